@@ -1,0 +1,41 @@
+"""Builds Petri into build/.
+
+  scons                    everything but the tests
+  scons NAME               one product: core, jdk, petri, a plugin, a library, a jar or a suite
+  scons tests              the CUnit suites, in build/tests/
+  scons SANITIZE=address   the same under a sanitiser, in build/sanitize-address/
+
+Every SConscript in the folders below is read. It starts with Import("env") and then calls:
+
+  env.Plugin("serial", uses=["toolkit"])   build/lib/petri/plugins/serial.so
+  env.StaticHelper("toolkit")              build/lib/libpetri-toolkit.a
+  env.SharedHelper("engine-common")        build/lib/libpetri-engine-common.so
+  env.TestSuite("cards", ["cards.c"])      build/tests/cards (scons test-cards); see suite.h
+  env.JavaArchive("loaders", "java")       build/lib/petri/loaders.jar, from the sources in java/
+
+All but the last take these arguments after the name:
+
+  sources     files, and folders to search at any depth; default: the SConscript's folder
+  uses        "core" and the names of helpers, to link against
+  packages    pkg-config packages besides GLib
+  libraries   system libraries that have no package
+  includes    header folders besides the SConscript's own and the public ones
+  needs       the names of products that it loads at run time
+  flags, link_flags
+"""
+
+from pathlib import Path
+
+import petri_build
+
+FOLDERS = ["core", "gc-plugins", "loader-plugins", "plugins", "experiments", "tests", "docs"]
+
+env = petri_build.create_environment(ARGUMENTS.get("SANITIZE", ""))
+Export("env")
+
+env.Core("#core")
+env.Overlay()
+for folder in FOLDERS:
+    SConscript(sorted(str(path) for path in Path(folder).rglob("SConscript")))
+
+Default(Alias("products"))

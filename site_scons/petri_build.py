@@ -1,0 +1,162 @@
+"""The kinds of product that Petri is built from. SConstruct describes how to call them."""
+
+import functools
+import os
+import subprocess
+from pathlib import Path
+from typing import Any, Sequence
+
+from SCons.Errors import UserError
+from SCons.Script import COMMAND_LINE_TARGETS, DefaultEnvironment, SetOption
+
+import jdk
+
+COMPILE_FLAGS = [
+    "-std=gnu11", "-O2", "-g", "-pipe", "-pthread", "-fPIC", "-D_GNU_SOURCE",
+    "-fno-semantic-interposition", "-ftls-model=initial-exec", "-fno-strict-aliasing",
+    "-Wall", "-Wextra", "-Werror", "-Wno-unused-parameter", "-Wno-missing-field-initializers",
+]
+LINK_FLAGS = ["-pthread", "-Wl,--as-needed", "-Wl,-O1", "-Wl,-z,noexecstack"]
+LIBRARY_LINK_FLAGS = ["-Wl,-Bsymbolic-functions"]
+PUBLIC_HEADERS = ["#core/include", "#plugins/include", "#gc-plugins/toolkit/include"]
+HIDDEN = "-fvisibility=hidden"
+
+
+@functools.cache
+def package_flags(package: str) -> list[str]:
+    query = subprocess.run(["pkg-config", "--cflags", "--libs", package],
+                           stdout=subprocess.PIPE, text=True)
+    if query.returncode != 0:
+        raise UserError(f"the library {package} is missing: ./run build installs it")
+    return query.stdout.split()
+
+
+def find_sources(env: Any, sources: Sequence[Any], patterns: Sequence[str]) -> list[Any]:
+    files = []
+    for source in env.Flatten(sources):
+        path = Path(env.Entry(source).abspath)
+        if path.is_dir():
+            found = sorted(file for pattern in patterns for file in path.rglob(pattern))
+            files += [env.File(str(file)) for file in found]
+        else:
+            files.append(env.File(source))
+    return files
+
+
+def link_product(
+    env: Any, builder: str, name: str, target: str, own_flags: Sequence[str],
+    sources: Sequence[Any] = (".",), uses: Sequence[str] = (), packages: Sequence[str] = (),
+    libraries: Sequence[str] = (), includes: Sequence[str] = (), needs: Sequence[str] = (),
+    flags: Sequence[str] = (), link_flags: Sequence[str] = (), group: str = "products",
+) -> Any:
+    """Compiles sources into a folder of the product's own, and links them with a builder."""
+    external = [flag for package in ["glib-2.0", *packages] for flag in package_flags(package)]
+    compiling = {
+        "CPPPATH": [env.Dir(folder) for folder in [".", *includes, *PUBLIC_HEADERS]],
+        "CCFLAGS": [*env["CCFLAGS"], *own_flags, *flags,
+                    *("-isystem" + flag[2:] for flag in external if flag.startswith("-I"))],
+    }
+    objects = [env.Object(f"$BUILD/objects/{name}/{source.path}.o", source, **compiling)[0]
+               for source in find_sources(env, sources, ["*.c", "*.S"])]
+    for compiled in objects:
+        compiled.attributes.shared = True
+
+    file = env.File(f"$BUILD/{target}")
+    to_libraries = os.path.relpath(env.Dir("$BUILD/lib").abspath, file.dir.abspath)
+    product = getattr(env, builder)(
+        file, objects, SHLIBPREFIX="",
+        LIBS=[*("petri" if helper == "core" else f"petri-{helper}" for helper in uses),
+              *(flag[2:] for flag in external if flag.startswith("-l")), *libraries, "m"],
+        RPATH=[env.Literal(f"\\$$ORIGIN/{to_libraries}")],
+        LINKFLAGS=[*env["LINKFLAGS"], *link_flags])
+    env.Alias(name, [product, *(env.Alias(other) for other in needs)])
+    env.Alias(group, env.Alias(name))
+    return product
+
+
+def core(env: Any, folder: str) -> Any:
+    return link_product(env, "SharedLibrary", "core", "lib/libpetri.so", [], [folder],
+                        packages=["inih"], includes=[folder])
+
+
+def plugin(env: Any, name: str, *sources: Any, **options: Any) -> Any:
+    return link_product(env, "SharedLibrary", name, f"lib/petri/plugins/{name}.so", [HIDDEN],
+                        *sources, **options)
+
+
+def static_helper(env: Any, name: str, *sources: Any, **options: Any) -> Any:
+    return link_product(env, "StaticLibrary", name, f"lib/libpetri-{name}.a", [HIDDEN],
+                        *sources, **options)
+
+
+def shared_helper(env: Any, name: str, *sources: Any, **options: Any) -> Any:
+    return link_product(env, "SharedLibrary", name, f"lib/libpetri-{name}.so", [],
+                        *sources, **options)
+
+
+def test_suite(env: Any, name: str, sources: Sequence[Any] = (".",), uses: Sequence[str] = (),
+               packages: Sequence[str] = (), **options: Any) -> Any:
+    return link_product(env, "Program", f"test-{name}", f"tests/{name}", ["-Itests/support"],
+                        [sources, "#tests/support/suite.c"], uses, [*packages, "cunit"],
+                        group="tests", **options)
+
+
+def java_archive(env: Any, name: str, sources: Any, flags: Sequence[str] = ()) -> Any:
+    archive = env.Command(
+        f"$BUILD/lib/petri/{name}.jar", find_sources(env, [sources], ["*.java"]),
+        ["rm -rf $CLASSES",
+         "$JAVAC -J-XX:TieredStopAtLevel=1 -encoding UTF-8 $JAVA_FLAGS -d $CLASSES $SOURCES",
+         "$JAR --create --no-compress --date=2000-01-01T00:00:00Z --file $TARGET -C $CLASSES ."],
+        CLASSES=env.Dir(f"$BUILD/objects/{name}.classes"), JAVA_FLAGS=list(flags))
+    env.Alias("products", env.Alias(f"{name}.jar", archive))
+    return archive
+
+
+def overlay(env: Any) -> Any:
+    home, folder = Path(env["JDK"]), Path(env.Dir("$BUILD/jdk").abspath)
+    files = env.Command(
+        ["$BUILD/jdk/bin/java", "$BUILD/jdk/lib/jvm.cfg"],
+        [str(home / "release"), env.Value(str(home)), "#site_scons/jdk.py"],
+        env.Action(lambda target, source, env: jdk.write_overlay(home, folder),
+                   "Laying out the JDK"))
+    env.Alias("products", env.Alias("jdk", files))
+    return files
+
+
+def create_environment(sanitizer: str) -> Any:
+    home = jdk.find()
+    if home is None:
+        raise UserError(jdk.MISSING)
+    env = DefaultEnvironment(
+        tools=["gcc", "gnulink", "ar", "as"],
+        ENV={name: value for name, value in os.environ.items()
+             if name in ("PATH", "HOME", "TMPDIR") or name.startswith("CCACHE_")},
+        BUILD=f"#build/sanitize-{sanitizer}" if sanitizer else "#build",
+        JDK=str(home), IMPLICIT_COMMAND_DEPENDENCIES=False)
+    env.Replace(
+        JAVAC=env.File(str(home / "bin/javac")), JAR=env.File(str(home / "bin/jar")),
+        CCFLAGS=[*COMPILE_FLAGS, "-isystem", env.Dir(str(home / "include")),
+                 "-isystem", env.Dir(str(home / "include/linux"))],
+        ASPPFLAGS="$CCFLAGS", LINKFLAGS=LINK_FLAGS, LIBPATH=["$BUILD/lib"],
+        CCCOMSTR="Compiling $SOURCE", ASPPCOMSTR="Assembling $SOURCE", ARCOMSTR="Archiving $TARGET",
+        RANLIBCOMSTR="Indexing $TARGET", LINKCOMSTR="Linking $TARGET",
+        SHLINKCOMSTR="Linking $TARGET")
+    env.Append(SHLINKFLAGS=LIBRARY_LINK_FLAGS)
+    env.Append(LINKFLAGS=["-Wl,--allow-shlib-undefined"])
+    if sanitizer:
+        checks = [f"-fsanitize={sanitizer}", "-fno-sanitize-recover=all", "-fno-omit-frame-pointer"]
+        env.Append(CCFLAGS=checks, LINKFLAGS=checks)
+
+    env.Decider("content-timestamp")
+    env.SConsignFile(env.File("$BUILD/signatures").abspath)
+    SetOption("num_jobs", len(os.sched_getaffinity(0)))
+    if "compile-commands" in COMMAND_LINE_TARGETS:
+        env.Tool("compilation_db")
+        env.Alias("compile-commands", env.CompilationDatabase("#build/compile_commands.json"))
+
+    for name, method in [("Product", link_product), ("Core", core), ("Plugin", plugin),
+                         ("StaticHelper", static_helper), ("SharedHelper", shared_helper),
+                         ("TestSuite", test_suite), ("JavaArchive", java_archive),
+                         ("Overlay", overlay)]:
+        env.AddMethod(method, name)
+    return env
