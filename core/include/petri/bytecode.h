@@ -1,0 +1,64 @@
+/* Reading bytecode. */
+#pragma once
+
+#include <glib.h>
+
+typedef enum
+{
+#define PETRI_OPCODE(name, mnemonic, length, effect) PETRI_OP_##name,
+#include <petri/opcodes.def>
+#undef PETRI_OPCODE
+  PETRI_OPCODE_COUNT
+} PetriOpcode;
+
+typedef struct
+{
+  const char *mnemonic;
+  const char *effect;
+  guint8 length;
+} PetriOpcodeInfo;
+
+static const PetriOpcodeInfo petri_opcodes[PETRI_OPCODE_COUNT] = {
+#define PETRI_OPCODE(name, mnemonic, length, effect) { mnemonic, effect, length },
+#include <petri/opcodes.def>
+#undef PETRI_OPCODE
+};
+
+static inline guint16
+petri_read_u16 (const guint8 *bytes)
+{
+  return (guint16) (bytes[0] << 8 | bytes[1]);
+}
+
+static inline guint32
+petri_read_u32 (const guint8 *bytes)
+{
+  return (guint32) petri_read_u16 (bytes) << 16 | petri_read_u16 (bytes + 2);
+}
+
+/* Where the operands of the switch at @bci start, after their padding. */
+static inline guint
+petri_bytecode_get_switch_start (guint bci)
+{
+  return (bci + 4) & ~3u;
+}
+
+/* The length of the instruction at @bci, in code known to be well formed. */
+static inline guint
+petri_bytecode_get_length (const guint8 *code, guint bci)
+{
+  guint start = petri_bytecode_get_switch_start (bci);
+
+  switch (code[bci])
+    {
+    case PETRI_OP_WIDE:
+      return code[bci + 1] == PETRI_OP_IINC ? 6 : 4;
+    case PETRI_OP_TABLESWITCH:
+      return start - bci + 16
+             + 4 * (petri_read_u32 (code + start + 8) - petri_read_u32 (code + start + 4));
+    case PETRI_OP_LOOKUPSWITCH:
+      return start - bci + 8 + 8 * petri_read_u32 (code + start + 4);
+    default:
+      return petri_opcodes[code[bci]].length;
+    }
+}

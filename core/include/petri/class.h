@@ -1,0 +1,198 @@
+/* Classes. A PetriClass lives as long as its mirror, the java.lang.Class object. */
+#pragma once
+
+#include <petri/heap.h>
+#include <petri/method.h>
+#include <petri/roots.h>
+
+typedef enum __attribute__ ((packed))
+{
+  PETRI_CLASS_LOADED, /* its layout and supertypes are known */
+  PETRI_CLASS_LINKED, /* verified; its method tables are filled */
+  PETRI_CLASS_INITIALISING,
+  PETRI_CLASS_FAILED,
+  PETRI_CLASS_INITIALISED,
+} PetriClassState;
+
+typedef enum
+{
+  PETRI_CLASS_HIDDEN = 1 << 0,
+  PETRI_CLASS_PERMANENT = 1 << 1, /* never unloads */
+  PETRI_CLASS_HAS_FINALIZER = 1 << 2,
+  PETRI_CLASS_RECORD = 1 << 3,
+  PETRI_CLASS_PRIVILEGED = 1 << 4, /* its VM annotations count */
+  PETRI_CLASS_UNCHECKED = 1 << 5,  /* exempt from verification and access checks; inherited */
+} PetriClassFlags;
+
+#define PETRI_DISPLAY_SIZE 8
+
+typedef struct
+{
+  PetriClass *interface; /* NULL ends the table */
+  PetriMethod **methods;
+} PetriItableEntry;
+
+struct PetriClass
+{
+  PetriClassId id;
+  guint32 instance_size; /* bytes, header included; 0 for arrays and primitives */
+  PetriClassState state;
+  PetriType primitive_type; /* PETRI_TYPE_REFERENCE unless this is int.class or the like */
+  PetriType element_type;   /* 0 unless an array */
+
+  /* Subtype tests. A class whose display_index is below PETRI_DISPLAY_SIZE has its id at that index
+   * in the display of each of its subtypes. Any other (an interface, an array of interfaces, a very
+   * deep class) is among the secondary_supers of each subtype but itself, and has bit id % 64 set
+   * in that subtype's secondary_bits. */
+  guint8 display_index;
+  guint16 access;
+  guint16 flags;
+  PetriClassId display[PETRI_DISPLAY_SIZE];
+  guint64 secondary_bits;
+  const PetriClassId *secondary_supers; /* ended by 0 */
+
+  /* Filled by linking. No entry is NULL: where selection fails, it is an abstract method, and
+   * engines answer a call to one with petri_throw_selection_error (). */
+  PetriMethod **vtable;
+  const PetriItableEntry *itable;
+  guint32 vtable_length;
+
+  PetriClass *component;   /* of an array class */
+  PetriClass *array_class; /* NULL until first asked for */
+
+  /* Its statics are fields of the object in this slot. NULL when it has none. */
+  const PetriRef *statics;
+
+  const char *name; /* a symbol: "java/lang/String", "[I", "int"; a hidden class's ends "+0x..." */
+  PetriLoader *loader;
+  PetriClass *super;
+  PetriClass **interfaces; /* direct ones */
+  guint16 interface_count;
+  guint16 field_count; /* declared ones, in class-file order, and then injected ones */
+  guint16 method_count;
+  guint16 major_version;
+  guint16 minor_version;
+  PetriField *fields;
+  PetriMethod *methods; /* in class-file order */
+
+  gpointer library_data;
+  gpointer engine_words[2];
+};
+
+/* By class id. The id of a statics holder gives the class whose statics it holds. */
+extern PetriClass *petri_classes[PETRI_CLASS_ID_LIMIT];
+
+/* The classes that the JVM specification itself relies on. */
+typedef struct
+{
+  PetriClass *object;
+  PetriClass *class;
+  PetriClass *string;
+  PetriClass *throwable;
+  PetriClass *cloneable;
+  PetriClass *serializable;
+  PetriClass *object_array;
+  guint32 mirror_class_offset; /* where a mirror holds its PetriClass pointer */
+} PetriBaseClasses;
+
+extern PetriBaseClasses petri_base_classes;
+
+/* Loads the base classes and gives them mirrors. The class library calls it first of all. */
+gboolean petri_classes_boot (PetriThread *thread);
+
+/* Calls @func on each class that has a mirror, with the world stopped or with no safepoint. */
+void petri_classes_foreach (void (*func) (PetriClass *klass, gpointer data), gpointer data);
+
+PetriClass *petri_class_for_primitive (PetriType type);
+PetriClass *petri_class_for_primitive_array (PetriType element_type);
+
+static inline PetriClass *
+petri_ref_get_class (PetriRef ref)
+{
+  return petri_classes[petri_object_get_class_id (petri_ref_get_object (ref))];
+}
+
+static inline PetriRef
+petri_class_get_mirror (const PetriClass *self)
+{
+  return petri_class_objects[self->id];
+}
+
+static inline PetriClass *
+petri_class_from_mirror (PetriRef mirror)
+{
+  return *(PetriClass **) petri_ref_get_field (mirror, petri_base_classes.mirror_class_offset);
+}
+
+static inline gboolean
+petri_class_is_array (const PetriClass *self)
+{
+  return self->element_type != 0;
+}
+
+static inline gboolean
+petri_class_is_primitive (const PetriClass *self)
+{
+  return self->primitive_type != PETRI_TYPE_REFERENCE;
+}
+
+static inline gboolean
+petri_class_is_interface (const PetriClass *self)
+{
+  return (self->access & PETRI_ACC_INTERFACE) != 0;
+}
+
+static inline gboolean
+petri_class_is_subtype (const PetriClass *self, const PetriClass *super)
+{
+  if (super->display_index < PETRI_DISPLAY_SIZE)
+    return self->display[super->display_index] == super->id;
+  if (self->secondary_bits >> (super->id % 64) & 1)
+    for (const PetriClassId *id = self->secondary_supers; *id != 0; id++)
+      if (*id == super->id)
+        return TRUE;
+  return self == super;
+}
+
+static inline gboolean
+petri_class_is_initialised (const PetriClass *self)
+{
+  return __atomic_load_n (&self->state, __ATOMIC_ACQUIRE) == PETRI_CLASS_INITIALISED;
+}
+
+/* As Class.getName () gives it. Free with g_free (). */
+char *petri_class_dup_java_name (const PetriClass *self);
+
+/* As Class.getTypeName () gives it: "int[]". */
+char *petri_class_dup_type_name (const PetriClass *self);
+
+PetriClass *petri_class_get_array_class (PetriThread *thread, PetriClass *self);
+gboolean petri_class_link (PetriThread *thread, PetriClass *self);
+
+/* Also succeeds while this thread is initialising it. @trigger says why, for observers: "new". */
+gboolean petri_class_initialise (PetriThread *thread, PetriClass *self, const char *trigger);
+
+/* These look as field and method resolution do, and take plain strings. A NULL @descriptor matches
+ * any. They return NULL if there is none, and reach no safepoint. */
+PetriField *petri_class_find_field (PetriClass *self, const char *name, const char *descriptor);
+PetriMethod *petri_class_find_method (PetriClass *self, const char *name, const char *descriptor);
+
+/* What a virtual or interface call of @resolved runs on an instance of @self; NULL if @self does
+ * not implement the interface. No safepoint. */
+PetriMethod *petri_class_select_method (const PetriClass *self, PetriMethod *resolved);
+
+/* The AbstractMethodError, IncompatibleClassChangeError or IllegalAccessError for a selection that
+ * gave NULL or an abstract method. Returns FALSE. */
+gboolean petri_throw_selection_error (PetriThread *thread, PetriClass *receiver,
+                                      PetriMethod *resolved);
+
+/* Keeps @object alive for as long as the class is, and returns a root slot that holds it. */
+const PetriRef *petri_class_keep (PetriThread *thread, PetriClass *self, PetriRef object);
+
+PetriBytes petri_class_get_attribute (PetriClass *self, const char *name);
+PetriClass *petri_class_get_nest_host (PetriThread *thread, PetriClass *self);
+
+/* For class-hierarchy analysis: the linked classes that directly extend or implement @self.
+ * No safepoint, in @func either. */
+void petri_class_foreach_subtype (PetriClass *self, void (*func) (PetriClass *klass, gpointer data),
+                                  gpointer data);

@@ -1,0 +1,127 @@
+/* The heap as the runtime uses it: allocation, and reference access through the collector's
+ * barriers. Only allocation and collection reach a safepoint. */
+#pragma once
+
+#include <petri/collector.h>
+#include <petri/thread.h>
+
+/* Fixed before the first thread runs. Engines derive their code from it. */
+typedef struct
+{
+  PetriBarriers barriers;
+
+  /* An engine may allocate an object of up to max_inline_size bytes by fast_path, write its header
+   * (the class id and new_header_bits) and its length, and use its direct reference. The size is
+   * zero when every allocation must call petri_heap_new_instance () or petri_heap_new_array (). */
+  PetriFastPath fast_path;
+  gsize max_inline_size;
+  guint64 new_header_bits;
+
+  PetriCollector *collector;
+  const PetriHost *host;
+} PetriHeap;
+
+extern PetriHeap petri_heap;
+extern PetriShapeTable petri_shapes;
+
+/* The class library fills this. */
+extern PetriReferenceLayout petri_reference_layout;
+
+#define PETRI_MAX_ARRAY_LENGTH (G_MAXINT32 - 2)
+
+static inline PetriObject *
+petri_ref_get_object (PetriRef ref)
+{
+  return petri_barriers_get_object (&petri_heap.barriers, ref);
+}
+
+/* The address of a primitive field, or of a slot. */
+static inline gpointer
+petri_ref_get_field (PetriRef ref, gsize offset)
+{
+  return petri_object_get_field (petri_ref_get_object (ref), offset);
+}
+
+static inline gint32
+petri_array_get_length (PetriRef array)
+{
+  return petri_object_get_length (petri_ref_get_object (array));
+}
+
+static inline gpointer
+petri_array_get_elements (PetriRef array)
+{
+  return petri_object_get_elements (petri_ref_get_object (array));
+}
+
+/* Allocation. Each throws OutOfMemoryError; the array ones, NegativeArraySizeException. */
+
+/* A zeroed object, and nothing more. @length is ignored unless the class is an array's. */
+PetriRef petri_heap_allocate (PetriThread *thread, PetriClassId id, gint32 length);
+
+/* Also registers a finalizer. Initialising @klass, and refusing an abstract one, is the caller's.
+ */
+PetriRef petri_heap_new_instance (PetriThread *thread, PetriClass *klass);
+PetriRef petri_heap_new_array (PetriThread *thread, PetriClass *array_class, gint32 length);
+PetriRef petri_heap_new_multi_array (PetriThread *thread, PetriClass *array_class,
+                                     const gint32 *lengths, guint dimensions);
+PetriRef petri_heap_clone (PetriThread *thread, PetriRef original);
+
+/* Reference access. Loads acquire and stores release; a volatile store needs a fence after it. */
+
+static inline PetriRef
+petri_heap_load (PetriThread *thread, PetriRef ref, gsize offset)
+{
+  PetriObject *object = petri_ref_get_object (ref);
+  return petri_barriers_load (&petri_heap.barriers, &petri_heap.barriers.after_load,
+                              &thread->mutator, object, petri_object_get_slot (object, offset));
+}
+
+void petri_heap_store (PetriThread *thread, PetriRef ref, gsize offset, PetriRef value);
+
+static inline PetriRef
+petri_array_load (PetriThread *thread, PetriRef array, gint32 index)
+{
+  return petri_heap_load (thread, array, PETRI_ARRAY_ELEMENTS_OFFSET + sizeof (PetriRef) * index);
+}
+
+/* Checks neither the index nor the value's class. */
+static inline void
+petri_array_store (PetriThread *thread, PetriRef array, gint32 index, PetriRef value)
+{
+  petri_heap_store (thread, array, PETRI_ARRAY_ELEMENTS_OFFSET + sizeof (PetriRef) * index, value);
+}
+
+/* Returns what the slot held: @expected if it was changed. */
+PetriRef petri_heap_compare_and_exchange (PetriThread *thread, PetriRef ref, gsize offset,
+                                          PetriRef expected, PetriRef value);
+
+/* Copies elements between reference arrays, which may be one, with no checks. */
+void petri_heap_copy_elements (PetriThread *thread, PetriRef from, gint32 from_index, PetriRef to,
+                               gint32 to_index, gint32 count);
+
+/* Reference.get (). Engines use the on_weak_read barrier for every getfield of the referent. */
+PetriRef petri_heap_load_referent (PetriThread *thread, PetriRef reference);
+
+/* Reads a slot of a weak table, keeping its object alive. */
+PetriRef petri_heap_read_weak (PetriThread *thread, PetriRef *slot);
+
+/* Object.hashCode (): never zero. */
+gint32 petri_heap_get_identity_hash (PetriThread *thread, PetriRef ref);
+
+/* Collection. */
+
+void petri_heap_collect (PetriThread *thread, PetriRequest request, const char *cause);
+
+/* The references that collectors have handed over. Taking returns null when none is left. */
+PetriRef petri_heap_take_pending_reference (void);
+gboolean petri_heap_has_pending_references (void);
+void petri_heap_await_pending_references (PetriThread *thread);
+
+/* With the world stopped by petri_world_stop (): retires the allocator, so that the collector's
+ * walk () may be called. Following references from the roots needs no such step, and unlike this
+ * one, changes nothing about the next collection. */
+void petri_heap_make_walkable (void);
+
+/* By all threads, ever. */
+guint64 petri_heap_get_allocated_bytes (void);

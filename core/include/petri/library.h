@@ -1,0 +1,35 @@
+/* The class-library interface: all that depends on one library's classes. It may change with core.
+ */
+#pragma once
+
+#include <petri/loader.h>
+
+typedef struct
+{
+  /* The launcher calls this after petri_vm_create (), with the options that are the library's,
+   * ended by NULL. It attaches the calling thread and boots; it fills in the JavaVM and the JNIEnv.
+   */
+  gboolean (*create_java_vm) (const char *const *options, gpointer *java_vm, gpointer *jni_env,
+                              GError **error);
+
+  const PetriLoadingHooks *loading;
+  const PetriLinkingHooks *linking;
+
+  /* Leaves a new exception pending. @message is modified UTF-8 or NULL, and @cause may be null. */
+  void (*throw_new) (PetriThread *thread, const char *class_name, const char *message,
+                     PetriRef cause);
+  void (*throw_out_of_memory) (PetriThread *thread, const char *message);
+  void (*throw_stack_overflow) (PetriThread *thread);
+
+  gboolean (*register_finalizer) (PetriThread *thread, PetriRef object);
+
+  /* In a pause: for how many milliseconds the soft @reference has gone unused. */
+  gint64 (*get_soft_reference_idle_time) (const PetriObject *reference);
+
+  /* At the end of each collector's pause, with the world stopped and the root tables up to date. */
+  void (*collected) (void);
+
+  /* These two run on the thread itself, which is running, and reach no safepoint. */
+  gboolean (*is_interrupted) (PetriThread *thread);
+  void (*activity_changed) (PetriThread *thread);
+} PetriLibrary;

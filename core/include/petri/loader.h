@@ -1,0 +1,130 @@
+/* Class loaders as the VM sees them, and what it needs from the class library to load and link. */
+#pragma once
+
+#include <petri/constant-pool.h>
+
+struct PetriLoader
+{
+  const PetriRef *object; /* a root slot holding the ClassLoader; NULL for the boot loader */
+  const char *name;       /* for messages and observers: "'app'", "com.example.Loader @1b6d3586" */
+  gboolean is_permanent;
+  gboolean is_privileged; /* boot and platform */
+  guint class_count;      /* defined, and not unloaded */
+  gsize metadata_bytes;
+  gpointer library_data;
+};
+
+extern PetriLoader *const petri_boot_loader;
+
+/* The record for a ClassLoader. It is freed when @object dies. No safepoint. */
+PetriLoader *petri_loader_new (PetriRef object, const char *name, gboolean is_permanent,
+                               gboolean is_privileged);
+
+/* @name is in internal form, and may be an array's. If the boot loader has no such class, NULL is
+ * returned with no exception; other loaders leave theirs pending, usually ClassNotFoundException.
+ */
+PetriClass *petri_loader_load (PetriThread *thread, PetriLoader *self, const char *name);
+
+/* As petri_loader_load (), but failing with NoClassDefFoundError, as resolution does. */
+PetriClass *petri_loader_require (PetriThread *thread, PetriLoader *self, const char *name);
+
+/* The class for the field descriptor, or "V", at *@descriptor, which is advanced past it. */
+PetriClass *petri_loader_require_type (PetriThread *thread, PetriLoader *self,
+                                       const char **descriptor);
+
+/* The class that @self is recorded as having loaded under @name, or NULL. No safepoint. */
+PetriClass *petri_loader_find_loaded (PetriLoader *self, const char *name);
+
+typedef struct
+{
+  PetriLoader *loader;
+  const char *name;    /* expected, or given to a hidden class; may be NULL */
+  const guint8 *bytes; /* copied */
+  gsize length;
+  const char *source; /* where it came from, for observers; may be NULL */
+
+  gboolean is_hidden;
+  gboolean is_strong;     /* a hidden class that lives as long as its loader */
+  gboolean is_privileged; /* its VM annotations count */
+  PetriClass *nest_host;  /* the nest that a hidden class joins, or NULL */
+
+  gpointer library_data; /* for complete_mirror () */
+} PetriDefinition;
+
+/* Nothing but its mirror keeps a weak hidden class alive, so take a handle on that at once. */
+PetriClass *petri_define_class (PetriThread *thread, const PetriDefinition *definition);
+
+typedef struct
+{
+  const char *name; /* NULL ends a list */
+  const char *descriptor;
+} PetriInjectedField;
+
+/* The class library's part in loading. */
+typedef struct
+{
+  /* Fills the bytes (freed with g_free ()) and source of the boot class definition->name, or
+   * returns FALSE, with no exception, if there is none. */
+  gboolean (*read_boot_class) (PetriThread *thread, PetriDefinition *definition);
+
+  /* Runs ClassLoader.loadClass (). */
+  PetriClass *(*load_class) (PetriThread *thread, PetriLoader *loader, const char *name);
+
+  /* Instance fields to add to the boot class @name; NULL for none. */
+  const PetriInjectedField *(*get_injected_fields) (const char *name);
+
+  /* Sets the library's fields in a new class's mirror, before anything else can see the class.
+   * @definition is NULL for arrays and primitives, and for the classes of petri_classes_boot (). */
+  gboolean (*complete_mirror) (PetriThread *thread, PetriClass *klass,
+                               const PetriDefinition *definition);
+
+  /* Makes the loader's object hold the class's mirror. Called for each class that a loader other
+   * than boot defines, weak hidden ones aside. */
+  gboolean (*add_class) (PetriThread *thread, PetriClass *klass);
+
+  /* NULL if modules let @user reach the public class @klass; otherwise the message for the
+   * IllegalAccessError, to be freed. No safepoint. */
+  char *(*check_module_access) (PetriClass *user, PetriClass *klass);
+
+  /* "java.lang.String is in module java.base of loader 'bootstrap'", to be freed. With @other,
+   * which may be NULL, it describes both, as a ClassCastException does. No safepoint. */
+  char *(*describe_origin) (PetriClass *klass, PetriClass *other);
+
+  /* The interned String for @text, which is modified UTF-8. */
+  PetriRef (*intern_string) (PetriThread *thread, const char *text);
+
+  /* Finds a native method's body and stores it in the method. */
+  gboolean (*bind_native) (PetriThread *thread, PetriMethod *method);
+
+  /* Both run with the world stopped, just before the record is freed. */
+  void (*forget_class) (PetriClass *klass);
+  void (*forget_loader) (PetriLoader *loader);
+} PetriLoadingHooks;
+
+/* Where an engine finds a method handle's target. Valid once MethodHandle is initialised. */
+typedef struct
+{
+  guint32 form_offset;    /* MethodHandle.form */
+  guint32 vmentry_offset; /* LambdaForm.vmentry, a MemberName */
+  guint32 target_offset;  /* in a MemberName: its PetriMethod pointer, resolved but not selected */
+} PetriMethodHandleLayout;
+
+/* The class library's part in linking method handles. The two that link calls return the static
+ * method to call, and put its appendix, or null, in the handle @appendix; they use
+ * petri_class_keep () to keep that method's class alive for the caller. */
+typedef struct
+{
+  const PetriMethodHandleLayout *layout;
+
+  /* The InvokeDynamic entry at @index, for one instruction. */
+  PetriMethod *(*link_call_site) (PetriThread *thread, PetriClass *caller, guint index,
+                                  PetriRef *appendix);
+
+  /* A signature-polymorphic method that is no linker: MethodHandle.invoke, VarHandle.get. */
+  PetriMethod *(*link_polymorphic) (PetriThread *thread, PetriClass *caller, PetriClass *owner,
+                                    const char *name, const char *descriptor, PetriRef *appendix);
+
+  /* A MethodType, MethodHandle or Dynamic entry, into the handle @result. */
+  gboolean (*link_constant) (PetriThread *thread, PetriClass *caller, guint index,
+                             PetriRef *result);
+} PetriLinkingHooks;

@@ -1,0 +1,187 @@
+/* Java threads, their handles, and safepoints.
+ *
+ * A thread is either running, and may then touch the heap, or safe, when the world may stop around
+ * it. A function that takes the calling PetriThread needs it running and may reach a safepoint,
+ * unless it says otherwise. It protects its own arguments; its caller keeps in a handle whatever
+ * it needs afterwards. On failure it returns FALSE or null, with an exception pending. */
+#pragma once
+
+#include <petri/scheduler.h>
+#include <petri/types.h>
+
+#define PETRI_LOCK_STACK_SIZE 16
+
+typedef enum
+{
+  PETRI_ACTIVITY_RUNNABLE,
+  PETRI_ACTIVITY_BLOCKED, /* entering a monitor */
+  PETRI_ACTIVITY_WAITING, /* Object.wait () */
+  PETRI_ACTIVITY_TIMED_WAITING,
+  PETRI_ACTIVITY_PARKED,
+  PETRI_ACTIVITY_TIMED_PARKED,
+  PETRI_ACTIVITY_SLEEPING,
+} PetriActivity;
+
+/* A thread's memory is reused but never freed, so a late unpark or interrupt does no harm. */
+struct PetriThread
+{
+  PetriMutator mutator;
+
+  /* Not zero when the thread should call petri_thread_poll (). Engines test it in every loop and
+   * every method that calls. */
+  guint32 poll_requested;
+
+  /* In a deterministic run only, engines also take one off at each such test, and call
+   * petri_thread_poll () when it falls below zero. */
+  gint32 fuel;
+
+  PetriRef exception;
+  PetriRef object; /* its java.lang.Thread; null in a thread that programs do not see */
+
+  /* Java code must not start a frame below this machine-stack address. Enough lies beyond it for
+   * native code and for throwing StackOverflowError. */
+  char *stack_limit;
+
+  gpointer engine_words[16];
+
+  /* An entry for each hold on a thin-locked object; holds on one object are adjacent. */
+  guint32 lock_count;
+  PetriRef locks[PETRI_LOCK_STACK_SIZE];
+
+  PetriRef *handle_top;
+  PetriRef *handle_limit;
+  PetriRef *handle_base;
+
+  guint32 is_safe;
+
+  /* While above zero, as in a JNI critical section, the thread stays running and reaches no
+   * safepoint, so no object moves. */
+  guint32 pin_count;
+
+  PetriActivity activity;
+  PetriRef awaited; /* the object whose monitor it is entering or waiting on */
+  guint64 blocked_count;
+  guint64 waited_count;
+
+  /* Classes that the runtime is using on this thread's behalf; see PetriClassPin. */
+  struct PetriClassPin *class_pins;
+
+  gsize stack_size; /* what -Xss or the program asked for */
+  char *stack_base; /* the machine stack's highest address */
+  guint64 serial;   /* counts attached threads from 1 */
+  gpointer library_data;
+};
+
+/* NULL on a thread that is not attached. */
+extern __thread PetriThread *petri_current_thread __attribute__ ((tls_model ("initial-exec")));
+
+/* Attaches the calling operating-system thread, and leaves it running. */
+PetriThread *petri_thread_attach (GError **error);
+
+/* Releases the thread's monitors and detaches it. */
+void petri_thread_detach (PetriThread *self);
+
+typedef void (*PetriThreadFunc) (PetriThread *thread, gpointer data);
+
+/* Makes a thread for @object, which may be null, without starting it; it is listed, and safe.
+ * @stack_size 0 is vm.stack-size. No safepoint. Returns NULL past vm.max-threads, or without
+ * memory. */
+PetriThread *petri_thread_new (PetriRef object, gsize stack_size);
+
+/* Runs @func on @self, and then detaches it. No safepoint. Returns FALSE, with errno set and
+ * @self gone, when the system refuses. */
+gboolean petri_thread_start (PetriThread *self, const char *name, PetriThreadFunc func,
+                             gpointer data);
+
+/* Calls @func on every thread in order of attachment; none comes or goes meanwhile. @func must not
+ * reach a safepoint. */
+void petri_threads_foreach (PetriThreadFunc func, gpointer data);
+
+/* Nanoseconds of processor time, or -1 if it has not started. Call within petri_threads_foreach (),
+ * or on the thread itself. */
+gint64 petri_thread_get_cpu_time (PetriThread *self);
+
+/* Safepoints. */
+
+void petri_thread_poll (PetriThread *self);
+
+/* Bracket native code and anything that may block. */
+void petri_thread_become_safe (PetriThread *self);
+void petri_thread_become_running (PetriThread *self);
+
+/* petri_scheduler_wait (), while safe. */
+void petri_thread_wait (PetriThread *self, const guint32 *word, guint32 expected, gint64 deadline);
+
+/* Stops every other thread, for work other than collecting. @self is NULL on a thread that is not
+ * attached. The caller must not allocate or run Java code until it resumes the world. */
+void petri_world_stop (PetriThread *self);
+void petri_world_resume (void);
+
+/* Sleeping and parking. Deadlines are times of petri_clock_now (), or PETRI_FOREVER. */
+
+/* Returns FALSE, with no exception and the interrupt still set, if it was interrupted. */
+gboolean petri_thread_sleep (PetriThread *self, gint64 deadline);
+void petri_thread_park (PetriThread *self, gint64 deadline);
+void petri_thread_yield (PetriThread *self);
+
+/* Neither reaches a safepoint. The library sets its own interrupt flag first. */
+void petri_thread_unpark (PetriThread *thread);
+void petri_thread_interrupt (PetriThread *thread);
+
+/* Handles: slots on a per-thread stack. None of this reaches a safepoint.
+ *
+ *   g_auto (PetriScope) scope = petri_scope_open (thread);
+ *   PetriRef *name = petri_handle_new (thread, ref);
+ */
+
+typedef struct
+{
+  PetriThread *thread;
+  PetriRef *top;
+} PetriScope;
+
+G_NORETURN void petri_thread_run_out_of_handles (void);
+
+static inline PetriRef *
+petri_handle_new (PetriThread *thread, PetriRef value)
+{
+  if (G_UNLIKELY (thread->handle_top == thread->handle_limit))
+    petri_thread_run_out_of_handles ();
+  *thread->handle_top = value;
+  return thread->handle_top++;
+}
+
+static inline PetriScope
+petri_scope_open (PetriThread *thread)
+{
+  return (PetriScope){ thread, thread->handle_top };
+}
+
+static inline void
+petri_scope_close (PetriScope *self)
+{
+  self->thread->handle_top = self->top;
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (PetriScope, petri_scope_close)
+
+/* Keeps a class loaded while C code uses it and nothing else may hold its mirror. Pins live on the
+ * C stack, and are popped in reverse order. */
+typedef struct PetriClassPin
+{
+  struct PetriClassPin *next;
+  PetriClassId id;
+} PetriClassPin;
+
+static inline void
+petri_thread_push_class_pin (PetriThread *self, PetriClassPin *pin, PetriClassId id)
+{
+  *pin = (PetriClassPin){ self->class_pins, id };
+  self->class_pins = pin;
+}
+
+static inline void
+petri_thread_pop_class_pin (PetriThread *self)
+{
+  self->class_pins = self->class_pins->next;
+}
