@@ -1,0 +1,90 @@
+/* Address arithmetic, side-table memory, and the choice of machine code for the hot loops. */
+#pragma once
+
+#include <petri/collector.h>
+
+#define PETRI_KB ((gsize) 1024)
+#define PETRI_MB (1024 * PETRI_KB)
+#define PETRI_HUGE_PAGE_SIZE (2 * PETRI_MB)
+
+/* Spaces start and end on multiples of this, so no two share a word of any side table. */
+#define PETRI_SPACE_ALIGNMENT (64 * PETRI_KB)
+
+/* A loop that is written once, and specialised by the constant arguments of each caller. */
+#define PETRI_TEMPLATE static inline __attribute__ ((always_inline))
+
+/* Code that may run only if petri_cpu_has_vectors (). */
+#define PETRI_VECTOR_CODE __attribute__ ((target ("avx2,bmi,bmi2,lzcnt,popcnt"), flatten))
+
+/* Whether the processor has AVX2 and its companions. PETRI_PORTABLE in the environment says no. */
+gboolean petri_cpu_has_vectors (void);
+
+static inline gsize
+petri_align_down (gsize value, gsize alignment)
+{
+  return value & ~(alignment - 1);
+}
+
+static inline gsize
+petri_align_up (gsize value, gsize alignment)
+{
+  return petri_align_down (value + alignment - 1, alignment);
+}
+
+static inline gsize
+petri_range_get_size (PetriRange range)
+{
+  return (gsize) (range.end - range.start);
+}
+
+static inline gboolean
+petri_range_contains (PetriRange range, gconstpointer address)
+{
+  return (gsize) ((const char *) address - range.start) < petri_range_get_size (range);
+}
+
+static inline PetriRef
+petri_address_get_ref (gconstpointer address)
+{
+  return petri_object_get_direct_ref (address);
+}
+
+static inline char *
+petri_ref_get_address (PetriRef ref)
+{
+  return (char *) petri_direct_ref_get_object (ref);
+}
+
+/* The direct references into a range of addresses. Null is never among them. */
+typedef struct
+{
+  PetriRef first;
+  guint32 count;
+} PetriRefRange;
+
+static inline PetriRefRange
+petri_range_get_refs (PetriRange range)
+{
+  return (PetriRefRange){ petri_address_get_ref (range.start),
+                          (guint32) (petri_range_get_size (range) >> PETRI_REF_SHIFT) };
+}
+
+static inline gboolean
+petri_ref_range_contains (PetriRefRange range, PetriRef ref)
+{
+  return ref - range.first < range.count;
+}
+
+/* Reserves @size bytes of heap on huge pages. On failure the range is empty. */
+PetriRange petri_reserve_heap (const PetriHost *host, gsize size, GError **error);
+
+/* Zeroed memory that is backed on first touch. Huge pages suit a table that pauses fill densely. */
+gpointer petri_table_new (gsize size, gboolean huge_pages);
+void petri_table_free (gpointer table, gsize size);
+
+/* Plugs @range, of any size, with fillers. */
+void petri_range_fill (PetriRange range);
+
+/* Calls @func on the objects that lie side by side in @range, leaving out fillers. */
+void petri_range_walk (PetriRange range, const PetriShapeTable *shapes, PetriObjectFunc func,
+                       gpointer data);

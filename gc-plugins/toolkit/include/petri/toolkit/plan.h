@@ -1,0 +1,58 @@
+/* A plan is a collector whose collections start in the thread that needs one. This part stops the
+ * world, retries the allocation, and clears soft references before it gives up. */
+#pragma once
+
+#include <petri/toolkit/memory.h>
+
+typedef struct
+{
+  PetriPause *pause;   /* starts as a full pause; the plan may rename it */
+  gsize needed;        /* the allocation that failed, or 0 */
+  gboolean whole_heap; /* a young collection will not do */
+  gboolean clear_soft; /* the last resort */
+  const char *refusal; /* set by the plan, to throw OutOfMemoryError with this message */
+  PetriPause records[2];
+} PetriCollection;
+
+/* A collector's own structure starts with this. */
+typedef struct PetriPlan PetriPlan;
+struct PetriPlan
+{
+  PetriCollector collector;
+  const PetriHost *host;
+
+  /* Collects, with the world stopped. Returns whether there is now room for what is needed. */
+  gboolean (*collect) (PetriPlan *self, PetriCollection *collection);
+
+  /* Allocates without collecting, or returns NULL. By default it asks the allocator. */
+  gpointer (*try_allocate) (PetriPlan *self, PetriMutator *mutator, gsize size);
+};
+
+/* Fills in allocate () and collect () of the collector, and starts its allocator on @source. */
+gboolean petri_plan_init (PetriPlan *self, const PetriHost *host, PetriRangeSource *source,
+                          GError **error);
+void petri_plan_clear (PetriPlan *self);
+
+/* Ends the record of the present pause, and goes on in a full one. */
+void petri_plan_continue_as_full (PetriPlan *self, PetriCollection *collection);
+
+/* Reports that the phase @name, begun at *@start, is over, and moves *@start to now. */
+void petri_report_phase (const PetriHost *host, const char *name, gint64 *start);
+
+/* Reports that @name was decided about @bytes, and why. */
+void petri_report_decision (const PetriHost *host, const char *name, guint64 bytes,
+                            const char *reason_format, ...) G_GNUC_PRINTF (4, 5);
+
+/* Defines the entry point of the collector plugin @plugin_name. @plugin_settings may be NULL. */
+#define PETRI_DEFINE_COLLECTOR(plugin_name, create, plugin_settings, plugin_summary)  \
+  const PetriPlugin *petri_plugin_describe (void)                                     \
+  {                                                                                   \
+    static const PetriCollectorInterface interface = { create };                      \
+    static const PetriPlugin plugin = { .interface_version = PETRI_INTERFACE_VERSION, \
+                                        .kind = PETRI_PLUGIN_COLLECTOR,               \
+                                        .name = (plugin_name),                        \
+                                        .summary = (plugin_summary),                  \
+                                        .settings = (plugin_settings),                \
+                                        .interface = &interface };                    \
+    return &plugin;                                                                   \
+  }

@@ -1,0 +1,77 @@
+/* A contiguous space that fills from the bottom up. */
+#pragma once
+
+#include <petri/toolkit/memory.h>
+
+/* Where a copier gets room for survivors. One thread calls at a time, in a pause. */
+typedef struct PetriBufferSource PetriBufferSource;
+struct PetriBufferSource
+{
+  /* At least @minimum bytes and near @wanted, not zeroed; an empty range when it has none. */
+  PetriRange (*take) (PetriBufferSource *self, gsize minimum, gsize wanted);
+
+  /* Returns a buffer that holds objects below @top, and nothing from there on. */
+  void (*give_back) (PetriBufferSource *self, PetriRange buffer, char *top);
+};
+
+/*   start        top           limit            end
+ *     | objects   | free        | room to grow   |      */
+typedef struct
+{
+  PetriRangeSource source;   /* for an allocator: zeroed ranges below the limit */
+  PetriBufferSource buffers; /* for a copier */
+  char *start;
+  char *top;
+  char *limit;
+  char *end;
+  char *untouched; /* all is zero from here, or from the top if that is higher */
+  char *backed;    /* pages below have been asked for ahead of their use */
+} PetriSpace;
+
+void petri_space_init (PetriSpace *self, PetriRange extent, gsize capacity);
+
+/* Moves the limit, as far as the top and the end allow. Pages given up return to the system. */
+void petri_space_set_capacity (PetriSpace *self, gsize capacity);
+
+/* After objects have left or been packed. Only in a pause. */
+void petri_space_set_top (PetriSpace *self, char *top);
+
+/* Has the system back the next @size free bytes now, so that a pause need not wait for it. */
+void petri_space_back (PetriSpace *self, gsize size);
+
+static inline PetriRange
+petri_space_get_extent (const PetriSpace *self)
+{
+  return (PetriRange){ self->start, self->end };
+}
+
+static inline PetriRange
+petri_space_get_objects (const PetriSpace *self)
+{
+  return (PetriRange){ self->start, __atomic_load_n (&self->top, __ATOMIC_RELAXED) };
+}
+
+static inline gsize
+petri_space_get_used (const PetriSpace *self)
+{
+  return petri_range_get_size (petri_space_get_objects (self));
+}
+
+static inline gsize
+petri_space_get_capacity (const PetriSpace *self)
+{
+  return (gsize) (self->limit - self->start);
+}
+
+static inline gsize
+petri_space_get_free (const PetriSpace *self)
+{
+  return petri_space_get_capacity (self) - petri_space_get_used (self);
+}
+
+PetriSpaceUsage petri_space_get_usage (const PetriSpace *self, const char *name,
+                                       const char *pool_name, PetriSpaceRole role);
+
+/* The capacity for a space that has @live bytes after a full collection and must take @needed
+ * more. It stays at @present while that leaves a sensible share free. */
+gsize petri_choose_capacity (gsize present, gsize live, gsize needed, gsize initial, gsize maximum);

@@ -1,0 +1,131 @@
+/* The way from a failed allocation or a request to a collection. */
+#include <petri/toolkit/plan.h>
+
+static PetriPause
+describe_full_pause (const char *cause)
+{
+  return (PetriPause){ .kind = PETRI_PAUSE_FULL, .name = "Full", .cause = cause };
+}
+
+void
+petri_plan_continue_as_full (PetriPlan *self, PetriCollection *collection)
+{
+  /* The host still reads the old record as it starts the new one. */
+  PetriPause *next = &collection->records[collection->pause == &collection->records[0]];
+
+  *next = describe_full_pause (collection->pause->cause);
+  collection->pause = next;
+  collection->whole_heap = TRUE;
+  self->host->continue_pause (next);
+}
+
+static gboolean
+stop_world (PetriPlan *self, PetriMutator *mutator, PetriCollection *collection, const char *cause)
+{
+  collection->pause = &collection->records[0];
+  *collection->pause = describe_full_pause (cause);
+  return self->host->stop_world (mutator, collection->pause);
+}
+
+static gboolean
+make_room (PetriPlan *self, PetriCollection *collection)
+{
+  if (self->collect (self, collection))
+    return TRUE;
+
+  petri_report_decision (self->host, "clear soft references", collection->needed,
+                         "a collection left no room for %zu bytes", collection->needed);
+  petri_plan_continue_as_full (self, collection);
+  collection->clear_soft = TRUE;
+  return self->collect (self, collection);
+}
+
+/* Other threads may use up the room before this one gets to it, hence the loop. */
+static gpointer
+allocate (PetriCollector *collector, PetriMutator *mutator, gsize size, const char **failure)
+{
+  PetriPlan *self = (PetriPlan *) collector;
+
+  for (;;)
+    {
+      gpointer memory = self->try_allocate (self, mutator, size);
+      if (G_LIKELY (memory != NULL))
+        return memory;
+
+      PetriCollection collection = { .needed = size };
+      if (!stop_world (self, mutator, &collection, "Allocation Failure"))
+        continue;
+      gboolean has_room = make_room (self, &collection);
+      self->host->resume_world ();
+
+      if (has_room)
+        continue;
+      if (collection.refusal != NULL)
+        *failure = collection.refusal;
+      return NULL;
+    }
+}
+
+static void
+collect (PetriCollector *collector, PetriMutator *mutator, PetriRequest request, const char *cause)
+{
+  PetriPlan *self = (PetriPlan *) collector;
+  PetriCollection collection = { .whole_heap = request != PETRI_REQUEST_STRESS,
+                                 .clear_soft = request == PETRI_REQUEST_LAST_RESORT };
+
+  while (!stop_world (self, mutator, &collection, cause))
+    continue;
+  self->collect (self, &collection);
+  self->host->resume_world ();
+}
+
+static gpointer
+ask_allocator (PetriPlan *self, PetriMutator *mutator, gsize size)
+{
+  return self->collector.allocator->allocate (self->collector.allocator, mutator, size);
+}
+
+gboolean
+petri_plan_init (PetriPlan *self, const PetriHost *host, PetriRangeSource *source, GError **error)
+{
+  self->host = host;
+  self->try_allocate = ask_allocator;
+  self->collector.allocate = allocate;
+  self->collector.collect = collect;
+  self->collector.max_fast_size = G_MAXINT32;
+  self->collector.allocator = host->create_allocator (NULL, source, error);
+  return self->collector.allocator != NULL;
+}
+
+void
+petri_plan_clear (PetriPlan *self)
+{
+  if (self->collector.allocator != NULL)
+    self->collector.allocator->destroy (self->collector.allocator);
+}
+
+void
+petri_report_phase (const PetriHost *host, const char *name, gint64 *start)
+{
+  gint64 now = host->now ();
+
+  if (host->wants_reports ())
+    host->report (
+        &(PetriReport){ .kind = PETRI_REPORT_PHASE, .name = name, .duration = now - *start });
+  *start = now;
+}
+
+void
+petri_report_decision (const PetriHost *host, const char *name, guint64 bytes,
+                       const char *reason_format, ...)
+{
+  va_list arguments;
+
+  if (!host->wants_reports ())
+    return;
+  va_start (arguments, reason_format);
+  g_autofree char *reason = g_strdup_vprintf (reason_format, arguments);
+  va_end (arguments);
+  host->report (&(PetriReport){
+      .kind = PETRI_REPORT_DECISION, .name = name, .reason = reason, .bytes = bytes });
+}

@@ -1,0 +1,144 @@
+/* Contiguous spaces, and how large they should be. */
+#include <petri/toolkit/space.h>
+
+#include <sys/mman.h>
+
+#define PAGE_SIZE (4 * PETRI_KB)
+
+/* A space grows when it is fuller than a half, and shrinks when it is emptier than an eighth. */
+#define GROWTH_FACTOR 2
+#define SHRINKAGE_FACTOR 8
+
+static PetriRange
+claim (PetriSpace *self, gsize minimum, gsize wanted)
+{
+  char *top = __atomic_load_n (&self->top, __ATOMIC_RELAXED);
+  gsize size;
+
+  do
+    {
+      size = MIN (MAX (minimum, wanted), (gsize) (self->limit - top));
+      if (size < minimum)
+        return (PetriRange){ 0 };
+    }
+  while (!__atomic_compare_exchange_n (&self->top, &top, top + size, TRUE, __ATOMIC_RELAXED,
+                                       __ATOMIC_RELAXED));
+  return (PetriRange){ top, top + size };
+}
+
+/* Zeroing here, a little at a time, leaves the memory in the cache for the thread that uses it. */
+static PetriRange
+take_zeroed (PetriRangeSource *source, gsize minimum, gsize wanted)
+{
+  PetriSpace *self = (PetriSpace *) source;
+  PetriRange range = claim (self, minimum, wanted);
+
+  if (range.start != NULL && range.start < self->untouched)
+    memset (range.start, 0, (gsize) (MIN (range.end, self->untouched) - range.start));
+  return range;
+}
+
+static PetriSpace *
+get_space (PetriBufferSource *buffers)
+{
+  return (PetriSpace *) ((char *) buffers - offsetof (PetriSpace, buffers));
+}
+
+static PetriRange
+take_buffer (PetriBufferSource *buffers, gsize minimum, gsize wanted)
+{
+  return claim (get_space (buffers), minimum, wanted);
+}
+
+static void
+give_back_buffer (PetriBufferSource *buffers, PetriRange buffer, char *top)
+{
+  PetriSpace *self = get_space (buffers);
+
+  if (buffer.end == self->top)
+    petri_space_set_top (self, top);
+  else
+    petri_range_fill ((PetriRange){ top, buffer.end });
+}
+
+void
+petri_space_init (PetriSpace *self, PetriRange extent, gsize capacity)
+{
+  *self = (PetriSpace){
+    .source = { .take = take_zeroed },
+    .buffers = { .take = take_buffer, .give_back = give_back_buffer },
+    .start = extent.start,
+    .top = extent.start,
+    .limit = extent.start,
+    .end = extent.end,
+    .untouched = extent.start,
+    .backed = extent.start,
+  };
+  petri_space_set_capacity (self, capacity);
+}
+
+void
+petri_space_set_capacity (PetriSpace *self, gsize capacity)
+{
+  capacity = petri_align_up (MAX (capacity, petri_space_get_used (self)), PETRI_SPACE_ALIGNMENT);
+  self->source.capacity = MIN (capacity, (gsize) (self->end - self->start));
+  self->limit = self->start + self->source.capacity;
+
+  char *touched = MAX (self->untouched, self->backed);
+  if (touched > self->limit)
+    {
+      madvise (self->limit, (gsize) (touched - self->limit), MADV_DONTNEED);
+      self->untouched = MIN (self->untouched, self->limit);
+      self->backed = MIN (self->backed, self->limit);
+    }
+}
+
+void
+petri_space_set_top (PetriSpace *self, char *top)
+{
+  self->untouched = MAX (self->untouched, self->top);
+  self->top = top;
+  if (top > self->limit)
+    petri_space_set_capacity (self, 0);
+}
+
+void
+petri_space_back (PetriSpace *self, gsize size)
+{
+  char *top = petri_space_get_objects (self).end;
+  char *goal = top + MIN (size, (gsize) (self->limit - top));
+  char *page = __atomic_load_n (&self->backed, __ATOMIC_RELAXED);
+
+  page = (char *) petri_align_up ((gsize) MAX (page, MAX (top, self->untouched)), PAGE_SIZE);
+  if (page >= goal)
+    return;
+  __atomic_store_n (&self->backed, goal, __ATOMIC_RELAXED);
+
+  /* A write that changes nothing, even if another thread has just been given the page. */
+  for (; page < goal; page += PAGE_SIZE)
+    __atomic_compare_exchange_n (page, &(char){ 0 }, 0, FALSE, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+}
+
+PetriSpaceUsage
+petri_space_get_usage (const PetriSpace *self, const char *name, const char *pool_name,
+                       PetriSpaceRole role)
+{
+  gsize used = petri_space_get_used (self);
+
+  return (PetriSpaceUsage){ .name = name,
+                            .pool_name = pool_name,
+                            .role = role,
+                            .used = used,
+                            .committed = MAX (used, petri_space_get_capacity (self)),
+                            .maximum = (gsize) (self->end - self->start) };
+}
+
+gsize
+petri_choose_capacity (gsize present, gsize live, gsize needed, gsize initial, gsize maximum)
+{
+  gsize least = live * GROWTH_FACTOR + needed;
+  gsize most = live * SHRINKAGE_FACTOR + needed;
+  gsize capacity = CLAMP (present, least, MAX (most, present / 2));
+
+  return MIN (MAX (capacity, initial), maximum);
+}
