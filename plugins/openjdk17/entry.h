@@ -1,0 +1,66 @@
+/* The way into the VM for native code: JNI functions and the exported JVM_ functions.
+ *
+ *   PETRI_EXPORT jobject
+ *   JVM_Example (JNIEnv *env, jclass mirror)
+ *   {
+ *     PETRI_ENTER (thread);
+ *     return petri_jni_new_local (thread, example (thread, petri_jni_get_class (thread, mirror)));
+ *   }
+ *
+ * Handles made meanwhile last as long as local references do, so work in a PetriScope, and make the
+ * local reference for the result after it has closed. */
+#pragma once
+
+#include <jni.h>
+#include <petri/class.h>
+#include <petri/plugin.h>
+
+static inline PetriThread *
+petri_entry_begin (void)
+{
+  PetriThread *thread = petri_current_thread;
+
+  if (G_LIKELY (thread->pin_count == 0))
+    petri_thread_become_running (thread);
+  return thread;
+}
+
+static inline void
+petri_entry_end (PetriThread *const *thread)
+{
+  if (G_LIKELY ((*thread)->pin_count == 0))
+    petri_thread_become_safe (*thread);
+}
+
+/* Declares @thread, which is running until the enclosing block ends. */
+#define PETRI_ENTER(thread) \
+  PetriThread *const thread __attribute__ ((cleanup (petri_entry_end))) = petri_entry_begin ()
+
+/* A jobject is the address of a slot, with this bit set if the slot is weak. Null is NULL. */
+#define PETRI_JNI_WEAK_TAG 1
+
+static inline PetriRef
+petri_jni_get_ref (PetriThread *thread, jobject object)
+{
+  if (G_UNLIKELY ((guintptr) object & PETRI_JNI_WEAK_TAG))
+    return petri_heap_read_weak (thread, (PetriRef *) ((char *) object - PETRI_JNI_WEAK_TAG));
+  return object != NULL ? *(PetriRef *) object : PETRI_NULL;
+}
+
+static inline PetriClass *
+petri_jni_get_class (PetriThread *thread, jclass mirror)
+{
+  return petri_class_from_mirror (petri_jni_get_ref (thread, mirror));
+}
+
+jobject petri_jni_new_local (PetriThread *thread, PetriRef ref);
+
+/* NULL for NULL. */
+static inline jclass
+petri_jni_new_local_class (PetriThread *thread, const PetriClass *klass)
+{
+  return klass != NULL ? petri_jni_new_local (thread, petri_class_get_mirror (klass)) : NULL;
+}
+
+/* For calling native code from the VM, between petri_thread_become_safe () and its opposite. */
+JNIEnv *petri_jni_get_env (PetriThread *thread);

@@ -1,0 +1,22 @@
+/* The objects that stand for the VM's records: Class, ClassLoader and Thread. Nothing here reaches
+ * a safepoint. */
+#pragma once
+
+#include "known.h"
+
+/* Fields of java.lang.Class. The last two are injected. */
+extern PetriKnownField petri_mirror_module;
+extern PetriKnownField petri_mirror_protection_domain;
+extern PetriKnownField petri_mirror_signers;
+
+/* The record of a ClassLoader, made at first use; the boot loader's for null. */
+PetriLoader *petri_loader_from_object (PetriThread *thread, PetriRef object);
+
+static inline PetriRef
+petri_loader_get_object (const PetriLoader *loader)
+{
+  return loader->object != NULL ? *loader->object : PETRI_NULL;
+}
+
+/* The thread of a java.lang.Thread; NULL unless it is alive. */
+PetriThread *petri_thread_from_object (PetriRef object);

@@ -1,0 +1,11 @@
+/* What nearly every file of this plugin works with. */
+#pragma once
+
+#include "boxes.h"
+#include "java-strings.h"
+#include "known.h"
+#include "mirrors.h"
+#include "natives.h"
+#include <petri/exceptions.h>
+#include <petri/symbols.h>
+#include <petri/vm.h>

@@ -1,0 +1,35 @@
+/* What booting, loading and JNI ask of the folders reflection/, invoke/, modules/ and stack/. */
+#pragma once
+
+#include <petri/loader.h>
+
+extern const PetriLinkingHooks petri_linking_hooks;
+
+/* Runs during boot, once MethodHandle and MethodHandleNatives are initialised. */
+gboolean petri_invoke_start (PetriThread *thread);
+
+/* Sets Class.module in a new mirror, or sees to it once java.base is defined. */
+gboolean petri_modules_complete_mirror (PetriThread *thread, PetriClass *klass);
+
+/* The name of the boot loader's module that has @package ("java/sql"), which lasts; NULL if none
+ * has been defined. No safepoint. */
+const char *petri_modules_find_boot_module (const char *package);
+
+/* As in PetriLoadingHooks. The library_data of classes and loaders is free for these parts. */
+char *petri_modules_check_access (PetriClass *user, PetriClass *klass);
+char *petri_modules_describe_origin (PetriClass *klass, PetriClass *other);
+void petri_parts_forget_class (PetriClass *klass);
+void petri_parts_forget_loader (PetriLoader *loader);
+
+/* Between members and their Method, Constructor and Field objects. */
+PetriRef petri_reflect_method (PetriThread *thread, PetriMethod *method);
+PetriRef petri_reflect_field (PetriThread *thread, PetriField *field);
+PetriMethod *petri_method_from_reflected (PetriThread *thread, PetriRef executable);
+PetriField *petri_field_from_reflected (PetriThread *thread, PetriRef field);
+
+/* Records the thread's stack in @throwable, as fillInStackTrace (int) does, running no Java code.
+ */
+gboolean petri_backtrace_fill (PetriThread *thread, PetriRef throwable);
+
+/* Prints every thread's stack to standard output, for SIGQUIT. */
+void petri_stack_print_all (PetriThread *thread);
