@@ -13,19 +13,22 @@ typedef enum
   PETRI_SETTING_CHOICE,      /* one of .choices */
   PETRI_SETTING_CHOICE_LIST, /* any of .choices, separated by commas */
   PETRI_SETTING_PATH,        /* relative to the file that sets it */
-  PETRI_SETTING_PATH_LIST,   /* paths separated by colons */
+  PETRI_SETTING_PATH_LIST,   /* paths separated by colons; a last part "*" is a folder's jars */
+  PETRI_SETTING_PLUGIN,      /* the name of a plugin, whose kind is in .choices: "collector" */
+  PETRI_SETTING_WORDS,       /* a list, split and quoted as in a shell */
 } PetriSettingType;
 
 /* One declaration. An array of them ends with a zeroed entry. */
 typedef struct
 {
-  const char *name; /* "section.key" */
+  const char *name; /* "section.key", or "kind.*.key" for a key of every [kind NAME] */
   PetriSettingType type;
   const char *default_value; /* as a user would type it; NULL when the reader works it out */
   const char *help;          /* one line */
   gint64 minimum;            /* for numbers; 0 and 0 allow any value that is not negative */
   gint64 maximum;
-  const char *choices; /* separated by spaces */
+  const char *choices;    /* separated by spaces */
+  const char *stands_for; /* the settings that giving this one sets, separated by spaces */
 } PetriSetting;
 
 /* How a plugin reads the settings of the run. Values were checked before any plugin started, so
