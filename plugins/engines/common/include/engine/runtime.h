@@ -1,0 +1,48 @@
+/* The parts of the instructions' meaning that every engine needs, written once. */
+#pragma once
+
+#include <petri/exceptions.h>
+#include <petri/loader.h>
+#include <petri/monitor.h>
+
+/* Throwing, with HotSpot's messages. Each leaves the exception pending. */
+
+void petri_throw_null_pointer (PetriThread *thread);
+void petri_throw_division_by_zero (PetriThread *thread);
+void petri_throw_array_index (PetriThread *thread, gint32 index, gint32 length);
+void petri_throw_array_store (PetriThread *thread, PetriClass *value_class);
+void petri_throw_class_cast (PetriThread *thread, PetriClass *from, PetriClass *to);
+void petri_throw_illegal_monitor_state (PetriThread *thread);
+
+/* The receiver of an invokeinterface is no subtype of the interface that it names. */
+void petri_throw_not_implemented (PetriThread *thread, PetriClass *receiver, PetriClass *interface);
+
+/* The handler in @method for the pending exception at @bci, or -1. Resolving a handler's class may
+ * reach a safepoint, and a failure to do so replaces the exception. It is left pending. */
+gint petri_find_handler (PetriThread *thread, PetriMethod *method, guint bci);
+
+/* What @linker calls with these @arguments, selected and with its class initialised; NULL after
+ * throwing. It may reach a safepoint, so @arguments must be roots. */
+PetriMethod *petri_linker_find_target (PetriThread *thread, PetriMethod *linker,
+                                       const PetriValue *arguments);
+
+/* Whether reading @field needs the barrier on_weak_read. */
+gboolean petri_field_is_referent (const PetriField *field);
+
+/* Conversions saturate, and turn NaN into zero. A float widens to a double exactly. */
+
+static inline gint32
+petri_double_to_int (double value)
+{
+  if (G_LIKELY (__builtin_fabs (value) < 0x1p31))
+    return (gint32) value;
+  return value > 0 ? G_MAXINT32 : value < 0 ? G_MININT32 : 0;
+}
+
+static inline gint64
+petri_double_to_long (double value)
+{
+  if (G_LIKELY (__builtin_fabs (value) < 0x1p63))
+    return (gint64) value;
+  return value > 0 ? G_MAXINT64 : value < 0 ? G_MININT64 : 0;
+}
