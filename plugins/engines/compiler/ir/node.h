@@ -1,0 +1,272 @@
+/* Nodes, the instructions of the SSA form, and the frame states that lead back to bytecode. */
+#pragma once
+
+#include <petri/class.h>
+
+typedef struct PetriBlock PetriBlock;
+typedef struct PetriNode PetriNode;
+typedef struct PetriState PetriState;
+
+typedef enum __attribute__ ((packed))
+{
+#define PETRI_IR_OP(NAME, name, traits) PETRI_IR_##NAME,
+#include "ir/ops.def"
+#undef PETRI_IR_OP
+  PETRI_IR_OP_COUNT
+} PetriIrOp;
+
+typedef enum
+{
+  PETRI_TRAIT_FLOATING = 1 << 0,
+  PETRI_TRAIT_PURE = 1 << 1,   /* its inputs decide its value */
+  PETRI_TRAIT_PINNED = 1 << 2, /* they do not, but it may go if nothing uses it */
+  PETRI_TRAIT_EFFECT = 1 << 3, /* stays even if nothing uses it */
+  PETRI_TRAIT_COMMUTES = 1 << 4,
+  PETRI_TRAIT_KILLS = 1 << 5,     /* any memory may differ after it */
+  PETRI_TRAIT_SAFEPOINT = 1 << 6, /* has a state: objects may move, and the code be invalidated */
+  PETRI_TRAIT_THROWS = 1 << 7,
+  PETRI_TRAIT_ENDS_BLOCK = 1 << 8,
+} PetriTraits;
+
+typedef struct
+{
+  const char *name;
+  PetriTraits traits;
+} PetriIrOpInfo;
+
+extern const PetriIrOpInfo petri_ir_ops[PETRI_IR_OP_COUNT];
+
+/* A relation between two inputs of one type. Flipping the lowest bit negates it. */
+typedef enum __attribute__ ((packed))
+{
+  PETRI_IF_EQUAL,
+  PETRI_IF_NOT_EQUAL,
+  PETRI_IF_LESS,
+  PETRI_IF_GREATER_OR_EQUAL,
+  PETRI_IF_GREATER,
+  PETRI_IF_LESS_OR_EQUAL,
+  PETRI_IF_BELOW, /* these four are unsigned */
+  PETRI_IF_ABOVE_OR_EQUAL,
+  PETRI_IF_ABOVE,
+  PETRI_IF_BELOW_OR_EQUAL,
+  PETRI_IF_SUBTYPE, /* both are class ids; the second is usually constant */
+  PETRI_IF_NOT_SUBTYPE,
+} PetriCondition;
+
+/* Why compiled code gives up. */
+typedef enum __attribute__ ((packed))
+{
+  PETRI_REASON_NULL_CHECK,
+  PETRI_REASON_RANGE_CHECK, /* or a negative array length */
+  PETRI_REASON_CAST,        /* or an array store */
+  PETRI_REASON_DIVISION,
+  PETRI_REASON_UNRESOLVED, /* or not initialised */
+  PETRI_REASON_UNREACHED,  /* a path that the profile had never seen taken */
+  PETRI_REASON_TYPE_PROFILE,
+  PETRI_REASON_LOOP_PREDICATE, /* a check moved out of the loop that starts here */
+  PETRI_REASON_INTRINSIC,      /* a case that the intrinsic leaves to the real method */
+  PETRI_REASON_EXCEPTION,      /* see PetriState.catches */
+  PETRI_REASON_COUNT
+} PetriReason;
+
+/* The speculation to blame for a deoptimisation; see traps.h. */
+typedef struct
+{
+  PetriMethod *method;
+  guint16 bci;
+  PetriReason reason;
+} PetriTrap;
+
+typedef enum
+{
+  PETRI_ACCESS_IMMUTABLE = 1 << 0, /* a load of what never changes */
+  PETRI_ACCESS_UNSAFE = 1 << 1,    /* may overlap anything; a null base means address zero */
+  PETRI_ACCESS_ORDERED = 1 << 2,   /* volatile or opaque: never merged or moved */
+  PETRI_ACCESS_WEAK = 1 << 3,      /* a referent: takes on_weak_read in place of after_load */
+  PETRI_ACCESS_ELEMENT = 1 << 4,   /* of an array */
+} PetriAccessFlags;
+
+/* The address is base + (index << scale) + offset. A base is an object, or a long for memory
+ * outside the heap, which has no barriers. An index is a long, or an int that is not negative; a
+ * field has the constant 0. A narrow load extends as Java does, and a narrow store truncates. */
+typedef struct
+{
+  gint32 offset;
+  guint8 scale;
+  PetriType type;
+  guint8 flags;
+  const PetriField *field; /* NULL unless known */
+} PetriMemoryAccess;
+
+/* On x86-64 only the full fence and the pause need an instruction. */
+typedef enum
+{
+  PETRI_FENCE_ACQUIRE,
+  PETRI_FENCE_RELEASE,
+  PETRI_FENCE_FULL,
+  PETRI_FENCE_PAUSE, /* Thread.onSpinWait () */
+} PetriFence;
+
+/* Numbered as roundsd numbers them. */
+typedef enum
+{
+  PETRI_ROUND_TO_EVEN,
+  PETRI_ROUND_DOWN,
+  PETRI_ROUND_UP,
+} PetriRounding;
+
+typedef enum __attribute__ ((packed))
+{
+  PETRI_DISPATCH_DIRECT, /* exactly the method, which may be native or a linker */
+  PETRI_DISPATCH_VIRTUAL,
+  PETRI_DISPATCH_INTERFACE, /* throws if the receiver does not implement the method's interface */
+  PETRI_DISPATCH_COMPUTED,  /* an extra last input is the PetriMethod to call */
+} PetriDispatch;
+
+typedef struct
+{
+  gint32 key;
+  guint32 successor;
+} PetriCase;
+
+/* What is known of a value wherever it is available. */
+typedef union
+{
+  struct /* an int or a long */
+  {
+    gint64 low;
+    gint64 high;
+  };
+  struct /* a reference */
+  {
+    PetriClass *klass; /* NULL for any */
+    guint8 is_exact;
+    guint8 is_non_null;
+  };
+} PetriStamp;
+
+struct PetriNode
+{
+  PetriIrOp op;
+  PetriType type; /* INT, LONG, FLOAT, DOUBLE, REFERENCE or VOID */
+  PetriCondition condition;
+  guint8 holds_if_unordered; /* whether a condition on floats holds when one is NaN */
+  guint32 id;                /* below PetriGraph.node_count */
+  guint32 input_count;
+  guint32 use_count; /* by nodes and states; good once petri_optimise () returns */
+  PetriNode **inputs;
+  PetriState *state; /* of a safepoint, GUARD or DEOPTIMISE; several nodes may share one */
+
+  PetriBlock *block;
+  PetriNode *previous;
+  PetriNode *next;
+  PetriNode *replacement; /* set by a pass in place of rewriting each use */
+
+  PetriStamp stamp;
+  union
+  {
+    gint64 bits; /* a float's are in the low half */
+    gint32 index;
+    const PetriRef *root;
+    PetriClass *klass;
+    PetriMemoryAccess access;
+    PetriTrap trap;
+    struct
+    {
+      PetriMethod *method;
+      PetriDispatch dispatch;
+    } call;
+    const struct PetriRoutine *function;
+    struct
+    {
+      PetriCase *items; /* sorted by key */
+      guint32 count;
+    } cases;
+  };
+};
+
+/* A C function that compiled code calls. */
+typedef struct PetriRoutine
+{
+  const char *name;
+  gconstpointer address;
+  PetriType result;
+  PetriType writes; /* a leaf's: the type of array elements that it changes, or 0 for none */
+} PetriRoutine;
+
+/* An object that escape analysis has removed, as it stands at one point. Deoptimisation allocates
+ * it, stores the values (which may be other virtual objects, in cycles), and takes its locks. */
+typedef struct
+{
+  PetriNode *identity; /* the VIRTUAL node that stands for it */
+  PetriClass *klass;
+  gint32 length; /* of an array */
+  guint32 field_count;
+  const PetriMemoryAccess *fields; /* only .offset and .type count; other fields are zero */
+  PetriNode **values;
+} PetriVirtualObject;
+
+typedef enum __attribute__ ((packed))
+{
+  /* Run the instruction at .bci, whose operands are on the stack. The node's result is dropped. */
+  PETRI_RESUME_AT,
+  /* The invoke at .bci is under way, with its arguments popped: push its result, and go on. */
+  PETRI_RESUME_AFTER,
+} PetriResume;
+
+/* An interpreter frame. Those of callers always resume after their call. */
+struct PetriState
+{
+  PetriState *caller; /* NULL in the method being compiled; shared by many states */
+  PetriMethod *method;
+  guint16 bci;
+  guint16 local_count;
+  guint16 stack_count;
+  guint16 lock_count;
+  PetriResume resume;
+
+  /* This frame or a caller's has a handler here, or holds a lock. If a node with such a state
+   * throws and no TRY follows it, the frame deoptimises (PETRI_REASON_EXCEPTION, blaming this
+   * method and bci) and the interpreter throws. Otherwise the frame is just unwound. */
+  guint8 catches;
+
+  guint32 mark; /* for walks; see petri_graph_new_mark () */
+
+  /* Locals, then operands, then locked objects, oldest first (so a synchronized method's own lock
+   * leads). NULL for a dead slot, and for the second slot of a long or double. */
+  PetriNode **values;
+
+  /* In a node's own state only: every virtual object that its chain of states mentions. */
+  guint32 object_count;
+  PetriVirtualObject *objects;
+};
+
+static inline guint
+petri_state_get_size (const PetriState *self)
+{
+  return (guint) self->local_count + self->stack_count + self->lock_count;
+}
+
+static inline gboolean
+petri_node_has (const PetriNode *self, PetriTraits traits)
+{
+  return (petri_ir_ops[self->op].traits & traits) != 0;
+}
+
+static inline gboolean
+petri_node_is_constant (const PetriNode *self)
+{
+  return self->op == PETRI_IR_CONSTANT;
+}
+
+static inline PetriCondition
+petri_condition_negate (PetriCondition self)
+{
+  return self ^ 1;
+}
+
+/* The condition that holds with the inputs exchanged. Not for subtype tests. */
+PetriCondition petri_condition_mirror (PetriCondition self);
+
+extern const char *const petri_condition_names[];
+extern const char *const petri_reason_names[PETRI_REASON_COUNT];
