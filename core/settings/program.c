@@ -10,6 +10,8 @@ const PetriSetting petri_program_settings[] = {
   { "program.loader", PETRI_SETTING_TEXT, "app", "The loader of the main class" },
   { "program.context-loader", PETRI_SETTING_TEXT, NULL,
     "The main thread's context loader; by default, program.loader" },
+  { "program.max-direct-memory", PETRI_SETTING_SIZE, NULL,
+    "The most that direct buffers may hold; by default, the heap's maximum" },
   { "loader.*.policy", PETRI_SETTING_PLUGIN, NULL, "Whom the loader asks, and in what order",
     .choices = "loader" },
   { "loader.*.parent", PETRI_SETTING_TEXT, "app", "app, platform, boot or another loader's name" },

@@ -1,0 +1,174 @@
+/* libjvm.so: the JNI invocation interface, through which the JDK's launcher starts Petri. */
+#include <petri/hotspot-options.h>
+#include <petri/vm.h>
+
+#include <dlfcn.h>
+#include <jni.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define CLASS_PATH "-Djava.class.path="
+
+static gint is_claimed;
+static JavaVM *created_vm;
+
+static gboolean
+add_options_from_environment (GStrvBuilder *options, const char *variable, GError **error)
+{
+  const char *text = g_getenv (variable);
+  if (text == NULL)
+    return TRUE;
+  fprintf (stderr, "Picked up %s: %s\n", variable, text);
+
+  /* HotSpot's rule: quotes group, and a backslash is an ordinary character. */
+  g_autoptr (GString) word = g_string_new (NULL);
+  char quote = '\0';
+  for (const char *at = text; *at != '\0' || word->len > 0; at += *at != '\0')
+    if (*at == '\0' || (quote == '\0' && g_ascii_isspace (*at)))
+      {
+        if (word->len > 0)
+          g_strv_builder_add (options, word->str);
+        g_string_truncate (word, 0);
+      }
+    else if (quote != '\0' ? *at == quote : *at == '"' || *at == '\'')
+      quote = quote != '\0' ? '\0' : *at;
+    else
+      g_string_append_c (word, *at);
+  return quote == '\0' || petri_config_fail (error, variable, "a quote is not closed");
+}
+
+static char **
+gather_options (const JavaVMInitArgs *arguments, GError **error)
+{
+  static const char *const hooks[] = { "vfprintf", "exit", "abort", NULL };
+  g_autoptr (GStrvBuilder) options = g_strv_builder_new ();
+
+  if (arguments->ignoreUnrecognized)
+    g_strv_builder_add (options, "-XX:+IgnoreUnrecognizedVMOptions");
+  if (!add_options_from_environment (options, "JAVA_TOOL_OPTIONS", error))
+    return NULL;
+  for (jint i = 0; i < arguments->nOptions; i++)
+    if (!g_strv_contains (hooks, arguments->options[i].optionString))
+      g_strv_builder_add (options, arguments->options[i].optionString);
+  if (!add_options_from_environment (options, "_JAVA_OPTIONS", error))
+    return NULL;
+  return g_strv_builder_end (options);
+}
+
+/* With no -cp, the JDK's launcher gives a class path that the config's may replace. */
+static gboolean
+has_own_class_path (char **options)
+{
+  const char *path = "";
+  for (; *options != NULL; options++)
+    if (g_str_has_prefix (*options, CLASS_PATH))
+      path = *options + strlen (CLASS_PATH);
+  return !g_str_equal (path, "") && !g_str_equal (path, ".");
+}
+
+static char **
+complete_library_options (char **given, char **all_options)
+{
+  GPtrArray *options = g_ptr_array_new ();
+
+  for (char **option = given; *option != NULL; option++)
+    g_ptr_array_add (options, g_strdup (*option));
+  if (petri_settings.is_set ("program.class-path") && !has_own_class_path (given))
+    g_ptr_array_add (
+        options, g_strconcat (CLASS_PATH, petri_settings.get_text ("program.class-path"), NULL));
+  if (petri_settings.is_set ("program.max-direct-memory"))
+    g_ptr_array_add (options,
+                     g_strdup_printf ("-Dsun.nio.MaxDirectMemorySize=%" G_GINT64_FORMAT,
+                                      petri_settings.get_number ("program.max-direct-memory")));
+  for (char **option = all_options; *option != NULL; option++)
+    g_ptr_array_add (options, g_strconcat ("--vm-argument=", *option, NULL));
+  g_ptr_array_add (options, NULL);
+  return (char **) g_ptr_array_free (options, FALSE);
+}
+
+/* Plugins and the JDK's libraries find core in the global scope, however the host opened us. */
+static void
+join_global_scope (void)
+{
+  Dl_info self;
+  dladdr (&is_claimed, &self);
+  dlopen (self.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL);
+}
+
+/* The library's options and the config stay for the life of the process. */
+static jint
+create (JavaVM **vm, void **environment, const JavaVMInitArgs *arguments, GError **error)
+{
+  g_auto (GStrv) options = gather_options (arguments, error);
+  if (options == NULL)
+    return JNI_EINVAL;
+
+  join_global_scope ();
+  PetriConfig *config = petri_config_new ();
+  g_auto (GStrv) given = petri_hotspot_options_apply ((const char *const *) options, config, error);
+  if (given == NULL || !petri_config_check (config, error))
+    return JNI_EINVAL;
+  petri_config_activate (config);
+
+  char **library_options = complete_library_options (given, options);
+  if (!petri_vm_create (error)
+      || !petri_vm.library->create_java_vm ((const char *const *) library_options, (gpointer *) vm,
+                                            environment, error))
+    return JNI_ERR;
+  g_atomic_pointer_set (&created_vm, *vm);
+  return JNI_OK;
+}
+
+static gboolean
+is_from_java_command (const JavaVMInitArgs *arguments)
+{
+  for (jint i = 0; i < arguments->nOptions; i++)
+    if (g_str_equal (arguments->options[i].optionString, "-Dsun.java.launcher=SUN_STANDARD"))
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean
+is_supported (const JavaVMInitArgs *arguments)
+{
+  return arguments->version >= JNI_VERSION_1_2 && arguments->version <= JNI_VERSION_10;
+}
+
+JNIEXPORT jint JNICALL
+JNI_CreateJavaVM (JavaVM **pvm, void **penv, void *args)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (!is_supported (args))
+    return JNI_EVERSION;
+  if (!g_atomic_int_compare_and_exchange (&is_claimed, FALSE, TRUE))
+    return JNI_EEXIST;
+
+  jint status = create (pvm, penv, args, &error);
+  if (error != NULL)
+    fprintf (stderr, "%s\n", error->message);
+  /* The java command would bury the cause under two lines of its own. */
+  if (status != JNI_OK && is_from_java_command (args))
+    exit (EXIT_FAILURE);
+  /* A host may try again with other options, as nothing has started yet. */
+  if (status == JNI_EINVAL)
+    g_atomic_int_set (&is_claimed, FALSE);
+  return status;
+}
+
+JNIEXPORT jint JNICALL
+JNI_GetCreatedJavaVMs (JavaVM **vms, jsize capacity, jsize *count)
+{
+  JavaVM *vm = g_atomic_pointer_get (&created_vm);
+  if (vm != NULL && capacity > 0)
+    vms[0] = vm;
+  if (count != NULL)
+    *count = vm != NULL;
+  return JNI_OK;
+}
+
+JNIEXPORT jint JNICALL
+JNI_GetDefaultJavaVMInitArgs (void *args)
+{
+  return is_supported (args) ? JNI_OK : JNI_EVERSION;
+}
