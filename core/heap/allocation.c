@@ -1,0 +1,242 @@
+/* Making objects, and each thread's standing with the allocator. */
+#include "private.h"
+
+#include <petri/exceptions.h>
+#include <string.h>
+
+static gsize max_fast_size;
+static guint64 stress_interval;
+static guint64 stress_bytes;
+static guint64 departed_bytes; /* allocated by threads that have ended */
+
+void
+petri_heap_start_allocation (void)
+{
+  PetriCollector *collector = petri_heap.collector;
+
+  stress_interval = (guint64) petri_settings.get_number ("heap.stress");
+  max_fast_size = stress_interval == 0 ? collector->max_fast_size : 0;
+
+  petri_heap.fast_path = collector->allocator->fast_path;
+  petri_heap.new_header_bits = collector->new_header_bits;
+  if (collector->register_object == NULL && petri_heap.fast_path.kind != PETRI_FAST_PATH_NONE)
+    petri_heap.max_inline_size = max_fast_size;
+}
+
+static void
+retire_mutator (PetriMutator *mutator, gpointer unused)
+{
+  PetriAllocator *allocator = petri_heap.collector->allocator;
+
+  if (allocator->retire_mutator != NULL)
+    allocator->retire_mutator (allocator, mutator);
+}
+
+void
+petri_heap_make_walkable (void)
+{
+  PetriAllocator *allocator = petri_heap.collector->allocator;
+
+  petri_heap_foreach_mutator (retire_mutator, NULL);
+  if (allocator->retire != NULL)
+    allocator->retire (allocator);
+}
+
+void
+petri_heap_attach_thread (PetriThread *thread)
+{
+  PetriThreadRecord *record = petri_thread_get_record (thread);
+  PetriCollector *collector = petri_heap.collector;
+
+  record->hash_state =
+      (guint64) petri_settings.get_number ("vm.seed") << 32 ^ thread->serial << 52 ^ thread->serial;
+  if (collector->attach_mutator != NULL)
+    collector->attach_mutator (collector, &thread->mutator);
+  record->is_mutator = TRUE;
+}
+
+void
+petri_heap_detach_thread (PetriThread *thread)
+{
+  PetriCollector *collector = petri_heap.collector;
+
+  retire_mutator (&thread->mutator, NULL);
+  if (collector->detach_mutator != NULL)
+    collector->detach_mutator (collector, &thread->mutator);
+  petri_thread_get_record (thread)->is_mutator = FALSE;
+  __atomic_add_fetch (&departed_bytes, thread->mutator.given_bytes, __ATOMIC_RELAXED);
+  thread->mutator.given_bytes = 0;
+}
+
+static void
+add_allocated_bytes (PetriThread *thread, gpointer total)
+{
+  *(guint64 *) total += petri_mutator_get_allocated_bytes (&thread->mutator);
+}
+
+guint64
+petri_heap_get_allocated_bytes (void)
+{
+  guint64 total = __atomic_load_n (&departed_bytes, __ATOMIC_RELAXED);
+
+  petri_threads_foreach (add_allocated_bytes, &total);
+  return total;
+}
+
+static void
+apply_stress (PetriThread *thread, gsize size)
+{
+  guint64 before = __atomic_fetch_add (&stress_bytes, size, __ATOMIC_RELAXED);
+
+  if (before / stress_interval != (before + size) / stress_interval)
+    petri_heap_collect (thread, PETRI_REQUEST_STRESS, "heap.stress");
+}
+
+static G_GNUC_NO_INLINE PetriObject *
+allocate_slowly (PetriThread *thread, PetriClassId id, gsize size)
+{
+  PetriCollector *collector = petri_heap.collector;
+  const char *failure = "Java heap space";
+  PetriClassPin pin;
+
+  petri_thread_push_class_pin (thread, &pin, id);
+  if (stress_interval != 0)
+    apply_stress (thread, size);
+  PetriObject *object = collector->allocate (collector, &thread->mutator, size, &failure);
+  petri_thread_pop_class_pin (thread);
+
+  if (object == NULL)
+    petri_throw_out_of_memory (thread, failure);
+  return object;
+}
+
+PetriRef
+petri_heap_allocate (PetriThread *thread, PetriClassId id, gint32 length)
+{
+  PetriCollector *collector = petri_heap.collector;
+  PetriShape shape = petri_shapes.shapes[id];
+  gsize size = petri_shape_get_size (shape, (guint32) length);
+  PetriObject *object = NULL;
+
+  if (size <= max_fast_size)
+    object = petri_fast_path_allocate (&petri_heap.fast_path, &thread->mutator, size);
+  if (G_UNLIKELY (object == NULL) && (object = allocate_slowly (thread, id, size)) == NULL)
+    return PETRI_NULL;
+
+  /* The header comes last: a concurrent collector that sees it may ask for the size. */
+  if (shape.element_size != 0)
+    *(gint32 *) petri_object_get_field (object, PETRI_ARRAY_LENGTH_OFFSET) = length;
+  __atomic_store_n (&object->header, petri_header_for_class (id) | petri_heap.new_header_bits,
+                    __ATOMIC_RELEASE);
+
+  return collector->register_object == NULL
+             ? petri_object_get_direct_ref (object)
+             : collector->register_object (collector, &thread->mutator, object, size);
+}
+
+static PetriRef
+register_if_finalizable (PetriThread *thread, PetriClass *klass, PetriRef ref)
+{
+  if (G_LIKELY (!(klass->flags & PETRI_CLASS_HAS_FINALIZER)) || ref == PETRI_NULL)
+    return ref;
+
+  g_auto (PetriScope) scope = petri_scope_open (thread);
+  PetriRef *object = petri_handle_new (thread, ref);
+  return petri_vm.library->register_finalizer (thread, ref) ? *object : PETRI_NULL;
+}
+
+PetriRef
+petri_heap_new_instance (PetriThread *thread, PetriClass *klass)
+{
+  return register_if_finalizable (thread, klass, petri_heap_allocate (thread, klass->id, 0));
+}
+
+static gboolean
+check_not_negative (PetriThread *thread, gint32 length)
+{
+  return length >= 0 || petri_throw (thread, "java/lang/NegativeArraySizeException", "%d", length);
+}
+
+PetriRef
+petri_heap_new_array (PetriThread *thread, PetriClass *array_class, gint32 length)
+{
+  if (G_LIKELY ((guint32) length <= PETRI_MAX_ARRAY_LENGTH))
+    return petri_heap_allocate (thread, array_class->id, length);
+  if (check_not_negative (thread, length))
+    petri_throw_out_of_memory (thread, "Requested array size exceeds VM limit");
+  return PETRI_NULL;
+}
+
+static PetriRef
+new_nested_arrays (PetriThread *thread, PetriClass *array_class, const gint32 *lengths,
+                   guint dimensions)
+{
+  g_auto (PetriScope) scope = petri_scope_open (thread);
+  PetriRef *array = petri_handle_new (thread, petri_heap_new_array (thread, array_class, *lengths));
+
+  for (gint32 i = 0; *array != PETRI_NULL && dimensions > 1 && i < *lengths; i++)
+    {
+      PetriRef row =
+          new_nested_arrays (thread, array_class->component, lengths + 1, dimensions - 1);
+
+      if (row == PETRI_NULL)
+        return PETRI_NULL;
+      petri_array_store (thread, *array, i, row);
+    }
+  return *array;
+}
+
+PetriRef
+petri_heap_new_multi_array (PetriThread *thread, PetriClass *array_class, const gint32 *lengths,
+                            guint dimensions)
+{
+  for (guint i = 0; i < dimensions; i++)
+    if (!check_not_negative (thread, lengths[i]))
+      return PETRI_NULL;
+  return new_nested_arrays (thread, array_class, lengths, dimensions);
+}
+
+typedef struct
+{
+  PetriThread *thread;
+  PetriRef original;
+  PetriRef copy;
+} Cloning;
+
+/* The bytes are in place already; this stores them again for the barriers to see. */
+static void
+clone_slot (PetriRef *slot, gpointer data)
+{
+  Cloning *cloning = data;
+  gsize offset = (gsize) ((char *) slot - (char *) petri_ref_get_object (cloning->copy));
+
+  *slot = PETRI_NULL;
+  petri_heap_store (cloning->thread, cloning->copy, offset,
+                    petri_heap_load (cloning->thread, cloning->original, offset));
+}
+
+PetriRef
+petri_heap_clone (PetriThread *thread, PetriRef original)
+{
+  g_auto (PetriScope) scope = petri_scope_open (thread);
+  PetriRef *source = petri_handle_new (thread, original);
+  PetriClass *klass = petri_ref_get_class (original);
+  gint32 length = petri_class_is_array (klass) ? petri_array_get_length (original) : 0;
+  PetriRef copy = petri_heap_allocate (thread, klass->id, length);
+
+  if (copy == PETRI_NULL)
+    return PETRI_NULL;
+
+  PetriObject *object = petri_ref_get_object (copy);
+  if (klass->element_type == PETRI_TYPE_REFERENCE)
+    petri_heap_copy_elements (thread, *source, 0, copy, 0, length);
+  else
+    {
+      memcpy (petri_object_get_field (object, PETRI_FIELDS_OFFSET),
+              petri_ref_get_field (*source, PETRI_FIELDS_OFFSET),
+              petri_object_get_size (&petri_shapes, object) - PETRI_FIELDS_OFFSET);
+      petri_object_foreach_slot (&petri_shapes, object, clone_slot,
+                                 &(Cloning){ thread, *source, copy });
+    }
+  return register_if_finalizable (thread, klass, copy);
+}

@@ -1,0 +1,150 @@
+/* The host table, and starting the collector on it. */
+#include "private.h"
+
+#include <errno.h>
+#include <petri/events.h>
+#include <petri/registry.h>
+
+PetriHeap petri_heap;
+PetriShapeTable petri_shapes;
+PetriReferenceLayout petri_reference_layout;
+
+static PetriAllocator *
+create_allocator (const char *name, PetriRangeSource *source, GError **error)
+{
+  const PetriPlugin *plugin =
+      petri_registry_load (PETRI_PLUGIN_ALLOCATOR,
+                           name != NULL ? name : petri_settings.get_text ("heap.allocator"), error);
+
+  if (plugin == NULL)
+    return NULL;
+  return ((const PetriAllocatorInterface *) plugin->interface)->create (petri_heap.host, source);
+}
+
+static void
+visit_roots (PetriRoots roots, PetriRootVisitor *visitor)
+{
+  if (roots & PETRI_ROOTS_THREADS)
+    {
+      petri_threads_visit_roots (visitor);
+      petri_monitors_visit_roots (visitor);
+    }
+  if (roots & PETRI_ROOTS_GLOBAL)
+    petri_pending_references_visit (visitor);
+  petri_roots_visit_tables (roots, visitor);
+}
+
+typedef struct
+{
+  PetriMutatorFunc func;
+  gpointer data;
+} MutatorClosure;
+
+static void
+call_if_mutator (PetriThread *thread, gpointer data)
+{
+  MutatorClosure *closure = data;
+
+  if (petri_thread_get_record (thread)->is_mutator)
+    closure->func (&thread->mutator, closure->data);
+}
+
+void
+petri_heap_foreach_mutator (PetriMutatorFunc func, gpointer data)
+{
+  petri_threads_foreach_stopped (call_if_mutator, &(MutatorClosure){ func, data });
+}
+
+static gboolean
+wants_reports (void)
+{
+  return petri_events_are_wanted (PETRI_EVENT_REPORT);
+}
+
+static void
+publish_report (const PetriReport *report)
+{
+  petri_events_publish ((PetriEvent){ .kind = PETRI_EVENT_REPORT, .report = report });
+}
+
+static PetriTask *
+spawn (const char *name, PetriTaskFunc func, gpointer data)
+{
+  PetriTask *task = petri_task_spawn (name, 0, func, data);
+
+  if (task == NULL)
+    petri_vm_fail ("Cannot start the collector's thread \"%s\": %s", name, g_strerror (errno));
+  return task;
+}
+
+static void
+wait_at_safepoint (PetriMutator *mutator, const guint32 *word, guint32 expected, gint64 deadline)
+{
+  petri_thread_wait ((PetriThread *) mutator, word, expected, deadline);
+}
+
+static PetriHost host = {
+  .settings = &petri_settings,
+  .shapes = &petri_shapes,
+  .reference_layout = &petri_reference_layout,
+  .reserve_heap = petri_reserve_heap,
+  .create_allocator = create_allocator,
+  .stop_world = petri_pause_begin,
+  .continue_pause = petri_pause_continue,
+  .resume_world = petri_pause_end,
+  .visit_roots = visit_roots,
+  .foreach_mutator = petri_heap_foreach_mutator,
+  .handshake = petri_world_handshake,
+  .keeps_soft_referent = petri_pause_keeps_soft_referent,
+  .enqueue_references = petri_pending_references_add,
+  .release_class_ids = petri_pause_release_class_ids,
+  .wants_reports = wants_reports,
+  .report = publish_report,
+  .spawn = spawn,
+  .join = petri_task_join,
+  .wait = petri_scheduler_wait,
+  .wake = petri_scheduler_wake,
+  .wait_at_safepoint = wait_at_safepoint,
+  .yield = petri_scheduler_yield,
+  .count_work = petri_scheduler_count_work,
+  .now = petri_clock_now,
+};
+
+/* One config serves every collector, so this is no error. */
+static void
+note_unused_generation_sizes (const char *collector_name)
+{
+  static const char *const names[] = { "heap.young", "heap.new-ratio", "heap.survivor-ratio" };
+
+  for (guint i = 0; i < G_N_ELEMENTS (names); i++)
+    if (petri_settings.is_set (names[i]))
+      g_printerr ("petri: note: %s has no effect, since %s has no generations\n", names[i],
+                  collector_name);
+}
+
+gboolean
+petri_heap_start (GError **error)
+{
+  const PetriPlugin *plugin = petri_registry_load (
+      PETRI_PLUGIN_COLLECTOR, petri_settings.get_text ("heap.collector"), error);
+
+  if (plugin == NULL || !petri_heap_choose_sizes (&host, error))
+    return FALSE;
+
+  petri_shape_table_add_fillers (&petri_shapes);
+  host.class_objects = petri_class_objects;
+  petri_heap.host = &host;
+
+  PetriCollector *collector =
+      ((const PetriCollectorInterface *) plugin->interface)->create (&host, error);
+  if (collector == NULL)
+    return FALSE;
+  if (collector->is_young == NULL)
+    note_unused_generation_sizes (plugin->name);
+
+  petri_heap.collector = collector;
+  petri_heap.barriers = collector->barriers;
+  petri_heap_start_allocation ();
+  petri_heap_start_pauses ();
+  return TRUE;
+}

@@ -1,0 +1,165 @@
+/* What the VM does around a collector's work in a pause. */
+#include "private.h"
+
+#include <petri/class-lifetime.h>
+#include <petri/events.h>
+
+#define MB ((guint64) 1 << 20)
+
+static gboolean verifies;
+static gint64 soft_life_per_megabyte;
+
+/* The world's lock guards these. */
+static PetriPause *current;
+static guint pause_count;
+static gboolean may_release_class_ids;
+static gint64 soft_reference_life; /* milliseconds */
+
+static void
+update_soft_reference_life (guint64 used_bytes)
+{
+  guint64 free_bytes =
+      petri_heap.host->maximum_size - MIN (used_bytes, petri_heap.host->maximum_size);
+
+  soft_reference_life = (gint64) (free_bytes / MB) * soft_life_per_megabyte;
+}
+
+void
+petri_heap_start_pauses (void)
+{
+  verifies = petri_settings.get_boolean ("heap.verify");
+  soft_life_per_megabyte = petri_settings.get_number ("heap.soft-reference-life");
+  update_soft_reference_life (0);
+}
+
+gboolean
+petri_pause_keeps_soft_referent (const PetriObject *reference)
+{
+  return petri_vm.library->get_soft_reference_idle_time (reference) <= soft_reference_life;
+}
+
+const PetriPause *
+petri_heap_get_pause (void)
+{
+  return current;
+}
+
+static const char *
+get_class_name (PetriClassId id)
+{
+  return petri_classes[id] != NULL ? petri_classes[id]->name : NULL;
+}
+
+static void
+verify (const char *when)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (verifies && !petri_heap_check (petri_heap.host, petri_heap.collector, get_class_name, &error))
+    petri_vm_fail ("heap.verify failed %s GC(%u) Pause %s under %s: %s", when, current->number,
+                   current->name, petri_settings.get_text ("heap.collector"), error->message);
+}
+
+static void
+publish (PetriEventKind kind, const PetriPause *pause)
+{
+  petri_events_publish ((PetriEvent){ .kind = kind, .pause = pause });
+}
+
+static void
+open_record (PetriPause *pause, gint64 start_time)
+{
+  current = pause;
+  pause->number = pause_count;
+  pause->start_time = start_time;
+  petri_monitors_deflate_idle ();
+  petri_heap_make_walkable ();
+  petri_heap.collector->get_usage (petri_heap.collector, &pause->before);
+  verify ("before");
+  publish (PETRI_EVENT_PAUSE_BEGIN, pause);
+}
+
+static PetriPause *
+close_record (void)
+{
+  PetriPause *pause = current;
+  guint64 used_bytes = 0;
+
+  petri_monitors_rehash ();
+  if (pause->kind != PETRI_PAUSE_YOUNG)
+    petri_classes_unload_dead ();
+  if (may_release_class_ids)
+    petri_classes_release_ids ();
+  may_release_class_ids = FALSE;
+  petri_roots_age ();
+  petri_vm.library->collected ();
+
+  petri_heap.collector->get_usage (petri_heap.collector, &pause->after);
+  for (guint i = 0; i < pause->after.space_count; i++)
+    used_bytes += pause->after.spaces[i].used;
+  update_soft_reference_life (used_bytes);
+
+  verify ("after");
+  publish (PETRI_EVENT_PAUSE_END, pause);
+  __atomic_add_fetch (&pause_count, 1, __ATOMIC_RELAXED);
+  current = NULL;
+  return pause;
+}
+
+gboolean
+petri_pause_begin (PetriMutator *mutator, PetriPause *pause)
+{
+  PetriThread *thread = (PetriThread *) mutator;
+  guint seen_count = __atomic_load_n (&pause_count, __ATOMIC_RELAXED);
+
+  petri_world_lock (thread);
+  if (pause_count != seen_count)
+    {
+      petri_world_unlock ();
+      return FALSE;
+    }
+
+  gint64 start_time = petri_clock_now ();
+  petri_world_stop_threads (thread);
+  open_record (pause, start_time);
+  return TRUE;
+}
+
+void
+petri_pause_continue (PetriPause *pause)
+{
+  PetriPause *finished = close_record ();
+  gint64 boundary = petri_clock_now ();
+
+  finished->end_time = boundary;
+  publish (PETRI_EVENT_PAUSE_DONE, finished);
+  open_record (pause, boundary);
+}
+
+void
+petri_pause_end (void)
+{
+  PetriPause *finished = close_record ();
+
+  finished->end_time = petri_world_resume_threads ();
+  publish (PETRI_EVENT_PAUSE_DONE, finished);
+  petri_pending_references_announce ();
+  petri_world_unlock ();
+}
+
+void
+petri_pause_release_class_ids (void)
+{
+  /* The classes that die in this pause are unloaded only at its end. */
+  if (petri_world_is_stopped_by_me ())
+    may_release_class_ids = TRUE;
+  else
+    petri_classes_release_ids ();
+}
+
+void
+petri_heap_collect (PetriThread *thread, PetriRequest request, const char *cause)
+{
+  if (thread->pin_count == 0)
+    petri_heap.collector->collect (petri_heap.collector, &thread->mutator, request, cause);
+}

@@ -1,0 +1,22 @@
+/* What the heap's files share. */
+#pragma once
+
+#include "../runtime/runtime.h"
+
+/* Fills in the host's sizes and worker count from the settings and the machine. */
+gboolean petri_heap_choose_sizes (PetriHost *host, GError **error);
+
+void petri_heap_start_allocation (void);
+void petri_heap_start_pauses (void);
+
+void petri_heap_foreach_mutator (PetriMutatorFunc func, gpointer data);
+
+gboolean petri_pause_begin (PetriMutator *mutator, PetriPause *pause);
+void petri_pause_continue (PetriPause *pause);
+void petri_pause_end (void);
+void petri_pause_release_class_ids (void);
+gboolean petri_pause_keeps_soft_referent (const PetriObject *reference);
+
+void petri_pending_references_add (const PetriRef *references, gsize count);
+void petri_pending_references_visit (PetriRootVisitor *visitor);
+void petri_pending_references_announce (void);

@@ -1,0 +1,55 @@
+/* The VM's clock: the system's, or the schedule's in a deterministic run. */
+#include "task.h"
+
+#include <time.h>
+
+/* Midnight UTC on 1 January 2025. */
+#define DETERMINISTIC_EPOCH (1735689600 * PETRI_NANOSECONDS_PER_SECOND)
+
+static gint64 monotonic_start;
+static gint64 epoch;
+
+static gint64
+read_clock (clockid_t clock)
+{
+  struct timespec time;
+
+  clock_gettime (clock, &time);
+  return time.tv_sec * PETRI_NANOSECONDS_PER_SECOND + time.tv_nsec;
+}
+
+void
+petri_clock_start (void)
+{
+  monotonic_start = read_clock (CLOCK_MONOTONIC);
+  epoch = petri_scheduler_is_deterministic () ? DETERMINISTIC_EPOCH : read_clock (CLOCK_REALTIME);
+}
+
+gint64
+petri_clock_now (void)
+{
+  return petri_scheduler_is_deterministic () ? petri_turns_get_time ()
+                                             : read_clock (CLOCK_MONOTONIC) - monotonic_start;
+}
+
+gint64
+petri_clock_get_epoch (void)
+{
+  return epoch;
+}
+
+gint64
+petri_clock_get_date (void)
+{
+  return petri_scheduler_is_deterministic () ? epoch + petri_turns_get_time ()
+                                             : read_clock (CLOCK_REALTIME);
+}
+
+gint64
+petri_clock_get_deadline (gint64 nanoseconds)
+{
+  gint64 deadline;
+
+  return __builtin_add_overflow (petri_clock_now (), nanoseconds, &deadline) ? PETRI_FOREVER
+                                                                             : deadline;
+}

@@ -1,0 +1,104 @@
+/* Faults: those that a plugin expects, and the report for the rest. The report calls functions that
+ * are not safe in a signal handler; the process is lost anyway, and an alarm ends a hang. */
+#include "runtime.h"
+
+#include <dlfcn.h>
+#include <execinfo.h>
+#include <stdio.h>
+#include <string.h>
+#include <ucontext.h>
+#include <unistd.h>
+
+#define MAX_FAULT_HANDLERS 8
+#define MAX_FRAMES 40
+#define REPORT_SECONDS 10
+
+static const int fatal_signals[] = { SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT };
+static PetriFaultHandler fault_handlers[MAX_FAULT_HANDLERS];
+static gint fault_handler_count;
+
+void
+petri_vm_add_fault_handler (PetriFaultHandler handler)
+{
+  gint index = g_atomic_int_add (&fault_handler_count, 1);
+
+  g_assert (index < MAX_FAULT_HANDLERS);
+  g_atomic_pointer_set (&fault_handlers[index], handler);
+}
+
+/* The newest plugin on the stack, since the fault itself may lie in libc or core. */
+static const PetriPlugin *
+find_plugin (gpointer *frames, int count)
+{
+  for (int i = 0; i < count; i++)
+    {
+      Dl_info place;
+      gpointer object =
+          dladdr (frames[i], &place) ? dlopen (place.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+      const PetriPlugin *(*describe) (void) =
+          object != NULL ? dlsym (object, "petri_plugin_describe") : NULL;
+
+      if (describe != NULL)
+        return describe ();
+    }
+  return NULL;
+}
+
+static gboolean
+print_java_frame (const PetriFrame *frame, gpointer remaining)
+{
+  PetriMethod *method = frame->method;
+
+  dprintf (STDERR_FILENO, "  at %s.%s, line %d\n", method->owner->name, method->name,
+           frame->bci >= 0 ? petri_method_get_line (method, (guint) frame->bci) : -1);
+  return --*(int *) remaining > 0;
+}
+
+static void
+report_crash (int signal, const siginfo_t *info, const ucontext_t *context)
+{
+  gpointer frames[MAX_FRAMES];
+  const PetriPause *pause = petri_heap_get_pause ();
+  int remaining = MAX_FRAMES;
+
+  dprintf (STDERR_FILENO, "petri: crashed with SIG%s at %#llx, on address %p\n",
+           sigabbrev_np (signal), context->uc_mcontext.gregs[REG_RIP], info->si_addr);
+  if (pause != NULL)
+    dprintf (STDERR_FILENO, "During: GC(%u) Pause %s\n", pause->number, pause->name);
+
+  int count = backtrace (frames, MAX_FRAMES);
+  const PetriPlugin *plugin = find_plugin (frames, count);
+  if (plugin != NULL)
+    dprintf (STDERR_FILENO, "Plugin: %s\n", plugin->name);
+  dprintf (STDERR_FILENO, "Native stack:\n");
+  backtrace_symbols_fd (frames, count, STDERR_FILENO);
+
+  if (petri_current_thread != NULL)
+    {
+      dprintf (STDERR_FILENO, "Java stack:\n");
+      petri_vm.engine->walk_frames (petri_current_thread, print_java_frame, &remaining);
+    }
+}
+
+static void
+handle_signal (int number, siginfo_t *info, gpointer context)
+{
+  for (guint i = 0; number != SIGABRT && i < MAX_FAULT_HANDLERS && fault_handlers[i] != NULL; i++)
+    if (fault_handlers[i](number, info, context))
+      return;
+
+  for (guint i = 0; i < G_N_ELEMENTS (fatal_signals); i++)
+    (void) signal (fatal_signals[i], SIG_DFL);
+  alarm (REPORT_SECONDS);
+  report_crash (number, info, context);
+  (void) raise (number);
+}
+
+void
+petri_crash_start (void)
+{
+  struct sigaction action = { .sa_sigaction = handle_signal, .sa_flags = SA_SIGINFO | SA_NODEFER };
+
+  for (guint i = 0; i < G_N_ELEMENTS (fatal_signals); i++)
+    sigaction (fatal_signals[i], &action, NULL);
+}

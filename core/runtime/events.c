@@ -1,0 +1,43 @@
+/* The event stream. Listeners are only ever added, so publishing takes no lock. */
+#include <petri/events.h>
+#include <petri/thread.h>
+
+typedef struct Subscription
+{
+  struct Subscription *next;
+  guint32 kinds;
+  PetriListener listener;
+  gpointer data;
+} Subscription;
+
+guint32 petri_wanted_events;
+
+static GMutex mutex;
+static Subscription *subscriptions;
+static Subscription **last_link = &subscriptions;
+
+void
+petri_events_subscribe (guint32 kinds, PetriListener listener, gpointer data)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&mutex);
+  Subscription *subscription = g_new (Subscription, 1);
+
+  *subscription = (Subscription){ .kinds = kinds, .listener = listener, .data = data };
+  g_atomic_pointer_set (last_link, subscription);
+  last_link = &subscription->next;
+  g_atomic_int_or (&petri_wanted_events, kinds);
+}
+
+void
+petri_events_publish (PetriEvent event)
+{
+  if (!petri_events_are_wanted (event.kind))
+    return;
+
+  event.time = petri_clock_now ();
+  event.thread = petri_current_thread;
+  for (Subscription *subscription = g_atomic_pointer_get (&subscriptions); subscription != NULL;
+       subscription = g_atomic_pointer_get (&subscription->next))
+    if (subscription->kinds & PETRI_EVENT_BIT (event.kind))
+      subscription->listener (&event, subscription->data);
+}

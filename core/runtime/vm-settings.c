@@ -1,0 +1,78 @@
+/* The settings of the VM itself and of the heap. The generational ones stand here, and not in a
+ * plugin, because several collectors share them. */
+#include <petri/vm.h>
+
+#define KB G_GINT64_CONSTANT (1024)
+#define MB (1024 * KB)
+#define GB (1024 * MB)
+
+/* References reach 32 GB, of which the lowest holds the VM's own tables. */
+#define MAX_HEAP_SIZE (30 * GB)
+
+/* clang-format off */
+const PetriSetting petri_vm_settings[] = {
+  { .name = "vm.engine", .type = PETRI_SETTING_PLUGIN, .choices = "engine",
+    .help = "What runs the bytecode" },
+  { .name = "vm.library", .type = PETRI_SETTING_PLUGIN, .choices = "library",
+    .help = "The binding to a class library" },
+  { .name = "vm.plugin-path", .type = PETRI_SETTING_PATH_LIST,
+    .help = "Folders searched for plugins before the bundled ones" },
+  { .name = "vm.deterministic", .type = PETRI_SETTING_BOOLEAN, .default_value = "false",
+    .help = "Run threads one at a time, by a seeded schedule, on a virtual clock" },
+  { .name = "vm.seed", .type = PETRI_SETTING_INTEGER, .default_value = "1",
+    .help = "Chooses the deterministic schedule and the identity hashes" },
+  { .name = "vm.processors", .type = PETRI_SETTING_INTEGER, .minimum = 1, .maximum = 4096,
+    .help = "Processors that the program sees; default: the machine's, or 2 if deterministic" },
+  { .name = "vm.stack-size", .type = PETRI_SETTING_SIZE, .default_value = "1m",
+    .minimum = 64 * KB, .maximum = GB,
+    .help = "The stack of each Java thread" },
+  { .name = "vm.max-threads", .type = PETRI_SETTING_INTEGER, .minimum = 1, .maximum = G_MAXINT32,
+    .help = "Starting more threads than this, the VM's own included, throws OutOfMemoryError" },
+
+  { .name = "heap.collector", .type = PETRI_SETTING_PLUGIN, .choices = "collector",
+    .help = "The garbage collector" },
+  { .name = "heap.allocator", .type = PETRI_SETTING_PLUGIN, .choices = "allocator",
+    .help = "How new objects are carved out of free memory" },
+  { .name = "heap.size", .type = PETRI_SETTING_SIZE, .minimum = MB, .maximum = MAX_HEAP_SIZE,
+    .stands_for = "heap.initial-size heap.max-size",
+    .help = "The initial and the maximum size at once" },
+  { .name = "heap.initial-size", .type = PETRI_SETTING_SIZE, .maximum = MAX_HEAP_SIZE,
+    .help = "The size to start with; default: a 64th of the machine's memory" },
+  { .name = "heap.max-size", .type = PETRI_SETTING_SIZE, .minimum = MB, .maximum = MAX_HEAP_SIZE,
+    .help = "The size to grow to at most; default: a quarter of the machine's memory" },
+  { .name = "heap.workers", .type = PETRI_SETTING_INTEGER, .minimum = 1, .maximum = 256,
+    .help = "Threads for parallel collection; default: one a processor, and fewer past eight" },
+  { .name = "heap.verify", .type = PETRI_SETTING_BOOLEAN, .default_value = "false",
+    .help = "Check the whole heap around each collection" },
+  { .name = "heap.stress", .type = PETRI_SETTING_SIZE, .default_value = "0",
+    .help = "Collect after every so many bytes allocated; 0 is off" },
+  { .name = "heap.soft-reference-life", .type = PETRI_SETTING_INTEGER, .default_value = "1000",
+    .maximum = G_MAXINT32,
+    .help = "Milliseconds that an unused soft reference lasts for each free megabyte" },
+
+  { .name = "heap.young", .type = PETRI_SETTING_SIZE, .minimum = 64 * KB, .maximum = MAX_HEAP_SIZE,
+    .help = "The size of the young generation; default: by heap.new-ratio" },
+  { .name = "heap.new-ratio", .type = PETRI_SETTING_INTEGER, .default_value = "2",
+    .minimum = 1, .maximum = 1000,
+    .help = "The old generation's size over the young one's" },
+  { .name = "heap.survivor-ratio", .type = PETRI_SETTING_INTEGER, .default_value = "8",
+    .minimum = 1, .maximum = 65536,
+    .help = "Eden's size over one survivor space's" },
+  { .name = "heap.max-tenuring-threshold", .type = PETRI_SETTING_INTEGER, .default_value = "15",
+    .maximum = PETRI_MAX_AGE,
+    .help = "The age at which an object is promoted at the latest" },
+  { .name = "heap.target-survivor-ratio", .type = PETRI_SETTING_INTEGER, .default_value = "50",
+    .maximum = 100,
+    .help = "The percentage of a survivor space past which older objects are promoted early" },
+  { .name = "heap.pretenure-size", .type = PETRI_SETTING_SIZE, .default_value = "0",
+    .help = "Objects this large are allocated in the old generation; 0 is off" },
+  { .name = "heap.handle-promotion-failure", .type = PETRI_SETTING_BOOLEAN, .default_value = "true",
+    .help = "Risk a young collection when the old generation has room for the usual promotion" },
+  { .name = "heap.pause-goal", .type = PETRI_SETTING_DURATION, .minimum = 1, .maximum = G_MAXINT64,
+    .help = "The pause time that adaptive collectors aim to stay under" },
+  { .name = "heap.time-ratio", .type = PETRI_SETTING_INTEGER, .default_value = "99",
+    .maximum = G_MAXINT32,
+    .help = "The program's time over the collector's, which adaptive collectors aim for" },
+  { 0 },
+};
+/* clang-format on */

@@ -1,0 +1,78 @@
+/* Starting and ending the VM. */
+#include "runtime.h"
+#include "task.h"
+
+#include <petri/class-lifetime.h>
+#include <petri/events.h>
+#include <petri/registry.h>
+#include <stdio.h>
+#include <unistd.h>
+
+PetriVm petri_vm;
+
+G_DEFINE_QUARK (petri_vm_error, petri_vm_error)
+
+static gconstpointer
+load_interface (PetriPluginKind kind, const char *setting, GError **error)
+{
+  const PetriPlugin *plugin = petri_registry_load (kind, petri_settings.get_text (setting), error);
+
+  return plugin != NULL ? plugin->interface : NULL;
+}
+
+static gboolean
+start_observers (GError **error)
+{
+  static const PetriObserverHost host = { .settings = &petri_settings,
+                                          .subscribe = petri_events_subscribe };
+
+  for (const PetriPlugin *const *plugin = petri_registry_get_wanted_observers (); *plugin != NULL;
+       plugin++)
+    {
+      const PetriObserverInterface *observer = (*plugin)->interface;
+
+      if (!observer->start (&host, error))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+gboolean
+petri_vm_create (GError **error)
+{
+  petri_crash_start ();
+  petri_scheduler_start ();
+  petri_roots_start ();
+
+  petri_vm.library = load_interface (PETRI_PLUGIN_LIBRARY, "vm.library", error);
+  if (petri_vm.library == NULL)
+    return FALSE;
+  petri_vm.engine = load_interface (PETRI_PLUGIN_ENGINE, "vm.engine", error);
+
+  return petri_vm.engine != NULL && petri_heap_start (error) && start_observers (error)
+         && petri_vm.engine->start (error) && petri_classes_start (error);
+}
+
+void
+petri_vm_finish (int status)
+{
+  static gint has_finished;
+
+  if (g_atomic_int_compare_and_exchange (&has_finished, FALSE, TRUE))
+    petri_events_publish ((PetriEvent){ .kind = PETRI_EVENT_EXIT, .status = status });
+}
+
+void
+petri_vm_fail (const char *format, ...)
+{
+  va_list arguments;
+
+  /* Nothing here allocates: the failure may be that there is no memory. */
+  (void) fflush (NULL);
+  (void) fputs ("petri: ", stderr);
+  va_start (arguments, format);
+  (void) vfprintf (stderr, format, arguments);
+  va_end (arguments);
+  (void) fputc ('\n', stderr);
+  _exit (1);
+}
