@@ -1,0 +1,246 @@
+/* Links invokedynamic, signature-polymorphic calls and dynamic constants, by asking the library's
+ * MethodHandleNatives. Every helper here returns a handle, or NULL on failure. */
+#include "member-names.h"
+
+#define NATIVES "java/lang/invoke/MethodHandleNatives"
+#define OBJECT "Ljava/lang/Object;"
+#define CLASS "Ljava/lang/Class;"
+#define STRING "Ljava/lang/String;"
+#define MEMBER_NAME "Ljava/lang/invoke/MemberName;"
+
+static PetriMethodHandleLayout layout;
+
+static PetriRef *
+hold (PetriThread *thread, PetriRef object)
+{
+  return petri_has_exception (thread) ? NULL : petri_handle_new (thread, object);
+}
+
+static PetriValue
+mirror_of (const PetriClass *klass)
+{
+  return PETRI_REF (petri_class_get_mirror (klass));
+}
+
+static PetriRef *
+make_method_type (PetriThread *thread, PetriClass *caller, const char *descriptor)
+{
+  static PetriKnownMethod find = { NATIVES, "findMethodHandleType",
+                                   "(" CLASS "[" CLASS ")Ljava/lang/invoke/MethodType;" };
+  PetriRef *parameters = hold (thread, petri_reflect_parameter_types (thread, caller, descriptor));
+
+  if (parameters == NULL)
+    return NULL;
+
+  PetriRef result = petri_reflect_return_type (thread, caller, descriptor);
+  if (result == PETRI_NULL)
+    return NULL;
+  return hold (thread, petri_call_known (thread, &find,
+                                         PETRI_ARGUMENTS (PETRI_REF (result), PETRI_REF (*parameters)))
+                           .ref);
+}
+
+/* A MethodType or a Class, as the descriptor is a method's or a field's. */
+static PetriRef *
+make_type (PetriThread *thread, PetriClass *caller, const char *descriptor)
+{
+  return descriptor[0] == '(' ? make_method_type (thread, caller, descriptor)
+                              : hold (thread, petri_reflect_type (thread, caller, descriptor));
+}
+
+/* The name and the type that every upcall takes. */
+typedef struct
+{
+  PetriRef *name;
+  PetriRef *type;
+} Signature;
+
+static gboolean
+make_signature (PetriThread *thread, PetriClass *caller, const char *name, const char *descriptor,
+                Signature *signature)
+{
+  signature->type = make_type (thread, caller, descriptor);
+  signature->name =
+      signature->type != NULL ? hold (thread, petri_string_intern_text (thread, name)) : NULL;
+  return signature->name != NULL;
+}
+
+static PetriRef *
+make_method_handle (PetriThread *thread, PetriClass *caller, guint index)
+{
+  static PetriKnownMethod link = { NATIVES, "linkMethodHandleConstant",
+                                   "(" CLASS "I" CLASS STRING OBJECT
+                                   ")Ljava/lang/invoke/MethodHandle;" };
+  PetriMemberReference member = petri_pool_get_member (caller, index);
+  PetriClass *owner = petri_resolve_class (thread, caller, member.class_index);
+  Signature signature;
+
+  if (owner == NULL || !make_signature (thread, caller, member.name, member.descriptor, &signature))
+    return NULL;
+  return hold (thread, petri_call_known (thread, &link,
+                                         PETRI_ARGUMENTS (mirror_of (caller),
+                                                          PETRI_INT (member.reference_kind),
+                                                          mirror_of (owner), PETRI_REF (*signature.name),
+                                                          PETRI_REF (*signature.type)))
+                           .ref);
+}
+
+/* Any loadable constant, boxed if it is a number. */
+static PetriRef
+load_constant (PetriThread *thread, PetriClass *caller, guint index)
+{
+  static const PetriType number_types[] = { [PETRI_CONSTANT_INTEGER] = PETRI_TYPE_INT,
+                                            [PETRI_CONSTANT_FLOAT] = PETRI_TYPE_FLOAT,
+                                            [PETRI_CONSTANT_LONG] = PETRI_TYPE_LONG,
+                                            [PETRI_CONSTANT_DOUBLE] = PETRI_TYPE_DOUBLE };
+  PetriConstantTag tag = petri_pool_get_tag (caller, index);
+
+  if (tag <= PETRI_CONSTANT_DOUBLE)
+    return petri_box (thread, number_types[tag], petri_pool_get_number (caller, index));
+
+  const PetriRef *slot = petri_resolve_constant (thread, caller, index);
+  return slot != NULL ? *slot : PETRI_NULL;
+}
+
+/* The library takes null for no static arguments, a lone one as it is, or an Object[]. */
+static PetriRef *
+make_static_arguments (PetriThread *thread, PetriClass *caller, PetriBootstrapMethod bootstrap)
+{
+  if (bootstrap.argument_count == 0)
+    return hold (thread, PETRI_NULL);
+
+  PetriRef *array = petri_new_object_array_handle (thread, bootstrap.argument_count);
+  if (array == NULL)
+    return NULL;
+  for (gsize i = 0; i < bootstrap.argument_count; i++)
+    if (!petri_fill_element (
+            thread, array, i,
+            load_constant (thread, caller, petri_read_u16 (bootstrap.arguments + 2 * i))))
+      return NULL;
+
+  PetriRef first = petri_array_load (thread, *array, 0);
+  if (bootstrap.argument_count == 1 && first != PETRI_NULL
+      && !petri_class_is_array (petri_ref_get_class (first)))
+    *array = first;
+  return array;
+}
+
+/* Calls linkCallSite () or linkDynamicConstant (), which lacks only the last parameter. */
+static PetriRef *
+run_bootstrap (PetriThread *thread, PetriKnownMethod *link, PetriClass *caller, guint index,
+               const PetriRef *appendix_box)
+{
+  PetriMemberReference site = petri_pool_get_member (caller, index);
+  PetriBootstrapMethod bootstrap = petri_pool_get_bootstrap_method (caller, site.class_index);
+  Signature signature;
+
+  /* A dynamic constant may be among its own arguments. */
+  if (!petri_check_stack (thread))
+    return NULL;
+
+  PetriRef *handle = hold (thread, load_constant (thread, caller, bootstrap.method_handle_index));
+  if (handle == NULL || !make_signature (thread, caller, site.name, site.descriptor, &signature))
+    return NULL;
+
+  PetriRef *static_arguments = make_static_arguments (thread, caller, bootstrap);
+  if (static_arguments == NULL)
+    return NULL;
+  return hold (thread,
+               petri_call_known (
+                   thread, link,
+                   PETRI_ARGUMENTS (mirror_of (caller), PETRI_INT (index), PETRI_REF (*handle),
+                                    PETRI_REF (*signature.name), PETRI_REF (*signature.type),
+                                    PETRI_REF (*static_arguments),
+                                    PETRI_REF (appendix_box != NULL ? *appendix_box : PETRI_NULL)))
+                   .ref);
+}
+
+/* Unpacks what the library answered for a call. */
+static PetriMethod *
+accept_invoker (PetriThread *thread, PetriClass *caller, const PetriRef *member_name,
+                const PetriRef *appendix_box, PetriRef *appendix)
+{
+  if (member_name == NULL)
+    return NULL;
+
+  PetriMethod *invoker = petri_member_name_get_method (*member_name);
+  if (!(invoker->owner->flags & PETRI_CLASS_PERMANENT)
+      && petri_class_keep (thread, caller, petri_class_get_mirror (invoker->owner)) == NULL)
+    return NULL;
+  *appendix = petri_array_load (thread, *appendix_box, 0);
+  return invoker;
+}
+
+static PetriMethod *
+link_call_site (PetriThread *thread, PetriClass *caller, guint index, PetriRef *appendix)
+{
+  static PetriKnownMethod link = { NATIVES, "linkCallSite",
+                                   "(" OBJECT "I" OBJECT OBJECT OBJECT OBJECT "[" OBJECT
+                                   ")" MEMBER_NAME };
+  g_auto (PetriScope) scope = petri_scope_open (thread);
+  PetriRef *box = petri_new_object_array_handle (thread, 1);
+
+  if (box == NULL)
+    return NULL;
+  return accept_invoker (thread, caller, run_bootstrap (thread, &link, caller, index, box), box,
+                         appendix);
+}
+
+static PetriMethod *
+link_polymorphic (PetriThread *thread, PetriClass *caller, PetriClass *owner, const char *name,
+                  const char *descriptor, PetriRef *appendix)
+{
+  static PetriKnownMethod link = { NATIVES, "linkMethod",
+                                   "(" CLASS "I" CLASS STRING OBJECT "[" OBJECT ")" MEMBER_NAME };
+  g_auto (PetriScope) scope = petri_scope_open (thread);
+  PetriRef *box = petri_new_object_array_handle (thread, 1);
+  Signature signature;
+
+  if (box == NULL || !make_signature (thread, caller, name, descriptor, &signature))
+    return NULL;
+
+  PetriValue invoker = petri_call_known (
+      thread, &link,
+      PETRI_ARGUMENTS (mirror_of (caller), PETRI_INT (PETRI_REF_INVOKE_VIRTUAL), mirror_of (owner),
+                       PETRI_REF (*signature.name), PETRI_REF (*signature.type), PETRI_REF (*box)));
+  return accept_invoker (thread, caller, hold (thread, invoker.ref), box, appendix);
+}
+
+static gboolean
+link_constant (PetriThread *thread, PetriClass *caller, guint index, PetriRef *result)
+{
+  static PetriKnownMethod link = { NATIVES, "linkDynamicConstant",
+                                   "(" OBJECT "I" OBJECT OBJECT OBJECT OBJECT ")" OBJECT };
+  g_auto (PetriScope) scope = petri_scope_open (thread);
+  PetriConstantTag tag = petri_pool_get_tag (caller, index);
+  const PetriRef *constant;
+
+  if (tag == PETRI_CONSTANT_METHOD_TYPE)
+    constant = make_method_type (thread, caller, petri_pool_get_text (caller, index));
+  else if (tag == PETRI_CONSTANT_METHOD_HANDLE)
+    constant = make_method_handle (thread, caller, index);
+  else
+    constant = run_bootstrap (thread, &link, caller, index, NULL);
+
+  if (constant != NULL)
+    *result = *constant;
+  return constant != NULL;
+}
+
+const PetriLinkingHooks petri_linking_hooks = { &layout, link_call_site, link_polymorphic,
+                                                link_constant };
+
+gboolean
+petri_invoke_start (PetriThread *thread)
+{
+  static PetriKnownClass lambda_form = { "java/lang/invoke/LambdaForm" };
+  static PetriKnownClass member_name = { "java/lang/invoke/MemberName" };
+  static PetriKnownField form = { "java/lang/invoke/MethodHandle", "form" };
+  static PetriKnownField vmentry = { "java/lang/invoke/LambdaForm", "vmentry" };
+
+  if (!petri_known_class (thread, &lambda_form) || !petri_known_class (thread, &member_name))
+    return FALSE;
+  layout = (PetriMethodHandleLayout){ petri_known_offset (&form), petri_known_offset (&vmentry),
+                                      petri_known_offset (&petri_member_name_target) };
+  return TRUE;
+}

@@ -1,0 +1,152 @@
+/* Turns descriptors and attributes into the objects that reflection hands out. */
+#include "reflection.h"
+
+static PetriKnownClass class_class = { "java/lang/Class" };
+static PetriKnownClass object_class = { "java/lang/Object" };
+
+static PetriRef *
+hold (PetriThread *thread, PetriRef object)
+{
+  return object != PETRI_NULL ? petri_handle_new (thread, object) : NULL;
+}
+
+PetriRef *
+petri_new_array_handle (PetriThread *thread, PetriKnownClass *component, gsize length)
+{
+  return hold (thread, petri_known_new_array (thread, component, (gint32) length));
+}
+
+PetriRef *
+petri_new_object_array_handle (PetriThread *thread, gsize length)
+{
+  return petri_new_array_handle (thread, &object_class, length);
+}
+
+PetriRef *
+petri_new_instance_handle (PetriThread *thread, PetriKnownClass *known)
+{
+  return hold (thread, petri_known_new (thread, known));
+}
+
+PetriRef
+petri_reflect_classes (PetriThread *thread, PetriClass *const *classes, gsize count)
+{
+  PetriRef array = petri_known_new_array (thread, &class_class, (gint32) count);
+
+  for (gsize i = 0; array != PETRI_NULL && i < count; i++)
+    petri_array_store (thread, array, (gint32) i, petri_class_get_mirror (classes[i]));
+  return array;
+}
+
+const char *
+petri_descriptor_skip_type (const char *descriptor)
+{
+  descriptor += strspn (descriptor, "[");
+  return (*descriptor == 'L' ? strchr (descriptor, ';') : descriptor) + 1;
+}
+
+void
+petri_append_type_name (GString *text, const char **descriptor)
+{
+  gsize dimensions = strspn (*descriptor, "[");
+  const char *element = *descriptor + dimensions;
+
+  *descriptor = petri_descriptor_skip_type (element);
+  if (*element == 'L')
+    for (const char *letter = element + 1; *letter != ';'; letter++)
+      g_string_append_c (text, *letter == '/' ? '.' : *letter);
+  else
+    g_string_append (text, petri_class_for_primitive ((PetriType) *element)->name);
+  while (dimensions-- > 0)
+    g_string_append (text, "[]");
+}
+
+PetriRef
+petri_reflect_type (PetriThread *thread, PetriClass *user, const char *descriptor)
+{
+  return petri_mirror_or_null (petri_loader_require_type (thread, user->loader, &descriptor));
+}
+
+PetriRef
+petri_reflect_parameter_types (PetriThread *thread, PetriClass *user, const char *descriptor)
+{
+  g_auto (PetriScope) scope = petri_scope_open (thread);
+  gsize count = 0;
+
+  for (const char *type = descriptor + 1; *type != ')'; type = petri_descriptor_skip_type (type))
+    count++;
+
+  PetriRef *types = petri_new_array_handle (thread, &class_class, count);
+  if (types == NULL)
+    return PETRI_NULL;
+
+  const char *type = descriptor + 1;
+  for (gsize i = 0; i < count; i++, type = petri_descriptor_skip_type (type))
+    if (!petri_fill_element (thread, types, i, petri_reflect_type (thread, user, type)))
+      return PETRI_NULL;
+  return *types;
+}
+
+PetriRef
+petri_reflect_return_type (PetriThread *thread, PetriClass *user, const char *descriptor)
+{
+  const char *type = descriptor + 1;
+
+  /* A class's name may hold a parenthesis, so searching for one would not do. */
+  while (*type != ')')
+    type = petri_descriptor_skip_type (type);
+  return petri_reflect_type (thread, user, type + 1);
+}
+
+PetriRef
+petri_reflect_bytes (PetriThread *thread, PetriBytes attribute)
+{
+  if (attribute.data == NULL)
+    return PETRI_NULL;
+  return petri_new_byte_array (thread, attribute.data, attribute.length);
+}
+
+PetriRef
+petri_reflect_text (PetriThread *thread, PetriClass *klass, PetriBytes attribute)
+{
+  if (attribute.data == NULL)
+    return PETRI_NULL;
+  return petri_string_intern_text (
+      thread, petri_pool_find_text (klass, petri_bytes_take_u16 (&attribute), PETRI_CONSTANT_UTF8));
+}
+
+gboolean
+petri_widen (PetriType from, PetriType to, PetriValue *value)
+{
+  static const char order[] = "BSIJFD";
+  const char *source = strchr (order, from == PETRI_TYPE_CHAR ? PETRI_TYPE_INT : from);
+
+  if (from == to)
+    return TRUE;
+  if (source == NULL || strchr (source, to) == NULL)
+    return FALSE;
+
+  gint64 whole = from == PETRI_TYPE_LONG ? value->j : value->i;
+  if (to == PETRI_TYPE_DOUBLE)
+    value->d = from == PETRI_TYPE_FLOAT ? (double) value->f : (double) whole;
+  else if (to == PETRI_TYPE_FLOAT)
+    value->f = (float) whole;
+  else
+    value->j = whole;
+  return TRUE;
+}
+
+PetriRef
+petri_reflect_strings (PetriThread *thread, const char *const *texts)
+{
+  static PetriKnownClass string_class = { "java/lang/String" };
+  g_auto (PetriScope) scope = petri_scope_open (thread);
+  PetriRef *array = petri_new_array_handle (thread, &string_class, g_strv_length ((char **) texts));
+
+  if (array == NULL)
+    return PETRI_NULL;
+  for (gsize i = 0; texts[i] != NULL; i++)
+    if (!petri_fill_element (thread, array, i, petri_string_new (thread, texts[i])))
+      return PETRI_NULL;
+  return *array;
+}

@@ -1,0 +1,31 @@
+/* What the files that look at stacks share. */
+#pragma once
+
+#include "reflection/reflection.h"
+
+/* Stack traces leave out lambda forms, lambdas' own classes and the like. */
+static inline gboolean
+petri_method_is_hidden (const PetriMethod *method)
+{
+  return (method->marks & PETRI_MARK_HIDDEN) || (method->owner->flags & PETRI_CLASS_HIDDEN)
+         || method->linker != PETRI_LINKER_NONE;
+}
+
+/* Whether @klass is, or extends, the boot class called @name. */
+gboolean petri_class_extends (const PetriClass *klass, const char *name);
+
+/* The PetriFrames of a thread, newest first: the caller's own, or any with the world stopped. */
+GArray *petri_stack_list_frames (PetriThread *thread);
+
+/* NULL when the class file does not say. */
+const char *petri_class_get_source_file (PetriClass *klass);
+
+/* Fills the StackTraceElement in the handle @element. */
+gboolean petri_stack_trace_element_fill (PetriThread *thread, const PetriRef *element,
+                                         PetriFrame frame);
+
+/* A StackTraceElement[] of frames whose classes something else keeps loaded. */
+PetriRef petri_stack_trace_new (PetriThread *thread, const PetriFrame *frames, gsize count);
+
+/* Why the instruction of @frame threw NullPointerException, or NULL if it cannot have. */
+char *petri_explain_null_pointer (PetriFrame frame);
