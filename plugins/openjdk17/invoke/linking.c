@@ -35,9 +35,10 @@ make_method_type (PetriThread *thread, PetriClass *caller, const char *descripto
   PetriRef result = petri_reflect_return_type (thread, caller, descriptor);
   if (result == PETRI_NULL)
     return NULL;
-  return hold (thread, petri_call_known (thread, &find,
-                                         PETRI_ARGUMENTS (PETRI_REF (result), PETRI_REF (*parameters)))
-                           .ref);
+  return hold (thread,
+               petri_call_known (thread, &find,
+                                 PETRI_ARGUMENTS (PETRI_REF (result), PETRI_REF (*parameters)))
+                   .ref);
 }
 
 /* A MethodType or a Class, as the descriptor is a method's or a field's. */
@@ -77,11 +78,11 @@ make_method_handle (PetriThread *thread, PetriClass *caller, guint index)
 
   if (owner == NULL || !make_signature (thread, caller, member.name, member.descriptor, &signature))
     return NULL;
-  return hold (thread, petri_call_known (thread, &link,
-                                         PETRI_ARGUMENTS (mirror_of (caller),
-                                                          PETRI_INT (member.reference_kind),
-                                                          mirror_of (owner), PETRI_REF (*signature.name),
-                                                          PETRI_REF (*signature.type)))
+  return hold (thread, petri_call_known (
+                           thread, &link,
+                           PETRI_ARGUMENTS (mirror_of (caller), PETRI_INT (member.reference_kind),
+                                            mirror_of (owner), PETRI_REF (*signature.name),
+                                            PETRI_REF (*signature.type)))
                            .ref);
 }
 

@@ -55,7 +55,8 @@ choose_kind (const PetriMethod *method, const PetriClass *named_class, gboolean 
 {
   if (method->access & PETRI_ACC_STATIC)
     return PETRI_REF_INVOKE_STATIC;
-  if (!dispatches || method->name[0] == '<' || (method->access & (PETRI_ACC_PRIVATE | PETRI_ACC_FINAL))
+  if (!dispatches || method->name[0] == '<'
+      || (method->access & (PETRI_ACC_PRIVATE | PETRI_ACC_FINAL))
       || (method->owner->access & PETRI_ACC_FINAL))
     return PETRI_REF_INVOKE_SPECIAL;
   if (petri_class_is_interface (method->owner) && petri_class_is_interface (named_class))
@@ -259,7 +260,8 @@ resolve_member (PetriThread *thread, const PetriRef *self, PetriClass *user)
 {
   PetriRef mirror = petri_get_ref (thread, *self, &member_class);
   PetriRef type = petri_get_ref (thread, *self, &member_type);
-  g_autofree char *name = petri_string_dup_text (thread, petri_get_ref (thread, *self, &member_name));
+  g_autofree char *name =
+      petri_string_dup_text (thread, petri_get_ref (thread, *self, &member_name));
 
   if (mirror == PETRI_NULL || type == PETRI_NULL || name == NULL)
     return petri_throw (thread, "java/lang/IllegalArgumentException", "nothing to resolve");
@@ -268,12 +270,12 @@ resolve_member (PetriThread *thread, const PetriRef *self, PetriClass *user)
   Request request = { self, user, petri_class_from_mirror (mirror), name, descriptor };
 
   if (petri_class_is_primitive (request.named_class) || g_str_equal (name, "<clinit>"))
-    return petri_throw (thread,
-                        is_field (*self) ? "java/lang/NoSuchFieldError"
-                                         : "java/lang/NoSuchMethodError",
-                        "%s", name);
+    return petri_throw (
+        thread, is_field (*self) ? "java/lang/NoSuchFieldError" : "java/lang/NoSuchMethodError",
+        "%s", name);
   return petri_class_link (thread, request.named_class)
-         && (is_field (*self) ? resolve_field (thread, &request) : resolve_method (thread, &request));
+         && (is_field (*self) ? resolve_field (thread, &request)
+                              : resolve_method (thread, &request));
 }
 
 /* The arguments are the MemberName, the caller, the lookup mode, and whether to fail quietly. */

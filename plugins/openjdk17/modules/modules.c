@@ -275,7 +275,8 @@ PETRI_NATIVE (define_module)
       char *name = petri_string_dup_internal_name (thread, petri_array_load (thread, names, i));
 
       g_ptr_array_add (packages, name);
-      if (!loader->is_privileged && (g_str_equal (name, "java") || g_str_has_prefix (name, "java/")))
+      if (!loader->is_privileged
+          && (g_str_equal (name, "java") || g_str_has_prefix (name, "java/")))
         return PETRI_THROW (ILLEGAL_ARGUMENT,
                             "Class loader %s tried to define prohibited package name: %s",
                             loader->name, g_strdelimit (name, "/", '.'));

@@ -91,8 +91,8 @@ PETRI_NATIVE (get_generic_signature)
 static PetriValue
 reflect_attribute (PetriThread *thread, PetriRef mirror, const char *name)
 {
-  return PETRI_REF (
-      petri_reflect_bytes (thread, petri_class_get_attribute (petri_class_from_mirror (mirror), name)));
+  return PETRI_REF (petri_reflect_bytes (
+      thread, petri_class_get_attribute (petri_class_from_mirror (mirror), name)));
 }
 
 PETRI_NATIVE (get_annotations)

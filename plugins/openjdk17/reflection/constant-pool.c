@@ -49,13 +49,25 @@ get_number (PetriThread *thread, const PetriValue *arguments, guint32 tag)
              : PETRI_VOID;
 }
 
-PETRI_NATIVE (get_int) { return get_number (thread, arguments, TAG (INTEGER)); }
+PETRI_NATIVE (get_int)
+{
+  return get_number (thread, arguments, TAG (INTEGER));
+}
 
-PETRI_NATIVE (get_long) { return get_number (thread, arguments, TAG (LONG)); }
+PETRI_NATIVE (get_long)
+{
+  return get_number (thread, arguments, TAG (LONG));
+}
 
-PETRI_NATIVE (get_float) { return get_number (thread, arguments, TAG (FLOAT)); }
+PETRI_NATIVE (get_float)
+{
+  return get_number (thread, arguments, TAG (FLOAT));
+}
 
-PETRI_NATIVE (get_double) { return get_number (thread, arguments, TAG (DOUBLE)); }
+PETRI_NATIVE (get_double)
+{
+  return get_number (thread, arguments, TAG (DOUBLE));
+}
 
 static PetriValue
 get_text (PetriThread *thread, const PetriValue *arguments, guint32 tag)
@@ -68,9 +80,15 @@ get_text (PetriThread *thread, const PetriValue *arguments, guint32 tag)
       petri_string_intern_text (thread, petri_pool_get_text (entry.klass, entry.index)));
 }
 
-PETRI_NATIVE (get_string) { return get_text (thread, arguments, TAG (STRING)); }
+PETRI_NATIVE (get_string)
+{
+  return get_text (thread, arguments, TAG (STRING));
+}
 
-PETRI_NATIVE (get_utf8) { return get_text (thread, arguments, TAG (UTF8)); }
+PETRI_NATIVE (get_utf8)
+{
+  return get_text (thread, arguments, TAG (UTF8));
+}
 
 /* Each getter of a class or a member has a twin, "...IfLoaded0", that loads nothing. */
 static PetriClass *
@@ -114,9 +132,15 @@ get_member (PetriThread *thread, const PetriMethod *getter, const PetriValue *ar
                       member.name);
 }
 
-PETRI_NATIVE (get_field) { return get_member (thread, method, arguments, TAG (FIELD)); }
+PETRI_NATIVE (get_field)
+{
+  return get_member (thread, method, arguments, TAG (FIELD));
+}
 
-PETRI_NATIVE (get_method) { return get_member (thread, method, arguments, METHOD_TAGS); }
+PETRI_NATIVE (get_method)
+{
+  return get_member (thread, method, arguments, METHOD_TAGS);
+}
 
 PETRI_NATIVE (get_class_index)
 {
@@ -162,9 +186,15 @@ get_parts (PetriThread *thread, const PetriValue *arguments, guint32 tags)
   return PETRI_REF (petri_reflect_strings (thread, parts + !has_class));
 }
 
-PETRI_NATIVE (get_member_parts) { return get_parts (thread, arguments, MEMBER_TAGS); }
+PETRI_NATIVE (get_member_parts)
+{
+  return get_parts (thread, arguments, MEMBER_TAGS);
+}
 
-PETRI_NATIVE (get_name_and_type) { return get_parts (thread, arguments, TAG (NAME_AND_TYPE)); }
+PETRI_NATIVE (get_name_and_type)
+{
+  return get_parts (thread, arguments, TAG (NAME_AND_TYPE));
+}
 
 PETRI_NATIVES (pool, POOL, { "getSize0", get_size }, { "getTagAt0", get_tag },
                { "getIntAt0", get_int }, { "getLongAt0", get_long }, { "getFloatAt0", get_float },

@@ -12,7 +12,8 @@ convert_argument (PetriThread *thread, PetriRef argument, const PetriClass *type
   if (!petri_class_is_primitive (type))
     {
       *value = PETRI_REF (argument);
-      fits = argument == PETRI_NULL || petri_class_is_subtype (petri_ref_get_class (argument), type);
+      fits =
+          argument == PETRI_NULL || petri_class_is_subtype (petri_ref_get_class (argument), type);
     }
   else if (argument == PETRI_NULL)
     return petri_throw (thread, ILLEGAL_ARGUMENT, NULL);

@@ -15,11 +15,11 @@ typedef struct
       parameter_annotations;
 } ExecutableLayout;
 
-#define EXECUTABLE_LAYOUT(name)                                                          \
-  {                                                                                      \
-    { name }, { name, "clazz" }, { name, "slot" }, { name, "modifiers" },                \
-        { name, "parameterTypes" }, { name, "exceptionTypes" }, { name, "signature" },   \
-        { name, "annotations" }, { name, "parameterAnnotations" },                       \
+#define EXECUTABLE_LAYOUT(name)                                                        \
+  {                                                                                    \
+    { name }, { name, "clazz" }, { name, "slot" }, { name, "modifiers" },              \
+        { name, "parameterTypes" }, { name, "exceptionTypes" }, { name, "signature" }, \
+        { name, "annotations" }, { name, "parameterAnnotations" },                     \
   }
 
 static ExecutableLayout method_layout = EXECUTABLE_LAYOUT (METHOD);

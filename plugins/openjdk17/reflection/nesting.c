@@ -145,8 +145,8 @@ PETRI_NATIVE (get_enclosing_method)
   PetriRef *parts = petri_new_object_array_handle (thread, 3);
   gboolean filled =
       parts != NULL
-      && petri_fill_element (thread, parts, 0,
-                             petri_mirror_or_null (petri_resolve_class (thread, klass, class_index)))
+      && petri_fill_element (
+          thread, parts, 0, petri_mirror_or_null (petri_resolve_class (thread, klass, class_index)))
       && petri_fill_element (thread, parts, 1, petri_string_new (thread, member.name))
       && petri_fill_element (thread, parts, 2, petri_string_new (thread, member.descriptor));
   return filled ? PETRI_REF (*parts) : PETRI_VOID;

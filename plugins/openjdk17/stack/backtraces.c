@@ -39,7 +39,8 @@ static gboolean
 is_creating (const PetriMethod *method, const PetriClass *thrown)
 {
   return petri_class_is_subtype (thrown, method->owner)
-         && (g_str_equal (method->name, "<init>") || g_str_equal (method->name, "fillInStackTrace"));
+         && (g_str_equal (method->name, "<init>")
+             || g_str_equal (method->name, "fillInStackTrace"));
 }
 
 static gboolean
@@ -129,14 +130,6 @@ get_word (PetriThread *thread, PetriRef backtrace, gint32 index)
              : 0;
 }
 
-const char *
-petri_class_get_source_file (PetriClass *klass)
-{
-  PetriBytes attribute = petri_class_get_attribute (klass, "SourceFile");
-
-  return petri_pool_find_text (klass, petri_bytes_take_u16 (&attribute), PETRI_CONSTANT_UTF8);
-}
-
 static gboolean
 fill_text (PetriThread *thread, const PetriRef *element, PetriKnownField *field, const char *text)
 {
@@ -216,7 +209,8 @@ PETRI_NATIVES (element, ELEMENT, { "initStackTraceElements", init_stack_trace_el
 
 PETRI_NATIVE (get_extended_message)
 {
-  guint64 top = get_word (thread, petri_get_ref (thread, arguments[0].ref, &throwable_backtrace), 0);
+  guint64 top =
+      get_word (thread, petri_get_ref (thread, arguments[0].ref, &throwable_backtrace), 0);
 
   if (top == 0 || (top & UNDER_HIDDEN_FRAME))
     return PETRI_VOID;

@@ -106,7 +106,8 @@ PETRI_NATIVES (walker, WALKER, { "callStackWalk", call_stack_walk },
 PETRI_NATIVE (init_stack_trace_element)
 {
   PetriRef info = arguments[1].ref;
-  PetriFrame frame = { petri_member_name_get_method (petri_get_ref (thread, info, &info_member_name)),
+  PetriFrame frame = { petri_member_name_get_method (
+                           petri_get_ref (thread, info, &info_member_name)),
                        PETRI_FIELD (gint32, info, &info_bci) };
 
   petri_stack_trace_element_fill (thread, &arguments[0].ref, frame);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "reflection/reflection.h"
+#include <petri-debug-info.h>
 
 /* Stack traces leave out lambda forms, lambdas' own classes and the like. */
 static inline gboolean
@@ -16,9 +17,6 @@ gboolean petri_class_extends (const PetriClass *klass, const char *name);
 
 /* The PetriFrames of a thread, newest first: the caller's own, or any with the world stopped. */
 GArray *petri_stack_list_frames (PetriThread *thread);
-
-/* NULL when the class file does not say. */
-const char *petri_class_get_source_file (PetriClass *klass);
 
 /* Fills the StackTraceElement in the handle @element. */
 gboolean petri_stack_trace_element_fill (PetriThread *thread, const PetriRef *element,

@@ -1,0 +1,35 @@
+/* What a class file tells debuggers, for the plugins that describe frames to people. */
+#pragma once
+
+#include <petri/bytecode.h>
+#include <petri/constant-pool.h>
+
+/* NULL when the class file does not say. */
+static inline const char *
+petri_class_get_source_file (PetriClass *klass)
+{
+  PetriBytes attribute = petri_class_get_attribute (klass, "SourceFile");
+
+  return attribute.length == 2 ? petri_pool_get_text (klass, petri_read_u16 (attribute.data))
+                               : NULL;
+}
+
+/* NULL unless the class was compiled with -g. */
+static inline const char *
+petri_method_get_local_name (PetriMethod *method, guint bci, guint local)
+{
+  PetriBytes table = petri_method_get_code_attribute (method, "LocalVariableTable");
+  const guint entry_size = 10;
+
+  for (guint at = 2; at + entry_size <= table.length; at += entry_size)
+    {
+      const guint8 *entry = table.data + at;
+      guint start = petri_read_u16 (entry), name = petri_read_u16 (entry + 4);
+
+      if (petri_read_u16 (entry + 8) == local && bci >= start
+          && bci <= start + petri_read_u16 (entry + 2)
+          && petri_pool_get_tag (method->owner, name) == PETRI_CONSTANT_UTF8)
+        return petri_pool_get_text (method->owner, name);
+    }
+  return NULL;
+}

@@ -1,0 +1,162 @@
+/* The thread dump that SIGQUIT asks for, in the shape that tools know from HotSpot. */
+#include "java-threads.h"
+#include "modules/modules.h"
+#include "thread-snapshots.h"
+
+#include <stdio.h>
+
+#define THREAD "java/lang/Thread"
+
+static const struct
+{
+  const char *summary;
+  const char *state;
+  const char *lock_verb;
+} activities[] = {
+  [PETRI_ACTIVITY_RUNNABLE] = { "runnable", "RUNNABLE" },
+  [PETRI_ACTIVITY_BLOCKED] = { "waiting for monitor entry", "BLOCKED (on object monitor)",
+                               "waiting to lock" },
+  [PETRI_ACTIVITY_WAITING] = { "in Object.wait()", "WAITING (on object monitor)", "waiting on" },
+  [PETRI_ACTIVITY_TIMED_WAITING] = { "in Object.wait()", "TIMED_WAITING (on object monitor)",
+                                     "waiting on" },
+  [PETRI_ACTIVITY_PARKED] = { "waiting on condition", "WAITING (parking)", "parking to wait for " },
+  [PETRI_ACTIVITY_TIMED_PARKED] = { "waiting on condition", "TIMED_WAITING (parking)",
+                                    "parking to wait for " },
+  [PETRI_ACTIVITY_SLEEPING] = { "waiting on condition", "TIMED_WAITING (sleeping)" },
+};
+
+static void
+append_name (GString *text, PetriThread *thread, PetriRef object)
+{
+  static PetriKnownField name_field = { THREAD, "name" };
+  g_autofree char *name =
+      petri_string_dup_text (thread, petri_get_ref (thread, object, &name_field));
+
+  g_string_append_printf (text, "\"%s\"", name);
+}
+
+static void
+append_object (GString *text, PetriRef object)
+{
+  g_autofree char *type = petri_class_dup_java_name (petri_ref_get_class (object));
+
+  g_string_append_printf (text, "<0x%016" G_GINTPTR_MODIFIER "x> (a %s)",
+                          (guintptr) petri_ref_get_object (object), type);
+}
+
+static void
+append_lock (GString *text, const char *verb, PetriRef object)
+{
+  g_string_append_printf (text, "\t- %s ", verb);
+  append_object (text, object);
+  g_string_append_c (text, '\n');
+}
+
+static void
+append_frame (GString *text, PetriFrame frame)
+{
+  PetriClass *klass = frame.method->owner;
+  const PetriModule *module = petri_class_get_module (klass);
+  g_autofree char *class_name = petri_class_dup_java_name (klass);
+  const char *file = petri_class_get_source_file (klass);
+  gint line = frame.bci >= 0 ? petri_method_get_line (frame.method, frame.bci) : -1;
+
+  g_string_append_printf (text, "\tat %s.%s(", class_name, frame.method->name);
+  if (module != NULL && module->name != NULL)
+    g_string_append_printf (text, "%s%s%s/", module->name, module->version != NULL ? "@" : "",
+                            module->version != NULL ? module->version : "");
+  if (frame.method->access & PETRI_ACC_NATIVE)
+    g_string_append (text, "Native Method)\n");
+  else if (file != NULL && line >= 0)
+    g_string_append_printf (text, "%s:%d)\n", file, line);
+  else
+    g_string_append_printf (text, "%s)\n", file != NULL ? file : "Unknown Source");
+}
+
+static void
+append_stack (GString *text, const PetriThreadSnapshot *snapshot)
+{
+  for (guint depth = 0; depth < snapshot->frames->len; depth++)
+    {
+      append_frame (text, g_array_index (snapshot->frames, PetriFrame, depth));
+      if (depth == 0 && *snapshot->lock != PETRI_NULL)
+        append_lock (text, activities[snapshot->activity].lock_verb, *snapshot->lock);
+      for (guint i = 0; i < snapshot->monitors->len; i++)
+        {
+          PetriHeldMonitor monitor = g_array_index (snapshot->monitors, PetriHeldMonitor, i);
+
+          if ((guint) MAX (monitor.depth, 0) == depth)
+            append_lock (text, "locked", *monitor.object);
+        }
+    }
+}
+
+static void
+append_thread (GString *text, PetriThread *thread, const PetriThreadSnapshot *snapshot)
+{
+  static PetriKnownField id = { THREAD, "tid" }, daemon = { THREAD, "daemon" },
+                         priority = { THREAD, "priority" };
+  PetriRef object = *snapshot->object;
+
+  append_name (text, thread, object);
+  g_string_append_printf (
+      text, " #%" G_GINT64_FORMAT "%s prio=%d tid=0x%016" G_GINTPTR_MODIFIER "x %s\n",
+      PETRI_FIELD (gint64, object, &id), PETRI_FIELD (guint8, object, &daemon) ? " daemon" : "",
+      PETRI_FIELD (gint32, object, &priority), (guintptr) petri_thread_from_object (object),
+      activities[snapshot->activity].summary);
+  g_string_append_printf (text, "   java.lang.Thread.State: %s\n",
+                          activities[snapshot->activity].state);
+  append_stack (text, snapshot);
+  g_string_append_c (text, '\n');
+}
+
+static void
+append_deadlock (GString *text, PetriThread *thread, const GPtrArray *cycle)
+{
+  g_string_append (text, "\nFound one Java-level deadlock:\n=============================\n");
+  for (guint i = 0; i < cycle->len; i++)
+    {
+      const PetriThreadSnapshot *snapshot = cycle->pdata[i];
+
+      append_name (text, thread, *snapshot->object);
+      g_string_append (text, snapshot->activity == PETRI_ACTIVITY_BLOCKED
+                                 ? ":\n  waiting to lock monitor "
+                                 : ":\n  waiting for ownable synchronizer ");
+      append_object (text, *snapshot->lock);
+      g_string_append (text, ",\n  which is held by ");
+      append_name (text, thread, *snapshot->lock_owner);
+      g_string_append (text, "\n\n");
+    }
+}
+
+void
+petri_stack_print_all (PetriThread *thread)
+{
+  g_auto (PetriScope) scope = petri_scope_open (thread);
+  PetriRef threads = petri_java_threads_list (thread);
+
+  if (threads == PETRI_NULL)
+    return;
+
+  g_autoptr (GPtrArray) snapshots = petri_thread_snapshots_take (thread, threads, NULL, NULL);
+  g_autoptr (GPtrArray) cycles = petri_thread_snapshots_find_deadlocks (snapshots, FALSE);
+  g_autoptr (GDateTime) now = g_date_time_new_now_local ();
+  g_autofree char *date = g_date_time_format (now, "%F %T");
+  g_autoptr (GString) text = g_string_new (date);
+
+  g_string_append (text, "\nFull thread dump Petri (" PETRI_VERSION "):\n\n");
+  for (guint i = 0; i < snapshots->len; i++)
+    if (snapshots->pdata[i] != NULL)
+      append_thread (text, thread, snapshots->pdata[i]);
+  for (guint i = 0; i < cycles->len; i++)
+    append_deadlock (text, thread, cycles->pdata[i]);
+  if (cycles->len > 0)
+    g_string_append_printf (text, "Found %u deadlock%s.\n\n", cycles->len,
+                            cycles->len > 1 ? "s" : "");
+
+  /* The output may be a full pipe, and collections must not wait for its reader. */
+  petri_thread_become_safe (thread);
+  (void) fwrite (text->str, 1, text->len, stdout);
+  (void) fflush (stdout);
+  petri_thread_become_running (thread);
+}

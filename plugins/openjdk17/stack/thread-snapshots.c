@@ -1,0 +1,238 @@
+/* Snapshots of threads, deadlocks among them, and Thread.dumpThreads (). */
+#include "thread-snapshots.h"
+
+#include <petri/monitor.h>
+
+#define SYNCHRONIZER "java/util/concurrent/locks/AbstractOwnableSynchronizer"
+
+PetriRef
+petri_synchronizer_get_owner (PetriThread *thread, PetriRef synchronizer)
+{
+  static PetriKnownClass klass = { SYNCHRONIZER };
+  static PetriKnownField owner = { SYNCHRONIZER, "exclusiveOwnerThread" };
+
+  return petri_is_instance (synchronizer, &klass) ? petri_get_ref (thread, synchronizer, &owner)
+                                                  : PETRI_NULL;
+}
+
+static gboolean
+is_parked (PetriActivity activity)
+{
+  return activity == PETRI_ACTIVITY_PARKED || activity == PETRI_ACTIVITY_TIMED_PARKED;
+}
+
+static void
+note_lock (PetriThread *thread, PetriThreadSnapshot *self, const PetriThread *subject)
+{
+  static PetriKnownField park_blocker = { "java/lang/Thread", "parkBlocker" };
+  PetriRef lock = PETRI_NULL, owner = PETRI_NULL;
+
+  if (is_parked (subject->activity))
+    {
+      lock = petri_get_ref (thread, subject->object, &park_blocker);
+      owner = petri_synchronizer_get_owner (thread, lock);
+    }
+  else if (subject->activity != PETRI_ACTIVITY_RUNNABLE && subject->awaited != PETRI_NULL)
+    {
+      const PetriThread *holder = petri_monitor_get_owner (subject->awaited);
+
+      lock = subject->awaited;
+      owner = holder != NULL && holder != subject ? holder->object : PETRI_NULL;
+    }
+  self->lock = petri_handle_new (thread, lock);
+  self->lock_owner = petri_handle_new (thread, owner);
+}
+
+typedef struct
+{
+  PetriThread *thread;
+  PetriThreadSnapshot *snapshot;
+  gint depth;
+  gboolean frame_may_lock;
+} MonitorSearch;
+
+static void
+add_monitor (PetriRef object, gpointer data)
+{
+  MonitorSearch *search = data;
+  PetriHeldMonitor monitor = { petri_handle_new (search->thread, object), -1 };
+
+  g_array_append_val (search->snapshot->monitors, monitor);
+}
+
+/* Frames do not record their locks. A monitor is put down to the oldest frame that refers to its
+ * object and is in a synchronized method or block. */
+static void
+credit_frame (gint local, PetriRef ref, gpointer data)
+{
+  const MonitorSearch *search = data;
+  GArray *monitors = search->snapshot->monitors;
+
+  for (guint i = 0; search->frame_may_lock && i < monitors->len; i++)
+    if (*g_array_index (monitors, PetriHeldMonitor, i).object == ref)
+      g_array_index (monitors, PetriHeldMonitor, i).depth = search->depth;
+}
+
+/* A synchronized block is the range of a handler that catches everything, just after the lock. */
+static gboolean
+is_in_synchronized_block (const PetriFrame *frame)
+{
+  const PetriCode *code = petri_method_get_code (frame->method);
+
+  for (guint i = 0; code != NULL && i < code->handler_count; i++)
+    {
+      const PetriExceptionHandler *range = &code->handlers[i];
+
+      if (range->class_index == 0 && range->start > 0 && frame->bci >= range->start
+          && frame->bci < range->handler && code->bytes[range->start - 1] == PETRI_OP_MONITORENTER)
+        return TRUE;
+    }
+  return FALSE;
+}
+
+static gboolean
+enter_frame (const PetriFrame *frame, gpointer data)
+{
+  MonitorSearch *search = data;
+  guint16 access = frame->method->access;
+
+  search->depth += frame->method->linker == PETRI_LINKER_NONE;
+  search->frame_may_lock = (access & PETRI_ACC_SYNCHRONIZED) || is_in_synchronized_block (frame);
+  if ((access & PETRI_ACC_SYNCHRONIZED) && (access & PETRI_ACC_STATIC))
+    credit_frame (-1, petri_class_get_mirror (frame->method->owner), search);
+  return TRUE;
+}
+
+static void
+keep_classes (PetriThread *thread, const GArray *frames)
+{
+  g_autoptr (GHashTable) kept = g_hash_table_new (NULL, NULL);
+
+  for (guint i = 0; i < frames->len; i++)
+    {
+      PetriClass *klass = g_array_index (frames, PetriFrame, i).method->owner;
+
+      if (!(klass->flags & PETRI_CLASS_PERMANENT) && g_hash_table_add (kept, klass))
+        petri_handle_new (thread, petri_class_get_mirror (klass));
+    }
+}
+
+PetriThreadSnapshot *
+petri_thread_snapshot_new (PetriThread *thread, PetriThread *subject)
+{
+  static PetriKnownField status = { "java/lang/Thread", "threadStatus" };
+  PetriThreadSnapshot *self = g_new (PetriThreadSnapshot, 1);
+  MonitorSearch search = { thread, self, -1 };
+
+  *self = (PetriThreadSnapshot){
+    .object = petri_handle_new (thread, subject->object),
+    .status = PETRI_FIELD (gint32, subject->object, &status),
+    .activity = subject->activity,
+    .blocked_count = subject->blocked_count,
+    .waited_count = subject->waited_count,
+    .frames = petri_stack_list_frames (subject),
+    .monitors = g_array_new (FALSE, FALSE, sizeof (PetriHeldMonitor)),
+  };
+  keep_classes (thread, self->frames);
+  note_lock (thread, self, subject);
+  petri_monitor_foreach_held (subject, add_monitor, &search);
+  if (self->monitors->len > 0)
+    petri_vm.engine->walk_frame_refs (subject, enter_frame, credit_frame, &search);
+  return self;
+}
+
+void
+petri_thread_snapshot_free (gpointer data)
+{
+  PetriThreadSnapshot *self = data;
+
+  if (self == NULL)
+    return;
+  g_array_unref (self->frames);
+  g_array_unref (self->monitors);
+  g_free (self);
+}
+
+GPtrArray *
+petri_thread_snapshots_take (PetriThread *thread, PetriRef threads, PetriThreadFunc while_stopped,
+                             gpointer data)
+{
+  PetriRef *array = petri_handle_new (thread, threads);
+  GPtrArray *snapshots = g_ptr_array_new_with_free_func (petri_thread_snapshot_free);
+
+  petri_world_stop (thread);
+  for (gint32 i = 0; i < petri_array_get_length (*array); i++)
+    {
+      PetriRef object = petri_array_load (thread, *array, i);
+      PetriThread *subject = object != PETRI_NULL ? petri_thread_from_object (object) : NULL;
+
+      g_ptr_array_add (snapshots,
+                       subject != NULL ? petri_thread_snapshot_new (thread, subject) : NULL);
+    }
+  if (while_stopped != NULL)
+    while_stopped (thread, data);
+  petri_world_resume ();
+  return snapshots;
+}
+
+/* The thread that must act before @self can go on, or NULL. */
+static PetriThreadSnapshot *
+find_blocker (const PetriThreadSnapshot *self, GHashTable *by_object, gboolean only_monitors)
+{
+  if (self->activity != PETRI_ACTIVITY_BLOCKED && (only_monitors || !is_parked (self->activity)))
+    return NULL;
+  return g_hash_table_lookup (by_object, GUINT_TO_POINTER (*self->lock_owner));
+}
+
+GPtrArray *
+petri_thread_snapshots_find_deadlocks (const GPtrArray *snapshots, gboolean only_monitors)
+{
+  GPtrArray *cycles = g_ptr_array_new_with_free_func ((GDestroyNotify) g_ptr_array_unref);
+  g_autoptr (GHashTable) by_object = g_hash_table_new (NULL, NULL);
+  g_autoptr (GHashTable) visited = g_hash_table_new (NULL, NULL);
+
+  for (guint i = 0; i < snapshots->len; i++)
+    if (snapshots->pdata[i] != NULL)
+      g_hash_table_insert (
+          by_object, GUINT_TO_POINTER (*((PetriThreadSnapshot *) snapshots->pdata[i])->object),
+          snapshots->pdata[i]);
+
+  for (guint i = 0; i < snapshots->len; i++)
+    {
+      g_autoptr (GPtrArray) path = g_ptr_array_new ();
+      PetriThreadSnapshot *next = snapshots->pdata[i];
+      guint start;
+
+      for (; next != NULL && g_hash_table_add (visited, next);
+           next = find_blocker (next, by_object, only_monitors))
+        g_ptr_array_add (path, next);
+      if (next != NULL && g_ptr_array_find (path, next, &start))
+        g_ptr_array_add (cycles, g_ptr_array_remove_range (g_steal_pointer (&path), 0, start));
+    }
+  return cycles;
+}
+
+PETRI_NATIVE (dump_threads)
+{
+  static PetriKnownClass trace_class = { "[Ljava/lang/StackTraceElement;" };
+  g_autoptr (GPtrArray) snapshots =
+      petri_thread_snapshots_take (thread, arguments[0].ref, NULL, NULL);
+  PetriRef *traces = petri_new_array_handle (thread, &trace_class, snapshots->len);
+
+  if (traces == NULL)
+    return PETRI_VOID;
+  for (guint i = 0; i < snapshots->len; i++)
+    {
+      const PetriThreadSnapshot *snapshot = snapshots->pdata[i];
+
+      if (snapshot != NULL
+          && !petri_fill_element (thread, traces, i,
+                                  petri_stack_trace_new (thread,
+                                                         (PetriFrame *) snapshot->frames->data,
+                                                         snapshot->frames->len)))
+        return PETRI_VOID;
+    }
+  return PETRI_REF (*traces);
+}
+
+PETRI_NATIVES (thread, "java/lang/Thread", { "dumpThreads", dump_threads });

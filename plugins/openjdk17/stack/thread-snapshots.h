@@ -1,0 +1,40 @@
+/* What threads were doing at one instant. A snapshot is taken with the world stopped, and holds its
+ * objects, and its frames' classes, in handles of the thread that took it. */
+#pragma once
+
+#include "stack.h"
+
+typedef struct
+{
+  PetriRef *object;
+  gint depth; /* of the frame that locked it, or -1 */
+} PetriHeldMonitor;
+
+typedef struct
+{
+  PetriRef *object; /* the java.lang.Thread */
+  gint32 status;    /* its threadStatus */
+  PetriActivity activity;
+  guint64 blocked_count;
+  guint64 waited_count;
+  PetriRef *lock;       /* what it is entering, waiting on or parked for; may hold null */
+  PetriRef *lock_owner; /* the Thread that has that; may hold null */
+  GArray *frames;       /* of PetriFrame */
+  GArray *monitors;     /* of PetriHeldMonitor */
+} PetriThreadSnapshot;
+
+PetriThreadSnapshot *petri_thread_snapshot_new (PetriThread *thread, PetriThread *subject);
+void petri_thread_snapshot_free (gpointer self);
+
+/* Stops the world for a snapshot of each Thread in the array @threads; NULL for one that is null or
+ * not alive. @while_stopped may be NULL. */
+GPtrArray *petri_thread_snapshots_take (PetriThread *thread, PetriRef threads,
+                                        PetriThreadFunc while_stopped, gpointer data);
+
+/* The cycles of threads that wait for one another, each a GPtrArray of some of @snapshots.
+ * No safepoint. */
+GPtrArray *petri_thread_snapshots_find_deadlocks (const GPtrArray *snapshots,
+                                                  gboolean only_monitors);
+
+/* The Thread that holds the java.util.concurrent lock @synchronizer; null for any other object. */
+PetriRef petri_synchronizer_get_owner (PetriThread *thread, PetriRef synchronizer);
