@@ -2,7 +2,7 @@
 #pragma once
 
 #include "reflection/reflection.h"
-#include <petri-debug-info.h>
+#include <petri/debug-info.h>
 
 /* Stack traces leave out lambda forms, lambdas' own classes and the like. */
 static inline gboolean
