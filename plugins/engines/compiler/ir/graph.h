@@ -46,24 +46,20 @@ struct PetriLoop
   guint32 depth; /* 1 for an outermost loop */
   guint32 id;    /* its place in PetriGraph.loops */
   gboolean has_inner_loops;
+  float iterations; /* expected, each time it is entered */
 };
 
 /* An assumption. The code is invalid as soon as one fails, which may be before it is installed. */
 typedef enum
 {
   PETRI_ASSUME_NOT_OVERRIDDEN,  /* !method->is_overridden */
-  PETRI_ASSUME_SOLE_CONCRETE,   /* each linked, concrete subtype of klass (it too) is .sole */
-  PETRI_ASSUME_SOLE_TARGET,     /* each of them selects .target for .method */
   PETRI_ASSUME_CALL_SITE_TARGET /* the CallSite in .call_site holds .handle at .offset */
 } PetriAssumptionKind;
 
 typedef struct
 {
   PetriAssumptionKind kind;
-  PetriClass *klass;
-  PetriClass *sole;
   PetriMethod *method;
-  PetriMethod *target;
   const PetriRef *call_site;
   const PetriRef *handle;
   guint32 offset;
@@ -102,8 +98,10 @@ struct PetriGraph
   PetriClass **classes;
   guint32 class_count;
 
-  /* Slots made for OBJECT nodes, in PETRI_TABLE_CLASSES. petri_graph_free () frees them, unless
-   * the code has taken them over by setting the count to zero. */
+  /* Slots made for OBJECT nodes. petri_graph_free () frees them, unless the code has taken them
+   * over by setting the count to zero. If .classes is not empty they lie in PETRI_TABLE_CLASSES,
+   * so as to keep no loader alive: then the code also dies when a pause clears one of them, and a
+   * frame that runs it must keep their objects alive. */
   PetriRef **roots;
   guint32 root_count;
 
@@ -112,7 +110,10 @@ struct PetriGraph
   jmp_buf *escape;
 
   /* The optimiser's own. */
-  struct PetriConstants *constants;
+  PetriNode **constants; /* a cache, by hash */
+  PetriNode **objects;
+  guint32 object_count;
+  guint32 disabled; /* a set of PetriOptimisation */
   guint32 last_mark;
 };
 

@@ -142,6 +142,7 @@ typedef union
     PetriClass *klass; /* NULL for any */
     guint8 is_exact;
     guint8 is_non_null;
+    guint8 stable_dimensions; /* of a constant array whose elements are set only once */
   };
 } PetriStamp;
 
@@ -191,7 +192,7 @@ typedef struct PetriRoutine
   const char *name;
   gconstpointer address;
   PetriType result;
-  PetriType writes; /* a leaf's: the type of array elements that it changes, or 0 for none */
+  PetriType writes; /* a leaf's: the type of elements that it changes; VOID any, 0 none */
 } PetriRoutine;
 
 /* An object that escape analysis has removed, as it stands at one point. Deoptimisation allocates
@@ -231,6 +232,7 @@ struct PetriState
   guint8 catches;
 
   guint32 mark; /* for walks; see petri_graph_new_mark () */
+  guint64 note; /* what the walk that marked it found */
 
   /* Locals, then operands, then locked objects, oldest first (so a synchronized method's own lock
    * leads). NULL for a dead slot, and for the second slot of a long or double. */

@@ -11,4 +11,8 @@ gboolean petri_trap_record (PetriTrap trap);
 /* Whether this speculation has failed too often to be made again. */
 gboolean petri_trap_is_spent (PetriTrap trap);
 
+/* How many nodes @method came to when it was last compiled by itself; 0 if it never was. */
+guint petri_method_get_compiled_size (PetriMethod *method);
+void petri_method_set_compiled_size (PetriMethod *method, guint nodes);
+
 void petri_traps_forget_class (PetriClass *klass);
