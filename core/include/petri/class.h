@@ -25,6 +25,7 @@ typedef enum
 } PetriClassFlags;
 
 #define PETRI_DISPLAY_SIZE 8
+#define PETRI_MAX_DIMENSIONS 255
 
 typedef struct
 {
@@ -74,6 +75,8 @@ struct PetriClass
   guint16 minor_version;
   PetriField *fields;
   PetriMethod *methods; /* in class-file order */
+
+  const char *source; /* where its bytes came from; may be NULL */
 
   gpointer library_data;
   gpointer engine_words[2];
@@ -196,3 +199,25 @@ PetriClass *petri_class_get_nest_host (PetriThread *thread, PetriClass *self);
  * No safepoint, in @func either. */
 void petri_class_foreach_subtype (PetriClass *self, void (*func) (PetriClass *klass, gpointer data),
                                   gpointer data);
+
+/* The method that @self itself declares; @name and @descriptor are symbols. No safepoint. */
+PetriMethod *petri_class_get_declared_method (const PetriClass *self, const char *name,
+                                              const char *descriptor);
+
+/* Whether the two have one loader and one package name. */
+gboolean petri_class_is_in_package_of (const PetriClass *self, const PetriClass *other);
+
+/* The class at the bottom of an array class, or @self. */
+static inline PetriClass *
+petri_class_get_element_class (const PetriClass *self)
+{
+  while (petri_class_is_array (self))
+    self = self->component;
+  return (PetriClass *) self;
+}
+
+/* Whether @self is the boot class @name, or extends it. */
+gboolean petri_class_extends_boot_class (const PetriClass *self, const char *name);
+
+/* The whole class file; absent for arrays and primitives. */
+PetriBytes petri_class_get_file (const PetriClass *self);

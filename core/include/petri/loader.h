@@ -12,6 +12,7 @@ struct PetriLoader
   guint class_count;      /* defined, and not unloaded */
   gsize metadata_bytes;
   gpointer library_data;
+  guint64 serial; /* counts loaders from the boot loader's 0 */
 };
 
 extern PetriLoader *const petri_boot_loader;
@@ -20,6 +21,9 @@ extern PetriLoader *const petri_boot_loader;
 PetriLoader *petri_loader_new (PetriRef object, const char *name, gboolean is_permanent,
                                gboolean is_privileged);
 
+/* Calls @func on each loader, oldest first. No safepoint, in @func either. */
+void petri_loaders_foreach (void (*func) (PetriLoader *loader, gpointer data), gpointer data);
+
 /* @name is in internal form, and may be an array's. If the boot loader has no such class, NULL is
  * returned with no exception; other loaders leave theirs pending, usually ClassNotFoundException.
  */
@@ -27,6 +31,10 @@ PetriClass *petri_loader_load (PetriThread *thread, PetriLoader *self, const cha
 
 /* As petri_loader_load (), but failing with NoClassDefFoundError, as resolution does. */
 PetriClass *petri_loader_require (PetriThread *thread, PetriLoader *self, const char *name);
+
+/* The same, telling observers what needs the class: "verification". */
+PetriClass *petri_loader_require_for (PetriThread *thread, PetriLoader *self, const char *name,
+                                      const char *reason);
 
 /* The class for the field descriptor, or "V", at *@descriptor, which is advanced past it. */
 PetriClass *petri_loader_require_type (PetriThread *thread, PetriLoader *self,
@@ -49,6 +57,9 @@ typedef struct
   PetriClass *nest_host;  /* the nest that a hidden class joins, or NULL */
 
   gpointer library_data; /* for complete_mirror () */
+
+  /* Set by read_boot_class () for bytes that stay for ever, to be neither copied nor freed. */
+  gboolean bytes_are_permanent;
 } PetriDefinition;
 
 /* Nothing but its mirror keeps a weak hidden class alive, so take a handle on that at once. */
@@ -63,11 +74,11 @@ typedef struct
 /* The class library's part in loading. */
 typedef struct
 {
-  /* Fills the bytes (freed with g_free ()) and source of the boot class definition->name, or
-   * returns FALSE, with no exception, if there is none. */
+  /* Fills the bytes (freed with g_free ()) and source (copied) of the boot class definition->name,
+   * or returns FALSE, with no exception, if there is none. */
   gboolean (*read_boot_class) (PetriThread *thread, PetriDefinition *definition);
 
-  /* Runs ClassLoader.loadClass (). */
+  /* Runs ClassLoader.loadClass (), holding the loader's lock unless it is parallel capable. */
   PetriClass *(*load_class) (PetriThread *thread, PetriLoader *loader, const char *name);
 
   /* Instance fields to add to the boot class @name; NULL for none. */

@@ -58,6 +58,7 @@ struct PetriField
   guint16 access;
   guint16 marks;
   PetriType type;
+  guint32 attributes_offset; /* in the class file; 0 for none */
 };
 
 typedef struct
@@ -122,6 +123,9 @@ struct PetriMethod
 
   /* Some linked class overrides it. Set before PetriEngine.class_linked () hears of that class. */
   guint8 is_overridden;
+
+  guint32 attributes_offset; /* in the class file; 0 for none */
+  const PetriCode *code;     /* parsed on first use: see petri_method_get_code () */
 };
 
 /* NULL for a native or abstract method. No safepoint. */
@@ -143,3 +147,31 @@ gboolean petri_method_bind_native (PetriThread *thread, PetriMethod *self);
 void petri_method_report_entry (PetriThread *thread, PetriMethod *self,
                                 const PetriValue *arguments);
 void petri_method_report_exit (PetriThread *thread, PetriMethod *self, PetriValue result);
+
+/* Whoever marks methods as watched, which must be before their class is linked, hears of them
+ * through this table. */
+typedef struct
+{
+  void (*entered) (PetriThread *thread, PetriMethod *method, const PetriValue *arguments);
+  void (*left) (PetriThread *thread, PetriMethod *method, PetriValue result);
+} PetriMethodWatcher;
+
+void petri_methods_set_watcher (const PetriMethodWatcher *watcher);
+
+/* As linkage errors quote it: "void java.lang.Thread.sleep(long, int)". Free with g_free (). */
+char *petri_method_dup_java_name (const PetriMethod *self);
+
+/* Where the field descriptor that starts at @descriptor ends. It must be well formed. */
+static inline const char *
+petri_descriptor_skip_type (const char *descriptor)
+{
+  while (*descriptor == '[')
+    descriptor++;
+  return *descriptor == 'L' ? strchr (descriptor, ';') + 1 : descriptor + 1;
+}
+
+static inline PetriType
+petri_descriptor_get_type (const char *descriptor)
+{
+  return *descriptor == '[' ? PETRI_TYPE_REFERENCE : (PetriType) *descriptor;
+}

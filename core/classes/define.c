@@ -1,0 +1,314 @@
+/* Deriving a class from a class file (JVMS 5.3.5). */
+#include "classes-private.h"
+
+#include <petri/bytecode.h>
+
+#define FIRST_VERSION_WITH_RECORDS 60
+
+/* A class whose supertypes this thread is loading. */
+typedef struct Derivation
+{
+  const struct Derivation *outer;
+  const PetriClass *klass;
+} Derivation;
+
+PetriBaseClasses petri_base_classes;
+
+static __thread const Derivation *derivations;
+static guint hidden_class_count;
+
+/* The classes loaded before there was a class Class to make their mirrors from. */
+static GPtrArray *mirrorless;
+
+static gboolean
+settle_name (PetriThread *thread, PetriClass *klass, const PetriDefinition *definition)
+{
+  const char *name = definition->name != NULL ? definition->name : klass->name;
+
+  if (!definition->is_hidden && !g_str_equal (name, klass->name))
+    return petri_throw (thread, PETRI_NO_CLASS_ERROR, "%s (wrong name: %s)", name, klass->name);
+
+  if (!klass->loader->is_privileged && g_str_has_prefix (name, "java/"))
+    {
+      g_autofree char *package = g_strdelimit (g_path_get_dirname (name), "/", '.');
+      return petri_throw (thread, "java/lang/SecurityException", "Prohibited package name: %s",
+                          package);
+    }
+
+  /* HotSpot's suffix is an address. A count looks the same, and is the same in every run. */
+  if (definition->is_hidden)
+    petri_class_take_name (
+        klass, g_strdup_printf ("%s+0x%016x", name, g_atomic_int_add (&hidden_class_count, 1) + 1));
+  return TRUE;
+}
+
+static PetriClass *
+load_supertype (PetriThread *thread, PetriClass *klass, guint index, const char *role)
+{
+  const char *name = petri_pool_get_class_name (klass, index);
+
+  if (name == NULL || name[0] == '[')
+    {
+      petri_throw (thread, PETRI_CLASS_FORMAT_ERROR, "Invalid %s index %u in class file %s", role,
+                   index, klass->name);
+      return NULL;
+    }
+  for (const Derivation *each = derivations; each != NULL; each = each->outer)
+    if (each->klass->name == name && each->klass->loader == klass->loader
+        && petri_loader_find_loaded (klass->loader, name) == NULL)
+      {
+        petri_throw (thread, "java/lang/ClassCircularityError", "%s", name);
+        return NULL;
+      }
+
+  g_autofree char *reason = petri_events_are_wanted (PETRI_EVENT_DELEGATION)
+                                ? g_strdup_printf ("the %s of %s", role, klass->name)
+                                : NULL;
+  return petri_loader_require_for (thread, klass->loader, name, reason);
+}
+
+static gboolean
+read_supertypes (PetriThread *thread, PetriClass *klass)
+{
+  const PetriClassRecord *record = petri_class_get_record (klass);
+  const guint8 *indices = record->file.data + record->supertypes_offset;
+  guint count = petri_read_u16 (indices + 2);
+
+  klass->interfaces = PETRI_CLASS_NEW (klass, PetriClass *, count);
+  for (; klass->interface_count < count; klass->interface_count++)
+    {
+      guint index = petri_read_u16 (indices + 4 + (gsize) 2 * klass->interface_count);
+      PetriClass *interface = load_supertype (thread, klass, index, "superinterface");
+      if (interface == NULL)
+        return FALSE;
+      klass->interfaces[klass->interface_count] = interface;
+    }
+
+  if (klass->loader == petri_boot_loader && g_str_equal (klass->name, "java/lang/Object"))
+    return TRUE;
+  klass->super = load_supertype (thread, klass, petri_read_u16 (indices), "superclass");
+  return klass->super != NULL;
+}
+
+static gboolean
+load_supertypes (PetriThread *thread, PetriClass *klass)
+{
+  Derivation derivation = { derivations, klass };
+
+  derivations = &derivation;
+  gboolean succeeded = read_supertypes (thread, klass);
+  derivations = derivation.outer;
+  return succeeded;
+}
+
+static gboolean
+has_finalizer (PetriClass *klass)
+{
+  PetriMethod *method =
+      petri_class_get_declared_method (klass, petri_symbols.finalize, petri_symbols.no_arguments);
+
+  if (method == NULL || (method->access & PETRI_ACC_STATIC))
+    return klass->super != NULL && (klass->super->flags & PETRI_CLASS_HAS_FINALIZER);
+
+  const PetriCode *code = petri_method_get_code (method);
+  return code == NULL || code->length != 1 || code->bytes[0] != PETRI_OP_RETURN;
+}
+
+/* Only the class library can pass on an exemption: its boot classes, and the loader that it keeps
+ * for the purpose in the same package. */
+static gboolean
+inherits_exemption (const PetriClass *klass)
+{
+  return klass->super != NULL && (klass->super->flags & PETRI_CLASS_UNCHECKED)
+         && (klass->loader == petri_boot_loader
+             || petri_class_is_in_package_of (petri_ref_get_class (*klass->loader->object),
+                                              klass->super));
+}
+
+static void
+derive_flags (PetriClass *klass)
+{
+  if (has_finalizer (klass))
+    klass->flags |= PETRI_CLASS_HAS_FINALIZER;
+  if (inherits_exemption (klass))
+    klass->flags |= PETRI_CLASS_UNCHECKED;
+  if (klass->major_version >= FIRST_VERSION_WITH_RECORDS && (klass->access & PETRI_ACC_FINAL)
+      && klass->super != NULL && g_str_equal (klass->super->name, "java/lang/Record")
+      && petri_class_get_attribute (klass, "Record").data != NULL)
+    klass->flags |= PETRI_CLASS_RECORD;
+}
+
+static gboolean
+join_nest (PetriThread *thread, PetriClass *klass, PetriClass *host)
+{
+  petri_class_get_record (klass)->nest_host = host != NULL ? host : klass;
+  return host == NULL || (host->flags & PETRI_CLASS_PERMANENT)
+         || petri_class_keep (thread, klass, petri_class_get_mirror (host)) != NULL;
+}
+
+static gboolean
+build (PetriThread *thread, PetriClass *klass, const PetriDefinition *definition)
+{
+  if (!petri_class_parse (thread, klass, definition->name)
+      || !settle_name (thread, klass, definition) || !load_supertypes (thread, klass))
+    return FALSE;
+
+  derive_flags (klass);
+  gboolean is_trusted =
+      klass->loader == petri_boot_loader && petri_get_verifier (klass->loader) == NULL;
+  if ((!is_trusted && mirrorless == NULL && !petri_class_check_supertypes (thread, klass))
+      || !petri_class_lay_out (thread, klass))
+    return FALSE;
+  petri_class_fill_supertypes (klass, klass->super, klass->interfaces, klass->interface_count,
+                               !petri_class_is_interface (klass));
+
+  if (mirrorless != NULL)
+    {
+      g_ptr_array_add (mirrorless, klass);
+      return TRUE;
+    }
+  return petri_class_create_mirror (thread, klass, definition)
+         && (!definition->is_hidden || join_nest (thread, klass, definition->nest_host));
+}
+
+/* Returns the class that now has the name: @klass, or one that came first. */
+static PetriClass *
+install (PetriThread *thread, PetriClass *klass, const PetriDefinition *definition)
+{
+  PetriClass *first =
+      definition->is_hidden ? NULL : petri_loader_find_loaded (klass->loader, klass->name);
+  if (first != NULL)
+    return first;
+
+  if (klass->loader != petri_boot_loader && (!definition->is_hidden || definition->is_strong)
+      && !petri_vm.library->loading->add_class (thread, klass))
+    return NULL;
+  if (!definition->is_hidden)
+    return petri_loader_record (thread, klass->loader, klass);
+
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&petri_classes_lock);
+  petri_class_publish (klass);
+  return klass;
+}
+
+static PetriClass *
+new_class (const PetriDefinition *definition)
+{
+  PetriLoader *loader = definition->loader;
+  PetriClass *klass = petri_class_new (
+      loader, loader->is_permanent && (!definition->is_hidden || definition->is_strong));
+  PetriClassRecord *record = petri_class_get_record (klass);
+
+  if (definition->is_hidden)
+    klass->flags |= PETRI_CLASS_HIDDEN;
+  if (definition->is_privileged || loader->is_privileged)
+    klass->flags |= PETRI_CLASS_PRIVILEGED;
+  if (definition->source != NULL)
+    {
+      gsize size = strlen (definition->source) + 1;
+      klass->source = memcpy (petri_class_allocate (klass, size), definition->source, size);
+    }
+  record->file = (PetriBytes){ definition->bytes, (guint32) definition->length };
+  record->owns_file = !definition->bytes_are_permanent;
+  if (record->owns_file)
+    petri_metadata_count (klass, (gssize) definition->length);
+  return klass;
+}
+
+/* Takes the definition's bytes. Returns the class that has the name, and says whether it @is_new.
+ */
+static PetriClass *
+derive (PetriThread *thread, const PetriDefinition *definition, gboolean *is_new)
+{
+  g_auto (PetriScope) scope = petri_scope_open (thread);
+  PetriClass *klass = new_class (definition);
+  PetriClass *result =
+      build (thread, klass, definition) ? install (thread, klass, definition) : NULL;
+
+  *is_new = result == klass;
+  if (!*is_new)
+    petri_class_abandon (klass);
+  else if (mirrorless == NULL)
+    petri_publish_class_event ((PetriClassEvent){ PETRI_CLASS_STEP_LOAD, klass });
+  return result;
+}
+
+PetriClass *
+petri_define_class (PetriThread *thread, const PetriDefinition *definition)
+{
+  g_auto (PetriScope) scope = petri_scope_open (thread);
+  PetriDefinition own = *definition;
+  guint8 *bytes = petri_metadata_allocate (definition->length + 1);
+
+  /* First of all, since they may lie in the heap. */
+  own.bytes = memcpy (bytes, definition->bytes, definition->length);
+  own.bytes_are_permanent = FALSE;
+  if (own.loader != petri_boot_loader)
+    petri_handle_new (thread, *own.loader->object);
+  if (own.nest_host != NULL)
+    petri_handle_new (thread, petri_class_get_mirror (own.nest_host));
+  if (!petri_metadata_make_room (thread, 2 * own.length + sizeof (PetriClassRecord)))
+    {
+      g_free (bytes);
+      return NULL;
+    }
+
+  gboolean is_new;
+  PetriClass *klass = derive (thread, &own, &is_new);
+  if (klass != NULL && !is_new)
+    petri_throw_duplicate (thread, own.loader, klass);
+  return is_new ? klass : NULL;
+}
+
+/* Boot classes may pass the metadata limit: they are few, and handling the error needs them. */
+PetriClass *
+petri_define_boot_class (PetriThread *thread, const char *name)
+{
+  PetriDefinition definition = { .loader = petri_boot_loader, .name = name };
+  gboolean is_new;
+
+  if (!petri_vm.library->loading->read_boot_class (thread, &definition))
+    return NULL;
+  return derive (thread, &definition, &is_new);
+}
+
+static PetriClass *
+load_base_class (PetriThread *thread, const char *name)
+{
+  PetriClass *klass = petri_loader_load (thread, petri_boot_loader, name);
+
+  if (klass == NULL)
+    petri_vm_fail ("the class library has no %s", name);
+  return klass;
+}
+
+gboolean
+petri_classes_boot (PetriThread *thread)
+{
+  g_auto (PetriScope) scope = petri_scope_open (thread);
+  g_autoptr (GPtrArray) first_classes = g_ptr_array_new ();
+  PetriBaseClasses *base = &petri_base_classes;
+
+  mirrorless = first_classes;
+  base->object = load_base_class (thread, "java/lang/Object");
+  base->class = load_base_class (thread, "java/lang/Class");
+  base->string = load_base_class (thread, "java/lang/String");
+  base->throwable = load_base_class (thread, "java/lang/Throwable");
+  base->cloneable = load_base_class (thread, "java/lang/Cloneable");
+  base->serializable = load_base_class (thread, "java/io/Serializable");
+  mirrorless = NULL;
+
+  petri_mirrors_start ();
+  for (guint i = 0; i < first_classes->len; i++)
+    {
+      if (!petri_class_create_mirror (thread, first_classes->pdata[i], NULL))
+        return FALSE;
+      petri_publish_class_event (
+          (PetriClassEvent){ PETRI_CLASS_STEP_LOAD, first_classes->pdata[i] });
+    }
+
+  /* Arrays share Object's vtable, and mirrors are instances already. */
+  return petri_class_link (thread, base->object) && petri_primitives_create (thread)
+         && (base->object_array = petri_class_get_array_class (thread, base->object)) != NULL
+         && petri_class_link (thread, base->class) && petri_class_link (thread, base->string);
+}

@@ -1,0 +1,229 @@
+/* The birth and death of class records, and their ids.
+ *
+ * A record is freed only in a pause, once it has no mirror. That holds for a class that failed to
+ * load too, so running threads never see one disappear. */
+#include "classes-private.h"
+
+#include <petri/class-lifetime.h>
+
+const PetriSetting petri_class_settings[] = {
+  { "metadata.model", PETRI_SETTING_CHOICE, "jdk8",
+    "Where classes live: Metaspace (jdk8), PermGen (jdk7), or PermGen with interned strings (jdk6)",
+    .choices = "jdk8 jdk7 jdk6" },
+  { "metadata.max-size", PETRI_SETTING_SIZE, NULL,
+    "The most that classes may take; by default no limit under jdk8, and 82m otherwise" },
+  { "metadata.initial-size", PETRI_SETTING_SIZE, "16m",
+    "How much unloadable classes may take before they cause a collection" },
+  { "vm.verify", PETRI_SETTING_CHOICE, "none",
+    "Which classes are verified: all, all but the boot loader's (remote), or none",
+    .choices = "all remote none" },
+  { "vm.verifier", PETRI_SETTING_TEXT, "verifier", "The plugin that verifies classes" },
+  { "vm.enable-preview", PETRI_SETTING_BOOLEAN, "false",
+    "Accept classes that use the preview features of Java 17" },
+  { 0 },
+};
+
+PetriClass *petri_classes[PETRI_CLASS_ID_LIMIT];
+GMutex petri_classes_lock;
+
+static GQueue unloadable_classes;
+static guint64 last_serial;
+static PetriClassId next_id = PETRI_CLASS_ID_FIRST;
+static GArray *free_ids;
+static GArray *retired_ids; /* dead instances may still bear these */
+
+gboolean
+petri_classes_start (GError **error)
+{
+  free_ids = g_array_new (FALSE, FALSE, sizeof (PetriClassId));
+  retired_ids = g_array_new (FALSE, FALSE, sizeof (PetriClassId));
+  petri_symbols_start ();
+  petri_metadata_start ();
+  petri_loaders_start ();
+  return petri_verifier_start (error);
+}
+
+PetriClass *
+petri_class_new (PetriLoader *loader, gboolean is_permanent)
+{
+  PetriClassRecord *record = petri_metadata_allocate (sizeof (PetriClassRecord));
+  static const PetriClassId no_ids[1];
+
+  record->klass = (PetriClass){ .loader = loader,
+                                .primitive_type = PETRI_TYPE_REFERENCE,
+                                .secondary_supers = no_ids,
+                                .flags = is_permanent ? PETRI_CLASS_PERMANENT : 0 };
+  record->is_being_built = TRUE;
+  record->unloadable_link.data = record;
+  petri_metadata_count (&record->klass, sizeof (PetriClassRecord));
+
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&petri_classes_lock);
+  record->serial = ++last_serial;
+  petri_loader_get_record (loader)->record_count++;
+  g_queue_push_tail_link (&unloadable_classes, &record->unloadable_link);
+  return &record->klass;
+}
+
+static PetriClassId
+take_id (PetriClass *klass)
+{
+  PetriClassId id;
+
+  if (free_ids->len > 0)
+    {
+      id = g_array_index (free_ids, PetriClassId, free_ids->len - 1);
+      g_array_set_size (free_ids, free_ids->len - 1);
+    }
+  else if (next_id < PETRI_CLASS_ID_LIMIT)
+    id = next_id++;
+  else
+    return 0;
+  petri_classes[id] = klass;
+  return id;
+}
+
+gboolean
+petri_class_assign_ids (PetriThread *thread, PetriClass *self, gboolean has_statics)
+{
+  PetriClassRecord *record = petri_class_get_record (self);
+
+  g_mutex_lock (&petri_classes_lock);
+  self->id = take_id (self);
+  record->holder_id = has_statics ? take_id (self) : 0;
+  g_mutex_unlock (&petri_classes_lock);
+
+  return (self->id != 0 && (record->holder_id != 0 || !has_statics))
+         || petri_throw_out_of_memory (thread, "Compressed class space");
+}
+
+static gboolean
+has_class_file (const PetriClass *klass)
+{
+  return petri_class_get_record (klass)->file.data != NULL;
+}
+
+void
+petri_class_publish (PetriClass *self)
+{
+  PetriClassRecord *record = petri_class_get_record (self);
+
+  if (self->flags & PETRI_CLASS_PERMANENT)
+    g_queue_unlink (&unloadable_classes, &record->unloadable_link);
+  if (has_class_file (self))
+    {
+      self->loader->class_count++;
+      petri_metadata_count_class (TRUE);
+    }
+  record->is_being_built = FALSE;
+  g_atomic_int_set (&record->is_published, TRUE);
+}
+
+void
+petri_class_abandon (PetriClass *self)
+{
+  PetriClassRecord *record = petri_class_get_record (self);
+  gssize size = (gssize) record->arena.size;
+
+  /* It is garbage now, and should bring the next collection nearer. */
+  petri_metadata_count (self, -size);
+  self->flags &= ~PETRI_CLASS_PERMANENT;
+  petri_metadata_count (self, size);
+
+  petri_class_drop_roots (self);
+  record->is_being_built = FALSE;
+}
+
+void
+petri_classes_foreach (void (*func) (PetriClass *klass, gpointer data), gpointer data)
+{
+  for (PetriClassId id = PETRI_CLASS_ID_FIRST; id < g_atomic_int_get (&next_id); id++)
+    {
+      PetriClass *klass = g_atomic_pointer_get (&petri_classes[id]);
+      if (klass != NULL && g_atomic_int_get (&petri_class_get_record (klass)->is_published)
+          && klass->id == id && petri_class_get_mirror (klass) != PETRI_NULL)
+        func (klass, data);
+    }
+}
+
+static void
+retire_id (PetriClassId id)
+{
+  if (id == 0)
+    return;
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&petri_classes_lock);
+  petri_classes[id] = NULL;
+  petri_root_set (&petri_class_objects[id], PETRI_NULL);
+  g_array_append_val (retired_ids, id);
+}
+
+void
+petri_classes_release_ids (void)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&petri_classes_lock);
+
+  for (guint i = 0; i < retired_ids->len; i++)
+    {
+      PetriClassId id = g_array_index (retired_ids, PetriClassId, i);
+      g_free ((gpointer) petri_shapes.further_slots[id]);
+      petri_shapes.further_slots[id] = NULL;
+      petri_shapes.shapes[id] = (PetriShape){ 0 };
+    }
+  g_array_append_vals (free_ids, retired_ids->data, retired_ids->len);
+  g_array_set_size (retired_ids, 0);
+}
+
+/* Everyone hears of all the dead before any is freed, since they point at one another. */
+static void
+announce_death (PetriClass *klass)
+{
+  if (petri_class_get_record (klass)->is_published && has_class_file (klass))
+    {
+      petri_publish_class_event ((PetriClassEvent){ PETRI_CLASS_STEP_UNLOAD, klass });
+      klass->loader->class_count--;
+      petri_metadata_count_class (FALSE);
+    }
+  if (klass->id != 0 && petri_vm.library->loading->forget_class != NULL)
+    petri_vm.library->loading->forget_class (klass);
+  petri_hierarchy_remove (klass);
+}
+
+static void
+free_class (PetriClass *klass)
+{
+  PetriClassRecord *record = petri_class_get_record (klass);
+
+  g_queue_unlink (&unloadable_classes, &record->unloadable_link);
+  petri_loader_get_record (klass->loader)->record_count--;
+  petri_class_drop_roots (klass);
+  retire_id (klass->id);
+  retire_id (record->holder_id);
+  petri_pool_release_symbols (klass);
+  if (record->owns_name)
+    petri_symbol_release (klass->name);
+  petri_class_free_memory (klass);
+}
+
+void
+petri_classes_unload_dead (void)
+{
+  g_autoptr (GPtrArray) dead = g_ptr_array_new_with_free_func ((GDestroyNotify) free_class);
+
+  for (GList *link = unloadable_classes.head; link != NULL; link = link->next)
+    {
+      PetriClassRecord *record = link->data;
+      if (!record->is_being_built && petri_class_get_mirror (&record->klass) == PETRI_NULL)
+        g_ptr_array_add (dead, record);
+    }
+
+  g_autoptr (GPtrArray) linkable = g_ptr_array_new ();
+  for (guint i = 0; i < dead->len; i++)
+    if (petri_class_get_record (dead->pdata[i])->is_published)
+      g_ptr_array_add (linkable, dead->pdata[i]);
+  if (linkable->len > 0)
+    petri_vm.engine->classes_unloading ((PetriClass *const *) linkable->pdata, linkable->len);
+
+  for (guint i = 0; i < dead->len; i++)
+    announce_death (dead->pdata[i]);
+  g_ptr_array_set_size (dead, 0);
+  petri_loaders_free_dead ();
+}

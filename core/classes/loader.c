@@ -1,0 +1,280 @@
+/* Loaders and their dictionaries: finding a class by name (JVMS 5.3).
+ *
+ * No thread waits for another to load a class. Several may load one at once, and the first to
+ * reach the dictionary decides. */
+#include "classes-private.h"
+
+/* About what a loader's record and its empty tables take. */
+#define LOADER_SIZE 512
+
+static PetriLoaderRecord boot_record = {
+  .loader = { .name = "'bootstrap'", .is_permanent = TRUE, .is_privileged = TRUE },
+};
+
+PetriLoader *const petri_boot_loader = &boot_record.loader;
+
+static GQueue loaders;
+static guint64 next_serial;
+
+static void
+add_loader (PetriLoaderRecord *record)
+{
+  record->dictionary = g_hash_table_new (g_str_hash, g_str_equal);
+  record->link.data = record;
+
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&petri_classes_lock);
+  record->loader.serial = next_serial++;
+  g_queue_push_tail_link (&loaders, &record->link);
+}
+
+void
+petri_loaders_start (void)
+{
+  add_loader (&boot_record);
+}
+
+PetriLoader *
+petri_loader_new (PetriRef object, const char *name, gboolean is_permanent, gboolean is_privileged)
+{
+  PetriLoaderRecord *record = petri_metadata_allocate (sizeof (PetriLoaderRecord));
+
+  record->loader = (PetriLoader){
+    .object = petri_root_new (is_permanent ? PETRI_TABLE_GLOBAL : PETRI_TABLE_CLASSES, object),
+    .name = g_strdup (name),
+    .is_permanent = is_permanent,
+    .is_privileged = is_privileged,
+  };
+  petri_metadata_count_loader (LOADER_SIZE);
+  add_loader (record);
+  return &record->loader;
+}
+
+static void
+free_loader (PetriLoaderRecord *record)
+{
+  if (petri_vm.library->loading->forget_loader != NULL)
+    petri_vm.library->loading->forget_loader (&record->loader);
+  g_queue_unlink (&loaders, &record->link);
+  g_hash_table_unref (record->dictionary);
+  g_clear_pointer (&record->constraints, g_hash_table_unref);
+  petri_root_free ((PetriRef *) record->loader.object);
+  petri_metadata_count_loader (-LOADER_SIZE);
+  g_free ((char *) record->loader.name);
+  g_free (record);
+}
+
+void
+petri_loaders_free_dead (void)
+{
+  for (GList *link = boot_record.link.next, *next; link != NULL; link = next)
+    {
+      PetriLoaderRecord *record = link->data;
+      next = link->next;
+      if (*record->loader.object == PETRI_NULL && record->record_count == 0)
+        free_loader (record);
+    }
+}
+
+void
+petri_loaders_foreach (void (*func) (PetriLoader *loader, gpointer data), gpointer data)
+{
+  g_mutex_lock (&petri_classes_lock);
+  g_autoptr (GList) snapshot = g_list_copy (loaders.head);
+  g_mutex_unlock (&petri_classes_lock);
+
+  for (GList *link = snapshot; link != NULL; link = link->next)
+    func (link->data, data);
+}
+
+static PetriClass *
+find_in_dictionary (PetriLoader *loader, const char *name)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&petri_classes_lock);
+  return g_hash_table_lookup (petri_loader_get_record (loader)->dictionary, name);
+}
+
+/* Splits an array class's name. Its element is a @primitive, or else has the name returned. Both
+ * are NULL if the name is malformed. */
+static char *
+split_array_name (const char *name, gsize *dimensions, PetriClass **primitive)
+{
+  *dimensions = strspn (name, "[");
+  *primitive = NULL;
+
+  const char *element = name + *dimensions;
+  gsize length = strlen (element);
+  if (*dimensions > PETRI_MAX_DIMENSIONS)
+    return NULL;
+  if (length == 1 && *element != PETRI_TYPE_VOID)
+    *primitive = petri_class_for_primitive ((PetriType) *element);
+  if (length > 2 && element[0] == 'L' && element[1] != '[' && element[length - 1] == ';')
+    return g_strndup (element + 1, length - 2);
+  return NULL;
+}
+
+PetriClass *
+petri_loader_find_loaded (PetriLoader *self, const char *name)
+{
+  if (name[0] != '[')
+    return find_in_dictionary (self, name);
+
+  gsize dimensions;
+  PetriClass *klass;
+  g_autofree char *element_name = split_array_name (name, &dimensions, &klass);
+  if (element_name != NULL)
+    klass = find_in_dictionary (self, element_name);
+  for (; klass != NULL && dimensions > 0; dimensions--)
+    klass = g_atomic_pointer_get (&klass->array_class);
+  return klass;
+}
+
+gboolean
+petri_throw_duplicate (PetriThread *thread, PetriLoader *loader, PetriClass *first)
+{
+  g_autofree char *name = petri_class_dup_java_name (first);
+  g_autofree char *origin = petri_vm.library->loading->describe_origin (first, NULL);
+
+  return petri_throw (thread, PETRI_LINKAGE_ERROR,
+                      "loader %s attempted duplicate %s definition for %s. (%s)", loader->name,
+                      petri_class_get_kind (first), name, origin);
+}
+
+static void
+throw_violation (PetriThread *thread, PetriLoader *loader, PetriClass *klass, PetriClass *other)
+{
+  g_autofree char *name = petri_class_dup_java_name (klass);
+  g_autofree char *origin = petri_vm.library->loading->describe_origin (other, NULL);
+
+  petri_publish_class_event ((PetriClassEvent){ PETRI_CLASS_STEP_CONFLICT, klass, other });
+  petri_throw (thread, PETRI_LINKAGE_ERROR,
+               "loader constraint violation: loader %s wants to load %s %s. A different %s with "
+               "the same name was previously loaded by %s. (%s)",
+               loader->name, petri_class_get_kind (klass), name, petri_class_get_kind (other),
+               other->loader->name, origin);
+}
+
+PetriClass *
+petri_loader_record (PetriThread *thread, PetriLoader *self, PetriClass *klass)
+{
+  GHashTable *dictionary = petri_loader_get_record (self)->dictionary;
+  PetriClass *conflict = NULL;
+
+  g_mutex_lock (&petri_classes_lock);
+  PetriClass *recorded = g_hash_table_lookup (dictionary, klass->name);
+  if (recorded == NULL && (conflict = petri_constraints_admit (self, klass)) == NULL)
+    {
+      if (klass->loader == self)
+        petri_class_publish (klass);
+      g_hash_table_insert (dictionary, (gpointer) klass->name, klass);
+      recorded = klass;
+    }
+  g_mutex_unlock (&petri_classes_lock);
+
+  if (conflict != NULL)
+    throw_violation (thread, self, klass, conflict);
+  return recorded;
+}
+
+static PetriClass *
+load_through_library (PetriThread *thread, PetriLoader *loader, const char *name)
+{
+  g_auto (PetriScope) scope = petri_scope_open (thread);
+  petri_handle_new (thread, *loader->object);
+
+  PetriClass *klass = petri_vm.library->loading->load_class (thread, loader, name);
+  if (klass == NULL || !g_str_equal (klass->name, name) || petri_class_is_primitive (klass)
+      || (klass->flags & PETRI_CLASS_HIDDEN))
+    {
+      if (!petri_has_exception (thread))
+        petri_throw (thread, "java/lang/ClassNotFoundException", "%s", name);
+      return NULL;
+    }
+
+  /* A dictionary must not outlive the classes in it. */
+  if (klass->loader != loader && !(klass->flags & PETRI_CLASS_PERMANENT)
+      && !petri_loader_keep (thread, loader, klass))
+    return NULL;
+
+  PetriClass *recorded = petri_loader_record (thread, loader, klass);
+  if (recorded != NULL && recorded != klass)
+    {
+      petri_throw_duplicate (thread, loader, recorded);
+      return NULL;
+    }
+  return recorded;
+}
+
+static PetriClass *
+load_named (PetriThread *thread, PetriLoader *loader, const char *name, const char *reason)
+{
+  PetriClass *klass = find_in_dictionary (loader, name);
+  if (klass != NULL)
+    return klass;
+
+  petri_publish_delegation ((PetriDelegationEvent){
+      .search = PETRI_SEARCH_REQUEST, .loader = loader, .name = name, .reason = reason });
+  klass = loader == petri_boot_loader ? petri_define_boot_class (thread, name)
+                                      : load_through_library (thread, loader, name);
+  petri_publish_delegation ((PetriDelegationEvent){
+      .search = PETRI_SEARCH_REQUEST, .is_end = TRUE, .is_found = klass != NULL, .klass = klass });
+  return klass;
+}
+
+static PetriClass *
+load (PetriThread *thread, PetriLoader *loader, const char *name, const char *reason)
+{
+  if (name[0] != '[')
+    return load_named (thread, loader, name, reason);
+
+  gsize dimensions;
+  PetriClass *klass;
+  g_autofree char *element_name = split_array_name (name, &dimensions, &klass);
+  if (element_name != NULL)
+    klass = load_named (thread, loader, element_name, reason);
+  else if (klass == NULL && loader != petri_boot_loader)
+    petri_throw (thread, "java/lang/ClassNotFoundException", "%s", name);
+  for (; klass != NULL && dimensions > 0; dimensions--)
+    klass = petri_class_get_array_class (thread, klass);
+  return klass;
+}
+
+PetriClass *
+petri_loader_load (PetriThread *thread, PetriLoader *self, const char *name)
+{
+  return load (thread, self, name, NULL);
+}
+
+PetriClass *
+petri_loader_require_for (PetriThread *thread, PetriLoader *self, const char *name,
+                          const char *reason)
+{
+  PetriClass *klass = load (thread, self, name, reason);
+
+  if (klass != NULL)
+    return klass;
+  if (!petri_has_exception (thread))
+    petri_throw (thread, PETRI_NO_CLASS_ERROR, "%s", name);
+  else if (petri_exception_is (thread, "java/lang/ClassNotFoundException"))
+    petri_throw_wrapping (thread, PETRI_NO_CLASS_ERROR, "%s", name);
+  return NULL;
+}
+
+PetriClass *
+petri_loader_require (PetriThread *thread, PetriLoader *self, const char *name)
+{
+  return petri_loader_require_for (thread, self, name, NULL);
+}
+
+PetriClass *
+petri_loader_require_type (PetriThread *thread, PetriLoader *self, const char **descriptor)
+{
+  const char *start = *descriptor;
+  const char *end = *descriptor = petri_descriptor_skip_type (start);
+
+  if (petri_descriptor_get_type (start) != PETRI_TYPE_REFERENCE)
+    return petri_class_for_primitive ((PetriType) *start);
+
+  g_autofree char *name =
+      *start == '[' ? g_strndup (start, end - start) : g_strndup (start + 1, end - start - 2);
+  return petri_loader_require_for (thread, self, name, "a signature");
+}

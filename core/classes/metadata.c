@@ -1,0 +1,184 @@
+/* The memory of classes: an arena for each, the count of it all, and its limit. */
+#include "classes-private.h"
+
+#include <petri/metadata.h>
+
+typedef struct PetriChunk
+{
+  struct PetriChunk *next;
+  char bytes[];
+} PetriChunk;
+
+#define CHUNK_SIZE 512
+#define PERMGEN_DEFAULT_SIZE ((gsize) 82 << 20)
+
+static GMutex lock;
+static PetriMetadataUsage usage;
+static gboolean counts_strings;
+
+/* Only what can be unloaded is worth a collection, so only that counts toward the threshold. */
+static gsize unloadable_bytes;
+static gsize least_threshold;
+static gsize threshold;
+
+void
+petri_metadata_start (void)
+{
+  const char *model = petri_settings.get_text ("metadata.model");
+  gboolean is_permgen = !g_str_equal (model, "jdk8");
+
+  counts_strings = g_str_equal (model, "jdk6");
+  usage.area_name = is_permgen ? "PermGen space" : "Metaspace";
+  usage.maximum = petri_settings.get_number ("metadata.max-size");
+  threshold = least_threshold = petri_settings.get_number ("metadata.initial-size");
+  if (is_permgen && usage.maximum == 0)
+    usage.maximum = MAX (PERMGEN_DEFAULT_SIZE, threshold);
+}
+
+gpointer
+petri_metadata_allocate (gsize size)
+{
+  gpointer memory = g_try_malloc0 (size);
+
+  if (memory == NULL)
+    petri_vm_fail ("out of native memory: cannot allocate %zu bytes for class metadata", size);
+  return memory;
+}
+
+static void
+count_locked (gssize bytes, gboolean is_unloadable)
+{
+  usage.used += bytes;
+  usage.peak = MAX (usage.peak, usage.used);
+  if (is_unloadable)
+    unloadable_bytes += bytes;
+}
+
+static void
+count_for_class_locked (PetriClass *klass, gssize bytes)
+{
+  petri_class_get_record (klass)->arena.size += bytes;
+  klass->loader->metadata_bytes += bytes;
+  count_locked (bytes, (klass->flags & PETRI_CLASS_PERMANENT) == 0);
+}
+
+void
+petri_metadata_count (PetriClass *klass, gssize bytes)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  count_for_class_locked (klass, bytes);
+}
+
+void
+petri_metadata_count_loader (gssize bytes)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  count_locked (bytes, TRUE);
+}
+
+void
+petri_metadata_count_class (gboolean is_loaded)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  ++*(is_loaded ? &usage.loaded_count : &usage.unloaded_count);
+}
+
+void
+petri_metadata_count_string (gssize bytes)
+{
+  if (!counts_strings)
+    return;
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  count_locked (bytes, FALSE);
+}
+
+PetriMetadataUsage
+petri_metadata_get_usage (void)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  return usage;
+}
+
+static gpointer
+add_chunk (PetriClass *klass, gsize size)
+{
+  PetriArena *arena = &petri_class_get_record (klass)->arena;
+  PetriChunk *chunk = petri_metadata_allocate (sizeof (PetriChunk) + size);
+
+  chunk->next = arena->chunks;
+  arena->chunks = chunk;
+  count_for_class_locked (klass, (gssize) (sizeof (PetriChunk) + size));
+  return chunk->bytes;
+}
+
+gpointer
+petri_class_allocate (PetriClass *self, gsize size)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  PetriArena *arena = &petri_class_get_record (self)->arena;
+
+  size = (size + sizeof (gpointer) - 1) & ~(sizeof (gpointer) - 1);
+  if (arena->next == NULL || size > (gsize) (arena->end - arena->next))
+    {
+      if (size > CHUNK_SIZE / 4)
+        return add_chunk (self, size);
+      arena->next = add_chunk (self, CHUNK_SIZE);
+      arena->end = arena->next + CHUNK_SIZE;
+    }
+  arena->next += size;
+  return arena->next - size;
+}
+
+void
+petri_class_free_memory (PetriClass *self)
+{
+  PetriClassRecord *record = petri_class_get_record (self);
+
+  petri_metadata_count (self, -(gssize) record->arena.size);
+  for (PetriChunk *chunk = record->arena.chunks, *next; chunk != NULL; chunk = next)
+    {
+      next = chunk->next;
+      g_free (chunk);
+    }
+  if (record->owns_file)
+    g_free ((gpointer) record->file.data);
+  g_free (record);
+}
+
+static gboolean
+has_room (gsize bytes)
+{
+  return usage.maximum == 0 || petri_metadata_get_usage ().used + bytes <= usage.maximum;
+}
+
+/* Lets the unloadable classes double before the next collection. Returns whether they had passed
+ * the threshold; of several threads, one is told so. */
+static gboolean
+move_threshold (gboolean only_if_passed)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  gboolean has_passed = unloadable_bytes > threshold;
+
+  if (has_passed || !only_if_passed)
+    threshold = MAX (least_threshold, 2 * unloadable_bytes);
+  return has_passed;
+}
+
+gboolean
+petri_metadata_make_room (PetriThread *thread, gsize bytes)
+{
+  if (!move_threshold (TRUE) && has_room (bytes))
+    return TRUE;
+
+  petri_heap_collect (thread, PETRI_REQUEST_METADATA, "Metadata GC Threshold");
+  if (!has_room (bytes))
+    petri_heap_collect (thread, PETRI_REQUEST_LAST_RESORT, "Metadata GC Clear Soft References");
+  move_threshold (FALSE);
+  return has_room (bytes) || petri_throw_out_of_memory (thread, usage.area_name);
+}
+
+gboolean
+petri_metadata_make_room_for_string (PetriThread *thread, gsize bytes)
+{
+  return !counts_strings || petri_metadata_make_room (thread, bytes);
+}
