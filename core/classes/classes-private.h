@@ -248,9 +248,6 @@ const PetriVerifier *petri_get_verifier (const PetriLoader *loader);
 
 /* access.c */
 
-/* @role is NULL, or what @klass is to @user: "superclass". */
-gboolean petri_check_class_access (PetriThread *thread, PetriClass *user, PetriClass *klass,
-                                   const char *role);
 gboolean petri_check_field_access (PetriThread *thread, PetriClass *user, PetriClass *named_class,
                                    PetriField *field);
 gboolean petri_check_method_access (PetriThread *thread, PetriClass *user, PetriClass *named_class,

@@ -17,7 +17,8 @@ const PetriSetting petri_class_settings[] = {
   { "vm.verify", PETRI_SETTING_CHOICE, "none",
     "Which classes are verified: all, all but the boot loader's (remote), or none",
     .choices = "all remote none" },
-  { "vm.verifier", PETRI_SETTING_TEXT, "verifier", "The plugin that verifies classes" },
+  { "vm.verifier", PETRI_SETTING_PLUGIN, NULL, "The plugin that verifies classes",
+    .choices = "verifier" },
   { "vm.enable-preview", PETRI_SETTING_BOOLEAN, "false",
     "Accept classes that use the preview features of Java 17" },
   { 0 },
@@ -136,7 +137,8 @@ petri_class_abandon (PetriClass *self)
 void
 petri_classes_foreach (void (*func) (PetriClass *klass, gpointer data), gpointer data)
 {
-  for (PetriClassId id = PETRI_CLASS_ID_FIRST; id < g_atomic_int_get (&next_id); id++)
+  for (PetriClassId id = PETRI_CLASS_ID_FIRST; id < __atomic_load_n (&next_id, __ATOMIC_RELAXED);
+       id++)
     {
       PetriClass *klass = g_atomic_pointer_get (&petri_classes[id]);
       if (klass != NULL && g_atomic_int_get (&petri_class_get_record (klass)->is_published)

@@ -221,3 +221,8 @@ gboolean petri_class_extends_boot_class (const PetriClass *self, const char *nam
 
 /* The whole class file; absent for arrays and primitives. */
 PetriBytes petri_class_get_file (const PetriClass *self);
+
+/* Throws IllegalAccessError unless @user may name @klass.
+ * @role is NULL, or what @klass is to @user: "superclass". */
+gboolean petri_check_class_access (PetriThread *thread, PetriClass *user, PetriClass *klass,
+                                   const char *role);

@@ -1,0 +1,7 @@
+/* What booting asks of this folder: configured loaders, their tracing, and the JDK's verifier. */
+#pragma once
+
+#include <petri/loader.h>
+
+/* Runs once the options are parsed, before the boot class path is opened and any class loaded. */
+gboolean petri_loader_support_start (GError **error);
