@@ -20,7 +20,7 @@ petri_reserve_heap (const PetriHost *host, gsize size, GError **error)
 
   if (start == NULL)
     {
-      g_set_error (error, g_quark_from_static_string ("petri-toolkit-error"), 0,
+      g_set_error (error, PETRI_TOOLKIT_ERROR, 0,
                    "cannot reserve %zu MB for the heap: lower heap.max-size (-Xmx)",
                    size / PETRI_MB);
       return (PetriRange){ 0 };

@@ -3,6 +3,8 @@
 
 #include <petri/collector.h>
 
+#define PETRI_TOOLKIT_ERROR (g_quark_from_static_string ("petri-toolkit-error"))
+
 #define PETRI_KB ((gsize) 1024)
 #define PETRI_MB (1024 * PETRI_KB)
 #define PETRI_HUGE_PAGE_SIZE (2 * PETRI_MB)

@@ -1,0 +1,113 @@
+/* Semispace: allocate in one half of the heap; when it is full, copy what lives to the other.
+ *
+ * Invariant: between collections one half is empty, and it is as large as the other, so every
+ * survivor fits.
+ *
+ * Classes never unload: every class is a root. */
+#include <petri/toolkit/copy-loop.h>
+#include <petri/toolkit/plan.h>
+
+typedef struct
+{
+  PetriPlan plan;
+  PetriGang *gang;
+  PetriCopier copier;
+  PetriSpace space; /* the half in use; the allocator draws on it */
+  PetriSpace spare;
+} Semispace;
+
+PETRI_DEFINE_COPY_LOOP (copy_loop, .note_slot = NULL);
+
+/* With a threshold of zero every survivor goes to one destination. */
+static void
+evacuate (Semispace *self, PetriSpace *from, PetriSpace *to, gboolean clear_soft)
+{
+  PetriCopier *copier = &self->copier;
+
+  copier->condemned = petri_range_get_refs (petri_space_get_objects (from));
+  copier->sources[PETRI_TO_OLD] = &to->buffers;
+  petri_copier_begin (copier);
+  petri_copier_visit_roots (copier, PETRI_ROOTS_STRONG | PETRI_ROOTS_CLASSES);
+  petri_tracer_drain (&copier->tracer, NULL);
+  petri_process_references (self->plan.host, &copier->tracer.liveness, clear_soft,
+                            PETRI_ROOTS_WEAK);
+  petri_copier_end (copier);
+  g_assert (petri_stack_is_empty (&copier->stranded));
+  petri_space_set_top (from, from->start);
+}
+
+static gboolean
+collect (PetriPlan *plan, PetriCollection *collection)
+{
+  Semispace *self = (Semispace *) plan;
+  PetriSpace from = self->space;
+
+  self->space = self->spare;
+  self->spare = from;
+  evacuate (self, &self->spare, &self->space, collection->clear_soft);
+  collection->pause->copied_bytes = self->copier.copied_bytes;
+
+  gsize capacity = petri_choose_capacity (
+      petri_space_get_capacity (&self->space), petri_space_get_used (&self->space),
+      collection->needed, plan->host->initial_size / 2, plan->host->maximum_size / 2);
+  petri_space_set_capacity (&self->space, capacity);
+  petri_space_set_capacity (&self->spare, capacity);
+  return collection->needed <= petri_space_get_free (&self->space);
+}
+
+static void
+get_usage (PetriCollector *collector, PetriHeapUsage *usage)
+{
+  Semispace *self = (Semispace *) collector;
+
+  usage->space_count = 1;
+  usage->spaces[0] = petri_space_get_usage (&self->space, "heap", "Semispace", PETRI_SPACE_WHOLE);
+}
+
+static void
+walk (PetriCollector *collector, PetriObjectFunc func, gpointer data)
+{
+  Semispace *self = (Semispace *) collector;
+
+  petri_range_walk (petri_space_get_objects (&self->space), self->plan.host->shapes, func, data);
+}
+
+static void
+destroy (PetriCollector *collector)
+{
+  Semispace *self = (Semispace *) collector;
+
+  petri_plan_clear (&self->plan);
+  petri_copier_clear (&self->copier);
+  petri_gang_free (self->gang);
+  g_free (self);
+}
+
+static PetriCollector *
+create (const PetriHost *host, GError **error)
+{
+  g_autofree Semispace *self = g_new0 (Semispace, 1);
+  gsize half = petri_align_down (host->maximum_size / 2, PETRI_SPACE_ALIGNMENT);
+  PetriRange heap = petri_reserve_heap (host, 2 * half, error);
+
+  if (heap.start == NULL)
+    return NULL;
+  petri_space_init (&self->space, (PetriRange){ heap.start, heap.start + half },
+                    host->initial_size / 2);
+  petri_space_init (&self->spare, (PetriRange){ heap.start + half, heap.end },
+                    host->initial_size / 2);
+  self->plan.collect = collect;
+  self->plan.collector = (PetriCollector){ .title = "Semispace",
+                                           .bean_names[PETRI_PAUSE_FULL] = "Semispace",
+                                           .get_usage = get_usage,
+                                           .walk = walk,
+                                           .destroy = destroy };
+  if (!petri_plan_init (&self->plan, host, &self->space.source, error))
+    return NULL;
+  self->gang = petri_gang_new (host, 1);
+  petri_copier_init (&self->copier, host, self->gang, &copy_loop);
+  return (PetriCollector *) g_steal_pointer (&self);
+}
+
+PETRI_DEFINE_COLLECTOR ("semispace", create, NULL,
+                        "Copies the live objects from one half of the heap to the other")

@@ -1,0 +1,25 @@
+/* Serial: a copying young generation over a mark-compact old one, each collected by one thread.
+ *
+ * Invariant: a slot of an old object that refers to a young one lies on a dirty card. So a young
+ * collection finds every live young object from the roots and the dirty cards alone.
+ *
+ * It is the toolkit's generational plan with nothing added: read generational.c for the policy,
+ * young.c for a young collection and compactor.c for a full one. */
+#include <petri/toolkit/generational.h>
+
+static PetriCollector *
+create (const PetriHost *host, GError **error)
+{
+  static const PetriGenerationalOptions options = {
+    .title = "Serial",
+    .young_bean = "Copy",
+    .full_bean = "MarkSweepCompact",
+    .pool_names = { "Eden Space", "Survivor Space", "Tenured Gen" },
+  };
+
+  return (PetriCollector *) petri_generational_new (sizeof (PetriGenerational), host, &options,
+                                                    error);
+}
+
+PETRI_DEFINE_COLLECTOR ("serial", create, NULL,
+                        "Copies the young generation and compacts the old, on one thread")

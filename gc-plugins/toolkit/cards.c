@@ -1,0 +1,276 @@
+/* Card marking and scanning.
+ *
+ * A scan does not parse the objects on a card. It first looks for words whose values could be
+ * references to the targets, and only for those asks the object whether they are slots. */
+#include <petri/toolkit/cards.h>
+#include <petri/toolkit/filter.h>
+
+#define CARDS_WORD 0
+#define CACHE_LINE 64
+#define SLOTS_PER_MASK 64
+#define CARDS_PER_GROUP 32
+#define CARDS_PER_HELPING 1024
+
+/* How many dirty cards are on their way from memory while one is scanned. */
+#define PREFETCH_DISTANCE 6
+
+void
+petri_card_table_init (PetriCardTable *self, PetriRange heap)
+{
+  self->size = ((gsize) heap.end >> PETRI_CARD_SHIFT) + CARDS_PER_GROUP;
+  self->cards = petri_table_new (self->size, FALSE);
+}
+
+void
+petri_card_table_clear (PetriCardTable *self)
+{
+  petri_table_free (self->cards, self->size);
+}
+
+void
+petri_card_table_set_range (const PetriCardTable *self, PetriRange range, guint8 value)
+{
+  guint8 *first = petri_card_table_get_card (self, range.start);
+
+  if (range.start < range.end)
+    memset (first, value, (gsize) (petri_card_table_get_card (self, range.end - 1) + 1 - first));
+}
+
+static void
+dirty_slots (PetriMutator *mutator, PetriObject *object, PetriRef *slots, gsize count)
+{
+  PetriCardTable table = { .cards = (guint8 *) mutator->words[CARDS_WORD] };
+
+  petri_card_table_set_range (&table, (PetriRange){ (char *) slots, (char *) (slots + count) },
+                              PETRI_CARD_DIRTY);
+}
+
+PetriBarrier
+petri_card_table_get_barrier (const PetriCardTable *self)
+{
+  return (PetriBarrier){ .action = PETRI_ACTION_SET_TABLE,
+                         .operand = PETRI_OPERAND_SLOT,
+                         .table = { .base = self->cards, .shift = PETRI_CARD_SHIFT },
+                         .value = PETRI_CARD_DIRTY,
+                         .range = dirty_slots,
+                         .skip_on_fresh_object = TRUE };
+}
+
+void
+petri_card_table_attach (const PetriCardTable *self, PetriMutator *mutator)
+{
+  mutator->words[CARDS_WORD] = (guintptr) self->cards;
+}
+
+/* Remembers how far a search for an object's start has come, so that a long array is searched
+ * once and not once for each of its cards. */
+typedef struct
+{
+  gsize word;     /* of the bitmap */
+  PetriRef start; /* the last one before that word */
+} StartMemo;
+
+static PetriRef
+find_start_before (const PetriBitmap *starts, gsize word, StartMemo *memo)
+{
+  gsize previous = word;
+
+  while (previous > memo->word && starts->words[previous - 1] == 0)
+    previous--;
+  if (previous > memo->word)
+    memo->start = (PetriRef) (previous * PETRI_BITMAP_WORD_BITS - 1
+                              - (gsize) __builtin_clzll (starts->words[previous - 1]));
+  memo->word = word;
+  return memo->start;
+}
+
+static gboolean
+is_unusual_slot (const PetriHost *host, const PetriObject *object, PetriShape shape, gsize offset)
+{
+  if ((shape.flags & PETRI_SHAPE_STRENGTH_MASK)
+      && offset == host->reference_layout->referent_offset)
+    return TRUE;
+  if (!(shape.flags & PETRI_SHAPE_HAS_FURTHER_SLOTS))
+    return FALSE;
+
+  const guint32 *further = host->shapes->further_slots[petri_object_get_class_id (object)];
+  while (*further != 0 && *further != offset)
+    further++;
+  return *further != 0;
+}
+
+PETRI_TEMPLATE gboolean
+is_slot (const PetriHost *host, const PetriObject *object, const PetriRef *word)
+{
+  PetriShape shape = host->shapes->shapes[petri_object_get_class_id (object)];
+  gsize offset = (gsize) ((const char *) word - (const char *) object);
+  gsize field = (offset - PETRI_FIELDS_OFFSET) / sizeof (PetriRef);
+  gsize element = (offset - PETRI_ARRAY_ELEMENTS_OFFSET) / sizeof (PetriRef);
+  guint is_field =
+      (guint) ((guint64) shape.reference_map >> MIN (field, PETRI_SHAPE_MAP_SLOTS)) & 1;
+  guint is_element = (shape.flags == PETRI_SHAPE_REFERENCE_ARRAY)
+                     & (element < (guint32) petri_object_get_length (object));
+
+  return (is_field | is_element) || is_unusual_slot (host, object, shape, offset);
+}
+
+PETRI_TEMPLATE guint64
+find_candidates (const PetriRef *words, PetriRefRange targets, gboolean vectors)
+{
+  guint64 candidates = 0;
+
+#pragma GCC unroll 8
+  for (guint i = 0; i < SLOTS_PER_MASK; i += PETRI_FILTER_WIDTH)
+    candidates |= (guint64) petri_filter_slots (words + i, 0xff, targets, vectors) << i;
+  return candidates;
+}
+
+PETRI_TEMPLATE void
+scan_card (const PetriCardScan *self, const char *card, const char *end, StartMemo *memo,
+           PetriStack *stack, gboolean vectors)
+{
+  const PetriRef *words = (const PetriRef *) card;
+  unsigned __int128 candidates =
+      (unsigned __int128) find_candidates (words + SLOTS_PER_MASK, self->targets, vectors)
+          << SLOTS_PER_MASK
+      | find_candidates (words, self->targets, vectors);
+
+  if (candidates == 0)
+    return;
+
+  PetriRef first = petri_address_get_ref (card);
+  guint64 starts = *petri_bitmap_get_word (self->starts, first);
+  PetriRef overhanging = find_start_before (self->starts, first / PETRI_BITMAP_WORD_BITS, memo);
+
+  petri_stack_reserve (stack, PETRI_CARD_SIZE / sizeof (PetriRef));
+  guint64 *top = stack->top;
+  for (; candidates != 0; candidates &= candidates - 1)
+    {
+      guint64 low = (guint64) candidates;
+      guint64 high = (guint64) (candidates >> SLOTS_PER_MASK);
+      guint index =
+          (guint) __builtin_ctzll (low != 0 ? low : high) + (low != 0 ? 0 : SLOTS_PER_MASK);
+      guint64 before = starts << (PETRI_BITMAP_WORD_BITS - 1 - index / 2);
+      PetriRef nearest = first + index / 2 - (guint) __builtin_clzll (before | 1);
+      PetriRef holder = before != 0 ? nearest : overhanging;
+
+      if ((const char *) (words + index) < end && holder != PETRI_NULL
+          && is_slot (self->host, petri_direct_ref_get_object (holder), words + index))
+        *top++ = (guint64) (words + index);
+    }
+  stack->top = top;
+}
+
+PETRI_VECTOR_CODE static inline guint32
+find_dirty_with_vectors (const guint8 *cards)
+{
+  __m256i group = _mm256_loadu_si256 ((const __m256i *) cards);
+  return ~(guint32) _mm256_movemask_epi8 (_mm256_cmpeq_epi8 (group, _mm256_setzero_si256 ()));
+}
+
+PETRI_TEMPLATE guint32
+find_dirty (const guint8 *cards, gboolean vectors)
+{
+  guint32 dirty = 0;
+
+  if (vectors)
+    return find_dirty_with_vectors (cards);
+  for (guint i = 0; i < CARDS_PER_GROUP; i++)
+    dirty |= (guint32) (cards[i] != PETRI_CARD_CLEAN) << i;
+  return dirty;
+}
+
+/* Lists and cleans the dirty ones among @count cards from number @first. */
+PETRI_TEMPLATE guint
+take_dirty_cards (const PetriCardScan *self, gsize first, gsize count, guint32 *numbers,
+                  gboolean vectors)
+{
+  guint8 *cards = self->table->cards;
+  guint found = 0;
+
+  for (gsize group = first; group < first + count; group += CARDS_PER_GROUP)
+    {
+      guint64 within = (G_GUINT64_CONSTANT (1) << MIN (first + count - group, CARDS_PER_GROUP)) - 1;
+
+      for (guint64 dirty = find_dirty (cards + group, vectors) & within; dirty != 0;
+           dirty &= dirty - 1)
+        numbers[found++] = (guint32) (group + (gsize) __builtin_ctzll (dirty));
+    }
+  if (found > 0)
+    memset (cards + first, PETRI_CARD_CLEAN, count);
+  for (guint i = 0; i < found && self->record != NULL; i++)
+    self->record->cards[numbers[i]] = PETRI_CARD_DIRTY;
+  return found;
+}
+
+static inline const char *
+get_card_address (guint32 number)
+{
+  return (const char *) ((gsize) number << PETRI_CARD_SHIFT);
+}
+
+PETRI_TEMPLATE void
+scan_range (const PetriCardScan *self, PetriRange range, PetriStack *stack, gboolean vectors)
+{
+  gsize end = petri_align_up ((gsize) range.end, PETRI_CARD_SIZE) >> PETRI_CARD_SHIFT;
+  StartMemo memo = { .word = self->starts->first_word };
+  guint32 numbers[CARDS_PER_HELPING];
+
+  for (gsize first = (gsize) range.start >> PETRI_CARD_SHIFT; first < end;
+       first += CARDS_PER_HELPING)
+    {
+      guint count =
+          take_dirty_cards (self, first, MIN (end - first, CARDS_PER_HELPING), numbers, vectors);
+
+      for (guint i = 0; count > 0 && i < count + PREFETCH_DISTANCE; i++)
+        {
+          if (i < count)
+#pragma GCC unroll 8
+            for (gsize line = 0; line < PETRI_CARD_SIZE; line += CACHE_LINE)
+              __builtin_prefetch (get_card_address (numbers[i]) + line);
+          if (i >= PREFETCH_DISTANCE)
+            scan_card (self, get_card_address (numbers[i - PREFETCH_DISTANCE]), range.end, &memo,
+                       stack, vectors);
+        }
+    }
+}
+
+PETRI_VECTOR_CODE static void
+scan_range_with_vectors (const PetriCardScan *self, PetriRange range, PetriStack *stack)
+{
+  scan_range (self, range, stack, TRUE);
+}
+
+void
+petri_card_scan_range (const PetriCardScan *self, PetriRange range, PetriStack *stack)
+{
+  if (self->has_vectors)
+    scan_range_with_vectors (self, range, stack);
+  else
+    scan_range (self, range, stack, FALSE);
+}
+
+static gboolean
+produce (PetriWorkSource *source, PetriWorker *worker)
+{
+  PetriCardScan *self = (PetriCardScan *) source;
+  gsize size = CARDS_PER_HELPING * PETRI_CARD_SIZE;
+  char *start = __atomic_fetch_add (&self->range.start, size, __ATOMIC_RELAXED);
+
+  if (start >= self->range.end)
+    return FALSE;
+  petri_card_scan_range (self, (PetriRange){ start, MIN (start + size, self->range.end) },
+                         &worker->stack);
+  return TRUE;
+}
+
+void
+petri_card_scan_init (PetriCardScan *self, const PetriHost *host, const PetriCardTable *table,
+                      const PetriBitmap *starts)
+{
+  *self = (PetriCardScan){ .source.produce = produce,
+                           .host = host,
+                           .table = table,
+                           .starts = starts,
+                           .has_vectors = petri_cpu_has_vectors () };
+}

@@ -1,0 +1,376 @@
+/* The parts of copying that are too rare to belong in the loop. */
+#include <petri/toolkit/copy-loop.h>
+
+#define DEFAULT_BUFFER_SIZE (32 * PETRI_KB)
+
+/* While others work too, a buffer is given up only when no more than this share of it is left. */
+#define WASTE_SHARE 16
+
+/* Two buffers may meet within the heap bytes that one word of the starts bitmap covers. */
+#define BITMAP_WORD_SPAN ((gsize) PETRI_BITMAP_WORD_BITS * PETRI_OBJECT_ALIGNMENT)
+
+static PetriCopyWorker *
+get_worker (const PetriCopier *self, guint index)
+{
+  return (PetriCopyWorker *) self->tracer.workers[index];
+}
+
+static void
+give_back (PetriCopier *self, PetriDestination destination, PetriCopyBuffer *buffer)
+{
+  PetriBufferSource *source = self->sources[destination];
+
+  if (buffer->range.start != NULL)
+    source->give_back (source, buffer->range, buffer->cursor);
+  *buffer = (PetriCopyBuffer){ 0 };
+}
+
+static void
+refill (PetriCopier *self, PetriDestination destination, PetriCopyBuffer *buffer, gsize minimum,
+        gsize wanted)
+{
+  PetriBufferSource *source = self->sources[destination];
+
+  g_mutex_lock (&self->source_lock);
+  give_back (self, destination, buffer);
+  if (minimum > 0)
+    buffer->range = source->take (source, minimum, MAX (minimum, wanted));
+  buffer->cursor = buffer->range.start;
+  g_mutex_unlock (&self->source_lock);
+}
+
+/* The fast path writes a whole block, and sets bits without atomics. So it must stay clear of the
+ * buffer's end, and of bitmap words that another worker's buffer may share. */
+static void
+set_fast_limit (const PetriCopier *self, PetriCopyBuffer *buffer)
+{
+  gsize start = (gsize) buffer->range.start;
+  gsize end = (gsize) buffer->range.end;
+
+  if (self->tracer.worker_count > 1)
+    {
+      start = petri_align_up (start, BITMAP_WORD_SPAN);
+      end = petri_align_down (end, BITMAP_WORD_SPAN);
+    }
+  buffer->fast_limit = (gsize) buffer->cursor >= start ? (char *) end - PETRI_COPY_BLOCK : NULL;
+}
+
+/* Returns a buffer with room for @size bytes: the worker's own, or else @single, or else NULL. */
+static PetriCopyBuffer *
+find_room (PetriCopier *self, PetriCopyWorker *worker, PetriDestination destination, gsize size,
+           PetriCopyBuffer *single)
+{
+  PetriCopyBuffer *buffer = &worker->buffers[destination];
+  gsize rest = (gsize) (buffer->range.end - buffer->cursor);
+  gsize wanted = self->buffer_sizes[destination];
+
+  if (size <= rest)
+    return buffer;
+  if (worker->worker.is_shared && rest > wanted / WASTE_SHARE)
+    {
+      buffer = single;
+      wanted = size;
+    }
+  refill (self, destination, buffer, size, wanted);
+  return buffer->cursor != NULL ? buffer : NULL;
+}
+
+static PetriObject *
+strand (PetriCopyWorker *worker, PetriObject *object, guint64 header)
+{
+  if (!petri_object_claim (object, header, header | PETRI_HEADER_SELF_FORWARDED, TRUE))
+    return NULL;
+  petri_stack_push (&worker->stranded, (guint64) object);
+  return object;
+}
+
+static PetriObject *
+copy_into (PetriCopier *self, PetriCopyBuffer *buffer, PetriObject *object, guint64 header,
+           gsize size)
+{
+  PetriObject *copy = (PetriObject *) buffer->cursor;
+  PetriRef ref = petri_object_get_direct_ref (copy);
+
+  if (!petri_object_claim (object, header, petri_header_forwarded_to (header, ref), TRUE))
+    return NULL;
+  memcpy (copy, object, size);
+  buffer->cursor += size;
+  if (self->policy->records_starts)
+    petri_bitmap_set_atomically (&self->starts, ref);
+  set_fast_limit (self, buffer);
+  return copy;
+}
+
+PetriObject *
+petri_copier_evacuate_slowly (PetriCopier *self, PetriCopyWorker *worker, PetriObject *object,
+                              guint64 header, gsize size)
+{
+  guint age = petri_header_get_age (header);
+  PetriCopyBuffer single = { 0 };
+  PetriCopyBuffer *buffer = NULL;
+
+  if (age < worker->threshold)
+    {
+      buffer = find_room (self, worker, PETRI_TO_SURVIVOR, size, &single);
+      if (buffer == NULL && size <= PETRI_LARGEST_INLINE_COPY)
+        worker->threshold = 0;
+    }
+  PetriDestination destination = buffer != NULL ? PETRI_TO_SURVIVOR : PETRI_TO_OLD;
+  if (buffer == NULL)
+    buffer = find_room (self, worker, PETRI_TO_OLD, size, &single);
+  if (buffer == NULL)
+    return strand (worker, object, header);
+
+  PetriObject *copy = copy_into (self, buffer, object, header, size);
+  if (copy != NULL)
+    {
+      gboolean stays_young = destination == PETRI_TO_SURVIVOR;
+
+      copy->header = header + ((guint64) stays_young << PETRI_HEADER_AGE_SHIFT);
+      worker->bytes[destination][age] += size;
+    }
+  if (buffer == &single)
+    refill (self, destination, &single, 0, 0);
+  return copy;
+}
+
+static void
+note_slot (PetriCopier *self, PetriRef *slot)
+{
+  if (self->policy->note_slot != NULL)
+    self->policy->note_slot (self, slot, *slot);
+}
+
+static inline gboolean
+sift (PetriCopier *self, PetriRef *slot)
+{
+  if (petri_copier_is_condemned (self, self->policy->by_region, *slot))
+    return TRUE;
+  if (self->policy->by_region && *slot != PETRI_NULL)
+    note_slot (self, slot);
+  return FALSE;
+}
+
+static inline void
+push_if_condemned (PetriCopier *self, PetriWorker *worker, PetriRef *slot)
+{
+  if (sift (self, slot))
+    petri_stack_push (&worker->stack, (guint64) slot);
+}
+
+/* Pushes the condemned among the slots in @map, so that the first comes off first. */
+PETRI_TEMPLATE void
+scan_group (PetriCopier *self, PetriStack *stack, PetriRef *slots, guint map, gboolean vectors)
+{
+  guint mask = 0;
+
+  if (!self->policy->by_region)
+    mask = petri_filter_slots (slots, map, self->condemned, vectors);
+  else
+    for (; map != 0; map &= map - 1)
+      mask |= sift (self, slots + __builtin_ctz (map)) ? map & -map : 0;
+  stack->top = petri_push_slots (stack->top, slots, mask, vectors);
+}
+
+PETRI_TEMPLATE void
+scan_elements (PetriCopier *self, PetriStack *stack, PetriObject *array, gsize first,
+               gboolean vectors)
+{
+  gsize count = (gsize) petri_object_get_length (array) - first;
+  PetriRef *slots = (PetriRef *) petri_object_get_elements (array) + first;
+
+  petri_stack_reserve (stack, PETRI_ARRAY_STRIDE + PETRI_FILTER_WIDTH + 1);
+  if (count > PETRI_ARRAY_STRIDE)
+    {
+      count = PETRI_ARRAY_STRIDE;
+      *stack->top++ = (guint64) petri_object_get_direct_ref (array) << 32 | (first + count) << 1
+                      | PETRI_COPIER_ARRAY_TAG;
+    }
+
+  gsize group = petri_align_down (count, PETRI_FILTER_WIDTH);
+  scan_group (self, stack, slots + group, (1u << (count - group)) - 1, vectors);
+  for (; group > 0; group -= PETRI_FILTER_WIDTH)
+    scan_group (self, stack, slots + group - PETRI_FILTER_WIDTH, 0xff, vectors);
+}
+
+static inline void
+scan_referent (PetriCopier *self, PetriWorker *worker, PetriObject *object, PetriStrength strength)
+{
+  PetriRef *referent = petri_reference_get_referent (self->tracer.host, object);
+
+  if (petri_reference_is_strong (self->tracer.host, object, strength))
+    push_if_condemned (self, worker, referent);
+  else if (sift (self, referent))
+    petri_stack_push (&worker->discovered.lists[strength], petri_object_get_direct_ref (object));
+}
+
+/* Scans @object, from the element @first on if it is an array. */
+PETRI_TEMPLATE void
+scan (PetriCopier *self, PetriWorker *worker, PetriObject *object, gsize first, gboolean vectors)
+{
+  const PetriShapeTable *table = self->tracer.host->shapes;
+  PetriClassId id = petri_object_get_class_id (object);
+  PetriShape shape = table->shapes[id];
+  PetriRef *slots = petri_object_get_slot (object, PETRI_FIELDS_OFFSET);
+
+  if (shape.flags & PETRI_SHAPE_REFERENCE_ARRAY)
+    {
+      scan_elements (self, &worker->stack, object, first, vectors);
+      return;
+    }
+  petri_stack_reserve (&worker->stack, PETRI_SHAPE_MAP_SLOTS + PETRI_FILTER_WIDTH);
+  for (guint32 map = shape.reference_map; map != 0;
+       map >>= PETRI_FILTER_WIDTH, slots += PETRI_FILTER_WIDTH)
+    scan_group (self, &worker->stack, slots, map & 0xff, vectors);
+  if (shape.flags & PETRI_SHAPE_HAS_FURTHER_SLOTS)
+    for (const guint32 *offset = table->further_slots[id]; *offset != 0; offset++)
+      push_if_condemned (self, worker, petri_object_get_slot (object, *offset));
+  if (shape.flags & PETRI_SHAPE_STRENGTH_MASK)
+    scan_referent (self, worker, object, shape.flags & PETRI_SHAPE_STRENGTH_MASK);
+}
+
+PETRI_VECTOR_CODE static void
+scan_with_vectors (PetriCopier *self, PetriWorker *worker, PetriObject *object, gsize first)
+{
+  scan (self, worker, object, first, TRUE);
+}
+
+static void
+scan_from (PetriCopier *self, PetriWorker *worker, PetriObject *object, gsize first)
+{
+  if (self->has_vectors)
+    scan_with_vectors (self, worker, object, first);
+  else
+    scan (self, worker, object, first, FALSE);
+}
+
+void
+petri_copier_scan_slowly (PetriCopier *self, PetriWorker *worker, PetriObject *object)
+{
+  scan_from (self, worker, object, 0);
+}
+
+void
+petri_copier_continue_array (PetriCopier *self, PetriWorker *worker, guint64 entry)
+{
+  scan_from (self, worker, petri_direct_ref_get_object ((PetriRef) (entry >> 32)),
+             (guint32) entry >> 1);
+}
+
+static gboolean
+survives (PetriLiveness *liveness, PetriRef *slot)
+{
+  PetriCopier *self = (PetriCopier *) liveness;
+
+  if (!petri_copier_is_condemned (self, self->policy->by_region, *slot))
+    return TRUE;
+
+  guint64 header = petri_direct_ref_get_object (*slot)->header;
+  if (!petri_header_is_evacuated (header))
+    return FALSE;
+  *slot = petri_header_get_survivor (header, *slot);
+  note_slot (self, slot);
+  return TRUE;
+}
+
+static void
+keep (PetriLiveness *liveness, PetriRef *slot)
+{
+  PetriCopier *self = (PetriCopier *) liveness;
+
+  if (petri_copier_is_condemned (self, self->policy->by_region, *slot))
+    petri_stack_push (&self->tracer.workers[0]->stack, (guint64) slot);
+}
+
+typedef struct
+{
+  PetriRootVisitor visitor;
+  PetriCopier *copier;
+} RootVisitor;
+
+static void
+visit_root (PetriRootVisitor *visitor, PetriRef *slot)
+{
+  keep (&((RootVisitor *) visitor)->copier->tracer.liveness, slot);
+}
+
+void
+petri_copier_visit_roots (PetriCopier *self, PetriRoots roots)
+{
+  RootVisitor visitor = { .visitor.visit = visit_root, .copier = self };
+
+  self->tracer.host->visit_roots (roots, &visitor.visitor);
+}
+
+void
+petri_copier_begin (PetriCopier *self)
+{
+  for (guint i = 0; i < self->tracer.worker_count; i++)
+    {
+      PetriCopyWorker *worker = get_worker (self, i);
+
+      worker->threshold = self->threshold;
+      memset (worker->bytes, 0, sizeof worker->bytes);
+    }
+}
+
+static void
+add_figures (PetriCopier *self, const PetriCopyWorker *worker)
+{
+  for (guint age = 0; age <= PETRI_MAX_AGE; age++)
+    {
+      guint64 kept = worker->bytes[PETRI_TO_SURVIVOR][age];
+      guint64 promoted = worker->bytes[PETRI_TO_OLD][age];
+
+      self->survivor_bytes[MIN (age + 1, PETRI_MAX_AGE)] += kept;
+      self->copied_bytes += kept + promoted;
+      self->newborn_bytes += age == 0 ? kept + promoted : 0;
+      self->promoted_bytes += promoted;
+      self->overflow_bytes += age < self->threshold ? promoted : 0;
+    }
+}
+
+void
+petri_copier_end (PetriCopier *self)
+{
+  memset (self->survivor_bytes, 0, sizeof self->survivor_bytes);
+  self->copied_bytes = self->newborn_bytes = self->promoted_bytes = self->overflow_bytes = 0;
+  petri_stack_clear (&self->stranded);
+
+  for (guint i = 0; i < self->tracer.worker_count; i++)
+    {
+      PetriCopyWorker *worker = get_worker (self, i);
+
+      for (guint destination = 0; destination < PETRI_DESTINATION_COUNT; destination++)
+        give_back (self, destination, &worker->buffers[destination]);
+      add_figures (self, worker);
+      petri_stack_move (&worker->stranded, &self->stranded,
+                        petri_stack_get_size (&worker->stranded));
+      petri_stack_clear (&worker->stranded);
+    }
+  for (const guint64 *entry = self->stranded.base; entry < self->stranded.top; entry++)
+    ((PetriObject *) *entry)->header &= ~PETRI_HEADER_SELF_FORWARDED;
+}
+
+void
+petri_copier_init (PetriCopier *self, const PetriHost *host, PetriGang *gang,
+                   const PetriCopyLoop *loop)
+{
+  *self = (PetriCopier){ .policy = loop->policy,
+                         .has_vectors = petri_cpu_has_vectors (),
+                         .buffer_sizes = { DEFAULT_BUFFER_SIZE, DEFAULT_BUFFER_SIZE } };
+  g_mutex_init (&self->source_lock);
+  petri_tracer_init (&self->tracer, host, gang, sizeof (PetriCopyWorker));
+  self->tracer.liveness.survives = survives;
+  self->tracer.liveness.keep = keep;
+  self->tracer.trace_alone = loop->slices[self->has_vectors][FALSE];
+  self->tracer.trace_shared = loop->slices[self->has_vectors][TRUE];
+}
+
+void
+petri_copier_clear (PetriCopier *self)
+{
+  petri_tracer_clear (&self->tracer);
+  petri_stack_clear (&self->stranded);
+  g_mutex_clear (&self->source_lock);
+}

@@ -1,0 +1,122 @@
+/* Copies what is reachable out of a condemned part of the heap, on one thread or several.
+ *
+ * A collection is begin (), visit_roots (), petri_tracer_drain (), petri_process_references () and
+ * end (). The work stacks hold addresses of slots. The loop itself is in copy-loop.h. */
+#pragma once
+
+#include <petri/toolkit/bitmap.h>
+#include <petri/toolkit/space.h>
+#include <petri/toolkit/tracer.h>
+
+typedef struct PetriCopier PetriCopier;
+
+typedef enum
+{
+  PETRI_TO_SURVIVOR, /* younger than the threshold; ages by one */
+  PETRI_TO_OLD,
+  PETRI_DESTINATION_COUNT,
+} PetriDestination;
+
+/* Told of each @slot that has been pointed at a survivor, and when copying by region also of every
+ * other slot of a survivor that is not null. The slot may be a root, outside the heap. */
+typedef void (*PetriNoteSlotFunc) (PetriCopier *copier, PetriRef *slot, PetriRef value);
+
+/* What a collector specialises the loop by. */
+typedef struct
+{
+  gboolean by_region;          /* the condemned are named by a table, and not by a range */
+  gboolean records_starts;     /* each copy's first word gets its bit in .starts */
+  PetriNoteSlotFunc note_slot; /* NULL for none */
+} PetriCopyPolicy;
+
+/* Made by PETRI_DEFINE_COPY_LOOP (). */
+typedef struct
+{
+  const PetriCopyPolicy *policy;
+  PetriSliceFunc slices[2][2]; /* by whether it uses vectors, and whether others work too */
+} PetriCopyLoop;
+
+typedef struct
+{
+  char *cursor;
+  char *fast_limit; /* an object that would end beyond it takes the slow path */
+  PetriRange range;
+} PetriCopyBuffer;
+
+typedef struct
+{
+  PetriWorker worker;
+  PetriCopyBuffer buffers[PETRI_DESTINATION_COUNT];
+  guint threshold; /* falls to 0 when there is no more room for survivors */
+  guint64 bytes[PETRI_DESTINATION_COUNT][PETRI_MAX_AGE + 1]; /* by age before the copy */
+  PetriStack stranded;
+} PetriCopyWorker;
+
+struct PetriCopier
+{
+  PetriTracer tracer;
+  const PetriCopyPolicy *policy;
+  gboolean has_vectors;
+  GMutex source_lock;
+
+  /* The collector sets these before begin (). */
+  PetriRefRange condemned;
+  const guint8 *condemned_regions; /* by region: not zero at [ref >> region_shift], zero for null */
+  guint region_shift;
+  PetriBufferSource *sources[PETRI_DESTINATION_COUNT];
+  gsize buffer_sizes[PETRI_DESTINATION_COUNT];
+  guint threshold; /* the age from which objects go to the old destination */
+  PetriBitmap starts;
+
+  /* end () sets these. */
+  guint64 survivor_bytes[PETRI_MAX_AGE + 1]; /* by new age */
+  guint64 copied_bytes;
+  guint64 newborn_bytes; /* of those, copied for the first time */
+  guint64 promoted_bytes;
+  guint64 overflow_bytes; /* promoted early, for lack of room among the survivors */
+  PetriStack stranded;    /* the objects for which there was no room at all, left where they were */
+};
+
+void petri_copier_init (PetriCopier *self, const PetriHost *host, PetriGang *gang,
+                        const PetriCopyLoop *loop);
+void petri_copier_clear (PetriCopier *self);
+
+void petri_copier_begin (PetriCopier *self);
+void petri_copier_visit_roots (PetriCopier *self, PetriRoots roots);
+
+/* Gives back the buffers and adds up the figures. Dead objects may keep forwarded headers. */
+void petri_copier_end (PetriCopier *self);
+
+static inline gboolean
+petri_copier_is_condemned (const PetriCopier *self, gboolean by_region, PetriRef ref)
+{
+  return by_region ? self->condemned_regions[ref >> self->region_shift] != 0
+                   : petri_ref_range_contains (self->condemned, ref);
+}
+
+/* Where the object @ref survives, given that its @header is forwarded, perhaps to itself. */
+static inline PetriRef
+petri_header_get_survivor (guint64 header, PetriRef ref)
+{
+  return header & PETRI_HEADER_FORWARDED ? petri_header_get_forwardee (header) : ref;
+}
+
+static inline gboolean
+petri_header_is_evacuated (guint64 header)
+{
+  return (header & (PETRI_HEADER_FORWARDED | PETRI_HEADER_SELF_FORWARDED)) != 0;
+}
+
+/* The rest are the loop's slow paths. */
+
+/* Copies and forwards @object, or strands it. Returns where it is now, or NULL if another worker
+ * came first. */
+PetriObject *petri_copier_evacuate_slowly (PetriCopier *self, PetriCopyWorker *worker,
+                                           PetriObject *object, guint64 header, gsize size);
+
+/* Pushes the condemned slots of any @object. */
+void petri_copier_scan_slowly (PetriCopier *self, PetriWorker *worker, PetriObject *object);
+
+/* A stack entry with this bit stands for the rest of a long array. */
+#define PETRI_COPIER_ARRAY_TAG 1
+void petri_copier_continue_array (PetriCopier *self, PetriWorker *worker, guint64 entry);

@@ -1,0 +1,81 @@
+/* The generational policy: where objects are born, when a young collection will do, and how the
+ * heap grows. It joins a young generation to an old one that full collections compact. */
+#pragma once
+
+#include <petri/toolkit/average.h>
+#include <petri/toolkit/compactor.h>
+#include <petri/toolkit/plan.h>
+#include <petri/toolkit/young.h>
+
+enum
+{
+  PETRI_GENERATIONAL_EDEN,
+  PETRI_GENERATIONAL_SURVIVOR,
+  PETRI_GENERATIONAL_OLD,
+  PETRI_GENERATIONAL_SPACES,
+};
+
+typedef struct
+{
+  const char *title;
+  const char *young_bean;
+  const char *full_bean;
+  const char *pool_names[PETRI_GENERATIONAL_SPACES];
+  gboolean has_parallel_young;
+  gboolean has_parallel_full;
+
+  /* Leaves room for petri_generational_size_young () to enlarge the survivor spaces. */
+  gboolean has_flexible_survivors;
+} PetriGenerationalOptions;
+
+/* A collector's own structure starts with this. */
+typedef struct PetriGenerational PetriGenerational;
+struct PetriGenerational
+{
+  PetriPlan plan;
+  PetriGenerationalOptions options;
+  PetriGang *gang;      /* for young collections */
+  PetriGang *full_gang; /* the same, or one of one */
+  PetriYoung young;
+  PetriSpace old; /* its limit is its end; .old_capacity says when it counts as full */
+  PetriMarker marker;
+  PetriCompactor compactor;
+
+  gsize old_capacity;
+  gsize initial_young_size;
+  gsize maximum_young_size;
+  gsize largest_young_object;
+  gboolean is_eden_clogged; /* the last full collection could not empty it */
+  PetriAverage promoted;    /* bytes in a young collection */
+  PetriAverage survived;    /* bytes that stay young */
+
+  /* A collector that keeps free lists within the old space replaces these, and also
+   * young.copier.sources[PETRI_TO_OLD]. Its holes must be fillers without bits among the starts. */
+  gpointer (*allocate_old) (PetriGenerational *self, PetriMutator *mutator,
+                            gsize size); /* zeroed */
+  gsize (*get_old_used) (PetriGenerational *self);
+
+  /* Called around each collection, whose kind is that of its pause. NULL by default. */
+  void (*before_collection) (PetriGenerational *self, PetriCollection *collection);
+  void (*after_collection) (PetriGenerational *self, PetriCollection *collection);
+};
+
+/* Makes a collector of @size zeroed bytes that starts with a PetriGenerational. */
+PetriGenerational *petri_generational_new (gsize size, const PetriHost *host,
+                                           const PetriGenerationalOptions *options, GError **error);
+
+/* Gives the young generation @size bytes, of which each survivor space gets @survivor_size. */
+void petri_generational_size_young (PetriGenerational *self, gsize size, gsize survivor_size);
+
+/* What heap.survivor-ratio gives each survivor space of a young generation of @young_size. */
+gsize petri_generational_get_survivor_size (const PetriGenerational *self, gsize young_size);
+
+static inline gsize
+petri_generational_get_young_size (const PetriGenerational *self)
+{
+  return petri_space_get_capacity (&self->young.eden)
+         + 2 * petri_space_get_capacity (self->young.to);
+}
+
+/* The plan's collect (), for collectors that wrap it. */
+gboolean petri_generational_collect (PetriPlan *plan, PetriCollection *collection);

@@ -1,0 +1,119 @@
+/* What copying and marking share: work stacks, stealing, and knowing when all is done.
+ *
+ * Each worker has a private stack, and between two slices of work it puts some on a shelf that
+ * others may steal from. Worker 0 starts alone and needs no atomic operations until a helper has
+ * really arrived, so a short pause or a long list costs no more than in a serial collector. */
+#pragma once
+
+#include <petri/toolkit/gang.h>
+#include <petri/toolkit/references.h>
+
+/* A slice handles at most this many entries. */
+#define PETRI_SLICE_LENGTH 1024
+
+/* What an entry counts for, in bytes of work. */
+#define PETRI_TYPICAL_OBJECT_SIZE 32
+
+/* An array is scanned this many elements at a time. */
+#define PETRI_ARRAY_STRIDE 256
+
+/* A copier's or marker's own worker starts with this. */
+typedef struct
+{
+  PetriStack stack;
+  PetriDiscovered discovered;
+  guint index;
+  gboolean is_shared; /* whether others may be working too, in the present slice */
+
+  GMutex shelf_lock __attribute__ ((aligned (64)));
+  PetriStack shelf;
+  gboolean has_shelved;
+} PetriWorker;
+
+/* Further roots, such as dirty cards, that workers fetch a little at a time. */
+typedef struct PetriWorkSource PetriWorkSource;
+struct PetriWorkSource
+{
+  /* Does one helping, pushing what it finds on @worker's stack; FALSE if none was left. Several
+   * workers may call at once. */
+  gboolean (*produce) (PetriWorkSource *self, PetriWorker *worker);
+};
+
+typedef struct PetriTracer PetriTracer;
+
+/* Handles one slice of @worker's stack, and returns about how many bytes of heap that was. */
+typedef gsize (*PetriSliceFunc) (PetriTracer *tracer, PetriWorker *worker);
+
+struct PetriTracer
+{
+  PetriLiveness liveness;
+  const PetriHost *host;
+  PetriGang *gang;
+  guint worker_count;
+  PetriWorker **workers;
+  PetriSliceFunc trace_alone;
+  PetriSliceFunc trace_shared;
+  PetriWorkSource *source;
+
+  char apart[64]; /* keeps what changes off the cache line of what does not */
+  guint busy_count;
+  gboolean is_sharing;
+  gboolean leader_is_idle;
+  char apart_too[64];
+};
+
+/* Makes one zeroed worker of @worker_size bytes for each member of @gang. */
+void petri_tracer_init (PetriTracer *self, const PetriHost *host, PetriGang *gang,
+                        gsize worker_size);
+void petri_tracer_clear (PetriTracer *self);
+
+/* Works until every stack is empty and @source, which may be NULL, has no more. */
+void petri_tracer_drain (PetriTracer *self, PetriWorkSource *source);
+
+/* Exhausts @source without tracing anything, and leaves what it gave for a later drain. */
+void petri_tracer_gather (PetriTracer *self, PetriWorkSource *source);
+
+/* Between a stack and the loop that uses its entries, so that memory has time to answer. */
+#define PETRI_QUEUE_DEPTH 32
+
+typedef struct
+{
+  guint64 *entries; /* PETRI_QUEUE_DEPTH of them */
+  guint head;
+  guint tail;
+} PetriPrefetchQueue;
+
+static inline gboolean
+petri_prefetch_queue_has_room (const PetriPrefetchQueue *self)
+{
+  return self->tail - self->head < PETRI_QUEUE_DEPTH;
+}
+
+static inline gboolean
+petri_prefetch_queue_is_empty (const PetriPrefetchQueue *self)
+{
+  return self->tail == self->head;
+}
+
+/* Asks for the first 64 bytes of @object, which @entry will need. */
+static inline void
+petri_prefetch_queue_put (PetriPrefetchQueue *self, guint64 entry, const PetriObject *object)
+{
+  __builtin_prefetch (object);
+  __builtin_prefetch ((const char *) object + 63);
+  self->entries[self->tail++ % PETRI_QUEUE_DEPTH] = entry;
+}
+
+static inline guint64
+petri_prefetch_queue_get (PetriPrefetchQueue *self)
+{
+  return self->entries[self->head++ % PETRI_QUEUE_DEPTH];
+}
+
+/* Puts what is still waiting back on @stack, at the end of a slice. */
+static inline void
+petri_prefetch_queue_return (PetriPrefetchQueue *self, PetriStack *stack)
+{
+  while (!petri_prefetch_queue_is_empty (self))
+    petri_stack_push (stack, self->entries[--self->tail % PETRI_QUEUE_DEPTH]);
+}
