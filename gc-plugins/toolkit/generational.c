@@ -212,6 +212,19 @@ will_young_collection_do (PetriGenerational *self, const PetriCollection *collec
   return FALSE;
 }
 
+static void
+report_promotion_failure (PetriGenerational *self)
+{
+  const PetriStack *stranded = &self->young.copier.stranded;
+  const PetriHost *host = self->plan.host;
+
+  petri_report_decision (
+      host, "promotion failed",
+      petri_object_get_size (host->shapes, (PetriObject *) *stranded->base),
+      "%zu objects found no room in the old generation, so a full collection follows",
+      petri_stack_get_size (stranded));
+}
+
 static gboolean
 collect_young (PetriGenerational *self, PetriCollection *collection)
 {
@@ -231,9 +244,7 @@ collect_young (PetriGenerational *self, PetriCollection *collection)
   else
     {
       pause->failure = "promotion failed";
-      petri_report_decision (self->plan.host, "full collection", 0,
-                             "promotion failed: %zu objects found no room in the old generation",
-                             petri_stack_get_size (&self->young.copier.stranded));
+      report_promotion_failure (self);
     }
   if (self->after_collection != NULL)
     self->after_collection (self, collection);
