@@ -158,8 +158,8 @@ open_plugins_in_use (PetriConfig *self)
     }
 }
 
-static void
-open_all_plugins (PetriConfig *self)
+void
+petri_config_open_all_plugins (PetriConfig *self)
 {
   g_auto (GStrv) names = petri_registry_list (get_search_path (self));
   for (char **name = names; *name != NULL; name++)
@@ -183,7 +183,7 @@ petri_config_find_setting (PetriConfig *self, const char *name, const char *orig
   if (petri_settings_find_declared (name) == NULL)
     open_plugins_in_use (self);
   if (petri_settings_find_declared (name) == NULL)
-    open_all_plugins (self);
+    petri_config_open_all_plugins (self);
 
   const PetriSetting *setting = petri_settings_find_declared (name);
   if (setting == NULL)

@@ -1,6 +1,7 @@
 /* The table of every setting that has been declared, by core or by an open plugin. */
 #include "private.h"
 
+#include <petri/class-lifetime.h>
 #include <petri/registry.h>
 #include <petri/vm.h>
 
@@ -52,6 +53,7 @@ declare_core_settings (void)
   by_name = petri_name_table_new (NULL, NULL);
   owners = g_hash_table_new (NULL, NULL);
   add_declarations (petri_vm_settings, NULL);
+  add_declarations (petri_class_settings, NULL);
   add_declarations (petri_program_settings, NULL);
 }
 

@@ -1,6 +1,8 @@
 /* Turns the VM's options into settings, and settings back into HotSpot's options. */
 #include <petri/hotspot-options.h>
 
+#include <unistd.h>
+
 #define CONFIG_OPTION "-XX:Config="
 #define PROGRAM_OPTIONS "-XX:program.options="
 #define COLLECTOR "heap.collector"
@@ -31,8 +33,10 @@ match (const PetriOption *option, const char *text)
 static char *
 fill_in (const char *pattern, const char *value)
 {
-  if (g_strcmp0 (pattern, "!") == 0)
-    return g_strdup (g_str_equal (value, "true") ? "false" : "true");
+  if (g_strcmp0 (pattern, "%") == 0)
+    return g_strdup_printf ("%.0f", g_ascii_strtod (value, NULL) / 100
+                                        * (double) sysconf (_SC_PHYS_PAGES)
+                                        * (double) sysconf (_SC_PAGESIZE));
   GString *text = g_string_new (pattern != NULL ? pattern : "*");
   g_string_replace (text, "*", value, 1);
   return g_string_free (text, FALSE);
@@ -149,19 +153,19 @@ apply_option (Translation *self, const char *text, GError **error)
 
   switch (option->use)
     {
-    case PETRI_OPTION_SETTING:
-      return option->settings == NULL || set_settings (self, option, text, value, error);
+
     case PETRI_OPTION_COLLECTOR:
       choose_collector (self, option, text, g_str_equal (value, "true"));
       return TRUE;
     case PETRI_OPTION_LIBRARY:
       g_strv_builder_add (self->library_options, text);
-      return TRUE;
+      break;
     case PETRI_OPTION_REFUSED:
       return petri_config_fail (error, text, "%s; leave the option out", option->note);
     default:
-      return TRUE;
+      break;
     }
+  return option->settings == NULL || set_settings (self, option, text, value, error);
 }
 
 static gboolean
@@ -234,8 +238,8 @@ spell (const PetriOption *option, const PetriSettingValue *value)
   if (g_str_equal (pattern, "*ms"))
     g_string_printf (text, "%.*s%" G_GINT64_FORMAT, (int) text->len - 1, option->spelling,
                      MAX (value->number / 1000000, 1));
-  else if (g_str_equal (pattern, "*") || g_str_equal (pattern, "!"))
-    is_on = (value->number != 0) == (*pattern == '*');
+  else if (g_str_equal (pattern, "*"))
+    is_on = value->number != 0;
   else if (!g_str_equal (pattern, value->text))
     return NULL;
   g_string_replace (text, "?", is_on ? "+" : "-", 1);

@@ -57,6 +57,9 @@ gboolean petri_config_check (PetriConfig *self, GError **error);
 const PetriSetting *petri_config_find_setting (PetriConfig *self, const char *name,
                                                const char *origin, GError **error);
 
+/* Opens every plugin on the search path that can be opened, which declares its settings. */
+void petri_config_open_all_plugins (PetriConfig *self);
+
 /* The value of @name in a checked config, or its default. */
 const PetriSettingValue *petri_config_get (PetriConfig *self, const char *name);
 

@@ -20,8 +20,8 @@ typedef struct
   PetriOptionUse use;
 
   /* Separated by spaces. Each is set to .value, in which * stands for the option's value (true or
-   * false for + and -) and ! for the opposite. "name=text" has a value of its own, and "name+"
-   * gathers the values as words. */
+   * false for + and -) and % for that share of the memory. "name=text" has a value of its own, and
+   * "name+" gathers the values as words. */
   const char *settings;
   const char *value;
   const char *note;
