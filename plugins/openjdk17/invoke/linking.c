@@ -22,6 +22,12 @@ mirror_of (const PetriClass *klass)
   return PETRI_REF (petri_class_get_mirror (klass));
 }
 
+static gboolean
+check_access (PetriThread *thread, PetriClass *caller, PetriRef mirror)
+{
+  return petri_check_class_access (thread, caller, petri_class_from_mirror (mirror), NULL);
+}
+
 static PetriRef *
 make_method_type (PetriThread *thread, PetriClass *caller, const char *descriptor)
 {
@@ -32,8 +38,12 @@ make_method_type (PetriThread *thread, PetriClass *caller, const char *descripto
   if (parameters == NULL)
     return NULL;
 
+  for (gint32 i = 0; i < petri_array_get_length (*parameters); i++)
+    if (!check_access (thread, caller, petri_array_load (thread, *parameters, i)))
+      return NULL;
+
   PetriRef result = petri_reflect_return_type (thread, caller, descriptor);
-  if (result == PETRI_NULL)
+  if (result == PETRI_NULL || !check_access (thread, caller, result))
     return NULL;
   return hold (thread,
                petri_call_known (thread, &find,

@@ -108,15 +108,13 @@ PETRI_NATIVE (get_type_annotations)
 /* Reads one of a record component's attributes from @record. */
 static gboolean
 fill_component_attribute (PetriThread *thread, PetriClass *klass, PetriRef *component,
-                          PetriBytes *record)
+                          PetriReader *record)
 {
   static PetriKnownField signature = { COMPONENT, "signature" },
                          annotations = { COMPONENT, "annotations" },
                          type_annotations = { COMPONENT, "typeAnnotations" };
-  const char *name = petri_pool_get_text (klass, petri_bytes_take_u16 (record));
-  guint32 length = (guint32) petri_bytes_take_u16 (record) << 16;
-  length |= petri_bytes_take_u16 (record);
-  PetriBytes body = petri_bytes_take (record, length);
+  const char *name = petri_pool_get_text (klass, petri_reader_u16 (record));
+  PetriBytes body = petri_reader_take (record, petri_reader_u32 (record));
 
   if (g_str_equal (name, "Signature"))
     return petri_fill_field (thread, component, &signature,
@@ -133,13 +131,13 @@ static PetriKnownClass component_class = { COMPONENT };
 
 /* Reads the next component from @record. */
 static PetriRef
-reflect_component (PetriThread *thread, PetriClass *klass, PetriBytes *record)
+reflect_component (PetriThread *thread, PetriClass *klass, PetriReader *record)
 {
   static PetriKnownField owner = { COMPONENT, "clazz" }, name_field = { COMPONENT, "name" },
                          type = { COMPONENT, "type" }, accessor_field = { COMPONENT, "accessor" };
   g_auto (PetriScope) scope = petri_scope_open (thread);
-  const char *name = petri_pool_get_text (klass, petri_bytes_take_u16 (record));
-  const char *descriptor = petri_pool_get_text (klass, petri_bytes_take_u16 (record));
+  const char *name = petri_pool_get_text (klass, petri_reader_u16 (record));
+  const char *descriptor = petri_pool_get_text (klass, petri_reader_u16 (record));
   g_autofree char *accessor_descriptor = g_strconcat ("()", descriptor, NULL);
   PetriMethod *accessor = petri_class_find_method (klass, name, accessor_descriptor);
   PetriRef *self = petri_new_instance_handle (thread, &component_class);
@@ -151,7 +149,7 @@ reflect_component (PetriThread *thread, PetriClass *klass, PetriBytes *record)
       && (accessor == NULL
           || petri_fill_field (thread, self, &accessor_field,
                                petri_reflect_method (thread, accessor)));
-  for (guint count = petri_bytes_take_u16 (record); filled && count > 0; count--)
+  for (guint count = petri_reader_u16 (record); filled && count > 0; count--)
     filled = fill_component_attribute (thread, klass, self, record);
   return filled ? *self : PETRI_NULL;
 }
@@ -163,8 +161,8 @@ PETRI_NATIVE (get_record_components)
   if (!(klass->flags & PETRI_CLASS_RECORD) || !petri_class_link (thread, klass))
     return PETRI_VOID;
 
-  PetriBytes record = petri_class_get_attribute (klass, "Record");
-  guint count = petri_bytes_take_u16 (&record);
+  PetriReader record = petri_reader_open (petri_class_get_attribute (klass, "Record"));
+  guint count = petri_reader_u16 (&record);
   PetriRef *components = petri_new_array_handle (thread, &component_class, count);
   if (components == NULL)
     return PETRI_VOID;

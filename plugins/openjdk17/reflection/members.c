@@ -69,13 +69,13 @@ petri_reflect_field (PetriThread *thread, PetriField *field)
 static PetriRef
 reflect_exception_types (PetriThread *thread, PetriMethod *method)
 {
-  PetriBytes attribute = petri_method_get_attribute (method, "Exceptions");
-  guint count = petri_bytes_take_u16 (&attribute);
+  PetriReader attribute = petri_reader_open (petri_method_get_attribute (method, "Exceptions"));
+  guint count = petri_reader_u16 (&attribute);
   g_autofree PetriClass **classes = g_new (PetriClass *, count);
 
   for (guint i = 0; i < count; i++)
     {
-      classes[i] = petri_resolve_class (thread, method->owner, petri_bytes_take_u16 (&attribute));
+      classes[i] = petri_resolve_class (thread, method->owner, petri_reader_u16 (&attribute));
       if (classes[i] == NULL)
         return PETRI_NULL;
     }
@@ -243,20 +243,22 @@ PETRI_NATIVE (get_parameters)
   static PetriKnownMethod constructor = { "java/lang/reflect/Parameter", "<init>",
                                           "(Ljava/lang/String;ILjava/lang/reflect/Executable;I)V" };
   PetriMethod *described = petri_method_from_reflected (thread, arguments[0].ref);
-  PetriBytes attribute = petri_method_get_attribute (described, "MethodParameters");
+  PetriReader attribute =
+      petri_reader_open (petri_method_get_attribute (described, "MethodParameters"));
 
-  if (attribute.length == 0)
+  guint count = petri_reader_u8 (&attribute);
+
+  if (attribute.failed)
     return PETRI_VOID;
 
-  guint count = *petri_bytes_take (&attribute, 1).data;
   PetriRef *parameters = petri_new_array_handle (thread, &parameter_class, count);
   if (parameters == NULL)
     return PETRI_VOID;
 
   for (guint i = 0; i < count; i++)
     {
-      guint index = petri_bytes_take_u16 (&attribute);
-      guint flags = petri_bytes_take_u16 (&attribute);
+      guint index = petri_reader_u16 (&attribute);
+      guint flags = petri_reader_u16 (&attribute);
       const char *text = petri_pool_find_text (described->owner, index, PETRI_CONSTANT_UTF8);
 
       if (index != 0 && text == NULL)

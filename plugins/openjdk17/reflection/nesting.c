@@ -12,24 +12,24 @@ typedef struct
   guint16 access;
 } InnerClass;
 
-static PetriBytes
+static PetriReader
 list_inner_classes (PetriClass *klass)
 {
-  PetriBytes entries = petri_class_get_attribute (klass, "InnerClasses");
+  PetriReader entries = petri_reader_open (petri_class_get_attribute (klass, "InnerClasses"));
 
-  petri_bytes_take_u16 (&entries);
+  petri_reader_u16 (&entries);
   return entries;
 }
 
 static gboolean
-take_inner_class (PetriBytes *entries, InnerClass *entry)
+take_inner_class (PetriReader *entries, InnerClass *entry)
 {
-  if (entries->length == 0)
+  if (petri_reader_get_remaining (entries) == 0)
     return FALSE;
-  entry->inner_index = petri_bytes_take_u16 (entries);
-  entry->outer_index = petri_bytes_take_u16 (entries);
-  entry->name_index = petri_bytes_take_u16 (entries);
-  entry->access = petri_bytes_take_u16 (entries);
+  entry->inner_index = petri_reader_u16 (entries);
+  entry->outer_index = petri_reader_u16 (entries);
+  entry->name_index = petri_reader_u16 (entries);
+  entry->access = petri_reader_u16 (entries);
   return TRUE;
 }
 
@@ -43,7 +43,7 @@ names_class (PetriClass *pool, guint index, const PetriClass *klass)
 static gboolean
 find_inner_class (PetriClass *holder, const PetriClass *inner, InnerClass *entry)
 {
-  PetriBytes entries = list_inner_classes (holder);
+  PetriReader entries = list_inner_classes (holder);
 
   while (take_inner_class (&entries, entry))
     if (names_class (holder, entry->inner_index, inner))
@@ -112,7 +112,7 @@ reflect_list (PetriThread *thread, const GPtrArray *classes)
 PETRI_NATIVE (get_declared_classes)
 {
   PetriClass *klass = petri_class_from_mirror (arguments[0].ref);
-  PetriBytes entries = list_inner_classes (klass);
+  PetriReader entries = list_inner_classes (klass);
   g_autoptr (GPtrArray) members = g_ptr_array_new ();
   InnerClass entry;
 
@@ -132,9 +132,9 @@ PETRI_NATIVE (get_declared_classes)
 PETRI_NATIVE (get_enclosing_method)
 {
   PetriClass *klass = petri_class_from_mirror (arguments[0].ref);
-  PetriBytes attribute = petri_class_get_attribute (klass, "EnclosingMethod");
-  guint class_index = petri_bytes_take_u16 (&attribute);
-  guint method_index = petri_bytes_take_u16 (&attribute);
+  PetriReader attribute = petri_reader_open (petri_class_get_attribute (klass, "EnclosingMethod"));
+  guint class_index = petri_reader_u16 (&attribute);
+  guint method_index = petri_reader_u16 (&attribute);
   PetriMemberReference member = { 0 };
 
   if (class_index == 0)
@@ -155,13 +155,14 @@ PETRI_NATIVE (get_enclosing_method)
 /* Adds to @classes those of the attribute's list that can be loaded. Only an error of the VM
  * itself is a failure. */
 static gboolean
-add_loadable (PetriThread *thread, PetriClass *klass, PetriBytes list, GPtrArray *classes)
+add_loadable (PetriThread *thread, PetriClass *klass, PetriBytes attribute, GPtrArray *classes)
 {
   static PetriKnownClass vm_error = { "java/lang/VirtualMachineError" };
+  PetriReader list = petri_reader_open (attribute);
 
-  for (guint count = petri_bytes_take_u16 (&list); count > 0; count--)
+  for (guint count = petri_reader_u16 (&list); count > 0; count--)
     {
-      PetriClass *listed = petri_resolve_class (thread, klass, petri_bytes_take_u16 (&list));
+      PetriClass *listed = petri_resolve_class (thread, klass, petri_reader_u16 (&list));
 
       if (listed != NULL)
         g_ptr_array_add (classes, listed);

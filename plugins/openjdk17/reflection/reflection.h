@@ -3,31 +3,12 @@
 
 #include "openjdk17.h"
 #include "parts.h"
-#include <petri/bytecode.h>
+#include <petri/reader.h>
 
 /* The access flags that reflection shows. */
 #define PETRI_FIELD_MODIFIERS 0x50df
 #define PETRI_METHOD_MODIFIERS 0x1dff
 #define PETRI_CLASS_MODIFIERS 0x7fff
-
-/* Takes @length bytes from the front of @bytes; fewer if it is too short. */
-static inline PetriBytes
-petri_bytes_take (PetriBytes *bytes, guint32 length)
-{
-  PetriBytes front = { bytes->data, MIN (length, bytes->length) };
-
-  if (front.length > 0)
-    *bytes = (PetriBytes){ bytes->data + front.length, bytes->length - front.length };
-  return front;
-}
-
-/* Zero past the end, which as a constant-pool index means "none". */
-static inline guint16
-petri_bytes_take_u16 (PetriBytes *bytes)
-{
-  PetriBytes front = petri_bytes_take (bytes, 2);
-  return front.length == 2 ? petri_read_u16 (front.data) : 0;
-}
 
 /* The text of the entry at @index if it has this tag, and otherwise NULL. */
 static inline const char *
@@ -101,6 +82,3 @@ gboolean petri_widen (PetriType from, PetriType to, PetriValue *value);
 
 /* Appends the name of the type at *@descriptor as source code spells it, and steps past it. */
 void petri_append_type_name (GString *text, const char **descriptor);
-
-/* Steps past the field descriptor at @descriptor. */
-const char *petri_descriptor_skip_type (const char *descriptor);

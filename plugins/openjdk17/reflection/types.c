@@ -38,13 +38,6 @@ petri_reflect_classes (PetriThread *thread, PetriClass *const *classes, gsize co
   return array;
 }
 
-const char *
-petri_descriptor_skip_type (const char *descriptor)
-{
-  descriptor += strspn (descriptor, "[");
-  return (*descriptor == 'L' ? strchr (descriptor, ';') : descriptor) + 1;
-}
-
 void
 petri_append_type_name (GString *text, const char **descriptor)
 {
@@ -109,10 +102,10 @@ petri_reflect_bytes (PetriThread *thread, PetriBytes attribute)
 PetriRef
 petri_reflect_text (PetriThread *thread, PetriClass *klass, PetriBytes attribute)
 {
-  if (attribute.data == NULL)
-    return PETRI_NULL;
+  PetriReader reader = petri_reader_open (attribute);
+
   return petri_string_intern_text (
-      thread, petri_pool_find_text (klass, petri_bytes_take_u16 (&attribute), PETRI_CONSTANT_UTF8));
+      thread, petri_pool_find_text (klass, petri_reader_u16 (&reader), PETRI_CONSTANT_UTF8));
 }
 
 gboolean
