@@ -72,6 +72,7 @@ open_record (PetriPause *pause, gint64 start_time)
   current = pause;
   pause->number = pause_count;
   pause->start_time = start_time;
+  pause->before = pause->after = (PetriHeapUsage){ 0 };
   petri_monitors_deflate_idle ();
   petri_heap_make_walkable ();
   petri_heap.collector->get_usage (petri_heap.collector, &pause->before);

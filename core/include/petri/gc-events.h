@@ -27,6 +27,7 @@ typedef struct
 {
   guint space_count;
   PetriSpaceUsage spaces[PETRI_MAX_SPACES];
+  guint64 region_size; /* 0 without regions */
 } PetriHeapUsage;
 
 typedef enum
