@@ -52,7 +52,7 @@ static PetriCollector *
 create (const PetriHost *host, GError **error)
 {
   g_autofree None *self = g_new0 (None, 1);
-  PetriRange heap = petri_reserve_heap (host, host->maximum_size, error);
+  PetriRange heap = petri_range_reserve (host, host->maximum_size, error);
 
   if (heap.start == NULL)
     return NULL;

@@ -88,7 +88,7 @@ create (const PetriHost *host, GError **error)
 {
   g_autofree Semispace *self = g_new0 (Semispace, 1);
   gsize half = petri_align_down (host->maximum_size / 2, PETRI_SPACE_ALIGNMENT);
-  PetriRange heap = petri_reserve_heap (host, 2 * half, error);
+  PetriRange heap = petri_range_reserve (host, 2 * half, error);
 
   if (heap.start == NULL)
     return NULL;

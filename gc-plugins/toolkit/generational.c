@@ -427,7 +427,7 @@ lay_out_heap (PetriGenerational *self, GError **error)
       eden_size = young_size;
       survivor_size = petri_align_down (young_size / 3, PETRI_SPACE_ALIGNMENT);
     }
-  PetriRange heap = petri_reserve_heap (host, old_size + eden_size + 2 * survivor_size, error);
+  PetriRange heap = petri_range_reserve (host, old_size + eden_size + 2 * survivor_size, error);
   if (heap.start == NULL)
     return FALSE;
 

@@ -14,7 +14,7 @@ petri_cpu_has_vectors (void)
 }
 
 PetriRange
-petri_reserve_heap (const PetriHost *host, gsize size, GError **error)
+petri_range_reserve (const PetriHost *host, gsize size, GError **error)
 {
   char *start = host->reserve_heap (size, PETRI_HUGE_PAGE_SIZE);
 

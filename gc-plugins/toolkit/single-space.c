@@ -22,7 +22,7 @@ gboolean
 petri_single_space_init (PetriSingleSpace *self, const PetriHost *host, const char *title,
                          PetriRangeSource *source, GError **error)
 {
-  PetriRange heap = petri_reserve_heap (
+  PetriRange heap = petri_range_reserve (
       host, petri_align_down (host->maximum_size, PETRI_SPACE_ALIGNMENT), error);
 
   if (heap.start == NULL)

@@ -78,7 +78,7 @@ petri_ref_range_contains (PetriRefRange range, PetriRef ref)
 }
 
 /* Reserves @size bytes of heap on huge pages. On failure the range is empty. */
-PetriRange petri_reserve_heap (const PetriHost *host, gsize size, GError **error);
+PetriRange petri_range_reserve (const PetriHost *host, gsize size, GError **error);
 
 /* Zeroed memory that is backed on first touch. Huge pages suit a table that pauses fill densely. */
 gpointer petri_table_new (gsize size, gboolean huge_pages);
