@@ -198,4 +198,5 @@ model_compare (void)
                   &model_graph.weak_roots[i]);
   for (scan_all (&self); references->len > 0; scan_all (&self))
     judge_reference (&self, g_ptr_array_steal_index (references, references->len - 1));
+  model.peak_bytes = MAX (model.peak_bytes, model.live_bytes);
 }

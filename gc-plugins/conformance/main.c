@@ -78,8 +78,8 @@ run_trial (void)
     }
   model_start (trial->initial_size, trial->maximum_size);
   trial->run (dice);
-  g_print ("ok %s, seed %u: %u pauses%s; layout %08x\n", trial->name, seed, mock.pause_count,
-           mock.history->str, (guint) model.layout);
+  g_print ("ok %s, seed %u: up to %zuk live, %u pauses%s; layout %08x\n", trial->name, seed,
+           model.peak_bytes / 1024, mock.pause_count, mock.history->str, (guint) model.layout);
   model_stop ();
 }
 

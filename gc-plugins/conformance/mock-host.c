@@ -11,6 +11,7 @@
 #define RESERVATION_STEP ((guintptr) 1 << 30)
 #define PAGE_SIZE 4096
 #define DEFAULT_WORKERS 3
+#define CALLS_PER_YIELD 8
 #define NANOSECONDS G_GINT64_CONSTANT (1000000000)
 
 MockHost mock;
@@ -152,9 +153,14 @@ yield (void)
   sched_yield ();
 }
 
+/* Giving way here makes workers interleave even on one busy processor. */
 static void
 count_work (gsize bytes)
 {
+  static guint calls;
+
+  if (g_atomic_int_add (&calls, 1) % CALLS_PER_YIELD == 0)
+    sched_yield ();
 }
 
 /* Roots and weak things. */

@@ -57,6 +57,7 @@ typedef struct
 {
   PetriMutator *mutator; /* the thread that runs now */
   gsize live_bytes;      /* at the last comparison */
+  gsize peak_bytes;      /* the most that has been live */
   gsize new_bytes;       /* allocated since */
   guint64 layout;        /* a digest of where the objects were at each comparison */
   gboolean may_clear_soft;
