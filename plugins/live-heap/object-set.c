@@ -1,0 +1,147 @@
+/* Gathers the objects of the heap, by tracing from the roots or by the collector's walk. */
+#include <petri/live-heap.h>
+
+#include <petri/vm.h>
+#include <sys/mman.h>
+
+/* Only the pages that cover the heap are ever touched. */
+#define BITMAP_BYTES ((gsize) 1 << 29)
+
+static void
+add_class (PetriClass *klass, gpointer classes)
+{
+  g_hash_table_insert (classes, GUINT_TO_POINTER (petri_class_get_mirror (klass)), klass);
+  if (klass->statics != NULL && *klass->statics != PETRI_NULL)
+    g_hash_table_insert (classes, GUINT_TO_POINTER (*klass->statics), klass);
+}
+
+static PetriObjectSet *
+new_empty (void)
+{
+  PetriObjectSet *self = g_new0 (PetriObjectSet, 1);
+
+  self->bits = mmap (NULL, BITMAP_BYTES, PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (self->bits == MAP_FAILED)
+    petri_vm_fail ("no address space is left for a map of the heap");
+  self->first_word = G_MAXSIZE;
+  self->classes = g_hash_table_new (NULL, NULL);
+  petri_classes_foreach (add_class, self->classes);
+  return self;
+}
+
+void
+petri_object_set_free (PetriObjectSet *self)
+{
+  munmap (self->bits, BITMAP_BYTES);
+  g_hash_table_unref (self->classes);
+  g_free (self);
+}
+
+static void
+add (PetriObjectSet *self, PetriRef ref)
+{
+  self->bits[ref / 64] |= G_GUINT64_CONSTANT (1) << (ref % 64);
+  self->first_word = MIN (self->first_word, ref / 64);
+  self->end_word = MAX (self->end_word, ref / 64 + 1);
+  self->count++;
+}
+
+static PetriObjectSet *
+remove_holders (PetriObjectSet *self)
+{
+  GHashTableIter iterator;
+  gpointer key, klass;
+
+  g_hash_table_iter_init (&iterator, self->classes);
+  while (g_hash_table_iter_next (&iterator, &key, &klass))
+    {
+      PetriRef ref = GPOINTER_TO_UINT (key);
+
+      if (ref != petri_class_get_mirror (klass) && petri_object_set_contains (self, ref))
+        {
+          self->bits[ref / 64] &= ~(G_GUINT64_CONSTANT (1) << (ref % 64));
+          self->count--;
+        }
+    }
+  return self;
+}
+
+/* A dead object may have outlived its class. */
+static void
+add_walked (PetriRef ref, PetriObject *object, gpointer self)
+{
+  PetriClassId id = petri_object_get_class_id (object);
+
+  if (petri_classes[id] != NULL && petri_class_objects[id] != PETRI_NULL)
+    add (self, ref);
+}
+
+PetriObjectSet *
+petri_object_set_new_all (void)
+{
+  PetriObjectSet *self = new_empty ();
+
+  petri_heap.collector->walk (petri_heap.collector, add_walked, self);
+  return remove_holders (self);
+}
+
+typedef struct
+{
+  PetriObjectSet *set;
+  GArray *unscanned;
+} Trace;
+
+static void
+mark (Trace *trace, PetriRef ref)
+{
+  if (ref == PETRI_NULL || petri_object_set_contains (trace->set, ref))
+    return;
+  add (trace->set, ref);
+  __builtin_prefetch (petri_ref_get_object (ref));
+  g_array_append_val (trace->unscanned, ref);
+}
+
+static void
+mark_slot (PetriRef *slot, gpointer trace)
+{
+  mark (trace, *slot);
+}
+
+static void
+scan (Trace *trace, PetriRef ref)
+{
+  PetriObject *object = petri_ref_get_object (ref);
+  PetriClassId id = petri_object_get_class_id (object);
+
+  mark (trace, petri_class_objects[id]);
+  if (petri_classes[id] != NULL)
+    mark (trace, petri_class_get_mirror (petri_classes[id]));
+  petri_object_foreach_slot (&petri_shapes, object, mark_slot, trace);
+  if (petri_shapes.shapes[id].flags & PETRI_SHAPE_STRENGTH_MASK)
+    mark (trace, *petri_object_get_slot (object, petri_reference_layout.referent_offset));
+}
+
+PetriObjectSet *
+petri_object_set_new_reachable (void)
+{
+  g_autoptr (PetriLiveRoots) found = petri_live_roots_new ();
+  g_autoptr (GArray) generation = g_array_new (FALSE, FALSE, sizeof (PetriRef));
+  g_autoptr (GArray) next_generation = g_array_new (FALSE, FALSE, sizeof (PetriRef));
+  Trace trace = { new_empty (), next_generation };
+
+  for (guint i = 0; i < found->roots->len; i++)
+    mark (&trace, g_array_index (found->roots, PetriLiveRoot, i).ref);
+
+  /* Breadth first, so that memory can fetch many objects at once. */
+  while (trace.unscanned->len > 0)
+    {
+      GArray *current = trace.unscanned;
+
+      trace.unscanned = current == generation ? next_generation : generation;
+      for (guint i = 0; i < current->len; i++)
+        scan (&trace, g_array_index (current, PetriRef, i));
+      g_array_set_size (current, 0);
+    }
+  return remove_holders (trace.set);
+}
