@@ -1,0 +1,107 @@
+/* Walking a thread's activations, and the frames of those that are the interpreter's. */
+#include "translation.h"
+
+static inline __attribute__ ((always_inline)) void
+foreach_reference (PetriPosition position, void (*func) (guint slot, PetriRef *ref, gpointer data),
+                   gpointer data)
+{
+  const guint64 *map = petri_position_get_reference_map (position);
+  guint words = petri_translation_get_map_words (petri_position_get_translation (position));
+
+  for (guint word = 0; word < words; word++)
+    for (guint64 bits = map[word]; bits != 0; bits &= bits - 1)
+      {
+        guint slot = word * 64 + __builtin_ctzll (bits);
+
+        if (position.fp[slot].ref != PETRI_NULL)
+          func (slot, &position.fp[slot].ref, data);
+      }
+}
+
+typedef struct
+{
+  PetriFrameRefFunc func;
+  gpointer data;
+  guint local_count;
+} Report;
+
+static void
+report_reference (guint slot, PetriRef *ref, gpointer data)
+{
+  const Report *report = data;
+
+  report->func (slot < report->local_count ? (gint) slot : -1, *ref, report->data);
+}
+
+static gboolean
+walk (PetriActivation *self, PetriFrameFunc func, PetriFrameRefFunc ref_func, gpointer data)
+{
+  for (PetriPosition position = ((PetriInterpretedActivation *) self)->top;;
+       position = petri_position_get_caller (position))
+    {
+      const PetriTranslation *translation = petri_position_get_translation (position);
+      PetriMethod *method = translation->method;
+
+      if (method == NULL)
+        return TRUE;
+      if (method->linker != PETRI_LINKER_NONE)
+        continue;
+
+      gint bci = method->access & PETRI_ACC_NATIVE ? -1 : petri_position_get_site (position).bci;
+      if (!func (&(PetriFrame){ method, bci }, data))
+        return FALSE;
+      if (ref_func != NULL)
+        foreach_reference (position, report_reference,
+                           &(Report){ ref_func, data, translation->local_count });
+    }
+}
+
+static void
+visit_reference (guint slot, PetriRef *ref, gpointer data)
+{
+  PetriRootVisitor *visitor = data;
+
+  visitor->visit (visitor, ref);
+}
+
+static void
+visit_roots (PetriActivation *self, PetriRootVisitor *visitor)
+{
+  for (PetriPosition position = ((PetriInterpretedActivation *) self)->top;;
+       position = petri_position_get_caller (position))
+    {
+      const PetriMethod *method = petri_position_get_translation (position)->method;
+
+      if (method == NULL)
+        return;
+      if (visitor->keep_class != NULL)
+        visitor->keep_class (visitor, method->owner->id);
+      foreach_reference (position, visit_reference, visitor);
+    }
+}
+
+const PetriActivationKind petri_interpreted_activation_kind = { walk, visit_roots };
+
+void
+petri_frames_walk_refs (PetriThread *thread, PetriFrameFunc func, PetriFrameRefFunc ref_func,
+                        gpointer data)
+{
+  PetriActivation *activation = thread->engine_words[PETRI_THREAD_WORD_ACTIVATION];
+
+  while (activation != NULL && activation->kind->walk (activation, func, ref_func, data))
+    activation = activation->older;
+}
+
+void
+petri_frames_walk (PetriThread *thread, PetriFrameFunc func, gpointer data)
+{
+  petri_frames_walk_refs (thread, func, NULL, data);
+}
+
+void
+petri_frames_visit_roots (PetriThread *thread, PetriRootVisitor *visitor)
+{
+  for (PetriActivation *activation = thread->engine_words[PETRI_THREAD_WORD_ACTIVATION];
+       activation != NULL; activation = activation->older)
+    activation->kind->visit_roots (activation, visitor);
+}

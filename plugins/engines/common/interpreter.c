@@ -1,0 +1,139 @@
+/* The ways into the interpreter: a call from C, and a return from deoptimised code. */
+#include "loop.h"
+#include "store-barrier.h"
+#include <sys/mman.h>
+
+/* Calls check only the caller's frame against the limit, and deoptimisation checks nothing. This
+ * much lies beyond it, untouched: room for several of the largest frames. */
+#define STACK_RESERVE (4 << 20)
+
+/* C code calls from a frame with one slot, for the result. */
+#define ENTRY_FRAME_SLOTS 1
+
+const gconstpointer *petri_handlers;
+const PetriTier *petri_tier;
+
+static PetriLoop *loop;
+
+/* That frame's code: a call, already under way, and LEAVE_INTERPRETER. */
+static PetriTranslation *entry_translation;
+
+void
+petri_interpreter_start (const PetriTier *tier)
+{
+  const PetriBarriers *barriers = &petri_heap.barriers;
+  gboolean is_direct =
+      barriers->handle_table == NULL && barriers->after_load.action == PETRI_ACTION_NONE;
+
+  petri_tier = tier;
+  petri_store_plan_init ();
+  loop = is_direct ? petri_loop_direct : petri_loop_general;
+  loop (NULL, NULL, NULL, FALSE);
+
+  entry_translation =
+      g_malloc0 (sizeof (PetriTranslation) + (PETRI_CALL_UNITS + 1) * sizeof (PetriInstruction));
+  entry_translation->frame_size = ENTRY_FRAME_SLOTS + PETRI_HEADER_SLOTS;
+  entry_translation->code[PETRI_CALL_UNITS].handler = petri_handlers[PETRI_DO_LEAVE_INTERPRETER];
+}
+
+gboolean
+petri_interpreter_attach_thread (PetriThread *thread)
+{
+  char *slots = mmap (NULL, thread->stack_size + STACK_RESERVE, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+
+  if (slots == MAP_FAILED)
+    return FALSE;
+  madvise (slots, thread->stack_size + STACK_RESERVE, MADV_NOHUGEPAGE);
+  thread->engine_words[PETRI_THREAD_WORD_SLOTS] = slots;
+  thread->engine_words[PETRI_THREAD_WORD_SLOT_LIMIT] = slots + thread->stack_size;
+  return TRUE;
+}
+
+void
+petri_interpreter_detach_thread (PetriThread *thread)
+{
+  char *slots = g_steal_pointer (&thread->engine_words[PETRI_THREAD_WORD_SLOTS]);
+  char *limit = g_steal_pointer (&thread->engine_words[PETRI_THREAD_WORD_SLOT_LIMIT]);
+
+  munmap (slots, limit - slots + STACK_RESERVE);
+}
+
+/* Where the frame that C code calls from goes: above all that are in use. */
+static PetriValue *
+place_entry_frame (const PetriThread *thread)
+{
+  const PetriInterpretedActivation *newest = thread->engine_words[PETRI_THREAD_WORD_INTERPRETED];
+  PetriValue *unused = thread->engine_words[PETRI_THREAD_WORD_SLOTS];
+
+  if (newest != NULL)
+    unused = newest->top.fp + petri_position_get_translation (newest->top)->frame_size;
+  return unused + PETRI_HEADER_SLOTS;
+}
+
+PetriValue
+petri_interpreter_call (PetriThread *thread, PetriMethod *method, const PetriValue *arguments)
+{
+  PetriValue *entry = place_entry_frame (thread);
+  PetriValue *fp = entry + ENTRY_FRAME_SLOTS + PETRI_HEADER_SLOTS;
+  PetriTranslation *translation = petri_method_peek_translation (method);
+
+  if (G_UNLIKELY (petri_slot_stack_is_full (thread, entry)) && !petri_throw_stack_overflow (thread))
+    return (PetriValue){ 0 };
+  if (!petri_check_stack (thread)
+      || (translation == NULL
+          && (translation = petri_method_get_translation (thread, method)) == NULL))
+    return (PetriValue){ 0 };
+
+  /* The arguments may lie just beneath, in a frame that was handed to compiled code. */
+  for (guint i = method->argument_slots; i-- > 0;)
+    fp[i] = ((const volatile PetriValue *) arguments)[i];
+  petri_frame_get_header (entry)->translation = entry_translation;
+  *petri_frame_get_header (fp) = (PetriFrameHeader){ translation, entry, entry_translation->code };
+  return loop (thread, fp, translation->code, FALSE);
+}
+
+/* Makes @frame at @fp, called from @caller. Returns its call if it is inside one, and otherwise the
+ * start of its bytecode's instructions. */
+static PetriPosition
+rebuild_frame (const PetriResumedFrame *frame, PetriValue *fp, PetriPosition caller)
+{
+  PetriTranslation *translation = petri_method_get_stepwise_translation (frame->method);
+  guint unit = translation->entry_units[frame->bci];
+
+  *petri_frame_get_header (fp) = (PetriFrameHeader){ translation, caller.fp, caller.pc };
+  memset (fp, 0, translation->frame_size * sizeof *fp);
+  for (guint i = 0; i < translation->local_count; i++)
+    fp[i] = frame->locals[i];
+  fp[translation->local_count].ref = frame->lock;
+  for (guint i = 0; i < frame->stack_depth; i++)
+    fp[translation->stack_base + i] = frame->stack[i];
+
+  while (frame->kind == PETRI_RESUME_AFTER_CALL
+         && translation->sites[unit].operation != PETRI_DO_CALL_STATIC)
+    unit++;
+  return (PetriPosition){ fp, translation->code + unit };
+}
+
+PetriValue
+petri_interpreter_resume (PetriThread *thread, const PetriResumedFrame *frames, guint count,
+                          PetriValue result)
+{
+  PetriPosition top = { place_entry_frame (thread), entry_translation->code };
+  PetriValue *fp = top.fp + ENTRY_FRAME_SLOTS + PETRI_HEADER_SLOTS;
+  gboolean is_throwing = petri_has_exception (thread);
+
+  petri_frame_get_header (top.fp)->translation = entry_translation;
+  for (guint i = 0; i < count; i++)
+    {
+      top = rebuild_frame (&frames[i], fp, top);
+      fp += top.pc->b;
+    }
+
+  if (frames[count - 1].kind == PETRI_RESUME_AFTER_CALL && !is_throwing)
+    {
+      top.fp[top.pc->a] = result;
+      top.pc += PETRI_CALL_UNITS;
+    }
+  return loop (thread, top.fp, top.pc, is_throwing);
+}

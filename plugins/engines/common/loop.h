@@ -1,0 +1,67 @@
+/* The interpreter's loop, and the slow paths that it leaves to other files. */
+#pragma once
+
+#include "primitives.h"
+#include "translation.h"
+
+#pragma GCC visibility push(hidden)
+
+/* Runs from @fp and @pc, or throws the pending exception there, until control comes back to the
+ * frame that C code called from. With no thread, it only sets petri_handlers. */
+typedef PetriValue PetriLoop (PetriThread *thread, PetriValue *fp, PetriInstruction *pc,
+                              gboolean is_throwing);
+
+/* One source, compiled twice: for direct references that are loaded with no barrier, and for any
+ * other kind. */
+PetriLoop petri_loop_direct, petri_loop_general;
+
+/* Each of these may reach a safepoint, so the position must have been saved. They fail with an
+ * exception pending. */
+
+/* Fills in an unresolved instruction that is no call, and returns the handler to run it with. */
+gconstpointer petri_instruction_resolve (PetriThread *thread, PetriPosition position);
+
+/* All that a call can need before its frame is made: resolution, initialisation, selection,
+ * translation and the checks. Returns what to enter, and sets *@appendix if there is one. */
+PetriTranslation *petri_call_prepare (PetriThread *thread, PetriPosition position,
+                                      const PetriRef **appendix);
+
+/* Pops frames until one has a handler for the pending exception, and moves *@top to that handler.
+ * Returns FALSE, with the exception still pending, if none of the activation has. */
+gboolean petri_unwind (PetriThread *thread, PetriPosition *top);
+
+PetriRef petri_instruction_new_multi_array (PetriThread *thread, PetriPosition position);
+
+/* Whether a class's initialisation can be taken for granted from now on, in @user. */
+static inline gboolean
+petri_class_is_ready_for (const PetriClass *self, const PetriMethod *user)
+{
+  return petri_class_is_initialised (self)
+         || (user->owner == self && strcmp (user->name, "<clinit>") == 0);
+}
+
+/* Whether the frame at @fp may make no call. */
+static inline gboolean
+petri_slot_stack_is_full (const PetriThread *thread, const PetriValue *fp)
+{
+  return (gconstpointer) fp > thread->engine_words[PETRI_THREAD_WORD_SLOT_LIMIT];
+}
+
+static inline void
+petri_instruction_quicken (PetriInstruction *self, PetriOperation operation)
+{
+  __atomic_store_n (&self->handler, petri_handlers[operation], __ATOMIC_RELEASE);
+}
+
+/* What @call runs on an instance of @receiver; NULL or an abstract method if selection fails. */
+static inline PetriMethod *
+petri_call_select (const PetriCall *call, const PetriClass *receiver)
+{
+  if (call->kind == PETRI_CALL_DIRECT)
+    return call->method;
+  if (call->kind == PETRI_CALL_VIRTUAL)
+    return receiver->vtable[call->method->table_index];
+  return petri_class_select_method (receiver, call->method);
+}
+
+#pragma GCC visibility pop

@@ -1,0 +1,313 @@
+/* Resolves an instruction when it first runs, and quickens it: gives it a handler that does no more
+ * than is needed from then on. While a class is being initialised, the instructions that use it
+ * stay unresolved, since any other thread that comes to them must wait. */
+#include "loop.h"
+
+typedef struct
+{
+  PetriThread *thread;
+  PetriInstruction *instruction;
+  PetriMethod *method;
+  const guint8 *bytes; /* of the bytecode that it came from */
+  gboolean is_final;   /* it need not come here again */
+} Resolution;
+
+/* Each step returns the operation to run, or this after throwing. */
+#define FAILED PETRI_DO_DATA
+
+static gint32
+encode_root (const PetriRef *root)
+{
+  g_assert ((guintptr) root <= G_MAXINT32);
+  return (gint32) (guintptr) root;
+}
+
+static gboolean
+initialise (Resolution *self, PetriClass *klass)
+{
+  if (!petri_class_is_initialised (klass)
+      && !petri_class_initialise (self->thread, klass, petri_opcodes[self->bytes[0]].mnemonic))
+    return FALSE;
+  self->is_final = petri_class_is_ready_for (klass, self->method);
+  return TRUE;
+}
+
+static PetriOperation
+resolve_constant (Resolution *self, PetriOperation operation)
+{
+  guint index = self->bytes[0] == PETRI_OP_LDC ? self->bytes[1] : petri_read_u16 (self->bytes + 1);
+  const PetriRef *root = petri_resolve_constant (self->thread, self->method->owner, index);
+
+  if (root == NULL)
+    return FAILED;
+  if (operation == PETRI_DO_CONSTANT_ROOT)
+    {
+      self->instruction->immediate = encode_root (root);
+      return operation;
+    }
+
+  const PetriField *boxed = petri_class_find_field (petri_ref_get_class (*root), "value", NULL);
+  self->instruction[1].constant =
+      petri_read_primitive (petri_ref_get_field (*root, boxed->offset), boxed->type).j;
+  return operation;
+}
+
+static PetriOperation
+choose_getter (const PetriField *field)
+{
+  switch (field->type)
+    {
+    case PETRI_TYPE_REFERENCE:
+      return petri_field_is_referent (field) ? PETRI_DO_GET_REFERENT : PETRI_DO_GET_REFERENCE;
+    case PETRI_TYPE_BOOLEAN:
+    case PETRI_TYPE_BYTE:
+      return PETRI_DO_GET_BYTE;
+    case PETRI_TYPE_CHAR:
+      return PETRI_DO_GET_CHAR;
+    case PETRI_TYPE_SHORT:
+      return PETRI_DO_GET_SHORT;
+    case PETRI_TYPE_INT:
+    case PETRI_TYPE_FLOAT:
+      return PETRI_DO_GET_INT;
+    default:
+      return PETRI_DO_GET_LONG;
+    }
+}
+
+static PetriOperation
+choose_setter (const PetriField *field)
+{
+  static const PetriOperation by_size[] = { [1] = PETRI_DO_PUT_BYTE,
+                                            [2] = PETRI_DO_PUT_SHORT,
+                                            [4] = PETRI_DO_PUT_INT,
+                                            [8] = PETRI_DO_PUT_LONG };
+
+  if (field->access & PETRI_ACC_VOLATILE)
+    return PETRI_DO_PUT_VOLATILE;
+  if (field->type == PETRI_TYPE_REFERENCE)
+    return PETRI_DO_PUT_REFERENCE;
+  if (field->type == PETRI_TYPE_BOOLEAN)
+    return PETRI_DO_PUT_BOOLEAN;
+  return by_size[petri_type_get_size (field->type)];
+}
+
+/* @operation is what an instance field of the same type would use. */
+static PetriOperation
+choose_static_access (Resolution *self, const PetriField *field, PetriOperation operation)
+{
+  static const PetriOperation quick_forms[PETRI_OPERATION_COUNT] = {
+    [PETRI_DO_GET_BYTE] = PETRI_DO_GET_STATIC_BYTE,
+    [PETRI_DO_GET_INT] = PETRI_DO_GET_STATIC_INT,
+    [PETRI_DO_GET_LONG] = PETRI_DO_GET_STATIC_LONG,
+    [PETRI_DO_GET_REFERENCE] = PETRI_DO_GET_STATIC_REFERENCE,
+    [PETRI_DO_PUT_INT] = PETRI_DO_PUT_STATIC_INT,
+    [PETRI_DO_PUT_LONG] = PETRI_DO_PUT_STATIC_LONG,
+  };
+
+  if (quick_forms[operation] != PETRI_DO_DATA && field->offset <= G_MAXUINT16)
+    {
+      self->instruction->b = (guint16) field->offset;
+      self->instruction->immediate = encode_root (field->owner->statics);
+      return quick_forms[operation];
+    }
+  self->instruction->b = (guint16) (field - field->owner->fields);
+  self->instruction->immediate = (gint32) field->owner->id;
+  return self->bytes[0] == PETRI_OP_GETSTATIC ? PETRI_DO_GET_STATIC : PETRI_DO_PUT_STATIC;
+}
+
+static PetriOperation
+resolve_field (Resolution *self)
+{
+  guint8 opcode = self->bytes[0];
+  const PetriField *field =
+      petri_resolve_field (self->thread, self->method, petri_read_u16 (self->bytes + 1), opcode);
+
+  if (field == NULL)
+    return FAILED;
+
+  gboolean reads = opcode == PETRI_OP_GETFIELD || opcode == PETRI_OP_GETSTATIC;
+  PetriOperation operation = reads ? choose_getter (field) : choose_setter (field);
+  if (field->access & PETRI_ACC_STATIC)
+    return initialise (self, field->owner) ? choose_static_access (self, field, operation) : FAILED;
+
+  guint type = operation == PETRI_DO_PUT_VOLATILE ? field->type : 0;
+  self->instruction->immediate = (gint32) (field->offset | type << PETRI_VOLATILE_TYPE_SHIFT);
+  return operation;
+}
+
+static PetriOperation
+resolve_new (Resolution *self, PetriClass *klass)
+{
+  if (klass->access & (PETRI_ACC_INTERFACE | PETRI_ACC_ABSTRACT))
+    {
+      g_autofree char *name = petri_class_dup_java_name (klass);
+
+      petri_throw (self->thread, "java/lang/InstantiationError", "%s", name);
+      return FAILED;
+    }
+  if (!initialise (self, klass))
+    return FAILED;
+  if (klass->flags & PETRI_CLASS_HAS_FINALIZER
+      || klass->instance_size > MIN (petri_heap.max_inline_size, G_MAXUINT16))
+    return PETRI_DO_NEW_BY_CALL;
+  self->instruction->b = (guint16) klass->instance_size;
+  return PETRI_DO_NEW;
+}
+
+static PetriClass *
+resolve_named_class (Resolution *self)
+{
+  static const char element_types[] = "....ZCFDBSIJ"; /* by newarray's operand */
+
+  if (self->bytes[0] == PETRI_OP_NEWARRAY)
+    return petri_class_for_primitive_array (element_types[self->bytes[1]]);
+
+  PetriClass *klass =
+      petri_resolve_class (self->thread, self->method->owner, petri_read_u16 (self->bytes + 1));
+  if (klass != NULL && self->bytes[0] == PETRI_OP_ANEWARRAY)
+    return petri_class_get_array_class (self->thread, klass);
+  return klass;
+}
+
+static PetriOperation
+resolve_class_use (Resolution *self, PetriOperation operation, const PetriValue *fp)
+{
+  /* A test of null must not load the class. */
+  if ((operation == PETRI_DO_CHECK_CAST || operation == PETRI_DO_INSTANCE_OF)
+      && fp[self->instruction->b].ref == PETRI_NULL)
+    {
+      self->is_final = FALSE;
+      return operation;
+    }
+
+  PetriClass *klass = resolve_named_class (self);
+  if (klass == NULL)
+    return FAILED;
+  self->instruction->immediate = (gint32) klass->id;
+  return operation == PETRI_DO_NEW ? resolve_new (self, klass) : operation;
+}
+
+static Resolution
+start_resolution (PetriThread *thread, PetriPosition position)
+{
+  PetriMethod *method = petri_position_get_translation (position)->method;
+  const guint8 *code = petri_method_get_code (method)->bytes;
+
+  return (Resolution){ thread, position.pc, method, code + petri_position_get_site (position).bci,
+                       .is_final = TRUE };
+}
+
+gconstpointer
+petri_instruction_resolve (PetriThread *thread, PetriPosition position)
+{
+  Resolution self = start_resolution (thread, position);
+  PetriOperation operation = petri_position_get_site (position).operation;
+
+  if (self.bytes[0] <= PETRI_OP_LDC2_W)
+    operation = resolve_constant (&self, operation);
+  else if (self.bytes[0] <= PETRI_OP_PUTFIELD)
+    operation = resolve_field (&self);
+  else
+    operation = resolve_class_use (&self, operation, position.fp);
+
+  if (operation == FAILED)
+    return NULL;
+  if (self.is_final)
+    petri_instruction_quicken (position.pc, operation);
+  return petri_handlers[operation];
+}
+
+PetriRef
+petri_instruction_new_multi_array (PetriThread *thread, PetriPosition position)
+{
+  guint dimensions = start_resolution (thread, position).bytes[3];
+  gint32 lengths[G_MAXUINT8];
+
+  for (guint i = 0; i < dimensions; i++)
+    lengths[i] = position.fp[position.pc->b + i].i;
+  return petri_heap_new_multi_array (thread, petri_classes[position.pc->immediate], lengths,
+                                     dimensions);
+}
+
+/* Calls. */
+
+static PetriMethod *
+select_target (Resolution *self, const PetriCall *call, const PetriValue *fp)
+{
+  if (call->kind == PETRI_CALL_STATIC)
+    return initialise (self, call->method->owner) ? call->method : NULL;
+
+  PetriRef receiver = fp[((PetriCallInstruction *) self->instruction)->arguments[0]].ref;
+  if (receiver == PETRI_NULL)
+    {
+      petri_throw_null_pointer (self->thread);
+      return NULL;
+    }
+
+  PetriClass *klass = petri_ref_get_class (receiver);
+  if (self->bytes[0] == PETRI_OP_INVOKEINTERFACE
+      && !petri_class_is_subtype (klass, call->named_class))
+    {
+      petri_throw_not_implemented (self->thread, klass, call->named_class);
+      return NULL;
+    }
+
+  PetriMethod *target = petri_call_select (call, klass);
+  if (target != NULL && !(target->access & PETRI_ACC_ABSTRACT))
+    return target;
+  petri_throw_selection_error (self->thread, klass, call->method);
+  return NULL;
+}
+
+static PetriOperation
+choose_call (Resolution *self, const PetriCall *call, PetriMethod *target)
+{
+  PetriCallInstruction *instruction = (PetriCallInstruction *) self->instruction;
+
+  if (call->kind == PETRI_CALL_INTERFACE && petri_class_is_interface (call->method->owner))
+    {
+      instruction->method = call->method;
+      instruction->head.immediate = (gint32) call->named_class->id;
+      return PETRI_DO_CALL_INTERFACE;
+    }
+  if (call->kind == PETRI_CALL_INTERFACE || self->bytes[0] == PETRI_OP_INVOKEINTERFACE)
+    {
+      instruction->resolved = call;
+      return PETRI_DO_CALL_CHECKED;
+    }
+
+  instruction->method = target;
+  if (call->kind == PETRI_CALL_VIRTUAL)
+    {
+      instruction->head.immediate = call->method->table_index;
+      return PETRI_DO_CALL_VIRTUAL;
+    }
+  if (call->appendix != NULL)
+    {
+      instruction->head.immediate = encode_root (call->appendix);
+      return PETRI_DO_CALL_WITH_APPENDIX;
+    }
+  return call->kind == PETRI_CALL_DIRECT ? PETRI_DO_CALL_DIRECT : PETRI_DO_CALL_STATIC;
+}
+
+PetriTranslation *
+petri_call_prepare (PetriThread *thread, PetriPosition position, const PetriRef **appendix)
+{
+  Resolution self = start_resolution (thread, position);
+  const PetriCall *call =
+      petri_resolve_call (thread, self.method, petri_position_get_site (position).bci);
+  PetriMethod *target = call != NULL ? select_target (&self, call, position.fp) : NULL;
+
+  if (target == NULL)
+    return NULL;
+  if (petri_slot_stack_is_full (thread, position.fp))
+    {
+      petri_throw_stack_overflow (thread);
+      return NULL;
+    }
+
+  if (self.is_final && position.pc->handler == petri_handlers[PETRI_DO_RESOLVE])
+    petri_instruction_quicken (position.pc, choose_call (&self, call, target));
+  *appendix = call->appendix;
+  return petri_method_get_translation (thread, target);
+}

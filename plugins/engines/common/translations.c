@@ -1,0 +1,95 @@
+/* The translations that a method has, and their lifetime. Threads that race to make one each do the
+ * work, and all but one throw theirs away. */
+#include "translation.h"
+
+/* Returns the translation that @place then holds. */
+static PetriTranslation *
+publish (PetriTranslation **place, PetriTranslation *expected, PetriTranslation *translation)
+{
+  if (__atomic_compare_exchange_n (place, &expected, translation, FALSE, __ATOMIC_ACQ_REL,
+                                   __ATOMIC_ACQUIRE))
+    return translation;
+  g_free (translation);
+  return expected;
+}
+
+static PetriTranslation **
+get_place (PetriMethod *method)
+{
+  return (PetriTranslation **) &method->engine_words[PETRI_METHOD_WORD_TRANSLATION];
+}
+
+PetriTranslation *
+petri_method_get_translation (PetriThread *thread, PetriMethod *method)
+{
+  PetriTranslation *translation = petri_method_peek_translation (method);
+
+  if (translation != NULL)
+    return translation;
+  if (method->access & PETRI_ACC_ABSTRACT)
+    {
+      petri_throw_selection_error (thread, method->owner, method);
+      return NULL;
+    }
+
+  translation = petri_translation_new (method, PETRI_TRANSLATION_QUICK);
+  if (translation == NULL)
+    {
+      petri_throw (thread, "java/lang/StackOverflowError",
+                   "the frame of %s.%s would have more than %u slots", method->owner->name,
+                   method->name, G_MAXUINT16);
+      return NULL;
+    }
+  return publish (get_place (method), NULL, translation);
+}
+
+PetriTranslation *
+petri_method_get_profiling_translation (PetriMethod *method)
+{
+  PetriTranslation *present = petri_method_peek_translation (method);
+
+  while (present == NULL || present->profile == NULL)
+    {
+      PetriTranslation *profiling = petri_translation_new (method, PETRI_TRANSLATION_PROFILING);
+
+      profiling->quick = present;
+      present = publish (get_place (method), present, profiling);
+    }
+  return present;
+}
+
+PetriTranslation *
+petri_method_get_stepwise_translation (PetriMethod *method)
+{
+  PetriTranslation **place = &petri_method_get_profiling_translation (method)->stepwise;
+  PetriTranslation *stepwise = __atomic_load_n (place, __ATOMIC_ACQUIRE);
+
+  if (stepwise != NULL)
+    return stepwise;
+  return publish (place, NULL, petri_translation_new (method, PETRI_TRANSLATION_STEPWISE));
+}
+
+static void
+free_translation (PetriTranslation *self)
+{
+  if (self != NULL)
+    g_free (self->reference_maps);
+  g_free (self);
+}
+
+void
+petri_interpreter_classes_unloading (PetriClass *const *classes, gsize count)
+{
+  for (gsize i = 0; i < count; i++)
+    for (guint j = 0; j < classes[i]->method_count; j++)
+      {
+        PetriTranslation *translation = g_steal_pointer (get_place (&classes[i]->methods[j]));
+
+        if (translation == NULL)
+          continue;
+        free_translation (translation->quick);
+        free_translation (translation->stepwise);
+        free_translation (translation);
+      }
+  petri_profiles_forget_classes (classes, count);
+}

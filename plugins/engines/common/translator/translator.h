@@ -1,0 +1,208 @@
+/* The state of one translation from bytecode to the register form.
+ *
+ * The translator runs the operand stack in its head. A load or a constant emits nothing: the stack
+ * remembers where the value is, and the instruction that uses it names that place. Wherever a jump
+ * lands, each operand is in its own slot. */
+#pragma once
+
+#include "translation.h"
+
+#pragma GCC visibility push(hidden)
+
+typedef enum __attribute__ ((packed))
+{
+  PETRI_OPERAND_IN_SLOT, /* its own, a local's, or that of an operand beneath it */
+  PETRI_OPERAND_CONSTANT,
+  PETRI_OPERAND_PADDING, /* the second half of a long or double */
+} PetriOperandKind;
+
+typedef struct
+{
+  PetriOperandKind kind;
+  guint8 is_reference; /* FALSE also when it is not known */
+  guint16 slot;
+  gint64 constant;
+} PetriStackOperand;
+
+enum
+{
+  PETRI_LABEL_STARTS_BLOCK = 1 << 0,
+  PETRI_LABEL_STARTS_LOOP = 1 << 1,
+  PETRI_LABEL_REACHED = 1 << 2, /* its depth is known */
+  PETRI_LABEL_TRANSLATED = 1 << 3,
+};
+
+typedef struct
+{
+  guint32 unit;
+  guint16 depth;
+  guint8 flags;
+} PetriLabel;
+
+/* A jump whose distance is filled in at the end. */
+typedef struct
+{
+  guint32 unit;           /* of the jumping instruction */
+  guint32 offset;         /* of the distance, in bytes from the instruction */
+  guint32 target;         /* a bci */
+  const guint32 *counter; /* in the profile, or NULL */
+} PetriJump;
+
+typedef struct
+{
+  PetriMethod *method;
+  const PetriCode *code;
+  PetriTranslationKind kind;
+  PetriProfile *profile; /* NULL in a quick translation */
+  gboolean is_counted;   /* a compiler is listening, and may take this method */
+  gboolean has_subroutines;
+
+  guint bci;
+  guint next_bci; /* past whatever has been fused with the bytecode at bci */
+  gboolean falls_through;
+
+  PetriLabel *labels;   /* by bci */
+  guint waiting_labels; /* reached, and not yet translated */
+
+  PetriJump *jumps;
+  guint jump_count;
+  guint jump_capacity;
+
+  PetriStackOperand *stack;
+  guint depth;
+  guint stack_base;
+
+  PetriInstruction *units;
+  PetriSite *sites;
+  guint unit_count;
+  guint unit_capacity;
+} PetriTranslator;
+
+/* Emitting: emit.c. An instruction's address is good until the next is emitted. */
+
+void petri_translator_grow (PetriTranslator *self);
+
+static inline PetriInstruction *
+petri_emit (PetriTranslator *self, PetriOperation operation, guint a, guint b, gint32 immediate)
+{
+  if (G_UNLIKELY (self->unit_count == self->unit_capacity))
+    petri_translator_grow (self);
+
+  PetriInstruction *instruction = &self->units[self->unit_count];
+  self->sites[self->unit_count++] = (PetriSite){ (guint16) self->bci, operation };
+  *instruction = (PetriInstruction){
+    .handler = petri_handlers[operation], .a = (guint16) a, .b = (guint16) b, .immediate = immediate
+  };
+  return instruction;
+}
+
+static inline void
+petri_emit_unresolved (PetriTranslator *self, PetriOperation operation, guint a, guint b)
+{
+  petri_emit (self, operation, a, b, 0)->handler = petri_handlers[PETRI_DO_RESOLVE];
+}
+
+/* Notes that @bci is entered with @depth slots on the stack. */
+void petri_translator_reach (PetriTranslator *self, guint bci, guint depth);
+
+/* Makes the distance at @offset in the instruction at @unit lead to @target, with the present
+ * stack, by way of @counter unless that is NULL. */
+void petri_translator_add_jump (PetriTranslator *self, guint unit, gsize offset, guint target,
+                                const guint32 *counter);
+void petri_translator_link_jumps (PetriTranslator *self);
+
+void petri_emit_jump (PetriTranslator *self, PetriOperation operation, guint a, guint b,
+                      guint target, const guint32 *counter);
+
+/* Profiles the class of the object in @slot, if this translation profiles. */
+void petri_emit_class_count (PetriTranslator *self, guint slot);
+
+/* Whether the next bytecode can be reached only from this one. */
+static inline gboolean
+petri_translator_can_fuse (const PetriTranslator *self)
+{
+  return self->labels[self->next_bci].flags == 0;
+}
+
+/* The operand stack: operands.c. */
+
+/* In a method with subroutines, references and other values get separate slots, so that a slot's
+ * type never depends on who called the subroutine. */
+static inline guint
+petri_translator_get_local_slot (const PetriTranslator *self, guint local, PetriType type)
+{
+  if (G_UNLIKELY (self->has_subroutines) && type != PETRI_TYPE_REFERENCE)
+    return self->code->max_locals + 1 + local;
+  return local;
+}
+
+typedef struct
+{
+  guint8 opcode; /* the plain form: istore for istore_2 and for wide istore */
+  guint local;
+} PetriLocalAccess;
+
+/* For a load, a store, iinc or ret; any other opcode comes back as it is. */
+PetriLocalAccess petri_bytecode_get_local_access (const guint8 *bytes);
+
+/* The type of the nth in a family such as iload, lload, fload, dload, aload. */
+static inline PetriType
+petri_type_in_family (guint n)
+{
+  return (PetriType) "IJFDL"[n];
+}
+
+void petri_stack_reset (PetriTranslator *self, guint depth);
+void petri_stack_push_local (PetriTranslator *self, guint local, PetriType type);
+void petri_stack_push_constant (PetriTranslator *self, gint64 constant, PetriType type);
+
+/* Returns the slot for an instruction's result: a local's, if the next bytecode stores it there. */
+guint petri_stack_push_result (PetriTranslator *self, PetriType type);
+
+/* Returns the slot that holds the operand. */
+guint petri_stack_pop (PetriTranslator *self, PetriType type);
+
+/* Pops the operand only if it is a constant from @lowest to @highest. */
+gboolean petri_stack_pop_constant (PetriTranslator *self, PetriType type, gint32 lowest,
+                                   gint32 highest, gint32 *constant);
+
+void petri_stack_pop_into (PetriTranslator *self, PetriType type, guint slot);
+void petri_stack_discard (PetriTranslator *self, guint count);
+
+/* Copies the top @count slots to beneath the @skipped ones under them. */
+void petri_stack_duplicate (PetriTranslator *self, guint count, guint skipped);
+
+/* Copies out the operands that are still in the local at @slot, before it changes. */
+void petri_stack_release_slot (PetriTranslator *self, guint slot);
+
+/* Puts each operand in its own slot. */
+void petri_stack_flush (PetriTranslator *self);
+
+/* The bytecodes, by subject. Each translates the one at self->bci. */
+
+void petri_translate_bytecode (PetriTranslator *self);
+
+void petri_translate_branch (PetriTranslator *self, guint8 opcode);
+gboolean petri_translate_comparison_and_branch (PetriTranslator *self, guint8 opcode);
+void petri_translate_goto (PetriTranslator *self);
+void petri_translate_switch (PetriTranslator *self, guint8 opcode);
+void petri_translate_jsr (PetriTranslator *self);
+
+void petri_translate_constant (PetriTranslator *self, guint index);
+void petri_translate_field (PetriTranslator *self, guint8 opcode);
+void petri_translate_call (PetriTranslator *self, guint8 opcode);
+void petri_translate_class_use (PetriTranslator *self, guint8 opcode);
+
+/* Leaves the method, with the result in @slot. */
+void petri_emit_return (PetriTranslator *self, guint slot);
+
+/* The target of the branch, goto or jsr at @bci. */
+static inline guint
+petri_bytecode_get_target (const guint8 *code, guint bci)
+{
+  if (code[bci] == PETRI_OP_GOTO_W || code[bci] == PETRI_OP_JSR_W)
+    return bci + petri_read_u32 (code + bci + 1);
+  return bci + (gint16) petri_read_u16 (code + bci + 1);
+}
+
+#pragma GCC visibility pop

@@ -1,0 +1,89 @@
+/* Finding the handler for an exception. */
+#include "loop.h"
+
+/* Returns the row of the exception table, or -1. */
+static gint
+find_row (PetriThread *thread, PetriMethod *method, const PetriCode *code, guint bci)
+{
+  for (gint i = 0; i < code->handler_count; i++)
+    {
+      const PetriExceptionHandler *row = &code->handlers[i];
+
+      if (bci < row->start || bci >= row->end)
+        continue;
+      if (row->class_index == 0)
+        return i;
+
+      PetriClass *caught = petri_peek_class (method->owner, row->class_index);
+      if (caught == NULL)
+        {
+          g_auto (PetriScope) scope = petri_scope_open (thread);
+          const PetriRef *exception = petri_handle_new (thread, petri_take_exception (thread));
+
+          caught = petri_resolve_class (thread, method->owner, row->class_index);
+          if (caught == NULL)
+            continue;
+          thread->exception = *exception;
+        }
+      if (petri_class_is_subtype (petri_ref_get_class (thread->exception), caught))
+        return i;
+    }
+  return -1;
+}
+
+gint
+petri_find_handler (PetriThread *thread, PetriMethod *method, guint bci)
+{
+  const PetriCode *code = petri_method_get_code (method);
+  gint row = find_row (thread, method, code, bci);
+
+  return row < 0 ? -1 : code->handlers[row].handler;
+}
+
+static gboolean
+catch_in_frame (PetriThread *thread, PetriPosition *position)
+{
+  PetriTranslation *translation = petri_position_get_translation (*position);
+  PetriMethod *method = translation->method;
+  guint bci = petri_position_get_site (*position).bci;
+
+  if (method->linker != PETRI_LINKER_NONE || method->access & PETRI_ACC_NATIVE)
+    return FALSE;
+
+  const PetriCode *code = petri_method_get_code (method);
+  gint row = find_row (thread, method, code, bci);
+  if (translation->profile != NULL)
+    translation->profile->seen[bci] |= PETRI_SEEN_THROW;
+  if (row < 0)
+    return FALSE;
+
+  if (translation->profile != NULL)
+    translation->profile->seen[code->handlers[row].handler] |= PETRI_SEEN_CATCH;
+  position->fp[translation->stack_base].j = petri_take_exception (thread);
+  position->pc = translation->code + translation->handler_units[row];
+  return TRUE;
+}
+
+gboolean
+petri_unwind (PetriThread *thread, PetriPosition *top)
+{
+  for (;; *top = petri_position_get_caller (*top))
+    {
+      const PetriTranslation *translation = petri_position_get_translation (*top);
+      PetriMethod *method = translation->method;
+
+      if (method == NULL)
+        return FALSE;
+      if (catch_in_frame (thread, top))
+        return TRUE;
+
+      if (method->access & PETRI_ACC_SYNCHRONIZED
+          && !petri_monitor_exit (thread, top->fp[translation->local_count].ref))
+        {
+          petri_take_exception (thread);
+          petri_throw_illegal_monitor_state (thread);
+        }
+      if (method->marks & PETRI_MARK_WATCHED)
+        petri_method_report_exit (thread, method, (PetriValue){ 0 });
+    }
+}

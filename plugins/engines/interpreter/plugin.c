@@ -1,0 +1,35 @@
+/* The interpreter on its own, as -Xint selects it. */
+#include <engine/interpreter.h>
+#include <petri/plugin.h>
+
+static gboolean
+start (GError **error)
+{
+  petri_interpreter_start (NULL);
+  return TRUE;
+}
+
+static const PetriEngine engine = {
+  .start = start,
+  .attach_thread = petri_interpreter_attach_thread,
+  .detach_thread = petri_interpreter_detach_thread,
+  .call = petri_interpreter_call,
+  .walk_frames = petri_frames_walk,
+  .walk_frame_refs = petri_frames_walk_refs,
+  .visit_roots = petri_frames_visit_roots,
+  .classes_unloading = petri_interpreter_classes_unloading,
+};
+
+const PetriPlugin *
+petri_plugin_describe (void)
+{
+  static const PetriPlugin plugin = {
+    .interface_version = PETRI_INTERFACE_VERSION,
+    .kind = PETRI_PLUGIN_ENGINE,
+    .name = "interpreter",
+    .summary = "Interprets a register form of the bytecode, and compiles nothing",
+    .interface = &engine,
+  };
+
+  return &plugin;
+}
