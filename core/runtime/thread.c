@@ -223,8 +223,13 @@ petri_thread_start (PetriThread *self, const char *name, PetriThreadFunc func, g
   return TRUE;
 }
 
-gint64
-petri_thread_get_cpu_time (PetriThread *self)
+/* In Linux the low bits of a thread's clock id choose what it counts. */
+#define CLOCK_KIND_MASK 3
+#define CLOCK_KIND_USER 1
+#define CLOCK_KIND_TOTAL 2
+
+static gint64
+read_thread_clock (PetriThread *self, clockid_t kind)
 {
   PetriThreadRecord *record = petri_thread_get_record (self);
   struct timespec time;
@@ -235,9 +240,21 @@ petri_thread_get_cpu_time (PetriThread *self)
   if (petri_scheduler_is_deterministic ())
     return petri_clock_now ();
   if (pthread_getcpuclockid (record->system_thread, &clock) != 0
-      || clock_gettime (clock, &time) != 0)
+      || clock_gettime ((clock & ~CLOCK_KIND_MASK) | kind, &time) != 0)
     return -1;
   return time.tv_sec * PETRI_NANOSECONDS_PER_SECOND + time.tv_nsec;
+}
+
+gint64
+petri_thread_get_cpu_time (PetriThread *self)
+{
+  return read_thread_clock (self, CLOCK_KIND_TOTAL);
+}
+
+gint64
+petri_thread_get_user_time (PetriThread *self)
+{
+  return read_thread_clock (self, CLOCK_KIND_USER);
 }
 
 void

@@ -100,6 +100,7 @@ void petri_threads_foreach (PetriThreadFunc func, gpointer data);
 /* Nanoseconds of processor time, or -1 if it has not started. Call within petri_threads_foreach (),
  * or on the thread itself. */
 gint64 petri_thread_get_cpu_time (PetriThread *self);
+gint64 petri_thread_get_user_time (PetriThread *self); /* the part outside the kernel */
 
 /* Safepoints. */
 
