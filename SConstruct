@@ -35,6 +35,7 @@ Export("env")
 
 env.Core("#core")
 env.Overlay()
+env.SourceHash(["core", Glob("*plugins"), "experiments/workloads"])
 for folder in FOLDERS:
     SConscript(sorted(str(path) for path in Path(folder).rglob("SConscript")))
 

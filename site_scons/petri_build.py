@@ -1,11 +1,13 @@
 """The kinds of product that Petri is built from. SConstruct describes how to call them."""
 
 import functools
+import hashlib
 import os
 import subprocess
 from pathlib import Path
 from typing import Any, Sequence
 
+from SCons.Action import Action
 from SCons.Errors import UserError
 from SCons.Script import COMMAND_LINE_TARGETS, DefaultEnvironment, SetOption
 
@@ -101,15 +103,36 @@ def test_suite(env: Any, name: str, sources: Sequence[Any] = (".",), uses: Seque
                         group="tests", **options)
 
 
-def java_archive(env: Any, name: str, sources: Any, flags: Sequence[str] = ()) -> Any:
+def java_archive(env: Any, name: str, sources: Any, flags: Sequence[str] = (),
+                 resources: Sequence[Any] = ()) -> Any:
+    """A resource is named in the jar as it is from the SConscript's folder."""
+    here = env.Dir(".")
     archive = env.Command(
         f"$BUILD/lib/petri/{name}.jar", find_sources(env, [sources], ["*.java"]),
-        ["rm -rf $CLASSES",
-         "$JAVAC -J-XX:TieredStopAtLevel=1 -encoding UTF-8 $JAVA_FLAGS -d $CLASSES $SOURCES",
-         "$JAR --create --no-compress --date=2000-01-01T00:00:00Z --file $TARGET -C $CLASSES ."],
-        CLASSES=env.Dir(f"$BUILD/objects/{name}.classes"), JAVA_FLAGS=list(flags))
+        [Action("rm -rf $CLASSES && $JAVAC -J-XX:TieredStopAtLevel=1 -encoding UTF-8 "
+                "$JAVA_FLAGS -d $CLASSES $SOURCES", "Compiling the classes of $TARGET"),
+         Action("$JAR --create --no-compress --date=2000-01-01T00:00:00Z --file $TARGET "
+                "-C $CLASSES . $RESOURCES", "Archiving $TARGET")],
+        CLASSES=env.Dir(f"$BUILD/objects/{name}.classes"), JAVA_FLAGS=list(flags),
+        RESOURCES=[word for file in resources for word in ("-C", here.path, here.rel_path(file))])
+    env.Depends(archive, resources)
     env.Alias("products", env.Alias(f"{name}.jar", archive))
     return archive
+
+
+def write_hash(target: Any, source: Any, env: Any) -> None:
+    digest = hashlib.sha256()
+    for file in source:
+        digest.update(file.path.encode() + b"\0" + hashlib.sha256(file.get_contents()).digest())
+    Path(target[0].abspath).write_text(digest.hexdigest() + "\n")
+
+
+def source_hash(env: Any, sources: Sequence[str]) -> Any:
+    """What lock.ini identifies this Petri by, however it was compiled."""
+    patterns = ["*.[chS]", "*.def", "*.inc", "*.java", "*.ini", "*.js", "*.xsl", "*.template"]
+    file = env.Command("$BUILD/lib/petri/sources.sha256", find_sources(env, sources, patterns),
+                       Action(write_hash, "Hashing the sources"))
+    return env.Alias("source-hash", file)
 
 
 def overlay(env: Any) -> Any:
@@ -117,8 +140,8 @@ def overlay(env: Any) -> Any:
     files = env.Command(
         ["$BUILD/jdk/bin/java", "$BUILD/jdk/lib/jvm.cfg"],
         [str(home / "release"), env.Value(str(home)), "#site_scons/jdk.py"],
-        env.Action(lambda target, source, env: jdk.write_overlay(home, folder),
-                   "Laying out the JDK"))
+        Action(lambda target, source, env: jdk.write_overlay(home, folder),
+               "Laying out the JDK"))
     env.Alias("products", env.Alias("jdk", files))
     return files
 
@@ -157,6 +180,6 @@ def create_environment(sanitizer: str) -> Any:
     for name, method in [("Product", link_product), ("Core", core), ("Plugin", plugin),
                          ("StaticHelper", static_helper), ("SharedHelper", shared_helper),
                          ("TestSuite", test_suite), ("JavaArchive", java_archive),
-                         ("Overlay", overlay)]:
+                         ("Overlay", overlay), ("SourceHash", source_hash)]:
         env.AddMethod(method, name)
     return env

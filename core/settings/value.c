@@ -56,8 +56,8 @@ get_units (const PetriSetting *setting)
   return setting->type == PETRI_SETTING_SIZE ? size_units : duration_units;
 }
 
-static char *
-format_number (const PetriSetting *setting, gint64 number)
+char *
+petri_setting_format_number (const PetriSetting *setting, gint64 number)
 {
   const Unit *unit = get_units (setting);
   while (number % unit->factor != 0)
@@ -116,10 +116,11 @@ parse_number (const PetriSetting *setting, const char *text, PetriSettingValue *
   if (value->number < setting->minimum || value->number > maximum)
     {
       gboolean is_low = value->number < setting->minimum;
-      g_autofree char *limit = format_number (setting, is_low ? setting->minimum : maximum);
+      g_autofree char *limit =
+          petri_setting_format_number (setting, is_low ? setting->minimum : maximum);
       return g_strdup_printf ("the %s allowed is %s", is_low ? "least" : "most", limit);
     }
-  value->text = format_number (setting, value->number);
+  value->text = petri_setting_format_number (setting, value->number);
   return NULL;
 }
 

@@ -76,6 +76,9 @@ const PetriPlugin *petri_setting_get_owner (const PetriSetting *setting);
 /* The default as a user would type it, or NULL. */
 const char *petri_setting_get_default (const PetriSetting *setting);
 
+/* A number of @setting's type, in its largest whole unit. */
+char *petri_setting_format_number (const PetriSetting *setting, gint64 number);
+
 /* Reads @entry as a value of @setting. The error starts with the entry's origin. */
 PetriSettingValue *petri_setting_value_parse (const PetriSetting *setting,
                                               const PetriConfigEntry *entry, GError **error);

@@ -1,0 +1,70 @@
+/* petri run: becomes the java command that a config describes. */
+#include "command.h"
+#include "files.h"
+#include "running/launch.h"
+
+#include <unistd.h>
+
+static gboolean
+load (PetriConfig *config, const char *file, char **assignments, GError **error)
+{
+  if (!petri_config_read_file (config, file, error)
+      || !petri_command_assign (config, assignments, error))
+    return FALSE;
+
+  const GPtrArray *entries = petri_config_get_entries (config);
+  for (guint i = 0; i < entries->len; i++)
+    {
+      const PetriConfigEntry *entry = entries->pdata[i];
+      if (g_regex_match_simple ("^(experiment|vary|setup|workload)\\.", entry->name,
+                                G_REGEX_CASELESS | G_REGEX_RAW, 0))
+        return petri_config_fail (error, entry->origin,
+                                  "this belongs in an experiment; use `petri experiment`");
+    }
+  return petri_config_check (config, error) && petri_launch_check_program (config, file, error)
+         && petri_launch_check_options (config, error);
+}
+
+static void
+run (const char *file, char **assignments, char **arguments, GError **error)
+{
+  g_autoptr (PetriConfig) config = petri_config_new ();
+  g_autofree char *java =
+      load (config, file, assignments, error) ? petri_launch_find_java (error) : NULL;
+  if (java == NULL)
+    return;
+
+  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
+  g_autofree char *config_option = g_strconcat ("-XX:Config=", file, NULL);
+  g_strv_builder_add_many (builder, java, config_option, NULL);
+  petri_launch_add_options (builder, config);
+  for (char **assignment = assignments; *assignment != NULL; assignment++)
+    {
+      g_autofree char *option = g_strconcat ("-XX:", *assignment, NULL);
+      g_strv_builder_add (builder, option);
+    }
+  /* Some options are for the JDK's launcher, so all were spelt out above, and the VM skips them. */
+  g_strv_builder_add (builder, "-XX:program.options=");
+  petri_launch_add_program (builder, config);
+  g_strv_builder_addv (builder, (const char **) arguments);
+
+  g_auto (GStrv) command = g_strv_builder_end (builder);
+  execv (java, command);
+  petri_fail_with_errno (error, "run", java);
+}
+
+int
+petri_command_run (int argc, char **argv)
+{
+  GError *error = NULL;
+  int count = 0;
+
+  while (count < argc && !g_str_equal (argv[count], "--"))
+    count++;
+  char **arguments = argv + MIN (count + 1, argc);
+  argv[count] = NULL;
+
+  petri_command_parse (&count, &argv, NULL, 1, G_MAXINT);
+  run (argv[1], argv + 2, arguments, &error);
+  return petri_command_finish (error);
+}

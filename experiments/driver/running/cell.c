@@ -1,0 +1,289 @@
+/* Resolves one combination of an experiment into the config of a run. In rising precedence its
+ * values come from the plain sections, the workload, the setup and [vary]. */
+#include "experiment.h"
+
+#include <math.h>
+
+#define PLACEHOLDER_MIN_HEAP (64 << 20)
+
+typedef struct
+{
+  const PetriExperiment *experiment;
+  guint index;
+  gboolean is_probe;
+  gint64 min_heap;
+  PetriCell *cell;
+} Builder;
+
+static const char *
+get_axis_label (const Builder *self, const char *name)
+{
+  for (guint i = 0; i < self->experiment->axes->len; i++)
+    {
+      const PetriAxis *axis = self->experiment->axes->pdata[i];
+      if (g_str_equal (axis->name, name))
+        return axis->labels[petri_experiment_get_choice (self->experiment, self->index, i)];
+    }
+  return NULL;
+}
+
+static char *
+choose_workload (const Builder *self, GError **error)
+{
+  const PetriConfig *config = self->experiment->config;
+  const char *varied = get_axis_label (self, "workload");
+  if (varied != NULL)
+    return g_strdup (varied);
+
+  g_auto (GStrv) sections = petri_config_list_sections (config, "workload");
+  if (sections[0] == NULL || petri_config_find (config, "program.main") != NULL
+      || petri_config_find (config, "program.jar") != NULL)
+    return g_strdup ("program");
+  if (sections[1] == NULL)
+    return g_strdup (sections[0]);
+  petri_config_fail (
+      error, self->experiment->file,
+      "there are several workloads: list those to run as `workload = ...` in [vary]");
+  return NULL;
+}
+
+/* The key, if @name is one of the cell's own workload. */
+static const char *
+get_workload_key (const Builder *self, const char *name)
+{
+  const char *rest = petri_name_after (name, "workload");
+  const char *key = rest != NULL ? petri_name_after (rest, self->cell->workload) : NULL;
+  return key != NULL && strchr (key, '.') == NULL ? key : NULL;
+}
+
+static gboolean
+matters_to_probe (const char *name)
+{
+  static const char *const prefixes[] = {
+    "program.", "workload.", "loader.", "experiment.timeout", "vm.plugin-path", "vm.deterministic"
+  };
+  for (gsize i = 0; i < G_N_ELEMENTS (prefixes); i++)
+    if (g_ascii_strncasecmp (name, prefixes[i], strlen (prefixes[i])) == 0)
+      return TRUE;
+  return FALSE;
+}
+
+static char *
+multiply (Builder *self, const char *name, const char *text)
+{
+  double multiple = petri_parse_multiple (text);
+  const PetriSetting *setting =
+      multiple > 0 ? petri_config_find_setting (self->cell->config, name, "", NULL) : NULL;
+  if (setting == NULL || setting->type != PETRI_SETTING_SIZE)
+    return g_strdup (text);
+
+  self->cell->needs_min_heap = self->min_heap == 0;
+  gint64 min_heap = self->min_heap != 0 ? self->min_heap : PLACEHOLDER_MIN_HEAP;
+  return g_strdup_printf ("%.0fk", round (multiple * (double) min_heap / 1024));
+}
+
+static void
+set (Builder *self, const char *name, const char *text, const PetriConfigEntry *source)
+{
+  PetriConfig *config = self->cell->config;
+  gboolean is_varied = self->cell->first_varied != 0;
+  gboolean is_options = g_ascii_strcasecmp (name, "program.options") == 0;
+  const PetriConfigEntry *earlier = petri_config_find (config, name);
+
+  if (self->is_probe && (!matters_to_probe (name) || (is_options && is_varied)))
+    return;
+  /* Options add up: a setup's do not displace those that the workload needs. */
+  g_autofree char *value = is_options && earlier != NULL
+                               ? g_strstrip (g_strconcat (earlier->text, " ", text, NULL))
+                               : multiply (self, name, text);
+  petri_config_set (config, name, value, source->origin, source->folder);
+}
+
+static void
+apply (Builder *self, const char *name, const char *text, const PetriConfigEntry *source)
+{
+  static const char *const program_keys[] = {
+    "class-path",        "main", "jar", "arguments", "options", "loader", "context-loader",
+    "max-direct-memory", NULL
+  };
+  const char *key = get_workload_key (self, name);
+  g_autofree char *lower_key = key != NULL ? g_ascii_strdown (key, -1) : NULL;
+
+  if (key != NULL && g_strv_contains (program_keys, lower_key))
+    {
+      g_autofree char *program_name = g_strconcat ("program.", lower_key, NULL);
+      const PetriConfigEntry *given = petri_config_find (self->experiment->config, program_name);
+      if (given == NULL || !g_str_equal (given->origin, PETRI_COMMAND_LINE)
+          || g_str_equal (lower_key, "options"))
+        set (self, program_name, text, source);
+    }
+  else if (key != NULL || petri_name_after (name, "workload") == NULL)
+    set (self, name, text, source);
+}
+
+static void
+apply_workload (Builder *self, const GPtrArray *entries)
+{
+  for (guint i = 0; i < entries->len; i++)
+    {
+      const PetriConfigEntry *entry = entries->pdata[i];
+      if (get_workload_key (self, entry->name) != NULL)
+        apply (self, entry->name, entry->text, entry);
+    }
+}
+
+/* A section that names its own program does not inherit from the bundled one of that name. */
+static gboolean
+has_own_program (const Builder *self)
+{
+  g_autofree char *main_class = g_strconcat ("workload.", self->cell->workload, ".main", NULL);
+  g_autofree char *jar = g_strconcat ("workload.", self->cell->workload, ".jar", NULL);
+  return petri_config_find (self->experiment->config, main_class) != NULL
+         || petri_config_find (self->experiment->config, jar) != NULL;
+}
+
+static void
+apply_fixed (Builder *self, const GPtrArray *entries)
+{
+  for (guint i = 0; i < entries->len; i++)
+    {
+      const PetriConfigEntry *entry = entries->pdata[i];
+      if (petri_name_get_subject (entry->name) == entry->name
+          && petri_name_after (entry->name, "workload") == NULL
+          && petri_name_after (entry->name, "min-heap") == NULL)
+        set (self, entry->name, entry->text, entry);
+    }
+  if (!has_own_program (self))
+    apply_workload (self, petri_config_get_entries (self->experiment->bundled));
+  apply_workload (self, entries);
+}
+
+static void
+apply_varied (Builder *self, const GPtrArray *entries)
+{
+  const char *setup = get_axis_label (self, "setup");
+
+  petri_config_set (self->cell->config, "vary.", "", "", NULL);
+  const GPtrArray *own = petri_config_get_entries (self->cell->config);
+  self->cell->first_varied = ((PetriConfigEntry *) own->pdata[own->len - 1])->sequence;
+
+  for (guint i = 0; setup != NULL && i < entries->len; i++)
+    {
+      const PetriConfigEntry *entry = entries->pdata[i];
+      const char *rest = petri_name_after (entry->name, "setup");
+      const char *name = rest != NULL ? petri_name_after (rest, setup) : NULL;
+      if (name == petri_name_get_subject (entry->name) && *name != '\0')
+        apply (self, name, entry->text, entry);
+    }
+  for (guint i = 0; i < self->experiment->axes->len; i++)
+    {
+      const PetriAxis *axis = self->experiment->axes->pdata[i];
+      if (strchr (axis->name, '.') != NULL)
+        apply (self, axis->name,
+               axis->texts[petri_experiment_get_choice (self->experiment, self->index, i)],
+               axis->entry);
+    }
+}
+
+/* The bundled workloads take a size and a number of iterations, and print a checksum. */
+static void
+complete_bundled (PetriCell *cell)
+{
+  g_auto (GStrv) arguments = g_strdupv (petri_config_get (cell->config, "program.arguments")->list);
+  char **checksums = petri_cell_get (cell, "checksums")->list;
+  if (*checksums == NULL || *arguments == NULL)
+    return;
+
+  g_autofree char *prefix = g_strconcat (arguments[0], "=", NULL);
+  g_autofree char *expect = g_strconcat ("workload.", cell->workload, ".expect", NULL);
+  for (; *checksums != NULL; checksums++)
+    if (g_str_has_prefix (*checksums, prefix) && petri_config_find (cell->config, expect) == NULL)
+      petri_config_set (cell->config, expect, *checksums + strlen (prefix), "default", NULL);
+
+  gint64 warm_up = petri_config_get (cell->config, "experiment.warm-up")->number;
+  g_autofree char *size = petri_text_quote (arguments[0]);
+  g_autofree char *counted = g_strdup_printf ("%s %" G_GINT64_FORMAT, size, warm_up + 1);
+  if (arguments[1] == NULL)
+    petri_config_set (cell->config, "program.arguments", counted, "default", NULL);
+}
+
+static PetriCell *
+build (Builder *self, GError **error)
+{
+  g_autoptr (PetriCell) cell = self->cell = g_new0 (PetriCell, 1);
+  g_autoptr (GPtrArray) entries = petri_config_sort_entries (self->experiment->config);
+
+  cell->config = petri_config_new ();
+  cell->workload = choose_workload (self, error);
+  if (cell->workload == NULL)
+    return NULL;
+  apply_fixed (self, entries);
+  apply_varied (self, entries);
+  if (!petri_config_check (cell->config, error))
+    return NULL;
+  complete_bundled (cell);
+  return g_steal_pointer (&cell);
+}
+
+PetriCell *
+petri_cell_new (const PetriExperiment *experiment, guint index, GError **error)
+{
+  Builder builder = { experiment, index };
+  g_autoptr (PetriCell) draft = build (&builder, error);
+  if (draft == NULL || !draft->needs_min_heap)
+    return g_steal_pointer (&draft);
+
+  g_autofree char *measured = petri_experiment_name_min_heap (experiment, index);
+  builder.min_heap = petri_cell_get (draft, "min-heap")->number;
+  if (measured != NULL)
+    builder.min_heap = petri_config_get (experiment->config, measured)->number;
+  return builder.min_heap != 0 ? build (&builder, error) : g_steal_pointer (&draft);
+}
+
+PetriCell *
+petri_cell_new_probe (const PetriExperiment *experiment, guint index, gint64 bytes, GError **error)
+{
+  Builder builder = { experiment, index, .is_probe = TRUE };
+  g_autoptr (PetriCell) cell = build (&builder, error);
+  g_autofree char *size = g_strdup_printf ("%" G_GINT64_FORMAT, bytes);
+  if (cell == NULL)
+    return NULL;
+
+  petri_config_set (cell->config, "heap.collector", "serial", experiment->file, NULL);
+  if (bytes != 0)
+    petri_config_set (cell->config, "heap.size", size, experiment->file, NULL);
+  return petri_config_check (cell->config, error) ? g_steal_pointer (&cell) : NULL;
+}
+
+void
+petri_cell_free (PetriCell *self)
+{
+  petri_config_free (self->config);
+  g_free (self->workload);
+  g_free (self);
+}
+
+const PetriSettingValue *
+petri_cell_get (const PetriCell *self, const char *key)
+{
+  g_autofree char *name = g_strconcat ("workload.", self->workload, ".", key, NULL);
+  return petri_config_get (self->config, name);
+}
+
+char *
+petri_cell_find_java (const PetriCell *self)
+{
+  static const PetriSetting as_path = { "vm.java", PETRI_SETTING_PATH };
+  const char *text = petri_config_get (self->config, "vm.java")->text;
+
+  if (g_ascii_strcasecmp (text, "petri") == 0)
+    return NULL;
+  if (strchr (text, '/') == NULL)
+    {
+      char *found = g_find_program_in_path (text);
+      return found != NULL ? found : g_strdup (text);
+    }
+  g_autoptr (PetriSettingValue) path =
+      petri_setting_value_parse (&as_path, petri_config_find (self->config, "vm.java"), NULL);
+  return g_strdup (path->text);
+}

@@ -1,0 +1,471 @@
+/* Reads an experiment's own sections, and checks all that it will run. */
+#include "experiment.h"
+
+#include "files.h"
+#include "launch.h"
+
+#define DAY (G_GINT64_CONSTANT (86400) * 1000000000)
+
+static const PetriSetting settings[] = {
+  { "experiment.runs", PETRI_SETTING_INTEGER, "3", "How often each combination runs", 1,
+    PETRI_MAX_RUNS },
+  { "experiment.timeout", PETRI_SETTING_DURATION, "10min", "When a run is stopped", 1000000,
+    365 * DAY },
+  { "experiment.warm-up", PETRI_SETTING_INTEGER, "0", "Iterations left out of every figure", 0,
+    G_MAXINT },
+  { "experiment.baseline", PETRI_SETTING_TEXT, NULL,
+    "The denominator of ratios: a value in [vary], or name=value" },
+  { "experiment.seed", PETRI_SETTING_INTEGER, "1", "Decides the order of the runs", 0,
+    G_MAXUINT32 },
+  { "experiment.figures", PETRI_SETTING_WORDS, NULL,
+    "Further columns of runs.csv to tabulate and draw" },
+  { "slurm.options", PETRI_SETTING_WORDS, NULL, "Further options for sbatch" },
+  { "vm.java", PETRI_SETTING_TEXT, "petri",
+    "In an experiment: petri, or the java command of another VM" },
+  { "workload.*.class-path", PETRI_SETTING_PATH_LIST, NULL, "As in [program]" },
+  { "workload.*.main", PETRI_SETTING_TEXT, NULL, "As in [program]" },
+  { "workload.*.jar", PETRI_SETTING_PATH, NULL, "As in [program]" },
+  { "workload.*.arguments", PETRI_SETTING_WORDS, NULL, "As in [program]" },
+  { "workload.*.options", PETRI_SETTING_WORDS, NULL, "Options for java, after those of [program]" },
+  { "workload.*.loader", PETRI_SETTING_TEXT, NULL, "As in [program]" },
+  { "workload.*.context-loader", PETRI_SETTING_TEXT, NULL, "As in [program]" },
+  { "workload.*.max-direct-memory", PETRI_SETTING_SIZE, NULL, "As in [program]" },
+  { "workload.*.expect", PETRI_SETTING_TEXT, NULL,
+    "Text that the program must print, on either stream" },
+  { "workload.*.checksums", PETRI_SETTING_WORDS, NULL,
+    "SIZE=TEXT pairs: what to expect when the first argument is SIZE" },
+  { "workload.*.iteration", PETRI_SETTING_TEXT, NULL,
+    "A pattern for the line that ends an iteration" },
+  { "workload.*.min-heap", PETRI_SETTING_SIZE, NULL,
+    "What sizes such as 2x multiply; by default it is measured", 1024,
+    G_GINT64_CONSTANT (1) << 40 },
+  { "workload.*.folder", PETRI_SETTING_PATH, NULL,
+    "The working folder; by default, the run's own" },
+  { "workload.*.inputs", PETRI_SETTING_PATH_LIST, NULL,
+    "Further files that it reads, to be hashed and packed" },
+  { "min-heap.*.size", PETRI_SETTING_SIZE, NULL, "In lock.ini: a measured minimum heap", 1024,
+    G_GINT64_CONSTANT (1) << 40 },
+  { NULL },
+};
+
+void
+petri_experiment_declare_settings (void)
+{
+  petri_settings_declare (settings, NULL);
+}
+
+const char *
+petri_name_after (const char *name, const char *section)
+{
+  gsize length = strlen (section);
+  return g_ascii_strncasecmp (name, section, length) == 0 && name[length] == '.' ? name + length + 1
+                                                                                 : NULL;
+}
+
+/* A setup's name may hold dots, so the setting starts at the last section that has a name too. */
+const char *
+petri_name_get_subject (const char *name)
+{
+  const char *rest = petri_name_after (name, "vary");
+  if (rest != NULL)
+    return rest;
+  rest = petri_name_after (name, "setup");
+  if (rest == NULL)
+    return name;
+
+  const char *subject = rest + strlen (rest);
+  guint dots = 0;
+  for (const char *at = subject; at > rest && !g_str_has_suffix (name, "."); at--)
+    if (at[-1] == '.'
+        && (++dots <= 2 || petri_name_after (at, "loader") != NULL
+            || petri_name_after (at, "workload") != NULL))
+      subject = at;
+  return subject;
+}
+
+double
+petri_parse_multiple (const char *text)
+{
+  g_autofree char *bare = petri_text_unquote (text);
+  char *end;
+  double multiple = g_ascii_strtod (bare, &end);
+  end += strspn (end, " ");
+  gboolean is_multiple = g_ascii_strcasecmp (end, "x") == 0 || g_str_equal (end, "×");
+  return is_multiple && multiple > 0 && multiple < 1e6 ? multiple : 0;
+}
+
+static gboolean
+add_range (GStrvBuilder *values, const char *text)
+{
+  g_auto (GStrv) ends = g_strsplit (text, "..", 2);
+  gint64 first, last;
+
+  if (g_strv_length (ends) != 2
+      || !g_ascii_string_to_signed (ends[0], 10, 0, G_MAXINT, &first, NULL)
+      || !g_ascii_string_to_signed (ends[1], 10, first, first + PETRI_MAX_RUNS, &last, NULL))
+    return FALSE;
+  for (; first <= last; first++)
+    {
+      g_autofree char *number = g_strdup_printf ("%" G_GINT64_FORMAT, first);
+      g_strv_builder_add (values, number);
+    }
+  return TRUE;
+}
+
+char **
+petri_axis_split (const char *text)
+{
+  g_autoptr (GStrvBuilder) values = g_strv_builder_new ();
+  gboolean has_range = FALSE; /* one to a line bounds the work */
+
+  while (*text != '\0')
+    {
+      const char *end = petri_text_find_unquoted (text, ",");
+      g_autofree char *value = g_strstrip (g_strndup (text, end - text));
+      if (!has_range && add_range (values, value))
+        has_range = TRUE;
+      else if (*value != '\0')
+        g_strv_builder_add (values, value);
+      text = end + (*end != '\0');
+    }
+  return g_strv_builder_end (values);
+}
+
+static gint
+compare_sequences (gconstpointer one, gconstpointer other)
+{
+  return (gint) (*(PetriConfigEntry *const *) one)->sequence
+         - (gint) (*(PetriConfigEntry *const *) other)->sequence;
+}
+
+GPtrArray *
+petri_config_sort_entries (const PetriConfig *config)
+{
+  GPtrArray *entries = g_ptr_array_new ();
+  g_ptr_array_extend (entries, (GPtrArray *) petri_config_get_entries (config), NULL, NULL);
+  g_ptr_array_sort (entries, compare_sequences);
+  return entries;
+}
+
+static void
+free_axis (gpointer data)
+{
+  PetriAxis *axis = data;
+  g_free (axis->name);
+  g_strfreev (axis->texts);
+  g_strfreev (axis->labels);
+  g_free (axis);
+}
+
+static void
+add_section_names (GStrvBuilder *names, const PetriConfig *config, const char *kind)
+{
+  const GPtrArray *entries = petri_config_get_entries (config);
+  g_auto (GStrv) plain =
+      g_str_equal (kind, "setup") ? NULL : petri_config_list_sections (config, kind);
+
+  if (plain != NULL)
+    g_strv_builder_addv (names, (const char **) plain);
+  for (guint i = 0; plain == NULL && i < entries->len; i++)
+    {
+      const char *name = ((PetriConfigEntry *) entries->pdata[i])->name;
+      const char *start = petri_name_after (name, kind);
+      const char *end = petri_name_get_subject (name) - 1;
+      g_autofree char *setup = start != NULL && end > start ? g_strndup (start, end - start) : NULL;
+      if (setup != NULL)
+        g_strv_builder_add (names, setup);
+    }
+}
+
+/* The name of a workload or a setup, as its section spells it. */
+static char *
+label_section (const PetriExperiment *self, const PetriAxis *axis, const char *text, GError **error)
+{
+  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
+  add_section_names (builder, self->bundled, axis->name);
+  add_section_names (builder, self->config, axis->name);
+  g_auto (GStrv) names = g_strv_builder_end (builder);
+
+  for (char **name = names; *name != NULL; name++)
+    if (g_ascii_strcasecmp (*name, text) == 0)
+      return g_strdup (*name);
+  const char *nearest = petri_text_find_nearest (text, (const char *const *) names);
+  petri_config_fail (error, axis->entry->origin, "there is no [%s %s]%s%s%s", axis->name, text,
+                     nearest ? "; did you mean " : "", nearest ? nearest : "", nearest ? "?" : "");
+  return NULL;
+}
+
+/* A value has one label however it was typed, but 1024m is not turned into 1g. */
+static char *
+label_value (const PetriExperiment *self, const PetriAxis *axis, const char *text, GError **error)
+{
+  g_autofree char *bare = petri_text_unquote (text);
+  if (g_str_equal (axis->name, "workload") || g_str_equal (axis->name, "setup"))
+    return label_section (self, axis, bare, error);
+
+  const PetriSetting *setting =
+      petri_config_find_setting (self->config, axis->name, axis->entry->origin, error);
+  if (setting == NULL)
+    return NULL;
+  if (setting->type == PETRI_SETTING_SIZE && petri_parse_multiple (text) > 0)
+    return g_strdup_printf ("%gx", petri_parse_multiple (text));
+
+  PetriConfigEntry entry = { axis->name, (char *) text, axis->entry->origin };
+  g_autoptr (PetriSettingValue) value = petri_setting_value_parse (setting, &entry, error);
+  if (value == NULL)
+    return NULL;
+  if (setting->type == PETRI_SETTING_PATH || setting->type == PETRI_SETTING_PATH_LIST
+      || setting->type == PETRI_SETTING_WORDS)
+    return g_steal_pointer (&bare);
+  if (setting->type != PETRI_SETTING_TEXT
+      && g_regex_match_simple ("^[0-9.]+([kmg]|m?s)$", bare, G_REGEX_CASELESS | G_REGEX_RAW, 0))
+    return g_ascii_strdown (bare, -1);
+  return g_strdup (value->text);
+}
+
+static char *
+name_axis (const char *name)
+{
+  char *lower = g_ascii_strdown (name, -1);
+  const char *first_dot = strchr (name, '.');
+  if (first_dot != NULL)
+    memcpy (lower + (first_dot - name), first_dot, strrchr (name, '.') - first_dot);
+  return lower;
+}
+
+static gboolean
+add_axis (PetriExperiment *self, const PetriConfigEntry *entry, GError **error)
+{
+  g_autoptr (GHashTable) seen = g_hash_table_new (g_str_hash, g_str_equal);
+  PetriAxis *axis = g_new0 (PetriAxis, 1);
+
+  g_ptr_array_add (self->axes, axis);
+  axis->name = name_axis (petri_name_get_subject (entry->name));
+  axis->entry = entry;
+  axis->texts = petri_axis_split (entry->text);
+  guint count = axis->count = g_strv_length (axis->texts);
+  axis->labels = g_new0 (char *, count + 1);
+
+  if (count == 0)
+    return petri_config_fail (error, entry->origin, "%s has no values", axis->name);
+  if ((guint64) self->cell_count * count * self->runs > PETRI_MAX_RUNS)
+    return petri_config_fail (error, entry->origin,
+                              "an experiment has at most %d runs; split this one", PETRI_MAX_RUNS);
+  self->cell_count *= count;
+
+  for (guint i = 0; i < count; i++)
+    {
+      axis->labels[i] = label_value (self, axis, axis->texts[i], error);
+      if (axis->labels[i] == NULL)
+        return FALSE;
+      if (!g_hash_table_add (seen, axis->labels[i]))
+        return petri_config_fail (error, entry->origin, "%s has the value %s twice", axis->name,
+                                  axis->labels[i]);
+    }
+  return TRUE;
+}
+
+/* The command line outranks the files, so what it sets is no longer varied. */
+static void
+apply_command_line (PetriConfig *config)
+{
+  const GPtrArray *entries = petri_config_get_entries (config);
+  for (guint i = 0; i < entries->len; i++)
+    {
+      const PetriConfigEntry *entry = entries->pdata[i];
+      const char *subject = petri_name_get_subject (entry->name);
+      const PetriConfigEntry *given =
+          subject != entry->name ? petri_config_find (config, subject) : NULL;
+      if (given != NULL && g_str_equal (given->origin, PETRI_COMMAND_LINE))
+        petri_config_set (config, entry->name, given->text, given->origin, NULL);
+    }
+}
+
+/* Sections that no combination uses are checked too. */
+static gboolean
+check_entry (PetriExperiment *self, const PetriConfigEntry *entry, GError **error)
+{
+  PetriConfigEntry subject = *entry;
+  subject.name = (char *) petri_name_get_subject (entry->name);
+  if (g_str_has_suffix (entry->name, ".") || petri_name_after (entry->name, "vary") != NULL)
+    return TRUE;
+
+  const PetriSetting *setting =
+      petri_config_find_setting (self->config, subject.name, entry->origin, error);
+  if (setting == NULL)
+    return FALSE;
+  if (subject.name != entry->name && g_str_equal (setting->name, "experiment.runs"))
+    return petri_config_fail (error, entry->origin, "experiment.runs is the same for all setups");
+  if (setting->type == PETRI_SETTING_SIZE && petri_parse_multiple (entry->text) > 0
+      && !g_str_has_suffix (setting->name, "min-heap"))
+    return TRUE;
+  g_autoptr (PetriSettingValue) value = petri_setting_value_parse (setting, &subject, error);
+  return value != NULL;
+}
+
+/* A plugin that only a setup or [vary] brings in must still be found when names are looked up. */
+static void
+open_varied_plugin_paths (PetriExperiment *self)
+{
+  const GPtrArray *entries = petri_config_get_entries (self->config);
+  for (guint i = 0; i < entries->len; i++)
+    {
+      const PetriConfigEntry *entry = entries->pdata[i];
+      const char *subject = petri_name_get_subject (entry->name);
+      if (subject == entry->name || g_ascii_strcasecmp (subject, "vm.plugin-path") != 0)
+        continue;
+
+      g_auto (GStrv) paths = petri_axis_split (entry->text);
+      for (char **path = paths; *path != NULL; path++)
+        {
+          g_autoptr (PetriConfig) scratch = petri_config_new ();
+          petri_config_set (scratch, subject, *path, entry->origin, entry->folder);
+          petri_config_open_all_plugins (scratch);
+        }
+    }
+}
+
+static gboolean
+read_sections (PetriExperiment *self, GError **error)
+{
+  const GPtrArray *entries = petri_config_get_entries (self->config);
+
+  apply_command_line (self->config);
+  open_varied_plugin_paths (self);
+  for (guint i = 0; i < entries->len; i++)
+    if (!check_entry (self, entries->pdata[i], error))
+      return FALSE;
+
+  self->runs = petri_config_get (self->config, "experiment.runs")->number;
+  for (guint i = 0; i < entries->len; i++)
+    {
+      const PetriConfigEntry *entry = entries->pdata[i];
+      const char *varied = petri_name_after (entry->name, "vary");
+      if (varied != NULL && g_ascii_strcasecmp (varied, "experiment.runs") == 0)
+        return petri_config_fail (error, entry->origin, "experiment.runs cannot be varied");
+      if (varied != NULL && *varied != '\0' && !add_axis (self, entry, error))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+static gboolean
+check_cell (const PetriExperiment *self, const PetriCell *cell, GError **error)
+{
+  const char *pattern = petri_cell_get (cell, "iteration")->text;
+  g_autofree char *name = g_strconcat ("workload.", cell->workload, ".iteration", NULL);
+  g_autofree char *java = petri_cell_find_java (cell);
+  g_autoptr (GError) problem = NULL;
+  g_autoptr (GRegex) regex =
+      pattern != NULL ? g_regex_new (pattern, G_REGEX_RAW, 0, &problem) : NULL;
+
+  if (problem != NULL)
+    return petri_config_fail (error, petri_config_find (cell->config, name)->origin, "%s",
+                              problem->message);
+  if (pattern == NULL && petri_config_get (cell->config, "experiment.warm-up")->number > 0)
+    return petri_config_fail (error, petri_config_find (cell->config, "experiment.warm-up")->origin,
+                              "warm-up needs %s, a pattern for the line that ends an iteration",
+                              name);
+  if (java != NULL
+      && !(g_file_test (java, G_FILE_TEST_IS_REGULAR)
+           && g_file_test (java, G_FILE_TEST_IS_EXECUTABLE)))
+    return petri_config_fail (error, petri_config_find (cell->config, "vm.java")->origin,
+                              "there is no java command at %s", java);
+  return petri_launch_check_program (cell->config, self->file, error)
+         && (java != NULL || petri_launch_check_options (cell->config, error));
+}
+
+/* Cells that run the same program share a minimum heap, so that they get the same sizes. */
+static char *
+name_program (const PetriCell *cell, GHashTable *names, GHashTable *counts)
+{
+  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
+  g_strv_builder_add (builder, cell->workload);
+  petri_launch_add_program (builder, cell->config);
+  g_auto (GStrv) words = g_strv_builder_end (builder);
+  g_autofree char *program = g_strjoinv ("\n", words);
+
+  if (!g_hash_table_contains (names, program))
+    {
+      guint count = GPOINTER_TO_UINT (g_hash_table_lookup (counts, cell->workload)) + 1;
+      g_hash_table_insert (counts, g_strdup (cell->workload), GUINT_TO_POINTER (count));
+      g_hash_table_insert (names, g_strdup (program),
+                           count == 1 ? g_strdup (cell->workload)
+                                      : g_strdup_printf ("%s (%u)", cell->workload, count));
+    }
+  return g_strdup (g_hash_table_lookup (names, program));
+}
+
+static gboolean
+check_cells (PetriExperiment *self, GError **error)
+{
+  g_autoptr (GHashTable) names = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
+  g_autoptr (GHashTable) counts = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+
+  g_ptr_array_set_size (self->min_heap_names, (gint) self->cell_count);
+  for (guint i = 0; i < self->cell_count; i++)
+    {
+      g_autoptr (PetriCell) cell = petri_cell_new (self, i, error);
+      if (cell == NULL || !check_cell (self, cell, error))
+        return FALSE;
+      if (cell->needs_min_heap)
+        self->min_heap_names->pdata[i] = name_program (cell, names, counts);
+    }
+  return TRUE;
+}
+
+PetriExperiment *
+petri_experiment_new (PetriConfig *config, const char *file, GError **error)
+{
+  g_autoptr (PetriExperiment) self = g_new (PetriExperiment, 1);
+  g_autofree char *workloads = petri_path_in_installation ("lib/petri/workloads.ini");
+
+  *self = (PetriExperiment){ g_strdup (file),
+                             config,
+                             petri_config_new (),
+                             g_ptr_array_new_with_free_func (free_axis),
+                             1,
+                             1,
+                             g_ptr_array_new_with_free_func (g_free) };
+  petri_experiment_declare_settings ();
+  if (petri_config_read_file (self->bundled, workloads, error) && read_sections (self, error)
+      && check_cells (self, error))
+    return g_steal_pointer (&self);
+  return NULL;
+}
+
+void
+petri_experiment_free (PetriExperiment *self)
+{
+  g_free (self->file);
+  petri_config_free (self->config);
+  petri_config_free (self->bundled);
+  g_ptr_array_unref (self->axes);
+  g_ptr_array_unref (self->min_heap_names);
+  g_free (self);
+}
+
+guint
+petri_experiment_get_choice (const PetriExperiment *self, guint cell, guint axis)
+{
+  for (guint later = self->axes->len - 1; later > axis; later--)
+    cell /= ((PetriAxis *) self->axes->pdata[later])->count;
+  return cell % ((PetriAxis *) self->axes->pdata[axis])->count;
+}
+
+char **
+petri_experiment_get_labels (const PetriExperiment *self, guint cell)
+{
+  char **labels = g_new0 (char *, self->axes->len + 1);
+  for (guint i = 0; i < self->axes->len; i++)
+    labels[i] = g_strdup (
+        ((PetriAxis *) self->axes->pdata[i])->labels[petri_experiment_get_choice (self, cell, i)]);
+  return labels;
+}
+
+char *
+petri_experiment_name_min_heap (const PetriExperiment *self, guint cell)
+{
+  const char *name = self->min_heap_names->pdata[cell];
+  return name != NULL ? g_strconcat ("min-heap.", name, ".size", NULL) : NULL;
+}

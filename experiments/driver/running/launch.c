@@ -1,0 +1,94 @@
+/* The command lines that start Petri and other VMs. */
+#include "launch.h"
+
+#include "files.h"
+
+#include <petri/hotspot-options.h>
+
+char *
+petri_launch_find_java (GError **error)
+{
+  g_autofree char *image = petri_path_in_installation ("jdk/lib/modules");
+  if (g_file_test (image, G_FILE_TEST_EXISTS))
+    return petri_path_in_installation ("jdk/bin/java");
+
+  g_autofree char *target = g_file_read_link (image, NULL);
+  petri_fail (error,
+              "OpenJDK 17 is missing (there is no %s): install openjdk-17-jdk-headless, or rebuild "
+              "Petri with JAVA_HOME set to a JDK 17",
+              target != NULL ? target : image);
+  return NULL;
+}
+
+static const char *const *
+get_options (PetriConfig *config)
+{
+  return (const char *const *) petri_config_get (config, "program.options")->list;
+}
+
+gboolean
+petri_launch_check_program (PetriConfig *config, const char *origin, GError **error)
+{
+  if (petri_config_find (config, "program.main") != NULL
+      || petri_config_find (config, "program.jar") != NULL)
+    return TRUE;
+  return petri_config_fail (
+      error, origin,
+      "there is no program to run: give main or jar in [program] or in a [workload NAME]");
+}
+
+/* The other options may be the JDK launcher's own, which the VM never sees. */
+gboolean
+petri_launch_check_options (PetriConfig *config, GError **error)
+{
+  const PetriConfigEntry *entry = petri_config_find (config, "program.options");
+  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
+  g_autoptr (PetriConfig) scratch = petri_config_new ();
+
+  if (entry == NULL)
+    return TRUE;
+  for (const char *const *option = get_options (config); *option != NULL; option++)
+    if (g_regex_match_simple ("^-(XX:(?!Config)|Xm|Xss|Xlog|javaagent|agent)", *option, 0, 0))
+      g_strv_builder_add (builder, *option);
+
+  const char *search_path = petri_config_get (config, "vm.plugin-path")->text;
+  if (search_path != NULL)
+    petri_config_set (scratch, "vm.plugin-path", search_path, entry->origin, NULL);
+  g_auto (GStrv) options = g_strv_builder_end (builder);
+  g_auto (GStrv) rest = petri_hotspot_options_apply ((const char *const *) options, scratch, error);
+  if (rest != NULL && petri_config_check (scratch, error))
+    return TRUE;
+  g_prefix_error (error, "%s: ", entry->origin);
+  return FALSE;
+}
+
+void
+petri_launch_add_options (GStrvBuilder *command, PetriConfig *config)
+{
+  g_strv_builder_addv (command, (const char **) get_options (config));
+}
+
+void
+petri_launch_add_program (GStrvBuilder *command, PetriConfig *config)
+{
+  const char *jar = petri_config_get (config, "program.jar")->text;
+  const char *class_path = petri_config_get (config, "program.class-path")->text;
+  g_autofree char *main_class = g_strdup (petri_config_get (config, "program.main")->text);
+
+  /* With -jar, java would ignore the class path. */
+  if (main_class == NULL && class_path != NULL)
+    main_class = petri_jar_get_attribute (jar, "Main-Class");
+
+  if (main_class == NULL)
+    g_strv_builder_add_many (command, "-jar", jar, NULL);
+  else
+    {
+      g_autofree char *both =
+          jar != NULL ? g_strjoin (":", jar, class_path, NULL) : g_strdup (class_path);
+      if (both != NULL)
+        g_strv_builder_add_many (command, "-cp", both, NULL);
+      g_strv_builder_add (command, main_class);
+    }
+  g_strv_builder_addv (command,
+                       (const char **) petri_config_get (config, "program.arguments")->list);
+}

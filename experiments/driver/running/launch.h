@@ -1,0 +1,15 @@
+/* The command lines that start Petri and other VMs. */
+#pragma once
+
+#include <petri/config.h>
+
+/* The path of Petri's java, or NULL if the JDK that it runs is missing. */
+char *petri_launch_find_java (GError **error);
+
+/* Checks that @config names a program, and that Petri knows the VM options among its options. */
+gboolean petri_launch_check_program (PetriConfig *config, const char *origin, GError **error);
+gboolean petri_launch_check_options (PetriConfig *config, GError **error);
+
+/* The program's options, and its class path, main class and arguments. */
+void petri_launch_add_options (GStrvBuilder *command, PetriConfig *config);
+void petri_launch_add_program (GStrvBuilder *command, PetriConfig *config);

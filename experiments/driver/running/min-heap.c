@@ -1,0 +1,85 @@
+/* Finds the least heap in which a workload runs, by doubling and then bisecting. */
+#include "min-heap.h"
+
+#include "files.h"
+#include "measure.h"
+
+#include <stdio.h>
+
+#define MEGABYTE (G_GINT64_CONSTANT (1) << 20)
+#define FIRST_GUESS (16 * MEGABYTE)
+#define LARGEST_HEAP (32768 * MEGABYTE)
+#define PRECISION 50 /* the search stops within one part in this many, or one megabyte */
+
+/* Just under its minimum a program may crawl rather than fail. */
+#define PATIENCE_FACTOR 10
+#define PATIENCE_MS 10000
+
+typedef struct
+{
+  const PetriExperiment *experiment;
+  guint cell;
+  const char *folder;
+  double patience_ms;
+} Search;
+
+/* Returns the trial's status, or -1 after an error. */
+static int
+try_heap (Search *self, gint64 bytes, GError **error)
+{
+  g_autoptr (PetriCell) probe = petri_cell_new_probe (self->experiment, self->cell, bytes, error);
+  g_autofree char *folder =
+      probe != NULL ? petri_folder_renew (self->folder, "min-heap", error) : NULL;
+  g_autofree char *patience = g_strdup_printf ("%.0fms", self->patience_ms);
+  if (folder == NULL)
+    return -1;
+
+  if (bytes != 0
+      && self->patience_ms * 1e6
+             < (double) petri_config_get (probe->config, "experiment.timeout")->number)
+    petri_config_set (probe->config, "experiment.timeout", patience, "", NULL);
+  g_autoptr (PetriRow) row = petri_measure (probe, folder, error);
+  if (row == NULL)
+    return -1;
+
+  if (bytes == 0)
+    self->patience_ms = PATIENCE_FACTOR * row->figures[PETRI_FIGURE_WALL] + PATIENCE_MS;
+  else
+    fprintf (stderr, "  %" G_GINT64_FORMAT "m: %s\n", bytes / MEGABYTE,
+             petri_status_names[row->status]);
+  if (bytes != 0 || row->status == PETRI_STATUS_OK)
+    petri_folder_remove (folder);
+  return (int) row->status;
+}
+
+gint64
+petri_min_heap_measure (const PetriExperiment *experiment, guint cell, const char *folder,
+                        GError **error)
+{
+  const char *name = experiment->min_heap_names->pdata[cell];
+  Search search = { experiment, cell, folder };
+  gint64 too_small = 0;
+  gint64 enough = 0;
+
+  fprintf (stderr, "Finding the minimum heap of %s\n", name);
+  int status = try_heap (&search, 0, error);
+  if (status > PETRI_STATUS_OK)
+    petri_fail (error,
+                "%s has no minimum heap: with the default heap its status is %s; see %s/min-heap/",
+                name, petri_status_names[status], folder);
+  if (status != PETRI_STATUS_OK)
+    return 0;
+
+  while (enough == 0 || enough - too_small > MAX (MEGABYTE, enough / PRECISION))
+    {
+      gint64 size = enough != 0 ? (too_small + enough) / 2 / MEGABYTE * MEGABYTE
+                                : MAX (FIRST_GUESS, 2 * too_small);
+      if (size > LARGEST_HEAP)
+        return petri_fail (error, "%s fails in every heap of fixed size", name);
+      status = try_heap (&search, size, error);
+      if (status < 0)
+        return 0;
+      *(status == PETRI_STATUS_OK ? &enough : &too_small) = size;
+    }
+  return enough;
+}

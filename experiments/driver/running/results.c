@@ -1,0 +1,282 @@
+/* Reads and writes runs.csv. */
+#include "results.h"
+
+#include "files.h"
+
+#include <math.h>
+#include <petri/config.h>
+
+#define LARGEST_FILE (256 << 20)
+#define MOST_COLUMNS 1000
+
+/* A spreadsheet runs a field that starts with one of these, unless an apostrophe precedes it. */
+#define FORMULA_STARTS "=+-@\t\r'"
+
+const char *const petri_status_names[PETRI_STATUS_COUNT] = { "ok",         "oom",    "wrong-output",
+                                                             "timeout",    "failed", "crashed",
+                                                             "unsupported" };
+
+const char *const petri_figure_names[PETRI_FIGURE_COUNT + 1] = {
+  "wall_ms",          "cpu_ms",
+  "collections",      "pause_sum_ms",
+  "pause_max_ms",     "allocated_bytes",
+  "copied_bytes",     "promoted_bytes",
+  "full_collections", "failed_collections",
+  "classes_defined",  "metadata_bytes",
+  "heap_bytes",       "resident_bytes",
+  "deterministic",    "virtual_pause_sum_ms",
+  "pause_p50_ms",     "pause_p90_ms",
+  "pause_p99_ms",     "mmu_1ms",
+  "mmu_3ms",          "mmu_10ms",
+  "mmu_30ms",         "mmu_100ms",
+  "mmu_300ms",        "mmu_1000ms",
+};
+
+const double petri_mmu_windows_ms[PETRI_MMU_WINDOWS] = { 1, 3, 10, 30, 100, 300, 1000 };
+
+PetriRow *
+petri_row_new (void)
+{
+  PetriRow *self = g_new0 (PetriRow, 1);
+  for (guint i = 0; i < PETRI_FIGURE_COUNT; i++)
+    self->figures[i] = NAN;
+  return self;
+}
+
+void
+petri_row_free (PetriRow *self)
+{
+  g_strfreev (self->labels);
+  g_free (self->id);
+  g_free (self->output_hash);
+  g_free (self);
+}
+
+PetriResults *
+petri_results_new (char **varied_names)
+{
+  PetriResults *self = g_new (PetriResults, 1);
+  *self = (PetriResults){ varied_names,
+                          g_ptr_array_new_with_free_func ((GDestroyNotify) petri_row_free) };
+  return self;
+}
+
+void
+petri_results_free (PetriResults *self)
+{
+  g_strfreev (self->varied_names);
+  g_ptr_array_unref (self->rows);
+  g_free (self);
+}
+
+int
+petri_find_name (const char *const *names, guint count, const char *name)
+{
+  for (guint i = 0; i < count; i++)
+    if (g_ascii_strcasecmp (names[i], name) == 0)
+      return (int) i;
+  return -1;
+}
+
+static void
+append_field (GString *text, const char *field)
+{
+  g_autoptr (GString) safe = g_string_new (field);
+  if (*field != '\0' && strchr (FORMULA_STARTS, *field) != NULL)
+    g_string_prepend_c (safe, '\'');
+  if (strpbrk (field, ",;\"\r\n") != NULL)
+    {
+      g_string_replace (safe, "\"", "\"\"", 0);
+      g_string_append_c (g_string_prepend_c (safe, '"'), '"');
+    }
+  g_string_append_printf (text, "%s,", safe->str);
+}
+
+void
+petri_results_append_header (const PetriResults *self, GString *text)
+{
+  for (char **name = self->varied_names; *name != NULL; name++)
+    append_field (text, *name);
+  g_string_append (text, "run,status,");
+  for (guint i = 0; i < PETRI_FIGURE_COUNT; i++)
+    append_field (text, petri_figure_names[i]);
+  g_string_append (text, "id,stdout_sha256\n");
+}
+
+void
+petri_row_append (const PetriRow *self, GString *text)
+{
+  for (char **label = self->labels; *label != NULL; label++)
+    append_field (text, *label);
+  g_string_append_printf (text, "%u,%s,", self->run, petri_status_names[self->status]);
+  for (guint i = 0; i < PETRI_FIGURE_COUNT; i++)
+    {
+      double figure = self->figures[i];
+      if (isfinite (figure))
+        g_string_append_printf (text, "%.*f", figure == floor (figure) ? 0 : 3, figure);
+      g_string_append_c (text, ',');
+    }
+  append_field (text, self->id);
+  g_string_append_printf (text, "%s\n", self->output_hash != NULL ? self->output_hash : "");
+}
+
+typedef struct
+{
+  const char *at;
+  const char *end;
+  const char *path;
+  guint line;
+} Scanner;
+
+static char *
+scan_field (Scanner *self)
+{
+  GString *field = g_string_new (NULL);
+  gboolean is_quoted = FALSE;
+
+  for (; self->at < self->end && (is_quoted || memchr (",\r\n", *self->at, 3) == NULL); self->at++)
+    if (*self->at != '"')
+      g_string_append_c (field, *self->at);
+    else if (is_quoted && self->at + 1 < self->end && self->at[1] == '"')
+      g_string_append_c (field, *self->at++);
+    else
+      is_quoted = !is_quoted;
+
+  g_strstrip (field->str);
+  gboolean is_guarded = field->str[0] == '\'' && field->str[1] != '\0'
+                        && strchr (FORMULA_STARTS, field->str[1]) != NULL;
+  char *text = g_utf8_make_valid (field->str + is_guarded, -1);
+  g_string_free (field, TRUE);
+  return text;
+}
+
+/* The fields of the next line that has any; none at the end. */
+static GPtrArray *
+scan_line (Scanner *self)
+{
+  GPtrArray *fields = g_ptr_array_new_with_free_func (g_free);
+
+  for (; self->at < self->end && (*self->at == '\r' || *self->at == '\n'); self->at++)
+    self->line += *self->at == '\n';
+  for (gboolean has_more = self->at < self->end; has_more && fields->len < MOST_COLUMNS;
+       self->at += has_more)
+    {
+      g_ptr_array_add (fields, scan_field (self));
+      has_more = self->at < self->end && *self->at == ',';
+    }
+  return fields;
+}
+
+static gboolean
+fail_at (const Scanner *self, GError **error, const char *expected, const char *found)
+{
+  g_set_error (error, PETRI_CONFIG_ERROR, 0, "%s:%u: expected %s, not '%.60s'", self->path,
+               self->line, expected, found);
+  return FALSE;
+}
+
+static gboolean
+read_field (const Scanner *scanner, PetriRow *row, const char *column, const char *field,
+            GError **error)
+{
+  int figure = petri_find_name (petri_figure_names, PETRI_FIGURE_COUNT, column);
+  char *end;
+
+  if (figure >= 0 && *field != '\0')
+    {
+      row->figures[figure] = g_ascii_strtod (field, &end);
+      return (*end == '\0' && fabs (row->figures[figure]) < 1e19)
+             || fail_at (scanner, error, "a number", field);
+    }
+  if (g_str_equal (column, "status"))
+    {
+      int status = petri_find_name (petri_status_names, PETRI_STATUS_COUNT, field);
+      row->status = MAX (status, 0);
+      return status >= 0 || fail_at (scanner, error, "a status", field);
+    }
+  if (g_str_equal (column, "run"))
+    row->run = g_ascii_strtoull (field, NULL, 10);
+  else if (g_str_equal (column, "id") && row->id == NULL)
+    row->id = g_strdup (field);
+  else if (g_str_equal (column, "stdout_sha256") && row->output_hash == NULL)
+    row->output_hash = g_strdup (field);
+  return TRUE;
+}
+
+static char **
+copy_first (const GPtrArray *fields, guint count)
+{
+  char **copy = g_new0 (char *, count + 1);
+  for (guint i = 0; i < count; i++)
+    copy[i] = g_strdup (fields->pdata[i]);
+  return copy;
+}
+
+static gboolean
+read_rows (Scanner *scanner, PetriResults *results, const GPtrArray *columns, GError **error)
+{
+  guint varied = g_strv_length (results->varied_names);
+  while (TRUE)
+    {
+      g_autoptr (GPtrArray) fields = scan_line (scanner);
+      if (fields->len == 0)
+        return TRUE;
+      if (fields->len != columns->len)
+        return fail_at (scanner, error, "as many fields as the header has",
+                        fields->pdata[fields->len - 1]);
+
+      PetriRow *row = petri_row_new ();
+      g_ptr_array_add (results->rows, row);
+      row->labels = copy_first (fields, varied);
+      for (guint i = varied; i < fields->len; i++)
+        if (!read_field (scanner, row, columns->pdata[i], fields->pdata[i], error))
+          return FALSE;
+    }
+}
+
+PetriResults *
+petri_results_parse (const char *text, gsize length, const char *path, GError **error)
+{
+  gsize mark = length >= 3 && memcmp (text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+  Scanner scanner = { text + mark, text + length, path, 1 };
+  g_autoptr (GPtrArray) columns = scan_line (&scanner);
+  guint varied = 0;
+
+  if (!g_ptr_array_find_with_equal_func (columns, "run", g_str_equal, &varied)
+      || !g_ptr_array_find_with_equal_func (columns, "status", g_str_equal, NULL))
+    {
+      fail_at (&scanner, error, "a header with run and status, separated by commas",
+               columns->len > 0 ? columns->pdata[0] : "");
+      return NULL;
+    }
+  g_autoptr (PetriResults) results = petri_results_new (copy_first (columns, varied));
+  return read_rows (&scanner, results, columns, error) ? g_steal_pointer (&results) : NULL;
+}
+
+PetriResults *
+petri_results_read (const char *folder, const char *name, GError **error)
+{
+  g_autofree char *path = g_build_filename (folder, name, NULL);
+  g_autoptr (GBytes) text = petri_file_map (folder, name);
+
+  if (text == NULL)
+    petri_config_fail (error, folder, "not a results folder: it has no %s", name);
+  else if (g_bytes_get_size (text) > LARGEST_FILE)
+    petri_config_fail (error, path, "larger than the limit of %d MB", LARGEST_FILE >> 20);
+  else
+    return petri_results_parse (g_bytes_get_data (text, NULL), g_bytes_get_size (text), path,
+                                error);
+  return NULL;
+}
+
+static gint
+compare_ids (gconstpointer one, gconstpointer other)
+{
+  return g_strcmp0 ((*(PetriRow *const *) one)->id, (*(PetriRow *const *) other)->id);
+}
+
+void
+petri_results_sort (PetriResults *self)
+{
+  g_ptr_array_sort (self->rows, compare_ids);
+}
