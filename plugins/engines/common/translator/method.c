@@ -148,10 +148,10 @@ static void
 emit_prologue (PetriTranslator *self)
 {
   PetriMethod *method = self->method;
-  PetriLeaf leaf = petri_leaf_find (method);
+  const PetriLeafMethod *leaf = petri_leaf_find (method);
 
   if (leaf != NULL)
-    petri_emit (self, PETRI_DO_TRY_LEAF, 0, 0, 0)->leaf = leaf;
+    petri_emit (self, PETRI_DO_TRY_LEAF, 0, 0, 0)->leaf = leaf->function;
   if (self->is_counted)
     petri_emit (self, self->profile != NULL ? PETRI_DO_COUNT_INVOCATION : PETRI_DO_WARM_UP, 0, 0,
                 0);

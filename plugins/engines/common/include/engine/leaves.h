@@ -10,5 +10,14 @@
 typedef gboolean (*PetriLeaf) (PetriThread *thread, const PetriValue *arguments,
                                PetriValue *result);
 
+typedef struct
+{
+  const char *name;
+  const char *descriptor;
+  PetriLeaf function;
+  gboolean suits_compiler; /* otherwise compiled code does better by itself */
+  PetriType writes; /* the type of array elements that it changes: VOID for any, 0 for none */
+} PetriLeafMethod;
+
 /* NULL if @method has none. Any thread; no safepoint. */
-PetriLeaf petri_leaf_find (const PetriMethod *method);
+const PetriLeafMethod *petri_leaf_find (const PetriMethod *method);

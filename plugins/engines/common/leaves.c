@@ -1,8 +1,0 @@
-/* Which methods have leaf functions. */
-#include <engine/leaves.h>
-
-PetriLeaf
-petri_leaf_find (const PetriMethod *method)
-{
-  return NULL;
-}

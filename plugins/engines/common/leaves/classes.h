@@ -1,0 +1,76 @@
+/* The leaf functions of each library class, and what writing one takes. */
+#pragma once
+
+#include <engine/leaves.h>
+#include <string.h>
+
+#pragma GCC visibility push(hidden)
+
+/* Each list ends with a zeroed entry. */
+extern const PetriLeafMethod petri_object_leaves[], petri_system_leaves[], petri_thread_leaves[],
+    petri_arrays_leaves[], petri_arrays_support_leaves[], petri_string_leaves[],
+    petri_latin1_leaves[], petri_utf16_leaves[], petri_string_coding_leaves[], petri_math_leaves[],
+    petri_library_math_leaves[], petri_integer_leaves[], petri_long_leaves[],
+    petri_big_integer_leaves[];
+
+/* Finds the fields that the leaves of String use. */
+void petri_string_leaves_prepare (PetriClass *string);
+
+#pragma GCC visibility pop
+
+#define LEAF(name) \
+  static gboolean name (PetriThread *thread, const PetriValue *arguments, PetriValue *result)
+
+/* Sets a leaf's result, and returns TRUE. */
+static inline gboolean
+give (PetriValue *result, gint64 value)
+{
+  result->j = value;
+  return TRUE;
+}
+
+/* The @count elements from @start, each of @size bytes; NULL unless @array has them all. The
+ * array's own elements may be smaller, as when bytes hold UTF-16. */
+static inline gpointer
+get_span (PetriRef array, gint32 start, gint32 count, gsize size)
+{
+  if (array == PETRI_NULL || start < 0 || count < 0)
+    return NULL;
+
+  const PetriObject *object = petri_ref_get_object (array);
+  gsize element_size = petri_shapes.shapes[petri_object_get_class_id (object)].element_size;
+  if (((gsize) start + count) * size > petri_object_get_length (object) * element_size)
+    return NULL;
+  return (char *) petri_object_get_elements (object) + start * size;
+}
+
+/* The offset of the first byte that differs, or @size. */
+static inline gsize
+find_mismatch (const guint8 *first, const guint8 *second, gsize size)
+{
+  gsize offset = 0;
+
+  for (; offset + sizeof (guint64) <= size; offset += sizeof (guint64))
+    {
+      guint64 words[2];
+
+      memcpy (&words[0], first + offset, sizeof (guint64));
+      memcpy (&words[1], second + offset, sizeof (guint64));
+      if (words[0] != words[1])
+        return offset + __builtin_ctzll (words[0] ^ words[1]) / 8;
+    }
+  while (offset < size && first[offset] == second[offset])
+    offset++;
+  return offset;
+}
+
+static inline gboolean
+arrays_are_equal (PetriRef first, PetriRef second, gsize element_size)
+{
+  gint32 length = petri_array_get_length (first);
+
+  return length == petri_array_get_length (second)
+         && memcmp (petri_array_get_elements (first), petri_array_get_elements (second),
+                    length * element_size)
+                == 0;
+}
