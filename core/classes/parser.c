@@ -9,7 +9,6 @@
 #define FIRST_VERSION_WITH_PREVIEWS 56
 #define NEWEST_VERSION 61
 #define PREVIEW_MINOR_VERSION 65535
-#define MAX_ARGUMENT_SLOTS 255
 
 #define VERSION_ERROR "java/lang/UnsupportedClassVersionError"
 
@@ -82,7 +81,7 @@ gboolean
 petri_method_set_descriptor (PetriMethod *self, const char *descriptor)
 {
   static const PetriType no_types[1];
-  PetriType types[MAX_ARGUMENT_SLOTS + 1];
+  PetriType types[PETRI_MAX_ARGUMENT_SLOTS + 1];
   guint count = 0;
   guint slots = self->access & PETRI_ACC_STATIC ? 0 : 1;
   const char *next = descriptor;
@@ -94,7 +93,7 @@ petri_method_set_descriptor (PetriMethod *self, const char *descriptor)
       types[count] = petri_descriptor_get_type (next);
       slots += petri_type_get_slots (types[count++]);
       next = skip_type (next);
-      if (next == NULL || slots > MAX_ARGUMENT_SLOTS)
+      if (next == NULL || slots > PETRI_MAX_ARGUMENT_SLOTS)
         return FALSE;
     }
   self->descriptor = descriptor;

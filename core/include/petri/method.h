@@ -97,6 +97,7 @@ typedef enum __attribute__ ((packed))
 typedef PetriValue (*PetriNative) (PetriThread *thread, PetriMethod *method, PetriValue *arguments);
 
 #define PETRI_NO_TABLE_INDEX (-1)
+#define PETRI_MAX_ARGUMENT_SLOTS 255
 
 struct PetriMethod
 {
