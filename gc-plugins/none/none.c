@@ -52,11 +52,9 @@ static PetriCollector *
 create (const PetriHost *host, GError **error)
 {
   g_autofree None *self = g_new0 (None, 1);
-  PetriRange heap = petri_range_reserve (host, host->maximum_size, error);
 
-  if (heap.start == NULL)
+  if (!petri_space_reserve (&self->space, host, host->maximum_size, error))
     return NULL;
-  petri_space_init (&self->space, heap, host->maximum_size);
   self->host = host;
   self->collector = (PetriCollector){
     .title = "Epsilon",

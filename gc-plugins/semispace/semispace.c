@@ -87,15 +87,11 @@ static PetriCollector *
 create (const PetriHost *host, GError **error)
 {
   g_autofree Semispace *self = g_new0 (Semispace, 1);
-  gsize half = petri_align_down (host->maximum_size / 2, PETRI_SPACE_ALIGNMENT);
-  PetriRange heap = petri_range_reserve (host, 2 * half, error);
 
-  if (heap.start == NULL)
+  if (!petri_space_reserve (&self->space, host, host->maximum_size / 2, error)
+      || !petri_space_reserve (&self->spare, host, host->maximum_size / 2, error))
     return NULL;
-  petri_space_init (&self->space, (PetriRange){ heap.start, heap.start + half },
-                    host->initial_size / 2);
-  petri_space_init (&self->spare, (PetriRange){ heap.start + half, heap.end },
-                    host->initial_size / 2);
+  petri_space_set_capacity (&self->space, host->initial_size / 2);
   self->plan.collect = collect;
   self->plan.collector = (PetriCollector){ .title = "Semispace",
                                            .bean_names[PETRI_PAUSE_FULL] = "Semispace",

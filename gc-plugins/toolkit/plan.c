@@ -105,6 +105,13 @@ petri_plan_clear (PetriPlan *self)
 }
 
 void
+petri_plan_destroy (PetriCollector *collector)
+{
+  petri_plan_clear ((PetriPlan *) collector);
+  g_free (collector);
+}
+
+void
 petri_report_phase (const PetriHost *host, const char *name, gint64 *start)
 {
   gint64 now = host->now ();

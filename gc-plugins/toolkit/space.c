@@ -77,6 +77,16 @@ petri_space_init (PetriSpace *self, PetriRange extent, gsize capacity)
   petri_space_set_capacity (self, capacity);
 }
 
+gboolean
+petri_space_reserve (PetriSpace *self, const PetriHost *host, gsize size, GError **error)
+{
+  PetriRange extent =
+      petri_range_reserve (host, petri_align_down (size, PETRI_SPACE_ALIGNMENT), error);
+
+  petri_space_init (self, extent, size);
+  return extent.start != NULL;
+}
+
 void
 petri_space_set_capacity (PetriSpace *self, gsize capacity)
 {

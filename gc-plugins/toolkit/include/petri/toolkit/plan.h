@@ -33,6 +33,9 @@ gboolean petri_plan_init (PetriPlan *self, const PetriHost *host, PetriRangeSour
                           GError **error);
 void petri_plan_clear (PetriPlan *self);
 
+/* A destroy () for a collector that owns nothing more than its own structure. */
+void petri_plan_destroy (PetriCollector *collector);
+
 /* Ends the record of the present pause, and goes on in a full one. */
 void petri_plan_continue_as_full (PetriPlan *self, PetriCollection *collection);
 

@@ -30,6 +30,9 @@ typedef struct
 
 void petri_space_init (PetriSpace *self, PetriRange extent, gsize capacity);
 
+/* Starts a space on about @size bytes of heap of its own, all within its limit. */
+gboolean petri_space_reserve (PetriSpace *self, const PetriHost *host, gsize size, GError **error);
+
 /* Moves the limit, as far as the top and the end allow. Pages given up return to the system. */
 void petri_space_set_capacity (PetriSpace *self, gsize capacity);
 

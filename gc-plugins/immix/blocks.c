@@ -1,0 +1,255 @@
+/* Finding holes and free blocks, and choosing the blocks to evacuate. */
+#include "blocks.h"
+
+#include <sys/mman.h>
+
+/* This share of the blocks is kept from the program, so that there is always room to evacuate. */
+#define HEADROOM_SHARE 40
+
+#define LARGEST_EXTENT (PETRI_HEAP_ADDRESS_LIMIT - 2048 * PETRI_MB)
+
+static gsize
+count_available_blocks (const Blocks *self)
+{
+  gsize limit = self->capacity - self->capacity / HEADROOM_SHARE;
+
+  return limit - MIN (self->used_blocks, limit);
+}
+
+static gsize
+count_blocks (gsize bytes)
+{
+  return (bytes + BLOCK_SIZE - 1) / BLOCK_SIZE;
+}
+
+/* The first of @count free blocks in a row, or the number of blocks. */
+static gsize
+find_free_blocks (Blocks *self, gsize count)
+{
+  gsize run = 0;
+
+  while (self->first_free < self->high_water && self->blocks[self->first_free].state != BLOCK_FREE)
+    self->first_free++;
+  for (gsize i = self->first_free; i < self->block_count; i++)
+    {
+      run = self->blocks[i].state == BLOCK_FREE ? run + 1 : 0;
+      if (run == count)
+        return i + 1 - count;
+    }
+  return self->block_count;
+}
+
+static PetriRange
+take_blocks (Blocks *self, gsize count, gsize available)
+{
+  gsize first = count <= available ? find_free_blocks (self, count) : self->block_count;
+  char *start = self->extent.start + first * BLOCK_SIZE;
+
+  if (first == self->block_count)
+    return (PetriRange){ 0 };
+  for (gsize i = first; i < first + count; i++)
+    self->blocks[i] = (Block){ .state = BLOCK_UNAVAILABLE, .is_touched = TRUE };
+  self->used_blocks += count;
+  self->high_water = MAX (self->high_water, first + count);
+  return (PetriRange){ start, start + count * BLOCK_SIZE };
+}
+
+PetriRange
+blocks_take_for_evacuation (Blocks *self)
+{
+  return take_blocks (self, 1, self->capacity - MIN (self->used_blocks, self->capacity));
+}
+
+/* The first hole of at least @size bytes from the line *@next on, which it advances. */
+static PetriRange
+find_hole (const Blocks *self, gsize *next, gsize size)
+{
+  while (*next < self->high_water * LINES_PER_BLOCK)
+    {
+      gsize block_end = petri_align_up (*next + 1, LINES_PER_BLOCK);
+      gsize first = *next;
+
+      if (self->blocks[first / LINES_PER_BLOCK].state != BLOCK_RECYCLABLE)
+        first = block_end;
+      while (first < block_end && self->lines[first])
+        first++;
+      for (*next = first; *next < block_end && !self->lines[*next];)
+        ++*next;
+      if ((*next - first) * LINE_SIZE >= size)
+        return (PetriRange){ self->extent.start + first * LINE_SIZE,
+                             self->extent.start + *next * LINE_SIZE };
+    }
+  return (PetriRange){ 0 };
+}
+
+static PetriRange
+cut (PetriRange *range, gsize minimum, gsize wanted)
+{
+  gsize size = MIN (petri_range_get_size (*range), wanted);
+
+  if (size < minimum)
+    return (PetriRange){ 0 };
+  range->start += size;
+  return (PetriRange){ range->start - size, range->start };
+}
+
+/* Holes come before free blocks. An object longer than a line that does not fit the present hole
+ * goes to the overflow block, since skipping holes for its sake would waste them. */
+static PetriRange
+find_room (Blocks *self, gsize minimum, gsize wanted)
+{
+  if (minimum > BLOCK_SIZE)
+    {
+      PetriRange blocks = take_blocks (self, count_blocks (minimum), count_available_blocks (self));
+      return cut (&blocks, minimum, minimum);
+    }
+  if (minimum <= petri_range_get_size (self->hole))
+    return cut (&self->hole, minimum, wanted);
+
+  if (minimum > LINE_SIZE)
+    {
+      if (minimum > petri_range_get_size (self->overflow) && count_available_blocks (self) > 0)
+        self->overflow = take_blocks (self, 1, 1);
+      if (minimum <= petri_range_get_size (self->overflow))
+        return cut (&self->overflow, minimum, minimum);
+    }
+  self->hole = find_hole (self, &self->next_line, minimum);
+  if (self->hole.start == NULL)
+    self->hole = take_blocks (self, 1, count_available_blocks (self));
+  return cut (&self->hole, minimum, wanted);
+}
+
+static void
+record_gift (Blocks *self, PetriRange range)
+{
+  PetriRange *last =
+      self->given->len > 0 ? &g_array_index (self->given, PetriRange, self->given->len - 1) : NULL;
+
+  self->given_bytes += petri_range_get_size (range);
+  if (last != NULL && last->end == range.start)
+    last->end = range.end;
+  else
+    g_array_append_val (self->given, range);
+}
+
+static PetriRange
+take (PetriRangeSource *source, gsize minimum, gsize wanted)
+{
+  Blocks *self = (Blocks *) source;
+  PetriRange range = { 0 };
+
+  g_mutex_lock (&self->lock);
+  if (self->given_bytes < self->allowance)
+    range = find_room (self, minimum, MAX (minimum, wanted));
+  if (range.start != NULL)
+    record_gift (self, range);
+  g_mutex_unlock (&self->lock);
+
+  if (range.start != NULL)
+    memset (range.start, 0, petri_range_get_size (range));
+  return range;
+}
+
+/* Takes the emptiest blocks first, for as long as what lived in them would fit the free ones. */
+void
+blocks_prepare_full_collection (Blocks *self)
+{
+  gsize lines_by_occupancy[LINES_PER_BLOCK + 1] = { 0 };
+  gsize room = (self->capacity - MIN (self->used_blocks, self->capacity)) * LINES_PER_BLOCK;
+  gsize threshold = 0;
+
+  for (const Block *block = self->blocks; block < self->blocks + self->high_water; block++)
+    lines_by_occupancy[block->live_lines] += block->live_lines;
+  while (threshold < LINES_PER_BLOCK * 3 / 4 && room > 0)
+    {
+      threshold++;
+      room -= MIN (room, lines_by_occupancy[threshold]);
+    }
+  for (Block *block = self->blocks; block < self->blocks + self->high_water; block++)
+    block->is_evacuated = block->live_lines > 0 && block->live_lines <= threshold;
+  memset (self->lines, FALSE, self->high_water * LINES_PER_BLOCK);
+}
+
+void
+blocks_sweep (Blocks *self)
+{
+  self->used_blocks = self->live_bytes = 0;
+  for (gsize i = 0; i < self->high_water; i++)
+    {
+      Block *block = &self->blocks[i];
+      guint8 live = 0;
+
+      for (gsize line = 0; line < LINES_PER_BLOCK; line++)
+        live += self->lines[i * LINES_PER_BLOCK + line];
+      block->live_lines = live;
+      block->state = live == LINES_PER_BLOCK ? BLOCK_UNAVAILABLE : BLOCK_RECYCLABLE;
+      if (live == 0)
+        block->state = BLOCK_FREE;
+      self->used_blocks += live > 0;
+      self->live_bytes += live * LINE_SIZE;
+    }
+  self->given_bytes = self->next_line = self->first_free = 0;
+  self->hole = self->overflow = (PetriRange){ 0 };
+  g_array_set_size (self->given, 0);
+}
+
+/* Free blocks beyond the capacity would only make the process larger than its heap. */
+static void
+release_outlying_blocks (Blocks *self)
+{
+  for (gsize i = self->capacity; i < self->high_water; i++)
+    if (self->blocks[i].state == BLOCK_FREE && self->blocks[i].is_touched)
+      {
+        madvise (self->extent.start + i * BLOCK_SIZE, BLOCK_SIZE, MADV_DONTNEED);
+        self->blocks[i].is_touched = FALSE;
+      }
+}
+
+gboolean
+blocks_set_capacity (Blocks *self, gsize bytes, gsize needed)
+{
+  gsize count = MAX (count_blocks (needed), 1);
+  gsize line = 0;
+
+  self->capacity = MAX (bytes / BLOCK_SIZE, self->used_blocks);
+  self->source.capacity = blocks_get_free (self);
+  release_outlying_blocks (self);
+  if (count <= count_available_blocks (self) && find_free_blocks (self, count) < self->block_count)
+    return TRUE;
+  return find_hole (self, &line, MAX (needed, 1)).start != NULL;
+}
+
+gsize
+blocks_get_free (const Blocks *self)
+{
+  return (self->used_blocks + count_available_blocks (self)) * BLOCK_SIZE - self->live_bytes
+         - self->given_bytes;
+}
+
+gboolean
+blocks_init (Blocks *self, const PetriHost *host, GError **error)
+{
+  gsize size = petri_align_up (MIN (2 * host->maximum_size, LARGEST_EXTENT), BLOCK_SIZE);
+
+  *self = (Blocks){ .source.take = take,
+                    .extent = petri_range_reserve (host, size, error),
+                    .block_count = size / BLOCK_SIZE,
+                    .allowance = G_MAXSIZE };
+  if (self->extent.start == NULL)
+    return FALSE;
+  self->blocks = g_new0 (Block, self->block_count);
+  self->lines = g_new0 (guint8, self->block_count * LINES_PER_BLOCK);
+  self->given = g_array_new (FALSE, FALSE, sizeof (PetriRange));
+  g_mutex_init (&self->lock);
+  blocks_set_capacity (self, host->initial_size, 0);
+  return TRUE;
+}
+
+void
+blocks_clear (Blocks *self)
+{
+  g_free (self->blocks);
+  g_free (self->lines);
+  g_array_unref (self->given);
+  g_mutex_clear (&self->lock);
+}

@@ -1,0 +1,87 @@
+/* Immix's heap: blocks that are divided into lines. Memory is reclaimed a line at a time. */
+#pragma once
+
+#include <petri/toolkit/memory.h>
+
+#define LINE_SIZE ((gsize) 256)
+#define BLOCK_SIZE (32 * PETRI_KB)
+#define LINES_PER_BLOCK (BLOCK_SIZE / LINE_SIZE)
+
+typedef enum
+{
+  BLOCK_FREE,
+  BLOCK_RECYCLABLE, /* has holes of free lines that nobody has been given yet */
+  BLOCK_UNAVAILABLE,
+} BlockState;
+
+typedef struct
+{
+  guint8 state;
+  guint8 live_lines;     /* at the last sweep */
+  gboolean is_evacuated; /* its objects should leave in this full collection */
+  gboolean is_touched;   /* it may hold other bytes than zero */
+} Block;
+
+typedef struct
+{
+  PetriRangeSource source;
+  PetriRange extent; /* more than the heap's size, so that a large object finds a place */
+  Block *blocks;
+  guint8 *lines;     /* not zero if a marked object lies on it */
+  gsize block_count; /* in the extent */
+  gsize high_water;  /* blocks from here on are free */
+
+  GMutex lock;
+  gsize capacity;      /* the blocks that may be in use at once */
+  gsize used_blocks;   /* that are not free */
+  gsize live_bytes;    /* in marked lines, at the last sweep */
+  gsize given_bytes;   /* since then */
+  gsize allowance;     /* what may be given before the next collection */
+  gsize next_line;     /* where the search for a hole goes on */
+  gsize first_free;    /* no block before it is free */
+  PetriRange hole;     /* what small objects are being given */
+  PetriRange overflow; /* for the objects that do not fit there */
+  GArray *given;       /* of PetriRange: these hold the unmarked objects */
+} Blocks;
+
+gboolean blocks_init (Blocks *self, const PetriHost *host, GError **error);
+void blocks_clear (Blocks *self);
+
+/* A free block for evacuated objects, even from the headroom; an empty range when there is none. */
+PetriRange blocks_take_for_evacuation (Blocks *self);
+
+/* Before a full collection: picks the emptiest blocks for evacuation, and clears the line marks. */
+void blocks_prepare_full_collection (Blocks *self);
+
+/* After a trace: sorts the blocks by their line marks. */
+void blocks_sweep (Blocks *self);
+
+/* After a sweep: sets the heap's size, and returns whether @needed bytes could be given. */
+gboolean blocks_set_capacity (Blocks *self, gsize bytes, gsize needed);
+
+/* The bytes that could be given, in free blocks and in holes. */
+gsize blocks_get_free (const Blocks *self);
+
+static inline PetriRange
+blocks_get_used_range (const Blocks *self)
+{
+  return (PetriRange){ self->extent.start, self->extent.start + self->high_water * BLOCK_SIZE };
+}
+
+static inline Block *
+blocks_find (const Blocks *self, gconstpointer address)
+{
+  return &self->blocks[(gsize) ((const char *) address - self->extent.start) / BLOCK_SIZE];
+}
+
+static inline void
+blocks_mark_lines (Blocks *self, gconstpointer object, gsize size)
+{
+  gsize offset = (gsize) ((const char *) object - self->extent.start);
+  gsize first = offset / LINE_SIZE;
+  gsize last = (offset + size - 1) / LINE_SIZE;
+
+  self->lines[first] = self->lines[last] = TRUE;
+  if (last - first > 1)
+    memset (&self->lines[first], TRUE, last - first);
+}

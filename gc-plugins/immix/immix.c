@@ -1,0 +1,284 @@
+/* Immix (Blackburn and McKinley, 2008): objects are allocated into the holes between marked lines,
+ * and the trace moves them out of nearly empty blocks for as long as there is room.
+ *
+ * Invariant: every line that a marked object touches is marked, and only unmarked lines are reused.
+ *
+ * In the generational mode marks are sticky: they outlast a collection, so marked means old. Then
+ * also: an old object that refers to a young one is in a log. The barrier logs an old object the
+ * first time it changes. */
+#include "trace.h"
+
+#include <petri/toolkit/plan.h>
+#include <petri/toolkit/space.h>
+
+/* A full collection is due when young ones leave less than this share of what the last one did. */
+#define FULL_COLLECTION_SHARE 3
+
+/* The mutator's word that points at its log, a PetriStack of objects. */
+#define LOG_WORD 0
+
+typedef struct
+{
+  PetriPlan plan;
+  Blocks blocks;
+  Trace trace;
+  gboolean is_generational;
+  gsize free_after_full;
+  gboolean is_full_due;
+
+  GMutex log_lock;
+  PetriStack log; /* of the threads that have ended, and in a pause of all */
+} Immix;
+
+/* The barrier. */
+
+static void
+log_object (PetriMutator *mutator, PetriObject *object)
+{
+  if (__atomic_fetch_and (&object->header, ~UNLOGGED, __ATOMIC_RELAXED) & UNLOGGED)
+    petri_stack_push ((PetriStack *) mutator->words[LOG_WORD], (guint64) object);
+}
+
+static void
+log_store (PetriAccess *access)
+{
+  log_object (access->mutator, access->object);
+}
+
+static void
+log_stores (PetriMutator *mutator, PetriObject *object, PetriRef *slots, gsize count)
+{
+  if (petri_object_get_header (object) & UNLOGGED)
+    log_object (mutator, object);
+}
+
+static const PetriBarrier logging_barrier = {
+  .filters = { { PETRI_FILTER_HEADER_EQUALS, PETRI_OPERAND_OBJECT, .mask = UNLOGGED,
+                 .value = UNLOGGED } },
+  .action = PETRI_ACTION_CALL,
+  .function = log_store,
+  .range = log_stores,
+  .skip_on_fresh_object = TRUE,
+};
+
+static void
+take_log (PetriMutator *mutator, gpointer data)
+{
+  PetriStack *log = (PetriStack *) mutator->words[LOG_WORD];
+
+  petri_stack_move (log, &((Immix *) data)->log, petri_stack_get_size (log));
+}
+
+static void
+attach_mutator (PetriCollector *collector, PetriMutator *mutator)
+{
+  mutator->words[LOG_WORD] = (guintptr) g_new0 (PetriStack, 1);
+}
+
+static void
+detach_mutator (PetriCollector *collector, PetriMutator *mutator)
+{
+  Immix *self = (Immix *) collector;
+  g_autofree PetriStack *log = (PetriStack *) mutator->words[LOG_WORD];
+
+  g_mutex_lock (&self->log_lock);
+  take_log (mutator, self);
+  g_mutex_unlock (&self->log_lock);
+  petri_stack_clear (log);
+}
+
+/* Collection. */
+
+/* The young objects get half of the free memory; the other half is there to evacuate them into. */
+static void
+set_allowance (Immix *self)
+{
+  gsize chosen = (gsize) self->plan.host->settings->get_number ("heap.young");
+
+  if (self->is_generational)
+    self->blocks.allowance =
+        chosen > 0 ? chosen : MAX (blocks_get_free (&self->blocks) / 2, BLOCK_SIZE);
+}
+
+static void
+finish_trace (Immix *self, PetriPause *pause)
+{
+  self->log.top = self->log.base;
+  blocks_sweep (&self->blocks);
+  pause->copied_bytes = self->trace.evacuated_bytes;
+}
+
+static gboolean
+collect_young (Immix *self, PetriCollection *collection)
+{
+  Blocks *blocks = &self->blocks;
+
+  collection->pause->kind = PETRI_PAUSE_YOUNG;
+  collection->pause->name = "Young";
+  trace_young (&self->trace, &self->log);
+  finish_trace (self, collection->pause);
+  collection->pause->promoted_bytes = self->trace.evacuated_bytes;
+  self->is_full_due = blocks_get_free (blocks) < self->free_after_full / FULL_COLLECTION_SHARE;
+  if (self->is_full_due)
+    petri_report_decision (self->plan.host, "full collection next", 0,
+                           "%zu bytes are free, against %zu after the last one",
+                           blocks_get_free (blocks), self->free_after_full);
+  return blocks_set_capacity (blocks, blocks->capacity * BLOCK_SIZE, collection->needed);
+}
+
+static gboolean
+collect_fully (Immix *self, PetriCollection *collection)
+{
+  const PetriHost *host = self->plan.host;
+  Blocks *blocks = &self->blocks;
+
+  blocks_prepare_full_collection (blocks);
+  trace_everything (&self->trace, collection->clear_soft);
+  finish_trace (self, collection->pause);
+  host->release_class_ids ();
+
+  gsize capacity = petri_choose_capacity (
+      blocks->capacity * BLOCK_SIZE, blocks->used_blocks * BLOCK_SIZE,
+      2 * collection->needed + BLOCK_SIZE, host->initial_size, host->maximum_size);
+  gboolean has_room = blocks_set_capacity (blocks, capacity, collection->needed);
+  self->free_after_full = blocks_get_free (blocks);
+  self->is_full_due = FALSE;
+  return has_room;
+}
+
+static gboolean
+collect (PetriPlan *plan, PetriCollection *collection)
+{
+  Immix *self = (Immix *) plan;
+  gboolean has_room = FALSE;
+
+  plan->host->foreach_mutator (take_log, self);
+  if (self->is_generational && !collection->whole_heap && !self->is_full_due)
+    {
+      has_room = collect_young (self, collection);
+      if (!has_room)
+        petri_plan_continue_as_full (plan, collection);
+    }
+  if (!has_room)
+    has_room = collect_fully (self, collection);
+  set_allowance (self);
+  return has_room;
+}
+
+/* What the VM asks of the collector. */
+
+static void
+get_usage (PetriCollector *collector, PetriHeapUsage *usage)
+{
+  Immix *self = (Immix *) collector;
+  gsize committed = self->blocks.capacity * BLOCK_SIZE;
+
+  usage->space_count = 1;
+  usage->spaces[0] = (PetriSpaceUsage){
+    .name = "heap",
+    .pool_name = "Immix Heap",
+    .role = PETRI_SPACE_WHOLE,
+    .used = MIN (self->blocks.live_bytes + self->blocks.given_bytes, committed),
+    .committed = committed,
+    .maximum = self->plan.host->maximum_size,
+  };
+}
+
+static gboolean
+is_young (PetriCollector *collector, PetriRef ref)
+{
+  return !petri_bitmap_test (&((Immix *) collector)->trace.marks, ref);
+}
+
+static PetriLocation
+locate (PetriCollector *collector, PetriRef ref)
+{
+  const Blocks *blocks = &((Immix *) collector)->blocks;
+
+  return (PetriLocation){ 0, (gint) (blocks_find (blocks, petri_ref_get_address (ref))
+                                     - blocks->blocks) };
+}
+
+/* A line cannot be parsed, since holes cut through dead objects. The marks lead to the old objects,
+ * and the young ones fill the ranges that the allocator was given. */
+static void
+walk (PetriCollector *collector, PetriObjectFunc func, gpointer data)
+{
+  Immix *self = (Immix *) collector;
+  PetriRange rest = blocks_get_used_range (&self->blocks);
+  const GArray *given = self->blocks.given;
+
+  for (; (rest.start = petri_bitmap_find (&self->trace.marks, rest, TRUE)) < rest.end;
+       rest.start += PETRI_OBJECT_ALIGNMENT)
+    func (petri_address_get_ref (rest.start), (PetriObject *) rest.start, data);
+  for (guint i = 0; i < given->len; i++)
+    petri_range_walk (g_array_index (given, PetriRange, i), self->plan.host->shapes, func, data);
+}
+
+static const char *
+check_slot (PetriCollector *collector, PetriObject *object, PetriRef *slot)
+{
+  if ((object->header & UNLOGGED) && is_young (collector, *slot))
+    return "a young object, but the old one that holds it was not logged";
+  return NULL;
+}
+
+static void
+destroy (PetriCollector *collector)
+{
+  Immix *self = (Immix *) collector;
+
+  petri_plan_clear (&self->plan);
+  trace_clear (&self->trace);
+  blocks_clear (&self->blocks);
+  petri_stack_clear (&self->log);
+  g_mutex_clear (&self->log_lock);
+  g_free (self);
+}
+
+static PetriCollector *
+create (const PetriHost *host, GError **error)
+{
+  g_autofree Immix *self = g_new0 (Immix, 1);
+  PetriCollector *collector = &self->plan.collector;
+
+  if (!blocks_init (&self->blocks, host, error))
+    return NULL;
+  trace_init (&self->trace, host, &self->blocks);
+  g_mutex_init (&self->log_lock);
+  self->is_generational = host->settings->get_boolean ("immix.generational");
+  self->free_after_full = blocks_get_free (&self->blocks);
+  self->plan.collect = collect;
+
+  *collector = (PetriCollector){ .title = "Immix",
+                                 .bean_names[PETRI_PAUSE_FULL] = "Immix Full",
+                                 .attach_mutator = attach_mutator,
+                                 .detach_mutator = detach_mutator,
+                                 .get_usage = get_usage,
+                                 .walk = walk,
+                                 .locate = locate,
+                                 .destroy = destroy };
+  if (self->is_generational)
+    {
+      collector->barriers.after_store = logging_barrier;
+      collector->bean_names[PETRI_PAUSE_YOUNG] = "Immix Young";
+      collector->is_young = is_young;
+      collector->check_slot = check_slot;
+    }
+  if (!petri_plan_init (&self->plan, host, &self->blocks.source, error))
+    {
+      destroy ((PetriCollector *) g_steal_pointer (&self));
+      return NULL;
+    }
+  set_allowance (self);
+  return (PetriCollector *) g_steal_pointer (&self);
+}
+
+static const PetriSetting settings[] = {
+  { "immix.generational", PETRI_SETTING_BOOLEAN, "true",
+    "Keep marks between collections, and collect the unmarked objects on their own" },
+  { NULL },
+};
+
+PETRI_DEFINE_COLLECTOR ("immix", create, settings,
+                        "Reuses free lines within blocks, and evacuates when it has room")

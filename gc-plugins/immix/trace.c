@@ -1,0 +1,195 @@
+/* Marking with opportunistic evacuation. */
+#include "trace.h"
+
+#include <petri/toolkit/tracer.h>
+
+/* Larger objects are not worth moving: they leave no small holes behind. */
+#define LARGEST_EVACUATED (BLOCK_SIZE / 4)
+
+static inline void
+push_slot (PetriRef *slot, gpointer data)
+{
+  Trace *self = data;
+
+  if (*slot != PETRI_NULL && !petri_bitmap_test (&self->marks, *slot))
+    petri_stack_push (&self->slots, (guint64) slot);
+}
+
+static inline void
+scan (Trace *self, PetriObject *object)
+{
+  const PetriHost *host = self->host;
+  PetriStrength strength =
+      host->shapes->shapes[petri_object_get_class_id (object)].flags & PETRI_SHAPE_STRENGTH_MASK;
+
+  object->header |= UNLOGGED;
+  petri_object_foreach_slot (host->shapes, object, push_slot, self);
+  if (G_LIKELY (strength == PETRI_STRENGTH_STRONG))
+    return;
+  if (petri_reference_is_strong (host, object, strength))
+    push_slot (petri_reference_get_referent (host, object), self);
+  else
+    petri_stack_push (&self->liveness.discovered.lists[strength],
+                      petri_object_get_direct_ref (object));
+}
+
+/* Returns the copy, or @object itself once the free blocks have run out. */
+static inline PetriObject *
+try_to_evacuate (Trace *self, PetriObject *object, gsize size)
+{
+  if (size > petri_range_get_size (self->destination) && self->has_room)
+    {
+      self->destination = blocks_take_for_evacuation (self->blocks);
+      self->has_room = self->destination.start != NULL;
+    }
+  if (!self->has_room)
+    return object;
+
+  PetriObject *copy = memcpy (self->destination.start, object, size);
+  self->destination.start += size;
+  self->evacuated_bytes += size;
+  object->header = petri_header_forwarded_to (object->header, petri_object_get_direct_ref (copy));
+  return copy;
+}
+
+/* Updates @slot if its object has been evacuated. Returns whether the object has been reached. */
+static inline gboolean
+survives (PetriLiveness *liveness, PetriRef *slot)
+{
+  guint64 header = petri_direct_ref_get_object (*slot)->header;
+
+  if (header & PETRI_HEADER_FORWARDED)
+    *slot = petri_header_get_forwardee (header);
+  return petri_bitmap_test (&((Trace *) liveness)->marks, *slot);
+}
+
+/* Returns the class of the object if this was the first visit to it, and else 0. */
+static inline PetriClassId
+trace_slot (Trace *self, PetriRef *slot)
+{
+  if (survives (&self->liveness, slot))
+    return 0;
+
+  PetriObject *object = petri_direct_ref_get_object (*slot);
+  gsize size = petri_object_get_size (self->host->shapes, object);
+
+  if (size <= LARGEST_EVACUATED
+      && (!self->is_full || blocks_find (self->blocks, object)->is_evacuated))
+    object = try_to_evacuate (self, object, size);
+  *slot = petri_object_get_direct_ref (object);
+  petri_bitmap_set (&self->marks, *slot);
+  blocks_mark_lines (self->blocks, object, size);
+  self->marked_bytes += size;
+  scan (self, object);
+  return petri_object_get_class_id (object);
+}
+
+/* The host's own slot for the class object is updated later, as a weak root. */
+static void
+keep_class (Trace *self, PetriClassId id)
+{
+  while (!self->kept_classes[id])
+    {
+      PetriRef object = self->host->class_objects[id];
+
+      self->kept_classes[id] = TRUE;
+      id = object != PETRI_NULL ? trace_slot (self, &object) : 0;
+    }
+}
+
+static void
+drain (PetriLiveness *liveness)
+{
+  Trace *self = (Trace *) liveness;
+  guint64 entries[PETRI_QUEUE_DEPTH];
+  PetriPrefetchQueue queue = { entries };
+
+  for (guint count = 1;; count++)
+    {
+      while (petri_prefetch_queue_has_room (&queue) && !petri_stack_is_empty (&self->slots))
+        {
+          guint64 slot = petri_stack_pop (&self->slots);
+          petri_prefetch_queue_put (&queue, slot, petri_direct_ref_get_object (*(PetriRef *) slot));
+        }
+      if (petri_prefetch_queue_is_empty (&queue))
+        return;
+
+      PetriClassId id = trace_slot (self, (PetriRef *) petri_prefetch_queue_get (&queue));
+      if (self->is_full && G_UNLIKELY (!self->kept_classes[id]))
+        keep_class (self, id);
+      if (count % PETRI_SLICE_LENGTH == 0)
+        self->host->count_work ((gsize) PETRI_SLICE_LENGTH * PETRI_TYPICAL_OBJECT_SIZE);
+    }
+}
+
+static void
+keep (PetriLiveness *liveness, PetriRef *slot)
+{
+  push_slot (slot, liveness);
+}
+
+typedef struct
+{
+  PetriRootVisitor visitor;
+  Trace *trace;
+} RootVisitor;
+
+static void
+visit_root (PetriRootVisitor *visitor, PetriRef *slot)
+{
+  push_slot (slot, ((RootVisitor *) visitor)->trace);
+}
+
+static void
+visit_class (PetriRootVisitor *visitor, PetriClassId id)
+{
+  keep_class (((RootVisitor *) visitor)->trace, id);
+}
+
+static void
+trace_from_roots (Trace *self, PetriRoots strong, PetriRoots weak, gboolean clear_soft)
+{
+  RootVisitor visitor = { { visit_root, self->is_full ? visit_class : NULL }, self };
+
+  self->destination = (PetriRange){ 0 };
+  self->has_room = TRUE;
+  self->evacuated_bytes = self->marked_bytes = 0;
+  self->host->visit_roots (strong, &visitor.visitor);
+  drain (&self->liveness);
+  petri_process_references (self->host, &self->liveness, clear_soft, weak);
+}
+
+void
+trace_everything (Trace *self, gboolean clear_soft)
+{
+  self->is_full = TRUE;
+  self->kept_classes = petri_table_new (PETRI_CLASS_ID_LIMIT, FALSE);
+  petri_bitmap_unset_range (&self->marks, blocks_get_used_range (self->blocks));
+  trace_from_roots (self, PETRI_ROOTS_STRONG, PETRI_ROOTS_WEAK | PETRI_ROOTS_CLASSES, clear_soft);
+  petri_table_free (self->kept_classes, PETRI_CLASS_ID_LIMIT);
+}
+
+void
+trace_young (Trace *self, const PetriStack *logged)
+{
+  self->is_full = FALSE;
+  for (const guint64 *object = logged->base; object < logged->top; object++)
+    scan (self, (PetriObject *) *object);
+  trace_from_roots (self, PETRI_ROOTS_STRONG | PETRI_ROOTS_CLASSES | PETRI_ROOTS_ONLY_YOUNG,
+                    PETRI_ROOTS_WEAK | PETRI_ROOTS_ONLY_YOUNG, FALSE);
+}
+
+void
+trace_init (Trace *self, const PetriHost *host, Blocks *blocks)
+{
+  *self = (Trace){ .liveness = { survives, keep, drain }, .host = host, .blocks = blocks };
+  petri_bitmap_init (&self->marks, blocks->extent);
+}
+
+void
+trace_clear (Trace *self)
+{
+  petri_bitmap_clear (&self->marks);
+  petri_stack_clear (&self->slots);
+  petri_discovered_clear (&self->liveness.discovered);
+}
