@@ -99,3 +99,11 @@ petri_bitmap_count_bytes (const PetriBitmap *self, PetriRange range)
 {
   return count_bits (self->words, get_span (range)) * PETRI_OBJECT_ALIGNMENT;
 }
+
+void
+petri_bitmap_walk (const PetriBitmap *self, PetriRange range, PetriObjectFunc func, gpointer data)
+{
+  for (; (range.start = petri_bitmap_find (self, range, TRUE)) < range.end;
+       range.start += PETRI_OBJECT_ALIGNMENT)
+    func (petri_address_get_ref (range.start), (PetriObject *) range.start, data);
+}

@@ -57,11 +57,9 @@ get_initial_old_size (const PetriGenerational *self)
   return MIN (heap_size - self->initial_young_size, get_maximum_old_size (self));
 }
 
-/* After a full collection. The young generation keeps its proportion to the old. */
-static void
-resize (PetriGenerational *self, gsize needed)
+void
+petri_generational_resize (PetriGenerational *self, gsize live, gsize needed)
 {
-  gsize live = petri_space_get_used (&self->old);
   gsize maximum = get_maximum_old_size (self);
   gsize capacity = petri_choose_capacity (
       self->old_capacity, live, needed + (gsize) petri_average_get_padded (&self->promoted),
@@ -288,7 +286,7 @@ collect_fully (PetriGenerational *self, PetriCollection *collection)
   if (collection->needed > 0)
     petri_average_add (&self->promoted, (double) collection->pause->promoted_bytes);
 
-  resize (self, collection->needed);
+  petri_generational_resize (self, after, collection->needed);
   if (self->after_collection != NULL)
     self->after_collection (self, collection);
 }

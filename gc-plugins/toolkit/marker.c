@@ -326,6 +326,12 @@ petri_marker_scan (PetriMarker *self, PetriObject *object)
     scan_slot (petri_reference_get_referent (host, object), self);
 }
 
+void
+petri_marker_scan_each (PetriRef ref, PetriObject *object, gpointer marker)
+{
+  petri_marker_scan (marker, object);
+}
+
 typedef struct
 {
   PetriRootVisitor visitor;

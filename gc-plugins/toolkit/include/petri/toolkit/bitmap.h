@@ -25,6 +25,10 @@ void petri_bitmap_intersect (PetriBitmap *self, const PetriBitmap *other, PetriR
 /* The bytes of @range whose bits are set. */
 gsize petri_bitmap_count_bytes (const PetriBitmap *self, PetriRange range);
 
+/* Calls @func on the object at each set bit of @range, for a bitmap of objects' starts. */
+void petri_bitmap_walk (const PetriBitmap *self, PetriRange range, PetriObjectFunc func,
+                        gpointer data);
+
 static inline guint64 *
 petri_bitmap_get_word (const PetriBitmap *self, PetriRef ref)
 {

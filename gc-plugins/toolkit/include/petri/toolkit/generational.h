@@ -64,6 +64,10 @@ struct PetriGenerational
 PetriGenerational *petri_generational_new (gsize size, const PetriHost *host,
                                            const PetriGenerationalOptions *options, GError **error);
 
+/* In a pause that has emptied eden: sizes the old generation for @live bytes and @needed more. The
+ * young generation keeps its proportion to the old. */
+void petri_generational_resize (PetriGenerational *self, gsize live, gsize needed);
+
 /* Gives the young generation @size bytes, of which each survivor space gets @survivor_size. */
 void petri_generational_size_young (PetriGenerational *self, gsize size, gsize survivor_size);
 

@@ -56,6 +56,9 @@ void petri_marker_keep_class (PetriMarker *self, PetriClassId id);
 /* Marks the class of @object and all it refers to, even weakly. It need not be in scope itself. */
 void petri_marker_scan (PetriMarker *self, PetriObject *object);
 
+/* The same, as a PetriObjectFunc for a walk. */
+void petri_marker_scan_each (PetriRef ref, PetriObject *object, gpointer marker);
+
 /* Does one slice of work while the program runs. Returns whether any is left. */
 gboolean petri_marker_step (PetriMarker *self);
 
