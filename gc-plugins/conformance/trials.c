@@ -128,8 +128,8 @@ try_pressure (GRand *dice)
   for (guint round = 0; round < 2; round++)
     {
       hoard (dice, root, get_usable_size () * 6 / 10);
-      for (gsize bytes = 0; bytes < 2 * mock.host.maximum_size; bytes += 4096)
-        model_litter (4096);
+      for (gsize bytes = 0; bytes < 2 * mock.host.maximum_size && model_litter (4096);)
+        bytes += 4096;
       hoard (dice, root, get_usable_size () * 3 / 10);
       model_set_root (0, model_get_root (root));
       churn (dice, get_usable_size (), 3 * MB, TRUE);
