@@ -12,7 +12,8 @@ struct PetriLoader
   guint class_count;      /* defined, and not unloaded */
   gsize metadata_bytes;
   gpointer library_data;
-  guint64 serial; /* counts loaders from the boot loader's 0 */
+  PetriLoader *parent; /* for observers, set by the class library; NULL for the boot loader */
+  guint64 serial;      /* counts loaders from the boot loader's 0 */
 };
 
 extern PetriLoader *const petri_boot_loader;

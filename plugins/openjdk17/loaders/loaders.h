@@ -5,3 +5,6 @@
 
 /* Runs once the options are parsed, before the boot class path is opened and any class loaded. */
 gboolean petri_loader_support_start (GError **error);
+
+/* Runs once the system class loader exists. */
+gboolean petri_loader_support_finish (PetriThread *thread);

@@ -11,3 +11,9 @@ petri_loader_support_start (GError **error)
                           &petri_libverify);
   return TRUE;
 }
+
+gboolean
+petri_loader_support_finish (PetriThread *thread)
+{
+  return TRUE;
+}
