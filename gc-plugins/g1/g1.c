@@ -1,0 +1,197 @@
+/* G1: the heap is cut into regions, and each pause empties the young ones and, after a concurrent
+ * marking, the old ones with most garbage, as many as the pause goal allows.
+ *
+ * Invariant: a slot in an old region that refers to a young region lies on a dirty card. One that
+ * refers to an old region chosen for a mixed collection lies on a card that is dirty, or that has
+ * the bit of that region's group in the remembered table. And while marking runs, every object
+ * that was reachable when it began is marked, or is reachable from one that is waiting to be.
+ *
+ * Only pauses clean cards, so the barrier needs no fence. Read on in evacuation.c for a pause,
+ * cycle.c for the concurrent work, and policy.c for the decisions. */
+#include "g1.h"
+
+static const PetriSetting settings[] = {
+  { .name = "g1.region-size",
+    .type = PETRI_SETTING_SIZE,
+    .minimum = 64 * PETRI_KB,
+    .maximum = 32 * PETRI_MB,
+    .help = "The size of a region, rounded up to a power of two; default: by the heap's size" },
+  { .name = "g1.initiating-occupancy",
+    .type = PETRI_SETTING_INTEGER,
+    .maximum = 100,
+    .help = "The percentage of the heap in old regions that starts marking; default: adaptive" },
+  { .name = "g1.reserve",
+    .type = PETRI_SETTING_INTEGER,
+    .default_value = "10",
+    .maximum = 50,
+    .help = "The percentage of the heap kept free for survivors, at least" },
+  { 0 },
+};
+
+static void
+name_young_pause (PetriPause *pause, const char *name, gboolean is_for_humongous)
+{
+  pause->kind = PETRI_PAUSE_YOUNG;
+  pause->name = name;
+  if (is_for_humongous)
+    pause->cause = "G1 Humongous Allocation";
+  else if (g_str_equal (pause->cause, "Allocation Failure"))
+    pause->cause = "G1 Evacuation Pause";
+}
+
+static void
+collect_young (PetriG1 *self, PetriCollection *collection)
+{
+  PetriCopier *copier = &self->evacuation.copier;
+  PetriPause *pause = collection->pause;
+  gsize young_bytes = petri_g1_count_bytes (self, petri_region_is_young);
+  gsize old_live_bytes = 0;
+  PetriInterest groups = petri_g1_choose_groups (self, young_bytes, &old_live_bytes);
+
+  name_young_pause (pause, groups != 0 ? "Young (Mixed)" : "Young (Normal)",
+                    petri_regions_is_humongous (&self->regions, collection->needed));
+  petri_g1_finish_scanning_survivors (self);
+  if (!petri_evacuation_run (&self->evacuation, groups, self->policy.survivor_allowance))
+    pause->failure = "To-space exhausted";
+  pause->copied_bytes = copier->copied_bytes;
+  pause->promoted_bytes = copier->promoted_bytes - MIN (old_live_bytes, copier->promoted_bytes);
+
+  petri_g1_learn (self, pause->start_time, young_bytes, old_live_bytes);
+  petri_g1_resize (self, collection->needed, FALSE);
+  if (groups == 0 && petri_g1_wants_cycle (self))
+    {
+      pause->name = "Young (Concurrent Start)";
+      petri_g1_start_cycle (self);
+    }
+}
+
+static void
+collect_full (PetriG1 *self, PetriCollection *collection)
+{
+  if (collection->needed > 0)
+    collection->pause->cause = "G1 Compaction Pause";
+  petri_g1_abandon_cycle (self);
+  petri_g1_compact (self, collection->clear_soft);
+  collection->pause->copied_bytes = self->compactor.moved_bytes;
+  self->policy.old_after_cycle = petri_g1_count_bytes (self, petri_region_is_old);
+  petri_g1_resize (self, collection->needed, TRUE);
+}
+
+static gboolean
+reopen_eden (PetriG1 *self, gsize needed)
+{
+  self->eden = NULL;
+  self->eden_count = 0;
+  petri_g1_plan_eden (self);
+  return petri_g1_has_room (self, needed);
+}
+
+static gboolean
+collect (PetriPlan *plan, PetriCollection *collection)
+{
+  PetriG1 *self = (PetriG1 *) plan;
+  gboolean has_room = FALSE;
+
+  petri_background_suspend (&self->background);
+  if (!collection->whole_heap)
+    {
+      collect_young (self, collection);
+      has_room = reopen_eden (self, collection->needed);
+      if (!has_room)
+        {
+          petri_report_decision (plan->host, "full collection", collection->needed,
+                                 "evacuation left %u free regions, and no room to allocate",
+                                 self->regions.counts[PETRI_REGION_FREE]);
+          petri_plan_continue_as_full (plan, collection);
+        }
+    }
+  if (!has_room)
+    {
+      collect_full (self, collection);
+      has_room = reopen_eden (self, collection->needed);
+    }
+  petri_background_resume (&self->background, petri_g1_has_concurrent_work (self));
+  return has_room;
+}
+
+static void
+attach_mutator (PetriCollector *collector, PetriMutator *mutator)
+{
+  PetriG1 *self = (PetriG1 *) collector;
+
+  petri_card_table_attach (&self->regions.cards, mutator);
+  petri_snapshot_attach (&self->snapshot, mutator);
+}
+
+static void
+detach_mutator (PetriCollector *collector, PetriMutator *mutator)
+{
+  petri_snapshot_detach (&((PetriG1 *) collector)->snapshot, mutator);
+}
+
+static void
+destroy (PetriCollector *collector)
+{
+  PetriG1 *self = (PetriG1 *) collector;
+
+  petri_background_clear (&self->background);
+  petri_plan_clear (&self->plan);
+  petri_evacuation_clear (&self->evacuation);
+  petri_compactor_clear (&self->compactor);
+  petri_marker_clear (&self->marker);
+  petri_snapshot_clear (&self->snapshot);
+  petri_gang_free (self->gang);
+  petri_regions_clear (&self->regions);
+  g_mutex_clear (&self->allocation_lock);
+  g_free (self->cycle.limits);
+  g_free (self);
+}
+
+/* A reference within one region, or a null one, never needs remembering. */
+static PetriBarrier
+state_card_barrier (const PetriRegions *regions)
+{
+  PetriBarrier barrier = petri_card_table_get_barrier (&regions->cards);
+
+  barrier.filters[0] = (PetriFilter){ .kind = PETRI_FILTER_CROSSES,
+                                      .operand = PETRI_OPERAND_SLOT,
+                                      .other = PETRI_OPERAND_VALUE,
+                                      .shift = (guint8) (regions->ref_shift + PETRI_REF_SHIFT) };
+  barrier.filters[1] =
+      (PetriFilter){ .kind = PETRI_FILTER_NOT_NULL, .operand = PETRI_OPERAND_VALUE };
+  return barrier;
+}
+
+static PetriCollector *
+create (const PetriHost *host, GError **error)
+{
+  g_autofree PetriG1 *self = g_new0 (PetriG1, 1);
+  PetriCollector *collector = &self->plan.collector;
+
+  if (!petri_regions_init (&self->regions, host, error)
+      || !petri_g1_start_allocation (self, host, error))
+    return NULL;
+
+  self->gang = petri_gang_new (host, host->worker_count);
+  petri_marker_init (&self->marker, host, self->gang, self->regions.extent);
+  petri_compactor_init (&self->compactor, &self->marker, &self->regions.starts);
+  petri_evacuation_init (&self->evacuation, self);
+  petri_snapshot_init (&self->snapshot, host, &collector->barriers);
+  petri_g1_init_cycle (self);
+  petri_g1_init_policy (self);
+  petri_g1_init_inspection (self);
+
+  self->plan.collect = collect;
+  collector->barriers.after_store = state_card_barrier (&self->regions);
+  collector->title = "G1";
+  collector->bean_names[PETRI_PAUSE_YOUNG] = "G1 Young Generation";
+  collector->bean_names[PETRI_PAUSE_FULL] = "G1 Old Generation";
+  collector->bean_names[PETRI_PAUSE_CYCLE] = "G1 Concurrent GC";
+  collector->attach_mutator = attach_mutator;
+  collector->detach_mutator = detach_mutator;
+  collector->destroy = destroy;
+  return (PetriCollector *) g_steal_pointer (&self);
+}
+
+PETRI_DEFINE_COLLECTOR ("g1", create, settings,
+                        "Regions, concurrent marking, and pauses that take the most garbage first")

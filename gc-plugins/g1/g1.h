@@ -1,0 +1,145 @@
+/* What the parts of G1 share. The overview is in g1.c. */
+#pragma once
+
+#include "regions.h"
+#include "snapshot.h"
+
+#include <petri/toolkit/average.h>
+#include <petri/toolkit/background.h>
+#include <petri/toolkit/compactor.h>
+#include <petri/toolkit/copier.h>
+#include <petri/toolkit/plan.h>
+
+typedef struct PetriG1 PetriG1;
+
+/* Fills regions of one role, one after another. */
+typedef struct
+{
+  PetriBufferSource buffers;
+  PetriRegions *regions;
+  PetriRegionRole role;
+  PetriRegion *current;
+  guint allowance; /* how many more regions it may take */
+} PetriRegionFiller;
+
+typedef struct
+{
+  PetriCopier copier;
+  PetriRegions *regions;
+  guint8 *condemned; /* by region */
+  PetriRegionFiller survivors;
+  PetriRegionFiller promoted;
+
+  PetriCardScan card_scan;
+  GArray *card_ranges; /* of PetriRange: what the card scan covers */
+  guint next_card_range;
+} PetriEvacuation;
+
+typedef enum
+{
+  PETRI_CYCLE_IDLE,
+  PETRI_CYCLE_SCANNING_SURVIVORS,
+  PETRI_CYCLE_MARKING,
+  PETRI_CYCLE_AWAITING_REMARK,
+  PETRI_CYCLE_SCRUBBING,
+  PETRI_CYCLE_AWAITING_CLEANUP,
+  PETRI_CYCLE_REBUILDING,
+  PETRI_CYCLE_MIXED, /* the remembered sets are complete, and groups remain */
+} PetriCyclePhase;
+
+typedef struct
+{
+  PetriCyclePhase phase;
+  PetriRef *limits;    /* by region: objects from here up were born in the cycle, and are alive */
+  PetriRegion *region; /* where the present phase has got to */
+  char *cursor;
+  guint handshakes;
+} PetriCycle;
+
+typedef struct
+{
+  double goal;             /* nanoseconds */
+  PetriAverage young_cost; /* nanoseconds for each byte of young regions */
+  PetriAverage old_cost;   /* nanoseconds for each live byte of old ones */
+  PetriAverage survival;   /* the share of young bytes that is copied */
+  gint64 last_pause_end;
+  double pause_share; /* of recent time */
+
+  guint eden_allowance; /* regions */
+  guint survivor_allowance;
+  gsize old_after_cycle; /* bytes, when the last cycle had done all it could */
+
+  gsize group_live_bytes[PETRI_GROUP_COUNT];
+  guint next_group;
+  guint group_count;
+} PetriG1Policy;
+
+struct PetriG1
+{
+  PetriPlan plan;
+  PetriRegions regions;
+  PetriGang *gang;
+
+  GMutex allocation_lock;
+  PetriRangeSource source;
+  PetriRegion *eden;
+  guint eden_count; /* regions taken since the last collection, humongous ones included */
+
+  PetriEvacuation evacuation;
+  PetriSnapshot snapshot;
+  PetriMarker marker;
+  PetriCompactor compactor;
+  PetriBackground background;
+  PetriCycle cycle;
+  PetriG1Policy policy;
+};
+
+/* allocation.c */
+
+gboolean petri_g1_start_allocation (PetriG1 *self, const PetriHost *host, GError **error);
+gboolean petri_g1_has_room (PetriG1 *self, gsize size);
+
+/* evacuation.c */
+
+void petri_evacuation_init (PetriEvacuation *self, PetriG1 *g1);
+void petri_evacuation_clear (PetriEvacuation *self);
+
+/* Empties the young regions and those of the old @groups. Returns FALSE if some objects had to
+ * stay where they were, for lack of room; the heap is sound either way. */
+gboolean petri_evacuation_run (PetriEvacuation *self, PetriInterest groups, guint survivor_regions);
+
+/* cycle.c */
+
+void petri_g1_init_cycle (PetriG1 *self);
+
+/* In a pause: just after an evacuation, just before one, and before a compaction. */
+void petri_g1_start_cycle (PetriG1 *self);
+void petri_g1_finish_scanning_survivors (PetriG1 *self);
+void petri_g1_abandon_cycle (PetriG1 *self);
+
+gboolean petri_g1_has_concurrent_work (const PetriG1 *self);
+
+/* compaction.c */
+
+void petri_g1_compact (PetriG1 *self, gboolean clear_soft);
+
+/* policy.c */
+
+void petri_g1_init_policy (PetriG1 *self);
+gboolean petri_g1_wants_cycle (PetriG1 *self);
+
+/* Sorts the old regions with most garbage into groups. Returns FALSE if none is worth taking. */
+gboolean petri_g1_choose_candidates (PetriG1 *self);
+
+/* The groups for this pause, and their live bytes. */
+PetriInterest petri_g1_choose_groups (PetriG1 *self, gsize young_bytes, gsize *live_bytes);
+
+void petri_g1_learn (PetriG1 *self, gint64 start_time, gsize young_bytes, gsize old_live_bytes);
+void petri_g1_resize (PetriG1 *self, gsize needed, gboolean may_shrink);
+void petri_g1_plan_eden (PetriG1 *self);
+
+/* inspection.c */
+
+void petri_g1_init_inspection (PetriG1 *self);
+gsize petri_g1_count_bytes (const PetriG1 *self,
+                            gboolean (*is_counted) (const PetriRegion *region));

@@ -1,0 +1,171 @@
+/* Handing out regions. Young ones come from the top of the heap and old ones from the bottom, so
+ * that a range test rules out most references that are of no interest to a young collection. */
+#include "regions.h"
+
+#include <sys/mman.h>
+
+#define MOST_REGIONS 2048
+#define FEWEST_REGIONS 64
+#define SMALLEST_REGION (64 * PETRI_KB)
+#define USUAL_REGION PETRI_MB
+
+static gsize
+choose_region_size (const PetriHost *host)
+{
+  gsize asked = (gsize) host->settings->get_number ("g1.region-size");
+  gsize size = host->maximum_size / MOST_REGIONS;
+
+  if (asked != 0)
+    size = asked;
+  else if (size < USUAL_REGION)
+    size = CLAMP (host->maximum_size / FEWEST_REGIONS, SMALLEST_REGION, USUAL_REGION);
+  return (gsize) 1 << g_bit_storage (size - 1);
+}
+
+gpointer
+petri_regions_new_table (const PetriRegions *self, gsize entry_size)
+{
+  return g_malloc0_n (((gsize) G_MAXUINT32 >> self->ref_shift) + 1, entry_size);
+}
+
+gboolean
+petri_regions_init (PetriRegions *self, const PetriHost *host, GError **error)
+{
+  gsize size = self->region_size = choose_region_size (host);
+
+  self->ref_shift = g_bit_storage (size - 1) - PETRI_REF_SHIFT;
+  self->count = (guint) (host->maximum_size / size);
+  self->capacity = MIN (petri_regions_count_needed (self, host->initial_size), self->count);
+  if (self->count < 4)
+    {
+      g_set_error (error, PETRI_TOOLKIT_ERROR, 0,
+                   "%s: regions of %zu KB are too large for a heap of %zu KB: g1 needs four",
+                   host->settings->get_origin ("g1.region-size"), size / PETRI_KB,
+                   host->maximum_size / PETRI_KB);
+      return FALSE;
+    }
+
+  PetriRange reserved = petri_range_reserve (host, (self->count + 1) * size, error);
+  if (reserved.start == NULL)
+    return FALSE;
+  self->extent.start = (char *) petri_align_up ((gsize) reserved.start, size);
+  self->extent.end = self->extent.start + self->count * size;
+
+  self->all = g_new0 (PetriRegion, self->count);
+  for (guint i = 0; i < self->count; i++)
+    self->all[i].start = self->all[i].top = self->extent.start + i * size;
+  self->counts[PETRI_REGION_FREE] = self->count;
+  self->highest_free = self->count - 1;
+
+  self->interests = petri_regions_new_table (self, sizeof (PetriInterest));
+  petri_card_table_init (&self->cards, self->extent);
+  self->remembered = petri_table_new (self->cards.size * sizeof (PetriInterest), FALSE);
+  petri_bitmap_init (&self->starts, self->extent);
+  return TRUE;
+}
+
+void
+petri_regions_clear (PetriRegions *self)
+{
+  petri_bitmap_clear (&self->starts);
+  petri_table_free (self->remembered, self->cards.size * sizeof (PetriInterest));
+  petri_card_table_clear (&self->cards);
+  g_free (self->interests);
+  g_free (self->all);
+}
+
+void
+petri_regions_set_role (PetriRegions *self, PetriRegion *region, PetriRegionRole role)
+{
+  self->counts[region->role]--;
+  self->counts[role]++;
+  region->role = role;
+  region->dead_bytes = 0;
+  *petri_regions_get_interest (self, region) =
+      petri_region_is_young (region) ? PETRI_INTEREST_YOUNG : 0;
+
+  if (role == PETRI_REGION_FREE)
+    {
+      guint index = (guint) (region - self->all);
+
+      self->lowest_free = MIN (self->lowest_free, index);
+      self->highest_free = MAX (self->highest_free, index);
+    }
+}
+
+/* Nobody reads the cards of young regions, so they are cleaned only for one that will be old. */
+static void
+clean_cards (PetriRegions *self, PetriRange range)
+{
+  petri_card_table_set_range (&self->cards, range, PETRI_CARD_CLEAN);
+}
+
+PetriRegion *
+petri_regions_take (PetriRegions *self, PetriRegionRole role)
+{
+  if (self->counts[PETRI_REGION_FREE] == 0)
+    return NULL;
+  while (self->all[self->lowest_free].role != PETRI_REGION_FREE)
+    self->lowest_free++;
+  while (self->all[self->highest_free].role != PETRI_REGION_FREE)
+    self->highest_free--;
+
+  PetriRegion *region =
+      &self->all[role == PETRI_REGION_OLD ? self->lowest_free : self->highest_free];
+  if (role == PETRI_REGION_OLD)
+    clean_cards (self, (PetriRange){ region->start, region->start + self->region_size });
+  petri_regions_set_role (self, region, role);
+  return region;
+}
+
+PetriRegion *
+petri_regions_find_run (PetriRegions *self, gsize size)
+{
+  guint needed = petri_regions_count_needed (self, size);
+  guint found = 0;
+
+  for (guint i = self->lowest_free; i <= self->highest_free; i++)
+    {
+      found = self->all[i].role == PETRI_REGION_FREE ? found + 1 : 0;
+      if (found == needed)
+        return &self->all[i + 1 - needed];
+    }
+  return NULL;
+}
+
+void
+petri_regions_take_run (PetriRegions *self, PetriRegion *first, gsize size)
+{
+  for (guint i = 0; i < petri_regions_count_needed (self, size); i++)
+    petri_regions_set_role (self, first + i,
+                            i == 0 ? PETRI_REGION_YOUNG_HUMONGOUS : PETRI_REGION_CONTINUED);
+  first->top = first->start + size;
+  first->age = 0;
+  clean_cards (self, petri_region_get_objects (first));
+}
+
+void
+petri_regions_free (PetriRegions *self, PetriRegion *region)
+{
+  guint count = MAX (petri_regions_count_needed (self, petri_region_get_used (region)), 1);
+
+  if (region->role == PETRI_REGION_OLD_HUMONGOUS)
+    region->top = region->start + PETRI_OBJECT_ALIGNMENT;
+  if (petri_region_is_old (region) || region->role == PETRI_REGION_SURVIVOR)
+    petri_bitmap_unset_range (&self->starts, petri_region_get_objects (region));
+
+  region->top = region->start;
+  for (guint i = 0; i < count; i++)
+    {
+      region[i].is_touched = TRUE;
+      petri_regions_set_role (self, &region[i], PETRI_REGION_FREE);
+    }
+}
+
+void
+petri_regions_uncommit (PetriRegions *self)
+{
+  PETRI_FOREACH_REGION (region, self)
+    if (region->role == PETRI_REGION_FREE && region->is_touched)
+      region->is_touched = madvise (region->start, self->region_size, MADV_DONTNEED) != 0;
+}

@@ -1,0 +1,162 @@
+/* The heap as equal regions that change role, and the side tables that describe them. */
+#pragma once
+
+#include <petri/toolkit/cards.h>
+
+typedef enum
+{
+  PETRI_REGION_FREE,
+  PETRI_REGION_EDEN,
+  PETRI_REGION_SURVIVOR,
+  PETRI_REGION_OLD,
+  PETRI_REGION_YOUNG_HUMONGOUS, /* the first region of one object that never moves */
+  PETRI_REGION_OLD_HUMONGOUS,
+  PETRI_REGION_CONTINUED, /* the rest of it */
+  PETRI_REGION_ROLE_COUNT,
+} PetriRegionRole;
+
+typedef struct
+{
+  char *start;
+  char *top; /* of its objects; past its own end for a humongous one */
+  PetriRegionRole role;
+  gboolean is_touched; /* not known to be all zero */
+  guint age;           /* of a young humongous object */
+  gsize dead_bytes;    /* as of the last marking */
+} PetriRegion;
+
+/* Why references into a region must be found without tracing the whole heap: it is young, or it
+ * belongs to one of the groups of old regions that mixed collections will take. */
+typedef guint16 PetriInterest;
+#define PETRI_GROUP_COUNT 15
+#define PETRI_INTEREST_YOUNG ((PetriInterest) (1 << PETRI_GROUP_COUNT))
+
+typedef struct
+{
+  PetriRange extent;
+  gsize region_size;
+  guint ref_shift; /* from a reference to an index of the tables by region */
+  guint count;
+  guint capacity; /* how many may be in use before the heap has to grow */
+  guint counts[PETRI_REGION_ROLE_COUNT];
+  PetriRegion *all;
+  guint lowest_free; /* no free region lies outside these two */
+  guint highest_free;
+
+  PetriInterest *interests; /* by region */
+  PetriCardTable cards;
+  PetriInterest *remembered; /* by card: the groups that it may refer to */
+  PetriBitmap starts;        /* of the objects in old and survivor regions */
+} PetriRegions;
+
+gboolean petri_regions_init (PetriRegions *self, const PetriHost *host, GError **error);
+void petri_regions_clear (PetriRegions *self);
+
+/* A zeroed table with an entry for every possible reference's region. */
+gpointer petri_regions_new_table (const PetriRegions *self, gsize entry_size);
+
+/* These return NULL when there is no such room. They leave the capacity to their caller. */
+PetriRegion *petri_regions_take (PetriRegions *self, PetriRegionRole role);
+PetriRegion *petri_regions_find_run (PetriRegions *self, gsize size);
+void petri_regions_take_run (PetriRegions *self, PetriRegion *first, gsize size);
+
+void petri_regions_set_role (PetriRegions *self, PetriRegion *region, PetriRegionRole role);
+
+/* Frees @region, with its continuation. */
+void petri_regions_free (PetriRegions *self, PetriRegion *region);
+
+/* Gives the system back the pages of the free regions. */
+void petri_regions_uncommit (PetriRegions *self);
+
+static inline guint
+petri_regions_count_used (const PetriRegions *self)
+{
+  return self->count - self->counts[PETRI_REGION_FREE];
+}
+
+static inline guint
+petri_regions_count_needed (const PetriRegions *self, gsize size)
+{
+  return (guint) MIN ((size + self->region_size - 1) / self->region_size, G_MAXINT);
+}
+
+static inline gboolean
+petri_regions_is_humongous (const PetriRegions *self, gsize size)
+{
+  return size >= self->region_size / 2;
+}
+
+static inline gsize
+petri_regions_get_index (const PetriRegions *self, gconstpointer address)
+{
+  return petri_address_get_ref (address) >> self->ref_shift;
+}
+
+static inline PetriRegion *
+petri_regions_find (const PetriRegions *self, gconstpointer address)
+{
+  return self->all + petri_regions_get_index (self, address)
+         - petri_regions_get_index (self, self->extent.start);
+}
+
+static inline PetriInterest *
+petri_regions_get_interest (const PetriRegions *self, const PetriRegion *region)
+{
+  return &self->interests[petri_regions_get_index (self, region->start)];
+}
+
+static inline PetriInterest *
+petri_regions_get_remembered (const PetriRegions *self, gconstpointer address)
+{
+  return &self->remembered[(guintptr) address >> PETRI_CARD_SHIFT];
+}
+
+static inline PetriRange
+petri_region_get_objects (const PetriRegion *self)
+{
+  return (PetriRange){ self->start, self->top };
+}
+
+static inline gsize
+petri_region_get_used (const PetriRegion *self)
+{
+  return (gsize) (self->top - self->start);
+}
+
+static inline gsize
+petri_region_get_live (const PetriRegion *self)
+{
+  return petri_region_get_used (self) - self->dead_bytes;
+}
+
+static inline gboolean
+petri_region_is_old (const PetriRegion *self)
+{
+  return self->role == PETRI_REGION_OLD || self->role == PETRI_REGION_OLD_HUMONGOUS;
+}
+
+static inline gboolean
+petri_region_is_young (const PetriRegion *self)
+{
+  return self->role == PETRI_REGION_EDEN || self->role == PETRI_REGION_SURVIVOR
+         || self->role == PETRI_REGION_YOUNG_HUMONGOUS;
+}
+
+static inline gboolean
+petri_region_is_humongous (const PetriRegion *self)
+{
+  return self->role == PETRI_REGION_YOUNG_HUMONGOUS || self->role == PETRI_REGION_OLD_HUMONGOUS;
+}
+
+static inline gboolean
+petri_region_is_primitive_array (const PetriRegion *self, const PetriShapeTable *table)
+{
+  if (!petri_region_is_humongous (self))
+    return FALSE;
+
+  PetriShape shape = table->shapes[petri_object_get_class_id ((const PetriObject *) self->start)];
+  return shape.element_size != 0 && shape.flags == 0;
+}
+
+#define PETRI_FOREACH_REGION(region, regions) \
+  for (PetriRegion *region = (regions)->all; region < (regions)->all + (regions)->count; region++)
