@@ -1,0 +1,228 @@
+/* The lines of the unified log, as HotSpot 17 words them. */
+#include "log.h"
+#include "xlog.h"
+
+#include <petri/vm.h>
+
+#define INFO(tags, ...) petri_xlog_print (PETRI_TAGS_##tags, PETRI_LEVEL_INFO, __VA_ARGS__)
+
+static void
+print_report (const PetriTimedReport *timed, guint number)
+{
+  const PetriReport *report = &timed->report;
+  double milliseconds = PETRI_MILLISECONDS (report->duration);
+
+  if (report->kind == PETRI_REPORT_PHASE)
+    INFO (PHASES, timed->time, "GC(%u)   %s: %.2fms", number, report->name, milliseconds);
+  else if (report->kind == PETRI_REPORT_CONCURRENT_BEGIN)
+    INFO (GC, timed->time, "GC(%u) %s", number, report->name);
+  else if (report->kind == PETRI_REPORT_CONCURRENT_END)
+    INFO (GC, timed->time, "GC(%u) %s %.3fms", number, report->name, milliseconds);
+  else
+    petri_xlog_print (PETRI_TAGS_ERGO, PETRI_LEVEL_DEBUG, timed->time, "GC(%u) %s: %s", number,
+                      report->name, report->reason);
+}
+
+static void
+print_ages (const PetriAgeTable *ages, const PetriPause *pause)
+{
+  g_auto (GStrv) lines = petri_describe_ages (ages);
+
+  petri_xlog_print (PETRI_TAGS_AGE, PETRI_LEVEL_DEBUG, pause->end_time,
+                    "GC(%u) Desired survivor size %lu bytes, new threshold %u (max threshold %u)",
+                    pause->number, (unsigned long) ages->desired_survivor_bytes, ages->threshold,
+                    ages->max_threshold);
+  petri_xlog_print (PETRI_TAGS_AGE, PETRI_LEVEL_TRACE, pause->end_time,
+                    "GC(%u) Age table with threshold %u (max threshold %u)", pause->number,
+                    ages->threshold, ages->max_threshold);
+  for (char **line = lines; *line != NULL; line++)
+    petri_xlog_print (PETRI_TAGS_AGE, PETRI_LEVEL_TRACE, pause->end_time, "GC(%u) %s",
+                      pause->number, *line);
+}
+
+static char *
+describe_change (const char *name, PetriSpaceUsage before, PetriSpaceUsage after)
+{
+  return g_strdup_printf ("%s: %luK(%luK)->%luK(%luK)", name, PETRI_KILOBYTES (before.used),
+                          PETRI_KILOBYTES (before.committed), PETRI_KILOBYTES (after.used),
+                          PETRI_KILOBYTES (after.committed));
+}
+
+static char *
+describe_spaces (const char *name, const PetriPause *pause, guint roles)
+{
+  return describe_change (name, petri_usage_sum (&pause->before, roles),
+                          petri_usage_sum (&pause->after, roles));
+}
+
+static void
+print_generations (const PetriPause *pause)
+{
+  g_autofree char *young = describe_spaces (petri_dialect_get ()->young, pause, PETRI_YOUNG);
+  g_autofree char *eden = describe_spaces ("Eden", pause, PETRI_EDEN);
+  g_autofree char *survivor = describe_spaces ("From", pause, PETRI_SURVIVOR);
+  g_autofree char *old = describe_spaces (petri_dialect_get ()->old, pause, PETRI_OLD);
+
+  if (petri_usage_sum (&pause->after, PETRI_YOUNG).committed > 0)
+    INFO (HEAP, pause->end_time, "GC(%u) %s %s %s", pause->number, young, eden, survivor);
+  INFO (HEAP, pause->end_time, "GC(%u) %s", pause->number, old);
+}
+
+static void
+print_regions (const PetriPause *pause, const char *name, guint roles)
+{
+  guint64 size = pause->after.region_size;
+  PetriSpaceUsage after = petri_usage_sum (&pause->after, roles);
+  g_autofree char *capacity = g_strdup_printf ("(%lu)", after.committed / size);
+
+  INFO (HEAP, pause->end_time, "GC(%u) %s regions: %lu->%lu%s", pause->number, name,
+        (petri_usage_sum (&pause->before, roles).used + size - 1) / size,
+        (after.used + size - 1) / size, roles == PETRI_OLD ? "" : capacity);
+}
+
+static PetriSpaceUsage
+get_metaspace (const PetriMetadataUsage *classes)
+{
+  return (PetriSpaceUsage){ .used = classes->used, .committed = classes->used };
+}
+
+static void
+print_spaces (const PetriPauseRecord *record)
+{
+  const PetriPause *pause = &record->pause;
+  g_autofree char *metaspace = describe_change (
+      "Metaspace", get_metaspace (&record->classes_before), get_metaspace (&record->classes_after));
+
+  if (pause->after.region_size == 0 || petri_dialect_get ()->kind != PETRI_DIALECT_G1)
+    print_generations (pause);
+  else
+    {
+      print_regions (pause, "Eden", PETRI_EDEN);
+      print_regions (pause, "Survivor", PETRI_SURVIVOR);
+      print_regions (pause, "Old", PETRI_OLD);
+    }
+  INFO (METASPACE, pause->end_time, "GC(%u) %s", pause->number, metaspace);
+}
+
+static void
+print_failure (const PetriPause *pause)
+{
+  PetriTags tags =
+      g_str_equal (pause->failure, "promotion failed") ? PETRI_TAGS_PROMOTION : PETRI_TAGS_GC;
+
+  petri_xlog_print (tags, PETRI_LEVEL_INFO, pause->end_time, "GC(%u) %c%s", pause->number,
+                    g_ascii_toupper (pause->failure[0]), pause->failure + 1);
+}
+
+static void
+print_safepoint (const PetriPauseRecord *record)
+{
+  static gint64 last_end;
+  const PetriPause *pause = &record->pause;
+
+  INFO (SAFEPOINT, pause->end_time,
+        "Safepoint \"Pause %s\", Time since last: %ld ns, Reaching safepoint: %ld ns, "
+        "Cleanup: 0 ns, At safepoint: %ld ns, Total: %ld ns",
+        pause->name, pause->start_time - last_end, record->stopped_time - pause->start_time,
+        pause->end_time - record->stopped_time, pause->end_time - pause->start_time);
+  last_end = pause->end_time;
+}
+
+static void
+write_pause (const PetriPauseRecord *record)
+{
+  const PetriPause *pause = &record->pause;
+  PetriSpaceUsage after = petri_usage_sum (&pause->after, PETRI_WHOLE_HEAP);
+  gint64 duration = pause->end_time - pause->start_time;
+  g_autofree char *title =
+      pause->cause != NULL
+          ? g_strdup_printf ("GC(%u) Pause %s (%s)", pause->number, pause->name, pause->cause)
+          : g_strdup_printf ("GC(%u) Pause %s", pause->number, pause->name);
+
+  INFO (START, pause->start_time, "%s", title);
+  for (guint i = 0; i < record->reports->len; i++)
+    print_report (&g_array_index (record->reports, PetriTimedReport, i), pause->number);
+  if (record->has_ages)
+    print_ages (&record->ages, pause);
+  if (pause->failure != NULL)
+    print_failure (pause);
+  if (pause->kind != PETRI_PAUSE_CYCLE)
+    print_spaces (record);
+  INFO (GC, pause->end_time, "%s %luM->%luM(%luM) %.3fms", title,
+        PETRI_MEGABYTES (petri_usage_sum (&pause->before, PETRI_WHOLE_HEAP).used),
+        PETRI_MEGABYTES (after.used), PETRI_MEGABYTES (after.committed),
+        PETRI_MILLISECONDS (duration));
+  INFO (CPU, pause->end_time, "GC(%u) User=%.2fs Sys=%.2fs Real=%.2fs", pause->number,
+        PETRI_SECONDS (record->cpu.user), PETRI_SECONDS (record->cpu.system),
+        PETRI_SECONDS (duration));
+  print_safepoint (record);
+  petri_xlog_flush ();
+}
+
+static void
+write_report (const PetriTimedReport *timed, guint pause_number, PetriCpuTime cpu)
+{
+  print_report (timed, pause_number);
+  petri_xlog_flush ();
+}
+
+static void
+write_exit (const PetriEvent *event, const PetriHeapUsage *usage)
+{
+  g_auto (GStrv) lines = petri_describe_heap (usage);
+
+  for (char **line = lines; *line != NULL; line++)
+    INFO (EXIT, event->time, "%s", *line);
+  petri_xlog_flush ();
+}
+
+static void
+write_class_event (const PetriEvent *event, gpointer data)
+{
+  const PetriClassEvent *step = event->class_event;
+
+  if (step->step != PETRI_CLASS_STEP_LOAD && step->step != PETRI_CLASS_STEP_UNLOAD)
+    return;
+
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&petri_log_lock);
+  g_autofree char *name = petri_class_dup_java_name (step->klass);
+  if (step->step == PETRI_CLASS_STEP_LOAD)
+    INFO (CLASS_LOAD, event->time, "%s source: %s", name,
+          step->klass->source != NULL ? step->klass->source : step->klass->loader->name);
+  else
+    INFO (CLASS_UNLOAD, event->time, "unloading class %s", name);
+  petri_xlog_flush ();
+}
+
+static void
+write_opening (void)
+{
+  const PetriHost *host = petri_heap.host;
+  gint64 now = petri_clock_now ();
+
+  INFO (GC, now, "Using %s", petri_heap.collector->title);
+  INFO (INIT, now, "Version: Petri " PETRI_VERSION);
+  INFO (INIT, now, "CPUs: %u available", petri_scheduler_get_processor_count ());
+  INFO (INIT, now, "Heap Initial Capacity: %luM", PETRI_MEGABYTES (host->initial_size));
+  INFO (INIT, now, "Heap Max Capacity: %luM", PETRI_MEGABYTES (host->maximum_size));
+  petri_xlog_flush ();
+}
+
+gboolean
+petri_unified_log_start (const PetriObserverHost *host, GPtrArray *formats, GError **error)
+{
+  static PetriLogFormat format = { write_pause, write_report, write_exit };
+  gboolean is_wanted = FALSE;
+
+  if (!petri_xlog_start (host->settings, error))
+    return FALSE;
+  for (PetriTags tags = 0; tags < PETRI_TAGS_CLASS_LOAD; tags++)
+    is_wanted |= petri_xlog_is_wanted (tags, PETRI_LEVEL_INFO);
+  if (is_wanted)
+    g_ptr_array_add (formats, &format);
+  if (petri_xlog_is_wanted (PETRI_TAGS_CLASS_LOAD, PETRI_LEVEL_INFO)
+      || petri_xlog_is_wanted (PETRI_TAGS_CLASS_UNLOAD, PETRI_LEVEL_INFO))
+    host->subscribe (PETRI_EVENT_BIT (PETRI_EVENT_CLASS), write_class_event, NULL);
+  write_opening ();
+  return TRUE;
+}

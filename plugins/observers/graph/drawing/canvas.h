@@ -1,0 +1,69 @@
+/* A picture in the making: a Graphviz graph, and the look that all views share. Every text given to
+ * it is plain, with a newline between lines, and stays text whatever it holds. */
+#pragma once
+
+#include "model/heap-graph.h"
+#include <graphviz/cgraph.h>
+
+#define PETRI_COLOUR_PROGRAM "#dbe9f6"
+#define PETRI_COLOUR_JDK "#ffffff"
+#define PETRI_COLOUR_ROOT "#ffe9a8"
+#define PETRI_COLOUR_SUBJECT "#f9c9c0"
+#define PETRI_COLOUR_GARBAGE "lightgrey"
+
+typedef struct
+{
+  const char *root; /* may be NULL */
+  guint max_nodes;
+  gboolean has_max_nodes; /* the user chose it, so summaries fill it */
+  guint max_elements;
+  gboolean folds;
+} PetriGraphOptions;
+
+typedef struct
+{
+  PetriHeapGraph *heap;
+  PetriGraphOptions options;
+  GArray *subjects; /* PetriNodes that the program gave in place of options.root; may be empty */
+  gboolean has_clusters;
+
+  Agraph_t *graph;
+  GHashTable *objects; /* the Agnode_t of each PetriNode drawn */
+  GString *caption;
+} PetriCanvas;
+
+PetriCanvas *petri_canvas_new (PetriHeapGraph *heap, const PetriGraphOptions *options);
+void petri_canvas_free (PetriCanvas *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (PetriCanvas, petri_canvas_free)
+
+/* How many more nodes max-nodes allows. The functions that add one return NULL if none. */
+guint petri_canvas_get_room (const PetriCanvas *self);
+
+/* The box called @name, made if it is new. */
+Agnode_t *petri_canvas_add_box (PetriCanvas *self, const char *name, const char *label,
+                                const char *colour);
+
+/* The node of an object, with its values, space and age; made if it is new. */
+Agnode_t *petri_canvas_add_object (PetriCanvas *self, PetriNode node);
+
+/* The box that a root comes from: a class's statics, a frame, and so on. */
+Agnode_t *petri_canvas_add_root (PetriCanvas *self, const PetriHeapRoot *root);
+
+/* Does nothing, and returns NULL, if an end is NULL. */
+Agedge_t *petri_canvas_add_edge (PetriCanvas *self, Agnode_t *from, Agnode_t *to,
+                                 const char *label);
+
+/* Adds a line to a node's label, or to the caption under the picture. */
+void petri_canvas_add_line (Agnode_t *node, const char *format, ...) G_GNUC_PRINTF (2, 3);
+void petri_canvas_remark (PetriCanvas *self, const char *format, ...) G_GNUC_PRINTF (2, 3);
+
+/* Sets an attribute of a graph, a node or an edge. */
+void petri_canvas_set (gpointer element, const char *name, const char *text);
+void petri_canvas_set_number (gpointer element, const char *name, guint64 number);
+
+/* Makes a node a table of @rows, which are Graphviz's HTML. */
+void petri_canvas_set_table (PetriCanvas *self, Agnode_t *node, const char *rows);
+
+/* Whether a picture could be written to @path: by its ending, and its folder. */
+gboolean petri_canvas_check_path (const char *path, GError **error);
+gboolean petri_canvas_write (PetriCanvas *self, const char *path, GError **error);

@@ -1,0 +1,189 @@
+/* Words for objects and their parts. */
+#include "labels.h"
+
+#define MAX_TEXT 60
+#define MAX_VALUES 8
+
+char *
+petri_label_size (guint64 bytes)
+{
+  static const char *const units[] = { "KB", "MB", "GB", "TB" };
+  guint unit = 0;
+
+  if (bytes < 1024)
+    return g_strdup_printf ("%u B", (guint) bytes);
+  for (; bytes >= 1 << 20 && unit + 1 < G_N_ELEMENTS (units); unit++)
+    bytes >>= 10;
+
+  guint64 tenths = (bytes * 10 + 512) >> 10;
+  return g_strdup_printf ("%lu.%lu %s", tenths / 10, tenths % 10, units[unit]);
+}
+
+char *
+petri_label_count (guint64 count, const char *noun)
+{
+  GString *text = g_string_new (NULL);
+
+  g_string_printf (text, "%lu", count);
+  for (gssize at = (gssize) text->len - 3; at > 0; at -= 3)
+    g_string_insert_c (text, at, ',');
+  g_string_append_printf (text, " %s", noun);
+  if (count != 1)
+    g_string_append (text, g_str_has_suffix (noun, "s") ? "es" : "s");
+  return g_string_free (text, FALSE);
+}
+
+const char *
+petri_label_short_name (const PetriHeapType *type)
+{
+  const char *dot = strrchr (type->name, '.');
+
+  return dot != NULL ? dot + 1 : type->name;
+}
+
+char *
+petri_label_object (const PetriHeapGraph *graph, PetriNode node)
+{
+  const PetriHeapType *type = petri_node_get_type (graph, node);
+  const PetriHeapType *mirrored = petri_node_get_mirrored (graph, node);
+  const char *name = petri_label_short_name (type);
+  const char *brackets = strstr (name, "[]");
+
+  if (mirrored != NULL)
+    return g_strconcat ("class ", petri_label_short_name (mirrored), NULL);
+  if (type->element_type == 0 || brackets == NULL)
+    return g_strdup (name);
+  return g_strdup_printf ("%.*s[%u]%s", (int) (brackets - name), name,
+                          petri_node_get_slots (graph, node).count, brackets + 2);
+}
+
+char *
+petri_label_slot (const PetriSlots *slots, guint32 index)
+{
+  return slots->fields != NULL ? g_strdup (slots->fields[index].name)
+                               : g_strdup_printf ("[%u]", index);
+}
+
+static char *
+label_real (double number, const char *format)
+{
+  char text[G_ASCII_DTOSTR_BUF_SIZE];
+
+  g_ascii_formatd (text, sizeof text, format, number);
+  return g_strconcat (text, text[strspn (text, "-0123456789")] == '\0' ? ".0" : "", NULL);
+}
+
+char *
+petri_label_value (const PetriSlots *slots, guint32 index)
+{
+  PetriType type = petri_slots_get_type (slots, index);
+  PetriValue value = { .j = (gint64) petri_slots_read (slots, index) };
+  guint unused_bits = 64 - 8 * petri_type_get_size (type);
+
+  if (type == PETRI_TYPE_BOOLEAN)
+    return g_strdup (value.j != 0 ? "true" : "false");
+  if (type == PETRI_TYPE_FLOAT || type == PETRI_TYPE_DOUBLE)
+    return type == PETRI_TYPE_FLOAT ? label_real (value.f, "%.7g") : label_real (value.d, "%.15g");
+  if (type != PETRI_TYPE_CHAR)
+    return g_strdup_printf ("%ld", (gint64) ((guint64) value.j << unused_bits) >> unused_bits);
+
+  GString *text = g_string_new ("'");
+  petri_append_printable (text, &(gunichar2){ (gunichar2) value.j }, 1);
+  return g_string_free (g_string_append_c (text, '\''), FALSE);
+}
+
+char *
+petri_label_link (const PetriHeapGraph *graph, PetriNode from, PetriNode to)
+{
+  PetriSlots slots = petri_node_get_slots (graph, from);
+
+  for (guint32 i = 0; i < slots.count; i++)
+    if (!petri_slots_is_weak (&slots, i) && petri_slots_get_target (&slots, i) == to)
+      return petri_label_slot (&slots, i);
+  return g_strdup (petri_node_get_type (graph, from)->mirror == to ? "<class>" : "");
+}
+
+char *
+petri_label_frame (const PetriHeapFrame *frame)
+{
+  const char *owner = petri_label_short_name (frame->owner);
+
+  if (frame->file == NULL || frame->line <= 0)
+    return g_strdup_printf ("%s.%s", owner, frame->method);
+  return g_strdup_printf ("%s.%s (%s:%d)", owner, frame->method, frame->file, frame->line);
+}
+
+char *
+petri_label_thread (const PetriHeapGraph *graph, PetriNode thread)
+{
+  g_autofree char *name =
+      petri_node_dup_text (graph, petri_node_follow (graph, thread, "name"), MAX_TEXT);
+
+  return name != NULL ? g_strdup_printf ("thread \"%s\"", name) : g_strdup ("thread");
+}
+
+static void
+append_elements (GString *text, const PetriSlots *slots)
+{
+  for (guint32 i = 0; i < MIN (slots->count, MAX_VALUES); i++)
+    {
+      g_autofree char *value = petri_label_value (slots, i);
+
+      g_string_append_printf (text, "%s%s", i == 0 ? "\n" : ", ", value);
+    }
+  if (slots->count > MAX_VALUES)
+    g_string_append (text, ", …");
+}
+
+/* Of the JDK's own fields, only the few that say something to its users are shown. */
+static gboolean
+is_telling (const PetriHeapField *field)
+{
+  static const char *const names[] = { "value", "size", "count", NULL };
+
+  return !field->owner->is_jdk || g_strv_contains (names, field->name);
+}
+
+static void
+append_fields (GString *text, const PetriSlots *slots, gboolean folds)
+{
+  guint shown = 0;
+
+  for (guint32 i = 0; i < slots->count; i++)
+    {
+      const PetriHeapField *field = &slots->fields[i];
+
+      if (field->type == PETRI_TYPE_REFERENCE || field->owner == NULL
+          || (folds && !is_telling (field)))
+        continue;
+      if (shown++ == MAX_VALUES)
+        {
+          g_string_append (text, "\n…");
+          return;
+        }
+
+      g_autofree char *value = petri_label_value (slots, i);
+      g_string_append_printf (text, "\n%s = %s", field->name, value);
+    }
+}
+
+char *
+petri_label_contents (const PetriHeapGraph *graph, PetriNode node, gboolean folds)
+{
+  const PetriHeapType *type = petri_node_get_type (graph, node);
+  gboolean has_name = petri_heap_type_extends (type, "java.lang.Thread")
+                      || petri_heap_type_extends (type, "java.lang.ClassLoader")
+                      || petri_heap_type_extends (type, "java.lang.Enum");
+  g_autofree char *string = petri_node_dup_text (
+      graph, has_name ? petri_node_follow (graph, node, "name") : node, MAX_TEXT);
+  PetriSlots slots = petri_node_get_slots (graph, node);
+  GString *text = g_string_new (NULL);
+
+  if (string != NULL)
+    g_string_printf (text, "\n\"%s\"", string);
+  if (slots.fields != NULL)
+    append_fields (text, &slots, folds);
+  else if (slots.element_type != PETRI_TYPE_REFERENCE)
+    append_elements (text, &slots);
+  return g_string_free (text, FALSE);
+}

@@ -1,0 +1,32 @@
+/* Words for objects and their parts. Free each with g_free (). */
+#pragma once
+
+#include "model/heap-graph.h"
+
+/* "24 B", "1.5 MB" */
+char *petri_label_size (guint64 bytes);
+
+/* "1 object", "1,024 objects"; @noun takes "s" or "es". */
+char *petri_label_count (guint64 count, const char *noun);
+
+/* The name without its package. Do not free it. */
+const char *petri_label_short_name (const PetriHeapType *type);
+
+/* "Node", "int[4]", "class Demo" */
+char *petri_label_object (const PetriHeapGraph *graph, PetriNode node);
+
+/* "next", "[3]" */
+char *petri_label_slot (const PetriSlots *slots, guint32 index);
+
+/* A primitive's value, as Java writes it. */
+char *petri_label_value (const PetriSlots *slots, guint32 index);
+
+/* The slot of @from that holds @to strongly; "" if none does. */
+char *petri_label_link (const PetriHeapGraph *graph, PetriNode from, PetriNode to);
+
+/* "Demo.main (Demo.java:12)", "thread "main"" */
+char *petri_label_frame (const PetriHeapFrame *frame);
+char *petri_label_thread (const PetriHeapGraph *graph, PetriNode thread);
+
+/* An object's text, boxed value, first elements or primitive fields, each line after a newline. */
+char *petri_label_contents (const PetriHeapGraph *graph, PetriNode node, gboolean folds);

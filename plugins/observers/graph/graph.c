@@ -1,0 +1,259 @@
+/* The graph observer: decides when to draw, and joins a source, a view and a file. */
+#include "sources/sources.h"
+#include "views/views.h"
+
+#include <petri/config.h>
+#include <petri/file-names.h>
+#include <petri/heap-tools.h>
+
+#define DEFAULT_FILE "heap.svg"
+
+/* Stopping the world guards this, and Graphviz, which is not made for threads. */
+static guint picture_count;
+
+static const char *const *moments;
+static GStrv collections;
+
+static PetriGraphOptions
+read_options (void)
+{
+  return (PetriGraphOptions){
+    .root = petri_settings.get_text ("graph.root"),
+    .max_nodes = (guint) petri_settings.get_number ("graph.max-nodes"),
+    .has_max_nodes = petri_settings.is_set ("graph.max-nodes"),
+    .max_elements = (guint) petri_settings.get_number ("graph.max-elements"),
+    .folds = petri_settings.get_boolean ("graph.fold"),
+  };
+}
+
+static gboolean
+finish (PetriCanvas *canvas, const char *view, const char *file, GError **error)
+{
+  return petri_view_draw (canvas, view != NULL ? view : petri_settings.get_text ("graph.view"),
+                          error)
+         && petri_canvas_write (canvas, file, error);
+}
+
+static gboolean
+draw_dump (const char *dump, const char *file, GError **error)
+{
+  g_autoptr (PetriHeapGraph) heap =
+      petri_canvas_check_path (file, error) ? petri_heap_graph_new_from_dump (dump, error) : NULL;
+
+  if (heap == NULL)
+    return FALSE;
+
+  PetriGraphOptions options = read_options ();
+  g_autoptr (PetriCanvas) canvas = petri_canvas_new (heap, &options);
+  return finish (canvas, NULL, file, error);
+}
+
+/* The array in which the program passed its objects must not count as keeping them alive. */
+static void
+take_subjects (PetriCanvas *canvas, PetriRef array)
+{
+  GArray *roots = canvas->heap->roots;
+  PetriNode node = petri_live_graph_find (canvas->heap, array);
+  PetriSlots elements = petri_node_get_slots (canvas->heap, node);
+
+  for (guint32 i = 0; i < elements.count; i++)
+    {
+      PetriNode subject = petri_slots_get_target (&elements, i);
+
+      g_array_append_vals (canvas->subjects, &subject, subject != 0);
+    }
+  for (guint i = roots->len; i-- > 0;)
+    if (g_array_index (roots, PetriHeapRoot, i).node == node)
+      g_array_remove_index (roots, i);
+}
+
+/* With the world stopped. @pause is the one about to begin, or NULL. @title may be NULL. */
+static gboolean
+draw_stopped (const PetriGraphRequest *request, const PetriPause *pause, const char *title,
+              GError **error)
+{
+  g_autofree char *file = petri_file_name_expand (request->file, ++picture_count);
+
+  if (!petri_canvas_check_path (file, error))
+    return FALSE;
+
+  PetriGraphOptions options = read_options ();
+  g_autoptr (PetriHeapGraph) heap = petri_heap_graph_new_live (pause);
+  g_autoptr (PetriCanvas) canvas = petri_canvas_new (heap, &options);
+  if (request->roots != NULL)
+    take_subjects (canvas, *request->roots);
+  if (title != NULL)
+    petri_canvas_remark (canvas, "%s", title);
+  return finish (canvas, request->view, file, error);
+}
+
+static gboolean
+draw_heap (PetriThread *thread, const PetriGraphRequest *request, GError **error)
+{
+  petri_world_stop (thread);
+  gboolean is_drawn = draw_stopped (request, NULL, NULL, error);
+  petri_world_resume ();
+  return is_drawn;
+}
+
+static const char *
+get_file (void)
+{
+  const char *file = petri_settings.get_text ("graph.file");
+
+  return file != NULL ? file : DEFAULT_FILE;
+}
+
+/* "3" or "3-7" */
+static gboolean
+parse_range (const char *text, guint64 *first, guint64 *last)
+{
+  g_auto (GStrv) ends = g_strsplit (text, "-", 2);
+
+  return ends[0] != NULL
+         && g_ascii_string_to_unsigned (g_strstrip (ends[0]), 10, 0, G_MAXUINT, first, NULL)
+         && g_ascii_string_to_unsigned (g_strstrip (ends[ends[1] != NULL]), 10, *first, G_MAXUINT,
+                                        last, NULL);
+}
+
+static gboolean
+is_chosen (const PetriPause *pause)
+{
+  guint64 first, last;
+
+  for (char **item = collections; *item != NULL; item++)
+    if (parse_range (*item, &first, &last) ? pause->number >= first && pause->number <= last
+        : g_str_equal (*item, "young")     ? pause->kind == PETRI_PAUSE_YOUNG
+                                           : pause->kind == PETRI_PAUSE_FULL)
+      return TRUE;
+  return FALSE;
+}
+
+static char *
+make_title (const PetriEvent *event)
+{
+  if (event->kind == PETRI_EVENT_EXIT)
+    return g_strdup ("At exit.");
+  if (event->kind == PETRI_EVENT_OUT_OF_MEMORY)
+    return g_strdup_printf ("At OutOfMemoryError: %s.", event->message);
+  return g_strdup_printf ("%s GC(%u) Pause %s.",
+                          event->kind == PETRI_EVENT_PAUSE_BEGIN ? "Before" : "After",
+                          event->pause->number, event->pause->name);
+}
+
+static gboolean
+wants_picture (const PetriEvent *event)
+{
+  static gint has_run_out;
+  static guint collection_pictures;
+
+  if (event->kind == PETRI_EVENT_OUT_OF_MEMORY)
+    return g_atomic_int_compare_and_exchange (&has_run_out, FALSE, TRUE);
+  if (event->kind == PETRI_EVENT_EXIT)
+    return TRUE;
+  if (!is_chosen (event->pause) || petri_base_classes.object_array == NULL)
+    return FALSE;
+
+  guint limit = (guint) petri_settings.get_number ("graph.max-pictures");
+  if (collection_pictures++ == limit)
+    g_printerr ("petri: no more collections are drawn, past graph.max-pictures = %u\n", limit);
+  return collection_pictures <= limit;
+}
+
+/* A picture that fails is reported, and the program goes on. */
+static void
+listen (const PetriEvent *event, gpointer data)
+{
+  if (!wants_picture (event))
+    return;
+
+  g_autofree char *title = make_title (event);
+  g_autoptr (GError) error = NULL;
+  petri_world_stop (event->thread);
+  if (!draw_stopped (&(PetriGraphRequest){ get_file () },
+                     event->kind == PETRI_EVENT_PAUSE_BEGIN ? event->pause : NULL, title, &error))
+    g_printerr ("petri: %s\n", error->message);
+  petri_world_resume ();
+}
+
+static gboolean
+read_collections (const PetriSettingsReader *settings, GError **error)
+{
+  guint64 first, last;
+
+  collections = g_strsplit (settings->get_text ("graph.collections"), ",", -1);
+  for (char **item = collections; *item != NULL; item++)
+    if (!g_str_equal (g_strstrip (*item), "young") && !g_str_equal (*item, "full")
+        && !parse_range (*item, &first, &last))
+      return petri_config_fail (
+          error, settings->get_origin ("graph.collections"),
+          "graph.collections cannot have \"%s\": list young, full, numbers and "
+          "ranges such as 3-7",
+          *item);
+  return TRUE;
+}
+
+static guint32
+choose_events (void)
+{
+  static const struct
+  {
+    const char *moment;
+    PetriEventKind kind;
+  } events[] = { { "exit", PETRI_EVENT_EXIT },
+                 { "oom", PETRI_EVENT_OUT_OF_MEMORY },
+                 { "before-gc", PETRI_EVENT_PAUSE_BEGIN },
+                 { "after-gc", PETRI_EVENT_PAUSE_END } };
+  guint32 kinds = 0;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (events); i++)
+    if (g_strv_contains (moments, events[i].moment))
+      kinds |= PETRI_EVENT_BIT (events[i].kind);
+  return kinds;
+}
+
+static gboolean
+start (const PetriObserverHost *host, GError **error)
+{
+  g_autofree char *first_file = petri_file_name_expand (get_file (), 1);
+
+  moments = host->settings->get_list ("graph.when");
+  if (choose_events () != 0 && !petri_canvas_check_path (first_file, error))
+    return FALSE;
+  host->subscribe (choose_events (), listen, NULL);
+  return read_collections (host->settings, error);
+}
+
+const PetriPlugin *
+petri_plugin_describe (void)
+{
+  static const PetriSetting settings[] = {
+    { "graph.file", PETRI_SETTING_PATH, NULL,
+      "The picture: .dot, .svg, .png or .pdf, where %n numbers several; default: " DEFAULT_FILE },
+    { "graph.when", PETRI_SETTING_CHOICE_LIST, "exit", "When to draw, besides calls of petri.Heap",
+      .choices = "exit oom before-gc after-gc never" },
+    { "graph.view", PETRI_SETTING_CHOICE, "objects", "What to draw", .choices = PETRI_VIEW_NAMES },
+    { "graph.root", PETRI_SETTING_TEXT, NULL,
+      "A static field, a class or a loader's name; default: the program's roots" },
+    { "graph.max-nodes", PETRI_SETTING_INTEGER, "200", "The most nodes in a picture", 1, 10000000 },
+    { "graph.max-elements", PETRI_SETTING_INTEGER, "16",
+      "The most references drawn from one array or collection", 1, G_MAXINT32 },
+    { "graph.fold", PETRI_SETTING_BOOLEAN, "true", "Hide the JDK's own roots and inner objects" },
+    { "graph.collections", PETRI_SETTING_TEXT, "young, full",
+      "The collections to draw: young, full, and numbers or ranges as in the log" },
+    { "graph.max-pictures", PETRI_SETTING_INTEGER, "100", "The most pictures of collections", 1,
+      G_MAXINT32 },
+    { NULL },
+  };
+  static const PetriGraphInterface interface = { { start }, draw_heap, draw_dump };
+  static const PetriPlugin plugin = {
+    .interface_version = PETRI_INTERFACE_VERSION,
+    .kind = PETRI_PLUGIN_OBSERVER,
+    .name = "graph",
+    .summary =
+        "Draws the heap with Graphviz: objects, classes, dominators, paths, loaders, threads",
+    .settings = settings,
+    .interface = &interface,
+  };
+  return &plugin;
+}

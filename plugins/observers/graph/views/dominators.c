@@ -1,0 +1,211 @@
+/* The dominators view: the top of the tree of who retains what. */
+#include "views.h"
+
+#define MAX_DEPTH 10
+#define MAX_CHILDREN 3
+#define MAX_TOPS 4
+
+/* A child is drawn if it retains this share of what the top of its branch does. */
+#define SMALLEST_SHARE 50
+
+typedef struct
+{
+  PetriNode node;
+  Agnode_t *box;
+  guint64 smallest_bytes;
+  gboolean repeats; /* it is of its parent's class, as in a list or a tree */
+  guint child_count;
+  PetriNode largest[MAX_TOPS]; /* ended by 0 if there are fewer */
+} Branch;
+
+typedef struct
+{
+  PetriCanvas *canvas;
+  const PetriDominators *tree;
+  GArray *next_level;
+  guint64 left_out;
+} Drawing;
+
+static void
+offer (const Drawing *self, Branch *branch, PetriNode node)
+{
+  const guint64 *retained = self->tree->retained_bytes;
+
+  branch->child_count++;
+  for (guint i = 0; i < MAX_TOPS && node != 0; i++)
+    if (branch->largest[i] == 0 || retained[node] > retained[branch->largest[i]])
+      {
+        PetriNode displaced = branch->largest[i];
+
+        branch->largest[i] = node;
+        node = displaced;
+      }
+}
+
+static void
+add_branch (Drawing *self, Branch branch)
+{
+  const PetriDominators *tree = self->tree;
+  guint64 bytes = tree->retained_bytes[branch.node];
+  g_autofree char *size = petri_label_size (bytes);
+  g_autofree char *count = petri_label_count (tree->retained_counts[branch.node], "object");
+  guint percent = (guint) (bytes * 100 / MAX (tree->retained_bytes[0], 1));
+
+  self->left_out += branch.box == NULL;
+  if (branch.box == NULL)
+    return;
+  petri_canvas_add_line (branch.box, "retains %s (%u%%)\nin %s", size, percent, count);
+  petri_canvas_set_number (branch.box, "retained_bytes", bytes);
+  petri_canvas_set_number (branch.box, "penwidth", 1 + percent / 25);
+  g_array_append_val (self->next_level, branch);
+}
+
+static gboolean
+is_root (const PetriHeapGraph *heap, PetriNode node)
+{
+  for (guint i = 0; i < heap->roots->len; i++)
+    if (g_array_index (heap->roots, PetriHeapRoot, i).node == node)
+      return TRUE;
+  return FALSE;
+}
+
+static void
+draw_tops (Drawing *self, const Branch *candidates, guint limit)
+{
+  PetriCanvas *canvas = self->canvas;
+
+  for (guint i = 0; i < limit && candidates->largest[i] != 0; i++)
+    {
+      PetriNode node = candidates->largest[i];
+      guint64 smallest = self->tree->retained_bytes[node] / SMALLEST_SHARE;
+
+      if (self->tree->retained_bytes[node]
+          < self->tree->retained_bytes[candidates->largest[0]] / SMALLEST_SHARE)
+        return;
+      add_branch (self,
+                  (Branch){ node,
+                            is_root (canvas->heap, node)
+                                ? petri_draw_rooted (canvas, petri_find_root (canvas->heap, node))
+                                : petri_canvas_add_object (canvas, node),
+                            smallest });
+    }
+}
+
+/* The program's largest come first. The JDK's count only if they are large in the whole heap. */
+static void
+start_from_roots (Drawing *self)
+{
+  const PetriHeapGraph *heap = self->canvas->heap;
+  const PetriDominators *tree = self->tree;
+  Branch programs = { 0 }, others = { 0 };
+
+  for (PetriNode node = 1; node < heap->end; node++)
+    if (tree->parents[node] == 0)
+      offer (self, petri_node_is_programs (heap, node) ? &programs : &others, node);
+
+  guint64 bar = programs.largest[0] != 0 ? tree->retained_bytes[programs.largest[0]] / 4 : 0;
+  guint other_count = 0;
+  while (other_count < MAX_TOPS && others.largest[other_count] != 0
+         && tree->retained_bytes[others.largest[other_count]]
+                > MAX (bar, tree->retained_bytes[0] / 20))
+    other_count++;
+  draw_tops (self, &programs, MAX_TOPS);
+  draw_tops (self, &others, programs.largest[0] != 0 ? other_count : MAX_TOPS);
+}
+
+static void
+start_from_subject (Drawing *self, const PetriSubject *subject)
+{
+  const PetriHeapGraph *heap = self->canvas->heap;
+  g_autoptr (GArray) starts = petri_subject_list_starts (subject);
+  Branch candidates = { 0 };
+
+  for (guint i = 0; i < starts->len; i++)
+    {
+      PetriNode node = g_array_index (starts, PetriNode, i), parent = self->tree->parents[node];
+
+      if (parent != PETRI_UNREACHED
+          && (parent == 0 || starts->len == 1
+              || heap->type_indices[parent] != heap->type_indices[node]))
+        offer (self, &candidates, node);
+    }
+  draw_tops (self, &candidates, MAX_TOPS);
+}
+
+static void
+draw_children (Drawing *self, const Branch *branch)
+{
+  PetriCanvas *canvas = self->canvas;
+  guint drawn = 0;
+
+  for (guint i = 0; i < MAX_CHILDREN && branch->largest[i] != 0; i++)
+    {
+      PetriNode child = branch->largest[i];
+      gboolean repeats =
+          canvas->heap->type_indices[child] == canvas->heap->type_indices[branch->node];
+
+      if (self->tree->retained_bytes[child] < branch->smallest_bytes
+          && (i > 0 || branch->child_count < 10))
+        break;
+      if ((repeats && branch->repeats)
+          || g_hash_table_contains (canvas->objects, GUINT_TO_POINTER (child)))
+        continue;
+
+      g_autofree char *label = petri_label_link (canvas->heap, branch->node, child);
+      Agnode_t *box = petri_canvas_add_object (canvas, child);
+      Agedge_t *edge = petri_canvas_add_edge (canvas, branch->box, box, label);
+      if (edge != NULL && *label == '\0')
+        petri_canvas_set (edge, "style", "dotted");
+      add_branch (self, (Branch){ child, box, branch->smallest_bytes, repeats });
+      drawn++;
+    }
+  if (drawn > 0 && drawn < branch->child_count)
+    petri_canvas_add_line (branch->box, "… %u more branches", branch->child_count - drawn);
+}
+
+/* The tree has no lists of children, so one pass over all nodes finds those of a whole level. */
+static void
+draw_level (Drawing *self, GArray *level)
+{
+  const PetriNode *parents = self->tree->parents;
+  g_autofree guint8 *has_branch = g_new0 (guint8, self->canvas->heap->end);
+  g_autoptr (GHashTable) branches = g_hash_table_new (NULL, NULL);
+
+  for (guint i = 0; i < level->len; i++)
+    {
+      Branch *branch = &g_array_index (level, Branch, i);
+
+      has_branch[branch->node] = self->tree->retained_bytes[branch->node] >= branch->smallest_bytes;
+      g_hash_table_insert (branches, GUINT_TO_POINTER (branch->node), branch);
+    }
+  for (PetriNode node = 1; node < self->canvas->heap->end; node++)
+    if (parents[node] != PETRI_UNREACHED && has_branch[parents[node]])
+      offer (self, g_hash_table_lookup (branches, GUINT_TO_POINTER (parents[node])), node);
+  for (guint i = 0; i < level->len; i++)
+    draw_children (self, &g_array_index (level, Branch, i));
+}
+
+void
+petri_draw_dominators (PetriCanvas *canvas, const PetriSubject *subject)
+{
+  g_autoptr (PetriDominators) tree = petri_dominators_new (canvas->heap);
+  g_autofree char *size = petri_label_size (tree->retained_bytes[0]);
+  g_autofree char *count = petri_label_count (tree->retained_counts[0], "object");
+  Drawing self = { canvas, tree, g_array_new (FALSE, FALSE, sizeof (Branch)) };
+
+  if (subject->is_given)
+    start_from_subject (&self, subject);
+  else
+    start_from_roots (&self);
+  for (guint depth = 0; depth < MAX_DEPTH && self.next_level->len > 0; depth++)
+    {
+      g_autoptr (GArray) level = self.next_level;
+
+      self.next_level = g_array_new (FALSE, FALSE, sizeof (Branch));
+      draw_level (&self, level);
+    }
+  g_array_unref (self.next_level);
+  petri_canvas_remark (canvas, "The roots keep %s in %s. Only the largest branches are shown.",
+                       size, count);
+  petri_remark_left_out (canvas, self.left_out, "branch object");
+}
