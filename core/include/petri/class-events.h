@@ -30,7 +30,8 @@ typedef enum
   PETRI_SEARCH_OWN_CLASSES,    /* .loader looks in its own path or modules */
   PETRI_SEARCH_RESOURCE,       /* .loader is asked for a resource, and may delegate */
   PETRI_SEARCH_OWN_RESOURCES,  /* .loader looks in its own path or modules */
-  PETRI_SEARCH_SERVICE,        /* a ServiceLoader is made, to search from .loader */
+  PETRI_SEARCH_SERVICE,        /* a ServiceLoader looks for its next provider, from .loader */
+  PETRI_SEARCH_PLACE,          /* a step of an own search: .name is a jar or a folder */
 } PetriSearch;
 
 /* Each search is published as it begins and as it ends. Those of one thread nest. */
@@ -41,11 +42,13 @@ typedef struct PetriDelegationEvent
 
   /* At the beginning. */
   PetriLoader *loader;
-  const char *name;   /* a class's or service's in internal form, or a resource's */
-  const char *reason; /* "superclass"; may be NULL */
+  const char *name;            /* a class's or service's in internal form, or a resource's */
+  const char *reason;          /* "superclass"; may be NULL */
+  PetriLoader *context_loader; /* the thread's; NULL in a request */
 
   /* At the end. */
   gboolean is_found;
+  gboolean is_deferred; /* the answer is an enumeration, which searches as it is read */
   PetriClass *klass;    /* the class that was found */
   const char *location; /* where a resource was found; may be NULL */
 } PetriDelegationEvent;

@@ -1,0 +1,9 @@
+/* Configured loaders at work: the C half of the class PolicyLoader. */
+#pragma once
+
+#include <petri/thread.h>
+
+gboolean petri_policies_start (GError **error);
+
+/* Makes the loaders, and sets the system and context loaders. */
+gboolean petri_policies_install (PetriThread *thread);
