@@ -1,0 +1,222 @@
+/* An x86-64 assembler. Zydis encodes the instructions; this adds labels, branches that are as
+ * short as they can be, and alignment. Code lies in the lowest 2 GB, so 32 bits hold any label. */
+#pragma once
+
+#include <Zydis/Mnemonic.h>
+#include <glib.h>
+
+typedef enum __attribute__ ((packed))
+{
+  RAX,
+  RCX,
+  RDX,
+  RBX,
+  RSP,
+  RBP,
+  RSI,
+  RDI,
+  R8,
+  R9,
+  R10,
+  R11,
+  R12,
+  R13,
+  R14,
+  R15,
+  XMM0,
+  XMM1,
+  XMM14 = XMM0 + 14,
+  XMM15,
+  PETRI_REGISTER_COUNT,
+  PETRI_NO_REGISTER = PETRI_REGISTER_COUNT,
+} PetriRegister;
+
+/* In the processor's numbering, where the lowest bit negates. */
+typedef enum __attribute__ ((packed))
+{
+  PETRI_CC_OVERFLOW,
+  PETRI_CC_NO_OVERFLOW,
+  PETRI_CC_BELOW,
+  PETRI_CC_ABOVE_OR_EQUAL,
+  PETRI_CC_EQUAL,
+  PETRI_CC_NOT_EQUAL,
+  PETRI_CC_BELOW_OR_EQUAL,
+  PETRI_CC_ABOVE,
+  PETRI_CC_SIGN,
+  PETRI_CC_NO_SIGN,
+  PETRI_CC_PARITY,
+  PETRI_CC_NO_PARITY,
+  PETRI_CC_LESS,
+  PETRI_CC_GREATER_OR_EQUAL,
+  PETRI_CC_LESS_OR_EQUAL,
+  PETRI_CC_GREATER,
+  PETRI_CC_ALWAYS,
+} PetriConditionCode;
+
+/* A place in the code. 0 is no label. */
+typedef guint32 PetriLabel;
+
+typedef enum __attribute__ ((packed))
+{
+  PETRI_X86_NONE,
+  PETRI_X86_REGISTER,
+  PETRI_X86_MEMORY,
+  PETRI_X86_IMMEDIATE,
+} PetriX86Kind;
+
+typedef struct
+{
+  PetriX86Kind kind;
+  guint8 size;        /* bytes */
+  PetriRegister base; /* also the register of a register operand */
+  PetriRegister index : 6;
+  guint8 shift : 2;
+  PetriLabel label; /* its address is the displacement */
+  gint64 value;     /* the displacement or the immediate */
+} PetriX86Operand;
+
+/* Code is written to any of these in any order, and ends up in this one. */
+typedef enum
+{
+  PETRI_SECTION_MAIN,
+  PETRI_SECTION_COLD, /* slow paths */
+  PETRI_SECTION_DATA,
+  PETRI_SECTION_COUNT
+} PetriSection;
+
+typedef struct PetriAssembler PetriAssembler;
+
+PetriAssembler *petri_assembler_new (void);
+void petri_assembler_free (PetriAssembler *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (PetriAssembler, petri_assembler_free)
+
+/* Returns the section that was in use. */
+PetriSection petri_assembler_switch (PetriAssembler *self, PetriSection section);
+
+void petri_assembler_emit (PetriAssembler *self, ZydisMnemonic mnemonic,
+                           const PetriX86Operand *operands, guint count);
+void petri_assembler_emit_bytes (PetriAssembler *self, gconstpointer bytes, guint count);
+
+/* Makes the next instruction atomic. */
+void petri_assembler_lock (PetriAssembler *self);
+
+PetriLabel petri_assembler_new_label (PetriAssembler *self);
+void petri_assembler_bind (PetriAssembler *self, PetriLabel label);
+
+/* A new label, bound here. */
+PetriLabel petri_assembler_mark (PetriAssembler *self);
+
+void petri_assembler_branch (PetriAssembler *self, PetriConditionCode condition, PetriLabel target);
+
+/* These two reach only other code in the code cache. */
+void petri_assembler_call (PetriAssembler *self, gconstpointer target);
+void petri_assembler_branch_out (PetriAssembler *self, PetriConditionCode condition,
+                                 gconstpointer target);
+
+/* A call whose last four bytes can be changed while other threads run it. */
+void petri_assembler_patchable_call (PetriAssembler *self, gconstpointer target);
+
+/* Pads with no-ops to a multiple of @alignment, unless that takes more than @limit bytes. */
+void petri_assembler_align (PetriAssembler *self, guint alignment, guint limit);
+
+/* The address of @label, as eight bytes of data. */
+void petri_assembler_emit_address (PetriAssembler *self, PetriLabel label);
+
+/* Settles every branch, and returns the size of the code. Nothing may be emitted afterwards. */
+gsize petri_assembler_finish (PetriAssembler *self);
+guint32 petri_assembler_get_offset (const PetriAssembler *self, PetriLabel label);
+void petri_assembler_copy (const PetriAssembler *self, guint8 *destination);
+
+/* Operands. */
+
+static inline PetriX86Operand
+x86_register (PetriRegister number, guint size)
+{
+  return (PetriX86Operand){ .kind = PETRI_X86_REGISTER, .size = size, .base = number };
+}
+
+static inline PetriX86Operand
+x86_r32 (PetriRegister number)
+{
+  return x86_register (number, 4);
+}
+
+static inline PetriX86Operand
+x86_r64 (PetriRegister number)
+{
+  return x86_register (number, 8);
+}
+
+static inline PetriX86Operand
+x86_immediate (gint64 value)
+{
+  return (PetriX86Operand){ .kind = PETRI_X86_IMMEDIATE, .value = value };
+}
+
+/* @size bytes at @base + (@index << @shift) + @displacement. */
+static inline PetriX86Operand
+x86_indexed (PetriRegister base, PetriRegister index, guint shift, gint64 displacement, guint size)
+{
+  return (PetriX86Operand){ PETRI_X86_MEMORY, size, base, index, shift, 0, displacement };
+}
+
+static inline PetriX86Operand
+x86_memory (PetriRegister base, gint64 displacement, guint size)
+{
+  return x86_indexed (base, PETRI_NO_REGISTER, 0, displacement, size);
+}
+
+/* @address lies in the lowest 2 GB. */
+static inline PetriX86Operand
+x86_absolute (gconstpointer address, guint size)
+{
+  return x86_memory (PETRI_NO_REGISTER, (gint64) (guintptr) address, size);
+}
+
+static inline PetriX86Operand
+x86_at_label (PetriLabel label, guint size)
+{
+  return (
+      PetriX86Operand){ PETRI_X86_MEMORY, size, PETRI_NO_REGISTER, PETRI_NO_REGISTER, 0, label };
+}
+
+static inline PetriX86Operand
+x86_resize (PetriX86Operand operand, guint size)
+{
+  operand.size = size;
+  return operand;
+}
+
+static inline gboolean
+x86_is_register (PetriX86Operand operand, PetriRegister number)
+{
+  return operand.kind == PETRI_X86_REGISTER && operand.base == number;
+}
+
+static inline gboolean
+x86_is_vector (PetriX86Operand operand)
+{
+  return operand.kind == PETRI_X86_REGISTER && operand.base >= XMM0;
+}
+
+static inline gboolean
+x86_fits_immediate (gint64 value)
+{
+  return value == (gint32) value;
+}
+
+static inline PetriConditionCode
+x86_negate (PetriConditionCode condition)
+{
+  return condition ^ 1;
+}
+
+ZydisMnemonic x86_get_conditional_move (PetriConditionCode condition);
+ZydisMnemonic x86_get_conditional_set (PetriConditionCode condition);
+
+/* X86 (assembler, ADD, x86_r32 (RAX), x86_immediate (1)) */
+#define X86(assembler, mnemonic, ...) X86_EMIT (assembler, ZYDIS_MNEMONIC_##mnemonic, __VA_ARGS__)
+#define X86_EMIT(assembler, mnemonic, ...)                                             \
+  petri_assembler_emit (assembler, mnemonic, (const PetriX86Operand[]){ __VA_ARGS__ }, \
+                        sizeof ((const PetriX86Operand[]){ __VA_ARGS__ })              \
+                            / sizeof (PetriX86Operand))

@@ -1,0 +1,75 @@
+/* The back end's phases, in order. */
+#include "backend/emitter.h"
+
+const char petri_code_cache_is_full[] = "the code cache is full";
+
+static void
+generate (PetriEmitter *emitter)
+{
+  PetriLir *lir = emitter->lir;
+
+  petri_lir_select (lir);
+  petri_lir_find_liveness (lir);
+  petri_lir_allocate_registers (lir);
+  petri_lir_connect_blocks (lir);
+  petri_lir_assign_slots (lir);
+  petri_lir_lay_out (lir);
+  emitter->frame_size = petri_frame_get_size (lir->slot_count);
+  petri_emit_method (emitter);
+}
+
+static gboolean
+try_to_generate (PetriEmitter *emitter)
+{
+  jmp_buf escape;
+
+  emitter->lir->graph->escape = &escape;
+  if (setjmp (escape) == 0)
+    generate (emitter);
+  emitter->lir->graph->escape = NULL;
+  return emitter->lir->graph->failure == NULL;
+}
+
+static void
+take_dependencies (PetriCompiledCode *code, PetriGraph *graph)
+{
+  code->assumption_count = graph->assumption_count;
+  code->assumptions =
+      g_memdup2 (graph->assumptions, graph->assumption_count * sizeof (PetriAssumption));
+  code->class_count = graph->class_count;
+  code->classes = g_memdup2 (graph->classes, graph->class_count * sizeof (gpointer));
+  code->root_count = graph->root_count;
+  code->roots = g_memdup2 (graph->roots, graph->root_count * sizeof (gpointer));
+  graph->root_count = 0;
+}
+
+PetriCompiledCode *
+petri_backend_compile (PetriGraph *graph, const PetriBackendOptions *options)
+{
+  g_autoptr (PetriAssembler) assembler = petri_assembler_new ();
+  PetriLir lir = { graph, &graph->arena };
+  PetriEmitter emitter = { &lir, assembler, petri_metadata_new (&lir), options };
+
+  if (!try_to_generate (&emitter))
+    return NULL;
+
+  PetriCompiledCode *code = g_new0 (PetriCompiledCode, 1);
+  if (!petri_code_place (code, assembler, petri_assembler_finish (assembler)))
+    {
+      g_free (code);
+      graph->failure = petri_code_cache_is_full;
+      return NULL;
+    }
+  code->method = graph->method;
+  code->osr_bci = graph->osr_bci;
+  code->frame_size = emitter.frame_size;
+  petri_metadata_finish (emitter.metadata, assembler, code);
+  take_dependencies (code, graph);
+
+  for (guint i = 0; options->notes != NULL && i < options->notes->len; i++)
+    {
+      PetriNote *note = &g_array_index (options->notes, PetriNote, i);
+      note->offset = petri_assembler_get_offset (assembler, note->label);
+    }
+  return code;
+}

@@ -1,0 +1,186 @@
+/* Addresses, loads, stores, atomic operations and fences. */
+#include "backend/emitter.h"
+#include "backend/heap-policy.h"
+
+PetriRegister
+petri_emit_direct_reference (PetriEmitter *self, PetriRegister reference)
+{
+  const PetriRef *table = petri_heap.barriers.handle_table;
+
+  if (table == NULL)
+    return reference;
+  petri_emit_move (self->assembler, SCRATCH64, x86_immediate ((gint64) table));
+  EMIT (MOV, SCRATCH32, x86_indexed (PETRI_SCRATCH, reference, 2, 0, sizeof (PetriRef)));
+  return PETRI_SCRATCH;
+}
+
+PetriX86Operand
+petri_emit_address (PetriEmitter *self)
+{
+  const PetriInstruction *instruction = self->instruction;
+  const PetriUse *base = &instruction->uses[PETRI_USE_BASE];
+  PetriRegister index = instruction->uses[PETRI_USE_INDEX].number;
+  PetriMemoryAccess access = instruction->access;
+  guint size = petri_type_get_size (access.type);
+
+  if (base->variable->type != PETRI_TYPE_REFERENCE)
+    return x86_indexed (base->number, index, access.scale, access.offset, size);
+
+  /* An address can scale one register: the reference, unless the index needs it. */
+  PetriRegister object = petri_emit_direct_reference (self, base->number);
+  if (index == PETRI_NO_REGISTER || access.scale == 0)
+    return x86_indexed (index, object, PETRI_REF_SHIFT, access.offset, size);
+  EMIT (LEA, SCRATCH64, petri_object_memory (object, 0, 8));
+  return x86_indexed (PETRI_SCRATCH, index, access.scale, access.offset, size);
+}
+
+PetriX86Operand
+petri_emit_checked_address (PetriEmitter *self)
+{
+  PetriX86Operand address = petri_emit_address (self);
+
+  if (self->instruction->null_check != NULL)
+    petri_emit_trap_site (self, PETRI_SITE_FAULT, self->instruction->null_check->trap);
+  return address;
+}
+
+static void
+emit_load (PetriEmitter *self)
+{
+  const PetriNode *node = self->instruction->node;
+  PetriX86Operand result = petri_emitter_get_result (self);
+
+  petri_emit_extension (self->assembler, result, petri_emit_checked_address (self),
+                        self->instruction->access.type);
+  if (node->op == PETRI_IR_CLASS_ID)
+    EMIT (SHR, result, x86_immediate (PETRI_HEADER_CLASS_SHIFT - 32));
+  else if (node->op == PETRI_IR_LOAD && petri_has_load_barrier (node))
+    petri_emit_barrier (self, petri_get_load_barrier (node),
+                        node->access.flags & PETRI_ACCESS_WEAK ? "barrier on a weak read"
+                                                               : "barrier after the load",
+                        (PetriBarrierValues){ x86_immediate (0), result, TRUE });
+}
+
+static gboolean
+needs_barrier (const PetriEmitter *self, const PetriBarrier *barrier)
+{
+  return petri_is_heap_reference_access (self->instruction->node)
+         && barrier->action != PETRI_ACTION_NONE
+         && !(self->instruction->is_fresh && barrier->skip_on_fresh_object);
+}
+
+static void
+emit_barrier_before (PetriEmitter *self, PetriX86Operand old_value, PetriX86Operand value)
+{
+  petri_emit_barrier (self, &petri_heap.barriers.before_store, "barrier before the store",
+                      (PetriBarrierValues){ old_value, value });
+}
+
+static void
+emit_barrier_after (PetriEmitter *self, PetriX86Operand value)
+{
+  petri_emit_barrier (self, &petri_heap.barriers.after_store, "barrier after the store",
+                      (PetriBarrierValues){ x86_immediate (0), value });
+}
+
+static void
+emit_store (PetriEmitter *self)
+{
+  PetriX86Operand value = petri_emit_operand (self, PETRI_USE_FIRST);
+
+  if (needs_barrier (self, &petri_heap.barriers.before_store))
+    {
+      PetriX86Operand old_value = x86_r32 (RAX);
+
+      EMIT (MOV, old_value, petri_emit_address (self));
+      emit_barrier_before (self, old_value, value);
+      petri_emit_note (self, "the store");
+    }
+  petri_emit_move (self->assembler, petri_emit_checked_address (self), value);
+  if (needs_barrier (self, &petri_heap.barriers.after_store))
+    emit_barrier_after (self, value);
+}
+
+static void
+emit_compare_and_swap (PetriEmitter *self)
+{
+  const PetriNode *node = self->instruction->node;
+  PetriX86Operand expected = petri_emit_operand (self, PETRI_USE_FIRST);
+  PetriX86Operand value = petri_emit_operand (self, PETRI_USE_SECOND);
+  PetriX86Operand outcome = x86_register (RAX, expected.size);
+
+  if (needs_barrier (self, &petri_heap.barriers.before_store))
+    emit_barrier_before (self, expected, value);
+  EMIT (MOV, outcome, expected);
+  PetriX86Operand address = petri_emit_address (self);
+  petri_assembler_lock (self->assembler);
+  EMIT (CMPXCHG, address, x86_resize (value, address.size));
+  if (node->op == PETRI_IR_COMPARE_AND_SET)
+    EMIT (SETZ, x86_register (RAX, 1));
+
+  if (needs_barrier (self, &petri_heap.barriers.after_store))
+    {
+      PetriLabel done = petri_assembler_new_label (self->assembler);
+
+      petri_assembler_branch (self->assembler, PETRI_CC_NOT_EQUAL, done);
+      emit_barrier_after (self, value);
+      petri_assembler_bind (self->assembler, done);
+    }
+  if (node->op == PETRI_IR_COMPARE_AND_EXCHANGE && petri_has_load_barrier (node))
+    petri_emit_barrier (self, petri_get_load_barrier (node), "barrier after the load",
+                        (PetriBarrierValues){ x86_immediate (0), outcome, TRUE });
+  petri_emit_extension (self->assembler, petri_emitter_get_result (self), outcome,
+                        node->op == PETRI_IR_COMPARE_AND_SET ? PETRI_TYPE_BOOLEAN
+                                                             : node->access.type);
+}
+
+static void
+emit_exchange (PetriEmitter *self)
+{
+  PetriX86Operand value = petri_emit_operand (self, PETRI_USE_FIRST);
+  PetriX86Operand outcome = x86_register (RAX, value.size);
+
+  EMIT (MOV, outcome, value);
+  PetriX86Operand address = petri_emit_address (self);
+  if (self->instruction->node->op == PETRI_IR_EXCHANGE)
+    EMIT (XCHG, address, outcome);
+  else
+    {
+      petri_assembler_lock (self->assembler);
+      EMIT (XADD, address, outcome);
+    }
+  petri_emit_move (self->assembler, petri_emitter_get_result (self), outcome);
+}
+
+/* A locked instruction orders as mfence does, and is faster. Below the stack pointer, nothing
+ * else is waiting for its word. */
+static void
+emit_fence (PetriEmitter *self)
+{
+  if (self->instruction->node->index == PETRI_FENCE_PAUSE)
+    petri_assembler_emit (self->assembler, ZYDIS_MNEMONIC_PAUSE, NULL, 0);
+  else if (self->instruction->node->index == PETRI_FENCE_FULL)
+    {
+      petri_emit_note (self, "full fence");
+      petri_assembler_lock (self->assembler);
+      EMIT (ADD, x86_memory (RSP, -64, 4), x86_immediate (0));
+    }
+}
+
+static void
+emit_nothing (PetriEmitter *self)
+{
+}
+
+const PetriEmitFunc petri_memory_emitters[PETRI_IR_OP_COUNT] = {
+  [PETRI_IR_CLASS_ID] = emit_load,
+  [PETRI_IR_ARRAY_LENGTH] = emit_load,
+  [PETRI_IR_LOAD] = emit_load,
+  [PETRI_IR_STORE] = emit_store,
+  [PETRI_IR_COMPARE_AND_SET] = emit_compare_and_swap,
+  [PETRI_IR_COMPARE_AND_EXCHANGE] = emit_compare_and_swap,
+  [PETRI_IR_FETCH_AND_ADD] = emit_exchange,
+  [PETRI_IR_EXCHANGE] = emit_exchange,
+  [PETRI_IR_FENCE] = emit_fence,
+  [PETRI_IR_KEEP_ALIVE] = emit_nothing,
+};

@@ -1,0 +1,54 @@
+/* Starts the compiler's parts, and passes the VM's news to them. */
+#include "compiler.h"
+
+#include "log.h"
+#include "passes/optimise.h"
+#include "policy.h"
+#include "queue.h"
+#include "runtime/callouts.h"
+#include "runtime/dispatch.h"
+#include "runtime/frames.h"
+
+static void
+start (const PetriTier *tier)
+{
+  petri_code_cache_start (petri_settings.get_number ("compiler.code-cache-size"));
+  petri_code_start ();
+  petri_dispatch_reserve ();
+  petri_stubs_generate ();
+  petri_dispatch_start ();
+  petri_callouts_start (petri_settings.get_number ("compiler.stress"));
+  petri_optimiser_start ();
+  petri_log_start ();
+  petri_policy_start (tier);
+  petri_queue_start ();
+}
+
+static void
+classes_unloading (PetriClass *const *classes, gsize count)
+{
+  petri_queue_classes_unloading (classes, count);
+  petri_code_classes_unloading (classes, count);
+}
+
+static void
+observe (const PetriEvent *event)
+{
+  if (event->kind == PETRI_EVENT_EXIT)
+    return petri_log_totals ();
+  petri_compiled_frames_end_pause ();
+  if (event->pause->kind != PETRI_PAUSE_YOUNG)
+    petri_code_drop_dead ();
+}
+
+const PetriCompiler petri_compiler = {
+  .start = start,
+  .method_is_hot = petri_policy_method_is_hot,
+  .loop_is_hot = petri_policy_loop_is_hot,
+  .call = petri_compiled_call,
+  .enter_loop = petri_compiled_enter_loop,
+  .class_linked = petri_code_class_linked,
+  .call_site_changed = petri_code_call_site_changed,
+  .classes_unloading = classes_unloading,
+  .observe = observe,
+};

@@ -1,0 +1,237 @@
+/* The compilation log, in the columns of HotSpot's -XX:+PrintCompilation; graphs; the perf map. */
+#include "log.h"
+
+#include "backend/disassemble.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <petri/settings.h>
+#include <unistd.h>
+
+static struct
+{
+  gboolean prints;
+  gboolean prints_traps;
+  const char *const *disassembled;
+  const char *const *graphed;
+  FILE *perf_map;
+
+  guint last_id;
+  guint64 methods;
+  guint64 bytecodes;
+  guint64 code_size;
+  guint64 nanoseconds;
+} journal;
+
+static void
+complain (const char *path)
+{
+  g_printerr ("petri: cannot write %s: %s\n", path, g_strerror (errno));
+}
+
+/* perf looks for exactly this name. */
+static FILE *
+open_perf_map (void)
+{
+  g_autofree char *path = g_strdup_printf ("/tmp/perf-%d.map", getpid ());
+  int file = open (path, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0600);
+
+  if (file >= 0)
+    return fdopen (file, "w");
+  complain (path);
+  return NULL;
+}
+
+static void
+add_to_perf_map (gconstpointer start, gsize size, const char *name)
+{
+  (void) fprintf (journal.perf_map, "%x %zx %s\n", GPOINTER_TO_UINT (start), size, name);
+  (void) fflush (journal.perf_map);
+}
+
+void
+petri_log_start (void)
+{
+  journal.prints = petri_settings.get_boolean ("compiler.print");
+  journal.prints_traps = petri_settings.get_boolean ("compiler.print-traps");
+  journal.disassembled = petri_settings.get_list ("compiler.disassemble");
+  journal.graphed = petri_settings.get_list ("compiler.graph");
+  if (petri_settings.get_boolean ("compiler.perf-map"))
+    journal.perf_map = open_perf_map ();
+  if (journal.perf_map != NULL)
+    add_to_perf_map (petri_code_cache.start, petri_code_cache.used, "stubs");
+}
+
+static char *
+dup_name (const PetriMethod *method)
+{
+  g_autofree char *owner = petri_class_dup_java_name (method->owner);
+
+  return g_strconcat (owner, "::", method->name, NULL);
+}
+
+gboolean
+petri_method_matches (const PetriMethod *method, const char *const *patterns)
+{
+  g_autofree char *name = patterns[0] != NULL ? dup_name (method) : NULL;
+
+  for (; *patterns != NULL; patterns++)
+    if (g_pattern_match_simple (*patterns, name))
+      return TRUE;
+  return FALSE;
+}
+
+static void
+print (const char *text)
+{
+  (void) fputs (text, stdout);
+  (void) fflush (stdout);
+}
+
+static GString *
+start_line (guint id, PetriMethod *method, gint osr_bci)
+{
+  GString *line = g_string_new (NULL);
+  g_autofree char *name = dup_name (method);
+  const PetriCode *bytecode = petri_method_get_code (method);
+
+  g_string_printf (line, "%7" G_GINT64_FORMAT " %5u %c%c%c  %s", petri_clock_now () / 1000000, id,
+                   osr_bci != PETRI_NO_OSR ? '%' : ' ',
+                   method->access & PETRI_ACC_SYNCHRONIZED ? 's' : ' ',
+                   bytecode->handler_count > 0 ? '!' : ' ', name);
+  if (osr_bci != PETRI_NO_OSR)
+    g_string_append_printf (line, " @ %d", osr_bci);
+  g_string_append_printf (line, " (%u bytes)", bytecode->length);
+  return line;
+}
+
+static gint64
+get_cpu_time (void)
+{
+  return petri_thread_get_cpu_time (petri_current_thread);
+}
+
+PetriCompilationLog
+petri_log_begin (const PetriMethod *method)
+{
+  return (PetriCompilationLog){ journal.prints ? get_cpu_time () : 0,
+                                petri_method_matches (method, journal.disassembled)
+                                    ? g_array_new (FALSE, FALSE, sizeof (PetriNote))
+                                    : NULL };
+}
+
+static double
+get_rate (guint64 bytecodes, guint64 nanoseconds)
+{
+  return 1e9 * (double) bytecodes / (double) MAX (nanoseconds, 1);
+}
+
+static void
+print_compilation (const PetriCompilationLog *self, guint id, const PetriGraph *graph,
+                   const PetriCompiledCode *code)
+{
+  gint64 time = get_cpu_time () - self->start_time;
+  g_autoptr (GString) line = start_line (id, graph->method, graph->osr_bci);
+
+  __atomic_add_fetch (&journal.nanoseconds, time, __ATOMIC_RELAXED);
+  if (code == NULL)
+    g_string_append_printf (line, "   not compiled: %s\n", graph->failure);
+  else
+    {
+      __atomic_add_fetch (&journal.methods, 1, __ATOMIC_RELAXED);
+      __atomic_add_fetch (&journal.bytecodes, graph->bytecode_count, __ATOMIC_RELAXED);
+      __atomic_add_fetch (&journal.code_size, code->size, __ATOMIC_RELAXED);
+      g_string_append_printf (line, "   %u with inlining, %u of code, %.0f bytecodes/s\n",
+                              graph->bytecode_count, code->size,
+                              get_rate (graph->bytecode_count, time));
+    }
+  print (line->str);
+}
+
+static void
+write_graph (guint id, const PetriGraph *graph)
+{
+  g_autofree char *name = dup_name (graph->method);
+  g_autofree char *file_name = g_strdup_printf (
+      "%u-%.200s.dot", id, g_strcanon (name, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS ".", '_'));
+  const char *folder = petri_settings.get_text ("compiler.graph-folder");
+  g_autofree char *path = g_build_filename (folder, file_name, NULL);
+  FILE *file = g_mkdir_with_parents (folder, 0777) == 0 ? fopen (path, "we") : NULL;
+
+  if (file != NULL)
+    petri_graph_write_dot (graph, file);
+  if (file == NULL || fclose (file) != 0)
+    complain (path);
+}
+
+static void
+describe_code (const PetriCompilationLog *self, const PetriGraph *graph, PetriCompiledCode *code)
+{
+  if (self->notes != NULL)
+    {
+      g_autoptr (GString) text = start_line (code->id, code->method, code->osr_bci);
+      g_string_append_c (text, '\n');
+      petri_disassemble (code, self->notes, text);
+      print (text->str);
+    }
+  if (petri_method_matches (code->method, journal.graphed))
+    write_graph (code->id, graph);
+  if (journal.perf_map != NULL)
+    {
+      g_autofree char *name = dup_name (code->method);
+      add_to_perf_map (code->start, code->size, name);
+    }
+}
+
+void
+petri_log_end (PetriCompilationLog *self, const PetriGraph *graph, PetriCompiledCode *code)
+{
+  guint id = g_atomic_int_add (&journal.last_id, 1) + 1;
+
+  if (graph != NULL && journal.prints)
+    print_compilation (self, id, graph, code);
+  if (graph != NULL && code != NULL)
+    {
+      code->id = id;
+      describe_code (self, graph, code);
+    }
+  g_clear_pointer (&self->notes, g_array_unref);
+}
+
+void
+petri_log_trap (const PetriCompiledCode *code, PetriTrap trap)
+{
+  if (!journal.prints_traps)
+    return;
+
+  g_autoptr (GString) line = start_line (code->id, code->method, code->osr_bci);
+  g_autofree char *name = dup_name (trap.method);
+  g_string_append_printf (line, "   trap: %s in %s @ %u\n", petri_reason_names[trap.reason], name,
+                          trap.bci);
+  print (line->str);
+}
+
+void
+petri_log_retirement (const PetriCompiledCode *code, const char *why)
+{
+  if (!journal.prints || code->is_bridge)
+    return;
+
+  g_autoptr (GString) line = start_line (code->id, code->method, code->osr_bci);
+  g_string_append_printf (line, "   made not entrant: %s\n", why);
+  print (line->str);
+}
+
+void
+petri_log_totals (void)
+{
+  if (!journal.prints)
+    return;
+
+  g_autofree char *line = g_strdup_printf (
+      "Compiled %" G_GUINT64_FORMAT " methods, %" G_GUINT64_FORMAT
+      " bytes with inlining, to %" G_GUINT64_FORMAT " bytes of code in %.3f s: %.0f bytecodes/s\n",
+      journal.methods, journal.bytecodes, journal.code_size, (double) journal.nanoseconds / 1e9,
+      get_rate (journal.bytecodes, journal.nanoseconds));
+  print (line);
+}

@@ -1,0 +1,157 @@
+/* The engine that interprets first and compiles what is hot. This file is all that start-up pays
+ * for. */
+#include "compiler.h"
+#include "passes/optimise.h"
+
+#include <dlfcn.h>
+#include <petri/registry.h>
+#include <petri/vm.h>
+
+/* In proportion to compiler.threshold: when profiling starts, and when a loop is hot. */
+#define WARM_DIVISOR 8
+#define ITERATION_FACTOR 12
+
+static PetriTier tier;
+static const PetriCompiler *compiler; /* NULL until something is hot */
+
+static const PetriCompiler *
+load_compiler (void)
+{
+  if (g_once_init_enter (&compiler))
+    {
+      g_autofree char *path = g_build_filename (petri_registry_get_installation (), "lib",
+                                                PETRI_COMPILER_LIBRARY, NULL);
+      gpointer library = dlopen (path, RTLD_NOW);
+      if (library == NULL)
+        petri_vm_fail ("cannot load the compiler (%s): build it, or run with -Xint", dlerror ());
+
+      const PetriCompiler *loaded = dlsym (library, "petri_compiler");
+      loaded->start (&tier);
+      g_once_init_leave (&compiler, loaded);
+    }
+  return compiler;
+}
+
+static void
+method_is_hot (PetriThread *thread, PetriProfile *profile)
+{
+  load_compiler ()->method_is_hot (thread, profile);
+}
+
+static gconstpointer
+loop_is_hot (PetriThread *thread, PetriProfile *profile, guint bci)
+{
+  return load_compiler ()->loop_is_hot (thread, profile, bci);
+}
+
+static PetriValue
+call (PetriThread *thread, PetriMethod *method, const PetriValue *arguments)
+{
+  return compiler->call (thread, method, arguments);
+}
+
+static PetriValue
+enter_loop (PetriThread *thread, gconstpointer code, const PetriValue *locals)
+{
+  return compiler->enter_loop (thread, code, locals);
+}
+
+static void
+class_linked (PetriThread *thread, PetriClass *klass)
+{
+  if (g_atomic_pointer_get (&compiler) != NULL)
+    compiler->class_linked (thread, klass);
+}
+
+static void
+call_site_changed (PetriThread *thread, PetriRef call_site)
+{
+  if (g_atomic_pointer_get (&compiler) != NULL)
+    compiler->call_site_changed (thread, call_site);
+}
+
+static void
+classes_unloading (PetriClass *const *classes, gsize count)
+{
+  if (compiler != NULL)
+    compiler->classes_unloading (classes, count);
+  petri_interpreter_classes_unloading (classes, count);
+}
+
+static void
+observe (const PetriEvent *event, gpointer data)
+{
+  if (g_atomic_pointer_get (&compiler) != NULL)
+    compiler->observe (event);
+}
+
+static gboolean
+start (GError **error)
+{
+  guint32 threshold = petri_settings.get_number ("compiler.threshold");
+
+  tier = (PetriTier){ .warm_count = threshold / WARM_DIVISOR,
+                      .invocation_limit = threshold,
+                      .iteration_limit = threshold * ITERATION_FACTOR,
+                      .method_is_hot = method_is_hot,
+                      .loop_is_hot = loop_is_hot,
+                      .call = call,
+                      .enter_loop = enter_loop };
+  petri_interpreter_start (&tier);
+  petri_events_subscribe (
+      PETRI_EVENT_BIT (PETRI_EVENT_PAUSE_END) | PETRI_EVENT_BIT (PETRI_EVENT_EXIT), observe, NULL);
+  return TRUE;
+}
+
+static const PetriEngine engine = {
+  .start = start,
+  .attach_thread = petri_interpreter_attach_thread,
+  .detach_thread = petri_interpreter_detach_thread,
+  .call = petri_interpreter_call,
+  .walk_frames = petri_frames_walk,
+  .walk_frame_refs = petri_frames_walk_refs,
+  .visit_roots = petri_frames_visit_roots,
+  .class_linked = class_linked,
+  .call_site_changed = call_site_changed,
+  .classes_unloading = classes_unloading,
+};
+
+static const PetriSetting settings[] = {
+  { "compiler.threshold", PETRI_SETTING_INTEGER, "1000",
+    "The profiled calls after which a method is compiled", 1, 10000000 },
+  { "compiler.background", PETRI_SETTING_BOOLEAN, "true",
+    "Compile on a thread of its own while the program goes on" },
+  { "compiler.code-cache-size", PETRI_SETTING_SIZE, "128m", "The room for machine code", 256 << 10,
+    512 << 20 },
+  { "compiler.only", PETRI_SETTING_WORDS, NULL,
+    "Compile only these methods: patterns like java.util.HashMap::get*" },
+  { "compiler.exclude", PETRI_SETTING_WORDS, NULL,
+    "Do not compile these methods, except by inlining them" },
+  { "compiler.print", PETRI_SETTING_BOOLEAN, "false",
+    "Print a line for each compilation, and the totals at exit" },
+  { "compiler.print-traps", PETRI_SETTING_BOOLEAN, "false",
+    "Print a line for each failed speculation" },
+  { "compiler.disassemble", PETRI_SETTING_WORDS, NULL, "Print the machine code of these methods" },
+  { "compiler.graph", PETRI_SETTING_WORDS, NULL, "Write the graphs of these methods as DOT" },
+  { "compiler.graph-folder", PETRI_SETTING_PATH, ".", "Where those graphs go" },
+  { "compiler.perf-map", PETRI_SETTING_BOOLEAN, "false",
+    "Name compiled methods for perf, in /tmp/perf-PID.map" },
+  { "compiler.stress", PETRI_SETTING_INTEGER, "0",
+    "Deoptimise at random, about once in this many guards; 0 is never", 0, 1 << 30 },
+  PETRI_OPTIMISER_SETTINGS,
+  { NULL },
+};
+
+const PetriPlugin *
+petri_plugin_describe (void)
+{
+  static const PetriPlugin plugin = {
+    PETRI_INTERFACE_VERSION,
+    PETRI_PLUGIN_ENGINE,
+    "compiler",
+    "Interprets at first, and compiles hot methods to optimised machine code",
+    settings,
+    &engine
+  };
+  return &plugin;
+}

@@ -1,0 +1,8 @@
+/* Bridges: code that stands in for a method that is never compiled, such as a native one. It only
+ * lays the arguments out for the interpreter, which is far quicker than resolving each call. */
+#pragma once
+
+#include "runtime/code.h"
+
+/* Compiled code has called @method, which has none. May give it a bridge. No safepoint. */
+void petri_bridge_count_call (PetriThread *thread, PetriMethod *method);

@@ -1,0 +1,226 @@
+/* The slow paths of compiled code. */
+#include "runtime/callouts.h"
+
+#include "runtime/bridges.h"
+#include "runtime/deoptimise.h"
+#include "runtime/dispatch.h"
+
+#include <engine/interpreter.h>
+#include <petri/exceptions.h>
+#include <petri/monitor.h>
+#include <petri/vm.h>
+#include <ucontext.h>
+
+/* Under stress, one deoptimisation in this many also invalidates the caller's code. */
+#define STRESS_INVALIDATION_PERIOD 16
+
+static guint stress_period;
+static GRand *stress_random; /* under the code lock */
+
+static PetriCompiledFrame
+find_caller (PetriCallout *callout)
+{
+  PetriCompiledFrame frame;
+
+  petri_compiled_frame_find (&frame, &callout->return_address);
+  return frame;
+}
+
+PetriReturnSlot
+petri_callout_unwind (PetriThread *thread, PetriCallout *callout)
+{
+  return petri_unwind (thread, callout, &callout->return_address);
+}
+
+/* Calls. */
+
+static PetriReturnSlot
+interpret (PetriThread *thread, PetriCallout *callout, PetriMethod *method)
+{
+  const PetriValue *stacked = (const PetriValue *) (callout + 1);
+  PetriValue *arguments = g_newa (PetriValue, method->argument_slots + 1);
+
+  for (PetriArgument each = { method }; petri_argument_advance (&each);)
+    arguments[each.local] = each.place.number != PETRI_NO_REGISTER
+                                ? callout->registers[each.place.number]
+                                : stacked[each.place.slot];
+  PetriType type = method->return_type;
+  petri_callout_set_result (callout, type, petri_interpreter_call (thread, method, arguments));
+  return petri_callout_unwind (thread, callout);
+}
+
+PetriReturnSlot
+petri_callout_resolve (PetriThread *thread, PetriCallout *callout)
+{
+  PetriCompiledFrame caller = find_caller (callout);
+  PetriMethod *method = caller.site->subject;
+  PetriClass *receiver = NULL;
+
+  if (caller.site->kind == PETRI_SITE_COMPUTED_CALL)
+    return interpret (thread, callout, (PetriMethod *) callout->registers[RAX].j);
+  if (caller.site->kind != PETRI_SITE_DIRECT_CALL)
+    {
+      receiver = petri_ref_get_class (callout->registers[petri_java_arguments[0]].ref);
+      method = caller.site->kind == PETRI_SITE_VIRTUAL_CALL
+                   ? receiver->vtable[method->table_index]
+                   : petri_class_select_method (receiver, method);
+      if (method == NULL || (method->access & PETRI_ACC_ABSTRACT))
+        {
+          petri_throw_selection_error (thread, receiver, caller.site->subject);
+          return petri_callout_unwind (thread, callout);
+        }
+    }
+
+  PetriMethodRecord *record = petri_method_get_record (method);
+  if (record->code == NULL)
+    petri_bridge_count_call (thread, method);
+  callout->spare = record->code != NULL
+                       ? petri_dispatch_link (caller.code, caller.site, receiver, record)
+                       : NULL;
+  return callout->spare != NULL ? &callout->spare : interpret (thread, callout, method);
+}
+
+PetriReturnSlot
+petri_callout_overflow (PetriThread *thread, PetriCallout *callout)
+{
+  petri_throw_stack_overflow (thread);
+  return petri_callout_unwind (thread, callout);
+}
+
+/* Deoptimisation. */
+
+PetriReturnSlot
+petri_callout_trap (PetriThread *thread, PetriCallout *callout)
+{
+  PetriCompiledFrame frame = find_caller (callout);
+
+  petri_blame (frame.code,
+               (PetriTrap){ frame.site->subject, frame.site->trap_bci, frame.site->trap_reason });
+  return petri_deoptimise (thread, callout, NULL);
+}
+
+PetriReturnSlot
+petri_callout_invalid_return (PetriThread *thread, PetriCallout *callout)
+{
+  return petri_deoptimise (thread, callout, NULL);
+}
+
+PetriReturnSlot
+petri_callout_stress (PetriThread *thread, PetriCallout *callout)
+{
+  PetriCompiledFrame frame = find_caller (callout);
+
+  g_mutex_lock (&petri_code_lock);
+  thread->engine_words[PETRI_THREAD_WORD_COUNTDOWN] =
+      GUINT_TO_POINTER (g_rand_int (stress_random) % (2 * stress_period));
+  gboolean invalidates = g_rand_int (stress_random) % STRESS_INVALIDATION_PERIOD == 0;
+  g_mutex_unlock (&petri_code_lock);
+
+  invalidates =
+      invalidates && petri_compiled_frame_find (&frame, petri_compiled_frame_get_exit (&frame));
+  return petri_deoptimise (thread, callout, invalidates ? frame.code : NULL);
+}
+
+/* Makes the faulting instruction look like a call of the trap stub. */
+static gboolean
+handle_fault (int signal, siginfo_t *info, gpointer context)
+{
+  greg_t *registers = ((ucontext_t *) context)->uc_mcontext.gregs;
+  const guint8 *address = (const guint8 *) registers[REG_RIP];
+  const PetriCompiledCode *code = petri_code_cache_find (address);
+  const PetriSite *site = code != NULL ? petri_code_find_site (code, address + 1) : NULL;
+
+  if (signal != SIGSEGV || site == NULL || site->kind != PETRI_SITE_FAULT)
+    return FALSE;
+  registers[REG_RSP] -= sizeof (gpointer);
+  *(const guint8 **) registers[REG_RSP] = address + 1;
+  registers[REG_RIP] = (greg_t) petri_stubs.trap;
+  return TRUE;
+}
+
+/* Polls. */
+
+PetriReturnSlot
+petri_callout_poll (PetriThread *thread, PetriCallout *callout)
+{
+  petri_thread_poll (thread);
+  return &callout->return_address;
+}
+
+PetriReturnSlot
+petri_callout_poll_keeping_result (PetriThread *thread, PetriCallout *callout)
+{
+  g_auto (PetriScope) scope = petri_scope_open (thread);
+  PetriRef *result = petri_handle_new (thread, callout->registers[RAX].ref);
+
+  petri_thread_poll (thread);
+  callout->registers[RAX].ref = *result;
+  return &callout->return_address;
+}
+
+/* Objects. */
+
+/* Whether the inline path could as well have made @ref. */
+static gboolean
+is_fresh (const PetriThread *thread, PetriRef ref)
+{
+  PetriCollector *collector = petri_heap.collector;
+  const PetriObject *object = petri_ref_get_object (ref);
+
+  return (const char *) object + petri_object_get_size (&petri_shapes, object)
+             == thread->mutator.cursor
+         || (collector->is_young != NULL && collector->is_young (collector, ref));
+}
+
+PetriReturnSlot
+petri_callout_allocate (PetriThread *thread, PetriCallout *callout)
+{
+  const PetriSite *site = find_caller (callout).site;
+  const PetriClass *klass = site->subject;
+  PetriValue *scratch = &callout->registers[PETRI_SCRATCH];
+  PetriRef ref =
+      petri_heap_allocate (thread, klass->id, petri_class_is_array (klass) ? scratch->i : 0);
+
+  if (ref == PETRI_NULL)
+    return petri_callout_unwind (thread, callout);
+
+  /* The stores that follow have no barriers. The interpreter's do, and it allocates again. */
+  if (site->is_fresh && !is_fresh (thread, ref))
+    return petri_deoptimise (thread, callout, NULL);
+  scratch->j = ref;
+  return &callout->return_address;
+}
+
+PetriReturnSlot
+petri_callout_lock (PetriThread *thread, PetriCallout *callout)
+{
+  petri_monitor_enter (thread, callout->registers[PETRI_SCRATCH].ref);
+  return &callout->return_address;
+}
+
+PetriReturnSlot
+petri_callout_unlock (PetriThread *thread, PetriCallout *callout)
+{
+  petri_monitor_exit (thread, callout->registers[PETRI_SCRATCH].ref);
+  return &callout->return_address;
+}
+
+PetriReturnSlot
+petri_callout_barrier (PetriThread *thread, PetriCallout *callout)
+{
+  void (*function) (PetriAccess * access) = (gpointer) callout->registers[PETRI_SCRATCH].j;
+  PetriAccess *access = (PetriAccess *) (callout + 1);
+
+  access->mutator = &thread->mutator;
+  function (access);
+  return &callout->return_address;
+}
+
+void
+petri_callouts_start (guint period)
+{
+  stress_period = period;
+  if (period != 0)
+    stress_random = g_rand_new_with_seed ((guint32) petri_settings.get_number ("vm.seed"));
+  petri_vm_add_fault_handler (handle_fault);
+}

@@ -1,0 +1,95 @@
+/* The code cache: first fit over a list of holes, which keeps live code close together. */
+#include "runtime/code-cache.h"
+
+#include <errno.h>
+#include <petri/vm.h>
+#include <sys/mman.h>
+
+typedef struct
+{
+  guint32 first;
+  guint32 count;
+} Hole;
+
+PetriCodeCache petri_code_cache;
+
+static GArray *holes; /* in granules, by address; no two touch */
+
+void
+petri_code_cache_start (gsize size)
+{
+  Hole all = { 0, size / PETRI_CODE_GRANULE };
+  guint8 *start = petri_vm_reserve_low (size, "compiled code");
+
+  if (mprotect (start, size, PROT_READ | PROT_WRITE | PROT_EXEC) != 0)
+    petri_vm_fail ("cannot make memory executable (%s): run with -Xint", g_strerror (errno));
+  madvise (start, size, MADV_HUGEPAGE);
+
+  holes = g_array_new (FALSE, FALSE, sizeof (Hole));
+  g_array_append_val (holes, all);
+  petri_code_cache = (PetriCodeCache){ start, (gsize) all.count * PETRI_CODE_GRANULE, 0,
+                                       g_new0 (gpointer, all.count) };
+}
+
+static guint32
+count_granules (gsize size)
+{
+  return (size + PETRI_CODE_GRANULE - 1) / PETRI_CODE_GRANULE;
+}
+
+static void
+set_owner (Hole range, gpointer owner)
+{
+  for (guint32 i = 0; i < range.count; i++)
+    petri_code_cache.owners[range.first + i] = owner;
+}
+
+guint8 *
+petri_code_cache_allocate (gsize size, gpointer owner)
+{
+  guint32 count = count_granules (size);
+
+  for (guint i = 0; i < holes->len; i++)
+    {
+      Hole *hole = &g_array_index (holes, Hole, i);
+      Hole taken = { hole->first, count };
+
+      if (hole->count < count)
+        continue;
+      *hole = (Hole){ hole->first + count, hole->count - count };
+      if (hole->count == 0)
+        g_array_remove_index (holes, i);
+      set_owner (taken, owner);
+      petri_code_cache.used += (gsize) count * PETRI_CODE_GRANULE;
+      return petri_code_cache.start + (gsize) taken.first * PETRI_CODE_GRANULE;
+    }
+  return NULL;
+}
+
+static void
+join_with_next (guint index)
+{
+  Hole *hole = &g_array_index (holes, Hole, index);
+
+  if (index + 1 < holes->len && hole->first + hole->count == hole[1].first)
+    {
+      hole->count += hole[1].count;
+      g_array_remove_index (holes, index + 1);
+    }
+}
+
+void
+petri_code_cache_free (guint8 *start, gsize size)
+{
+  Hole freed = { (start - petri_code_cache.start) / PETRI_CODE_GRANULE, count_granules (size) };
+  guint index = 0;
+
+  set_owner (freed, NULL);
+  petri_code_cache.used -= (gsize) freed.count * PETRI_CODE_GRANULE;
+  while (index < holes->len && g_array_index (holes, Hole, index).first < freed.first)
+    index++;
+  g_array_insert_val (holes, index, freed);
+  join_with_next (index);
+  if (index > 0)
+    join_with_next (index - 1);
+}

@@ -1,0 +1,250 @@
+/* Entering compiled code, and walking its frames for traces and for collectors. */
+#include "runtime/frames.h"
+
+#include <engine/interpreter.h>
+
+/* Copies of the weak roots of running code, which stand in for them as strong ones. */
+static GSList *kept_roots;
+static guint64 visit_count;
+
+static PetriValue *
+get_slots (const PetriCompiledFrame *self)
+{
+  return (PetriValue *) (self->slot + 1);
+}
+
+/* Only a frame whose site says so has any. */
+static PetriValue *
+get_saved_registers (const PetriCompiledFrame *self)
+{
+  return ((PetriCallout *) ((char *) self->slot - offsetof (PetriCallout, return_address)))
+      ->registers;
+}
+
+gboolean
+petri_compiled_frame_find (PetriCompiledFrame *self, PetriReturnSlot slot)
+{
+  const guint8 *address =
+      *slot == petri_stubs.invalid_return ? slot[1 + PETRI_SAVED_ADDRESS_SLOT] : *slot;
+
+  self->slot = slot;
+  self->code = petri_code_cache_find (address - 1);
+  if (self->code == NULL)
+    return FALSE;
+  self->site = petri_code_find_site (self->code, address);
+  g_assert (self->site != NULL);
+  return TRUE;
+}
+
+#define FOR_EACH_FRAME(frame, activation)                                       \
+  for (PetriReturnSlot next_ = ((PetriCompiledActivation *) (activation))->top; \
+       petri_compiled_frame_find (&(frame), next_);                             \
+       next_ = petri_compiled_frame_get_exit (&(frame)))
+
+void
+petri_compiled_frame_patch (const PetriCompiledFrame *self)
+{
+  if (petri_compiled_frame_is_patched (self))
+    return;
+  self->slot[1 + PETRI_SAVED_ADDRESS_SLOT] = *self->slot;
+  *self->slot = (guint8 *) petri_stubs.invalid_return;
+}
+
+static const guint16 *
+get_register_list (const PetriCompiledFrame *self)
+{
+  const guint16 *slots = &self->code->words[self->site->words];
+
+  return slots + 1 + slots[0];
+}
+
+PetriValue
+petri_compiled_frame_read (const PetriCompiledFrame *self, guint number)
+{
+  const PetriValueSource *source = &self->code->values[number];
+  const guint16 *registers = get_register_list (self);
+
+  if (source->kind == PETRI_VALUE_CONSTANT)
+    return (PetriValue){ .j = source->bits };
+  if (source->kind == PETRI_VALUE_ROOT)
+    return (PetriValue){ .j = *source->root };
+  for (guint i = 0; i < registers[0]; i++)
+    if (registers[1 + 2 * i] == number)
+      return get_saved_registers (self)[registers[2 + 2 * i]];
+  return get_slots (self)[source->slot];
+}
+
+const PetriVirtualRecord *
+petri_compiled_frame_get_objects (const PetriCompiledFrame *self, guint *count)
+{
+  const guint16 *registers = get_register_list (self);
+  const guint16 *objects = registers + 1 + 2 * (gsize) registers[0];
+
+  *count = objects[0];
+  return (const PetriVirtualRecord *) (objects + 1);
+}
+
+/* Traces. */
+
+static void
+report_references (const PetriCompiledFrame *frame, const PetriInlinedFrame *scope,
+                   PetriFrameRefFunc func, gpointer data)
+{
+  guint count = (guint) scope->local_count + scope->stack_count + scope->lock_count;
+
+  /* A trap's frame is being taken apart, and its references are in handles. */
+  if (frame->site->kind > PETRI_SITE_RUNTIME)
+    return;
+  for (guint i = 0; i < count; i++)
+    {
+      guint number = frame->code->words[scope->words + i];
+      const PetriValueSource *source = &frame->code->values[number];
+
+      if (source->type != PETRI_TYPE_REFERENCE || source->kind == PETRI_VALUE_VIRTUAL)
+        continue;
+      PetriRef ref = petri_compiled_frame_read (frame, number).ref;
+      if (ref != PETRI_NULL)
+        func (i < scope->local_count ? (gint) i : -1, ref, data);
+    }
+}
+
+static gboolean
+walk (PetriActivation *activation, PetriFrameFunc func, PetriFrameRefFunc ref_func, gpointer data)
+{
+  PetriCompiledFrame frame;
+
+  FOR_EACH_FRAME (frame, activation)
+  for (guint32 index = frame.site->scope; index != 0; index = frame.code->scopes[index].caller)
+    {
+      const PetriInlinedFrame *scope = &frame.code->scopes[index];
+
+      if (!func (&(PetriFrame){ scope->method, scope->bci }, data))
+        return FALSE;
+      if (ref_func != NULL)
+        report_references (&frame, scope, ref_func, data);
+    }
+  return TRUE;
+}
+
+/* Roots. */
+
+static void
+visit (PetriRootVisitor *visitor, PetriRef *slot)
+{
+  if (*slot != PETRI_NULL)
+    visitor->visit (visitor, slot);
+}
+
+static void
+keep_alive (PetriCompiledCode *code, PetriRootVisitor *visitor)
+{
+  code->last_visit = visit_count;
+  visitor->keep_class (visitor, code->method->owner->id);
+  for (guint i = 0; i < code->class_count; i++)
+    visitor->keep_class (visitor, code->classes[i]->id);
+  if (code->class_count == 0 || code->root_count == 0)
+    return;
+
+  PetriRef *copies = g_new (PetriRef, code->root_count);
+  kept_roots = g_slist_prepend (kept_roots, copies);
+  for (guint i = 0; i < code->root_count; i++)
+    {
+      copies[i] = *code->roots[i];
+      visit (visitor, &copies[i]);
+    }
+}
+
+static void
+visit_roots (PetriActivation *activation, PetriRootVisitor *visitor)
+{
+  PetriCompiledFrame frame;
+
+  visit_count++;
+  FOR_EACH_FRAME (frame, activation)
+  {
+    const guint16 *slots = &frame.code->words[frame.site->words];
+
+    for (guint i = 1; i <= slots[0]; i++)
+      visit (visitor, &get_slots (&frame)[slots[i]].ref);
+    for (PetriRegisterSet rest = frame.site->reference_registers; rest != 0;)
+      visit (visitor, &get_saved_registers (&frame)[petri_registers_take (&rest)].ref);
+    if (visitor->keep_class != NULL && frame.code->last_visit != visit_count)
+      keep_alive (frame.code, visitor);
+  }
+}
+
+void
+petri_compiled_frames_end_pause (void)
+{
+  g_slist_free_full (g_steal_pointer (&kept_roots), g_free);
+}
+
+static const PetriActivationKind compiled_kind = { walk, visit_roots };
+
+static void
+foreach_in_thread (PetriThread *thread, gpointer data)
+{
+  void (*func) (const PetriCompiledFrame *frame) = data;
+  PetriCompiledFrame frame;
+
+  for (PetriActivation *each = thread->engine_words[PETRI_THREAD_WORD_ACTIVATION]; each != NULL;
+       each = each->older)
+    if (each->kind == &compiled_kind)
+      FOR_EACH_FRAME (frame, each)
+  func (&frame);
+}
+
+void
+petri_compiled_frames_foreach (void (*func) (const PetriCompiledFrame *frame))
+{
+  petri_threads_foreach (foreach_in_thread, func);
+}
+
+/* Entering. */
+
+static PetriValue
+enter (PetriThread *thread, const PetriMethod *method, gconstpointer code,
+       const PetriValue *registers, const PetriValue *stacked, gsize stacked_count)
+{
+  PetriCompiledActivation activation;
+
+  petri_activation_push (thread, &activation.base, &compiled_kind);
+  PetriResults results =
+      ((PetriEnterFunc) petri_stubs.enter) (thread, code, registers, stacked, stacked_count);
+  petri_activation_pop (thread, &activation.base);
+  return petri_type_is_floating (method->return_type) ? (PetriValue){ .d = results.vector }
+                                                      : (PetriValue){ .j = results.general };
+}
+
+PetriValue
+petri_compiled_call (PetriThread *thread, PetriMethod *method, const PetriValue *arguments)
+{
+  gconstpointer code = __atomic_load_n (&method->entry, __ATOMIC_ACQUIRE);
+  PetriValue registers[XMM0 + PETRI_ARGUMENT_REGISTERS];
+  PetriValue *stacked = g_newa (PetriValue, method->argument_slots);
+  PetriArgument each = { method };
+
+  /* Another thread may just have retired it. */
+  if (G_UNLIKELY (code == NULL))
+    return petri_interpreter_call (thread, method, arguments);
+
+  while (petri_argument_advance (&each))
+    {
+      PetriValue *place = each.place.number != PETRI_NO_REGISTER
+                              ? &registers[each.place.number]
+                              : &stacked[each.place.slot - PETRI_FIRST_ARGUMENT_SLOT];
+      place->j = petri_type_get_width (each.type) == 8 ? arguments[each.local].j
+                                                       : (guint32) arguments[each.local].i;
+    }
+  return enter (thread, method, code, registers, stacked, each.cursor.stacked);
+}
+
+PetriValue
+petri_compiled_enter_loop (PetriThread *thread, gconstpointer code, const PetriValue *locals)
+{
+  const PetriCompiledCode *compiled = petri_code_cache_find (code);
+  PetriValue registers[XMM0 + PETRI_ARGUMENT_REGISTERS];
+
+  registers[PETRI_SCRATCH].j = (gint64) locals;
+  return enter (thread, compiled->method, code, registers, NULL, 0);
+}

@@ -1,0 +1,63 @@
+/* Compiled frames: entering them, finding them, and reading their values. */
+#pragma once
+
+#include "runtime/code.h"
+#include "runtime/stubs.h"
+
+typedef struct
+{
+  PetriReturnSlot slot; /* holds the address at which it goes on */
+  PetriCompiledCode *code;
+  const PetriSite *site;
+} PetriCompiledFrame;
+
+/* Finds the frame that @slot returns into. Returns FALSE if it leaves the activation. */
+gboolean petri_compiled_frame_find (PetriCompiledFrame *self, PetriReturnSlot slot);
+
+/* The slot that the frame itself returns through. */
+static inline PetriReturnSlot
+petri_compiled_frame_get_exit (const PetriCompiledFrame *self)
+{
+  return self->slot + 1 + self->code->frame_size / PETRI_SLOT_SIZE;
+}
+
+static inline gboolean
+petri_compiled_frame_is_patched (const PetriCompiledFrame *self)
+{
+  return *self->slot == petri_stubs.invalid_return;
+}
+
+/* Makes the frame deoptimise when it is returned to. */
+void petri_compiled_frame_patch (const PetriCompiledFrame *self);
+
+/* Value @number of its code, which is not virtual. */
+PetriValue petri_compiled_frame_read (const PetriCompiledFrame *self, guint number);
+
+const PetriVirtualRecord *petri_compiled_frame_get_objects (const PetriCompiledFrame *self,
+                                                            guint *count);
+
+static inline const PetriVirtualRecord *
+petri_virtual_record_get_next (const PetriVirtualRecord *self)
+{
+  return (const PetriVirtualRecord *) &self->fields[self->field_count];
+}
+
+/* With the world stopped. */
+void petri_compiled_frames_foreach (void (*func) (const PetriCompiledFrame *frame));
+
+/* Frees what visiting the roots needed until the end of the pause. */
+void petri_compiled_frames_end_pause (void);
+
+/* As in PetriTier. */
+PetriValue petri_compiled_call (PetriThread *thread, PetriMethod *method,
+                                const PetriValue *arguments);
+PetriValue petri_compiled_enter_loop (PetriThread *thread, gconstpointer code,
+                                      const PetriValue *locals);
+
+/* Leaves @value where compiled code expects a result of @type. */
+static inline void
+petri_callout_set_result (PetriCallout *self, PetriType type, PetriValue value)
+{
+  self->registers[XMM0] = value;
+  self->registers[RAX].j = petri_type_get_width (type) == 8 ? value.j : (guint32) value.i;
+}

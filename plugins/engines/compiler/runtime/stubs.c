@@ -1,0 +1,234 @@
+/* Generates the stubs. */
+#include "runtime/callouts.h"
+#include "runtime/dispatch.h"
+
+#include <petri/vm.h>
+
+#define EMIT(mnemonic, ...) X86 (assembler, mnemonic, __VA_ARGS__)
+#define SCRATCH32 x86_r32 (PETRI_SCRATCH)
+#define SCRATCH64 x86_r64 (PETRI_SCRATCH)
+#define ACTIVATION PETRI_THREAD_FIELD (engine_words[PETRI_THREAD_WORD_ACTIVATION])
+
+PetriStubs petri_stubs;
+
+static GHashTable *names; /* by address */
+
+static void
+emit_return (PetriAssembler *assembler)
+{
+  petri_assembler_emit (assembler, ZYDIS_MNEMONIC_RET, NULL, 0);
+}
+
+static PetriX86Operand
+get_value (PetriRegister array, guint index)
+{
+  return x86_memory (array, (gint64) (index * sizeof (PetriValue)), sizeof (PetriValue));
+}
+
+static void
+transfer_registers (PetriAssembler *assembler, PetriRegister array, PetriRegisterSet registers,
+                    gboolean saves)
+{
+  while (registers != 0)
+    {
+      PetriRegister number = petri_registers_take (&registers);
+      PetriX86Operand memory = get_value (array, number);
+
+      X86_EMIT (assembler, number >= XMM0 ? ZYDIS_MNEMONIC_MOVSD : ZYDIS_MNEMONIC_MOV,
+                saves ? memory : x86_r64 (number), saves ? x86_r64 (number) : memory);
+    }
+}
+
+static void
+emit_enter (PetriAssembler *assembler, gconstpointer unused)
+{
+  static const PetriRegister kept[] = { RBP, RBX, R12, R13, R14, R15 };
+  PetriX86Operand bottom = x86_memory (R12, offsetof (PetriCompiledActivation, bottom), 8);
+  PetriLabel test = petri_assembler_new_label (assembler);
+  PetriRegisterSet arguments = PETRI_REGISTER_BIT (PETRI_SCRATCH);
+
+  for (guint i = 0; i < G_N_ELEMENTS (kept); i++)
+    EMIT (PUSH, x86_r64 (kept[i]));
+  EMIT (MOV, x86_r64 (PETRI_THREAD_REGISTER), x86_r64 (RDI));
+  EMIT (MOV, x86_r64 (R12), ACTIVATION);
+  EMIT (MOV, bottom, x86_r64 (RSP));
+
+  EMIT (LEA, x86_r64 (RAX),
+        x86_indexed (PETRI_NO_REGISTER, R8, 3, (gint64) PETRI_FIRST_ARGUMENT_SLOT * PETRI_SLOT_SIZE,
+                     8));
+  EMIT (SUB, x86_r64 (RSP), x86_r64 (RAX));
+  EMIT (AND, x86_r64 (RSP), x86_immediate (-16));
+  petri_assembler_branch (assembler, PETRI_CC_ALWAYS, test);
+  PetriLabel copy = petri_assembler_mark (assembler);
+  EMIT (MOV, x86_r64 (RAX), x86_indexed (RCX, R8, 3, 0, 8));
+  EMIT (MOV, x86_indexed (RSP, R8, 3, (gint64) PETRI_FIRST_ARGUMENT_SLOT * PETRI_SLOT_SIZE, 8),
+        x86_r64 (RAX));
+  petri_assembler_bind (assembler, test);
+  EMIT (SUB, x86_r64 (R8), x86_immediate (1));
+  petri_assembler_branch (assembler, PETRI_CC_NO_SIGN, copy);
+
+  EMIT (MOV, x86_r64 (RAX), x86_r64 (RSI));
+  EMIT (MOV, x86_r64 (R12), x86_r64 (RDX));
+  for (guint i = 0; i < PETRI_ARGUMENT_REGISTERS; i++)
+    arguments |= PETRI_REGISTER_BIT (petri_java_arguments[i]) | PETRI_REGISTER_BIT (XMM0 + i);
+  transfer_registers (assembler, R12, arguments, FALSE);
+  EMIT (CALL, x86_r64 (RAX));
+
+  EMIT (MOV, x86_r64 (R12), ACTIVATION);
+  EMIT (MOV, x86_r64 (RSP), bottom);
+  for (guint i = G_N_ELEMENTS (kept); i-- > 0;)
+    EMIT (POP, x86_r64 (kept[i]));
+  emit_return (assembler);
+}
+
+static void
+emit_callout (PetriAssembler *assembler, gconstpointer function)
+{
+  const PetriRegisterSet all = PETRI_ALL_REGISTERS | PETRI_REGISTER_BIT (PETRI_SCRATCH);
+  const gint64 size = offsetof (PetriCallout, return_address);
+
+  G_STATIC_ASSERT (sizeof (PetriCallout) % 16 == 0);
+  EMIT (SUB, x86_r64 (RSP), x86_immediate (size));
+  transfer_registers (assembler, RSP, all, TRUE);
+  EMIT (MOV, x86_r64 (RAX), ACTIVATION);
+  EMIT (LEA, SCRATCH64, x86_memory (RSP, size, 8));
+  EMIT (MOV, x86_memory (RAX, offsetof (PetriCompiledActivation, top), 8), SCRATCH64);
+
+  EMIT (MOV, x86_r64 (RDI), x86_r64 (PETRI_THREAD_REGISTER));
+  EMIT (MOV, x86_r64 (RSI), x86_r64 (RSP));
+  EMIT (MOV, x86_r64 (RAX), x86_immediate ((gint64) function));
+  EMIT (CALL, x86_r64 (RAX));
+
+  EMIT (MOV, get_value (RSP, RSP), x86_r64 (RAX));
+  transfer_registers (assembler, RSP, all, FALSE);
+  EMIT (MOV, x86_r64 (RSP), get_value (RSP, RSP));
+  emit_return (assembler);
+}
+
+/* Puts back the return address that was patched, and goes on as if called from there. */
+static void
+emit_invalid_return (PetriAssembler *assembler, gconstpointer function)
+{
+  EMIT (PUSH, petri_frame_slot (PETRI_SAVED_ADDRESS_SLOT, 8));
+  emit_callout (assembler, function);
+}
+
+static void
+emit_call_runtime (PetriAssembler *assembler, gconstpointer unused)
+{
+  EMIT (MOV, x86_r64 (RDI), ACTIVATION);
+  EMIT (MOV, x86_memory (RDI, offsetof (PetriCompiledActivation, top), 8), x86_r64 (RSP));
+  EMIT (MOV, x86_r64 (RDI), x86_r64 (PETRI_THREAD_REGISTER));
+  EMIT (PUSH, x86_r64 (RAX));
+  EMIT (CALL, x86_r64 (RAX));
+  EMIT (POP, SCRATCH64);
+  EMIT (CMP, PETRI_THREAD_FIELD (exception), x86_immediate (PETRI_NULL));
+  petri_assembler_branch_out (assembler, PETRI_CC_NOT_EQUAL, petri_stubs.unwind);
+  emit_return (assembler);
+}
+
+/* The two ids differ. RDX gets the supertype's id, RAX its depth, and the scratch register the
+ * subtype. */
+static void
+emit_test_subtype (PetriAssembler *assembler, gconstpointer unused)
+{
+  PetriLabel secondary = petri_assembler_new_label (assembler);
+  PetriLabel done = petri_assembler_new_label (assembler);
+
+  EMIT (PUSH, x86_r64 (RAX));
+  EMIT (PUSH, x86_r64 (RDX));
+  EMIT (MOVD, x86_r32 (RDX), x86_r32 (PETRI_VECTOR_SCRATCH));
+  EMIT (MOV, x86_r64 (RAX), x86_immediate ((gint64) petri_classes));
+  EMIT (MOV, SCRATCH64, x86_indexed (RAX, PETRI_SCRATCH, 3, 0, 8));
+  EMIT (MOV, x86_r64 (RAX), x86_indexed (RAX, RDX, 3, 0, 8));
+  EMIT (MOVZX, x86_r32 (RAX), x86_memory (RAX, offsetof (PetriClass, display_index), 1));
+  EMIT (CMP, x86_r32 (RAX), x86_immediate (PETRI_DISPLAY_SIZE));
+  petri_assembler_branch (assembler, PETRI_CC_ABOVE_OR_EQUAL, secondary);
+  EMIT (CMP, x86_r32 (RDX), x86_indexed (PETRI_SCRATCH, RAX, 2, offsetof (PetriClass, display), 4));
+  petri_assembler_bind (assembler, done);
+  EMIT (POP, x86_r64 (RDX));
+  EMIT (POP, x86_r64 (RAX));
+  emit_return (assembler);
+
+  petri_assembler_bind (assembler, secondary);
+  EMIT (MOV, SCRATCH64, x86_memory (PETRI_SCRATCH, offsetof (PetriClass, secondary_supers), 8));
+  PetriLabel next = petri_assembler_mark (assembler);
+  EMIT (MOV, x86_r32 (RAX), x86_memory (PETRI_SCRATCH, 0, 4));
+  EMIT (ADD, SCRATCH64, x86_immediate (sizeof (PetriClassId)));
+  EMIT (CMP, x86_r32 (RAX), x86_r32 (RDX));
+  petri_assembler_branch (assembler, PETRI_CC_EQUAL, done);
+  EMIT (CMP, x86_r32 (RAX), x86_immediate (1));
+  petri_assembler_branch (assembler, PETRI_CC_ABOVE_OR_EQUAL, next);
+  petri_assembler_branch (assembler, PETRI_CC_ALWAYS, done);
+}
+
+/* Takes the selector in the scratch register and the table's distance in RAX, and gives the target.
+ * It runs between moving the arguments and the call, so R12 and R13 are free. */
+static void
+emit_probe_interface (PetriAssembler *assembler, gconstpointer unused)
+{
+  PetriLabel found = petri_assembler_new_label (assembler);
+
+  EMIT (MOV, x86_r32 (R12), SCRATCH32);
+  EMIT (MOV, x86_r32 (R13), SCRATCH32);
+  PetriLabel next = petri_assembler_mark (assembler);
+  EMIT (ADD, x86_r32 (R13), x86_immediate (1));
+  EMIT (AND, x86_r32 (R13), x86_immediate (PETRI_INTERFACE_ENTRIES - 1));
+  EMIT (MOV, SCRATCH64, x86_indexed (RAX, R13, 3, (gint64) petri_dispatch_tables.empty, 8));
+  EMIT (CMP, SCRATCH32, x86_r32 (R12));
+  petri_assembler_branch (assembler, PETRI_CC_EQUAL, found);
+  EMIT (TEST, SCRATCH32, SCRATCH32);
+  petri_assembler_branch (assembler, PETRI_CC_NOT_EQUAL, next);
+  EMIT (MOV, SCRATCH32, x86_immediate ((gint64) petri_stubs.resolve));
+  emit_return (assembler);
+
+  petri_assembler_bind (assembler, found);
+  EMIT (SHR, SCRATCH64, x86_immediate (32));
+  emit_return (assembler);
+}
+
+static gconstpointer
+generate (const char *name, void (*emit) (PetriAssembler *assembler, gconstpointer function),
+          PetriCalloutFunc function)
+{
+  g_autoptr (PetriAssembler) assembler = petri_assembler_new ();
+
+  emit (assembler, function);
+  guint8 *start = petri_code_cache_allocate (petri_assembler_finish (assembler), NULL);
+  petri_assembler_copy (assembler, start);
+  g_hash_table_insert (names, start, (gpointer) name);
+  return start;
+}
+
+#define GENERATE(name) petri_stubs.name = generate (#name, emit_##name, NULL)
+#define GENERATE_CALLOUT(name) \
+  petri_stubs.name = generate (#name, emit_callout, petri_callout_##name)
+
+void
+petri_stubs_generate (void)
+{
+  names = g_hash_table_new (NULL, NULL);
+  GENERATE_CALLOUT (resolve);
+  GENERATE_CALLOUT (unwind);
+  GENERATE_CALLOUT (overflow);
+  GENERATE_CALLOUT (trap);
+  GENERATE_CALLOUT (stress);
+  GENERATE_CALLOUT (poll);
+  GENERATE_CALLOUT (poll_keeping_result);
+  GENERATE_CALLOUT (allocate);
+  GENERATE_CALLOUT (lock);
+  GENERATE_CALLOUT (unlock);
+  GENERATE_CALLOUT (barrier);
+  GENERATE (enter);
+  GENERATE (call_runtime);
+  GENERATE (test_subtype);
+  GENERATE (probe_interface);
+  petri_stubs.invalid_return =
+      generate ("invalid_return", emit_invalid_return, petri_callout_invalid_return);
+}
+
+const char *
+petri_stubs_get_name (gconstpointer address)
+{
+  return g_hash_table_lookup (names, address);
+}

@@ -1,0 +1,77 @@
+/* The machine code through which compiled methods are entered, and leave for C. */
+#pragma once
+
+#include "runtime/convention.h"
+
+/* The address of a return address. A compiled frame's stack pointer is just above. */
+typedef guint8 **PetriReturnSlot;
+
+/* What a callout stub leaves on the stack: every register, for its C function to read and change.
+ * The function returns the slot to return through, which is usually .return_address. */
+typedef struct
+{
+  PetriValue registers[PETRI_REGISTER_COUNT];
+  guint8 *spare; /* returning through this jumps there, as if it had been called instead */
+  guint8 *return_address;
+} PetriCallout;
+
+typedef PetriReturnSlot (*PetriCalloutFunc) (PetriThread *thread, PetriCallout *callout);
+
+/* Both result registers, as C returns them. */
+typedef struct
+{
+  gint64 general;
+  double vector;
+} PetriResults;
+
+/* A run of compiled frames. */
+typedef struct
+{
+  PetriActivation base;
+  PetriReturnSlot top; /* of the newest frame; set whenever compiled code leaves for a safepoint */
+  gpointer bottom;     /* the stack pointer for the entry stub to go back to */
+} PetriCompiledActivation;
+
+/* Calls @code, with @registers in the registers of their numbers and @stacked on the stack. The
+ * scratch register gets its value too: code for a loop finds the locals there. */
+typedef PetriResults (*PetriEnterFunc) (PetriThread *thread, gconstpointer code,
+                                        const PetriValue *registers, const PetriValue *stacked,
+                                        gsize stacked_count);
+
+typedef struct
+{
+  gconstpointer enter; /* a PetriEnterFunc */
+
+  /* Calls the C function in RAX, which may reach a safepoint and throw. */
+  gconstpointer call_runtime;
+
+  /* Where patched return addresses point. */
+  gconstpointer invalid_return;
+
+  /* Sets the zero flag if the class whose id is in the scratch register is a subtype of the one
+   * whose id is in the low half of the vector scratch register. */
+  gconstpointer test_subtype;
+
+  /* Goes on with an interface call that missed its first probe; see dispatch.h. */
+  gconstpointer probe_interface;
+
+  /* Callouts, which keep every register. Arguments and results are in the scratch register. */
+  gconstpointer resolve; /* stands in for a callee; RAX is the method of a computed call */
+  gconstpointer unwind;  /* with the exception pending, as if the callee had thrown it */
+  gconstpointer overflow;
+  gconstpointer trap;
+  gconstpointer stress;
+  gconstpointer poll;
+  gconstpointer poll_keeping_result; /* at the return of a reference */
+  gconstpointer allocate;            /* takes the length, and gives the object */
+  gconstpointer lock;
+  gconstpointer unlock;
+  gconstpointer barrier; /* takes the function; the PetriAccess is on top of the stack */
+} PetriStubs;
+
+extern PetriStubs petri_stubs;
+
+void petri_stubs_generate (void);
+
+/* NULL unless a stub starts at @address. */
+const char *petri_stubs_get_name (gconstpointer address);
