@@ -8,6 +8,9 @@ extern const PetriLinkingHooks petri_linking_hooks;
 /* Runs during boot, once MethodHandle and MethodHandleNatives are initialised. */
 gboolean petri_invoke_start (PetriThread *thread);
 
+/* Starts counting collections for the management beans. It runs before any class is loaded. */
+void petri_management_start (void);
+
 /* Sets Class.module in a new mirror, or sees to it once java.base is defined. */
 gboolean petri_modules_complete_mirror (PetriThread *thread, PetriClass *klass);
 
