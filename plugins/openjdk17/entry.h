@@ -20,16 +20,14 @@ petri_entry_begin (void)
 {
   PetriThread *thread = petri_current_thread;
 
-  if (G_LIKELY (thread->pin_count == 0))
-    petri_thread_become_running (thread);
+  petri_thread_become_running (thread);
   return thread;
 }
 
 static inline void
 petri_entry_end (PetriThread *const *thread)
 {
-  if (G_LIKELY ((*thread)->pin_count == 0))
-    petri_thread_become_safe (*thread);
+  petri_thread_become_safe (*thread);
 }
 
 /* Declares @thread, which is running until the enclosing block ends. */
@@ -62,5 +60,21 @@ petri_jni_new_local_class (PetriThread *thread, const PetriClass *klass)
   return klass != NULL ? petri_jni_new_local (thread, petri_class_get_mirror (klass)) : NULL;
 }
 
-/* For calling native code from the VM, between petri_thread_become_safe () and its opposite. */
+/* The local references of one native call, or of one PushLocalFrame (). */
+typedef struct PetriLocalFrame
+{
+  struct PetriLocalFrame *parent;
+  PetriMethod *method; /* the native method, or NULL */
+  PetriRef *floor;     /* its first handle */
+  PetriRef *hole;      /* no deleted reference lies below this */
+  guint hole_count;
+  gboolean is_pushed; /* by PushLocalFrame (), and so allocated */
+} PetriLocalFrame;
+
+/* The VM calls native code within a frame, and while the thread is safe. Closing a frame drops its
+ * references. No safepoint. */
+void petri_jni_open_frame (PetriThread *thread, PetriLocalFrame *frame, PetriMethod *method);
+void petri_jni_close_frame (PetriThread *thread, PetriLocalFrame *frame);
+
+/* @thread is the caller. */
 JNIEnv *petri_jni_get_env (PetriThread *thread);

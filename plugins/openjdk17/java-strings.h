@@ -12,6 +12,9 @@ PetriRef petri_string_new_utf16 (PetriThread *thread, const gunichar2 *chars, gs
 
 PetriRef petri_string_intern (PetriThread *thread, PetriRef string);
 
+/* A String[] of @texts, which end with NULL. */
+PetriRef petri_string_array_new (PetriThread *thread, const char *const *texts);
+
 /* None of the rest reaches a safepoint. */
 
 /* In UTF-16 units. */

@@ -20,3 +20,28 @@ typedef struct
 
 PetriThreadCounts petri_java_threads_get_counts (void);
 void petri_java_threads_reset_peak (void);
+
+/* Makes the system and main groups, and the Thread of the thread that boots. */
+gboolean petri_java_thread_adopt_main (PetriThread *thread);
+
+/* Makes the Thread of an attached thread. A null @group is the main one; @name may be NULL. */
+gboolean petri_java_thread_adopt (PetriThread *thread, const char *name, PetriRef group,
+                                  gboolean is_daemon);
+
+/* Hands a pending exception to the thread's handler, and ends its Thread, if it has one. */
+void petri_java_thread_finish (PetriThread *thread);
+
+/* Waits until every thread that is left, @thread aside, is a daemon. */
+void petri_java_threads_await_others (PetriThread *thread);
+
+/* Thread.start (). The thread runs @func, or Thread.run () if that is NULL. */
+gboolean petri_java_thread_start (PetriThread *thread, PetriRef object, PetriThreadFunc func,
+                                  gpointer data);
+
+/* None of these reaches a safepoint. */
+char *petri_java_thread_dup_name (PetriThread *thread, PetriRef object);
+gboolean petri_java_thread_is_interrupted (PetriThread *thread);
+void petri_java_thread_publish_activity (PetriThread *thread);
+
+/* Clears the thread's interrupt, and throws InterruptedException. */
+void petri_java_thread_throw_interrupted (PetriThread *thread, const char *message);

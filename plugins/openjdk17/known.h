@@ -94,6 +94,9 @@ void petri_store_value (PetriThread *thread, PetriRef object, gsize offset, Petr
 PetriValue petri_call_known (PetriThread *thread, PetriKnownMethod *known,
                              const PetriValue *arguments);
 
+/* What a virtual call of @resolved runs on @receiver. No safepoint unless it fails. */
+PetriMethod *petri_select_method (PetriThread *thread, PetriRef receiver, PetriMethod *resolved);
+
 /* Makes an object with the known constructor. @arguments leave out the receiver. */
 PetriRef petri_construct (PetriThread *thread, PetriKnownMethod *constructor,
                           const PetriValue *arguments);

@@ -20,3 +20,14 @@ petri_loader_get_object (const PetriLoader *loader)
 
 /* The thread of a java.lang.Thread; NULL unless it is alive. */
 PetriThread *petri_thread_from_object (PetriRef object);
+
+/* What a definition puts in its mirror: PetriDefinition.library_data. Each is a handle. */
+typedef struct
+{
+  const PetriRef *protection_domain;
+  const PetriRef *class_data;
+} PetriMirrorFields;
+
+/* As in PetriLoadingHooks. It may reach a safepoint. */
+gboolean petri_mirror_complete (PetriThread *thread, PetriClass *klass,
+                                const PetriDefinition *definition);

@@ -1,6 +1,7 @@
 /* What nearly every file of this plugin works with. */
 #pragma once
 
+#include "access.h"
 #include "boxes.h"
 #include "java-strings.h"
 #include "known.h"

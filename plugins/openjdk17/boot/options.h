@@ -14,3 +14,12 @@ void petri_options_append_boot_path (const char *path);
 
 /* RuntimeMXBean.getInputArguments (), ended by NULL. */
 const char *const *petri_options_get_vm_arguments (void);
+
+/* The folder of the JDK, as the file system knows it. */
+const char *petri_options_get_java_home (void);
+
+/* Every property: keys and values in turn, ended by NULL. Free the array with g_free (). */
+const char **petri_options_list_properties (void);
+
+/* -Xrs: the signals that end a program are left alone. */
+gboolean petri_options_reduces_signal_use (void);

@@ -1,0 +1,195 @@
+/* Turns the library's options into the system properties through which it learns of them. */
+#include "boot/options.h"
+#include "natives/assertions.h"
+#include <petri/registry.h>
+#include <petri/vm.h>
+
+#define BOOT_PATH_PROPERTY "jdk.boot.class.path.append"
+
+/* Where Debian's own VM looks for native libraries, after LD_LIBRARY_PATH. */
+#define SYSTEM_LIBRARY_PATH                                                     \
+  "/usr/java/packages/lib:/usr/lib/x86_64-linux-gnu/jni:/lib/x86_64-linux-gnu:" \
+  "/usr/lib/x86_64-linux-gnu:/usr/lib/jni:/lib:/usr/lib"
+
+typedef struct
+{
+  const char *prefix;
+  const char *property;
+  gboolean is_repeatable; /* its properties are numbered from 0 */
+  guint count;
+} ModuleOption;
+
+static ModuleOption module_options[] = {
+  { "--add-modules=", "jdk.module.addmods", TRUE },
+  { "--add-opens=", "jdk.module.addopens", TRUE },
+  { "--add-exports=", "jdk.module.addexports", TRUE },
+  { "--add-reads=", "jdk.module.addreads", TRUE },
+  { "--patch-module=", "jdk.module.patch", TRUE },
+  { "--enable-native-access=", "jdk.module.enable.native.access", TRUE },
+  { "--module-path=", "jdk.module.path" },
+  { "--upgrade-module-path=", "jdk.module.upgrade.path" },
+  { "--limit-modules=", "jdk.module.limitmods" },
+};
+
+static GTree *properties;
+static GPtrArray *vm_arguments;
+static char *java_home;
+static gboolean reduces_signal_use;
+
+const char *
+petri_options_get_property (const char *name)
+{
+  return g_tree_lookup (properties, name);
+}
+
+void
+petri_options_set_property (const char *name, const char *value)
+{
+  g_tree_replace (properties, g_strdup (name), g_strdup (value));
+}
+
+static void
+set_default (const char *name, const char *value)
+{
+  if (petri_options_get_property (name) == NULL)
+    petri_options_set_property (name, value);
+}
+
+static char *
+join_paths (const char *first, const char *second)
+{
+  return first != NULL && *first != '\0' ? g_strjoin (":", first, second, NULL) : g_strdup (second);
+}
+
+void
+petri_options_append_boot_path (const char *path)
+{
+  g_autofree char *joined = join_paths (petri_options_get_property (BOOT_PATH_PROPERTY), path);
+
+  petri_options_set_property (BOOT_PATH_PROPERTY, joined);
+}
+
+const char *const *
+petri_options_get_vm_arguments (void)
+{
+  return (const char *const *) vm_arguments->pdata;
+}
+
+const char *
+petri_options_get_java_home (void)
+{
+  return java_home;
+}
+
+gboolean
+petri_options_reduces_signal_use (void)
+{
+  return reduces_signal_use;
+}
+
+const char **
+petri_options_list_properties (void)
+{
+  const char **list = g_new0 (const char *, 2 * (gsize) g_tree_nnodes (properties) + 1);
+  const char **next = list;
+
+  for (GTreeNode *node = g_tree_node_first (properties); node != NULL;
+       node = g_tree_node_next (node))
+    {
+      *next++ = g_tree_node_key (node);
+      *next++ = g_tree_node_value (node);
+    }
+  return list;
+}
+
+static gboolean
+parse_module_option (const char *text)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS (module_options); i++)
+    {
+      ModuleOption *option = &module_options[i];
+
+      if (g_str_has_prefix (text, option->prefix))
+        {
+          g_autofree char *name = option->is_repeatable
+                                      ? g_strdup_printf ("%s.%u", option->property, option->count++)
+                                      : g_strdup (option->property);
+
+          petri_options_set_property (name, text + strlen (option->prefix));
+          return TRUE;
+        }
+    }
+  return FALSE;
+}
+
+static gboolean
+parse_option (const char *text)
+{
+  if (g_str_has_prefix (text, "-D"))
+    {
+      const char *end = strchrnul (text, '=');
+      g_autofree char *name = g_strndup (text + 2, end - text - 2);
+
+      petri_options_set_property (name, *end == '=' ? end + 1 : end);
+    }
+  else if (g_str_has_prefix (text, "-Xbootclasspath/a:"))
+    petri_options_append_boot_path (strchr (text, ':') + 1);
+  else if (g_str_has_prefix (text, "--vm-argument="))
+    g_ptr_array_add (vm_arguments, g_strdup (strchr (text, '=') + 1));
+  else if (g_str_equal (text, "-Xrs"))
+    reduces_signal_use = TRUE;
+  else
+    return parse_module_option (text) || petri_assertions_parse_option (text)
+           || g_str_equal (text, "--enable-preview") || g_str_has_prefix (text, "--illegal-access=");
+  return TRUE;
+}
+
+static void
+describe_vm (void)
+{
+  gboolean is_interpreted = g_str_equal (petri_settings.get_text ("vm.engine"), "interpreter");
+
+  petri_options_set_property ("java.vm.name", "Petri");
+  petri_options_set_property ("java.vm.version", PETRI_VERSION);
+  petri_options_set_property ("java.vm.vendor", "The Petri project");
+  petri_options_set_property ("java.vm.info", is_interpreted ? "interpreted mode" : "mixed mode");
+  petri_options_set_property ("java.vm.specification.name", "Java Virtual Machine Specification");
+  petri_options_set_property ("java.vm.specification.vendor", "Oracle Corporation");
+  petri_options_set_property ("java.vm.specification.version", "17");
+  petri_options_set_property ("jdk.debug", "release");
+}
+
+static void
+describe_paths (void)
+{
+  java_home = g_build_filename (petri_registry_get_installation (), "jdk", NULL);
+
+  g_autofree char *libraries = g_build_filename (java_home, "lib", NULL);
+  g_autofree char *library_path = join_paths (g_getenv ("LD_LIBRARY_PATH"), SYSTEM_LIBRARY_PATH);
+  set_default ("java.home", java_home);
+  set_default ("sun.boot.library.path", libraries);
+  set_default ("java.library.path", library_path);
+  set_default ("java.class.path", "");
+}
+
+static gint
+compare_names (gconstpointer first, gconstpointer second, gpointer unused)
+{
+  return strcmp (first, second);
+}
+
+gboolean
+petri_options_parse (const char *const *options, GError **error)
+{
+  properties = g_tree_new_full (compare_names, NULL, g_free, g_free);
+  vm_arguments = g_ptr_array_new_null_terminated (1, g_free, TRUE);
+  for (; *options != NULL; options++)
+    if (!parse_option (*options))
+      {
+        g_set_error (error, PETRI_VM_ERROR, 0, "Unrecognized option: %s", *options);
+        return FALSE;
+      }
+  describe_vm ();
+  describe_paths ();
+  return TRUE;
+}

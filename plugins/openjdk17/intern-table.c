@@ -1,0 +1,128 @@
+/* The table of interned strings. It holds them weakly, and drops the dead when it fills up. */
+#include "openjdk17.h"
+#include "string-contents.h"
+
+#define MINIMUM_CAPACITY 4096
+
+typedef struct
+{
+  PetriRef *root; /* NULL in an unused entry */
+  guint32 hash;
+} Entry;
+
+/* Open addressing, at most half full. */
+static Entry *entries;
+static gsize capacity;
+static gsize used;
+static GMutex lock;
+
+/* Not String.hashCode (), whose collisions are easy to come by. */
+static guint32
+hash_contents (PetriStringContents contents)
+{
+  guint32 hash = 2166136261U;
+
+  for (gsize i = 0; i < contents.size; i++)
+    hash = (hash ^ contents.bytes[i]) * 16777619U;
+  return hash ^ hash >> 15;
+}
+
+static gboolean
+has_contents (PetriThread *thread, PetriRef string, PetriStringContents wanted)
+{
+  PetriStringContents contents = petri_string_get_contents (thread, string);
+
+  return contents.size == wanted.size && contents.is_wide == wanted.is_wide
+         && memcmp (contents.bytes, wanted.bytes, wanted.size) == 0;
+}
+
+static void
+insert (Entry entry)
+{
+  gsize index = entry.hash & (capacity - 1);
+
+  while (entries[index].root != NULL)
+    index = (index + 1) & (capacity - 1);
+  entries[index] = entry;
+  used++;
+}
+
+static void
+rebuild (void)
+{
+  g_autofree Entry *old = entries;
+  gsize live = 0;
+
+  for (gsize i = 0; i < capacity; i++)
+    if (old[i].root != NULL && *old[i].root != PETRI_NULL)
+      old[live++] = old[i];
+    else if (old[i].root != NULL)
+      petri_root_free (old[i].root);
+
+  capacity = MAX (MINIMUM_CAPACITY, (gsize) 1 << g_bit_storage (live * 3));
+  entries = g_new0 (Entry, capacity);
+  used = 0;
+  for (gsize i = 0; i < live; i++)
+    insert (old[i]);
+}
+
+/* Returns the interned string with these contents. If there is none, @candidate becomes it, unless
+ * that is null. */
+static PetriRef
+find_or_add (PetriThread *thread, PetriStringContents contents, guint32 hash, PetriRef candidate)
+{
+  g_autoptr (GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new (&lock);
+  PetriRef *reusable = NULL;
+
+  if (used >= capacity / 2)
+    rebuild ();
+  for (gsize i = hash & (capacity - 1); entries[i].root != NULL; i = (i + 1) & (capacity - 1))
+    if (entries[i].hash == hash)
+      {
+        PetriRef string = petri_heap_read_weak (thread, entries[i].root);
+
+        if (string != PETRI_NULL && has_contents (thread, string, contents))
+          return string;
+        /* Otherwise a text that is interned and dropped again and again would lengthen its chain. */
+        if (string == PETRI_NULL && candidate != PETRI_NULL)
+          reusable = entries[i].root;
+      }
+  if (reusable != NULL)
+    petri_root_set (reusable, candidate);
+  else if (candidate != PETRI_NULL)
+    insert ((Entry){ petri_root_new (PETRI_TABLE_WEAK, candidate), hash });
+  return candidate;
+}
+
+PetriRef
+petri_string_intern (PetriThread *thread, PetriRef string)
+{
+  PetriStringContents contents = petri_string_get_contents (thread, string);
+
+  return find_or_add (thread, contents, hash_contents (contents), string);
+}
+
+PetriRef
+petri_string_intern_text (PetriThread *thread, const char *text)
+{
+  g_autofree gpointer buffer = NULL;
+
+  if (text == NULL)
+    return PETRI_NULL;
+
+  PetriStringContents contents = petri_string_decode (text, &buffer);
+  guint32 hash = hash_contents (contents);
+  PetriRef string = find_or_add (thread, contents, hash, PETRI_NULL);
+  if (string != PETRI_NULL)
+    return string;
+
+  string = petri_string_new_with_contents (thread, contents);
+  return string != PETRI_NULL ? find_or_add (thread, contents, hash, string) : PETRI_NULL;
+}
+
+PETRI_NATIVE (intern)
+{
+  return PETRI_REF (petri_string_intern (thread, arguments[0].ref));
+}
+
+PETRI_NATIVES (string, "java/lang/String", { "intern", intern });

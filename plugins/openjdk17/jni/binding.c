@@ -1,0 +1,174 @@
+/* Binds native methods to the VM's own bodies or to JNI functions, and loads their libraries. */
+#include "jni/binding.h"
+#include "boot/boot.h"
+#include "jni/functions.h"
+#include "string-contents.h"
+#include <dlfcn.h>
+
+gpointer
+petri_binding_open_library (const char *path)
+{
+  return dlopen (path, RTLD_LAZY);
+}
+
+static void
+bind_function (PetriMethod *method, gpointer function)
+{
+  method->native_data = function;
+  g_atomic_pointer_set (&method->native, petri_jni_call_out);
+}
+
+/* Appends @text as far as a closing parenthesis, escaped as JNI's function names are. */
+static void
+append_escaped (GString *name, const char *text, gboolean is_descriptor)
+{
+  g_autofree gpointer buffer = NULL;
+  PetriStringContents contents = petri_string_decode (text, &buffer);
+
+  for (gint32 i = 0; i < petri_string_contents_get_length (contents); i++)
+    {
+      gunichar2 value = petri_string_contents_get_char (contents, i);
+
+      if (is_descriptor && value == ')')
+        return;
+      if (value < 0x80 && g_ascii_isalnum (value))
+        g_string_append_c (name, (char) value);
+      else if (value == '/')
+        g_string_append_c (name, '_');
+      else if (value == '_' || value == ';' || value == '[')
+        g_string_append (name, value == '_' ? "_1" : value == ';' ? "_2" : "_3");
+      else
+        g_string_append_printf (name, "_0%04x", value);
+    }
+}
+
+static gpointer
+find_in_libjava (PetriThread *thread, PetriLoader *loader, const char *name)
+{
+  return loader == petri_boot_loader ? dlsym (petri_boot_get_libjava (), name) : NULL;
+}
+
+static gpointer
+find_in_loaded_libraries (PetriThread *thread, PetriLoader *loader, const char *name)
+{
+  static PetriKnownMethod find_native
+      = { "java/lang/ClassLoader", "findNative", "(Ljava/lang/ClassLoader;Ljava/lang/String;)J" };
+  PetriRef text = petri_string_new (thread, name);
+
+  if (text == PETRI_NULL)
+    return NULL;
+  return GSIZE_TO_POINTER (
+      petri_call_known (thread, &find_native,
+                        PETRI_ARGUMENTS ({ .ref = petri_loader_get_object (loader) }, { .ref = text }))
+          .j);
+}
+
+/* The short name comes first, and then the one that tells overloaded methods apart. */
+static gpointer
+find_function (PetriThread *thread, const PetriMethod *method,
+               gpointer (*find) (PetriThread *thread, PetriLoader *loader, const char *name))
+{
+  g_autoptr (GString) name = g_string_new ("Java_");
+
+  append_escaped (name, method->owner->name, FALSE);
+  g_string_append_c (name, '_');
+  append_escaped (name, method->name, FALSE);
+  gpointer function = find (thread, method->owner->loader, name->str);
+  if (function != NULL || petri_has_exception (thread))
+    return function;
+
+  g_string_append (name, "__");
+  append_escaped (name, method->descriptor + 1, TRUE);
+  return find (thread, method->owner->loader, name->str);
+}
+
+gboolean
+petri_binding_bind (PetriThread *thread, PetriMethod *method)
+{
+  PetriNative body = petri_natives_find (method);
+
+  if (body != NULL)
+    {
+      g_atomic_pointer_set (&method->native, body);
+      return TRUE;
+    }
+
+  gpointer function = find_function (thread, method, find_in_libjava);
+  if (function == NULL)
+    function = find_function (thread, method, find_in_loaded_libraries);
+  if (function != NULL)
+    bind_function (method, function);
+  return function != NULL;
+}
+
+static jint
+register_natives (JNIEnv *env, jclass mirror, const JNINativeMethod *entries, jint count)
+{
+  PETRI_ENTER (thread);
+  PetriClass *klass = petri_jni_get_class (thread, mirror);
+
+  for (const JNINativeMethod *entry = entries; entry < entries + count; entry++)
+    {
+      PetriMethod *method = petri_class_find_method (klass, entry->name, entry->signature);
+
+      if (method == NULL || !(method->access & PETRI_ACC_NATIVE))
+        {
+          petri_throw (thread, "java/lang/NoSuchMethodError", "Method '%s.%s%s' %s", klass->name,
+                       entry->name, entry->signature,
+                       method == NULL ? "name or signature does not match"
+                                      : "is not declared as native");
+          return JNI_ERR;
+        }
+      if (entry->fnPtr == NULL)
+        method->native = NULL;
+      else if (petri_natives_find (method) == NULL)
+        bind_function (method, entry->fnPtr);
+    }
+  return JNI_OK;
+}
+
+static jint
+unregister_natives (JNIEnv *env, jclass mirror)
+{
+  PETRI_ENTER (thread);
+  PetriClass *klass = petri_jni_get_class (thread, mirror);
+
+  for (guint i = 0; i < klass->method_count; i++)
+    if (klass->methods[i].native == petri_jni_call_out)
+      klass->methods[i].native = NULL;
+  return JNI_OK;
+}
+
+void
+petri_jni_add_binding (PetriJniTable *table)
+{
+  table->RegisterNatives = register_natives;
+  table->UnregisterNatives = unregister_natives;
+}
+
+PETRI_EXPORT void *
+JVM_LoadLibrary (const char *path, jboolean should_throw)
+{
+  gpointer library = petri_binding_open_library (path);
+
+  if (library == NULL && should_throw)
+    {
+      g_autofree char *reason = g_strdup (dlerror ());
+      PETRI_ENTER (thread);
+
+      petri_throw (thread, "java/lang/UnsatisfiedLinkError", "%s: %s", path, reason);
+    }
+  return library;
+}
+
+PETRI_EXPORT void
+JVM_UnloadLibrary (void *library)
+{
+  dlclose (library);
+}
+
+PETRI_EXPORT void *
+JVM_FindLibraryEntry (void *library, const char *name)
+{
+  return dlsym (library, name);
+}

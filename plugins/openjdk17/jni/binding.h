@@ -1,0 +1,13 @@
+/* Finding the bodies of native methods. */
+#pragma once
+
+#include <petri/method.h>
+
+/* PetriLoadingHooks.bind_native (). */
+gboolean petri_binding_bind (PetriThread *thread, PetriMethod *method);
+
+/* As dlopen (). */
+gpointer petri_binding_open_library (const char *path);
+
+/* The body of a method whose native_data is a JNI function. */
+PetriValue petri_jni_call_out (PetriThread *thread, PetriMethod *method, PetriValue *arguments);

@@ -1,0 +1,52 @@
+/* The parts of the JNI function table. A jmethodID is a PetriMethod, and a jfieldID a PetriField. */
+#pragma once
+
+#include "entry.h"
+#include "openjdk17.h"
+
+typedef struct JNINativeInterface_ PetriJniTable;
+
+/* Each primitive type: its name in functions, its C type, its PetriType and its PetriValue member. */
+#define PETRI_JNI_FOR_PRIMITIVES(apply)            \
+  apply (Boolean, jboolean, PETRI_TYPE_BOOLEAN, i) \
+  apply (Byte, jbyte, PETRI_TYPE_BYTE, i)          \
+  apply (Char, jchar, PETRI_TYPE_CHAR, i)          \
+  apply (Short, jshort, PETRI_TYPE_SHORT, i)       \
+  apply (Int, jint, PETRI_TYPE_INT, i)             \
+  apply (Long, jlong, PETRI_TYPE_LONG, j)          \
+  apply (Float, jfloat, PETRI_TYPE_FLOAT, f)       \
+  apply (Double, jdouble, PETRI_TYPE_DOUBLE, d)
+
+void petri_jni_add_arrays (PetriJniTable *table);
+void petri_jni_add_binding (PetriJniTable *table);
+void petri_jni_add_calls (PetriJniTable *table);
+void petri_jni_add_classes (PetriJniTable *table);
+void petri_jni_add_fields (PetriJniTable *table);
+void petri_jni_add_objects (PetriJniTable *table);
+void petri_jni_add_references (PetriJniTable *table);
+void petri_jni_add_strings (PetriJniTable *table);
+
+/* The newest native method on this thread's stack, or NULL. */
+PetriMethod *petri_jni_get_native_method (void);
+
+/* Sets up and drops the frame of a thread that native code has attached. */
+void petri_jni_attach_frames (PetriThread *thread);
+void petri_jni_detach_frames (PetriThread *thread);
+
+/* Widens what native code gives as a value of a narrow type, whose upper bits mean nothing. */
+static inline PetriValue
+petri_jni_widen (PetriValue value, PetriType type)
+{
+  return petri_load_primitive (&value, type);
+}
+
+/* Whether @count items from @start lie within @length. */
+static inline gboolean
+petri_jni_is_in_range (jsize start, jsize count, jsize length)
+{
+  return start >= 0 && count >= 0 && start <= length - count;
+}
+
+/* Memory for a copy that native code will hand back, to be freed with g_free (); NULL, with
+ * OutOfMemoryError pending, if there is none. The thread is safe. */
+gpointer petri_jni_allocate_copy (gsize size, jboolean *is_copy);

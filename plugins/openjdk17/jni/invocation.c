@@ -1,0 +1,188 @@
+/* The invocation interface: attaching native threads, and ending the VM. */
+#include "jni/invocation.h"
+#include "boot/boot.h"
+#include "java-threads.h"
+#include "jni/functions.h"
+#include <petri/events.h>
+
+static PetriJniTable jni_table;
+static __thread JNIEnv thread_env;
+static JavaVM java_vm;
+
+static PetriThread *main_thread;
+static int main_status;
+
+JNIEnv *
+petri_jni_get_env (PetriThread *thread)
+{
+  thread_env = &jni_table;
+  return &thread_env;
+}
+
+PETRI_EXPORT jboolean
+JVM_IsSupportedJNIVersion (jint version)
+{
+  return version == JNI_VERSION_1_1 || version == JNI_VERSION_1_2 || version == JNI_VERSION_1_4
+         || version == JNI_VERSION_1_6 || version == JNI_VERSION_1_8 || version == JNI_VERSION_9
+         || version == JNI_VERSION_10;
+}
+
+static jint
+get_env (JavaVM *vm, void **env, jint version)
+{
+  *env = NULL;
+  if (petri_current_thread == NULL)
+    return JNI_EDETACHED;
+  if (!JVM_IsSupportedJNIVersion (version))
+    return JNI_EVERSION;
+  *env = petri_jni_get_env (petri_current_thread);
+  return JNI_OK;
+}
+
+static void
+leave (PetriThread *thread)
+{
+  petri_jni_detach_frames (thread);
+  petri_thread_detach (thread);
+}
+
+jint
+petri_invocation_attach (const JavaVMAttachArgs *arguments, gboolean is_daemon)
+{
+  static const JavaVMAttachArgs no_arguments = {};
+
+  if (petri_current_thread != NULL)
+    return JNI_OK;
+  if (arguments == NULL || !JVM_IsSupportedJNIVersion (arguments->version))
+    arguments = &no_arguments;
+
+  PetriThread *thread = petri_thread_attach (NULL);
+  if (thread == NULL)
+    return JNI_ENOMEM;
+
+  petri_jni_attach_frames (thread);
+  if (!petri_java_thread_adopt (thread, arguments->name,
+                                petri_jni_get_ref (thread, arguments->group), is_daemon))
+    {
+      thread->exception = PETRI_NULL;
+      leave (thread);
+      return JNI_ERR;
+    }
+  petri_thread_become_safe (thread);
+  return JNI_OK;
+}
+
+static jint
+attach_current_thread (JavaVM *vm, void **env, void *arguments)
+{
+  jint result = petri_invocation_attach (arguments, FALSE);
+
+  return result == JNI_OK ? get_env (vm, env, JNI_VERSION_10) : result;
+}
+
+static jint
+attach_current_thread_as_daemon (JavaVM *vm, void **env, void *arguments)
+{
+  jint result = petri_invocation_attach (arguments, TRUE);
+
+  return result == JNI_OK ? get_env (vm, env, JNI_VERSION_10) : result;
+}
+
+static void
+note_main_returned (PetriThread *thread)
+{
+  g_auto (PetriScope) scope = petri_scope_open (thread);
+  PetriRef *exception = petri_handle_new (thread, petri_take_exception (thread));
+
+  main_thread = NULL;
+  main_status = *exception != PETRI_NULL ? EXIT_FAILURE : EXIT_SUCCESS;
+  petri_events_publish ((PetriEvent){ .kind = PETRI_EVENT_MAIN_RETURNED });
+  thread->exception = *exception;
+}
+
+jint
+petri_invocation_detach (void)
+{
+  PetriThread *thread = petri_current_thread;
+
+  if (thread == NULL)
+    return JNI_OK;
+  if (petri_jni_get_native_method () != NULL)
+    return JNI_ERR;
+
+  petri_thread_become_running (thread);
+  if (thread == main_thread)
+    note_main_returned (thread);
+  petri_java_thread_finish (thread);
+  leave (thread);
+  return JNI_OK;
+}
+
+static jint
+detach_current_thread (JavaVM *vm)
+{
+  return petri_invocation_detach ();
+}
+
+/* With a full heap there may be no room for a Thread. The VM then ends without shutdown hooks. */
+static jint
+destroy_java_vm (JavaVM *vm)
+{
+  static PetriKnownMethod shut_down = { "java/lang/Shutdown", "shutdown", "()V" };
+  PetriThread *thread = NULL;
+
+  if (petri_invocation_attach (&(JavaVMAttachArgs){ JNI_VERSION_10, "DestroyJavaVM" }, FALSE)
+      == JNI_OK)
+    thread = petri_entry_begin ();
+  else if ((thread = petri_thread_attach (NULL)) == NULL)
+    return JNI_ERR;
+
+  thread->exception = PETRI_NULL;
+  petri_java_threads_await_others (thread);
+  if (thread->object != PETRI_NULL)
+    petri_call_known (thread, &shut_down, NULL);
+  thread->exception = PETRI_NULL;
+  petri_boot_finish (thread, main_status);
+  return JNI_OK;
+}
+
+static jint
+get_version (JNIEnv *env)
+{
+  return JNI_VERSION_10;
+}
+
+static jint
+get_java_vm (JNIEnv *env, JavaVM **vm)
+{
+  *vm = &java_vm;
+  return JNI_OK;
+}
+
+JavaVM *
+petri_invocation_start (PetriThread *thread)
+{
+  static const struct JNIInvokeInterface_ invocation_table = {
+    .DestroyJavaVM = destroy_java_vm,
+    .AttachCurrentThread = attach_current_thread,
+    .AttachCurrentThreadAsDaemon = attach_current_thread_as_daemon,
+    .DetachCurrentThread = detach_current_thread,
+    .GetEnv = get_env,
+  };
+
+  jni_table.GetVersion = get_version;
+  jni_table.GetJavaVM = get_java_vm;
+  petri_jni_add_arrays (&jni_table);
+  petri_jni_add_binding (&jni_table);
+  petri_jni_add_calls (&jni_table);
+  petri_jni_add_classes (&jni_table);
+  petri_jni_add_fields (&jni_table);
+  petri_jni_add_objects (&jni_table);
+  petri_jni_add_references (&jni_table);
+  petri_jni_add_strings (&jni_table);
+
+  main_thread = thread;
+  petri_jni_attach_frames (thread);
+  java_vm = &invocation_table;
+  return &java_vm;
+}

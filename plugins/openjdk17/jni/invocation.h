@@ -1,0 +1,12 @@
+/* The JavaVM. */
+#pragma once
+
+#include <jni.h>
+#include <petri/thread.h>
+
+/* Fills the JNI tables. @main_thread has just attached. */
+JavaVM *petri_invocation_start (PetriThread *main_thread);
+
+/* Attaches the calling thread, as AttachCurrentThread () does. */
+jint petri_invocation_attach (const JavaVMAttachArgs *arguments, gboolean is_daemon);
+jint petri_invocation_detach (void);

@@ -1,0 +1,204 @@
+/* JNI's local, global and weak references. Local ones are handles. */
+#include "jni/functions.h"
+
+static __thread PetriLocalFrame *current_frame;
+
+void
+petri_jni_open_frame (PetriThread *thread, PetriLocalFrame *frame, PetriMethod *method)
+{
+  *frame = (PetriLocalFrame){ current_frame, method, thread->handle_top };
+  current_frame = frame;
+}
+
+static void
+pop_frame (PetriThread *thread)
+{
+  PetriLocalFrame *frame = current_frame;
+
+  thread->handle_top = frame->floor;
+  current_frame = frame->parent;
+  if (frame->is_pushed)
+    g_free (frame);
+}
+
+void
+petri_jni_close_frame (PetriThread *thread, PetriLocalFrame *frame)
+{
+  while (G_UNLIKELY (current_frame != frame))
+    pop_frame (thread);
+  thread->handle_top = frame->floor;
+  current_frame = frame->parent;
+}
+
+static void
+push_frame (PetriThread *thread)
+{
+  PetriLocalFrame *frame = g_new (PetriLocalFrame, 1);
+
+  petri_jni_open_frame (thread, frame, petri_jni_get_native_method ());
+  frame->is_pushed = TRUE;
+}
+
+void
+petri_jni_attach_frames (PetriThread *thread)
+{
+  push_frame (thread);
+}
+
+void
+petri_jni_detach_frames (PetriThread *thread)
+{
+  while (current_frame != NULL)
+    pop_frame (thread);
+}
+
+PetriMethod *
+petri_jni_get_native_method (void)
+{
+  return current_frame != NULL ? current_frame->method : NULL;
+}
+
+jobject
+petri_jni_new_local (PetriThread *thread, PetriRef ref)
+{
+  PetriLocalFrame *frame = current_frame;
+
+  if (ref == PETRI_NULL)
+    return NULL;
+  if (G_LIKELY (frame == NULL || frame->hole_count == 0))
+    return (jobject) petri_handle_new (thread, ref);
+
+  while (*frame->hole != PETRI_NULL)
+    frame->hole++;
+  frame->hole_count--;
+  *frame->hole = ref;
+  return (jobject) frame->hole;
+}
+
+/* An argument's slot is the engine's, and is left alone. */
+static void
+delete_local_ref (JNIEnv *env, jobject object)
+{
+  PETRI_ENTER (thread);
+  PetriLocalFrame *frame = current_frame;
+  PetriRef *slot = (PetriRef *) object;
+
+  if (slot < thread->handle_base || slot >= thread->handle_top || *slot == PETRI_NULL)
+    return;
+  *slot = PETRI_NULL;
+  if (frame != NULL && slot >= frame->floor)
+    frame->hole = frame->hole_count++ == 0 ? slot : MIN (frame->hole, slot);
+}
+
+static jobject
+new_local_ref (JNIEnv *env, jobject object)
+{
+  PETRI_ENTER (thread);
+  return petri_jni_new_local (thread, petri_jni_get_ref (thread, object));
+}
+
+static jint
+ensure_local_capacity (JNIEnv *env, jint capacity)
+{
+  PETRI_ENTER (thread);
+  if (capacity < 0)
+    return JNI_ERR;
+  if (capacity <= thread->handle_limit - thread->handle_top)
+    return JNI_OK;
+  petri_throw (thread, "java/lang/OutOfMemoryError", "no room for %d more local references",
+               capacity);
+  return JNI_ENOMEM;
+}
+
+static jint
+push_local_frame (JNIEnv *env, jint capacity)
+{
+  jint result = ensure_local_capacity (env, capacity);
+
+  if (result == JNI_OK)
+    push_frame (petri_current_thread);
+  return result;
+}
+
+static jobject
+pop_local_frame (JNIEnv *env, jobject result)
+{
+  PETRI_ENTER (thread);
+  PetriRef ref = petri_jni_get_ref (thread, result);
+
+  if (current_frame->is_pushed && current_frame->parent != NULL)
+    pop_frame (thread);
+  return petri_jni_new_local (thread, ref);
+}
+
+static jobject
+new_root (jobject object, PetriTableKind kind, gsize tag)
+{
+  PETRI_ENTER (thread);
+  PetriRef ref = petri_jni_get_ref (thread, object);
+
+  return ref != PETRI_NULL ? (jobject) ((char *) petri_root_new (kind, ref) + tag) : NULL;
+}
+
+static jobject
+new_global_ref (JNIEnv *env, jobject object)
+{
+  return new_root (object, PETRI_TABLE_GLOBAL, 0);
+}
+
+static jweak
+new_weak_global_ref (JNIEnv *env, jobject object)
+{
+  return new_root (object, PETRI_TABLE_WEAK, PETRI_JNI_WEAK_TAG);
+}
+
+static PetriRef *
+get_slot (jobject object)
+{
+  return (PetriRef *) ((char *) object - ((guintptr) object & PETRI_JNI_WEAK_TAG));
+}
+
+static void
+delete_root (JNIEnv *env, jobject object)
+{
+  PETRI_ENTER (thread);
+  if (object != NULL)
+    petri_root_free (get_slot (object));
+}
+
+/* Comparing does not keep a weak reference's object alive. */
+static jboolean
+is_same_object (JNIEnv *env, jobject first, jobject second)
+{
+  PETRI_ENTER (thread);
+  return (first != NULL ? *get_slot (first) : PETRI_NULL)
+         == (second != NULL ? *get_slot (second) : PETRI_NULL);
+}
+
+static jobjectRefType
+get_object_ref_type (JNIEnv *env, jobject object)
+{
+  PETRI_ENTER (thread);
+  if (object == NULL)
+    return JNIInvalidRefType;
+  if ((guintptr) object & PETRI_JNI_WEAK_TAG)
+    return JNIWeakGlobalRefType;
+  return petri_root_is_in (get_slot (object), PETRI_TABLE_GLOBAL) ? JNIGlobalRefType
+                                                                  : JNILocalRefType;
+}
+
+void
+petri_jni_add_references (PetriJniTable *table)
+{
+  table->NewLocalRef = new_local_ref;
+  table->DeleteLocalRef = delete_local_ref;
+  table->EnsureLocalCapacity = ensure_local_capacity;
+  table->PushLocalFrame = push_local_frame;
+  table->PopLocalFrame = pop_local_frame;
+  table->NewGlobalRef = new_global_ref;
+  table->DeleteGlobalRef = delete_root;
+  table->NewWeakGlobalRef = new_weak_global_ref;
+  table->DeleteWeakGlobalRef = delete_root;
+  table->IsSameObject = is_same_object;
+  table->GetObjectRefType = get_object_ref_type;
+}

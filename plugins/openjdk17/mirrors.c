@@ -1,0 +1,71 @@
+/* Ties Class and ClassLoader objects to the VM's records. */
+#include "openjdk17.h"
+#include "parts.h"
+
+PETRI_INJECT (class, "java/lang/Class", { "protectionDomain", "Ljava/lang/Object;" },
+              { "signers", "[Ljava/lang/Object;" });
+PETRI_INJECT (loader, "java/lang/ClassLoader", { "record", "J" });
+
+PetriKnownField petri_mirror_module = { "java/lang/Class", "module" };
+PetriKnownField petri_mirror_protection_domain = { "java/lang/Class", "protectionDomain" };
+PetriKnownField petri_mirror_signers = { "java/lang/Class", "signers" };
+static PetriKnownField mirror_loader = { "java/lang/Class", "classLoader" };
+static PetriKnownField mirror_component = { "java/lang/Class", "componentType" };
+static PetriKnownField mirror_class_data = { "java/lang/Class", "classData" };
+
+static PetriKnownField loader_record = { "java/lang/ClassLoader", "record" };
+static PetriKnownField loader_name_and_id = { "java/lang/ClassLoader", "nameAndId" };
+
+static PetriLoader *
+new_loader (PetriThread *thread, PetriRef object)
+{
+  static PetriKnownClass platform = { "jdk/internal/loader/ClassLoaders$PlatformClassLoader" };
+  static PetriKnownClass application = { "jdk/internal/loader/ClassLoaders$AppClassLoader" };
+  gboolean is_platform = petri_is_instance (object, &platform);
+  PetriRef name_and_id = petri_get_ref (thread, object, &loader_name_and_id);
+  g_autofree char *name = name_and_id != PETRI_NULL
+                              ? petri_string_dup_text (thread, name_and_id)
+                              : petri_class_dup_java_name (petri_ref_get_class (object));
+
+  return petri_loader_new (object, name, is_platform || petri_is_instance (object, &application),
+                           is_platform);
+}
+
+PetriLoader *
+petri_loader_from_object (PetriThread *thread, PetriRef object)
+{
+  static GMutex lock;
+
+  if (object == PETRI_NULL)
+    return petri_boot_loader;
+
+  PetriLoader **record = &PETRI_FIELD (PetriLoader *, object, &loader_record);
+  if (G_UNLIKELY (g_atomic_pointer_get (record) == NULL))
+    {
+      g_mutex_lock (&lock);
+      if (*record == NULL)
+        g_atomic_pointer_set (record, new_loader (thread, object));
+      g_mutex_unlock (&lock);
+    }
+  return *record;
+}
+
+gboolean
+petri_mirror_complete (PetriThread *thread, PetriClass *klass, const PetriDefinition *definition)
+{
+  const PetriMirrorFields *fields = definition != NULL ? definition->library_data : NULL;
+  PetriRef mirror = petri_class_get_mirror (klass);
+
+  if (klass->loader != NULL && klass->loader != petri_boot_loader)
+    petri_set_ref (thread, mirror, &mirror_loader, petri_loader_get_object (klass->loader));
+  if (petri_class_is_array (klass))
+    petri_set_ref (thread, mirror, &mirror_component, petri_class_get_mirror (klass->component));
+  if (klass->loader == petri_boot_loader && g_str_equal (klass->name, "jdk/internal/reflect/MagicAccessorImpl"))
+    klass->flags |= PETRI_CLASS_UNCHECKED;
+  if (fields != NULL)
+    {
+      petri_set_ref (thread, mirror, &petri_mirror_protection_domain, *fields->protection_domain);
+      petri_set_ref (thread, mirror, &mirror_class_data, *fields->class_data);
+    }
+  return petri_modules_complete_mirror (thread, klass);
+}

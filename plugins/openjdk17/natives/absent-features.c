@@ -1,0 +1,67 @@
+/* The answers about features of HotSpot that Petri lacks: class-data sharing, shared performance
+ * counters, vector intrinsics and the incubating foreign linker's shortcuts. */
+#include "natives/object.h"
+#include "openjdk17.h"
+
+PETRI_NATIVE (refuse)
+{
+  g_autofree char *name = petri_class_dup_java_name (method->owner);
+
+  return PETRI_THROW ("java/lang/UnsupportedOperationException", "Petri does not support %s.%s",
+                      name, method->name);
+}
+
+/* Unless this is nonzero, the order of Set.of () and Map.of () depends on the clock. */
+PETRI_NATIVE (get_random_seed)
+{
+  return PETRI_LONG (petri_scheduler_is_deterministic () ? petri_settings.get_number ("vm.seed") + 1
+                                                         : 0);
+}
+
+PETRI_NATIVES (sharing, "jdk/internal/misc/CDS", { "isDumpingClassList0", petri_native_nothing },
+               { "isDumpingArchive0", petri_native_nothing },
+               { "isSharingEnabled0", petri_native_nothing },
+               { "initializeFromArchive", petri_native_nothing },
+               { "logLambdaFormInvoker", petri_native_nothing },
+               { "getRandomSeedForDumping", get_random_seed }, { "defineArchivedModules", refuse },
+               { "dumpClassList", refuse }, { "dumpDynamicArchive", refuse });
+
+PETRI_NATIVES (lambda_archive, "java/lang/invoke/LambdaProxyClassArchive",
+               { "addToArchive", petri_native_nothing },
+               { "findFromArchive", petri_native_nothing });
+
+/* Counters work, but no other process can see them. */
+PETRI_NATIVE (create_long_counter)
+{
+  return PETRI_REF (petri_object_new_direct_buffer (
+      thread, g_memdup2 (&arguments[4].j, sizeof (gint64)), sizeof (gint64)));
+}
+
+PETRI_NATIVE (create_bytes_counter)
+{
+  gint32 capacity = MAX (arguments[5].i, 0);
+
+  if (!petri_require_object (thread, arguments[4].ref))
+    return PETRI_VOID;
+
+  gpointer bytes = g_malloc0 (capacity + 1UL);
+  memcpy (bytes, petri_array_get_elements (arguments[4].ref),
+          MIN (capacity, petri_array_get_length (arguments[4].ref)));
+  return PETRI_REF (petri_object_new_direct_buffer (thread, bytes, capacity));
+}
+
+PETRI_NATIVES (perf, "jdk/internal/perf/Perf", { "createLong", create_long_counter },
+               { "createByteArray", create_bytes_counter }, { "attach", refuse },
+               { "detach", petri_native_nothing });
+
+/* With no lanes in hardware, the vector classes fall back on their Java code. */
+PETRI_NATIVE (get_max_lane_count)
+{
+  return PETRI_INT (-1);
+}
+
+PETRI_NATIVES (vectors, "jdk/internal/vm/vector/VectorSupport",
+               { "getMaxLaneCount", get_max_lane_count });
+
+PETRI_NATIVES (entry_point, "jdk/internal/invoke/NativeEntryPoint",
+               { "vmStorageToVMReg", refuse });

@@ -1,0 +1,108 @@
+/* The natives of Object, Float and Double. */
+#include "natives/object.h"
+#include "natives/thread.h"
+#include "java-threads.h"
+#include "openjdk17.h"
+#include <petri/monitor.h>
+
+static void
+throw_naming_class (PetriThread *thread, const char *exception, const PetriClass *klass)
+{
+  g_autofree char *name = petri_class_dup_java_name (klass);
+
+  petri_throw (thread, exception, "%s", name);
+}
+
+PetriRef
+petri_object_allocate (PetriThread *thread, PetriClass *klass)
+{
+  if (klass == petri_base_classes.class)
+    throw_naming_class (thread, "java/lang/IllegalAccessException", klass);
+  else if (klass->instance_size == 0 || klass->access & (PETRI_ACC_ABSTRACT | PETRI_ACC_INTERFACE))
+    throw_naming_class (thread, "java/lang/InstantiationException", klass);
+  else if (petri_class_is_initialised (klass) || petri_class_initialise (thread, klass, "new"))
+    return petri_heap_new_instance (thread, klass);
+  return PETRI_NULL;
+}
+
+PetriRef
+petri_object_new_direct_buffer (PetriThread *thread, gpointer address, gint64 capacity)
+{
+  static PetriKnownMethod constructor = { "java/nio/DirectByteBuffer", "<init>", "(JI)V" };
+
+  if (capacity > G_MAXINT32)
+    return PETRI_THROW ("java/lang/IllegalArgumentException", "capacity > Integer.MAX_VALUE").ref;
+  return petri_construct (thread, &constructor,
+                          PETRI_ARGUMENTS (PETRI_LONG (address), {}, PETRI_INT (capacity)));
+}
+
+gboolean
+petri_object_throw_not_owner (PetriThread *thread)
+{
+  return petri_throw (thread, "java/lang/IllegalMonitorStateException",
+                      "current thread is not owner");
+}
+
+PETRI_NATIVE (get_class)
+{
+  return PETRI_REF (petri_class_get_mirror (petri_ref_get_class (arguments[0].ref)));
+}
+
+PETRI_NATIVE (hash_code)
+{
+  PetriRef object = arguments[0].ref;
+
+  return PETRI_INT (object != PETRI_NULL ? petri_heap_get_identity_hash (thread, object) : 0);
+}
+
+PETRI_NATIVE (clone_object)
+{
+  PetriClass *klass = petri_ref_get_class (arguments[0].ref);
+
+  if (petri_class_is_subtype (klass, petri_base_classes.cloneable))
+    return PETRI_REF (petri_heap_clone (thread, arguments[0].ref));
+  throw_naming_class (thread, "java/lang/CloneNotSupportedException", klass);
+  return PETRI_VOID;
+}
+
+PETRI_NATIVE (wait_for_notification)
+{
+  gint64 milliseconds = arguments[1].j;
+
+  if (!petri_thread_check_timeout (thread, milliseconds))
+    return PETRI_VOID;
+
+  gint64 deadline = milliseconds == 0 ? PETRI_FOREVER : petri_thread_get_deadline (milliseconds);
+  PetriWaitResult result = petri_monitor_wait (thread, arguments[0].ref, deadline);
+  if (result == PETRI_WAIT_NOT_OWNER)
+    petri_object_throw_not_owner (thread);
+  else if (result == PETRI_WAIT_INTERRUPTED)
+    petri_java_thread_throw_interrupted (thread, NULL);
+  return PETRI_VOID;
+}
+
+PETRI_NATIVE (notify)
+{
+  return PETRI_BOOLEAN (petri_monitor_notify (thread, arguments[0].ref, FALSE)
+                        || petri_object_throw_not_owner (thread));
+}
+
+PETRI_NATIVE (notify_all)
+{
+  return PETRI_BOOLEAN (petri_monitor_notify (thread, arguments[0].ref, TRUE)
+                        || petri_object_throw_not_owner (thread));
+}
+
+PETRI_NATIVE (reinterpret_bits)
+{
+  return arguments[0];
+}
+
+PETRI_NATIVES (object, "java/lang/Object", { "getClass", get_class }, { "hashCode", hash_code },
+               { "clone", clone_object }, { "wait", wait_for_notification }, { "notify", notify },
+               { "notifyAll", notify_all });
+PETRI_NATIVES (system, "java/lang/System", { "identityHashCode", hash_code });
+PETRI_NATIVES (float, "java/lang/Float", { "floatToRawIntBits", reinterpret_bits },
+               { "intBitsToFloat", reinterpret_bits });
+PETRI_NATIVES (double, "java/lang/Double", { "doubleToRawLongBits", reinterpret_bits },
+               { "longBitsToDouble", reinterpret_bits });

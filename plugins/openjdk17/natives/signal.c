@@ -1,0 +1,164 @@
+/* Delivers signals to their Java handlers. A handler in C may do next to nothing, so it wakes a
+ * thread, which attaches to the VM for as long as it has a signal to deliver. */
+#include "natives/signal.h"
+#include "boot/options.h"
+#include "entry.h"
+#include "jni/invocation.h"
+#include "openjdk17.h"
+#include "parts.h"
+#include <errno.h>
+#include <semaphore.h>
+
+/* Signal.handle0 () uses these for SIG_DFL, SIG_IGN and a handler in Java. */
+enum
+{
+  HANDLER_REFUSED = -1,
+  HANDLER_DEFAULT,
+  HANDLER_IGNORE,
+  HANDLER_JAVA,
+};
+
+static sem_t arrivals;
+static gint pending[NSIG];
+
+static void
+note_signal (int number)
+{
+  int saved_errno = errno;
+
+  g_atomic_int_inc (&pending[number]);
+  sem_post (&arrivals);
+  errno = saved_errno;
+}
+
+/* Unlike an ignored signal, a caught one is not handed down to child processes. */
+static void
+discard_signal (int number)
+{
+}
+
+static gboolean
+ends_program (int number)
+{
+  return number == SIGHUP || number == SIGINT || number == SIGTERM;
+}
+
+static gboolean
+dispatch (int number)
+{
+  static PetriKnownMethod dispatch_in_java = { "jdk/internal/misc/Signal", "dispatch", "(I)V" };
+  PETRI_ENTER (thread);
+
+  if (number == SIGQUIT)
+    petri_stack_print_all (thread);
+  else
+    petri_call_known (thread, &dispatch_in_java, PETRI_ARGUMENTS ({ .i = number }));
+  return petri_take_exception (thread) == PETRI_NULL;
+}
+
+static void
+deliver (int number)
+{
+  gboolean is_delivered
+      = petri_invocation_attach (&(JavaVMAttachArgs){ JNI_VERSION_10, "Signal Dispatcher" }, TRUE)
+            == JNI_OK
+        && dispatch (number);
+
+  petri_invocation_detach ();
+  if (!is_delivered && ends_program (number))
+    {
+      g_printerr ("There is no memory to handle SIG%s, so no shutdown hook runs\n",
+                  sigabbrev_np (number));
+      _exit (128 + number);
+    }
+}
+
+static gpointer
+await_signals (gpointer unused)
+{
+  for (;;)
+    {
+      sem_wait (&arrivals);
+      for (int number = 1; number < NSIG; number++)
+        for (; g_atomic_int_get (&pending[number]) > 0; g_atomic_int_add (&pending[number], -1))
+          deliver (number);
+    }
+  return NULL;
+}
+
+/* Returns the former handler, or SIG_ERR. */
+static sighandler_t
+install (int number, sighandler_t handler)
+{
+  struct sigaction action = { .sa_handler = handler, .sa_flags = SA_RESTART };
+  struct sigaction former;
+
+  return sigaction (number, &action, &former) == 0 ? former.sa_handler : SIG_ERR;
+}
+
+void
+petri_signal_prepare (void)
+{
+  sem_init (&arrivals, FALSE, 0);
+  install (SIGPIPE, discard_signal);
+  install (SIGXFSZ, discard_signal);
+}
+
+void
+petri_signal_start (void)
+{
+  g_thread_unref (g_thread_new ("signals", await_signals, NULL));
+  if (!petri_options_reduces_signal_use ())
+    install (SIGQUIT, note_signal);
+}
+
+static gboolean
+is_reserved (int number)
+{
+  return number == SIGSEGV || number == SIGBUS || number == SIGFPE || number == SIGILL
+         || number == SIGQUIT || (ends_program (number) && petri_options_reduces_signal_use ());
+}
+
+/* As under nohup. */
+static gboolean
+was_ignored_at_start (int number)
+{
+  struct sigaction present;
+
+  return ends_program (number) && sigaction (number, NULL, &present) == 0
+         && present.sa_handler == SIG_IGN;
+}
+
+PETRI_NATIVE (handle)
+{
+  int number = arguments[0].i;
+  gint64 wanted = arguments[1].j;
+
+  if (is_reserved (number))
+    return PETRI_LONG (HANDLER_REFUSED);
+  if (was_ignored_at_start (number))
+    return PETRI_LONG (HANDLER_IGNORE);
+
+  sighandler_t former
+      = install (number, wanted == HANDLER_JAVA ? note_signal : GSIZE_TO_POINTER (wanted));
+  return PETRI_LONG (former == note_signal ? HANDLER_JAVA : (gint64) former);
+}
+
+PETRI_NATIVE (find_signal)
+{
+  g_autofree char *name = petri_string_dup_text (thread, arguments[0].ref);
+
+  for (int number = 1; name != NULL && number < NSIG; number++)
+    if (g_strcmp0 (sigabbrev_np (number), name) == 0)
+      return PETRI_INT (number);
+  return PETRI_INT (-1);
+}
+
+PETRI_NATIVE (raise_signal)
+{
+  (void) raise (arguments[0].i);
+  return PETRI_VOID;
+}
+
+PETRI_NATIVES (signal, "jdk/internal/misc/Signal", { "handle0", handle },
+               { "findSignal0", find_signal }, { "raise0", raise_signal });

@@ -1,0 +1,9 @@
+/* Timeouts as Java gives them. */
+#pragma once
+
+#include <petri/thread.h>
+
+/* Throws IllegalArgumentException for a negative one. */
+gboolean petri_thread_check_timeout (PetriThread *thread, gint64 milliseconds);
+
+gint64 petri_thread_get_deadline (gint64 milliseconds);

@@ -1,0 +1,59 @@
+/* The plugin that binds Petri to the class library of OpenJDK 17. */
+#include "boot/boot.h"
+#include "boot/class-path.h"
+#include "java-threads.h"
+#include "jni/binding.h"
+#include "natives/class-loader.h"
+#include "natives/reference.h"
+#include "openjdk17.h"
+#include "parts.h"
+#include "throwing.h"
+
+static const PetriSetting settings[] = {
+  { "vm.max-native-memory", PETRI_SETTING_SIZE, NULL,
+    "Most memory that Unsafe.allocateMemory and direct buffers may hold; default: no limit" },
+  {},
+};
+
+static const PetriLoadingHooks loading_hooks = {
+  .read_boot_class = petri_class_path_read,
+  .load_class = petri_class_loader_load,
+  .get_injected_fields = petri_natives_get_injected_fields,
+  .complete_mirror = petri_mirror_complete,
+  .add_class = petri_class_loader_add_class,
+  .check_module_access = petri_modules_check_access,
+  .describe_origin = petri_modules_describe_origin,
+  .intern_string = petri_string_intern_text,
+  .bind_native = petri_binding_bind,
+  .forget_class = petri_parts_forget_class,
+  .forget_loader = petri_parts_forget_loader,
+};
+
+static const PetriLibrary library = {
+  .create_java_vm = petri_boot,
+  .loading = &loading_hooks,
+  .linking = &petri_linking_hooks,
+  .throw_new = petri_throwing_throw_named,
+  .throw_out_of_memory = petri_throwing_out_of_memory,
+  .throw_stack_overflow = petri_throwing_stack_overflow,
+  .register_finalizer = petri_reference_register_finalizer,
+  .get_soft_reference_idle_time = petri_reference_get_idle_time,
+  .collected = petri_reference_advance_clock,
+  .is_interrupted = petri_java_thread_is_interrupted,
+  .activity_changed = petri_java_thread_publish_activity,
+};
+
+const PetriPlugin *
+petri_plugin_describe (void)
+{
+  static const PetriPlugin plugin = {
+    .interface_version = PETRI_INTERFACE_VERSION,
+    .kind = PETRI_PLUGIN_LIBRARY,
+    .name = "openjdk17",
+    .summary = "Runs the class library of OpenJDK 17: JNI, reflection, modules and method handles",
+    .settings = settings,
+    .interface = &library,
+  };
+
+  return &plugin;
+}
