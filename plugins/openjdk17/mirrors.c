@@ -14,6 +14,7 @@ static PetriKnownField mirror_component = { "java/lang/Class", "componentType" }
 static PetriKnownField mirror_class_data = { "java/lang/Class", "classData" };
 
 static PetriKnownField loader_record = { "java/lang/ClassLoader", "record" };
+static PetriKnownField loader_parent = { "java/lang/ClassLoader", "parent" };
 static PetriKnownField loader_name_and_id = { "java/lang/ClassLoader", "nameAndId" };
 
 static PetriLoader *
@@ -27,14 +28,17 @@ new_loader (PetriThread *thread, PetriRef object)
                               ? petri_string_dup_text (thread, name_and_id)
                               : petri_class_dup_java_name (petri_ref_get_class (object));
 
-  return petri_loader_new (object, name, is_platform || petri_is_instance (object, &application),
+  PetriLoader *loader = petri_loader_new (object, name, is_platform || petri_is_instance (object, &application),
                            is_platform);
+
+  loader->parent = petri_loader_from_object (thread, petri_get_ref (thread, object, &loader_parent));
+  return loader;
 }
 
 PetriLoader *
 petri_loader_from_object (PetriThread *thread, PetriRef object)
 {
-  static GMutex lock;
+  static GRecMutex lock;
 
   if (object == PETRI_NULL)
     return petri_boot_loader;
@@ -42,10 +46,10 @@ petri_loader_from_object (PetriThread *thread, PetriRef object)
   PetriLoader **record = &PETRI_FIELD (PetriLoader *, object, &loader_record);
   if (G_UNLIKELY (g_atomic_pointer_get (record) == NULL))
     {
-      g_mutex_lock (&lock);
+      g_rec_mutex_lock (&lock);
       if (*record == NULL)
         g_atomic_pointer_set (record, new_loader (thread, object));
-      g_mutex_unlock (&lock);
+      g_rec_mutex_unlock (&lock);
     }
   return *record;
 }

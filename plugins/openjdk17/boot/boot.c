@@ -97,7 +97,7 @@ start_system_loader (PetriThread *thread)
   static PetriKnownMethod third_phase = { "java/lang/System", "initPhase3", "()V" };
 
   petri_call_known (thread, &third_phase, NULL);
-  return !petri_has_exception (thread);
+  return !petri_has_exception (thread) && petri_loader_support_finish (thread);
 }
 
 gboolean
