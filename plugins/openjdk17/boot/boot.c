@@ -107,7 +107,6 @@ petri_boot (const char *const *options, gpointer *java_vm, gpointer *jni_env, GE
     return FALSE;
   libjava = petri_boot_open_library ("java");
   petri_signal_prepare ();
-  petri_management_start ();
 
   PetriThread *thread = petri_thread_attach (error);
   if (thread == NULL)
