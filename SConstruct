@@ -3,6 +3,7 @@
   scons                    everything but the tests
   scons NAME               one product: core, jdk, petri, a plugin, a library, a jar or a suite
   scons tests              the CUnit suites, in build/tests/
+  scons install PREFIX=... a relocatable installation; `scons deb` makes a package in build/
   scons SANITIZE=address   the same under a sanitiser, in build/sanitize-address/
 
 Every SConscript in the folders below is read. It starts with Import("env") and then calls:
@@ -27,6 +28,7 @@ All but the last take these arguments after the name:
 from pathlib import Path
 
 import petri_build
+import petri_install
 
 FOLDERS = ["core", "gc-plugins", "loader-plugins", "plugins", "experiments", "tests", "docs"]
 
@@ -39,4 +41,5 @@ env.SourceHash(["core", Glob("*plugins"), "experiments/workloads"])
 for folder in FOLDERS:
     SConscript(sorted(str(path) for path in Path(folder).rglob("SConscript")))
 
+petri_install.add_targets(env, ARGUMENTS.get("PREFIX", "/usr/local"))
 Default(Alias("products"))

@@ -38,5 +38,6 @@ def write_overlay(home: Path, overlay: Path) -> None:
     link_entries(home, overlay, {"bin", "lib"})
     link_entries(home / "lib", overlay / "lib", {"server", "client", "zero", "jvm.cfg"})
     (overlay / "lib/jvm.cfg").write_text("-server KNOWN\n-client IGNORE\n")
+    shutil.rmtree(overlay / "bin", ignore_errors=True)
     # A launcher finds its VM from its own real path, so a link to one would run HotSpot.
-    shutil.copytree(home / "bin", overlay / "bin", copy_function=shutil.copy, dirs_exist_ok=True)
+    shutil.copytree(home / "bin", overlay / "bin", copy_function=shutil.copy)

@@ -151,7 +151,7 @@ def create_environment(sanitizer: str) -> Any:
     if home is None:
         raise UserError(jdk.MISSING)
     env = DefaultEnvironment(
-        tools=["gcc", "gnulink", "ar", "as"],
+        tools=["gcc", "gnulink", "ar", "as", "textfile"],
         ENV={name: value for name, value in os.environ.items()
              if name in ("PATH", "HOME", "TMPDIR") or name.startswith("CCACHE_")},
         BUILD=f"#build/sanitize-{sanitizer}" if sanitizer else "#build",
@@ -163,7 +163,7 @@ def create_environment(sanitizer: str) -> Any:
         ASPPFLAGS="$CCFLAGS", LINKFLAGS=LINK_FLAGS, LIBPATH=["$BUILD/lib"],
         CCCOMSTR="Compiling $SOURCE", ASPPCOMSTR="Assembling $SOURCE", ARCOMSTR="Archiving $TARGET",
         RANLIBCOMSTR="Indexing $TARGET", LINKCOMSTR="Linking $TARGET",
-        SHLINKCOMSTR="Linking $TARGET")
+        INSTALLSTR="Copying $TARGET", SHLINKCOMSTR="Linking $TARGET")
     env.Append(SHLINKFLAGS=LIBRARY_LINK_FLAGS)
     env.Append(LINKFLAGS=["-Wl,--allow-shlib-undefined"])
     if sanitizer:

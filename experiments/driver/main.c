@@ -28,6 +28,8 @@ static const Command commands[] = {
     "List the plugins, or the settings of one" },
   { "reference", petri_command_reference, "settings|options",
     "Print every setting or every HotSpot option, as Markdown" },
+  { "new", petri_command_new, "collector|allocator|loader|observer NAME", "Write a working plugin into NAME/" },
+  { "check", petri_command_check, "PLUGIN.so [section.key=value ...] [--seed N]", "Run the conformance tests on a plugin" },
   { "task", petri_command_task, "DIR TASK TASKS",
     "Do a share of an experiment's runs, as Slurm jobs do" },
 };

@@ -149,6 +149,14 @@ typedef struct
   guint *blocks; /* in the data so far */
 } Panel;
 
+/* A round distance between ticks, of which a narrow panel has room for five. */
+static double
+choose_step (double range)
+{
+  double step = pow (10, floor (log10 (range)));
+  return range > 5 * step ? 2 * step : range > 2.5 * step ? step : step / 2;
+}
+
 static void
 write_ranges (const Panel *self)
 {
@@ -159,7 +167,7 @@ write_ranges (const Panel *self)
       left = fmin (left, point->x);
       right = fmax (right, point->x);
       /* One wild interval must not flatten the rest. */
-      top = fmax (top, fmax (point->y.value, fmin (point->y.high, 1.5 * point->y.value)));
+      top = fmax (top, point->y.high > point->y.value ? fmin (point->y.high, 1.5 * point->y.value) : point->y.value);
     }
 
   double margin = right == left                             ? 1
@@ -173,6 +181,9 @@ write_ranges (const Panel *self)
   else
     g_string_append_printf (self->script, "set xrange [%.15g:%.15g]\n", left - margin,
                             right + margin);
+  if (self->plot->style == PETRI_PLOT_STACKED && right > left)
+    g_string_append_printf (self->script, "set xtics %g\n", choose_step (right - left));
+  top = strchr (self->plot->y_label, '%') != NULL ? 100 : top;
   g_string_append_printf (self->script, "set yrange [0:%g]\n", top > 0 ? top * 1.1 : 1);
 }
 
@@ -215,7 +226,7 @@ write_failures (const Panel *self)
       append_quoted (self->script, "set label ", point->failure, "");
       g_string_append_printf (self->script,
                               " at first %.15g, graph %g %s front textcolor rgb '%s'\n", point->x,
-                              0.05 + 0.07 * below, has_bars ? "left rotate" : "center",
+                              has_bars ? 0.05 : 0.95 - 0.08 * below, has_bars ? "left rotate" : "center",
                               has_bars ? "black" : colours[point->series]);
       marks++;
     }
@@ -323,7 +334,7 @@ write_preamble (const PetriPlot *self, GString *script, guint width, guint heigh
       "if (format eq 'pdf') { set terminal pdfcairo size %4$g,%5$g noenhanced font 'sans,12' }\n"
       "set output '%1$s.'.format\n"
       "set border 3; set tics nomirror out; set grid ytics linecolor rgb '#cccccc'; unset key\n"
-      "set style fill solid 0.8 noborder; set boxwidth 0.75\n",
+      "set style fill solid 0.8 noborder; set boxwidth 0.75; set pointintervalbox 0\n",
       self->name, width, height, width / 100.0, height / 100.0);
   append_quoted (script, "set ylabel ", self->y_label, "\n");
   append_quoted (script, "set xlabel ", self->x_label != NULL ? self->x_label : "", "\n");

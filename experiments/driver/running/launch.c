@@ -92,3 +92,16 @@ petri_launch_add_program (GStrvBuilder *command, PetriConfig *config)
   g_strv_builder_addv (command,
                        (const char **) petri_config_get (config, "program.arguments")->list);
 }
+
+char *
+petri_launch_format (char **command)
+{
+  GString *line = g_string_new (NULL);
+  for (char **word = command; *word != NULL; word++)
+    {
+      gboolean is_plain = g_regex_match_simple ("^[\\w+,./:=-]+\\z", *word, G_REGEX_RAW, 0);
+      g_autofree char *quoted = is_plain ? g_strdup (*word) : g_shell_quote (*word);
+      g_string_append_printf (line, "%s%c", quoted, word[1] != NULL ? ' ' : '\n');
+    }
+  return g_string_free (line, FALSE);
+}

@@ -13,3 +13,6 @@ gboolean petri_launch_check_options (PetriConfig *config, GError **error);
 /* The program's options, and its class path, main class and arguments. */
 void petri_launch_add_options (GStrvBuilder *command, PetriConfig *config);
 void petri_launch_add_program (GStrvBuilder *command, PetriConfig *config);
+
+/* A line that a shell reads as @command. */
+char *petri_launch_format (char **command);

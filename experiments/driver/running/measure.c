@@ -3,6 +3,7 @@
 
 #include "files.h"
 #include "gc-log.h"
+#include "launch.h"
 #include "process.h"
 #include "reporting/statistics.h"
 #include "vm-command.h"
@@ -178,18 +179,6 @@ check_space (const char *folder, GError **error)
   return TRUE;
 }
 
-static gboolean
-write_command (const char *folder, char **command, GError **error)
-{
-  g_autoptr (GString) text = g_string_new (NULL);
-  for (char **word = command; *word != NULL; word++)
-    {
-      g_autofree char *quoted = g_shell_quote (*word);
-      g_string_append_printf (text, "%s%c", quoted, word[1] != NULL ? ' ' : '\n');
-    }
-  return petri_file_write (folder, PETRI_COMMAND_FILE, text->str, error);
-}
-
 PetriRow *
 petri_measure (const PetriCell *cell, const char *folder, GError **error)
 {
@@ -218,7 +207,8 @@ petri_measure (const PetriCell *cell, const char *folder, GError **error)
     run.warm_up,
     petri_cell_get (cell, "iteration")->text,
   };
-  if (!write_command (folder, command, error) || !petri_process_measure (&plan, &run.outcome, error)
+  g_autofree char *line = petri_launch_format (command);
+ if (!petri_file_write (folder, PETRI_COMMAND_FILE, line, error) || !petri_process_measure (&plan, &run.outcome, error)
       || !check_space (folder, error))
     return NULL;
   describe (&run, row);

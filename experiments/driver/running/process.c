@@ -56,7 +56,7 @@ wait_for_event (int other, gint64 microseconds, GError **error)
     continue;
   while (read (signals, &received, sizeof received) > 0)
     if (received.ssi_signo != SIGCHLD)
-      return petri_fail (error, "interrupted; the same command resumes");
+      return petri_fail (error, "interrupted");
   return TRUE;
 }
 

@@ -1,0 +1,176 @@
+/* petri check: the conformance tests. A collector or allocator runs on the mock heap first; then
+ * every kind of plugin runs Java programs that check themselves, on both engines. */
+#include "command.h"
+#include "files.h"
+#include "running/launch.h"
+#include "running/process.h"
+
+#include <petri/registry.h>
+#include <stdio.h>
+#include <sys/wait.h>
+
+#define TIME_LIMIT (G_GINT64_CONSTANT (600) * 1000000000)
+#define MOST_OUTPUT_SHOWN 6000
+
+typedef struct
+{
+  const PetriPlugin *plugin;
+  char *path;
+  char *name;
+  char **settings; /* the user's */
+  char *scratch;
+  int seed;
+  char *trial;
+} Check;
+
+G_GNUC_PRINTF (2, 3) static void
+add (GStrvBuilder *command, const char *format, ...)
+{
+  va_list arguments;
+  va_start (arguments, format);
+  g_autofree char *word = g_strdup_vprintf (format, arguments);
+  va_end (arguments);
+  g_strv_builder_add (command, word);
+}
+
+static gboolean
+manages_memory (const PetriPlugin *plugin)
+{
+  return plugin->kind == PETRI_PLUGIN_COLLECTOR || plugin->kind == PETRI_PLUGIN_ALLOCATOR;
+}
+
+static gboolean
+check_on_mock_heap (const Check *self, GError **error)
+{
+  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
+  int status;
+
+  add (builder, "%s/lib/petri/check-heap", petri_registry_get_installation ());
+  add (builder, "--seed=%d", self->seed);
+  if (self->trial != NULL)
+    add (builder, "--trial=%s", self->trial);
+  g_strv_builder_add (builder, self->path);
+  g_strv_builder_addv (builder, (const char **) self->settings);
+
+  g_auto (GStrv) command = g_strv_builder_end (builder);
+  return g_spawn_sync (NULL, command, NULL, G_SPAWN_DEFAULT, NULL, NULL, NULL, NULL, &status, error) && (status == 0 || petri_fail (error, "%s fails on the mock heap", self->name));
+}
+
+/* An observer starts only when one of its settings is given. */
+static void
+start_observer (const Check *self, GStrvBuilder *command)
+{
+  for (const PetriSetting *setting = self->plugin->settings; setting != NULL && setting->name != NULL; setting++)
+    if (setting->type == PETRI_SETTING_PATH || setting->default_value != NULL)
+      add (command, "-XX:%s=%s", setting->name, setting->default_value != NULL ? setting->default_value : "output.txt");
+}
+
+static void
+choose_plugin (const Check *self, GStrvBuilder *command, const char *jar)
+{
+  g_autofree char *folder = g_path_get_dirname (self->path);
+
+  add (command, "-XX:vm.plugin-path=%s", folder);
+  if (manages_memory (self->plugin))
+    add (command, "-XX:heap.%s=%s", petri_plugin_kind_get_name (self->plugin->kind), self->name);
+  else if (self->plugin->kind == PETRI_PLUGIN_OBSERVER)
+    start_observer (self, command);
+  else
+    {
+      add (command, "-XX:loader.checked.policy=%s", self->name);
+      add (command, "-XX:loader.checked.path=%s", jar);
+      add (command, "-XX:program.loader=checked");
+    }
+}
+
+static char **
+build_command (const Check *self, const char *java, const char *engine, const char *program)
+{
+  g_autoptr (GStrvBuilder) command = g_strv_builder_new ();
+  g_autofree char *jar = petri_path_in_installation ("lib/petri/check.jar");
+
+  g_strv_builder_add_many (command, java, "-Xmx512m", "-XX:heap.verify=true", "-XX:heap.stress=2m", NULL);
+  add (command, "-XX:vm.engine=%s", engine);
+  choose_plugin (self, command, jar);
+  for (char **setting = self->settings; *setting != NULL; setting++)
+    add (command, "-XX:%s", *setting);
+  if (self->plugin->kind != PETRI_PLUGIN_LOADER)
+    g_strv_builder_add_many (command, "-cp", jar, NULL);
+  g_strv_builder_add (command, program);
+  add (command, "%d", self->seed);
+  return g_strv_builder_end (command);
+}
+
+static void
+print_failure (const Check *self, char **command, const PetriProcessOutcome *outcome)
+{
+  g_autoptr (GBytes) output = petri_file_map (self->scratch, PETRI_STDERR_FILE);
+  g_autofree char *line = petri_launch_format (command);
+
+  if (output != NULL)
+    fwrite (g_bytes_get_data (output, NULL), 1, MIN (g_bytes_get_size (output), MOST_OUTPUT_SHOWN), stdout);
+  printf ("%sTo replay it, run: %s", outcome->has_timed_out ? "It did not end; likely cause: a deadlock.\n" : "", line);
+}
+
+static gboolean
+check_on_engine (const Check *self, const char *java, const char *engine, GError **error)
+{
+  const char *program = self->plugin->kind == PETRI_PLUGIN_LOADER ? "check.Lookups" : "check.Exercise";
+  g_auto (GStrv) command = build_command (self, java, engine, program);
+  PetriProcessOutcome outcome;
+
+  if (!petri_process_measure (&(PetriProcessPlan){ command, self->scratch, self->scratch, TIME_LIMIT }, &outcome, error))
+    return FALSE;
+  printf ("%s %s on the %s, seed %d\n", outcome.wait_status == 0 ? "ok" : "FAIL", program, engine, self->seed);
+  if (outcome.wait_status != 0)
+    print_failure (self, command, &outcome);
+  fflush (stdout);
+  return outcome.wait_status == 0 || petri_fail (error, "%s fails under a Java program", self->name);
+}
+
+static gboolean
+check_with_java (Check *self, GError **error)
+{
+  g_autofree char *java = petri_launch_find_java (error);
+  g_autofree char *scratch = self->scratch = java != NULL ? g_dir_make_tmp ("petri-check-XXXXXX", error) : NULL;
+  if (scratch == NULL)
+    return FALSE;
+
+  petri_process_catch_signals ();
+  gboolean has_passed = check_on_engine (self, java, "interpreter", error) && check_on_engine (self, java, "compiler", error);
+  petri_folder_remove (scratch);
+  return has_passed;
+}
+
+static gboolean
+open_plugin (Check *self, GError **error)
+{
+  if (!g_str_has_suffix (self->path, ".so") || !g_file_test (self->path, G_FILE_TEST_IS_REGULAR))
+    return petri_config_fail (error, self->path, "there is no such plugin; build it with scons, and name its .so file");
+  self->name[strlen (self->name) - strlen (".so")] = '\0';
+  self->plugin = petri_registry_open_file (self->path, error);
+  if (self->plugin != NULL && self->plugin->kind > PETRI_PLUGIN_OBSERVER)
+    return petri_config_fail (error, self->path, "there are checks for collectors, allocators, loaders and observers only");
+  return self->plugin != NULL;
+}
+
+int
+petri_command_check (int argc, char **argv)
+{
+  GError *error = NULL;
+  Check check = { .seed = 1 };
+  const GOptionEntry entries[] = {
+    { "seed", 0, 0, G_OPTION_ARG_INT, &check.seed, "The seed of the random graphs; by default, 1", "N" },
+    { "trial", 0, 0, G_OPTION_ARG_STRING, &check.trial, "Run only this trial on the mock heap", "NAME" },
+    { NULL },
+  };
+
+  petri_command_parse (&argc, &argv, entries, 1, G_MAXINT);
+  g_autofree char *path = check.path = g_canonicalize_filename (argv[1], NULL);
+  g_autofree char *name = check.name = g_path_get_basename (path);
+  check.settings = argv + 2;
+  if (open_plugin (&check, &error) && (!manages_memory (check.plugin) || check_on_mock_heap (&check, &error)) && (check.trial != NULL || check_with_java (&check, &error)))
+    printf ("%s passes\n", name);
+  g_free (check.trial);
+  return petri_command_finish (error);
+}

@@ -1,0 +1,120 @@
+"""`scons install` and `scons deb`. The build folder already has the shape of an installation."""
+
+import gzip
+import re
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import jdk
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILT = ["bin/*", "lib/lib*.so", "lib/libpetri-toolkit.a", "lib/petri", "lib/pkgconfig", "include",
+         "share", "jdk/lib/server"]
+SHARED = ["README.md", "docs", "configs", "experiments/*.ini"]
+
+PACKAGE_HOME = "usr/lib/petri"
+PACKAGE_LINKS = {"usr/bin/petri": "bin/petri", "usr/bin/petri-java": "jdk/bin/java",
+                 "usr/share/doc/petri/manual": "share/petri/docs",
+                 "usr/share/bash-completion/completions/petri":
+                 "share/bash-completion/completions/petri"}
+CONTROL = """\
+Package: petri
+Version: {version}
+Architecture: amd64
+Maintainer: Petri <root@localhost>
+Section: devel
+Priority: optional
+Installed-Size: {kilobytes}
+Depends: {dependencies}
+Suggests: slurm-client
+Description: Java virtual machine for research and teaching
+ Petri runs the OpenJDK 17 class library. Its garbage collectors, allocators,
+ class-loader policies, engines and observers are plugins that a config file
+ chooses, and the petri command runs and reproduces experiments on them.
+"""
+
+
+def read_version() -> str:
+    header = (ROOT / "core/include/petri/vm.h").read_text()
+    return str(re.findall(r'PETRI_VERSION "(.*)"', header)[0])
+
+
+def list_packages(purpose: str) -> list[str]:
+    lines = [line.split() for line in (ROOT / "packages.txt").read_text().splitlines()]
+    return [package for words in lines if words[:1] == [purpose] for package in words[1:]]
+
+
+def replace_file(source: str, target: str) -> None:
+    """Unlinks first, so that a Petri that is running keeps the files it has mapped."""
+    Path(target).parent.mkdir(parents=True, exist_ok=True)
+    Path(target).unlink(missing_ok=True)
+    shutil.copy(source, target)
+
+
+def copy_matches(source: Path, patterns: list[str], target: Path) -> None:
+    for path in (path for pattern in patterns for path in source.glob(pattern)):
+        copy = target / path.relative_to(source)
+        if path.is_dir():
+            shutil.copytree(path, copy, copy_function=replace_file, dirs_exist_ok=True,
+                            ignore=shutil.ignore_patterns("SConscript"))
+        else:
+            replace_file(str(path), str(copy))
+
+
+def install(build: Path, jdk_home: Path, prefix: Path) -> None:
+    copy_matches(build, BUILT, prefix)
+    copy_matches(ROOT, SHARED, prefix / "share/petri")
+    jdk.write_overlay(jdk_home, prefix / "jdk")
+
+
+def find_library_packages(stage: Path, home: Path) -> list[str]:
+    binaries = [home / "bin/petri", *home.glob("lib/**/*.so"), home / "jdk/lib/server/libjvm.so"]
+    subprocess.run(["strip", "--strip-debug", *binaries], check=True)
+    (stage.parent / "control").write_text("")
+    answer = subprocess.run(
+        ["dpkg-shlibdeps", "-O", "--warnings=0", *binaries],
+        cwd=stage.parent.parent, check=True, stdout=subprocess.PIPE, text=True)
+    return answer.stdout.strip().removeprefix("shlibs:Depends=").split(", ")
+
+
+def link_into_system(stage: Path, home: Path) -> None:
+    files = {
+        "usr/share/man/man1/petri.1.gz":
+        gzip.compress((home / "share/man/man1/petri.1").read_bytes(), mtime=0),
+        "usr/share/pkgconfig/petri.pc": (home / "lib/pkgconfig/petri.pc").read_bytes().replace(
+            b"${pcfiledir}/../..", b"/" + PACKAGE_HOME.encode())}
+    for name in [*files, *PACKAGE_LINKS]:
+        (stage / name).parent.mkdir(parents=True, exist_ok=True)
+    for name, contents in files.items():
+        (stage / name).write_bytes(contents)
+    for name, target in PACKAGE_LINKS.items():
+        (stage / name).symlink_to("../" * name.count("/") + f"{PACKAGE_HOME}/{target}")
+
+
+def write_package(build: Path, jdk_home: Path, package: Path) -> None:
+    with tempfile.TemporaryDirectory(prefix="petri-deb-") as scratch:
+        stage = Path(scratch, "debian/petri")
+        home = stage / PACKAGE_HOME
+        install(build, jdk_home, home)
+        link_into_system(stage, home)
+        (stage / "DEBIAN").mkdir()
+        dependencies = [*find_library_packages(stage, home), *list_packages("use")]
+        size = sum(path.lstat().st_size for path in stage.rglob("*"))
+        (stage / "DEBIAN/control").write_text(CONTROL.format(
+            version=read_version(), kilobytes=size // 1024, dependencies=", ".join(dependencies)))
+        subprocess.run(["chmod", "-R", "u=rwX,go=rX", stage], check=True)
+        subprocess.run(["dpkg-deb", "--root-owner-group", "-Zgzip", "--build", stage, package],
+                       check=True)
+
+
+def add_targets(env: Any, prefix: str) -> None:
+    build, jdk_home = Path(env.Dir("$BUILD").abspath), Path(env["JDK"])
+    target = Path(env.GetLaunchDir(), Path(prefix).expanduser())
+    package = build / f"petri_{read_version()}_amd64.deb"
+    actions = {"install": lambda **unused: install(build, jdk_home, target),
+               "deb": lambda **unused: write_package(build, jdk_home, package)}
+    for name, action in actions.items():
+        env.AlwaysBuild(env.Alias(name, env.Alias("products"), env.Action(action, f"Making {name}")))
