@@ -78,6 +78,8 @@ const PetriOption petri_hotspot_options[] = {
   SETS ("-XX:?UseGCLogFileRotation", "gc-log.rotate"),
   SETS ("-XX:NumberOfGCLogFiles=*", "gc-log.file-count"),
   SETS ("-XX:GCLogFileSize=*", "gc-log.file-size"),
+  SETS ("-XX:?HeapDumpOnOutOfMemoryError", "heap-dump.on-out-of-memory"),
+  SETS ("-XX:HeapDumpPath=*", "heap-dump.path"),
 
   /* Collectors */
   CHOOSES ("-XX:?UseSerialGC", "serial"),
@@ -109,6 +111,14 @@ const PetriOption petri_hotspot_options[] = {
   SETS ("-XX:ActiveProcessorCount=*", "vm.processors"),
   SETS ("-Xint", "vm.engine", "interpreter"),
   SETS ("-Xmixed", "vm.engine", "compiler"),
+  SETS ("-Xcomp", "compiler.threshold=1 compiler.background=false"),
+  SETS ("-Xbatch", "compiler.background", "false"),
+  SETS ("-XX:?BackgroundCompilation", "compiler.background"),
+  SETS ("-XX:CompileThreshold=*", "compiler.threshold"),
+  SETS ("-XX:FreqInlineSize=*", "compiler.inline-size"),
+  SETS ("-XX:ReservedCodeCacheSize=*", "compiler.code-cache-size"),
+  SETS ("-XX:?PrintCompilation", "compiler.print"),
+  SETS ("-XX:?DumpPerfMapAtExit", "compiler.perf-map"),
 
   /* The class library's */
   PASSES ("-D*"),

@@ -1,0 +1,14 @@
+#!/bin/bash
+# The second half of ./run demo: compares the collectors, then draws a live heap.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+out=results/demo
+
+# An earlier demo that ran to its end is kept beside the new one; one that was cut short resumes.
+if [ -e $out/report.html ] || { [ -e $out ] && [ build/lib/petri/sources.sha256 -nt $out/lock.ini ]; }; then
+  mv --backup=numbered -T $out $out.earlier
+fi
+
+build/bin/petri experiment experiments/demo.ini --out $out
+build/bin/petri run configs/graphs/objects.ini graph.file=$out/heap.svg >/dev/null
+echo "The picture of a live heap is $out/heap.svg" >&2
