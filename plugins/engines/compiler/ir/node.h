@@ -162,6 +162,7 @@ struct PetriNode
   PetriNode *previous;
   PetriNode *next;
   PetriNode *replacement; /* set by a pass in place of rewriting each use */
+  gpointer note;          /* a pass's own; petri_graph_tidy () clears it */
 
   PetriStamp stamp;
   union

@@ -44,8 +44,8 @@ petri_stamp_for_type (PetriType type)
 {
   switch (type)
     {
-    case PETRI_TYPE_BOOLEAN: /* Unsafe can store any byte in one */
-      return petri_stamp_for_range (0, G_MAXUINT8);
+    case PETRI_TYPE_BOOLEAN:
+      return petri_stamp_for_range (0, 1);
     case PETRI_TYPE_BYTE:
       return petri_stamp_for_range (G_MININT8, G_MAXINT8);
     case PETRI_TYPE_CHAR:

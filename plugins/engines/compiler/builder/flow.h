@@ -1,0 +1,122 @@
+/* A method's bytecode as basic blocks: their order, their loops, and which locals are live. */
+#pragma once
+
+#include "ir/edit.h"
+
+#include <petri/bytecode.h>
+
+typedef struct PetriFlowBlock PetriFlowBlock;
+
+struct PetriFlowBlock
+{
+  guint32 start;
+  guint32 last; /* the bci of its last instruction */
+  guint32 id;   /* its place in PetriFlow.blocks */
+
+  /* Code entered in the middle of nested loops gets a fresh copy of the blocks each time it steps
+   * back to an outer loop's head, so that every loop has one entry. This names the copy: it is the
+   * lowest bci that has been jumped back to. */
+  guint32 floor;
+  PetriFlowBlock *other_copy;
+
+  PetriFlowBlock **successors; /* the ordinary ones, and then the handlers */
+  guint32 successor_count;
+  guint32 first_handler;
+  PetriFlowBlock **predecessors;
+  guint32 predecessor_count;
+
+  guint64 *assigned; /* NULL unless it heads a loop: the locals that the loop stores to */
+  guint32 mark;
+};
+
+typedef struct
+{
+  const PetriCode *code;
+  PetriFlowBlock **blocks; /* in reverse postorder */
+  guint32 block_count;
+  gboolean has_loops;
+
+  guint32 words; /* in a set of locals */
+
+  /* By bci. */
+  guint8 *is_leader;
+  guint16 *previous; /* the instruction before */
+  PetriFlowBlock **copies;
+  guint64 *live; /* the locals that may be read before they are written */
+} PetriFlow;
+
+/* NULL if the method uses jsr, or has a loop with several entries. */
+PetriFlow *petri_flow_new (PetriGraph *graph, const PetriCode *code, guint entry_bci);
+
+/* The block at @bci that @from leads to. */
+PetriFlowBlock *petri_flow_find (const PetriFlow *self, const PetriFlowBlock *from, guint bci);
+
+void petri_flow_find_liveness (PetriFlow *self, PetriGraph *graph);
+
+/* The type of a local that is live at the entry, as its readers see it. */
+PetriType petri_flow_get_entry_type (const PetriFlow *self, PetriGraph *graph, guint local);
+
+static inline gboolean
+petri_bits_contain (const guint64 *bits, guint index)
+{
+  return (bits[index / 64] >> (index % 64) & 1) != 0;
+}
+
+static inline void
+petri_bits_add (guint64 *bits, guint index)
+{
+  bits[index / 64] |= G_GUINT64_CONSTANT (1) << (index % 64);
+}
+
+static inline guint64 *
+petri_flow_get_live (const PetriFlow *self, guint bci)
+{
+  return self->live + (gsize) bci * self->words;
+}
+
+/* What an instruction does with a local. iinc both reads and writes. */
+typedef struct
+{
+  guint16 local;
+  PetriType type;
+  guint8 reads;
+  guint8 writes;
+} PetriLocalUse;
+
+PetriLocalUse petri_instruction_get_local_use (const guint8 *instruction);
+gboolean petri_opcode_can_throw (guint8 opcode);
+
+static inline gboolean
+petri_opcode_is_branch (guint8 opcode)
+{
+  return (opcode >= PETRI_OP_IFEQ && opcode <= PETRI_OP_IF_ACMPNE) || opcode == PETRI_OP_IFNULL
+         || opcode == PETRI_OP_IFNONNULL;
+}
+
+/* A branch on one operand. */
+static inline gboolean
+petri_opcode_is_unary_branch (guint8 opcode)
+{
+  return petri_opcode_is_branch (opcode)
+         && (opcode < PETRI_OP_IF_ICMPEQ || opcode > PETRI_OP_IF_ACMPNE);
+}
+
+static inline gboolean
+petri_opcode_is_return (guint8 opcode)
+{
+  return opcode >= PETRI_OP_IRETURN && opcode <= PETRI_OP_RETURN;
+}
+
+/* Of a branch or a goto. */
+static inline guint
+petri_instruction_get_target (const guint8 *code, guint bci)
+{
+  return bci
+         + (code[bci] == PETRI_OP_GOTO_W ? petri_read_u32 (code + bci + 1)
+                                         : (guint) (gint16) petri_read_u16 (code + bci + 1));
+}
+
+/* A switch's entries are numbered as in its profile: the default is 0, and the cases follow. */
+guint petri_switch_get_entry_count (const guint8 *code, guint bci);
+guint petri_switch_get_target (const guint8 *code, guint bci, guint entry);
+gint32 petri_switch_get_key (const guint8 *code, guint bci, guint entry);

@@ -1,0 +1,90 @@
+/* Which calls to inline. */
+#include "builder/parser.h"
+#include "ir/traps.h"
+
+/* Sizes are bytes of bytecode. */
+#define TRIVIAL_SIZE 10 /* no larger than the call */
+#define SMALL_SIZE 35
+#define WARM_SIZE 100
+
+/* Calls for each run of the method being compiled. */
+#define HOT_FREQUENCY 0.2F
+#define WARM_FREQUENCY 0.04F
+#define COLD_FREQUENCY 0.003F
+
+#define MAX_DEPTH 12
+#define MAX_FORCED_DEPTH 80
+#define MAX_RECURSION 1
+
+/* In nodes. A callee that came to many by itself gains little from its caller. */
+#define MAX_COMPILED_SIZE 300
+#define HOT_BUDGET 2500
+#define SMALL_BUDGET 5000
+#define FORCED_BUDGET 30000
+
+static gboolean
+is_forced (const PetriMethod *method)
+{
+  return (method->marks & (PETRI_MARK_FORCE_INLINE | PETRI_MARK_LAMBDA_FORM)) != 0;
+}
+
+/* The frames of method handles' plumbing do not count. */
+static gboolean
+is_too_deep (const PetriParser *self, const PetriMethod *method)
+{
+  guint depth = 0;
+  guint recursion = 0;
+
+  for (; self != NULL; self = self->caller)
+    {
+      depth += !is_forced (self->method);
+      recursion += self->method == method;
+    }
+  return depth > MAX_DEPTH || recursion > MAX_RECURSION;
+}
+
+/* Inlining may then keep the object from being allocated at all. */
+static gboolean
+passes_new_object (PetriInvocation call)
+{
+  for (guint i = 0; i < call.count; i++)
+    if (call.arguments[i]->op == PETRI_IR_NEW)
+      return TRUE;
+  return FALSE;
+}
+
+static guint
+get_size_limit (const PetriParser *self, PetriInvocation call, float frequency)
+{
+  guint nodes = self->graph->node_count;
+
+  if (frequency < COLD_FREQUENCY || nodes > SMALL_BUDGET
+      || petri_class_is_subtype (call.method->owner, petri_base_classes.throwable))
+    return TRIVIAL_SIZE;
+
+  /* Without a profile, all of a method would be compiled, and blindly. */
+  if (frequency < WARM_FREQUENCY || nodes > HOT_BUDGET
+      || petri_method_peek_profile (call.method) == NULL)
+    return SMALL_SIZE;
+  return frequency < HOT_FREQUENCY && !passes_new_object (call) ? WARM_SIZE : G_MAXUINT;
+}
+
+gboolean
+petri_parser_should_inline (const PetriParser *self, PetriInvocation call, float frequency)
+{
+  PetriMethod *method = call.method;
+  const PetriCode *code = petri_method_get_code (method);
+
+  if (code == NULL || (method->marks & (PETRI_MARK_DONT_INLINE | PETRI_MARK_WATCHED))
+      || !petri_graph_may (self->graph, PETRI_OPTIMISE_INLINING) || self->depth >= MAX_FORCED_DEPTH
+      || self->graph->node_count > FORCED_BUDGET)
+    return FALSE;
+  if (is_forced (method))
+    return TRUE;
+  if (code->length > MIN (get_size_limit (self, call, frequency), self->builder->inline_size)
+      || is_too_deep (self, method))
+    return FALSE;
+  return code->length <= TRIVIAL_SIZE
+         || petri_method_get_compiled_size (method)
+                <= MAX_COMPILED_SIZE * (passes_new_object (call) ? 2 : 1);
+}

@@ -1,0 +1,350 @@
+/* Constants, fields, array elements and allocation. */
+#include "builder/parser.h"
+#include "intrinsics/routines.h"
+
+#include <engine/runtime.h>
+
+#define MAX_FIELDS_SEARCHED 64
+
+static PetriNode *
+or_zero (PetriParser *self, PetriNode *index)
+{
+  return index != NULL ? index : petri_constant_int (self->graph, 0);
+}
+
+PetriNode *
+petri_parser_load (PetriParser *self, PetriNode *base, PetriNode *index, PetriMemoryAccess access)
+{
+  PetriNode *load = petri_node_new (self->graph, PETRI_IR_LOAD, petri_type_widen (access.type), 2,
+                                    (PetriNode *[]){ base, or_zero (self, index) });
+
+  load->access = access;
+  return petri_emit (petri_parser_here (self), load);
+}
+
+void
+petri_parser_store (PetriParser *self, PetriNode *base, PetriNode *index, PetriMemoryAccess access,
+                    PetriNode *value)
+{
+  /* A narrow store truncates by itself. */
+  if (value->op == PETRI_IR_TRUNCATE
+      && petri_type_get_size (value->index) >= petri_type_get_size (access.type))
+    value = value->inputs[0];
+  petri_parser_add (self, PETRI_IR_STORE, PETRI_TYPE_VOID, 3,
+                    (PetriNode *[]){ base, or_zero (self, index), value })
+      ->access = access;
+}
+
+PetriNode *
+petri_parser_load_fixed (PetriParser *self, PetriNode *base, gsize offset, PetriType type)
+{
+  return petri_parser_load (self, base, NULL,
+                            (PetriMemoryAccess){ (gint32) offset, 0, type, PETRI_ACCESS_IMMUTABLE });
+}
+
+PetriNode *
+petri_parser_load_class (PetriParser *self, PetriNode *id)
+{
+  return petri_parser_load (self, petri_constant_pointer (self->graph, petri_classes), id,
+                            (PetriMemoryAccess){ 0, 3, PETRI_TYPE_LONG, PETRI_ACCESS_IMMUTABLE });
+}
+
+PetriNode *
+petri_parser_get_length (PetriParser *self, PetriNode *array)
+{
+  return petri_emit_unary (petri_parser_here (self), PETRI_IR_ARRAY_LENGTH, PETRI_TYPE_INT, array);
+}
+
+PetriMemoryAccess
+petri_access_for_element (PetriType type)
+{
+  return (PetriMemoryAccess){ PETRI_ARRAY_ELEMENTS_OFFSET,
+                              (guint8) (g_bit_storage (petri_type_get_size (type)) - 1), type,
+                              PETRI_ACCESS_ELEMENT };
+}
+
+void
+petri_parser_fence (PetriParser *self, PetriFence fence)
+{
+  petri_parser_add (self, PETRI_IR_FENCE, PETRI_TYPE_VOID, 0, NULL)->index = (gint32) fence;
+}
+
+PetriClass *
+petri_parser_get_class (PetriParser *self)
+{
+  PetriClass *klass = petri_peek_class (self->method->owner, petri_parser_get_index (self));
+
+  if (klass == NULL)
+    petri_parser_deoptimise (self, PETRI_REASON_UNRESOLVED);
+  return klass;
+}
+
+/* A dynamic constant of a primitive type is kept boxed. */
+static PetriNode *
+unbox_dynamic_constant (PetriParser *self, PetriNode *box, guint index)
+{
+  char type = petri_pool_get_member (self->method->owner, index).descriptor[0];
+
+  if (type == 'L' || type == '[')
+    return box;
+
+  const PetriField *field = petri_class_find_field (box->stamp.klass, "value", NULL);
+  return petri_parser_load (self, box, NULL,
+                            (PetriMemoryAccess){ (gint32) field->offset, 0, field->type, 0, field });
+}
+
+void
+petri_parse_constant (PetriParser *self, guint index)
+{
+  PetriClass *owner = self->method->owner;
+  PetriConstantTag tag = petri_pool_get_tag (owner, index);
+
+  if (tag >= PETRI_CONSTANT_INTEGER && tag <= PETRI_CONSTANT_DOUBLE)
+    {
+      PetriType type = (PetriType) "IFJD"[tag - PETRI_CONSTANT_INTEGER];
+      petri_parser_push (self, petri_constant (self->graph, type, petri_pool_get_number (owner, index).j));
+      return;
+    }
+
+  const PetriRef *root = petri_peek_constant (owner, index);
+  if (root == NULL)
+    {
+      petri_parser_deoptimise (self, PETRI_REASON_UNRESOLVED);
+      return;
+    }
+
+  PetriNode *value = petri_constant_in_root (self->graph, root);
+  petri_parser_push (self, tag == PETRI_CONSTANT_DYNAMIC ? unbox_dynamic_constant (self, value, index)
+                                                         : value);
+}
+
+/* What a lambda has captured is known while it is inlined, and so can guide more inlining. */
+static PetriKnownField *
+find_known_field (const PetriBuilder *builder, const PetriNode *object, const PetriField *field)
+{
+  guint end = MAX (builder->known_field_count, MAX_FIELDS_SEARCHED) - MAX_FIELDS_SEARCHED;
+
+  for (guint i = builder->known_field_count; object->op == PETRI_IR_NEW && i-- > end;)
+    if (builder->known_fields[i].object == object && builder->known_fields[i].field == field)
+      return &builder->known_fields[i];
+  return NULL;
+}
+
+static void
+remember_field (PetriParser *self, PetriNode *object, const PetriField *field, PetriNode *value)
+{
+  PetriBuilder *builder = self->builder;
+
+  if (object->op != PETRI_IR_NEW
+      || !(petri_field_is_trusted (field)
+           || (field->access & (PETRI_ACC_FINAL | PETRI_ACC_SYNTHETIC))
+                  == (PETRI_ACC_FINAL | PETRI_ACC_SYNTHETIC)))
+    return;
+
+  /* A store in the allocation's own block comes before every later load. */
+  PetriKnownField known = { object, field, object->block == self->path.block ? value : NULL };
+  petri_arena_append (&self->graph->arena, builder->known_fields, builder->known_field_count, known);
+}
+
+static PetriNode *
+load_field (PetriParser *self, PetriNode *object, PetriMemoryAccess access)
+{
+  const PetriField *field = access.field;
+  const PetriKnownField *known = find_known_field (self->builder, object, field);
+
+  if (known != NULL && known->value != NULL)
+    return petri_emit_truncate (petri_parser_here (self), field->type, known->value);
+  if (field->type == PETRI_TYPE_REFERENCE && petri_field_is_referent (field))
+    access.flags |= PETRI_ACCESS_WEAK | PETRI_ACCESS_ORDERED;
+
+  PetriNode *value = petri_parser_load (self, object, NULL, access);
+  if (value->op == PETRI_IR_LOAD && field->type == PETRI_TYPE_REFERENCE)
+    value->stamp = petri_stamp_for_descriptor (field->owner, field->descriptor);
+  if (field->access & PETRI_ACC_VOLATILE)
+    petri_parser_fence (self, PETRI_FENCE_ACQUIRE);
+  return value;
+}
+
+/* No pass moves a store, and x86-64 keeps stores in order. So a release needs no fence, and nor
+ * does the end of a constructor that sets final fields. */
+static void
+store_field (PetriParser *self, PetriNode *object, PetriMemoryAccess access, PetriNode *value)
+{
+  if (access.type == PETRI_TYPE_BOOLEAN)
+    value = petri_emit_truncate (petri_parser_here (self), access.type, value);
+  petri_parser_store (self, object, NULL, access, value);
+  remember_field (self, object, access.field, value);
+  if (access.field->access & PETRI_ACC_VOLATILE)
+    petri_parser_fence (self, PETRI_FENCE_FULL);
+}
+
+void
+petri_parse_field (PetriParser *self, guint8 opcode)
+{
+  const PetriField *field = petri_peek_field (self->method, petri_parser_get_index (self), opcode);
+
+  if (field == NULL)
+    {
+      petri_parser_deoptimise (self, PETRI_REASON_UNRESOLVED);
+      return;
+    }
+
+  gboolean is_store = opcode == PETRI_OP_PUTSTATIC || opcode == PETRI_OP_PUTFIELD;
+  PetriNode *value = is_store ? petri_parser_pop (self) : NULL;
+  PetriNode *object = NULL;
+  if (field->access & PETRI_ACC_STATIC)
+    petri_parser_initialise (self, field->owner);
+  else
+    object = petri_parser_check_null (self, petri_parser_pop (self));
+  if (self->path.is_dead)
+    return;
+  if (object == NULL)
+    object = petri_constant_in_root (self->graph, field->owner->statics);
+
+  PetriMemoryAccess access = { (gint32) field->offset, 0, field->type,
+                               field->access & PETRI_ACC_VOLATILE ? PETRI_ACCESS_ORDERED : 0, field };
+  if (is_store)
+    store_field (self, object, access, value);
+  else
+    petri_parser_push (self, load_field (self, object, access));
+}
+
+static PetriNode *
+pop_checked_array (PetriParser *self, PetriNode *index)
+{
+  PetriNode *array = petri_parser_check_null (self, petri_parser_pop (self));
+
+  petri_parser_check_index (self, array, index);
+  return array;
+}
+
+void
+petri_parse_array_load (PetriParser *self, PetriType type)
+{
+  PetriNode *index = petri_parser_pop (self);
+  PetriNode *array = pop_checked_array (self, index);
+  PetriNode *value = petri_parser_load (self, array, index, petri_access_for_element (type));
+  const PetriClass *klass = array->stamp.klass;
+
+  if (value->op == PETRI_IR_LOAD && klass != NULL && klass->element_type == type)
+    value->stamp = type == PETRI_TYPE_REFERENCE ? petri_stamp_for_class (klass->component) : value->stamp;
+  petri_parser_push (self, value);
+}
+
+/* bastore serves booleans too, and stores only their lowest bit. */
+static PetriNode *
+mask_if_boolean (PetriParser *self, PetriNode *array, PetriNode *value)
+{
+  PetriClass *booleans = petri_class_for_primitive_array (PETRI_TYPE_BOOLEAN);
+  PetriNode *masked = petri_emit_truncate (petri_parser_here (self), PETRI_TYPE_BOOLEAN, value);
+
+  return petri_emit_select (petri_parser_here (self), petri_parser_test_exact (self, array, booleans),
+                            masked, value);
+}
+
+void
+petri_parse_array_store (PetriParser *self, PetriType type)
+{
+  PetriNode *value = petri_parser_pop (self);
+  PetriNode *index = petri_parser_pop (self);
+  PetriNode *array = pop_checked_array (self, index);
+
+  if (type == PETRI_TYPE_REFERENCE)
+    petri_parser_check_store (self, array, value);
+  else if (type == PETRI_TYPE_BYTE)
+    value = mask_if_boolean (self, array, value);
+  petri_parser_store (self, array, index, petri_access_for_element (type), value);
+}
+
+static PetriNode *
+allocate (PetriParser *self, PetriIrOp op, PetriClass *klass, PetriNode *length)
+{
+  PetriNode *object = petri_parser_add (self, op, PETRI_TYPE_REFERENCE, length != NULL, &length);
+
+  petri_graph_mention (self->graph, klass);
+  object->klass = klass;
+  object->stamp = petri_stamp_for_instance (klass);
+  object->state = petri_parser_get_state_before (self);
+  return object;
+}
+
+PetriNode *
+petri_parser_new_instance (PetriParser *self, PetriClass *klass)
+{
+  if (!(klass->flags & PETRI_CLASS_HAS_FINALIZER))
+    return allocate (self, PETRI_IR_NEW, klass, NULL);
+
+  /* Repeating this one would finalize an object that the program never saw, so the state says that
+   * the instruction is past, with a place for its result. */
+  PetriNode *pointer = petri_constant_pointer (self->graph, klass);
+  PetriNode *object = petri_parser_call_routine (self, PETRI_IR_CALL_RUNTIME,
+                                                 &petri_routine_new_unregistered, 1, &pointer);
+  object->stamp = petri_stamp_for_instance (klass);
+  petri_parser_push (self, object);
+
+  PetriNode *call = petri_parser_add (self, PETRI_IR_CALL_RUNTIME, PETRI_TYPE_VOID, 1, &object);
+  call->function = &petri_routine_register_finalizer;
+  call->state = petri_parser_make_state (self, self->next_bci, self->path.stack_count, PETRI_RESUME_AT);
+  return petri_parser_pop (self);
+}
+
+PetriNode *
+petri_parser_new_array (PetriParser *self, PetriClass *array_class, PetriNode *length)
+{
+  petri_parser_check_length (self, length);
+  return allocate (self, PETRI_IR_NEW_ARRAY, array_class, length);
+}
+
+void
+petri_parse_new (PetriParser *self)
+{
+  PetriClass *klass = petri_parser_get_class (self);
+
+  if (klass == NULL)
+    return;
+  if (klass->access & (PETRI_ACC_ABSTRACT | PETRI_ACC_INTERFACE))
+    petri_parser_deoptimise (self, PETRI_REASON_UNRESOLVED);
+  petri_parser_initialise (self, klass);
+  petri_parser_push (self, petri_parser_new_instance (self, klass));
+}
+
+void
+petri_parse_new_array (PetriParser *self, guint8 opcode)
+{
+  static const char types[] = "....ZCFDBSIJ";
+  PetriClass *klass = NULL;
+
+  if (opcode == PETRI_OP_NEWARRAY)
+    klass = petri_class_for_primitive_array ((PetriType) types[petri_parser_get_instruction (self)[1]]);
+  else if ((klass = petri_parser_get_class (self)) != NULL)
+    klass = klass->array_class;
+
+  if (klass == NULL)
+    petri_parser_deoptimise (self, PETRI_REASON_UNRESOLVED);
+  else
+    petri_parser_push (self, petri_parser_new_array (self, klass, petri_parser_pop (self)));
+}
+
+/* The lengths travel in an int array. */
+void
+petri_parse_new_multi_array (PetriParser *self)
+{
+  PetriClass *klass = petri_parser_get_class (self);
+  guint8 dimensions = petri_parser_get_instruction (self)[3];
+
+  if (klass == NULL)
+    return;
+
+  PetriNode *lengths = petri_parser_new_array (self, petri_class_for_primitive_array (PETRI_TYPE_INT),
+                                               petri_constant_int (self->graph, dimensions));
+  for (gint i = dimensions; i-- > 0;)
+    petri_parser_store (self, lengths, petri_constant_int (self->graph, i),
+                        petri_access_for_element (PETRI_TYPE_INT), petri_parser_pop (self));
+
+  PetriNode *array = petri_parser_call_routine (
+      self, PETRI_IR_CALL_RUNTIME, &petri_routine_new_multi_array, 2,
+      (PetriNode *[]){ petri_constant_pointer (self->graph, klass), lengths });
+  petri_graph_mention (self->graph, klass);
+  array->stamp = petri_stamp_for_instance (klass);
+  petri_parser_push (self, array);
+}

@@ -1,0 +1,11 @@
+/* Intrinsics: methods of the class library that the compiler knows, and builds from nodes or from
+ * calls to C. A case that one does not cover deoptimises, and so runs the real method. */
+#pragma once
+
+#include "builder/parser.h"
+
+void petri_intrinsics_start (void);
+gboolean petri_intrinsic_exists (const PetriMethod *method);
+
+/* Compiles the call and delivers its result, or returns FALSE with the frame unchanged. */
+gboolean petri_intrinsic_apply (PetriParser *parser, PetriInvocation call);

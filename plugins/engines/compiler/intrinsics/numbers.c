@@ -1,0 +1,151 @@
+/* Intrinsics of Math and of the boxes' bit operations. */
+#include "intrinsics/table.h"
+
+#include <math.h>
+
+#define MATH "java/lang/Math"
+#define STRICT_MATH "java/lang/StrictMath"
+#define INTEGER "java/lang/Integer"
+#define LONG "java/lang/Long"
+
+static gboolean
+is_supported (PetriIrOp op)
+{
+  switch (op)
+    {
+    case PETRI_IR_BIT_COUNT:
+      return __builtin_cpu_supports ("popcnt") != 0;
+    case PETRI_IR_LEADING_ZEROS:
+    case PETRI_IR_TRAILING_ZEROS: /* every processor with BMI1 also has lzcnt */
+      return __builtin_cpu_supports ("bmi") != 0;
+    case PETRI_IR_ROUND:
+      return __builtin_cpu_supports ("sse4.1") != 0;
+    default:
+      return TRUE;
+    }
+}
+
+static PetriNode *
+make_node (PetriParser *parser, PetriInvocation call, PetriIrOp op)
+{
+  return petri_node_new (parser->graph, op, call.method->return_type, call.count, call.arguments);
+}
+
+/* The variant is the op. */
+static gboolean
+build_op (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *self)
+{
+  return is_supported (self->variant)
+         && petri_intrinsic_finish (parser, call,
+                                    petri_emit (petri_parser_here (parser), make_node (parser, call, self->variant)));
+}
+
+static gboolean
+build_rounding (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *self)
+{
+  PetriNode *node = make_node (parser, call, PETRI_IR_ROUND);
+
+  node->index = self->variant;
+  return is_supported (node->op)
+         && petri_intrinsic_finish (parser, call, petri_emit (petri_parser_here (parser), node));
+}
+
+/* The variant is the condition on which the first argument wins. */
+static gboolean
+build_extreme (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *self)
+{
+  PetriNode *a = call.arguments[0];
+  PetriNode *b = call.arguments[1];
+  PetriNode *result = petri_emit_select (petri_parser_here (parser), (PetriTest){ self->variant, a, b }, a, b);
+
+  if (result != a && result != b && result->op == PETRI_IR_SELECT)
+    result->stamp = self->variant == PETRI_IF_LESS
+                        ? petri_stamp_for_range (result->stamp.low, MIN (a->stamp.high, b->stamp.high))
+                        : petri_stamp_for_range (MAX (a->stamp.low, b->stamp.low), result->stamp.high);
+  return petri_intrinsic_finish (parser, call, result);
+}
+
+static gboolean
+build_integer_abs (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *self)
+{
+  PetriCursor here = petri_parser_here (parser);
+  PetriNode *value = call.arguments[0];
+  PetriTest is_negative = { PETRI_IF_LESS, value, petri_constant (parser->graph, value->type, 0) };
+
+  return petri_intrinsic_finish (
+      parser, call,
+      petri_emit_select (here, is_negative, petri_emit_unary (here, PETRI_IR_NEG, value->type, value), value));
+}
+
+static gboolean
+build_rotate_right (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *self)
+{
+  PetriCursor here = petri_parser_here (parser);
+  PetriNode *count = petri_emit_unary (here, PETRI_IR_NEG, PETRI_TYPE_INT, call.arguments[1]);
+
+  return petri_intrinsic_finish (parser, call,
+                                 petri_emit_binary (here, PETRI_IR_ROTATE_LEFT, call.arguments[0], count));
+}
+
+static gboolean
+build_pure_call (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *self)
+{
+  const PetriRoutine *routine = petri_intrinsic_get_routine (self, call.method->return_type, 0);
+
+  return petri_intrinsic_finish (
+      parser, call, petri_parser_call_routine (parser, PETRI_IR_CALL_PURE, routine, call.count, call.arguments));
+}
+
+/* A check in the form that range-check removal knows. */
+static gboolean
+build_check_index (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *self)
+{
+  PetriNode *index = call.arguments[0];
+  PetriNode *length = call.arguments[1];
+
+  petri_intrinsic_require (parser, call,
+                           (PetriTest){ PETRI_IF_GREATER_OR_EQUAL, length, petri_constant_int (parser->graph, 0) });
+  petri_intrinsic_require (parser, call, (PetriTest){ PETRI_IF_BELOW, index, length });
+  return petri_intrinsic_finish (parser, call, call.method->return_type == PETRI_TYPE_VOID ? NULL : index);
+}
+
+const PetriIntrinsic petri_number_intrinsics[] = {
+  { MATH, "sqrt", "(D)D", build_op, PETRI_IR_SQRT },
+  { STRICT_MATH, "sqrt", "(D)D", build_op, PETRI_IR_SQRT },
+  { MATH, "abs", "(D)D", build_op, PETRI_IR_ABS },
+  { MATH, "abs", "(F)F", build_op, PETRI_IR_ABS },
+  { MATH, "abs", "(I)I", build_integer_abs },
+  { MATH, "abs", "(J)J", build_integer_abs },
+  { MATH, "min", "(II)I", build_extreme, PETRI_IF_LESS },
+  { MATH, "min", "(JJ)J", build_extreme, PETRI_IF_LESS },
+  { MATH, "max", "(II)I", build_extreme, PETRI_IF_GREATER },
+  { MATH, "max", "(JJ)J", build_extreme, PETRI_IF_GREATER },
+  { MATH, "floor", "(D)D", build_rounding, PETRI_ROUND_DOWN },
+  { MATH, "ceil", "(D)D", build_rounding, PETRI_ROUND_UP },
+  { MATH, "rint", "(D)D", build_rounding, PETRI_ROUND_TO_EVEN },
+  { MATH, "multiplyHigh", "(JJ)J", build_op, PETRI_IR_MUL_HIGH },
+  { MATH, "fma", "(DDD)D", build_pure_call, 0, fma },
+  { MATH, "fma", "(FFF)F", build_pure_call, 0, fmaf },
+
+  { INTEGER, "bitCount", "(I)I", build_op, PETRI_IR_BIT_COUNT },
+  { LONG, "bitCount", "(J)I", build_op, PETRI_IR_BIT_COUNT },
+  { INTEGER, "numberOfLeadingZeros", "(I)I", build_op, PETRI_IR_LEADING_ZEROS },
+  { LONG, "numberOfLeadingZeros", "(J)I", build_op, PETRI_IR_LEADING_ZEROS },
+  { INTEGER, "numberOfTrailingZeros", "(I)I", build_op, PETRI_IR_TRAILING_ZEROS },
+  { LONG, "numberOfTrailingZeros", "(J)I", build_op, PETRI_IR_TRAILING_ZEROS },
+  { INTEGER, "reverseBytes", "(I)I", build_op, PETRI_IR_REVERSE_BYTES },
+  { LONG, "reverseBytes", "(J)J", build_op, PETRI_IR_REVERSE_BYTES },
+  { INTEGER, "rotateLeft", "(II)I", build_op, PETRI_IR_ROTATE_LEFT },
+  { LONG, "rotateLeft", "(JI)J", build_op, PETRI_IR_ROTATE_LEFT },
+  { INTEGER, "rotateRight", "(II)I", build_rotate_right },
+  { LONG, "rotateRight", "(JI)J", build_rotate_right },
+
+  { "java/lang/Float", "floatToRawIntBits", "(F)I", build_op, PETRI_IR_REINTERPRET },
+  { "java/lang/Float", "intBitsToFloat", "(I)F", build_op, PETRI_IR_REINTERPRET },
+  { "java/lang/Double", "doubleToRawLongBits", "(D)J", build_op, PETRI_IR_REINTERPRET },
+  { "java/lang/Double", "longBitsToDouble", "(J)D", build_op, PETRI_IR_REINTERPRET },
+
+  { "jdk/internal/util/Preconditions", "checkIndex", "(IILjava/util/function/BiFunction;)I", build_check_index },
+  { "java/lang/String", "checkIndex", "(II)V", build_check_index },
+  { NULL },
+};

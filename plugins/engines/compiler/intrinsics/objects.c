@@ -1,0 +1,256 @@
+/* Intrinsics of Object, Class, Thread and method handles. */
+#include "intrinsics/table.h"
+
+#define OBJECT "java/lang/Object"
+#define CLASS "java/lang/Class"
+#define UNSAFE "jdk/internal/misc/Unsafe"
+#define HANDLES "java/lang/invoke/MethodHandleImpl"
+
+static const PetriSeenClasses nothing_seen = { .has_others = TRUE, .has_null = TRUE };
+
+static PetriNode *
+stamp_as_instance (PetriNode *value, PetriClass *klass)
+{
+  if (value->op == PETRI_IR_LOAD)
+    value->stamp = petri_stamp_for_instance (klass);
+  return value;
+}
+
+static PetriNode *
+load_mirror (PetriParser *parser, PetriNode *id)
+{
+  PetriNode *table = petri_constant_pointer (parser->graph, petri_class_objects);
+  PetriMemoryAccess access = { 0, 2, PETRI_TYPE_REFERENCE, PETRI_ACCESS_IMMUTABLE };
+
+  return stamp_as_instance (petri_parser_load (parser, table, id, access), petri_base_classes.class);
+}
+
+static gboolean
+build_get_class (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *self)
+{
+  return petri_intrinsic_finish (parser, call,
+                                 load_mirror (parser, petri_parser_get_class_id (parser, call.arguments[0])));
+}
+
+static gboolean
+build_identity_hash (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *self)
+{
+  PetriNode *object = call.arguments[0];
+  PetriNode *zero = petri_constant_int (parser->graph, 0);
+  PetriPath non_null =
+      petri_parser_branch (parser, petri_test_negate (petri_parser_test_non_null (parser, object)), 0.01F);
+
+  petri_intrinsic_finish (parser, call, zero);
+  parser->path = non_null;
+
+  PetriCursor here = petri_parser_here (parser);
+  PetriNode *header = petri_parser_load (parser, object, NULL,
+                                         (PetriMemoryAccess){ 0, 0, PETRI_TYPE_LONG, PETRI_ACCESS_UNSAFE });
+  PetriNode *shifted = petri_emit_immediate (here, PETRI_IR_USHR, header, PETRI_HEADER_HASH_SHIFT);
+  PetriNode *hash =
+      petri_emit_immediate (here, PETRI_IR_AND, petri_emit_convert (here, PETRI_TYPE_INT, shifted), G_MAXINT32);
+  PetriPath unhashed = petri_parser_branch (parser, (PetriTest){ PETRI_IF_NOT_EQUAL, hash, zero }, 0.95F);
+
+  petri_intrinsic_finish (parser, call, hash);
+  parser->path = unhashed;
+  return petri_intrinsic_finish (
+      parser, call,
+      petri_parser_call_routine (parser, PETRI_IR_CALL_LEAF, petri_intrinsic_get_routine (self, PETRI_TYPE_INT, 0), 2,
+                                 (PetriNode *[]){ petri_intrinsic_get_thread (parser), object }));
+}
+
+static gboolean
+build_clone (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *self)
+{
+  PetriNode *original = call.arguments[0];
+
+  if (original->stamp.klass == NULL
+      || petri_stamp_is_subtype (original->stamp, petri_base_classes.cloneable) != PETRI_YES
+      || petri_shapes.shapes[original->stamp.klass->id].flags & PETRI_SHAPE_STRENGTH_MASK)
+    return FALSE;
+
+  PetriNode *copy = petri_parser_call_routine (
+      parser, PETRI_IR_CALL_RUNTIME, petri_intrinsic_get_routine (self, PETRI_TYPE_REFERENCE, 0), 1, &original);
+  copy->state = petri_parser_make_state (parser, parser->bci, parser->path.stack_count, PETRI_RESUME_AFTER);
+  copy->stamp = original->stamp;
+  copy->stamp.stable_dimensions = 0;
+  return petri_intrinsic_finish (parser, call, copy);
+}
+
+static PetriNode *
+load_class_of_mirror (PetriParser *parser, PetriNode *mirror)
+{
+  return petri_parser_load_fixed (parser, mirror, petri_base_classes.mirror_class_offset, PETRI_TYPE_LONG);
+}
+
+static PetriNode *
+get_id_of_mirror (PetriParser *parser, PetriNode *mirror)
+{
+  PetriClass *klass = petri_intrinsic_get_constant_class (parser, mirror);
+
+  if (klass != NULL)
+    return petri_constant_class_id (parser->graph, klass);
+  return petri_parser_load_fixed (parser, load_class_of_mirror (parser, mirror),
+                                  G_STRUCT_OFFSET (PetriClass, id), PETRI_TYPE_INT);
+}
+
+static gboolean
+deliver_subtype_test (PetriParser *parser, PetriInvocation call, PetriNode *id)
+{
+  PetriTest test = { PETRI_IF_SUBTYPE, id, get_id_of_mirror (parser, call.arguments[0]) };
+  PetriPath other = petri_parser_branch (parser, test, 0.5F);
+
+  petri_intrinsic_finish (parser, call, petri_constant_int (parser->graph, 1));
+  parser->path = other;
+  return petri_intrinsic_finish (parser, call, petri_constant_int (parser->graph, 0));
+}
+
+static gboolean
+build_is_instance (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *self)
+{
+  PetriClass *klass = petri_intrinsic_get_constant_class (parser, call.arguments[0]);
+  PetriNode *object = call.arguments[1];
+
+  if (klass != NULL)
+    {
+      petri_parser_test_instance (parser, object, klass, nothing_seen, call.results);
+      return TRUE;
+    }
+
+  PetriPath non_null =
+      petri_parser_branch (parser, petri_test_negate (petri_parser_test_non_null (parser, object)), 0.1F);
+  petri_intrinsic_finish (parser, call, petri_constant_int (parser->graph, 0));
+  parser->path = non_null;
+  return deliver_subtype_test (parser, call, petri_parser_get_class_id (parser, object));
+}
+
+static gboolean
+build_is_assignable (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *self)
+{
+  petri_intrinsic_require (parser, call, petri_parser_test_non_null (parser, call.arguments[1]));
+  return deliver_subtype_test (parser, call, get_id_of_mirror (parser, call.arguments[1]));
+}
+
+static gboolean
+build_cast (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *self)
+{
+  PetriClass *klass = petri_intrinsic_get_constant_class (parser, call.arguments[0]);
+  PetriNode *object = call.arguments[1];
+
+  if (klass == NULL || !petri_parser_may_speculate (parser, PETRI_REASON_INTRINSIC))
+    return FALSE;
+  if (petri_stamp_is_subtype (object->stamp, klass) != PETRI_YES)
+    {
+      PetriPath null_path = petri_parser_branch (parser, petri_parser_test_non_null (parser, object), 0.9F);
+      petri_intrinsic_require (parser, call, petri_parser_test_subtype (parser, object, klass));
+      petri_parser_rejoin (parser, null_path);
+    }
+  return petri_intrinsic_finish (parser, call, petri_parser_narrow (parser, object, petri_stamp_for_class (klass)));
+}
+
+/* A question about a class: whether the bits of a member, under a mask, differ from a value. */
+typedef struct
+{
+  gsize offset;
+  PetriType type;
+  gint32 mask;
+  gint32 value;
+} Question;
+
+static const Question is_array = { offsetof (PetriClass, element_type), PETRI_TYPE_BYTE, -1, 0 };
+static const Question is_primitive = { offsetof (PetriClass, primitive_type), PETRI_TYPE_BYTE, -1, PETRI_TYPE_REFERENCE };
+static const Question is_interface = { offsetof (PetriClass, access), PETRI_TYPE_CHAR, PETRI_ACC_INTERFACE, 0 };
+static const Question is_hidden = { offsetof (PetriClass, flags), PETRI_TYPE_CHAR, PETRI_CLASS_HIDDEN, 0 };
+
+static gboolean
+build_question (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *self)
+{
+  const Question *question = self->function;
+  const PetriClass *klass = petri_intrinsic_get_constant_class (parser, call.arguments[0]);
+  PetriNode *class_pointer = klass != NULL ? petri_constant_pointer (parser->graph, klass)
+                                           : load_class_of_mirror (parser, call.arguments[0]);
+  PetriNode *member = petri_parser_load_fixed (parser, class_pointer, question->offset, question->type);
+  PetriTest test = { PETRI_IF_NOT_EQUAL,
+                     petri_emit_immediate (petri_parser_here (parser), PETRI_IR_AND, member, question->mask),
+                     petri_constant_int (parser->graph, question->value) };
+
+  return petri_intrinsic_finish (parser, call, petri_intrinsic_get_truth (parser, test));
+}
+
+static gboolean
+build_allocate_instance (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *self)
+{
+  PetriClass *klass = petri_intrinsic_get_constant_class (parser, call.arguments[1]);
+
+  if (klass == NULL || klass->instance_size == 0 || !petri_class_is_initialised (klass)
+      || (klass->access & (PETRI_ACC_ABSTRACT | PETRI_ACC_INTERFACE))
+      || (klass->flags & PETRI_CLASS_HAS_FINALIZER) || klass == petri_base_classes.class)
+    return FALSE;
+  return petri_intrinsic_finish (parser, call, petri_parser_new_instance (parser, klass));
+}
+
+static gboolean
+build_current_thread (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *self)
+{
+  PetriNode *thread = petri_parser_load_fixed (parser, petri_intrinsic_get_thread (parser),
+                                               G_STRUCT_OFFSET (PetriThread, object), PETRI_TYPE_REFERENCE);
+
+  thread->stamp = petri_stamp_for_class (call.method->owner);
+  return petri_intrinsic_finish (parser, call, thread);
+}
+
+static gboolean
+build_fence (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *self)
+{
+  petri_parser_fence (parser, self->variant);
+  return petri_intrinsic_finish (parser, call, NULL);
+}
+
+static gboolean
+build_keep_alive (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *self)
+{
+  petri_parser_add (parser, PETRI_IR_KEEP_ALIVE, PETRI_TYPE_VOID, 1, call.arguments);
+  return petri_intrinsic_finish (parser, call, NULL);
+}
+
+static gboolean
+build_is_constant (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *self)
+{
+  return petri_intrinsic_finish (parser, call,
+                                 petri_constant_int (parser->graph, call.arguments[0]->op == PETRI_IR_OBJECT));
+}
+
+/* The counts that profileBoolean () keeps have no reader. */
+static gboolean
+build_first_argument (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *self)
+{
+  return petri_intrinsic_finish (parser, call, call.arguments[0]);
+}
+
+const PetriIntrinsic petri_object_intrinsics[] = {
+  { OBJECT, "getClass", "()Ljava/lang/Class;", build_get_class },
+  { OBJECT, "hashCode", "()I", build_identity_hash, 0, petri_heap_get_identity_hash },
+  { "java/lang/System", "identityHashCode", "(Ljava/lang/Object;)I", build_identity_hash, 0, petri_heap_get_identity_hash },
+  { OBJECT, "clone", "()Ljava/lang/Object;", build_clone, 0, petri_heap_clone },
+
+  { CLASS, "isInstance", "(Ljava/lang/Object;)Z", build_is_instance },
+  { CLASS, "isAssignableFrom", "(Ljava/lang/Class;)Z", build_is_assignable },
+  { CLASS, "cast", "(Ljava/lang/Object;)Ljava/lang/Object;", build_cast },
+  { CLASS, "isArray", "()Z", build_question, 0, &is_array },
+  { CLASS, "isPrimitive", "()Z", build_question, 0, &is_primitive },
+  { CLASS, "isInterface", "()Z", build_question, 0, &is_interface },
+  { CLASS, "isHidden", "()Z", build_question, 0, &is_hidden },
+
+  { UNSAFE, "allocateInstance", "(Ljava/lang/Class;)Ljava/lang/Object;", build_allocate_instance },
+  { UNSAFE, "loadFence", "()V", build_fence, PETRI_FENCE_ACQUIRE },
+  { UNSAFE, "storeFence", "()V", build_fence, PETRI_FENCE_RELEASE },
+  { UNSAFE, "fullFence", "()V", build_fence, PETRI_FENCE_FULL },
+
+  { "java/lang/Thread", "currentThread", "()Ljava/lang/Thread;", build_current_thread },
+  { "java/lang/Thread", "onSpinWait", "()V", build_fence, PETRI_FENCE_PAUSE },
+  { "java/lang/ref/Reference", "reachabilityFence", "(Ljava/lang/Object;)V", build_keep_alive },
+
+  { HANDLES, "isCompileConstant", "(Ljava/lang/Object;)Z", build_is_constant },
+  { HANDLES, "profileBoolean", "(Z[I)Z", build_first_argument },
+  { NULL },
+};

@@ -1,0 +1,83 @@
+/* The C functions that compiled instructions call. */
+#include "intrinsics/routines.h"
+
+#include <engine/runtime.h>
+#include <math.h>
+#include <petri/vm.h>
+#include <string.h>
+
+static void
+throw_object (PetriThread *thread, PetriRef exception)
+{
+  thread->exception = exception;
+}
+
+static void
+throw_negative_length (PetriThread *thread, gint32 length)
+{
+  petri_throw (thread, "java/lang/NegativeArraySizeException", "%d", length);
+}
+
+static void
+throw_array_store (PetriThread *thread, PetriRef value)
+{
+  petri_throw_array_store (thread, petri_ref_get_class (value));
+}
+
+static void
+throw_class_cast (PetriThread *thread, PetriRef object, PetriClass *klass)
+{
+  petri_throw_class_cast (thread, petri_ref_get_class (object), klass);
+}
+
+static void
+throw_not_implemented (PetriThread *thread, PetriRef receiver, PetriClass *interface)
+{
+  petri_throw_not_implemented (thread, petri_ref_get_class (receiver), interface);
+}
+
+static void
+initialise (PetriThread *thread, PetriClass *klass)
+{
+  petri_class_initialise (thread, klass, "compiled code");
+}
+
+static PetriRef
+new_unregistered (PetriThread *thread, PetriClass *klass)
+{
+  return petri_heap_allocate (thread, klass->id, 0);
+}
+
+static void
+register_finalizer (PetriThread *thread, PetriRef object)
+{
+  petri_vm.library->register_finalizer (thread, object);
+}
+
+static PetriRef
+new_multi_array (PetriThread *thread, PetriClass *klass, PetriRef length_array)
+{
+  gint32 lengths[G_MAXUINT8];
+  guint dimensions = (guint) petri_array_get_length (length_array);
+
+  memcpy (lengths, petri_array_get_elements (length_array), dimensions * sizeof (gint32));
+  return petri_heap_new_multi_array (thread, klass, lengths, dimensions);
+}
+
+#define ROUTINE(name, function, result)                                                            \
+  const PetriRoutine petri_routine_##name = { #name, function, PETRI_TYPE_##result }
+
+ROUTINE (throw, throw_object, VOID);
+ROUTINE (throw_null_pointer, petri_throw_null_pointer, VOID);
+ROUTINE (throw_division_by_zero, petri_throw_division_by_zero, VOID);
+ROUTINE (throw_array_index, petri_throw_array_index, VOID);
+ROUTINE (throw_negative_length, throw_negative_length, VOID);
+ROUTINE (throw_array_store, throw_array_store, VOID);
+ROUTINE (throw_class_cast, throw_class_cast, VOID);
+ROUTINE (throw_not_implemented, throw_not_implemented, VOID);
+ROUTINE (initialise, initialise, VOID);
+ROUTINE (new_unregistered, new_unregistered, REFERENCE);
+ROUTINE (register_finalizer, register_finalizer, VOID);
+ROUTINE (new_multi_array, new_multi_array, REFERENCE);
+ROUTINE (float_remainder, fmodf, FLOAT);
+ROUTINE (double_remainder, fmod, DOUBLE);

@@ -1,0 +1,127 @@
+/* Unsafe's accessors. Their names say what they do: a verb, a type, and an ordering. */
+#include "intrinsics/table.h"
+
+#include <string.h>
+
+typedef struct
+{
+  const char *word;
+  gint meaning;
+} Word;
+
+typedef enum
+{
+  ORDER_PLAIN,
+  ORDER_OPAQUE, /* also a release: no pass moves a store */
+  ORDER_ACQUIRE,
+  ORDER_VOLATILE,
+} Order;
+
+/* Where one word starts another, the longer comes first. */
+static const Word verbs[] = {
+  { "getAndAdd", PETRI_IR_FETCH_AND_ADD },
+  { "getAndSet", PETRI_IR_EXCHANGE },
+  { "get", PETRI_IR_LOAD },
+  { "put", PETRI_IR_STORE },
+  { "compareAndSet", PETRI_IR_COMPARE_AND_SET },
+  { "weakCompareAndSet", PETRI_IR_COMPARE_AND_SET },
+  { "compareAndExchange", PETRI_IR_COMPARE_AND_EXCHANGE },
+  { NULL },
+};
+
+static const Word types[] = {
+  { "Reference", PETRI_TYPE_REFERENCE },
+  { "Int", PETRI_TYPE_INT },
+  { "Long", PETRI_TYPE_LONG },
+  { "Byte", PETRI_TYPE_BYTE },
+  { "Boolean", PETRI_TYPE_BOOLEAN },
+  { "Char", PETRI_TYPE_CHAR },
+  { "Short", PETRI_TYPE_SHORT },
+  { "Float", PETRI_TYPE_FLOAT },
+  { "Double", PETRI_TYPE_DOUBLE },
+  { NULL },
+};
+
+static const Word orders[] = {
+  { "Volatile", ORDER_VOLATILE }, { "Acquire", ORDER_ACQUIRE }, { "Release", ORDER_OPAQUE },
+  { "Opaque", ORDER_OPAQUE },     { "Unaligned", ORDER_PLAIN }, { "Plain", ORDER_PLAIN },
+  { "", ORDER_PLAIN },            { NULL },
+};
+
+/* Takes one of @words off the front of *@name. Returns its meaning, or -1. */
+static gint
+take_word (const char **name, const Word *words)
+{
+  for (; words->word != NULL; words++)
+    if (g_str_has_prefix (*name, words->word))
+      {
+        *name += strlen (words->word);
+        return words->meaning;
+      }
+  return -1;
+}
+
+static guint
+count_values (PetriIrOp op)
+{
+  if (op == PETRI_IR_COMPARE_AND_SET || op == PETRI_IR_COMPARE_AND_EXCHANGE)
+    return 2;
+  return op != PETRI_IR_LOAD;
+}
+
+/* The Java code builds the other atomic operations from these. */
+static gboolean
+is_supported (PetriIrOp op, PetriType type)
+{
+  return op == PETRI_IR_LOAD || op == PETRI_IR_STORE || petri_type_is_integer (type)
+         || (type == PETRI_TYPE_REFERENCE && count_values (op) == 2);
+}
+
+static PetriNode *
+load (PetriParser *parser, PetriNode *const *inputs, PetriMemoryAccess access, Order order)
+{
+  gboolean is_boolean = access.type == PETRI_TYPE_BOOLEAN;
+
+  if (is_boolean)
+    access.type = PETRI_TYPE_BYTE;
+
+  PetriNode *value = petri_parser_load (parser, inputs[0], inputs[1], access);
+  if (order >= ORDER_ACQUIRE)
+    petri_parser_fence (parser, PETRI_FENCE_ACQUIRE);
+  if (!is_boolean)
+    return value;
+  return petri_intrinsic_get_truth (parser,
+                                    (PetriTest){ PETRI_IF_NOT_EQUAL, value, petri_constant_int (parser->graph, 0) });
+}
+
+static PetriNode *
+build_access (PetriParser *parser, PetriInvocation call, PetriIrOp op, PetriType type, Order order)
+{
+  PetriNode *const *inputs = call.arguments + 1;
+  PetriMemoryAccess access = { 0, 0, type, PETRI_ACCESS_UNSAFE | (order != ORDER_PLAIN ? PETRI_ACCESS_ORDERED : 0) };
+
+  if (op == PETRI_IR_LOAD)
+    return load (parser, inputs, access, order);
+
+  PetriNode *node = petri_parser_add (parser, op, petri_type_widen (call.method->return_type), call.count - 1, inputs);
+  node->access = access;
+  node->stamp = petri_stamp_for_type (call.method->return_type);
+  if (op == PETRI_IR_STORE && order == ORDER_VOLATILE)
+    petri_parser_fence (parser, PETRI_FENCE_FULL);
+  return node;
+}
+
+gboolean
+petri_intrinsic_build_unsafe (PetriParser *parser, PetriInvocation call)
+{
+  const char *name = call.method->name;
+  gint op = take_word (&name, verbs);
+  gint type = take_word (&name, types);
+  gint order = take_word (&name, orders);
+
+  if (op < 0 || type < 0 || *name != '\0' || !is_supported (op, type)
+      || !g_str_has_prefix (call.method->descriptor, "(Ljava/lang/Object;J")
+      || call.count != 3 + count_values (op))
+    return FALSE;
+  return petri_intrinsic_finish (parser, call, build_access (parser, call, op, type, order));
+}

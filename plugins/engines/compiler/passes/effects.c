@@ -1,0 +1,58 @@
+/* Which memory a node, or a loop, may change. */
+#include "passes/effects.h"
+
+#include <string.h>
+
+#define ELEMENT_TYPES "BCSIJFDL"
+#define ELEMENT_BITS 8
+#define ALL_ELEMENTS ((1U << ELEMENT_BITS) - 1)
+
+static PetriEffects
+get_element_effects (PetriType type)
+{
+  return 1U << strcspn (ELEMENT_TYPES, (const char[]){ type, '\0' });
+}
+
+PetriEffects
+petri_access_get_effects (const PetriMemoryAccess *access)
+{
+  if (access->flags & PETRI_ACCESS_IMMUTABLE)
+    return 0;
+  if (access->flags & PETRI_ACCESS_ELEMENT)
+    return get_element_effects (access->type);
+  if (access->field == NULL)
+    return PETRI_ALL_EFFECTS;
+
+  guint hash = access->field->owner->id * 13 + access->field->offset / 4;
+  return (PetriEffects) 1 << (ELEMENT_BITS + hash % (64 - ELEMENT_BITS));
+}
+
+PetriEffects
+petri_node_get_effects (const PetriNode *node)
+{
+  if (petri_node_has (node, PETRI_TRAIT_KILLS))
+    return PETRI_ALL_EFFECTS;
+  if (node->op == PETRI_IR_STORE)
+    return petri_access_get_effects (&node->access);
+  if (node->op != PETRI_IR_CALL_LEAF || node->function->writes == 0)
+    return 0;
+  return node->function->writes == PETRI_TYPE_VOID ? ALL_ELEMENTS
+                                                   : get_element_effects (node->function->writes);
+}
+
+PetriEffects *
+petri_find_loop_effects (PetriGraph *graph)
+{
+  PetriEffects *effects = petri_graph_allocate (graph, PetriEffects, graph->loop_count);
+
+  for (guint i = 0; i < graph->block_count; i++)
+    {
+      const PetriBlock *block = graph->blocks[i];
+      for (const PetriNode *node = block->first; block->loop != NULL && node != NULL; node = node->next)
+        effects[block->loop->id] |= petri_node_get_effects (node);
+    }
+  for (guint i = graph->loop_count; i-- > 0;)
+    if (graph->loops[i]->parent != NULL)
+      effects[graph->loops[i]->parent->id] |= effects[i];
+  return effects;
+}

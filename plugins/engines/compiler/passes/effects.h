@@ -1,0 +1,24 @@
+/* Which memory a node, or a loop, may change. */
+#pragma once
+
+#include "passes/folding.h"
+
+/* A set of kinds of place: a bit for the elements of each type, and one for each field, which it
+ * shares with others by a hash. */
+typedef guint64 PetriEffects;
+
+#define PETRI_ALL_EFFECTS G_MAXUINT64
+
+/* What a load depends on: nothing, if its place never changes. */
+PetriEffects petri_access_get_effects (const PetriMemoryAccess *access);
+PetriEffects petri_node_get_effects (const PetriNode *node);
+
+/* By loop. */
+PetriEffects *petri_find_loop_effects (PetriGraph *graph);
+
+/* Whether it may be merged with others, and moved. */
+static inline gboolean
+petri_access_is_plain (const PetriMemoryAccess *access)
+{
+  return (access->flags & (PETRI_ACCESS_UNSAFE | PETRI_ACCESS_ORDERED)) == 0;
+}

@@ -1,0 +1,164 @@
+/* Loop-invariant code motion: pure nodes, loads and guards move to before their loop.
+ *
+ * A load is safe only after the checks on its object and index, yet nothing links it to them. So
+ * the pass notes each invariant value that a test left in the loop looks at, and moves no later
+ * load that depends on such a value. */
+#include "passes/effects.h"
+#include "passes/loops.h"
+
+/* A block that fewer iterations run than this keeps its nodes. */
+#define MIN_SHARE 0.3F
+
+/* A loop that goes round fewer times gains too little to risk a check that might not have run. */
+#define MIN_ITERATIONS 1.5F
+
+typedef struct
+{
+  PetriGraph *graph;
+  const PetriLoop *loop;
+  PetriEffects effects;
+  gboolean may_predicate;
+  guint32 spine_mark;
+
+  /* By node: the number of the last loop, plus one, in which it was tested. */
+  guint32 *tested;
+  guint32 *length_tested;
+  gboolean changed;
+} Hoister;
+
+static gboolean
+is_tested (const Hoister *self, const PetriNode *node)
+{
+  return node->block != NULL && self->tested[node->id] == self->loop->id + 1;
+}
+
+static gboolean
+is_made_from_tested (const Hoister *self, const PetriNode *node, guint depth)
+{
+  for (guint i = 0; depth > 0 && petri_node_has (node, PETRI_TRAIT_PURE) && i < node->input_count; i++)
+    if (node->inputs[i]->type == PETRI_TYPE_INT && is_made_from_tested (self, node->inputs[i], depth - 1))
+      return TRUE;
+  return is_tested (self, node);
+}
+
+static gboolean
+is_length_tested (const Hoister *self, const PetriNode *array)
+{
+  return self->length_tested[array->id] == self->loop->id + 1
+         || (array->op == PETRI_IR_NEW_ARRAY && is_tested (self, array->inputs[0]));
+}
+
+static void
+note_test (const Hoister *self, const PetriNode *test)
+{
+  for (guint i = 0; i < test->input_count; i++)
+    {
+      const PetriNode *input = test->inputs[i];
+
+      self->tested[input->id] = self->loop->id + 1;
+      if (input->op == PETRI_IR_CLASS_ID)
+        self->tested[input->inputs[0]->id] = self->loop->id + 1;
+      else if (input->op == PETRI_IR_ARRAY_LENGTH)
+        self->length_tested[input->inputs[0]->id] = self->loop->id + 1;
+    }
+}
+
+static gboolean
+has_invariant_inputs (const Hoister *self, const PetriNode *node)
+{
+  for (guint i = 0; i < node->input_count; i++)
+    if (!petri_loop_is_invariant (self->loop, node->inputs[i]))
+      return FALSE;
+  return TRUE;
+}
+
+static gboolean
+can_hoist_load (const Hoister *self, const PetriNode *load)
+{
+  const PetriNode *base = load->inputs[0];
+  const PetriNode *index = load->inputs[1];
+
+  if (!petri_access_is_plain (&load->access) || (petri_access_get_effects (&load->access) & self->effects)
+      || is_tested (self, base) || is_tested (self, index))
+    return FALSE;
+  if (!(load->access.flags & PETRI_ACCESS_ELEMENT))
+    return TRUE;
+
+  /* A test of what an index is made from, such as i for i - 1, may have proved it in range. */
+  return !is_length_tested (self, base) && !is_made_from_tested (self, index, 2);
+}
+
+static gboolean
+can_hoist (const Hoister *self, const PetriNode *node)
+{
+  switch (node->op)
+    {
+    case PETRI_IR_GUARD:
+      return self->may_predicate
+             && (node->block->mark == self->spine_mark || node->trap.reason == PETRI_REASON_NULL_CHECK);
+    case PETRI_IR_LOAD:
+      return can_hoist_load (self, node);
+    case PETRI_IR_CLASS_ID:
+    case PETRI_IR_ARRAY_LENGTH:
+      return !is_tested (self, node->inputs[0]);
+    default:
+      return petri_node_is_harmless (node);
+    }
+}
+
+static void
+hoist (Hoister *self, PetriNode *node)
+{
+  PetriBlock *entry = petri_loop_get_entry (self->loop);
+
+  petri_node_remove (node);
+  if (node->op == PETRI_IR_GUARD)
+    petri_loop_add_predicate (self->graph, self->loop, petri_node_get_test (node));
+  else
+    petri_node_insert (node, entry, entry->last);
+  self->changed = TRUE;
+}
+
+static void
+hoist_from_block (Hoister *self, const PetriBlock *block)
+{
+  gboolean is_worthwhile =
+      block->loop == self->loop && block->frequency >= self->loop->header->frequency * MIN_SHARE;
+
+  for (PetriNode *node = block->first, *next; node != NULL; node = next)
+    {
+      next = node->next;
+      if (is_worthwhile && has_invariant_inputs (self, node) && can_hoist (self, node))
+        hoist (self, node);
+      else if (node->op == PETRI_IR_GUARD || node->op == PETRI_IR_BRANCH)
+        note_test (self, node);
+    }
+}
+
+gboolean
+petri_hoist_invariants (PetriGraph *graph)
+{
+  if (graph->loop_count == 0)
+    return FALSE;
+
+  const PetriEffects *effects = petri_find_loop_effects (graph);
+  Hoister hoister = {
+    .graph = graph,
+    .tested = petri_graph_allocate (graph, guint32, graph->node_count),
+    .length_tested = petri_graph_allocate (graph, guint32, graph->node_count),
+  };
+
+  for (guint i = graph->loop_count; i-- > 0;)
+    {
+      const PetriLoop *loop = hoister.loop = graph->loops[i];
+
+      if (loop->iterations < MIN_ITERATIONS)
+        continue;
+      hoister.effects = effects[i];
+      hoister.may_predicate = petri_loop_may_predicate (graph, loop);
+      hoister.spine_mark = petri_loop_mark_spine (graph, loop);
+      for (guint j = loop->header->id; j < loop->end; j++)
+        hoist_from_block (&hoister, graph->blocks[j]);
+    }
+  return hoister.changed;
+}

@@ -1,0 +1,115 @@
+/* Counted loops, and checks made before a loop. */
+#include "passes/loops.h"
+#include "ir/traps.h"
+
+#define MAX_STRIDE 1024
+
+/* @test must hold for the loop to go on. */
+static gboolean
+match_counter (const PetriLoop *loop, PetriTest test, PetriCountedLoop *counted)
+{
+  if (test.a->type != PETRI_TYPE_INT || test.condition < PETRI_IF_LESS
+      || test.condition > PETRI_IF_LESS_OR_EQUAL)
+    return FALSE;
+  if (!petri_loop_is_invariant (loop, test.b))
+    test = petri_test_mirror (test);
+  if (test.a->op != PETRI_IR_PHI || test.a->block != loop->header
+      || !petri_loop_is_invariant (loop, test.b))
+    return FALSE;
+
+  const PetriNode *step = test.a->inputs[1];
+  if (step->op != PETRI_IR_ADD || step->inputs[0] != test.a || !petri_node_is_constant (step->inputs[1]))
+    return FALSE;
+
+  gint64 stride = step->inputs[1]->bits;
+  gboolean ascends = test.condition == PETRI_IF_LESS || test.condition == PETRI_IF_LESS_OR_EQUAL;
+  if (stride == 0 || ABS (stride) > MAX_STRIDE || ascends != (stride > 0))
+    return FALSE;
+  *counted = (PetriCountedLoop){ test.a, stride, test.b,
+                                 test.condition != PETRI_IF_LESS && test.condition != PETRI_IF_GREATER };
+  return TRUE;
+}
+
+static gboolean
+match_exit (const PetriLoop *loop, const PetriNode *node, PetriCountedLoop *counted)
+{
+  if (node->op == PETRI_IR_GUARD)
+    return match_counter (loop, petri_node_get_test (node), counted);
+  if (node->op != PETRI_IR_BRANCH)
+    return FALSE;
+
+  PetriBlock *const *successors = node->block->successors;
+  if (!petri_loop_contains (loop, successors[1]))
+    return match_counter (loop, petri_node_get_test (node), counted);
+  return !petri_loop_contains (loop, successors[0])
+         && match_counter (loop, petri_test_negate (petri_node_get_test (node)), counted);
+}
+
+/* Goes backwards, so that the earliest such test wins. */
+gboolean
+petri_loop_find_counter (const PetriLoop *loop, PetriCountedLoop *counted)
+{
+  gboolean found = FALSE;
+
+  for (const PetriBlock *block = petri_loop_get_latch (loop); petri_loop_contains (loop, block);
+       block = block->dominator)
+    for (PetriNode *node = block->last; block->loop == loop && node != NULL; node = node->previous)
+      if (match_exit (loop, node, counted))
+        {
+          counted->test = node;
+          found = TRUE;
+        }
+  return found;
+}
+
+gint64
+petri_counted_loop_get_safe_limit (const PetriCountedLoop *self)
+{
+  gint64 slack = !self->reaches_limit;
+  return self->stride > 0 ? G_MAXINT32 - self->stride + slack : G_MININT32 - self->stride - slack;
+}
+
+gboolean
+petri_counted_loop_cannot_overflow (const PetriCountedLoop *self)
+{
+  gint64 safe = petri_counted_loop_get_safe_limit (self);
+  return self->stride > 0 ? self->limit->stamp.high <= safe : self->limit->stamp.low >= safe;
+}
+
+guint32
+petri_loop_mark_spine (PetriGraph *graph, const PetriLoop *loop)
+{
+  guint32 mark = petri_graph_new_mark (graph);
+
+  for (PetriBlock *block = petri_loop_get_latch (loop); petri_loop_contains (loop, block);
+       block = block->dominator)
+    block->mark = mark;
+  return mark;
+}
+
+static PetriTrap
+get_trap (const PetriLoop *loop)
+{
+  const PetriState *state = petri_loop_get_entry (loop)->loop_entry_state;
+  return (PetriTrap){ state->method, state->bci, PETRI_REASON_LOOP_PREDICATE };
+}
+
+gboolean
+petri_loop_may_predicate (const PetriGraph *graph, const PetriLoop *loop)
+{
+  return petri_graph_may (graph, PETRI_OPTIMISE_SPECULATION)
+         && petri_loop_get_entry (loop)->loop_entry_state != NULL
+         && !petri_trap_is_spent (get_trap (loop));
+}
+
+void
+petri_loop_add_predicate (PetriGraph *graph, const PetriLoop *loop, PetriTest test)
+{
+  PetriBlock *entry = petri_loop_get_entry (loop);
+  PetriNode *guard = petri_node_new (graph, PETRI_IR_GUARD, PETRI_TYPE_VOID, 2, NULL);
+
+  petri_node_set_test (guard, petri_test_simplify (graph, test));
+  guard->state = entry->loop_entry_state;
+  guard->trap = get_trap (loop);
+  petri_node_insert (guard, entry, entry->last);
+}

@@ -1,0 +1,38 @@
+/* What the loop passes share: counted loops, and checks made before a loop. */
+#pragma once
+
+#include "passes/passes.h"
+
+/* A loop whose int counter steps by a constant towards an invariant limit, which every iteration
+ * tests. */
+typedef struct
+{
+  PetriNode *counter; /* a phi */
+  gint64 stride;
+  PetriNode *limit;
+  gboolean reaches_limit; /* the test is <= or >= */
+  PetriNode *test;        /* a branch or a guard */
+} PetriCountedLoop;
+
+gboolean petri_loop_find_counter (const PetriLoop *loop, PetriCountedLoop *counted);
+
+/* Whether the stamps show that the counter cannot step past the end of the ints. */
+gboolean petri_counted_loop_cannot_overflow (const PetriCountedLoop *self);
+
+/* The furthest limit for which that is so. */
+gint64 petri_counted_loop_get_safe_limit (const PetriCountedLoop *self);
+
+/* Gives a new mark to the blocks that every whole iteration passes, and returns it. */
+guint32 petri_loop_mark_spine (PetriGraph *graph, const PetriLoop *loop);
+
+static inline PetriCursor
+petri_loop_get_entry_cursor (PetriGraph *graph, const PetriLoop *loop)
+{
+  PetriBlock *entry = petri_loop_get_entry (loop);
+  return (PetriCursor){ graph, entry, entry->last };
+}
+
+gboolean petri_loop_may_predicate (const PetriGraph *graph, const PetriLoop *loop);
+
+/* Deoptimises before the loop unless @test holds. */
+void petri_loop_add_predicate (PetriGraph *graph, const PetriLoop *loop, PetriTest test);

@@ -1,0 +1,109 @@
+/* The order of the passes. */
+#include "passes/optimise.h"
+#include "builder/build.h"
+#include "intrinsics/intrinsics.h"
+#include "ir/traps.h"
+#include "passes/passes.h"
+
+#define MAX_ESCAPE_ROUNDS 4
+
+static struct
+{
+  guint32 disabled;
+  guint inline_size;
+  gboolean checks;
+} settings;
+
+void
+petri_optimiser_start (void)
+{
+  g_auto (GStrv) names = g_strsplit (PETRI_OPTIMISATION_NAMES, " ", 0);
+
+  for (guint i = 0; names[i] != NULL; i++)
+    if (g_strv_contains (petri_settings.get_list ("compiler.disable"), names[i]))
+      settings.disabled |= 1U << i;
+  settings.inline_size = (guint) MIN (petri_settings.get_number ("compiler.inline-size"), G_MAXUINT16);
+  settings.checks = petri_settings.get_boolean ("compiler.check");
+  petri_intrinsics_start ();
+}
+
+static void
+tidy (PetriGraph *graph, const char *after_pass)
+{
+  petri_graph_tidy (graph);
+  if (settings.checks)
+    petri_graph_check (graph, after_pass);
+  petri_graph_poll (graph);
+}
+
+static void
+simplify (PetriGraph *graph)
+{
+  petri_simplify (graph);
+  tidy (graph, "simplifying");
+}
+
+static gboolean
+run (PetriGraph *graph, PetriOptimisation optimisation, gboolean (*pass) (PetriGraph *graph))
+{
+  return petri_graph_may (graph, optimisation) && pass (graph);
+}
+
+static void
+optimise_loops (PetriGraph *graph)
+{
+  gboolean changed = run (graph, PETRI_OPTIMISE_HOISTING, petri_hoist_invariants);
+
+  changed |= run (graph, PETRI_OPTIMISE_RANGE_CHECKS, petri_remove_range_checks);
+  changed |= run (graph, PETRI_OPTIMISE_POLLS, petri_remove_polls);
+  for (guint i = 0; i < graph->block_count; i++)
+    graph->blocks[i]->loop_entry_state = NULL;
+  if (changed)
+    simplify (graph);
+}
+
+static guint
+count_nodes (const PetriGraph *graph)
+{
+  guint count = 0;
+
+  for (guint i = 0; i < graph->block_count; i++)
+    for (const PetriNode *node = graph->blocks[i]->first; node != NULL; node = node->next)
+      count++;
+  return count;
+}
+
+static void
+run_passes (PetriGraph *graph)
+{
+  petri_graph_build (graph, settings.inline_size);
+  tidy (graph, "parsing");
+  simplify (graph);
+  for (guint i = 0;
+       i < MAX_ESCAPE_ROUNDS && run (graph, PETRI_OPTIMISE_ESCAPE_ANALYSIS, petri_remove_allocations); i++)
+    {
+      tidy (graph, "escape analysis");
+      simplify (graph);
+    }
+  optimise_loops (graph);
+
+  run (graph, PETRI_OPTIMISE_IF_CONVERSION, petri_convert_branches);
+  run (graph, PETRI_OPTIMISE_FOLDING, petri_expand_divisions);
+  tidy (graph, "the last passes");
+  petri_graph_settle_roots (graph);
+  if (graph->osr_bci == PETRI_NO_OSR)
+    petri_method_set_compiled_size (graph->method, count_nodes (graph));
+}
+
+gboolean
+petri_optimise (PetriGraph *graph)
+{
+  jmp_buf escape;
+
+  graph->disabled = settings.disabled;
+  graph->escape = &escape;
+  if (setjmp (escape) == 0)
+    run_passes (graph);
+  graph->escape = NULL;
+  return graph->failure == NULL;
+}

@@ -1,0 +1,18 @@
+/* The passes. Each takes a tidied graph, and one that returns TRUE has changed it. */
+#pragma once
+
+#include "passes/folding.h"
+
+/* dead-code.c: orders the blocks, removes replaced and dead nodes, and counts uses. */
+void petri_graph_tidy (PetriGraph *graph);
+
+/* simplify.c: folding, value numbering, conditions and loads, in one walk, since each feeds the
+ * others. */
+gboolean petri_simplify (PetriGraph *graph);
+
+gboolean petri_remove_allocations (PetriGraph *graph);
+gboolean petri_hoist_invariants (PetriGraph *graph);
+gboolean petri_remove_range_checks (PetriGraph *graph);
+gboolean petri_remove_polls (PetriGraph *graph);
+gboolean petri_convert_branches (PetriGraph *graph);
+gboolean petri_expand_divisions (PetriGraph *graph);

@@ -1,0 +1,175 @@
+/* Range checks in counted loops. The counter's stamp is narrowed, which lets conditional
+ * elimination settle the plain cases. Any other index that moves in step with the counter is
+ * checked before the loop, at its two ends. */
+#include "passes/loops.h"
+
+/* The checks before a loop cost about as much as this many within it. */
+#define MIN_ITERATIONS 3.0F
+#define MAX_INDEX_DEPTH 4
+#define MAX_SCALE 1024
+
+typedef struct
+{
+  PetriGraph *graph;
+  const PetriLoop *loop;
+  PetriCountedLoop counted;
+  PetriCursor entry;
+} Predicator;
+
+/* By how much @index changes as the counter rises by one; 0 if that is not constant. */
+static gint64
+get_scale (const Predicator *self, const PetriNode *index, guint depth)
+{
+  if (index == self->counted.counter)
+    return 1;
+  if (depth == 0 || index->input_count != 2 || petri_loop_is_invariant (self->loop, index))
+    return 0;
+
+  const PetriNode *a = index->inputs[0];
+  const PetriNode *b = index->inputs[1];
+  gboolean a_varies = !petri_loop_is_invariant (self->loop, a);
+  if (a_varies == !petri_loop_is_invariant (self->loop, b))
+    return 0;
+
+  gint64 scale = get_scale (self, a_varies ? a : b, depth - 1);
+  switch (index->op)
+    {
+    case PETRI_IR_ADD:
+      return scale;
+    case PETRI_IR_SUB:
+      return a_varies ? scale : -scale;
+    case PETRI_IR_MUL:
+    case PETRI_IR_SHL:
+      if (!petri_node_is_constant (b) || (index->op == PETRI_IR_SHL && (guint64) b->bits > 31))
+        return 0;
+      scale *= index->op == PETRI_IR_MUL ? b->bits : (gint64) 1 << b->bits;
+      return ABS (scale) <= MAX_SCALE ? scale : 0;
+    default:
+      return 0;
+    }
+}
+
+static PetriNode *
+widen (const Predicator *self, PetriNode *value)
+{
+  return petri_emit_convert (self->entry, PETRI_TYPE_LONG, value);
+}
+
+/* @index when the counter is @value, in longs, where it cannot overflow. */
+static PetriNode *
+evaluate (const Predicator *self, PetriNode *index, PetriNode *value)
+{
+  if (index == self->counted.counter)
+    return value;
+  if (petri_loop_is_invariant (self->loop, index))
+    return widen (self, index);
+
+  PetriNode *a = evaluate (self, index->inputs[0], value);
+  PetriNode *b = index->op == PETRI_IR_SHL ? index->inputs[1] : evaluate (self, index->inputs[1], value);
+  return petri_emit_binary (self->entry, index->op, a, b);
+}
+
+/* The counter's last value within the loop. */
+static PetriNode *
+get_last_value (const Predicator *self, PetriNode *first)
+{
+  gint64 stride = self->counted.stride;
+  PetriNode *bound = widen (self, self->counted.limit);
+
+  if (!self->counted.reaches_limit)
+    bound = petri_emit_immediate (self->entry, PETRI_IR_ADD, bound, stride > 0 ? -1 : 1);
+  if (ABS (stride) == 1)
+    return bound;
+
+  /* A loop that is not entered must come out short of its first value. */
+  PetriNode *past = petri_emit_immediate (self->entry, PETRI_IR_ADD, bound, stride);
+  PetriNode *excess = petri_emit_immediate (
+      self->entry, PETRI_IR_REM, petri_emit_binary (self->entry, PETRI_IR_SUB, past, first), ABS (stride));
+  return petri_emit_binary (self->entry, PETRI_IR_SUB, bound, excess);
+}
+
+static gboolean
+predicate (const Predicator *self, PetriNode *guard)
+{
+  PetriNode *index = guard->inputs[0];
+  PetriNode *length = guard->inputs[1];
+
+  if (guard->condition != PETRI_IF_BELOW || index->type != PETRI_TYPE_INT
+      || !petri_loop_is_invariant (self->loop, length))
+    return FALSE;
+
+  gint64 step = get_scale (self, index, MAX_INDEX_DEPTH) * self->counted.stride;
+  gboolean is_plain = index == self->counted.counter && length == self->counted.limit && step > 0
+                      && !self->counted.reaches_limit && index->stamp.low >= 0;
+  if (step == 0 || is_plain)
+    return FALSE;
+
+  PetriNode *first = widen (self, self->counted.counter->inputs[0]);
+  PetriNode *last = get_last_value (self, first);
+  PetriNode *lowest = evaluate (self, index, step > 0 ? first : last);
+  PetriNode *highest = evaluate (self, index, step > 0 ? last : first);
+  petri_loop_add_predicate (self->graph, self->loop,
+                            (PetriTest){ PETRI_IF_GREATER_OR_EQUAL, lowest, petri_constant_long (self->graph, 0) });
+  petri_loop_add_predicate (self->graph, self->loop,
+                            (PetriTest){ PETRI_IF_LESS, highest, widen (self, length) });
+  return TRUE;
+}
+
+/* Only the checks that every iteration makes, after the counter's test. */
+static void
+predicate_checks (const Predicator *self)
+{
+  for (const PetriBlock *block = petri_loop_get_latch (self->loop);; block = block->dominator)
+    for (PetriNode *node = block->last; node != NULL; node = node->previous)
+      {
+        if (node == self->counted.test)
+          return;
+        if (node->op == PETRI_IR_GUARD && predicate (self, node))
+          petri_node_remove (node);
+      }
+}
+
+static gboolean
+rule_out_overflow (const Predicator *self)
+{
+  const PetriCountedLoop *counted = &self->counted;
+
+  if (petri_counted_loop_cannot_overflow (counted))
+    return TRUE;
+  if (!petri_loop_may_predicate (self->graph, self->loop))
+    return FALSE;
+
+  PetriNode *safe = petri_constant (self->graph, PETRI_TYPE_INT, petri_counted_loop_get_safe_limit (counted));
+  petri_loop_add_predicate (self->graph, self->loop,
+                            (PetriTest){ counted->stride > 0 ? PETRI_IF_LESS_OR_EQUAL : PETRI_IF_GREATER_OR_EQUAL,
+                                         counted->limit, safe });
+  return TRUE;
+}
+
+static gboolean
+visit_loop (PetriGraph *graph, const PetriLoop *loop)
+{
+  Predicator self = { graph, loop, .entry = petri_loop_get_entry_cursor (graph, loop) };
+
+  if (!petri_loop_find_counter (loop, &self.counted) || !rule_out_overflow (&self))
+    return FALSE;
+
+  PetriNode *counter = self.counted.counter;
+  if (self.counted.stride > 0)
+    counter->stamp.low = MAX (counter->stamp.low, counter->inputs[0]->stamp.low);
+  else
+    counter->stamp.high = MIN (counter->stamp.high, counter->inputs[0]->stamp.high);
+  if (loop->iterations >= MIN_ITERATIONS && petri_loop_may_predicate (graph, loop))
+    predicate_checks (&self);
+  return TRUE;
+}
+
+gboolean
+petri_remove_range_checks (PetriGraph *graph)
+{
+  gboolean changed = FALSE;
+
+  for (guint i = 0; i < graph->loop_count; i++)
+    changed |= visit_loop (graph, graph->loops[i]);
+  return changed;
+}
