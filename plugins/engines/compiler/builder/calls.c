@@ -22,7 +22,8 @@ petri_parser_emit_call (PetriParser *self, PetriInvocation call, PetriDispatch d
   petri_graph_mention (self->graph, method->owner);
   node->call.method = method;
   node->call.dispatch = dispatch;
-  node->state = petri_parser_make_state (self, self->bci, self->path.stack_count, PETRI_RESUME_AFTER);
+  node->state =
+      petri_parser_make_state (self, self->bci, self->path.stack_count, PETRI_RESUME_AFTER);
   if (method->linker == PETRI_LINKER_NONE)
     node->stamp = petri_stamp_for_descriptor (method->owner, strrchr (method->descriptor, ')') + 1);
   if (node->state->catches && petri_parser_has_seen_throw (self))
@@ -117,7 +118,8 @@ call_by_profile (PetriParser *self, PetriInvocation call, PetriSeenClasses seen)
       if (!is_complete
           && (seen.shares[i] < MIN_SHARE
               || !(petri_intrinsic_exists (direct.method)
-                   || petri_parser_should_inline (self, direct, self->path.frequency * seen.shares[i]))))
+                   || petri_parser_should_inline (self, direct,
+                                                  self->path.frequency * seen.shares[i]))))
         continue;
 
       PetriTest test = petri_parser_test_exact (self, call.arguments[0], seen.classes[i]);
@@ -126,7 +128,8 @@ call_by_profile (PetriParser *self, PetriInvocation call, PetriSeenClasses seen)
       else
         other = petri_parser_branch (self, test, CLAMP (seen.shares[i] / remaining, 0.01F, 0.99F));
       remaining = MAX (remaining - seen.shares[i], PETRI_RARELY);
-      call_directly (self, specialise (self, call, direct.method, petri_stamp_for_instance (seen.classes[i])));
+      call_directly (
+          self, specialise (self, call, direct.method, petri_stamp_for_instance (seen.classes[i])));
       self->path = other;
     }
 }
@@ -135,14 +138,15 @@ static void
 check_implements (PetriParser *self, PetriNode *receiver, PetriClass *interface)
 {
   petri_graph_mention (self->graph, interface);
-  petri_parser_check (self, petri_parser_test_subtype (self, receiver, interface), PETRI_REASON_CAST,
-                      &petri_routine_throw_not_implemented, 2,
+  petri_parser_check (self, petri_parser_test_subtype (self, receiver, interface),
+                      PETRI_REASON_CAST, &petri_routine_throw_not_implemented, 2,
                       (PetriNode *[]){ receiver, petri_constant_pointer (self->graph, interface) });
 }
 
 /* @interface, unless it is NULL, is one that the receiver must implement. */
 static void
-call_selecting (PetriParser *self, PetriInvocation call, PetriSeenClasses seen, PetriClass *interface)
+call_selecting (PetriParser *self, PetriInvocation call, PetriSeenClasses seen,
+                PetriClass *interface)
 {
   PetriNode *receiver = call.arguments[0];
   PetriMethod *target = find_sole_target (self, receiver->stamp, call.method);
@@ -172,9 +176,9 @@ load_reference (PetriParser *self, PetriNode *object, guint32 offset)
   if (object->op == PETRI_IR_OBJECT)
     return petri_constant_object (self->graph,
                                   petri_heap_load (self->graph->thread, *object->root, offset));
-  return petri_parser_load (self, object, NULL,
-                            (PetriMemoryAccess){ (gint32) offset, 0, PETRI_TYPE_REFERENCE,
-                                                 PETRI_ACCESS_UNSAFE });
+  return petri_parser_load (
+      self, object, NULL,
+      (PetriMemoryAccess){ (gint32) offset, 0, PETRI_TYPE_REFERENCE, PETRI_ACCESS_UNSAFE });
 }
 
 /* The arguments are followed by the MemberName, which this replaces by its target. */
@@ -204,14 +208,15 @@ call_linker (PetriParser *self, PetriInvocation call)
   if (!is_static)
     arguments[0] = petri_parser_check_null (self, arguments[0]);
   if (linker == PETRI_LINKER_INVOKE_BASIC)
-    arguments[call.count++] =
-        load_reference (self, load_reference (self, petri_node_strip (arguments[0]), layout->form_offset),
-                        layout->vmentry_offset);
+    arguments[call.count++] = load_reference (
+        self, load_reference (self, petri_node_strip (arguments[0]), layout->form_offset),
+        layout->vmentry_offset);
 
   PetriNode *member = petri_node_strip (arguments[call.count - 1]);
-  PetriMethod *target = member->op != PETRI_IR_OBJECT
-                            ? NULL
-                            : *(PetriMethod **) petri_ref_get_field (*member->root, layout->target_offset);
+  PetriMethod *target =
+      member->op != PETRI_IR_OBJECT
+          ? NULL
+          : *(PetriMethod **) petri_ref_get_field (*member->root, layout->target_offset);
   if (target == NULL || (linker == PETRI_LINKER_SPECIAL && !is_concrete (target)))
     {
       call_unknown_member (self, call, layout->target_offset);
@@ -285,8 +290,8 @@ petri_parse_invoke (PetriParser *self)
   else if (!self->path.is_dead)
     {
       if (!names_interface && !petri_class_is_interface (site->named_class))
-        call.arguments[0] =
-            petri_parser_narrow (self, call.arguments[0], petri_stamp_for_class (site->named_class));
+        call.arguments[0] = petri_parser_narrow (self, call.arguments[0],
+                                                 petri_stamp_for_class (site->named_class));
       call_selecting (self, call, petri_parser_get_seen_classes (self),
                       names_interface ? site->named_class : NULL);
     }

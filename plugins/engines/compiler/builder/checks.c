@@ -118,11 +118,13 @@ petri_parser_initialise (PetriParser *self, PetriClass *klass)
     }
 
   PetriNode *pointer = petri_constant_pointer (self->graph, klass);
-  PetriNode *state = petri_parser_load (self, pointer, NULL,
-                                        (PetriMemoryAccess){ G_STRUCT_OFFSET (PetriClass, state), 0,
-                                                             PETRI_TYPE_BYTE, PETRI_ACCESS_ORDERED });
+  PetriNode *state =
+      petri_parser_load (self, pointer, NULL,
+                         (PetriMemoryAccess){ G_STRUCT_OFFSET (PetriClass, state), 0,
+                                              PETRI_TYPE_BYTE, PETRI_ACCESS_ORDERED });
   PetriNode *ready = petri_constant_int (self->graph, PETRI_CLASS_INITIALISED);
-  PetriPath done = petri_parser_branch (self, (PetriTest){ PETRI_IF_NOT_EQUAL, state, ready }, 0.1F);
+  PetriPath done =
+      petri_parser_branch (self, (PetriTest){ PETRI_IF_NOT_EQUAL, state, ready }, 0.1F);
 
   petri_parser_call_routine (self, PETRI_IR_CALL_RUNTIME, &petri_routine_initialise, 1, &pointer);
   petri_parser_rejoin (self, done);

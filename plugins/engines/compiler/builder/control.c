@@ -58,7 +58,8 @@ take (PetriParser *self, PetriTest test, guint bci)
     petri_parser_narrow_to_non_null (self, test.a);
   else if (test.condition == PETRI_IF_EQUAL && test.a->op == PETRI_IR_CLASS_ID
            && petri_node_is_constant (test.b))
-    petri_parser_narrow (self, test.a->inputs[0], petri_stamp_for_instance (petri_classes[test.b->bits]));
+    petri_parser_narrow (self, test.a->inputs[0],
+                         petri_stamp_for_instance (petri_classes[test.b->bits]));
   petri_parser_go_to (self, bci);
 }
 
@@ -183,8 +184,9 @@ sort_cases (PetriParser *self, PetriNode *node)
   for (guint i = 0; i < entry_count; i++)
     {
       gboolean is_left_out = prunes && counts[i] == 0;
-      guint arm = add_to_arm (&arms, is_left_out ? -1 : (gint) petri_switch_get_target (code, self->bci, i),
-                              is_left_out ? PETRI_RARELY : (float) counts[i] + 0.5F);
+      guint arm =
+          add_to_arm (&arms, is_left_out ? -1 : (gint) petri_switch_get_target (code, self->bci, i),
+                      is_left_out ? PETRI_RARELY : (float) counts[i] + 0.5F);
       if (arm != 0)
         node->cases.items[node->cases.count++] =
             (PetriCase){ petri_switch_get_key (code, self->bci, i), arm };
@@ -214,7 +216,8 @@ compare_with_case (PetriParser *self, PetriNode *key, gint32 value, const Arm *a
       return;
     }
 
-  PetriPath other = petri_parser_branch (self, test, arms[1].count / (arms[0].count + arms[1].count));
+  PetriPath other =
+      petri_parser_branch (self, test, arms[1].count / (arms[0].count + arms[1].count));
   take_arm (self, arms[1]);
   self->path = other;
   take_arm (self, arms[0]);
@@ -228,8 +231,8 @@ petri_parse_switch (PetriParser *self)
 
   if (petri_node_is_constant (key))
     {
-      petri_parser_go_to (self, petri_switch_get_target (code, self->bci,
-                                                         find_entry (code, self->bci, key->bits)));
+      petri_parser_go_to (
+          self, petri_switch_get_target (code, self->bci, find_entry (code, self->bci, key->bits)));
       return;
     }
 

@@ -61,7 +61,8 @@ try_handler (PetriParser *self, const PetriExceptionHandler *handler, PetriNode 
           return;
         }
 
-      gboolean was_entered = self->profile != NULL && (self->profile->seen[handler->handler] & PETRI_SEEN_CATCH);
+      gboolean was_entered =
+          self->profile != NULL && (self->profile->seen[handler->handler] & PETRI_SEEN_CATCH);
       missed = petri_parser_branch (self, petri_parser_test_subtype (self, exception, klass),
                                     was_entered ? 0.9F : 0.1F);
       exception = petri_parser_narrow (self, exception, petri_stamp_for_class (klass));

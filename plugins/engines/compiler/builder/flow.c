@@ -14,7 +14,9 @@ petri_switch_get_entry_count (const guint8 *code, guint bci)
 guint
 petri_switch_get_target (const guint8 *code, guint bci, guint entry)
 {
-  guint offset = entry == 0 ? 0 : code[bci] == PETRI_OP_LOOKUPSWITCH ? 4 + 8 * entry : 8 + 4 * entry;
+  guint offset = entry == 0                           ? 0
+                 : code[bci] == PETRI_OP_LOOKUPSWITCH ? 4 + 8 * entry
+                                                      : 8 + 4 * entry;
   return bci + petri_read_u32 (code + petri_bytecode_get_switch_start (bci) + offset);
 }
 
@@ -166,7 +168,8 @@ find_blocks (PetriFlow *self, PetriGraph *graph, guint entry_bci)
   PetriFlowBlock **postorder = NULL;
   guint32 mark = petri_graph_new_mark (graph);
 
-  g_ptr_array_add (stack, get_block (self, graph, &(PetriFlowBlock){ .floor = entry_bci }, entry_bci));
+  g_ptr_array_add (stack,
+                   get_block (self, graph, &(PetriFlowBlock){ .floor = entry_bci }, entry_bci));
   while (stack->len > 0)
     {
       PetriFlowBlock *block = stack->pdata[stack->len - 1];

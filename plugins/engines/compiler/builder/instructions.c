@@ -94,8 +94,8 @@ parse_arithmetic (PetriParser *self, guint8 opcode)
                                                  petri_parser_pop (self)));
       return TRUE;
     case PETRI_OP_I2L ... PETRI_OP_D2F:
-      petri_parser_push (self,
-                         petri_emit_convert (here, get_result_type (opcode), petri_parser_pop (self)));
+      petri_parser_push (
+          self, petri_emit_convert (here, get_result_type (opcode), petri_parser_pop (self)));
       return TRUE;
     case PETRI_OP_I2B ... PETRI_OP_I2S:
       petri_parser_push (self, petri_emit_truncate (here, (PetriType) "BCS"[opcode - PETRI_OP_I2B],
@@ -208,8 +208,8 @@ petri_parse_instruction (PetriParser *self)
       petri_parser_push (self, get_literal (self->graph, instruction));
       break;
     case PETRI_OP_LDC ... PETRI_OP_LDC2_W:
-      petri_parse_constant (self,
-                            opcode == PETRI_OP_LDC ? instruction[1] : petri_parser_get_index (self));
+      petri_parse_constant (self, opcode == PETRI_OP_LDC ? instruction[1]
+                                                         : petri_parser_get_index (self));
       break;
     case PETRI_OP_ILOAD ... PETRI_OP_ALOAD_3:
     case PETRI_OP_ISTORE ... PETRI_OP_ASTORE_3:

@@ -69,7 +69,8 @@ update_block (PetriFlow *self, const PetriFlowBlock *block, guint word)
 {
   guint64 before = petri_flow_get_live (self, block->start)[word];
   guint64 live = gather_live (self, block, 0, block->first_handler, word);
-  guint64 in_handlers = gather_live (self, block, block->first_handler, block->successor_count, word);
+  guint64 in_handlers =
+      gather_live (self, block, block->first_handler, block->successor_count, word);
 
   for (guint bci = block->last;; bci = self->previous[bci])
     {

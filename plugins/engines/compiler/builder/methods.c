@@ -35,8 +35,8 @@ void
 petri_parse_unlock (PetriParser *self, PetriNode *object)
 {
   /* Code entered at a loop finds locks held that it never saw taken. */
-  gboolean is_inherited = self->caller == NULL && self->graph->osr_bci != PETRI_NO_OSR
-                          && count_block_locks (self) == 0;
+  gboolean is_inherited =
+      self->caller == NULL && self->graph->osr_bci != PETRI_NO_OSR && count_block_locks (self) == 0;
 
   if (!is_inherited)
     {
@@ -120,7 +120,8 @@ open_loop (PetriParser *self)
         *slot = NULL;
       if (*slot != NULL && (i >= local_count || petri_bits_contain (self->block->assigned, i)))
         {
-          *slot = petri_parser_add (self, PETRI_IR_PHI, (*slot)->type, 2, (PetriNode *[]){ *slot, *slot });
+          *slot = petri_parser_add (self, PETRI_IR_PHI, (*slot)->type, 2,
+                                    (PetriNode *[]){ *slot, *slot });
           (*slot)->input_count = 1;
         }
     }
@@ -284,7 +285,8 @@ petri_parser_inline (PetriParser *self, PetriInvocation call)
 static PetriNode *
 add_parameter (PetriParser *self, PetriType type, guint slot)
 {
-  PetriNode *parameter = petri_parser_add (self, PETRI_IR_PARAMETER, petri_type_widen (type), 0, NULL);
+  PetriNode *parameter =
+      petri_parser_add (self, PETRI_IR_PARAMETER, petri_type_widen (type), 0, NULL);
 
   parameter->index = (gint32) slot;
   return parameter;
@@ -304,12 +306,14 @@ add_parameters (PetriParser *self)
   guint slot = 0;
 
   if (!(self->method->access & PETRI_ACC_STATIC))
-    stamp_receiver (self, self->path.values[slot++] = add_parameter (self, PETRI_TYPE_REFERENCE, 0));
+    stamp_receiver (self,
+                    self->path.values[slot++] = add_parameter (self, PETRI_TYPE_REFERENCE, 0));
   for (const PetriType *type = self->method->parameter_types; *type != 0; type++)
     {
       self->path.values[slot] = add_parameter (self, *type, slot);
       if (*type == PETRI_TYPE_REFERENCE)
-        self->path.values[slot]->stamp = petri_stamp_for_descriptor (self->method->owner, descriptor);
+        self->path.values[slot]->stamp =
+            petri_stamp_for_descriptor (self->method->owner, descriptor);
       slot += petri_type_get_slots (*type);
       descriptor = petri_descriptor_skip_type (descriptor);
     }

@@ -38,8 +38,8 @@ petri_parser_store (PetriParser *self, PetriNode *base, PetriNode *index, PetriM
 PetriNode *
 petri_parser_load_fixed (PetriParser *self, PetriNode *base, gsize offset, PetriType type)
 {
-  return petri_parser_load (self, base, NULL,
-                            (PetriMemoryAccess){ (gint32) offset, 0, type, PETRI_ACCESS_IMMUTABLE });
+  return petri_parser_load (
+      self, base, NULL, (PetriMemoryAccess){ (gint32) offset, 0, type, PETRI_ACCESS_IMMUTABLE });
 }
 
 PetriNode *
@@ -89,8 +89,8 @@ unbox_dynamic_constant (PetriParser *self, PetriNode *box, guint index)
     return box;
 
   const PetriField *field = petri_class_find_field (box->stamp.klass, "value", NULL);
-  return petri_parser_load (self, box, NULL,
-                            (PetriMemoryAccess){ (gint32) field->offset, 0, field->type, 0, field });
+  return petri_parser_load (
+      self, box, NULL, (PetriMemoryAccess){ (gint32) field->offset, 0, field->type, 0, field });
 }
 
 void
@@ -102,7 +102,8 @@ petri_parse_constant (PetriParser *self, guint index)
   if (tag >= PETRI_CONSTANT_INTEGER && tag <= PETRI_CONSTANT_DOUBLE)
     {
       PetriType type = (PetriType) "IFJD"[tag - PETRI_CONSTANT_INTEGER];
-      petri_parser_push (self, petri_constant (self->graph, type, petri_pool_get_number (owner, index).j));
+      petri_parser_push (
+          self, petri_constant (self->graph, type, petri_pool_get_number (owner, index).j));
       return;
     }
 
@@ -114,8 +115,8 @@ petri_parse_constant (PetriParser *self, guint index)
     }
 
   PetriNode *value = petri_constant_in_root (self->graph, root);
-  petri_parser_push (self, tag == PETRI_CONSTANT_DYNAMIC ? unbox_dynamic_constant (self, value, index)
-                                                         : value);
+  petri_parser_push (
+      self, tag == PETRI_CONSTANT_DYNAMIC ? unbox_dynamic_constant (self, value, index) : value);
 }
 
 /* What a lambda has captured is known while it is inlined, and so can guide more inlining. */
@@ -143,7 +144,8 @@ remember_field (PetriParser *self, PetriNode *object, const PetriField *field, P
 
   /* A store in the allocation's own block comes before every later load. */
   PetriKnownField known = { object, field, object->block == self->path.block ? value : NULL };
-  petri_arena_append (&self->graph->arena, builder->known_fields, builder->known_field_count, known);
+  petri_arena_append (&self->graph->arena, builder->known_fields, builder->known_field_count,
+                      known);
 }
 
 static PetriNode *
@@ -202,7 +204,8 @@ petri_parse_field (PetriParser *self, guint8 opcode)
     object = petri_constant_in_root (self->graph, field->owner->statics);
 
   PetriMemoryAccess access = { (gint32) field->offset, 0, field->type,
-                               field->access & PETRI_ACC_VOLATILE ? PETRI_ACCESS_ORDERED : 0, field };
+                               field->access & PETRI_ACC_VOLATILE ? PETRI_ACCESS_ORDERED : 0,
+                               field };
   if (is_store)
     store_field (self, object, access, value);
   else
@@ -227,7 +230,8 @@ petri_parse_array_load (PetriParser *self, PetriType type)
   const PetriClass *klass = array->stamp.klass;
 
   if (value->op == PETRI_IR_LOAD && klass != NULL && klass->element_type == type)
-    value->stamp = type == PETRI_TYPE_REFERENCE ? petri_stamp_for_class (klass->component) : value->stamp;
+    value->stamp =
+        type == PETRI_TYPE_REFERENCE ? petri_stamp_for_class (klass->component) : value->stamp;
   petri_parser_push (self, value);
 }
 
@@ -238,8 +242,8 @@ mask_if_boolean (PetriParser *self, PetriNode *array, PetriNode *value)
   PetriClass *booleans = petri_class_for_primitive_array (PETRI_TYPE_BOOLEAN);
   PetriNode *masked = petri_emit_truncate (petri_parser_here (self), PETRI_TYPE_BOOLEAN, value);
 
-  return petri_emit_select (petri_parser_here (self), petri_parser_test_exact (self, array, booleans),
-                            masked, value);
+  return petri_emit_select (petri_parser_here (self),
+                            petri_parser_test_exact (self, array, booleans), masked, value);
 }
 
 void
@@ -284,7 +288,8 @@ petri_parser_new_instance (PetriParser *self, PetriClass *klass)
 
   PetriNode *call = petri_parser_add (self, PETRI_IR_CALL_RUNTIME, PETRI_TYPE_VOID, 1, &object);
   call->function = &petri_routine_register_finalizer;
-  call->state = petri_parser_make_state (self, self->next_bci, self->path.stack_count, PETRI_RESUME_AT);
+  call->state =
+      petri_parser_make_state (self, self->next_bci, self->path.stack_count, PETRI_RESUME_AT);
   return petri_parser_pop (self);
 }
 
@@ -315,7 +320,8 @@ petri_parse_new_array (PetriParser *self, guint8 opcode)
   PetriClass *klass = NULL;
 
   if (opcode == PETRI_OP_NEWARRAY)
-    klass = petri_class_for_primitive_array ((PetriType) types[petri_parser_get_instruction (self)[1]]);
+    klass =
+        petri_class_for_primitive_array ((PetriType) types[petri_parser_get_instruction (self)[1]]);
   else if ((klass = petri_parser_get_class (self)) != NULL)
     klass = klass->array_class;
 
@@ -335,8 +341,9 @@ petri_parse_new_multi_array (PetriParser *self)
   if (klass == NULL)
     return;
 
-  PetriNode *lengths = petri_parser_new_array (self, petri_class_for_primitive_array (PETRI_TYPE_INT),
-                                               petri_constant_int (self->graph, dimensions));
+  PetriNode *lengths =
+      petri_parser_new_array (self, petri_class_for_primitive_array (PETRI_TYPE_INT),
+                              petri_constant_int (self->graph, dimensions));
   for (gint i = dimensions; i-- > 0;)
     petri_parser_store (self, lengths, petri_constant_int (self->graph, i),
                         petri_access_for_element (PETRI_TYPE_INT), petri_parser_pop (self));

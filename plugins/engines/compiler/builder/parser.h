@@ -235,7 +235,8 @@ void petri_parser_store (PetriParser *self, PetriNode *base, PetriNode *index,
                          PetriMemoryAccess access, PetriNode *value);
 
 /* A value that never changes, at a fixed place in an object or outside the heap. */
-PetriNode *petri_parser_load_fixed (PetriParser *self, PetriNode *base, gsize offset, PetriType type);
+PetriNode *petri_parser_load_fixed (PetriParser *self, PetriNode *base, gsize offset,
+                                    PetriType type);
 
 /* The PetriClass pointer for a class id. */
 PetriNode *petri_parser_load_class (PetriParser *self, PetriNode *id);
@@ -289,7 +290,8 @@ void petri_parser_emit_call (PetriParser *self, PetriInvocation call, PetriDispa
 
 /* inlining.c */
 
-gboolean petri_parser_should_inline (const PetriParser *self, PetriInvocation call, float frequency);
+gboolean petri_parser_should_inline (const PetriParser *self, PetriInvocation call,
+                                     float frequency);
 
 /* methods.c */
 

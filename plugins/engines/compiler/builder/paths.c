@@ -22,8 +22,8 @@ petri_parser_copy_path (PetriParser *self, const PetriPath *path)
 {
   PetriPath copy = *path;
 
-  copy.values =
-      petri_arena_copy (&self->graph->arena, path->values, get_frame_size (self) * sizeof (PetriNode *));
+  copy.values = petri_arena_copy (&self->graph->arena, path->values,
+                                  get_frame_size (self) * sizeof (PetriNode *));
   return copy;
 }
 
@@ -78,7 +78,8 @@ petri_parser_branch (PetriParser *self, PetriTest test, float probability)
       petri_parser_abandon_path (self);
       break;
     default:
-      petri_node_set_test (petri_parser_add (self, PETRI_IR_BRANCH, PETRI_TYPE_VOID, 2, NULL), test);
+      petri_node_set_test (petri_parser_add (self, PETRI_IR_BRANCH, PETRI_TYPE_VOID, 2, NULL),
+                           test);
       enter_successor (self, &self->path, probability);
       enter_successor (self, &other, 1 - probability);
     }

@@ -226,7 +226,8 @@ find_component (PetriParser *self, PetriNode *array)
     {
       if (!petri_parser_may_speculate (self, PETRI_REASON_UNREACHED))
         return NULL;
-      petri_parser_guard (self, petri_parser_test_exact (self, array, klass), PETRI_REASON_UNREACHED);
+      petri_parser_guard (self, petri_parser_test_exact (self, array, klass),
+                          PETRI_REASON_UNREACHED);
       petri_parser_narrow (self, array, petri_stamp_for_instance (klass));
     }
   return klass->component;
@@ -236,8 +237,8 @@ static PetriTest
 test_against_component (PetriParser *self, PetriNode *array, PetriNode *value)
 {
   PetriNode *klass = petri_parser_load_class (self, petri_parser_get_class_id (self, array));
-  PetriNode *component =
-      petri_parser_load_fixed (self, klass, G_STRUCT_OFFSET (PetriClass, component), PETRI_TYPE_LONG);
+  PetriNode *component = petri_parser_load_fixed (
+      self, klass, G_STRUCT_OFFSET (PetriClass, component), PETRI_TYPE_LONG);
 
   return (PetriTest){ PETRI_IF_SUBTYPE, petri_parser_get_class_id (self, value),
                       petri_parser_load_fixed (self, component, G_STRUCT_OFFSET (PetriClass, id),

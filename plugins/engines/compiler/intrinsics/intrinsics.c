@@ -46,8 +46,10 @@ find (const PetriMethod *method)
 {
   if (method->owner->loader != petri_boot_loader)
     return NULL;
-  for (const Entry *entry = g_hash_table_lookup (entries, method->name); entry != NULL; entry = entry->namesake)
-    if (entry->intrinsic.owner == method->owner->name && entry->intrinsic.descriptor == method->descriptor)
+  for (const Entry *entry = g_hash_table_lookup (entries, method->name); entry != NULL;
+       entry = entry->namesake)
+    if (entry->intrinsic.owner == method->owner->name
+        && entry->intrinsic.descriptor == method->descriptor)
       return &entry->intrinsic;
   return NULL;
 }
@@ -69,8 +71,13 @@ petri_intrinsic_apply (PetriParser *parser, PetriInvocation call)
   const PetriIntrinsic *intrinsic = find (call.method);
   if (intrinsic != NULL)
     return intrinsic->build (parser, call, intrinsic);
-  return owner->name == unsafe_name && owner->loader == petri_boot_loader
-         && petri_intrinsic_build_unsafe (parser, call);
+  if (owner->loader != petri_boot_loader)
+    return FALSE;
+  if (owner->name == unsafe_name && petri_intrinsic_build_unsafe (parser, call))
+    return TRUE;
+
+  const PetriLeafMethod *leaf = petri_leaf_find (call.method);
+  return leaf != NULL && leaf->suits_compiler && petri_intrinsic_build_leaf (parser, call, leaf);
 }
 
 const PetriRoutine *

@@ -36,8 +36,9 @@ static gboolean
 build_op (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *self)
 {
   return is_supported (self->variant)
-         && petri_intrinsic_finish (parser, call,
-                                    petri_emit (petri_parser_here (parser), make_node (parser, call, self->variant)));
+         && petri_intrinsic_finish (
+             parser, call,
+             petri_emit (petri_parser_here (parser), make_node (parser, call, self->variant)));
 }
 
 static gboolean
@@ -56,12 +57,14 @@ build_extreme (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *
 {
   PetriNode *a = call.arguments[0];
   PetriNode *b = call.arguments[1];
-  PetriNode *result = petri_emit_select (petri_parser_here (parser), (PetriTest){ self->variant, a, b }, a, b);
+  PetriNode *result =
+      petri_emit_select (petri_parser_here (parser), (PetriTest){ self->variant, a, b }, a, b);
 
   if (result != a && result != b && result->op == PETRI_IR_SELECT)
-    result->stamp = self->variant == PETRI_IF_LESS
-                        ? petri_stamp_for_range (result->stamp.low, MIN (a->stamp.high, b->stamp.high))
-                        : petri_stamp_for_range (MAX (a->stamp.low, b->stamp.low), result->stamp.high);
+    result->stamp =
+        self->variant == PETRI_IF_LESS
+            ? petri_stamp_for_range (result->stamp.low, MIN (a->stamp.high, b->stamp.high))
+            : petri_stamp_for_range (MAX (a->stamp.low, b->stamp.low), result->stamp.high);
   return petri_intrinsic_finish (parser, call, result);
 }
 
@@ -74,7 +77,8 @@ build_integer_abs (PetriParser *parser, PetriInvocation call, const PetriIntrins
 
   return petri_intrinsic_finish (
       parser, call,
-      petri_emit_select (here, is_negative, petri_emit_unary (here, PETRI_IR_NEG, value->type, value), value));
+      petri_emit_select (here, is_negative,
+                         petri_emit_unary (here, PETRI_IR_NEG, value->type, value), value));
 }
 
 static gboolean
@@ -83,8 +87,8 @@ build_rotate_right (PetriParser *parser, PetriInvocation call, const PetriIntrin
   PetriCursor here = petri_parser_here (parser);
   PetriNode *count = petri_emit_unary (here, PETRI_IR_NEG, PETRI_TYPE_INT, call.arguments[1]);
 
-  return petri_intrinsic_finish (parser, call,
-                                 petri_emit_binary (here, PETRI_IR_ROTATE_LEFT, call.arguments[0], count));
+  return petri_intrinsic_finish (
+      parser, call, petri_emit_binary (here, PETRI_IR_ROTATE_LEFT, call.arguments[0], count));
 }
 
 static gboolean
@@ -93,7 +97,8 @@ build_pure_call (PetriParser *parser, PetriInvocation call, const PetriIntrinsic
   const PetriRoutine *routine = petri_intrinsic_get_routine (self, call.method->return_type, 0);
 
   return petri_intrinsic_finish (
-      parser, call, petri_parser_call_routine (parser, PETRI_IR_CALL_PURE, routine, call.count, call.arguments));
+      parser, call,
+      petri_parser_call_routine (parser, PETRI_IR_CALL_PURE, routine, call.count, call.arguments));
 }
 
 /* A check in the form that range-check removal knows. */
@@ -103,10 +108,12 @@ build_check_index (PetriParser *parser, PetriInvocation call, const PetriIntrins
   PetriNode *index = call.arguments[0];
   PetriNode *length = call.arguments[1];
 
-  petri_intrinsic_require (parser, call,
-                           (PetriTest){ PETRI_IF_GREATER_OR_EQUAL, length, petri_constant_int (parser->graph, 0) });
+  petri_intrinsic_require (
+      parser, call,
+      (PetriTest){ PETRI_IF_GREATER_OR_EQUAL, length, petri_constant_int (parser->graph, 0) });
   petri_intrinsic_require (parser, call, (PetriTest){ PETRI_IF_BELOW, index, length });
-  return petri_intrinsic_finish (parser, call, call.method->return_type == PETRI_TYPE_VOID ? NULL : index);
+  return petri_intrinsic_finish (parser, call,
+                                 call.method->return_type == PETRI_TYPE_VOID ? NULL : index);
 }
 
 const PetriIntrinsic petri_number_intrinsics[] = {
@@ -145,7 +152,8 @@ const PetriIntrinsic petri_number_intrinsics[] = {
   { "java/lang/Double", "doubleToRawLongBits", "(D)J", build_op, PETRI_IR_REINTERPRET },
   { "java/lang/Double", "longBitsToDouble", "(J)D", build_op, PETRI_IR_REINTERPRET },
 
-  { "jdk/internal/util/Preconditions", "checkIndex", "(IILjava/util/function/BiFunction;)I", build_check_index },
+  { "jdk/internal/util/Preconditions", "checkIndex", "(IILjava/util/function/BiFunction;)I",
+    build_check_index },
   { "java/lang/String", "checkIndex", "(II)V", build_check_index },
   { NULL },
 };

@@ -22,14 +22,15 @@ load_mirror (PetriParser *parser, PetriNode *id)
   PetriNode *table = petri_constant_pointer (parser->graph, petri_class_objects);
   PetriMemoryAccess access = { 0, 2, PETRI_TYPE_REFERENCE, PETRI_ACCESS_IMMUTABLE };
 
-  return stamp_as_instance (petri_parser_load (parser, table, id, access), petri_base_classes.class);
+  return stamp_as_instance (petri_parser_load (parser, table, id, access),
+                            petri_base_classes.class);
 }
 
 static gboolean
 build_get_class (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *self)
 {
-  return petri_intrinsic_finish (parser, call,
-                                 load_mirror (parser, petri_parser_get_class_id (parser, call.arguments[0])));
+  return petri_intrinsic_finish (
+      parser, call, load_mirror (parser, petri_parser_get_class_id (parser, call.arguments[0])));
 }
 
 static gboolean
@@ -37,25 +38,27 @@ build_identity_hash (PetriParser *parser, PetriInvocation call, const PetriIntri
 {
   PetriNode *object = call.arguments[0];
   PetriNode *zero = petri_constant_int (parser->graph, 0);
-  PetriPath non_null =
-      petri_parser_branch (parser, petri_test_negate (petri_parser_test_non_null (parser, object)), 0.01F);
+  PetriPath non_null = petri_parser_branch (
+      parser, petri_test_negate (petri_parser_test_non_null (parser, object)), 0.01F);
 
   petri_intrinsic_finish (parser, call, zero);
   parser->path = non_null;
 
   PetriCursor here = petri_parser_here (parser);
-  PetriNode *header = petri_parser_load (parser, object, NULL,
-                                         (PetriMemoryAccess){ 0, 0, PETRI_TYPE_LONG, PETRI_ACCESS_UNSAFE });
+  PetriNode *header = petri_parser_load (
+      parser, object, NULL, (PetriMemoryAccess){ 0, 0, PETRI_TYPE_LONG, PETRI_ACCESS_UNSAFE });
   PetriNode *shifted = petri_emit_immediate (here, PETRI_IR_USHR, header, PETRI_HEADER_HASH_SHIFT);
-  PetriNode *hash =
-      petri_emit_immediate (here, PETRI_IR_AND, petri_emit_convert (here, PETRI_TYPE_INT, shifted), G_MAXINT32);
-  PetriPath unhashed = petri_parser_branch (parser, (PetriTest){ PETRI_IF_NOT_EQUAL, hash, zero }, 0.95F);
+  PetriNode *hash = petri_emit_immediate (
+      here, PETRI_IR_AND, petri_emit_convert (here, PETRI_TYPE_INT, shifted), G_MAXINT32);
+  PetriPath unhashed =
+      petri_parser_branch (parser, (PetriTest){ PETRI_IF_NOT_EQUAL, hash, zero }, 0.95F);
 
   petri_intrinsic_finish (parser, call, hash);
   parser->path = unhashed;
   return petri_intrinsic_finish (
       parser, call,
-      petri_parser_call_routine (parser, PETRI_IR_CALL_LEAF, petri_intrinsic_get_routine (self, PETRI_TYPE_INT, 0), 2,
+      petri_parser_call_routine (parser, PETRI_IR_CALL_LEAF,
+                                 petri_intrinsic_get_routine (self, PETRI_TYPE_INT, 0), 2,
                                  (PetriNode *[]){ petri_intrinsic_get_thread (parser), object }));
 }
 
@@ -70,8 +73,10 @@ build_clone (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *se
     return FALSE;
 
   PetriNode *copy = petri_parser_call_routine (
-      parser, PETRI_IR_CALL_RUNTIME, petri_intrinsic_get_routine (self, PETRI_TYPE_REFERENCE, 0), 1, &original);
-  copy->state = petri_parser_make_state (parser, parser->bci, parser->path.stack_count, PETRI_RESUME_AFTER);
+      parser, PETRI_IR_CALL_RUNTIME, petri_intrinsic_get_routine (self, PETRI_TYPE_REFERENCE, 0), 1,
+      &original);
+  copy->state =
+      petri_parser_make_state (parser, parser->bci, parser->path.stack_count, PETRI_RESUME_AFTER);
   copy->stamp = original->stamp;
   copy->stamp.stable_dimensions = 0;
   return petri_intrinsic_finish (parser, call, copy);
@@ -80,7 +85,8 @@ build_clone (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *se
 static PetriNode *
 load_class_of_mirror (PetriParser *parser, PetriNode *mirror)
 {
-  return petri_parser_load_fixed (parser, mirror, petri_base_classes.mirror_class_offset, PETRI_TYPE_LONG);
+  return petri_parser_load_fixed (parser, mirror, petri_base_classes.mirror_class_offset,
+                                  PETRI_TYPE_LONG);
 }
 
 static PetriNode *
@@ -117,8 +123,8 @@ build_is_instance (PetriParser *parser, PetriInvocation call, const PetriIntrins
       return TRUE;
     }
 
-  PetriPath non_null =
-      petri_parser_branch (parser, petri_test_negate (petri_parser_test_non_null (parser, object)), 0.1F);
+  PetriPath non_null = petri_parser_branch (
+      parser, petri_test_negate (petri_parser_test_non_null (parser, object)), 0.1F);
   petri_intrinsic_finish (parser, call, petri_constant_int (parser->graph, 0));
   parser->path = non_null;
   return deliver_subtype_test (parser, call, petri_parser_get_class_id (parser, object));
@@ -141,11 +147,13 @@ build_cast (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *sel
     return FALSE;
   if (petri_stamp_is_subtype (object->stamp, klass) != PETRI_YES)
     {
-      PetriPath null_path = petri_parser_branch (parser, petri_parser_test_non_null (parser, object), 0.9F);
+      PetriPath null_path =
+          petri_parser_branch (parser, petri_parser_test_non_null (parser, object), 0.9F);
       petri_intrinsic_require (parser, call, petri_parser_test_subtype (parser, object, klass));
       petri_parser_rejoin (parser, null_path);
     }
-  return petri_intrinsic_finish (parser, call, petri_parser_narrow (parser, object, petri_stamp_for_class (klass)));
+  return petri_intrinsic_finish (
+      parser, call, petri_parser_narrow (parser, object, petri_stamp_for_class (klass)));
 }
 
 /* A question about a class: whether the bits of a member, under a mask, differ from a value. */
@@ -158,9 +166,12 @@ typedef struct
 } Question;
 
 static const Question is_array = { offsetof (PetriClass, element_type), PETRI_TYPE_BYTE, -1, 0 };
-static const Question is_primitive = { offsetof (PetriClass, primitive_type), PETRI_TYPE_BYTE, -1, PETRI_TYPE_REFERENCE };
-static const Question is_interface = { offsetof (PetriClass, access), PETRI_TYPE_CHAR, PETRI_ACC_INTERFACE, 0 };
-static const Question is_hidden = { offsetof (PetriClass, flags), PETRI_TYPE_CHAR, PETRI_CLASS_HIDDEN, 0 };
+static const Question is_primitive = { offsetof (PetriClass, primitive_type), PETRI_TYPE_BYTE, -1,
+                                       PETRI_TYPE_REFERENCE };
+static const Question is_interface = { offsetof (PetriClass, access), PETRI_TYPE_CHAR,
+                                       PETRI_ACC_INTERFACE, 0 };
+static const Question is_hidden = { offsetof (PetriClass, flags), PETRI_TYPE_CHAR,
+                                    PETRI_CLASS_HIDDEN, 0 };
 
 static gboolean
 build_question (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *self)
@@ -169,9 +180,11 @@ build_question (PetriParser *parser, PetriInvocation call, const PetriIntrinsic 
   const PetriClass *klass = petri_intrinsic_get_constant_class (parser, call.arguments[0]);
   PetriNode *class_pointer = klass != NULL ? petri_constant_pointer (parser->graph, klass)
                                            : load_class_of_mirror (parser, call.arguments[0]);
-  PetriNode *member = petri_parser_load_fixed (parser, class_pointer, question->offset, question->type);
+  PetriNode *member =
+      petri_parser_load_fixed (parser, class_pointer, question->offset, question->type);
   PetriTest test = { PETRI_IF_NOT_EQUAL,
-                     petri_emit_immediate (petri_parser_here (parser), PETRI_IR_AND, member, question->mask),
+                     petri_emit_immediate (petri_parser_here (parser), PETRI_IR_AND, member,
+                                           question->mask),
                      petri_constant_int (parser->graph, question->value) };
 
   return petri_intrinsic_finish (parser, call, petri_intrinsic_get_truth (parser, test));
@@ -192,8 +205,9 @@ build_allocate_instance (PetriParser *parser, PetriInvocation call, const PetriI
 static gboolean
 build_current_thread (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *self)
 {
-  PetriNode *thread = petri_parser_load_fixed (parser, petri_intrinsic_get_thread (parser),
-                                               G_STRUCT_OFFSET (PetriThread, object), PETRI_TYPE_REFERENCE);
+  PetriNode *thread =
+      petri_parser_load_fixed (parser, petri_intrinsic_get_thread (parser),
+                               G_STRUCT_OFFSET (PetriThread, object), PETRI_TYPE_REFERENCE);
 
   thread->stamp = petri_stamp_for_class (call.method->owner);
   return petri_intrinsic_finish (parser, call, thread);
@@ -216,8 +230,8 @@ build_keep_alive (PetriParser *parser, PetriInvocation call, const PetriIntrinsi
 static gboolean
 build_is_constant (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *self)
 {
-  return petri_intrinsic_finish (parser, call,
-                                 petri_constant_int (parser->graph, call.arguments[0]->op == PETRI_IR_OBJECT));
+  return petri_intrinsic_finish (
+      parser, call, petri_constant_int (parser->graph, call.arguments[0]->op == PETRI_IR_OBJECT));
 }
 
 /* The counts that profileBoolean () keeps have no reader. */
@@ -230,7 +244,8 @@ build_first_argument (PetriParser *parser, PetriInvocation call, const PetriIntr
 const PetriIntrinsic petri_object_intrinsics[] = {
   { OBJECT, "getClass", "()Ljava/lang/Class;", build_get_class },
   { OBJECT, "hashCode", "()I", build_identity_hash, 0, petri_heap_get_identity_hash },
-  { "java/lang/System", "identityHashCode", "(Ljava/lang/Object;)I", build_identity_hash, 0, petri_heap_get_identity_hash },
+  { "java/lang/System", "identityHashCode", "(Ljava/lang/Object;)I", build_identity_hash, 0,
+    petri_heap_get_identity_hash },
   { OBJECT, "clone", "()Ljava/lang/Object;", build_clone, 0, petri_heap_clone },
 
   { CLASS, "isInstance", "(Ljava/lang/Object;)Z", build_is_instance },

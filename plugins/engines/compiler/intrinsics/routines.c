@@ -64,7 +64,7 @@ new_multi_array (PetriThread *thread, PetriClass *klass, PetriRef length_array)
   return petri_heap_new_multi_array (thread, klass, lengths, dimensions);
 }
 
-#define ROUTINE(name, function, result)                                                            \
+#define ROUTINE(name, function, result) \
   const PetriRoutine petri_routine_##name = { #name, function, PETRI_TYPE_##result }
 
 ROUTINE (throw, throw_object, VOID);

@@ -3,6 +3,8 @@
 
 #include "intrinsics/intrinsics.h"
 
+#include <engine/leaves.h>
+
 typedef struct PetriIntrinsic PetriIntrinsic;
 
 /* An array of these ends with a zeroed entry. */
@@ -25,6 +27,10 @@ extern const PetriIntrinsic petri_array_intrinsics[];
 /* For any method of jdk.internal.misc.Unsafe. */
 gboolean petri_intrinsic_build_unsafe (PetriParser *parser, PetriInvocation call);
 
+/* For a method that has a leaf function. */
+gboolean petri_intrinsic_build_leaf (PetriParser *parser, PetriInvocation call,
+                                     const PetriLeafMethod *leaf);
+
 /* Delivers @result, which may be NULL. Returns TRUE. */
 gboolean petri_intrinsic_finish (PetriParser *parser, PetriInvocation call, PetriNode *result);
 
@@ -39,4 +45,5 @@ PetriClass *petri_intrinsic_get_constant_class (PetriParser *parser, const Petri
 PetriNode *petri_intrinsic_get_thread (PetriParser *parser);
 
 /* The intrinsic's C function, as a routine. */
-const PetriRoutine *petri_intrinsic_get_routine (const PetriIntrinsic *self, PetriType result, PetriType writes);
+const PetriRoutine *petri_intrinsic_get_routine (const PetriIntrinsic *self, PetriType result,
+                                                 PetriType writes);

@@ -30,22 +30,22 @@ static const Word verbs[] = {
 };
 
 static const Word types[] = {
-  { "Reference", PETRI_TYPE_REFERENCE },
-  { "Int", PETRI_TYPE_INT },
-  { "Long", PETRI_TYPE_LONG },
-  { "Byte", PETRI_TYPE_BYTE },
-  { "Boolean", PETRI_TYPE_BOOLEAN },
-  { "Char", PETRI_TYPE_CHAR },
-  { "Short", PETRI_TYPE_SHORT },
-  { "Float", PETRI_TYPE_FLOAT },
-  { "Double", PETRI_TYPE_DOUBLE },
-  { NULL },
+  { "Reference", PETRI_TYPE_REFERENCE }, { "Int", PETRI_TYPE_INT },
+  { "Long", PETRI_TYPE_LONG },           { "Byte", PETRI_TYPE_BYTE },
+  { "Boolean", PETRI_TYPE_BOOLEAN },     { "Char", PETRI_TYPE_CHAR },
+  { "Short", PETRI_TYPE_SHORT },         { "Float", PETRI_TYPE_FLOAT },
+  { "Double", PETRI_TYPE_DOUBLE },       { NULL },
 };
 
 static const Word orders[] = {
-  { "Volatile", ORDER_VOLATILE }, { "Acquire", ORDER_ACQUIRE }, { "Release", ORDER_OPAQUE },
-  { "Opaque", ORDER_OPAQUE },     { "Unaligned", ORDER_PLAIN }, { "Plain", ORDER_PLAIN },
-  { "", ORDER_PLAIN },            { NULL },
+  { "Volatile", ORDER_VOLATILE },
+  { "Acquire", ORDER_ACQUIRE },
+  { "Release", ORDER_OPAQUE },
+  { "Opaque", ORDER_OPAQUE },
+  { "Unaligned", ORDER_PLAIN },
+  { "Plain", ORDER_PLAIN },
+  { "", ORDER_PLAIN },
+  { NULL },
 };
 
 /* Takes one of @words off the front of *@name. Returns its meaning, or -1. */
@@ -90,20 +90,23 @@ load (PetriParser *parser, PetriNode *const *inputs, PetriMemoryAccess access, O
     petri_parser_fence (parser, PETRI_FENCE_ACQUIRE);
   if (!is_boolean)
     return value;
-  return petri_intrinsic_get_truth (parser,
-                                    (PetriTest){ PETRI_IF_NOT_EQUAL, value, petri_constant_int (parser->graph, 0) });
+  return petri_intrinsic_get_truth (
+      parser, (PetriTest){ PETRI_IF_NOT_EQUAL, value, petri_constant_int (parser->graph, 0) });
 }
 
 static PetriNode *
 build_access (PetriParser *parser, PetriInvocation call, PetriIrOp op, PetriType type, Order order)
 {
   PetriNode *const *inputs = call.arguments + 1;
-  PetriMemoryAccess access = { 0, 0, type, PETRI_ACCESS_UNSAFE | (order != ORDER_PLAIN ? PETRI_ACCESS_ORDERED : 0) };
+  PetriMemoryAccess access = {
+    0, 0, type, PETRI_ACCESS_UNSAFE | (order != ORDER_PLAIN ? PETRI_ACCESS_ORDERED : 0)
+  };
 
   if (op == PETRI_IR_LOAD)
     return load (parser, inputs, access, order);
 
-  PetriNode *node = petri_parser_add (parser, op, petri_type_widen (call.method->return_type), call.count - 1, inputs);
+  PetriNode *node = petri_parser_add (parser, op, petri_type_widen (call.method->return_type),
+                                      call.count - 1, inputs);
   node->access = access;
   node->stamp = petri_stamp_for_type (call.method->return_type);
   if (op == PETRI_IR_STORE && order == ORDER_VOLATILE)

@@ -84,6 +84,7 @@ typedef enum
   PETRI_ACCESS_ORDERED = 1 << 2,   /* volatile or opaque: never merged or moved */
   PETRI_ACCESS_WEAK = 1 << 3,      /* a referent: takes on_weak_read in place of after_load */
   PETRI_ACCESS_ELEMENT = 1 << 4,   /* of an array */
+  PETRI_ACCESS_PRIVATE = 1 << 5,   /* of memory that no other kind of access sees */
 } PetriAccessFlags;
 
 /* The address is base + (index << scale) + offset. A base is an object, or a long for memory

@@ -42,7 +42,8 @@ split_sum (const PetriWalk *walk, PetriNode *node, gint64 *addend)
 
   PetriStamp stamp = get_own_stamp (walk, node->inputs[0]);
   *addend = node->inputs[1]->bits;
-  return stamp.low + *addend >= G_MININT32 && stamp.high + *addend <= G_MAXINT32 ? node->inputs[0] : NULL;
+  return stamp.low + *addend >= G_MININT32 && stamp.high + *addend <= G_MAXINT32 ? node->inputs[0]
+                                                                                 : NULL;
 }
 
 static PetriStamp
@@ -74,7 +75,8 @@ add_fact (PetriWalk *walk, PetriTest test, PetriStamp stamp)
 void
 petri_conditions_learn (PetriWalk *walk, PetriTest test)
 {
-  if (!petri_graph_may (walk->graph, PETRI_OPTIMISE_CONDITIONS) || petri_type_is_floating (test.a->type))
+  if (!petri_graph_may (walk->graph, PETRI_OPTIMISE_CONDITIONS)
+      || petri_type_is_floating (test.a->type))
     return;
 
   PetriStamp a = get_stamp (walk, test.a);
@@ -102,7 +104,9 @@ apply_subtype_fact (const Fact *fact, const PetriNode *class_id)
   gboolean are_constant = petri_node_is_constant (fact->other) && petri_node_is_constant (class_id);
 
   if (!are_constant)
-    return fact->other != class_id ? PETRI_MAYBE : fact->condition == PETRI_IF_SUBTYPE ? PETRI_YES : PETRI_NO;
+    return fact->other != class_id               ? PETRI_MAYBE
+           : fact->condition == PETRI_IF_SUBTYPE ? PETRI_YES
+                                                 : PETRI_NO;
 
   PetriClass *known = petri_classes[fact->other->bits];
   PetriClass *asked = petri_classes[class_id->bits];
@@ -114,14 +118,16 @@ apply_subtype_fact (const Fact *fact, const PetriNode *class_id)
 static PetriAnswer
 apply_fact (const Fact *fact, PetriTest test)
 {
-  if (petri_condition_is_subtype_test (fact->condition) != petri_condition_is_subtype_test (test.condition))
+  if (petri_condition_is_subtype_test (fact->condition)
+      != petri_condition_is_subtype_test (test.condition))
     return PETRI_MAYBE;
   if (test.condition == PETRI_IF_SUBTYPE)
     return apply_subtype_fact (fact, test.b);
   if (test.condition == PETRI_IF_NOT_SUBTYPE)
     return petri_answer_negate (apply_subtype_fact (fact, test.b));
-  return petri_node_same (fact->other, test.b) ? petri_condition_implies (fact->condition, test.condition)
-                                               : PETRI_MAYBE;
+  return petri_node_same (fact->other, test.b)
+             ? petri_condition_implies (fact->condition, test.condition)
+             : PETRI_MAYBE;
 }
 
 static PetriAnswer
@@ -160,7 +166,8 @@ static gboolean
 is_in_range (const PetriWalk *walk, PetriNode *index, PetriNode *length)
 {
   if (index->op == PETRI_IR_AND)
-    if (counts_back (walk, index->inputs[0], length) || counts_back (walk, index->inputs[1], length))
+    if (counts_back (walk, index->inputs[0], length)
+        || counts_back (walk, index->inputs[1], length))
       return TRUE;
   if (index->op == PETRI_IR_REM && index->inputs[1] == length)
     return get_stamp (walk, index->inputs[0]).low >= 0;

@@ -149,12 +149,15 @@ petri_fold_load (PetriGraph *graph, const PetriNode *load)
     return NULL;
   if (petri_node_is (base, (gintptr) petri_class_objects))
     return petri_constant_mirror (graph, petri_classes[index->bits]);
-  if (petri_node_is_constant (base) && base->bits != 0 && base->type == PETRI_TYPE_LONG && (access.flags & PETRI_ACCESS_IMMUTABLE))
+  if (petri_node_is_constant (base) && base->bits != 0 && base->type == PETRI_TYPE_LONG
+      && (access.flags & PETRI_ACCESS_IMMUTABLE))
     return read_number (graph, access.type,
-                        (const char *) (gintptr) base->bits + access.offset + (index->bits << access.scale));
+                        (const char *) (gintptr) base->bits + access.offset
+                            + (index->bits << access.scale));
   if (base->op != PETRI_IR_OBJECT)
     return NULL;
   if (access.field != NULL)
     return fold_field (graph, base, access.field);
-  return access.flags & PETRI_ACCESS_ELEMENT ? fold_element (graph, base, index->bits, access) : NULL;
+  return access.flags & PETRI_ACCESS_ELEMENT ? fold_element (graph, base, index->bits, access)
+                                             : NULL;
 }

@@ -19,10 +19,11 @@ get_sign (PetriCursor at, PetriNode *value)
 static PetriNode *
 divide_by_shifting (PetriCursor at, PetriNode *dividend, guint shift)
 {
-  PetriNode *bias =
-      petri_emit_immediate (at, PETRI_IR_USHR, get_sign (at, dividend), get_width (dividend) - shift);
+  PetriNode *bias = petri_emit_immediate (at, PETRI_IR_USHR, get_sign (at, dividend),
+                                          get_width (dividend) - shift);
 
-  return petri_emit_immediate (at, PETRI_IR_SHR, petri_emit_binary (at, PETRI_IR_ADD, dividend, bias), shift);
+  return petri_emit_immediate (at, PETRI_IR_SHR,
+                               petri_emit_binary (at, PETRI_IR_ADD, dividend, bias), shift);
 }
 
 static PetriNode *
@@ -37,14 +38,15 @@ divide_by_multiplying (PetriCursor at, PetriNode *dividend, guint64 divisor)
     {
       PetriNode *product = petri_emit_immediate (
           at, PETRI_IR_MUL, petri_emit_convert (at, PETRI_TYPE_LONG, dividend), reciprocal);
-      floor = petri_emit_convert (at, PETRI_TYPE_INT, petri_emit_immediate (at, PETRI_IR_SHR, product, shift));
+      floor = petri_emit_convert (at, PETRI_TYPE_INT,
+                                  petri_emit_immediate (at, PETRI_IR_SHR, product, shift));
     }
   else
     {
       /* The reciprocal has its top bit set, so the signed product is short by the dividend. */
       PetriNode *high = petri_emit_immediate (at, PETRI_IR_MUL_HIGH, dividend, reciprocal);
-      floor = petri_emit_immediate (at, PETRI_IR_SHR, petri_emit_binary (at, PETRI_IR_ADD, high, dividend),
-                                    bits - 1);
+      floor = petri_emit_immediate (at, PETRI_IR_SHR,
+                                    petri_emit_binary (at, PETRI_IR_ADD, high, dividend), bits - 1);
     }
   return petri_emit_binary (at, PETRI_IR_SUB, floor, get_sign (at, dividend));
 }
@@ -62,7 +64,8 @@ expand (PetriCursor at, const PetriNode *node, gint64 divisor)
   PetriNode *quotient = is_power_of_two ? divide_by_shifting (at, dividend, __builtin_ctzll (size))
                                         : divide_by_multiplying (at, dividend, (guint64) size);
   if (node->op == PETRI_IR_REM)
-    return petri_emit_binary (at, PETRI_IR_SUB, dividend, petri_emit_immediate (at, PETRI_IR_MUL, quotient, size));
+    return petri_emit_binary (at, PETRI_IR_SUB, dividend,
+                              petri_emit_immediate (at, PETRI_IR_MUL, quotient, size));
   return divisor > 0 ? quotient : petri_emit_unary (at, PETRI_IR_NEG, node->type, quotient);
 }
 

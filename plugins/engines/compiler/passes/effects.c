@@ -16,7 +16,7 @@ get_element_effects (PetriType type)
 PetriEffects
 petri_access_get_effects (const PetriMemoryAccess *access)
 {
-  if (access->flags & PETRI_ACCESS_IMMUTABLE)
+  if (access->flags & (PETRI_ACCESS_IMMUTABLE | PETRI_ACCESS_PRIVATE))
     return 0;
   if (access->flags & PETRI_ACCESS_ELEMENT)
     return get_element_effects (access->type);
@@ -48,7 +48,8 @@ petri_find_loop_effects (PetriGraph *graph)
   for (guint i = 0; i < graph->block_count; i++)
     {
       const PetriBlock *block = graph->blocks[i];
-      for (const PetriNode *node = block->first; block->loop != NULL && node != NULL; node = node->next)
+      for (const PetriNode *node = block->first; block->loop != NULL && node != NULL;
+           node = node->next)
         effects[block->loop->id] |= petri_node_get_effects (node);
     }
   for (guint i = graph->loop_count; i-- > 0;)

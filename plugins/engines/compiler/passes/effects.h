@@ -20,5 +20,5 @@ PetriEffects *petri_find_loop_effects (PetriGraph *graph);
 static inline gboolean
 petri_access_is_plain (const PetriMemoryAccess *access)
 {
-  return (access->flags & (PETRI_ACCESS_UNSAFE | PETRI_ACCESS_ORDERED)) == 0;
+  return (access->flags & (PETRI_ACCESS_UNSAFE | PETRI_ACCESS_ORDERED | PETRI_ACCESS_PRIVATE)) == 0;
 }

@@ -152,8 +152,8 @@ static void
 set_value (Analysis *self, guint slot, PetriNode *value)
 {
   if (!self->owns_values)
-    self->values =
-        petri_arena_copy (&self->graph->arena, self->values, self->slot_count * sizeof (PetriNode *));
+    self->values = petri_arena_copy (&self->graph->arena, self->values,
+                                     self->slot_count * sizeof (PetriNode *));
   self->owns_values = TRUE;
   self->values[slot] = value;
 }
@@ -198,8 +198,8 @@ describe_objects (const Analysis *self, PetriState *state)
     return state;
 
   PetriState *copy = petri_state_copy (self->graph, state);
-  copy->objects =
-      petri_arena_new (arena, PetriVirtualObject, state->object_count + __builtin_popcountll (found));
+  copy->objects = petri_arena_new (arena, PetriVirtualObject,
+                                   state->object_count + __builtin_popcountll (found));
   for (guint i = 0; i < state->object_count; i++)
     copy->objects[i] = state->objects[i];
   for (; found != 0; found &= found - 1)
@@ -275,7 +275,8 @@ open_loop (Analysis *self, PetriBlock *header)
   PetriNode **phis = petri_graph_allocate (self->graph, PetriNode *, self->slot_count);
 
   for (guint i = 0; i < self->count; i++)
-    for (guint j = 0; self->candidates[i]->changes_in_loop && j < self->candidates[i]->field_count; j++)
+    for (guint j = 0; self->candidates[i]->changes_in_loop && j < self->candidates[i]->field_count;
+         j++)
       {
         guint slot = self->candidates[i]->first_slot + j;
         if (self->values[slot] == NULL)

@@ -230,9 +230,9 @@ compute_unary (PetriGraph *graph, PetriNode *node, const PetriNode *input)
   switch (node->op)
     {
     case PETRI_IR_NEG:
-      return petri_constant (graph, node->type,
-                             (gint64) (petri_type_is_integer (node->type) ? -(guint64) bits
-                                                                          : (guint64) bits ^ sign));
+      return petri_constant (
+          graph, node->type,
+          (gint64) (petri_type_is_integer (node->type) ? -(guint64) bits : (guint64) bits ^ sign));
     case PETRI_IR_CONVERT:
       return convert_constant (graph, node->type, input);
     case PETRI_IR_REINTERPRET:
@@ -245,7 +245,8 @@ compute_unary (PetriGraph *graph, PetriNode *node, const PetriNode *input)
       return petri_constant_int (graph, __builtin_popcountll (get_unsigned (input)));
     case PETRI_IR_LEADING_ZEROS:
       return petri_constant_int (
-          graph, (gint32) (get_width (input) - (bits != 0 ? g_bit_storage (get_unsigned (input)) : 0)));
+          graph,
+          (gint32) (get_width (input) - (bits != 0 ? g_bit_storage (get_unsigned (input)) : 0)));
     case PETRI_IR_TRAILING_ZEROS:
       return petri_constant_int (graph,
                                  bits != 0 ? __builtin_ctzll (bits) : (gint32) get_width (input));
@@ -337,13 +338,15 @@ petri_fold (PetriCursor at, PetriNode *node)
   if (node->op == PETRI_IR_SELECT)
     petri_node_set_test (node, petri_test_simplify (at.graph, petri_node_get_test (node)));
 
-  PetriNode *folded = petri_graph_may (at.graph, PETRI_OPTIMISE_FOLDING) ? fold_by_op (at, node) : node;
+  PetriNode *folded =
+      petri_graph_may (at.graph, PETRI_OPTIMISE_FOLDING) ? fold_by_op (at, node) : node;
   if (folded != node)
     return folded;
 
   petri_node_infer_stamp (node);
   if (petri_type_is_integer (node->type) && node->stamp.low == node->stamp.high
-      && petri_node_has (node, PETRI_TRAIT_PURE) && petri_graph_may (at.graph, PETRI_OPTIMISE_FOLDING))
+      && petri_node_has (node, PETRI_TRAIT_PURE)
+      && petri_graph_may (at.graph, PETRI_OPTIMISE_FOLDING))
     return petri_constant (at.graph, node->type, node->stamp.low);
   return node;
 }

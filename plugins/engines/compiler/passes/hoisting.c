@@ -35,8 +35,10 @@ is_tested (const Hoister *self, const PetriNode *node)
 static gboolean
 is_made_from_tested (const Hoister *self, const PetriNode *node, guint depth)
 {
-  for (guint i = 0; depth > 0 && petri_node_has (node, PETRI_TRAIT_PURE) && i < node->input_count; i++)
-    if (node->inputs[i]->type == PETRI_TYPE_INT && is_made_from_tested (self, node->inputs[i], depth - 1))
+  for (guint i = 0; depth > 0 && petri_node_has (node, PETRI_TRAIT_PURE) && i < node->input_count;
+       i++)
+    if (node->inputs[i]->type == PETRI_TYPE_INT
+        && is_made_from_tested (self, node->inputs[i], depth - 1))
       return TRUE;
   return is_tested (self, node);
 }
@@ -78,8 +80,9 @@ can_hoist_load (const Hoister *self, const PetriNode *load)
   const PetriNode *base = load->inputs[0];
   const PetriNode *index = load->inputs[1];
 
-  if (!petri_access_is_plain (&load->access) || (petri_access_get_effects (&load->access) & self->effects)
-      || is_tested (self, base) || is_tested (self, index))
+  if (!petri_access_is_plain (&load->access)
+      || (petri_access_get_effects (&load->access) & self->effects) || is_tested (self, base)
+      || is_tested (self, index))
     return FALSE;
   if (!(load->access.flags & PETRI_ACCESS_ELEMENT))
     return TRUE;
@@ -95,7 +98,8 @@ can_hoist (const Hoister *self, const PetriNode *node)
     {
     case PETRI_IR_GUARD:
       return self->may_predicate
-             && (node->block->mark == self->spine_mark || node->trap.reason == PETRI_REASON_NULL_CHECK);
+             && (node->block->mark == self->spine_mark
+                 || node->trap.reason == PETRI_REASON_NULL_CHECK);
     case PETRI_IR_LOAD:
       return can_hoist_load (self, node);
     case PETRI_IR_CLASS_ID:

@@ -67,8 +67,8 @@ convert (PetriGraph *graph, PetriBlock *block)
   empty_arm (if_not, here);
   for (PetriNode *phi = merge->first; phi->op == PETRI_IR_PHI; phi = phi->next)
     if (!petri_node_same (phi->inputs[first], phi->inputs[second]))
-      phi->inputs[first] =
-          petri_emit_select (here, petri_node_get_test (branch), phi->inputs[first], phi->inputs[second]);
+      phi->inputs[first] = petri_emit_select (here, petri_node_get_test (branch),
+                                              phi->inputs[first], phi->inputs[second]);
   petri_block_keep_successor (block, if_so);
   return TRUE;
 }

@@ -6,8 +6,9 @@
 static gboolean
 is_same_place (const PetriNode *a, const PetriNode *b)
 {
-  return petri_node_same (a->inputs[0], b->inputs[0]) && petri_node_same (a->inputs[1], b->inputs[1])
-         && a->access.offset == b->access.offset && a->access.type == b->access.type;
+  return petri_node_same (a->inputs[0], b->inputs[0])
+         && petri_node_same (a->inputs[1], b->inputs[1]) && a->access.offset == b->access.offset
+         && a->access.type == b->access.type;
 }
 
 /* Of two accesses whose effects meet. */
@@ -23,7 +24,8 @@ may_overlap (const PetriNode *store, const PetriNode *other)
       PetriTest test = { PETRI_IF_EQUAL, store->inputs[i], other->inputs[i] };
 
       /* A holder of statics has no class of its own to be told apart by. */
-      if (test.a->op != PETRI_IR_OBJECT && petri_test_decide (test, test.a->stamp, test.b->stamp) == PETRI_NO)
+      if (test.a->op != PETRI_IR_OBJECT
+          && petri_test_decide (test, test.a->stamp, test.b->stamp) == PETRI_NO)
         return FALSE;
     }
   return TRUE;
@@ -80,7 +82,8 @@ void
 petri_loads_start (PetriWalk *walk)
 {
   walk->memory.values = petri_graph_allocate (walk->graph, PetriKnownValue, PETRI_MAX_KNOWN_VALUES);
-  walk->memory_after = petri_graph_allocate (walk->graph, PetriKnownMemory, walk->graph->block_count);
+  walk->memory_after =
+      petri_graph_allocate (walk->graph, PetriKnownMemory, walk->graph->block_count);
   walk->loop_effects = petri_find_loop_effects (walk->graph);
 }
 

@@ -18,15 +18,17 @@ match_counter (const PetriLoop *loop, PetriTest test, PetriCountedLoop *counted)
     return FALSE;
 
   const PetriNode *step = test.a->inputs[1];
-  if (step->op != PETRI_IR_ADD || step->inputs[0] != test.a || !petri_node_is_constant (step->inputs[1]))
+  if (step->op != PETRI_IR_ADD || step->inputs[0] != test.a
+      || !petri_node_is_constant (step->inputs[1]))
     return FALSE;
 
   gint64 stride = step->inputs[1]->bits;
   gboolean ascends = test.condition == PETRI_IF_LESS || test.condition == PETRI_IF_LESS_OR_EQUAL;
   if (stride == 0 || ABS (stride) > MAX_STRIDE || ascends != (stride > 0))
     return FALSE;
-  *counted = (PetriCountedLoop){ test.a, stride, test.b,
-                                 test.condition != PETRI_IF_LESS && test.condition != PETRI_IF_GREATER };
+  *counted =
+      (PetriCountedLoop){ test.a, stride, test.b,
+                          test.condition != PETRI_IF_LESS && test.condition != PETRI_IF_GREATER };
   return TRUE;
 }
 

@@ -22,7 +22,8 @@ petri_optimiser_start (void)
   for (guint i = 0; names[i] != NULL; i++)
     if (g_strv_contains (petri_settings.get_list ("compiler.disable"), names[i]))
       settings.disabled |= 1U << i;
-  settings.inline_size = (guint) MIN (petri_settings.get_number ("compiler.inline-size"), G_MAXUINT16);
+  settings.inline_size =
+      (guint) MIN (petri_settings.get_number ("compiler.inline-size"), G_MAXUINT16);
   settings.checks = petri_settings.get_boolean ("compiler.check");
   petri_intrinsics_start ();
 }
@@ -79,8 +80,9 @@ run_passes (PetriGraph *graph)
   petri_graph_build (graph, settings.inline_size);
   tidy (graph, "parsing");
   simplify (graph);
-  for (guint i = 0;
-       i < MAX_ESCAPE_ROUNDS && run (graph, PETRI_OPTIMISE_ESCAPE_ANALYSIS, petri_remove_allocations); i++)
+  for (guint i = 0; i < MAX_ESCAPE_ROUNDS
+                    && run (graph, PETRI_OPTIMISE_ESCAPE_ANALYSIS, petri_remove_allocations);
+       i++)
     {
       tidy (graph, "escape analysis");
       simplify (graph);

@@ -65,7 +65,8 @@ evaluate (const Predicator *self, PetriNode *index, PetriNode *value)
     return widen (self, index);
 
   PetriNode *a = evaluate (self, index->inputs[0], value);
-  PetriNode *b = index->op == PETRI_IR_SHL ? index->inputs[1] : evaluate (self, index->inputs[1], value);
+  PetriNode *b =
+      index->op == PETRI_IR_SHL ? index->inputs[1] : evaluate (self, index->inputs[1], value);
   return petri_emit_binary (self->entry, index->op, a, b);
 }
 
@@ -84,7 +85,8 @@ get_last_value (const Predicator *self, PetriNode *first)
   /* A loop that is not entered must come out short of its first value. */
   PetriNode *past = petri_emit_immediate (self->entry, PETRI_IR_ADD, bound, stride);
   PetriNode *excess = petri_emit_immediate (
-      self->entry, PETRI_IR_REM, petri_emit_binary (self->entry, PETRI_IR_SUB, past, first), ABS (stride));
+      self->entry, PETRI_IR_REM, petri_emit_binary (self->entry, PETRI_IR_SUB, past, first),
+      ABS (stride));
   return petri_emit_binary (self->entry, PETRI_IR_SUB, bound, excess);
 }
 
@@ -108,8 +110,9 @@ predicate (const Predicator *self, PetriNode *guard)
   PetriNode *last = get_last_value (self, first);
   PetriNode *lowest = evaluate (self, index, step > 0 ? first : last);
   PetriNode *highest = evaluate (self, index, step > 0 ? last : first);
-  petri_loop_add_predicate (self->graph, self->loop,
-                            (PetriTest){ PETRI_IF_GREATER_OR_EQUAL, lowest, petri_constant_long (self->graph, 0) });
+  petri_loop_add_predicate (
+      self->graph, self->loop,
+      (PetriTest){ PETRI_IF_GREATER_OR_EQUAL, lowest, petri_constant_long (self->graph, 0) });
   petri_loop_add_predicate (self->graph, self->loop,
                             (PetriTest){ PETRI_IF_LESS, highest, widen (self, length) });
   return TRUE;
@@ -139,10 +142,12 @@ rule_out_overflow (const Predicator *self)
   if (!petri_loop_may_predicate (self->graph, self->loop))
     return FALSE;
 
-  PetriNode *safe = petri_constant (self->graph, PETRI_TYPE_INT, petri_counted_loop_get_safe_limit (counted));
-  petri_loop_add_predicate (self->graph, self->loop,
-                            (PetriTest){ counted->stride > 0 ? PETRI_IF_LESS_OR_EQUAL : PETRI_IF_GREATER_OR_EQUAL,
-                                         counted->limit, safe });
+  PetriNode *safe =
+      petri_constant (self->graph, PETRI_TYPE_INT, petri_counted_loop_get_safe_limit (counted));
+  petri_loop_add_predicate (
+      self->graph, self->loop,
+      (PetriTest){ counted->stride > 0 ? PETRI_IF_LESS_OR_EQUAL : PETRI_IF_GREATER_OR_EQUAL,
+                   counted->limit, safe });
   return TRUE;
 }
 

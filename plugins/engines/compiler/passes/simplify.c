@@ -97,7 +97,8 @@ learn_from_edge (PetriWalk *self, const PetriBlock *from)
     return;
 
   PetriTest test = petri_node_get_test (from->last);
-  petri_conditions_learn (self, from->successors[0] == self->block ? test : petri_test_negate (test));
+  petri_conditions_learn (self,
+                          from->successors[0] == self->block ? test : petri_test_negate (test));
 }
 
 static void
@@ -146,7 +147,8 @@ gboolean
 petri_simplify (PetriGraph *graph)
 {
   PetriBlock **order = list_in_tree_order (graph);
-  PetriWalk walk = { graph, .dominators = petri_graph_allocate (graph, PetriBlock *, graph->block_count) };
+  PetriWalk walk = { graph,
+                     .dominators = petri_graph_allocate (graph, PetriBlock *, graph->block_count) };
 
   petri_numbering_start (&walk);
   petri_loads_start (&walk);

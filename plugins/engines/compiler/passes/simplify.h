@@ -1,4 +1,5 @@
-/* The walk that petri_simplify () makes, down the dominator tree, and the passes that ride on it. */
+/* The walk that petri_simplify () makes, down the dominator tree, and the passes that ride on it.
+ */
 #pragma once
 
 #include "passes/effects.h"
