@@ -12,14 +12,23 @@ declare_defaults (Agraph_t *graph)
     int kind;
     const char *name, *value;
   } defaults[] = {
-    { AGRAPH, "rankdir", "LR" },    { AGRAPH, "fontname", FONT },
-    { AGRAPH, "fontsize", "12" },   { AGRAPH, "nodesep", "0.2" },
-    { AGRAPH, "ranksep", "0.3" },   { AGRAPH, "labeljust", "l" },
-    { AGRAPH, "pad", "0.15" },      { AGRAPH, "newrank", "true" },
-    { AGNODE, "shape", "box" },     { AGNODE, "style", "filled,rounded" },
-    { AGNODE, "fontname", FONT },   { AGNODE, "fontsize", "12" },
-    { AGNODE, "color", "#44546a" }, { AGEDGE, "fontname", FONT },
-    { AGEDGE, "fontsize", "11" },   { AGEDGE, "color", "#44546a" },
+    { AGRAPH, "rankdir", "LR" },
+    { AGRAPH, "fontname", FONT },
+    { AGRAPH, "fontsize", "12" },
+    { AGRAPH, "nodesep", "0.2" },
+    { AGRAPH, "ranksep", "0.3" },
+    { AGRAPH, "labeljust", "l" },
+    { AGRAPH, "pad", "0.15" },
+    { AGRAPH, "ordering", "out" },
+    { AGRAPH, "newrank", "true" },
+    { AGNODE, "shape", "box" },
+    { AGNODE, "style", "filled,rounded" },
+    { AGNODE, "fontname", FONT },
+    { AGNODE, "fontsize", "12" },
+    { AGNODE, "color", "#44546a" },
+    { AGEDGE, "fontname", FONT },
+    { AGEDGE, "fontsize", "11" },
+    { AGEDGE, "color", "#44546a" },
     { AGEDGE, "arrowsize", "0.7" },
   };
 

@@ -20,17 +20,23 @@ petri_label_size (guint64 bytes)
 }
 
 char *
-petri_label_count (guint64 count, const char *noun)
+petri_label_number (guint64 count)
 {
   GString *text = g_string_new (NULL);
 
   g_string_printf (text, "%lu", count);
   for (gssize at = (gssize) text->len - 3; at > 0; at -= 3)
     g_string_insert_c (text, at, ',');
-  g_string_append_printf (text, " %s", noun);
-  if (count != 1)
-    g_string_append (text, g_str_has_suffix (noun, "s") ? "es" : "s");
   return g_string_free (text, FALSE);
+}
+
+char *
+petri_label_count (guint64 count, const char *noun)
+{
+  g_autofree char *number = petri_label_number (count);
+  const char *plural = g_str_has_suffix (noun, "s") || g_str_has_suffix (noun, "ch") ? "es" : "s";
+
+  return g_strconcat (number, " ", noun, count != 1 ? plural : "", NULL);
 }
 
 const char *

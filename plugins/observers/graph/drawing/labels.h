@@ -6,6 +6,9 @@
 /* "24 B", "1.5 MB" */
 char *petri_label_size (guint64 bytes);
 
+/* "1,024" */
+char *petri_label_number (guint64 count);
+
 /* "1 object", "1,024 objects"; @noun takes "s" or "es". */
 char *petri_label_count (guint64 count, const char *noun);
 

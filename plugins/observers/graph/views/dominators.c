@@ -159,8 +159,10 @@ draw_children (Drawing *self, const Branch *branch)
       add_branch (self, (Branch){ child, box, branch->smallest_bytes, repeats });
       drawn++;
     }
+
+  g_autofree char *others = petri_label_count (branch->child_count - drawn, "more branch");
   if (drawn > 0 && drawn < branch->child_count)
-    petri_canvas_add_line (branch->box, "… %u more branches", branch->child_count - drawn);
+    petri_canvas_add_line (branch->box, "… %s", others);
 }
 
 /* The tree has no lists of children, so one pass over all nodes finds those of a whole level. */

@@ -48,13 +48,14 @@ static void
 remark_on_targets (PetriCanvas *canvas, guint count, guint reachable, guint drawn)
 {
   g_autofree char *targets = petri_label_count (count, "object");
+  g_autofree char *alive = petri_label_number (reachable);
 
   if (count == 0)
     petri_canvas_remark (canvas, "There is no such object: choose a class with graph.root.");
   else if (reachable == 0)
     petri_canvas_remark (canvas, "No strong chain leads to the %s asked about.", targets);
   else
-    petri_canvas_remark (canvas, "Strong chains lead to %u of %s; the nearest %u drawn.", reachable,
+    petri_canvas_remark (canvas, "Strong chains lead to %s of %s. Shown: the nearest %u.", alive,
                          targets, drawn);
 }
 
