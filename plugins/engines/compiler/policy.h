@@ -5,7 +5,7 @@
 
 #include <engine/interpreter.h>
 
-void petri_policy_start (const PetriTier *tier);
+void petri_policy_start (const PetriTier *first_limits);
 
 /* As in PetriTier. */
 void petri_policy_method_is_hot (PetriThread *thread, PetriProfile *profile);

@@ -75,7 +75,7 @@ typedef struct
   gboolean is_load;
 } PetriBarrierValues;
 
-void petri_emit_barrier (PetriEmitter *self, const PetriBarrier *barrier, const char *name,
+void petri_emit_barrier (PetriEmitter *self, const PetriBarrier *statement, const char *name,
                          PetriBarrierValues values);
 
 /* Each family's functions, by operation; NULL for the operations of the others. */
@@ -93,8 +93,8 @@ PetriMetadata *petri_metadata_new (PetriLir *lir);
 
 /* Describes the present instruction's frame at the present address. Until the next call, the
  * caller may fill in more of the site; .handler takes a label. */
-PetriSite *petri_emit_site (PetriEmitter *self, PetriSiteKind kind);
-void petri_emit_trap_site (PetriEmitter *self, PetriSiteKind kind, PetriTrap trap);
+PetriSite *petri_emit_site (PetriEmitter *emitter, PetriSiteKind kind);
+void petri_emit_trap_site (PetriEmitter *emitter, PetriSiteKind kind, PetriTrap trap);
 
 /* Once the assembler has finished. */
 void petri_metadata_finish (PetriMetadata *self, const PetriAssembler *assembler,

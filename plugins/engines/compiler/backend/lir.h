@@ -178,15 +178,15 @@ typedef struct
 } PetriLir;
 
 /* The phases, in order. Any may give the graph up. */
-void petri_lir_select (PetriLir *self);
-void petri_lir_find_liveness (PetriLir *self);
-void petri_lir_allocate_registers (PetriLir *self);
-void petri_lir_connect_blocks (PetriLir *self);
-void petri_lir_assign_slots (PetriLir *self);
-void petri_lir_lay_out (PetriLir *self);
+void petri_lir_select (PetriLir *lir);
+void petri_lir_find_liveness (PetriLir *lir);
+void petri_lir_allocate_registers (PetriLir *lir);
+void petri_lir_connect_blocks (PetriLir *lir);
+void petri_lir_assign_slots (PetriLir *lir);
+void petri_lir_lay_out (PetriLir *lir);
 
 /* Chooses what the registers hold where @block starts. Its forward predecessors are allocated. */
-void petri_lir_enter_block (PetriLir *self, PetriLirBlock *block, PetriRegisterFile *registers);
+void petri_lir_enter_block (PetriLir *lir, PetriLirBlock *block, PetriRegisterFile *registers);
 
 /* The one of @candidates, which is not empty, that suits @variable best. */
 PetriRegister petri_variable_choose_register (const PetriVariable *self,

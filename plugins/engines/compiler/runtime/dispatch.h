@@ -40,9 +40,9 @@ void petri_dispatch_start (void);
 guint32 petri_dispatch_get_selector (PetriMethod *interface_method);
 
 /* Makes the call at @site of @caller, on an instance of @receiver, go straight to the code of
- * @callee. Returns its start, or NULL if there is none. */
+ * @record. Returns its start, or NULL if there is none. */
 guint8 *petri_dispatch_link (PetriCompiledCode *caller, const PetriSite *site,
-                             const PetriClass *receiver, const PetriMethodRecord *callee);
+                             const PetriClass *receiver, const PetriMethodRecord *record);
 
 /* The rest need the code lock. */
 
