@@ -15,6 +15,7 @@ class FuzzingTest(harness.TestCase):
     def test_no_dump_breaks_the_reader(self):
         sources = [HERE / "fuzz-dump.c", HERE / "sample-dump.c", *GRAPH.glob("sources/dump*.c")]
         sources += [file for part in ("model", "views", "drawing") for file in GRAPH.glob(part + "/*.c")]
+        sources += harness.ROOT.glob("plugins/picture/*.c")
         folders = [GRAPH, harness.ROOT / "core/include", harness.ROOT / "plugins/include"]
         libraries = self.command("pkg-config", "--cflags", "--libs", "glib-2.0", "libgvc")
         self.command("clang", "-g", "-O1", "-D_GNU_SOURCE", "-fsanitize=fuzzer,address,undefined",

@@ -38,7 +38,7 @@ static gboolean
 draw_dump (const char *dump, const char *file, GError **error)
 {
   g_autoptr (PetriHeapGraph) heap =
-      petri_canvas_check_path (file, error) ? petri_heap_graph_new_from_dump (dump, error) : NULL;
+      petri_picture_check_path (file, error) ? petri_heap_graph_new_from_dump (dump, error) : NULL;
 
   if (heap == NULL)
     return FALSE;
@@ -74,7 +74,7 @@ draw_stopped (const PetriGraphRequest *request, const PetriPause *pause, const c
 {
   g_autofree char *file = petri_file_name_expand (request->file, ++picture_count);
 
-  if (!petri_canvas_check_path (file, error))
+  if (!petri_picture_check_path (file, error))
     return FALSE;
 
   PetriGraphOptions options = read_options ();
@@ -218,7 +218,7 @@ start (const PetriObserverHost *host, GError **error)
   g_autofree char *first_file = petri_file_name_expand (get_file (), 1);
 
   moments = host->settings->get_list ("graph.when");
-  if (choose_events () != 0 && !petri_canvas_check_path (first_file, error))
+  if (choose_events () != 0 && !petri_picture_check_path (first_file, error))
     return FALSE;
   host->subscribe (choose_events (), listen, NULL);
   return read_collections (host->settings, error);

@@ -29,8 +29,7 @@ petri_boot_has_modules (void)
 gpointer
 petri_boot_open_library (const char *name)
 {
-  g_autofree char *path
-      = g_strdup_printf ("%s/lib/lib%s.so", petri_options_get_java_home (), name);
+  g_autofree char *path = g_strdup_printf ("%s/lib/lib%s.so", petri_options_get_java_home (), name);
   gpointer library = petri_binding_open_library (path);
 
   if (library == NULL)
@@ -103,10 +102,12 @@ start_system_loader (PetriThread *thread)
 gboolean
 petri_boot (const char *const *options, gpointer *java_vm, gpointer *jni_env, GError **error)
 {
-  if (!petri_options_parse (options, error) || !petri_loader_support_start (error) || !petri_class_path_open (error))
+  if (!petri_options_parse (options, error) || !petri_loader_support_start (error)
+      || !petri_class_path_open (error))
     return FALSE;
   libjava = petri_boot_open_library ("java");
   petri_signal_prepare ();
+  petri_management_start ();
 
   PetriThread *thread = petri_thread_attach (error);
   if (thread == NULL)

@@ -2,40 +2,6 @@
 #include "canvas.h"
 #include "labels.h"
 
-#define FONT "DejaVu Sans"
-
-static void
-declare_defaults (Agraph_t *graph)
-{
-  static const struct
-  {
-    int kind;
-    const char *name, *value;
-  } defaults[] = {
-    { AGRAPH, "rankdir", "LR" },
-    { AGRAPH, "fontname", FONT },
-    { AGRAPH, "fontsize", "12" },
-    { AGRAPH, "nodesep", "0.2" },
-    { AGRAPH, "ranksep", "0.3" },
-    { AGRAPH, "labeljust", "l" },
-    { AGRAPH, "pad", "0.15" },
-    { AGRAPH, "ordering", "out" },
-    { AGRAPH, "newrank", "true" },
-    { AGNODE, "shape", "box" },
-    { AGNODE, "style", "filled,rounded" },
-    { AGNODE, "fontname", FONT },
-    { AGNODE, "fontsize", "12" },
-    { AGNODE, "color", "#44546a" },
-    { AGEDGE, "fontname", FONT },
-    { AGEDGE, "fontsize", "11" },
-    { AGEDGE, "color", "#44546a" },
-    { AGEDGE, "arrowsize", "0.7" },
-  };
-
-  for (gsize i = 0; i < G_N_ELEMENTS (defaults); i++)
-    agattr (graph, defaults[i].kind, (char *) defaults[i].name, (char *) defaults[i].value);
-}
-
 PetriCanvas *
 petri_canvas_new (PetriHeapGraph *heap, const PetriGraphOptions *options)
 {
@@ -45,11 +11,10 @@ petri_canvas_new (PetriHeapGraph *heap, const PetriGraphOptions *options)
     .heap = heap,
     .options = *options,
     .subjects = g_array_new (FALSE, FALSE, sizeof (PetriNode)),
-    .graph = agopen ("heap", Agdirected, NULL),
+    .graph = petri_picture_new ("heap"),
     .objects = g_hash_table_new (NULL, NULL),
     .caption = g_string_new (NULL),
   };
-  declare_defaults (self->graph);
   return self;
 }
 
@@ -67,68 +32,6 @@ guint
 petri_canvas_get_room (const PetriCanvas *self)
 {
   return self->options.max_nodes - (guint) agnnodes (self->graph);
-}
-
-/* Graphviz gives a meaning to backslashes and, in a label, to entities such as &lt;. */
-static GString *
-escape (const char *text, gboolean is_label, const char *newline)
-{
-  GString *escaped = g_string_new (NULL);
-
-  for (; *text != '\0'; text++)
-    if (*text == '\\' || *text == '\n')
-      g_string_append (escaped, *text == '\\' ? "\\\\" : newline);
-    else if (*text == '&' && is_label)
-      g_string_append (escaped, "&amp;");
-    else
-      g_string_append_c (escaped, *text);
-  return escaped;
-}
-
-void
-petri_canvas_set (gpointer element, const char *name, const char *text)
-{
-  g_autoptr (GString) escaped =
-      escape (text, g_str_equal (name, "label"), AGTYPE (element) == AGRAPH ? "\\l" : "\\n");
-
-  agsafeset (element, (char *) name, escaped->str, "");
-}
-
-void
-petri_canvas_set_number (gpointer element, const char *name, guint64 number)
-{
-  g_autofree char *text = g_strdup_printf ("%lu", number);
-
-  petri_canvas_set (element, name, text);
-}
-
-void
-petri_canvas_set_table (PetriCanvas *self, Agnode_t *node, const char *rows)
-{
-  g_autofree char *table = g_strdup_printf (
-      "<table border=\"0\" cellborder=\"1\" cellspacing=\"0\" cellpadding=\"4\">%s</table>", rows);
-  char *label = agstrdup_html (self->graph, table);
-
-  agsafeset (node, "label", label, "");
-  agstrfree (self->graph, label);
-  petri_canvas_set (node, "shape", "plain");
-  petri_canvas_set (node, "style", "solid");
-}
-
-void
-petri_canvas_add_line (Agnode_t *node, const char *format, ...)
-{
-  va_list arguments;
-
-  if (node == NULL)
-    return;
-  va_start (arguments, format);
-  g_autofree char *line = g_strdup_vprintf (format, arguments);
-  va_end (arguments);
-
-  g_autoptr (GString) escaped = escape (line, TRUE, "\\n");
-  g_autofree char *label = g_strconcat (agget (node, "label"), "\\n", escaped->str, NULL);
-  agset (node, "label", label);
 }
 
 void
@@ -150,8 +53,8 @@ petri_canvas_add_box (PetriCanvas *self, const char *name, const char *label, co
   if (box != NULL || petri_canvas_get_room (self) == 0)
     return box;
   box = agnode (self->graph, (char *) name, TRUE);
-  petri_canvas_set (box, "label", label);
-  petri_canvas_set (box, "fillcolor", colour);
+  petri_picture_set (box, "label", label);
+  petri_picture_set (box, "fillcolor", colour);
   return box;
 }
 
@@ -166,26 +69,26 @@ put_in_cluster (PetriCanvas *self, Agnode_t *box, const PetriPlacement *placemen
       g_strcanon (g_strconcat ("cluster_", title, NULL), G_CSET_a_2_z G_CSET_DIGITS, '_');
   Agraph_t *cluster = agsubg (self->graph, name, TRUE);
 
-  petri_canvas_set (cluster, "label", title);
-  petri_canvas_set (cluster, "style", "filled,rounded");
-  petri_canvas_set (cluster, "color", "#b8c2cc");
-  petri_canvas_set (cluster, "fillcolor", placement->is_young ? "#eef7e9" : "#f7f2ea");
+  petri_picture_set (cluster, "label", title);
+  petri_picture_set (cluster, "style", "filled,rounded");
+  petri_picture_set (cluster, "color", "#b8c2cc");
+  petri_picture_set (cluster, "fillcolor", placement->is_young ? "#eef7e9" : "#f7f2ea");
   agsubnode (cluster, box, TRUE);
 }
 
 static void
 show_placement (PetriCanvas *self, Agnode_t *box, const PetriPlacement *placement)
 {
-  petri_canvas_set (box, "space", placement->space);
-  petri_canvas_set_number (box, "age", petri_header_get_age (placement->header));
+  petri_picture_set (box, "space", placement->space);
+  petri_picture_set_number (box, "age", petri_header_get_age (placement->header));
   if (placement->is_young)
-    petri_canvas_set (box, "young", "true");
+    petri_picture_set (box, "young", "true");
   if (placement->moved_from != NULL)
-    petri_canvas_add_line (box, "moved from %s", placement->moved_from);
+    petri_picture_add_line (box, "moved from %s", placement->moved_from);
   if (placement->is_garbage)
     {
-      petri_canvas_set (box, "garbage", "true");
-      petri_canvas_set (box, "fillcolor", PETRI_COLOUR_GARBAGE);
+      petri_picture_set (box, "garbage", "true");
+      petri_picture_set (box, "fillcolor", PETRI_COLOUR_GARBAGE);
     }
   if (self->has_clusters)
     put_in_cluster (self, box, placement);
@@ -215,14 +118,14 @@ petri_canvas_add_object (PetriCanvas *self, PetriNode node)
   box = petri_canvas_add_box (self, name, label,
                               type->is_jdk ? PETRI_COLOUR_JDK : PETRI_COLOUR_PROGRAM);
   g_hash_table_insert (self->objects, GUINT_TO_POINTER (node), box);
-  petri_canvas_set (box, "java_class", type->name);
-  petri_canvas_set_number (box, "bytes", petri_node_get_size (heap, node));
+  petri_picture_set (box, "java_class", type->name);
+  petri_picture_set_number (box, "bytes", petri_node_get_size (heap, node));
   if (placement.space != NULL)
     show_placement (self, box, &placement);
   else
     {
-      petri_canvas_set (box, "space", "heap");
-      petri_canvas_set_number (box, "age", 0);
+      petri_picture_set (box, "space", "heap");
+      petri_picture_set_number (box, "age", 0);
     }
   return box;
 }
@@ -265,8 +168,8 @@ petri_canvas_add_root (PetriCanvas *self, const PetriHeapRoot *root)
   Agnode_t *box = petri_canvas_add_box (self, name->str, label, PETRI_COLOUR_ROOT);
   if (box != NULL)
     {
-      petri_canvas_set (box, "root_kind", kinds[root->kind]);
-      petri_canvas_set (box, "style", "filled");
+      petri_picture_set (box, "root_kind", kinds[root->kind]);
+      petri_picture_set (box, "style", "filled");
     }
   return box;
 }
@@ -286,12 +189,19 @@ petri_canvas_add_edge (PetriCanvas *self, Agnode_t *from, Agnode_t *to, const ch
     return NULL;
 
   Agedge_t *edge = agedge (self->graph, from, to, NULL, TRUE);
-  petri_canvas_set (edge, "label", label);
+  petri_picture_set (edge, "label", label);
   if (self->has_clusters && has (from, "java_class") && !has (from, "young") && has (to, "young"))
     {
-      petri_canvas_set (edge, "old_to_young", "true");
-      petri_canvas_set (edge, "color", "#c0392b");
-      petri_canvas_set (edge, "penwidth", "2");
+      petri_picture_set (edge, "old_to_young", "true");
+      petri_picture_set (edge, "color", "#c0392b");
+      petri_picture_set (edge, "penwidth", "2");
     }
   return edge;
+}
+
+gboolean
+petri_canvas_write (PetriCanvas *self, const char *path, GError **error)
+{
+  petri_picture_set (self->graph, "label", self->caption->str);
+  return petri_picture_write (self->graph, path, error);
 }

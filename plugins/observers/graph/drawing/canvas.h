@@ -1,9 +1,8 @@
-/* A picture in the making: a Graphviz graph, and the look that all views share. Every text given to
- * it is plain, with a newline between lines, and stays text whatever it holds. */
+/* A picture of a heap in the making: the boxes and arrows that all views share. */
 #pragma once
 
 #include "model/heap-graph.h"
-#include <graphviz/cgraph.h>
+#include <petri/picture.h>
 
 #define PETRI_COLOUR_PROGRAM "#dbe9f6"
 #define PETRI_COLOUR_JDK "#ffffff"
@@ -53,17 +52,7 @@ Agnode_t *petri_canvas_add_root (PetriCanvas *self, const PetriHeapRoot *root);
 Agedge_t *petri_canvas_add_edge (PetriCanvas *self, Agnode_t *from, Agnode_t *to,
                                  const char *label);
 
-/* Adds a line to a node's label, or to the caption under the picture. */
-void petri_canvas_add_line (Agnode_t *node, const char *format, ...) G_GNUC_PRINTF (2, 3);
+/* Adds a line to the caption under the picture. */
 void petri_canvas_remark (PetriCanvas *self, const char *format, ...) G_GNUC_PRINTF (2, 3);
 
-/* Sets an attribute of a graph, a node or an edge. */
-void petri_canvas_set (gpointer element, const char *name, const char *text);
-void petri_canvas_set_number (gpointer element, const char *name, guint64 number);
-
-/* Makes a node a table of @rows, which are Graphviz's HTML. */
-void petri_canvas_set_table (PetriCanvas *self, Agnode_t *node, const char *rows);
-
-/* Whether a picture could be written to @path: by its ending, and its folder. */
-gboolean petri_canvas_check_path (const char *path, GError **error);
 gboolean petri_canvas_write (PetriCanvas *self, const char *path, GError **error);

@@ -73,11 +73,11 @@ draw_class (const Census *self, Tally *tally)
                                      tally->type->is_jdk ? PETRI_COLOUR_JDK : PETRI_COLOUR_PROGRAM);
   if (tally->box == NULL)
     return;
-  petri_canvas_add_line (tally->box, "%s\n%s (%u%%)", count, size, percent);
-  petri_canvas_set (tally->box, "java_class", tally->type->name);
-  petri_canvas_set_number (tally->box, "count", tally->count);
-  petri_canvas_set_number (tally->box, "bytes", tally->bytes);
-  petri_canvas_set_number (tally->box, "penwidth", 1 + percent / 15);
+  petri_picture_add_line (tally->box, "%s\n%s (%u%%)", count, size, percent);
+  petri_picture_set (tally->box, "java_class", tally->type->name);
+  petri_picture_set_number (tally->box, "count", tally->count);
+  petri_picture_set_number (tally->box, "bytes", tally->bytes);
+  petri_picture_set_number (tally->box, "penwidth", 1 + percent / 15);
   tally->references = g_hash_table_new (NULL, NULL);
 }
 

@@ -54,9 +54,9 @@ add_branch (Drawing *self, Branch branch)
   self->left_out += branch.box == NULL;
   if (branch.box == NULL)
     return;
-  petri_canvas_add_line (branch.box, "retains %s (%u%%)\nin %s", size, percent, count);
-  petri_canvas_set_number (branch.box, "retained_bytes", bytes);
-  petri_canvas_set_number (branch.box, "penwidth", 1 + percent / 25);
+  petri_picture_add_line (branch.box, "retains %s (%u%%)\nin %s", size, percent, count);
+  petri_picture_set_number (branch.box, "retained_bytes", bytes);
+  petri_picture_set_number (branch.box, "penwidth", 1 + percent / 25);
   g_array_append_val (self->next_level, branch);
 }
 
@@ -155,14 +155,14 @@ draw_children (Drawing *self, const Branch *branch)
       Agnode_t *box = petri_canvas_add_object (canvas, child);
       Agedge_t *edge = petri_canvas_add_edge (canvas, branch->box, box, label);
       if (edge != NULL && *label == '\0')
-        petri_canvas_set (edge, "style", "dotted");
+        petri_picture_set (edge, "style", "dotted");
       add_branch (self, (Branch){ child, box, branch->smallest_bytes, repeats });
       drawn++;
     }
 
   g_autofree char *others = petri_label_count (branch->child_count - drawn, "more branch");
   if (drawn > 0 && drawn < branch->child_count)
-    petri_canvas_add_line (branch->box, "… %s", others);
+    petri_picture_add_line (branch->box, "… %s", others);
 }
 
 /* The tree has no lists of children, so one pass over all nodes finds those of a whole level. */

@@ -177,7 +177,7 @@ draw_object (PetriCanvas *canvas, PetriNode node)
   else
     add_fields (&self, slots);
   pad_to (&self, petri_node_get_size (heap, node));
-  petri_canvas_set_table (canvas, box, rows->str);
+  petri_picture_set_table (box, rows->str);
 }
 
 void
@@ -188,7 +188,7 @@ petri_draw_layout (PetriCanvas *canvas, const PetriSubject *subject)
       subject->is_given ? g_array_ref (subject->nodes) : petri_list_commonest (heap);
 
   /* Each object that the program gave, or else one. */
-  petri_canvas_set (canvas->graph, "rankdir", "TB");
+  petri_picture_set (canvas->graph, "rankdir", "TB");
   for (guint i = 0; i < MIN (nodes->len, MAX (canvas->subjects->len, 1)); i++)
     if (petri_node_get_mirrored (heap, g_array_index (nodes, PetriNode, i)) == NULL)
       draw_object (canvas, g_array_index (nodes, PetriNode, i));

@@ -66,22 +66,22 @@ describe_classes (const PetriHeapGraph *heap, const Loader *loader)
   g_autofree char *count = petri_label_count (loader->types->len, "class");
   guint named = 0;
 
-  petri_canvas_add_line (loader->box, "%s", count);
-  petri_canvas_set_number (loader->box, "classes", loader->types->len);
+  petri_picture_add_line (loader->box, "%s", count);
+  petri_picture_set_number (loader->box, "classes", loader->types->len);
   if (heap->source->get_metadata_bytes != NULL)
     {
       gsize bytes = heap->source->get_metadata_bytes (heap, loader->node);
       g_autofree char *size = petri_label_size (bytes);
 
-      petri_canvas_add_line (loader->box, "%s of metadata", size);
-      petri_canvas_set_number (loader->box, "metadata_bytes", bytes);
+      petri_picture_add_line (loader->box, "%s of metadata", size);
+      petri_picture_set_number (loader->box, "metadata_bytes", bytes);
     }
   for (guint i = 0; i < loader->types->len && named <= MAX_NAMES; i++)
     {
       const PetriHeapType *type = loader->types->pdata[i];
 
       if (!type->is_jdk)
-        petri_canvas_add_line (loader->box, "%s", named++ < MAX_NAMES ? type->name : "…");
+        petri_picture_add_line (loader->box, "%s", named++ < MAX_NAMES ? type->name : "…");
     }
 }
 
@@ -101,8 +101,8 @@ petri_draw_loaders (PetriCanvas *canvas, const PetriSubject *subject)
   guint folded = 0, left_out = 0;
 
   find_loaders (&(Loaders){ all, by_node }, heap);
-  petri_canvas_set (canvas->graph, "rankdir", "BT");
-  petri_canvas_set (canvas->graph, "labelloc", "b");
+  petri_picture_set (canvas->graph, "rankdir", "BT");
+  petri_picture_set (canvas->graph, "labelloc", "b");
   for (guint i = 0; i < all->len; i++)
     {
       Loader *loader = all->pdata[i];

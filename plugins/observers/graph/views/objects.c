@@ -120,7 +120,7 @@ draw_reference (Fan *self, PetriNode target, const char *label, gboolean is_weak
 
   self->hidden_count += box == NULL;
   if (edge != NULL && is_weak)
-    petri_canvas_set (edge, "style", "dashed");
+    petri_picture_set (edge, "style", "dashed");
 }
 
 /* "table[3].value"; a longer path keeps its two ends. */
@@ -192,11 +192,11 @@ draw_fan (PetriTour *tour, PetriNode node, Agnode_t *box)
 
   follow_slots (&self, node, NULL);
   if (self.is_cut_short)
-    petri_canvas_add_line (box, "… more contents not shown");
+    petri_picture_add_line (box, "… more contents not shown");
   else if (self.element_count > limit)
-    petri_canvas_add_line (box, "… %u more elements", self.element_count - limit);
+    petri_picture_add_line (box, "… %u more elements", self.element_count - limit);
   if (self.hidden_count > 0)
-    petri_canvas_add_line (box, "… %lu not drawn", self.hidden_count);
+    petri_picture_add_line (box, "… %lu not drawn", self.hidden_count);
 }
 
 void

@@ -16,7 +16,7 @@ draw_step (PetriCanvas *canvas, Agnode_t *from_box, PetriNode from, PetriNode to
   Agedge_t *edge = is_new ? petri_canvas_add_edge (canvas, from_box, box, label) : NULL;
 
   if (edge != NULL && skipped > 0)
-    petri_canvas_set (edge, "style", "dotted");
+    petri_picture_set (edge, "style", "dotted");
   return box;
 }
 
@@ -81,7 +81,7 @@ petri_draw_paths (PetriCanvas *canvas, const PetriSubject *subject)
       Agnode_t *box = draw_path (canvas, tree, tree->order[i]);
       drawn += box != NULL;
       if (box != NULL)
-        petri_canvas_set (box, "fillcolor", PETRI_COLOUR_SUBJECT);
+        petri_picture_set (box, "fillcolor", PETRI_COLOUR_SUBJECT);
     }
   remark_on_targets (canvas, targets->len, reachable, drawn);
   petri_remark_left_out (canvas, MIN (reachable, limit) - drawn, "chain");

@@ -38,7 +38,7 @@ add_locals (const Table *self, guint thread, guint frame)
       Agedge_t *edge = petri_canvas_add_edge (self->canvas, self->box,
                                               petri_tour_add (self->tour, root->node), "");
       if (edge != NULL)
-        petri_canvas_set (edge, "tailport", port);
+        petri_picture_set (edge, "tailport", port);
       *strchr (port, ':') = '\0';
       add_row (self, "white", port, text);
     }
@@ -83,7 +83,7 @@ draw_stack (PetriCanvas *canvas, PetriTour *tour, guint thread)
       else if (!g_str_equal (frame->owner->name, "petri.Heap"))
         add_frame (&self, thread, i, frame);
     }
-  petri_canvas_set_table (canvas, self.box, rows->str);
+  petri_picture_set_table (self.box, rows->str);
   return TRUE;
 }
 

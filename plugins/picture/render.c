@@ -1,5 +1,5 @@
 /* Writes a picture: as DOT, or laid out and rendered by Graphviz. */
-#include "canvas.h"
+#include <petri/picture.h>
 
 #include <errno.h>
 #include <glib/gstdio.h>
@@ -40,14 +40,14 @@ fail_to_write (const char *path, GError **error)
 }
 
 gboolean
-petri_canvas_check_path (const char *path, GError **error)
+petri_picture_check_path (const char *path, GError **error)
 {
   g_autofree char *folder = g_path_get_dirname (path);
 
   if (get_format (path) == NULL)
     {
-      g_set_error (error, PETRI_GRAPH_ERROR, 0, "the graph %s must end in .dot, .svg, .png or .pdf",
-                   path);
+      g_set_error (error, G_FILE_ERROR, G_FILE_ERROR_INVAL,
+                   "the graph %s must end in .dot, .svg, .png or .pdf", path);
       return FALSE;
     }
   if (g_file_test (path, G_FILE_TEST_IS_DIR))
@@ -95,38 +95,37 @@ make_image (Agraph_t *graph, const char *format, GError **error)
 
   if (agnnodes (graph) > MAX_RENDERED_NODES || agnedges (graph) > MAX_RENDERED_EDGES)
     {
-      g_set_error (error, PETRI_GRAPH_ERROR, 0,
-                   "the graph has %d nodes and %d edges, and an image may have %d and %d: lower "
-                   "graph.max-nodes, or write a .dot file",
-                   agnnodes (graph), agnedges (graph), MAX_RENDERED_NODES, MAX_RENDERED_EDGES);
+      g_set_error (
+          error, G_FILE_ERROR, G_FILE_ERROR_INVAL,
+          "the graph has %d nodes and %d edges, and an image may have %d and %d: draw less, "
+          "or write a .dot file",
+          agnnodes (graph), agnedges (graph), MAX_RENDERED_NODES, MAX_RENDERED_EDGES);
       return NULL;
     }
   if (agnedges (graph) > MANY_EDGES)
     {
-      petri_canvas_set (graph, "nslimit", "1");
-      petri_canvas_set (graph, "mclimit", "0.1");
-      petri_canvas_set (graph, "splines", "line");
+      petri_picture_set (graph, "nslimit", "1");
+      petri_picture_set (graph, "mclimit", "0.1");
+      petri_picture_set (graph, "splines", "line");
     }
   if (g_str_equal (format, "png"))
-    petri_canvas_set (graph, "size", "80,80");
+    petri_picture_set (graph, "size", "80,80");
 
   /* Graphviz recurses, and a Java thread may have little stack left. */
   g_thread_join (g_thread_new ("graphviz", render, &job));
   if (job.result == NULL)
-    g_set_error (error, PETRI_GRAPH_ERROR, 0, "Graphviz could not make a .%s file; try .dot",
-                 format);
+    g_set_error (error, G_FILE_ERROR, G_FILE_ERROR_INVAL,
+                 "Graphviz could not make a .%s file; try .dot", format);
   return job.result;
 }
 
 gboolean
-petri_canvas_write (PetriCanvas *self, const char *path, GError **error)
+petri_picture_write (Agraph_t *graph, const char *path, GError **error)
 {
   const char *format = get_format (path);
 
-  petri_canvas_set (self->graph, "label", self->caption->str);
-
-  g_autoptr (GBytes) bytes = g_str_equal (format, "dot") ? write_dot (self->graph)
-                                                         : make_image (self->graph, format, error);
+  g_autoptr (GBytes) bytes =
+      g_str_equal (format, "dot") ? write_dot (graph) : make_image (graph, format, error);
   if (bytes == NULL)
     return FALSE;
 

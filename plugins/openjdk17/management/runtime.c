@@ -1,0 +1,166 @@
+/* The figures and options behind the beans for the runtime and for class loading. */
+#include "boot/options.h"
+#include "java-threads.h"
+#include "management.h"
+
+#include <unistd.h>
+
+#define VM "sun/management/VMManagementImpl"
+#define FLAG "com/sun/management/internal/Flag"
+
+/* The JDK's two management libraries call the VM through a table. Petri supplies their native
+ * methods itself, so of that table they use only the entry that they call as they load. */
+#define INTERFACE_VERSION 0x20030000
+
+static gint32
+get_interface_version (gpointer env)
+{
+  return INTERFACE_VERSION;
+}
+
+PETRI_EXPORT gconstpointer
+JVM_GetManagement (gint32 version)
+{
+  static const struct
+  {
+    gpointer unused[2];
+    gint32 (*get_version) (gpointer env);
+  } table = { .get_version = get_interface_version };
+
+  return version == INTERFACE_VERSION ? &table : NULL;
+}
+
+PETRI_NATIVE (declare_support)
+{
+  static PetriKnownField supported[] = {
+    { VM, "currentThreadCpuTimeSupport" },  { VM, "otherThreadCpuTimeSupport" },
+    { VM, "objectMonitorUsageSupport" },    { VM, "synchronizerUsageSupport" },
+    { VM, "threadAllocatedMemorySupport" }, { VM, "gcNotificationSupport" },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (supported); i++)
+    PETRI_FIELD (guint8, petri_known_statics (&supported[i]), &supported[i]) = TRUE;
+  return PETRI_VOID;
+}
+
+PETRI_NATIVE (get_arguments)
+{
+  return PETRI_REF (petri_reflect_strings (thread, petri_options_get_vm_arguments ()));
+}
+
+PETRI_NUMBER_NATIVE (answer_yes, TRUE)
+PETRI_NUMBER_NATIVE (get_process_id, getpid ())
+PETRI_NUMBER_NATIVE (get_start_time, petri_to_milliseconds (petri_clock_get_epoch ()))
+PETRI_NUMBER_NATIVE (get_uptime, petri_to_milliseconds (petri_clock_now ()))
+PETRI_NUMBER_NATIVE (get_defined_classes, petri_metadata_get_usage ().loaded_count)
+PETRI_NUMBER_NATIVE (get_unloaded_classes, petri_metadata_get_usage ().unloaded_count)
+PETRI_NUMBER_NATIVE (get_started_threads, petri_java_threads_get_counts ().started)
+PETRI_NUMBER_NATIVE (get_live_threads, petri_java_threads_get_counts ().live)
+PETRI_NUMBER_NATIVE (get_daemon_threads, petri_java_threads_get_counts ().daemons)
+PETRI_NUMBER_NATIVE (get_peak_threads, petri_java_threads_get_counts ().peak)
+
+/* The library's word for a figure that the VM does not keep. */
+PETRI_NUMBER_NATIVE (answer_unknown, -1)
+
+static gboolean is_gc_verbose, is_loading_verbose;
+
+PETRI_NUMBER_NATIVE (get_verbose_gc, is_gc_verbose)
+PETRI_NUMBER_NATIVE (get_verbose_class, is_loading_verbose)
+
+PETRI_NATIVES (
+    vm, VM, { "initOptionalSupportFields", declare_support }, { "getVmArguments0", get_arguments },
+    { "getProcessId", get_process_id }, { "getStartupTime", get_start_time },
+    { "getUptime0", get_uptime }, { "getTotalClassCount", get_defined_classes },
+    { "getUnloadedClassCount", get_unloaded_classes },
+    { "getTotalThreadCount", get_started_threads }, { "getLiveThreadCount", get_live_threads },
+    { "getDaemonThreadCount", get_daemon_threads }, { "getPeakThreadCount", get_peak_threads },
+    { "isThreadCpuTimeEnabled", answer_yes }, { "isThreadAllocatedMemoryEnabled", answer_yes },
+    { "isThreadContentionMonitoringEnabled", petri_native_nothing },
+    { "getVerboseGC", get_verbose_gc }, { "getVerboseClass", get_verbose_class },
+    { "getTotalCompileTime", answer_unknown }, { "getSafepointCount", answer_unknown },
+    { "getTotalSafepointTime", answer_unknown }, { "getSafepointSyncTime", answer_unknown },
+    { "getTotalApplicationNonStoppedTime", answer_unknown },
+    { "getLoadedClassSize", answer_unknown }, { "getUnloadedClassSize", answer_unknown },
+    { "getClassLoadingTime", answer_unknown }, { "getMethodDataSize", answer_unknown },
+    { "getInitializedClassCount", answer_unknown },
+    { "getClassInitializationTime", answer_unknown },
+    { "getClassVerificationTime", answer_unknown });
+
+/* Logs are chosen at start-up, so these two only remember what they were told. */
+
+PETRI_NATIVE (set_verbose_gc)
+{
+  is_gc_verbose = arguments[1].i;
+  return PETRI_VOID;
+}
+
+PETRI_NATIVE (set_verbose_class)
+{
+  is_loading_verbose = arguments[0].i;
+  return PETRI_VOID;
+}
+
+PETRI_NATIVES (memory, "sun/management/MemoryImpl", { "setVerboseGC", set_verbose_gc });
+PETRI_NATIVES (loading, "sun/management/ClassLoadingImpl",
+               { "setVerboseClass", set_verbose_class });
+PETRI_NATIVES (internal_threads, "sun/management/HotspotThread",
+               { "getInternalThreadCount", petri_native_nothing },
+               { "getInternalThreadTimes0", petri_native_nothing });
+
+/* The HotSpot options that libraries read to work out the sizes of objects and of the heap. */
+static const char *const flag_names[] = { "UseCompressedOops", "ObjectAlignmentInBytes",
+                                          "MaxHeapSize",       "InitialHeapSize",
+                                          "ThreadStackSize",   NULL };
+
+static PetriRef
+new_flag (PetriThread *thread, guint index)
+{
+  static PetriKnownMethod constructor = {
+    FLAG, "<init>", "(Ljava/lang/String;Ljava/lang/Object;ZZLcom/sun/management/VMOption$Origin;)V"
+  };
+  static PetriKnownClass origin_class = { "com/sun/management/VMOption$Origin" };
+  static PetriKnownField origin = { "com/sun/management/VMOption$Origin", "OTHER" };
+  const guint64 values[] = { TRUE, PETRI_OBJECT_ALIGNMENT, petri_heap.host->maximum_size,
+                             petri_heap.host->initial_size,
+                             petri_settings.get_number ("vm.stack-size") / 1024 };
+  PetriRef *name = petri_handle_new (thread, petri_string_new (thread, flag_names[index]));
+
+  if (*name == PETRI_NULL || petri_known_class_initialise (thread, &origin_class) == NULL)
+    return PETRI_NULL;
+
+  PetriRef value = petri_box (thread, index == 0 ? PETRI_TYPE_BOOLEAN : PETRI_TYPE_LONG,
+                              PETRI_LONG (values[index]));
+  if (value == PETRI_NULL)
+    return PETRI_NULL;
+  return petri_construct (
+      thread, &constructor,
+      PETRI_ARGUMENTS (PETRI_REF (*name), PETRI_REF (value), PETRI_BOOLEAN (FALSE),
+                       PETRI_BOOLEAN (TRUE),
+                       PETRI_REF (petri_get_ref (thread, petri_known_statics (&origin), &origin))));
+}
+
+/* (String[] names, Flag[] flags, int count): null asks for all, and otherwise there is one name. */
+PETRI_NATIVE (get_flags)
+{
+  g_autofree char *wanted =
+      arguments[0].ref != PETRI_NULL
+          ? petri_string_dup_text (thread, petri_array_load (thread, arguments[0].ref, 0))
+          : NULL;
+  gint32 count = 0;
+
+  for (guint i = 0; flag_names[i] != NULL && count < arguments[2].i; i++)
+    if ((wanted == NULL || g_str_equal (wanted, flag_names[i]))
+        && !petri_fill_element (thread, &arguments[1].ref, count++, new_flag (thread, i)))
+      break;
+  return PETRI_INT (count);
+}
+
+PETRI_NATIVE (get_flag_names)
+{
+  return PETRI_REF (petri_reflect_strings (thread, flag_names));
+}
+
+PETRI_NUMBER_NATIVE (count_flags, G_N_ELEMENTS (flag_names) - 1)
+
+PETRI_NATIVES (flag, FLAG, { "getFlags", get_flags }, { "getAllFlagNames", get_flag_names },
+               { "getInternalFlagCount", count_flags }, { "initialize", petri_native_nothing });
