@@ -4,6 +4,8 @@
 #include <petri/exceptions.h>
 #include <string.h>
 
+#define BYTES_PER_FUEL 32
+
 static gsize max_fast_size;
 static guint64 stress_interval;
 static guint64 stress_bytes;
@@ -97,6 +99,7 @@ allocate_slowly (PetriThread *thread, PetriClassId id, gsize size)
 {
   PetriCollector *collector = petri_heap.collector;
   const char *failure = "Java heap space";
+  guint64 given_bytes = thread->mutator.given_bytes;
   PetriClassPin pin;
 
   petri_thread_push_class_pin (thread, &pin, id);
@@ -107,6 +110,10 @@ allocate_slowly (PetriThread *thread, PetriClassId id, gsize size)
 
   if (object == NULL)
     petri_throw_out_of_memory (thread, failure);
+  /* Or a thread could fill the heap within one turn, and in no virtual time. */
+  else if (petri_scheduler_is_deterministic () && thread->fuel >= 0)
+    thread->fuel -=
+        (gint32) ((gint64) (thread->mutator.given_bytes - given_bytes) / BYTES_PER_FUEL);
   return object;
 }
 

@@ -220,6 +220,10 @@ petri_evacuation_run (PetriEvacuation *self, PetriInterest groups, guint survivo
   condemn (self, groups);
   petri_report_phase (host, "Pre Evacuate Collection Set", &start);
 
+  /* The copier goes by age alone, and an old object must not become young again. */
+  if (groups != 0)
+    copier->threshold = 0;
+
   /* The tables' old entries may refer to the old regions of a mixed collection. */
   PetriRoots age = groups == 0 ? PETRI_ROOTS_ONLY_YOUNG : 0;
   petri_copier_begin (copier);

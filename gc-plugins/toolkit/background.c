@@ -2,6 +2,24 @@
  * does the same the other way round, so at least one of them gives way. */
 #include <petri/toolkit/background.h>
 
+static void
+report_phase (PetriBackground *self, PetriReportKind kind)
+{
+  const PetriHost *host = self->host;
+
+  if (host->wants_reports ())
+    host->report (&(PetriReport){
+        .kind = kind, .name = self->phase_name, .duration = host->now () - self->phase_start });
+}
+
+static void
+begin_next_phase (PetriBackground *self)
+{
+  self->phase_name = g_steal_pointer (&self->next_phase_name);
+  self->phase_start = self->host->now ();
+  report_phase (self, PETRI_REPORT_CONCURRENT_BEGIN);
+}
+
 static PetriStepResult
 try_step (PetriBackground *self)
 {
@@ -10,9 +28,18 @@ try_step (PetriBackground *self)
   self->wake_time = PETRI_FOREVER;
   __atomic_store_n (&self->is_stepping, TRUE, __ATOMIC_SEQ_CST);
   if (!__atomic_load_n (&self->is_suspended, __ATOMIC_SEQ_CST))
-    result = self->step (self->collector);
+    {
+      if (self->next_phase_name != NULL)
+        begin_next_phase (self);
+      result = self->step (self->collector);
+    }
   __atomic_store_n (&self->is_stepping, FALSE, __ATOMIC_RELEASE);
   return result;
+}
+
+static void
+do_nothing (PetriMutator *mutator, gpointer data)
+{
 }
 
 static void
@@ -20,11 +47,16 @@ run (gpointer data)
 {
   PetriBackground *self = data;
 
-  for (;;)
+  for (guint32 handled = 0;;)
     {
       guint32 seen = __atomic_load_n (&self->signals, __ATOMIC_SEQ_CST);
       if (g_atomic_int_get (&self->is_quitting))
         return;
+
+      /* The signal came from within a pause. A handshake waits for that to end. */
+      if (seen != handled)
+        self->host->handshake (do_nothing, NULL);
+      handled = seen;
 
       PetriStepResult result = try_step (self);
       if (result == PETRI_STEP_BLOCKED)
@@ -53,10 +85,11 @@ void
 petri_background_resume (PetriBackground *self, gboolean has_work)
 {
   __atomic_store_n (&self->is_suspended, FALSE, __ATOMIC_SEQ_CST);
-  if (has_work && self->task == NULL)
+  if (!has_work)
+    return;
+  wake (self);
+  if (self->task == NULL)
     self->task = self->host->spawn ("Concurrent GC", run, self);
-  else if (has_work)
-    wake (self);
 }
 
 void
@@ -72,15 +105,8 @@ petri_background_clear (PetriBackground *self)
 void
 petri_background_enter_phase (PetriBackground *self, const char *name)
 {
-  const PetriHost *host = self->host;
-  gint64 now = host->now ();
-
-  if (self->phase_name != NULL && host->wants_reports ())
-    host->report (&(PetriReport){ .kind = PETRI_REPORT_CONCURRENT_END,
-                                  .name = self->phase_name,
-                                  .duration = now - self->phase_start });
-  if (name != NULL && host->wants_reports ())
-    host->report (&(PetriReport){ .kind = PETRI_REPORT_CONCURRENT_BEGIN, .name = name });
-  self->phase_name = name;
-  self->phase_start = now;
+  if (self->phase_name != NULL)
+    report_phase (self, PETRI_REPORT_CONCURRENT_END);
+  self->phase_name = NULL;
+  self->next_phase_name = name;
 }

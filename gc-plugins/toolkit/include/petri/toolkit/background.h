@@ -34,6 +34,7 @@ struct PetriBackground
   gboolean is_quitting;
 
   const char *phase_name;
+  const char *next_phase_name;
   gint64 phase_start;
 };
 
@@ -46,5 +47,5 @@ void petri_background_resume (PetriBackground *self, gboolean has_work);
 /* Ends the thread. */
 void petri_background_clear (PetriBackground *self);
 
-/* Reports the end of the present concurrent phase, if any, and the start of @name, unless NULL. */
+/* Reports the end of the present concurrent phase, if any. The next step begins @name, or none. */
 void petri_background_enter_phase (PetriBackground *self, const char *name);
