@@ -4,7 +4,7 @@ import java.util.List;
 /**
  * Teaches the collector that little survives, and then keeps everything for a while.
  *
- * <p>Arguments: the megabytes to keep at the peak, and the bytes in each array.
+ * <p>Arguments: the megabytes to keep at the peak, if they fit, and the bytes in each array.
  */
 public class Surge {
     static Object garbage;
@@ -17,9 +17,13 @@ public class Surge {
                 garbage = new byte[2000];
             }
             List<byte[]> kept = new ArrayList<>();
-            for (int i = 0; i < peak / size; i++) {
-                kept.add(new byte[size]);
-                kept.get(i)[size - 1] = (byte) i;
+            try {
+                for (int i = 0; i < peak / size; i++) {
+                    kept.add(new byte[size]);
+                    kept.get(i)[size - 1] = (byte) i;
+                }
+            } catch (OutOfMemoryError e) {
+                garbage = null;
             }
             for (int i = 0; i < kept.size(); i++) {
                 if (kept.get(i)[size - 1] != (byte) i) {

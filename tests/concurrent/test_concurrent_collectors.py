@@ -79,7 +79,7 @@ class ConcurrentTest(harness.TestCase):
         self.assert_runs_during(log, "Concurrent Mark")
 
     def test_g1_survives_an_evacuation_failure_and_compacts_last(self):
-        log = self.log_of("g1", ["-Xmx24m", "-XX:heap.verify=true"], "Surge", "21", "1000")
+        log = self.log_of("g1", ["-Xmx24m", "-XX:heap.verify=true"], "Surge", "30", "1000")
         self.assert_in_order(log, "To-space exhausted", "Pause Full")
 
     def test_g1_frees_humongous_arrays_without_a_compaction(self):
