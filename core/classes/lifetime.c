@@ -14,7 +14,7 @@ const PetriSetting petri_class_settings[] = {
     "The most that classes may take; by default no limit under jdk8, and 82m otherwise" },
   { "metadata.initial-size", PETRI_SETTING_SIZE, "16m",
     "How much unloadable classes may take before they cause a collection" },
-  { "vm.verify", PETRI_SETTING_CHOICE, "none",
+  { "vm.verify", PETRI_SETTING_CHOICE, "remote",
     "Which classes are verified: all, all but the boot loader's (remote), or none",
     .choices = "all remote none" },
   { "vm.verifier", PETRI_SETTING_PLUGIN, NULL, "The plugin that verifies classes",

@@ -1,0 +1,89 @@
+/* Finds where a request departs from parent delegation. */
+#include "trace.h"
+
+static gboolean
+is_ancestor (const PetriTracedLoader *ancestor, const PetriTracedLoader *loader)
+{
+  for (loader = loader->parent; loader != NULL; loader = loader->parent)
+    if (loader == ancestor)
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean
+is_ask (const PetriEntry *entry)
+{
+  return entry->kind == PETRI_ENTRY_HOP
+         && (entry->search == PETRI_SEARCH_CLASS || entry->search == PETRI_SEARCH_RESOURCE);
+}
+
+/* Some loaders define a class straight from loadClass (). */
+static gboolean
+is_own_work (const PetriEntry *ask, const PetriEntry *child)
+{
+  if (child->kind == PETRI_ENTRY_STEP)
+    return child->step == PETRI_CLASS_STEP_LOAD && child->origin.loader == ask->loader
+           && g_str_equal (child->name, ask->name);
+  return child->kind == PETRI_ENTRY_HOP && child->loader == ask->loader
+         && petri_entry_is_own_search (child);
+}
+
+/* The JDK's loaders go straight to the module that has a package, which is no breach. Nor is it one
+ * to search for resources without asking the boot loader, which that leaves no sign of. */
+static void
+judge (PetriEntry *ask)
+{
+  const PetriTracedLoader *loader = ask->loader;
+  gboolean has_asked_parent =
+      loader->parent == NULL
+      || (ask->search == PETRI_SEARCH_RESOURCE && loader->parent->parent == NULL);
+
+  for (guint i = 0; i < ask->children->len && !loader->is_built_in; i++)
+    {
+      PetriEntry *child = ask->children->pdata[i];
+      if (is_ask (child) && child->loader != loader && !is_ancestor (child->loader, loader))
+        child->breach = g_strdup_printf (is_ancestor (loader, child->loader)
+                                             ? "%s reaches down to %s"
+                                             : "%s asks %s, which is not its parent",
+                                         loader->name, child->loader->name);
+      else if (is_ask (child))
+        has_asked_parent |= child->loader == loader->parent || child->loader == loader;
+      else if (is_own_work (ask, child) && !has_asked_parent)
+        {
+          (child->kind == PETRI_ENTRY_HOP ? child : ask)->breach =
+              g_strdup_printf ("%s searches itself before asking its parent, %s", loader->name,
+                               loader->parent->name);
+          has_asked_parent = TRUE;
+        }
+    }
+}
+
+static void
+analyse_hop (PetriEntry *hop, gpointer data)
+{
+  PetriEntry *request = data;
+
+  hop->number = ++request->number;
+  if (is_ask (hop))
+    judge (hop);
+
+  /* An enumeration tells nothing itself, but the searches under it may have. */
+  if (hop->is_found && petri_entry_is_own_search (hop) && hop->search == PETRI_SEARCH_OWN_RESOURCES
+      && request->origin.loader == NULL)
+    {
+      g_free (request->origin.source);
+      request->origin = (PetriOrigin){ hop->loader, g_strdup (hop->origin.source) };
+      request->is_found = TRUE;
+    }
+}
+
+void
+petri_entry_analyse (PetriEntry *request)
+{
+  petri_entry_foreach_hop (request, analyse_hop, request);
+  if (request->caller_loader != NULL && request->loader == request->context_loader
+      && is_ancestor (request->caller_loader, request->loader)
+      && request->caller_loader->parent != NULL)
+    request->breach = g_strdup_printf ("code of %s reaches down to %s, the context loader",
+                                       request->caller_loader->name, request->loader->name);
+}

@@ -1,0 +1,276 @@
+/* Builds the trace's entries from the VM's events. */
+#include "trace.h"
+
+#include <petri/thread.h>
+
+#define SERVICES_FOLDER "META-INF/services/"
+
+/* A search that has begun on this thread. */
+typedef struct Open
+{
+  struct Open *outer;
+  PetriEntry *current; /* where what happens meanwhile belongs; may be NULL */
+  gboolean is_traced;  /* current is about this search, and not an outer one */
+  PetriEntry *hop;     /* the entries that this search began; either may be NULL */
+  PetriEntry *request;
+  char *place;
+} Open;
+
+static char **patterns;
+static PetriEntrySink sink;
+static GHashTable *loaders; /* by serial */
+static GHashTable *name_counts;
+static __thread Open *innermost;
+
+void
+petri_recorder_start (char **wanted, PetriEntrySink new_sink)
+{
+  patterns = wanted;
+  sink = new_sink;
+  loaders = g_hash_table_new (NULL, NULL);
+  name_counts = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+}
+
+/* From "'web' @1b6d3586" or "com.example.Loader @4e25154f", without what differs between runs. */
+static char *
+dup_loader_name (const PetriLoader *loader)
+{
+  const char *start = loader->name + (loader->name[0] == '\'');
+  const char *end = strrchr (start, start != loader->name ? '\'' : ' ');
+  char *name = loader == petri_boot_loader
+                   ? g_strdup ("boot")
+                   : g_utf8_make_valid (start, end != NULL ? end - start : -1);
+  guint count = GPOINTER_TO_UINT (g_hash_table_lookup (name_counts, name)) + 1;
+  char *unique = count > 1 ? g_strdup_printf ("%s#%u", name, count) : g_strdup (name);
+
+  g_hash_table_insert (name_counts, name, GUINT_TO_POINTER (count));
+  return unique;
+}
+
+static const PetriTracedLoader *
+trace_loader (const PetriLoader *loader)
+{
+  if (loader == NULL)
+    return NULL;
+
+  PetriTracedLoader *traced = g_hash_table_lookup (loaders, GSIZE_TO_POINTER (loader->serial));
+  if (traced == NULL)
+    {
+      traced = g_new (PetriTracedLoader, 1);
+      traced->parent = trace_loader (loader->parent);
+      traced->name = dup_loader_name (loader);
+      traced->is_built_in = loader->is_permanent;
+      g_hash_table_insert (loaders, GSIZE_TO_POINTER (loader->serial), traced);
+    }
+  return traced;
+}
+
+static PetriOrigin
+get_origin (const PetriClass *klass)
+{
+  return (PetriOrigin){ trace_loader (klass->loader),
+                        klass->source != NULL ? g_utf8_make_valid (klass->source, -1) : NULL };
+}
+
+/* A pattern may be for a class, a service, or a resource with dots for its slashes. */
+static gboolean
+is_wanted (const char *name)
+{
+  g_autofree char *dotted = g_strdelimit (
+      g_strdup (name + (g_str_has_prefix (name, SERVICES_FOLDER) ? strlen (SERVICES_FOLDER) : 0)),
+      "/", '.');
+
+  for (char **pattern = patterns; *pattern != NULL; pattern++)
+    if (g_pattern_match_simple (*pattern, dotted) || g_pattern_match_simple (*pattern, name))
+      return TRUE;
+  return patterns[0] == NULL;
+}
+
+static PetriEntry *
+get_current (void)
+{
+  return innermost != NULL ? innermost->current : NULL;
+}
+
+static void
+add_caller (const PetriEvent *event, PetriEntry *entry)
+{
+  PetriLoader *loader;
+
+  petri_find_caller (event->thread, entry, &loader);
+  entry->caller_loader = trace_loader (loader);
+}
+
+static void
+finish (PetriEntry *entry, PetriEntry *parent)
+{
+  if (parent != NULL)
+    petri_entry_adopt (parent, entry);
+  else
+    {
+      sink (entry);
+      petri_entry_free (entry);
+    }
+}
+
+static PetriEntry *
+new_search (PetriEntryKind kind, const PetriEvent *event, const char *name)
+{
+  PetriEntry *entry = petri_entry_new (kind, name);
+
+  entry->search = event->delegation->search;
+  entry->loader = trace_loader (event->delegation->loader);
+  entry->context_loader = trace_loader (event->delegation->context_loader);
+  entry->thread = event->thread->serial;
+  return entry;
+}
+
+/* One step often passes through several methods: both forms of loadClass (), say. */
+static gboolean
+repeats (const PetriEntry *current, const PetriEntry *hop)
+{
+  return current->kind == PETRI_ENTRY_HOP && current->loader == hop->loader
+         && (current->search == hop->search
+             || (petri_entry_is_own_search (current) && hop->search == PETRI_SEARCH_CLASS));
+}
+
+static void
+begin_traced (const PetriEvent *event, Open *open, const char *name)
+{
+  PetriSearch search = event->delegation->search;
+  PetriEntry *current = open->current;
+
+  if (open->outer == NULL || !open->outer->is_traced || !g_str_equal (current->name, name)
+      || current->search == PETRI_SEARCH_SERVICE)
+    {
+      current = open->request = new_search (PETRI_ENTRY_REQUEST, event, name);
+      current->reason =
+          event->delegation->reason != NULL
+              ? g_strdelimit (g_utf8_make_valid (event->delegation->reason, -1), "/", '.')
+              : NULL;
+      add_caller (event, current);
+    }
+
+  /* Any other loader shows its own work, by the methods that it runs. */
+  if (search != PETRI_SEARCH_SERVICE
+      && (search != PETRI_SEARCH_REQUEST || event->delegation->loader == petri_boot_loader))
+    {
+      open->hop = new_search (PETRI_ENTRY_HOP, event, name);
+      if (search == PETRI_SEARCH_REQUEST)
+        open->hop->search = PETRI_SEARCH_CLASS;
+      if (repeats (current, open->hop))
+        g_clear_pointer (&open->hop, petri_entry_free);
+    }
+  open->current = open->hop != NULL ? open->hop : current;
+  open->is_traced = TRUE;
+}
+
+static void
+begin (const PetriEvent *event)
+{
+  const PetriDelegationEvent *search = event->delegation;
+  Open *open = g_new0 (Open, 1);
+  g_autofree char *name = g_utf8_make_valid (search->name, -1);
+
+  *open = (Open){ innermost, get_current () };
+  innermost = open;
+  if (search->search == PETRI_SEARCH_PLACE)
+    {
+      if (open->outer != NULL && open->outer->is_traced)
+        open->place = g_steal_pointer (&name);
+      return;
+    }
+  if (search->search != PETRI_SEARCH_RESOURCE && search->search != PETRI_SEARCH_OWN_RESOURCES)
+    g_strdelimit (name, "/", '.');
+  if (is_wanted (name))
+    begin_traced (event, open, name);
+}
+
+static void
+note_outcome (PetriEntry *entry, const PetriDelegationEvent *end)
+{
+  entry->is_found = end->is_found;
+  entry->is_deferred = end->is_deferred;
+  if (end->klass != NULL)
+    {
+      g_free (entry->origin.source);
+      entry->origin = get_origin (end->klass);
+    }
+  else if (end->location != NULL && entry->origin.source == NULL)
+    entry->origin.source = g_utf8_make_valid (end->location, -1);
+}
+
+/* Steps that came to nothing, and that would only hide the others. */
+static gboolean
+is_idle (const PetriEntry *entry)
+{
+  if (entry->is_found || entry->children->len > 0 || entry->places->len > 0)
+    return FALSE;
+  return entry->kind == PETRI_ENTRY_REQUEST || entry->search == PETRI_SEARCH_LOADED_CLASSES
+         || entry->search == PETRI_SEARCH_OWN_RESOURCES;
+}
+
+static void
+close_entry (PetriEntry *entry, const PetriDelegationEvent *end, PetriEntry *parent)
+{
+  if (entry == NULL)
+    return;
+  note_outcome (entry, end);
+  if (is_idle (entry))
+    {
+      petri_entry_free (entry);
+      return;
+    }
+  if (entry->kind == PETRI_ENTRY_REQUEST)
+    petri_entry_analyse (entry);
+  finish (entry, parent);
+}
+
+static void
+end (const PetriDelegationEvent *search)
+{
+  g_autofree Open *open = innermost;
+
+  innermost = open->outer;
+  if (open->place != NULL && !search->is_found)
+    g_ptr_array_add (open->current->places, open->place);
+  else if (open->place != NULL)
+    {
+      g_free (open->current->origin.source);
+      open->current->origin.source = open->place;
+    }
+  close_entry (open->hop, search, open->request != NULL ? open->request : get_current ());
+  close_entry (open->request, search, get_current ());
+}
+
+static void
+record_step (const PetriEvent *event)
+{
+  const PetriClassEvent *step = event->class_event;
+  g_autofree char *name = petri_class_dup_java_name (step->klass);
+
+  if (!is_wanted (name))
+    return;
+
+  PetriEntry *entry = petri_entry_new (PETRI_ENTRY_STEP, name);
+  entry->step = step->step;
+  entry->origin = get_origin (petri_class_get_element_class (step->klass));
+  entry->reason = g_strdup (step->detail);
+  entry->thread = event->thread != NULL ? event->thread->serial : 0;
+  if (step->other != NULL)
+    entry->other = get_origin (petri_class_get_element_class (step->other));
+  if (step->step == PETRI_CLASS_STEP_INITIALISE || step->other != NULL)
+    add_caller (event, entry);
+  finish (entry, step->step == PETRI_CLASS_STEP_UNLOAD ? NULL : get_current ());
+}
+
+void
+petri_recorder_hear (const PetriEvent *event)
+{
+  if (event->kind == PETRI_EVENT_CLASS)
+    record_step (event);
+  else if (event->delegation->is_end)
+    end (event->delegation);
+  else
+    begin (event);
+}

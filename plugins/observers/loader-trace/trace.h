@@ -1,0 +1,92 @@
+/* The trace's model: a tree of entries for each outermost search, and single entries for the steps
+ * in a class's life. Entries hold only text, so they outlive classes and loaders. */
+#pragma once
+
+#include <petri/class-events.h>
+#include <petri/loader.h>
+#include <stdio.h>
+
+typedef struct PetriTracedLoader PetriTracedLoader;
+struct PetriTracedLoader
+{
+  char *name; /* as in a config, "web"; a second of that name is "web#2" */
+  const PetriTracedLoader *parent;
+  gboolean is_built_in;
+};
+
+/* A class as one loader defined it. */
+typedef struct
+{
+  const PetriTracedLoader *loader; /* NULL for none */
+  char *source;                    /* may be NULL */
+} PetriOrigin;
+
+typedef enum
+{
+  PETRI_ENTRY_REQUEST, /* someone wants a class, a resource or a provider; its children are hops */
+  PETRI_ENTRY_HOP,
+  PETRI_ENTRY_STEP,
+} PetriEntryKind;
+
+typedef struct PetriEntry PetriEntry;
+struct PetriEntry
+{
+  PetriEntryKind kind;
+  PetriSearch search; /* unless it is a step */
+  PetriClassStep step;
+  char *name; /* with dots, unless it is a resource's */
+  const PetriTracedLoader *loader;
+  PetriEntry *parent;
+  GPtrArray *children;
+
+  guint64 thread;
+  char *reason; /* a request's, or an initialisation's trigger */
+  char *caller; /* "Demo.main(Demo.java:7)"; may be NULL */
+  const PetriTracedLoader *caller_loader;
+  const PetriTracedLoader *context_loader;
+
+  guint number;      /* of a hop, from 1 in its request */
+  char *breach;      /* how this hop or request departs from parent delegation, or NULL */
+  GPtrArray *places; /* the jars and folders searched in vain */
+  gboolean is_found;
+  gboolean is_deferred;
+  PetriOrigin origin; /* of what was found, or of a step's class */
+  PetriOrigin other;  /* the other class of that name, in a failed cast or a conflict */
+};
+
+/* entries.c */
+
+PetriEntry *petri_entry_new (PetriEntryKind kind, const char *name);
+void petri_entry_free (PetriEntry *self);
+void petri_entry_adopt (PetriEntry *self, PetriEntry *child);
+
+/* Calls @func on the hops of a request, in order. */
+void petri_entry_foreach_hop (PetriEntry *self, void (*func) (PetriEntry *hop, gpointer data),
+                              gpointer data);
+
+const char *petri_entry_get_subject (const PetriEntry *self); /* "class", "resource", "service" */
+const char *petri_entry_get_event (const PetriEntry *self);   /* of a step: "initialise" */
+gboolean petri_entry_is_own_search (const PetriEntry *self);
+
+/* analysis.c: tidies a finished request, numbers its hops and finds where delegation was broken. */
+
+void petri_entry_analyse (PetriEntry *request);
+
+/* recorder.c: builds entries from events, which must come one at a time. */
+
+typedef void (*PetriEntrySink) (PetriEntry *entry);
+
+/* @patterns, which may be empty, choose the names. @sink is lent each finished tree. */
+void petri_recorder_start (char **patterns, PetriEntrySink sink);
+void petri_recorder_hear (const PetriEvent *event);
+
+/* callers.c */
+
+void petri_find_caller (PetriThread *thread, PetriEntry *entry, PetriLoader **loader);
+
+/* The formats. */
+
+void petri_trace_write_text (FILE *file, PetriEntry *entry);
+void petri_trace_write_json (FILE *file, PetriEntry *entry);
+void petri_trace_add_to_picture (PetriEntry *entry);
+gboolean petri_trace_write_picture (const char *path, GError **error);
