@@ -50,23 +50,19 @@ petri_get_linker_method (PetriClass *method_handle_class, PetriLinker linker,
   return method;
 }
 
-/* The declaration, if @name is a signature-polymorphic method's in @klass or a superclass. */
+/* The declaration, if @name is a signature-polymorphic method's in @klass. */
 PetriMethod *
 petri_find_polymorphic_method (PetriClass *klass, const char *name)
 {
   const guint16 flags = PETRI_ACC_NATIVE | PETRI_ACC_VARARGS;
 
-  if (klass->loader != petri_boot_loader || !g_str_has_prefix (klass->name, "java/lang/invoke/"))
+  if (klass->loader != petri_boot_loader
+      || !(g_str_equal (klass->name, "java/lang/invoke/MethodHandle")
+           || g_str_equal (klass->name, "java/lang/invoke/VarHandle")))
     return NULL;
-  name = petri_symbol_find (name);
-  for (; klass != NULL; klass = klass->super)
-    if (g_str_equal (klass->name, "java/lang/invoke/MethodHandle")
-        || g_str_equal (klass->name, "java/lang/invoke/VarHandle"))
-      {
-        PetriMethod *method = petri_class_get_declared_method (klass, name, NULL);
-        return method != NULL && (method->access & flags) == flags ? method : NULL;
-      }
-  return NULL;
+
+  PetriMethod *method = petri_class_get_declared_method (klass, petri_symbol_find (name), NULL);
+  return method != NULL && (method->access & flags) == flags ? method : NULL;
 }
 
 gboolean
