@@ -205,12 +205,9 @@ static void
 walk (PetriCollector *collector, PetriObjectFunc func, gpointer data)
 {
   Immix *self = (Immix *) collector;
-  PetriRange rest = blocks_get_used_range (&self->blocks);
   const GArray *given = self->blocks.given;
 
-  for (; (rest.start = petri_bitmap_find (&self->trace.marks, rest, TRUE)) < rest.end;
-       rest.start += PETRI_OBJECT_ALIGNMENT)
-    func (petri_address_get_ref (rest.start), (PetriObject *) rest.start, data);
+  petri_bitmap_walk (&self->trace.marks, blocks_get_used_range (&self->blocks), func, data);
   for (guint i = 0; i < given->len; i++)
     petri_range_walk (g_array_index (given, PetriRange, i), self->plan.host->shapes, func, data);
 }

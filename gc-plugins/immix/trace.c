@@ -101,24 +101,29 @@ static void
 drain (PetriLiveness *liveness)
 {
   Trace *self = (Trace *) liveness;
-  guint64 entries[PETRI_QUEUE_DEPTH];
-  PetriPrefetchQueue queue = { entries };
+  PetriBatch batch;
 
-  for (guint count = 1;; count++)
+  while (!petri_stack_is_empty (&self->slots))
     {
-      while (petri_prefetch_queue_has_room (&queue) && !petri_stack_is_empty (&self->slots))
-        {
-          guint64 slot = petri_stack_pop (&self->slots);
-          petri_prefetch_queue_put (&queue, slot, petri_direct_ref_get_object (*(PetriRef *) slot));
-        }
-      if (petri_prefetch_queue_is_empty (&queue))
-        return;
+      gsize marked_bytes = self->marked_bytes;
 
-      PetriClassId id = trace_slot (self, (PetriRef *) petri_prefetch_queue_get (&queue));
-      if (self->is_full && G_UNLIKELY (!self->kept_classes[id]))
-        keep_class (self, id);
-      if (count % PETRI_SLICE_LENGTH == 0)
-        self->host->count_work ((gsize) PETRI_SLICE_LENGTH * PETRI_TYPICAL_OBJECT_SIZE);
+      for (batch.length = 0;
+           batch.length < PETRI_BATCH_LENGTH && !petri_stack_is_empty (&self->slots);
+           batch.length++)
+        {
+          batch.entries[batch.length] = petri_stack_pop (&self->slots);
+          petri_prefetch_object (
+              petri_direct_ref_get_object (*(PetriRef *) batch.entries[batch.length]));
+        }
+      for (guint i = 0; i < batch.length; i++)
+        {
+          PetriClassId id = trace_slot (self, (PetriRef *) batch.entries[i]);
+
+          if (self->is_full && G_UNLIKELY (!self->kept_classes[id]))
+            keep_class (self, id);
+        }
+      if (marked_bytes / BLOCK_SIZE != self->marked_bytes / BLOCK_SIZE)
+        self->host->count_work (BLOCK_SIZE);
     }
 }
 

@@ -1,6 +1,7 @@
 /* Operations on whole ranges of a bitmap. */
 #include <petri/toolkit/bitmap.h>
 
+#define BITS_PER_BYTE_SHIFT 3
 #define BYTES_PER_WORD ((gsize) PETRI_BITMAP_WORD_BITS * PETRI_OBJECT_ALIGNMENT)
 
 /* A range of bits: part of the word .first, the whole words between, and part of the word .last. */
@@ -28,8 +29,7 @@ get_span (PetriRange range)
 void
 petri_bitmap_init (PetriBitmap *self, PetriRange heap)
 {
-  self->size = ((gsize) heap.end / BYTES_PER_WORD + 2) * sizeof (guint64);
-  self->words = petri_table_new (self->size, TRUE);
+  self->words = petri_table_new_for_heap (heap, PETRI_REF_SHIFT + BITS_PER_BYTE_SHIFT, &self->size);
   self->first_word = (gsize) heap.start / BYTES_PER_WORD;
 }
 
@@ -37,13 +37,6 @@ void
 petri_bitmap_clear (PetriBitmap *self)
 {
   petri_table_free (self->words, self->size);
-}
-
-static void
-set_bits (PetriBitmap *self, gsize index, guint64 bits)
-{
-  if (bits != 0)
-    __atomic_fetch_or (&self->words[index], bits, __ATOMIC_RELAXED);
 }
 
 static void
@@ -58,9 +51,9 @@ petri_bitmap_set_range (PetriBitmap *self, PetriRange range)
 {
   Span span = get_span (range);
 
-  set_bits (self, span.first, span.first_mask);
+  petri_bitmap_or_word (&self->words[span.first], span.first_mask, TRUE);
   memset (&self->words[span.first + 1], 0xff, (span.last - span.first - 1) * sizeof (guint64));
-  set_bits (self, span.last, span.last_mask);
+  petri_bitmap_or_word (&self->words[span.last], span.last_mask, TRUE);
 }
 
 void

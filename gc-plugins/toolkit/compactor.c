@@ -1,13 +1,22 @@
 /* Compaction. The heap is cut into jobs, each the marked objects that start in one chunk. */
 #include <petri/toolkit/compactor.h>
+#include <petri/toolkit/filter.h>
 #include <petri/toolkit/plan.h>
 
+/* Four bytes for each 512 of heap. */
+#define DESTINATIONS_SHIFT 7
+
 #define JOBS_BEFORE_RECRUITING 8
-#define PREFETCH_DISTANCE 1024
+#define PREFETCH_DISTANCE 2048
+#define WORD_SPAN ((gsize) PETRI_BITMAP_WORD_BITS * PETRI_OBJECT_ALIGNMENT)
+
+/* Slots are gathered, and then updated together once there are this many. */
+#define SLOTS_PER_UPDATE 256
 
 typedef struct
 {
   PetriRange from; /* starts with an object */
+  char *chunk_end; /* no object of the job starts at or after it */
   PetriRange to;
   gboolean is_pinned;
 } Job;
@@ -18,40 +27,36 @@ typedef struct
   PetriCompactor *compactor;
   const PetriHost *host;
   GArray *jobs;
+  PetriRefRange moving; /* no object outside it moves */
 
   GMutex lock;
   guint next_job;
   const Job **running; /* by worker */
 } Compaction;
 
-static gsize
-get_table_size (const PetriCompactor *self)
-{
-  return self->marker->marks.size / sizeof (guint64) * sizeof (PetriRef);
-}
-
 void
 petri_compactor_init (PetriCompactor *self, PetriMarker *marker, PetriBitmap *starts)
 {
   *self = (PetriCompactor){ .marker = marker, .starts = starts };
-  self->destinations = petri_table_new (get_table_size (self), TRUE);
+  self->destinations =
+      petri_table_new_for_heap (marker->heap, DESTINATIONS_SHIFT, &self->destinations_size);
 }
 
 void
 petri_compactor_clear (PetriCompactor *self)
 {
-  petri_table_free (self->destinations, get_table_size (self));
+  petri_table_free (self->destinations, self->destinations_size);
 }
 
 /* Planning. */
 
 __attribute__ ((target_clones ("popcnt", "default"))) static void
-record_destinations (PetriCompactor *self, const Job *job, const char *chunk_end)
+record_destinations (PetriCompactor *self, const Job *job)
 {
   const guint64 *marks = self->marker->marks.words;
   PetriRef first = petri_address_get_ref (job->from.start);
   gsize word = first / PETRI_BITMAP_WORD_BITS;
-  gsize last_word = (petri_address_get_ref (chunk_end) - 1) / PETRI_BITMAP_WORD_BITS;
+  gsize last_word = (petri_address_get_ref (job->chunk_end) - 1) / PETRI_BITMAP_WORD_BITS;
 
   /* The marks before the first object are the end of an earlier job's last one. */
   PetriRef next =
@@ -93,23 +98,35 @@ pack (Packer *packer, gsize size)
 }
 
 static void
+note_movement (Compaction *self, const Job *job)
+{
+  PetriRefRange *moving = &self->moving;
+  PetriRefRange refs = petri_range_get_refs (job->from);
+  PetriRef end = MAX (moving->first + moving->count, refs.first + refs.count);
+
+  if (job->to.start == job->from.start && job->to.end == job->from.end)
+    return;
+  moving->first = moving->count == 0 ? refs.first : MIN (moving->first, refs.first);
+  moving->count = end - moving->first;
+}
+
+static void
 plan_range (Compaction *self, PetriCompactedRange range, Packer *packer)
 {
   PetriMarker *marker = self->compactor->marker;
+  char *next = petri_bitmap_find (&marker->reached, (PetriRange){ range.start, range.top }, TRUE);
 
-  for (char *chunk = range.start; chunk < range.top; chunk += PETRI_CHUNK_SIZE)
+  while (next < range.top)
     {
-      char *end = MIN (chunk + PETRI_CHUNK_SIZE, range.top);
-      Job job = { .from = { petri_marker_find_first_object (marker, chunk, end), end },
-                  .is_pinned = range.is_pinned };
+      Job job = { .from.start = next, .is_pinned = range.is_pinned };
 
-      if (job.from.start >= end)
-        continue;
-      if (end < range.top)
-        job.from.end += (gsize) marker->overhangs[(gsize) end >> PETRI_CHUNK_SHIFT] * 8;
+      job.chunk_end = MIN ((char *) petri_align_up ((gsize) next + 1, PETRI_CHUNK_SIZE), range.top);
+      next = petri_bitmap_find (&marker->reached, (PetriRange){ job.chunk_end, range.top }, TRUE);
+      job.from.end = petri_bitmap_find (&marker->marks, (PetriRange){ job.chunk_end, next }, FALSE);
       job.to = range.is_pinned ? job.from
                                : pack (packer, petri_bitmap_count_bytes (&marker->marks, job.from));
-      record_destinations (self->compactor, &job, end);
+      record_destinations (self->compactor, &job);
+      note_movement (self, &job);
       g_array_append_val (self->jobs, job);
     }
 }
@@ -132,84 +149,140 @@ plan (Compaction *self, PetriCompactedRange *ranges, guint count)
 
 /* Updating and moving. */
 
-typedef struct
-{
-  const guint64 *marks;
-  const PetriRef *destinations;
-} Forwarding;
-
-static inline void
-update_slot (PetriRef *slot, gpointer data)
-{
-  const Forwarding *self = data;
-  gsize word = *slot / PETRI_BITMAP_WORD_BITS;
-  guint64 before = self->marks[word] & (petri_bitmap_get_bit (*slot) - 1);
-
-  *slot = self->destinations[word] + (PetriRef) __builtin_popcountll (before);
-}
-
 static void
 update_root (PetriRootVisitor *visitor, PetriRef *slot)
 {
   *slot = petri_compactor_forward (((Compaction *) visitor)->compactor, *slot);
 }
 
-/* Another job's objects may share the first and the last word of the bitmap. */
-static inline void
-record_start (const PetriBitmap *starts, const Job *job, const char *address)
+/* The updating loop's variables. */
+typedef struct
 {
-  const gsize span = (gsize) PETRI_BITMAP_WORD_BITS * PETRI_OBJECT_ALIGNMENT;
+  gboolean vectors;
+  const PetriHost *host;
+  const PetriCompactor *compactor;
+  PetriRefRange moving;
+  guint64 *slots;
+  guint64 *top;
+} Updating;
 
-  if (G_LIKELY (address >= job->to.start + span && address + span <= job->to.end))
-    petri_bitmap_set (starts, petri_address_get_ref (address));
-  else
-    petri_bitmap_set_atomically (starts, petri_address_get_ref (address));
-}
-
-/* Updates the slots of the objects in @run, which will move to @to. */
 PETRI_TEMPLATE void
-update_run (const Compaction *self, const Job *job, PetriRange run, const char *to)
+update_gathered (Updating *self)
 {
-  const PetriCompactor *compactor = self->compactor;
-  const PetriShapeTable *shapes = self->host->shapes;
-  Forwarding forwarding = { compactor->marker->marks.words, compactor->destinations };
-
-  for (char *address = run.start; address < run.end;)
-    {
-      PetriObject *object = (PetriObject *) address;
-      PetriShape shape = shapes->shapes[petri_object_get_class_id (object)];
-      gsize size = petri_shape_get_size (shape, (guint32) petri_object_get_length (object));
-
-      __builtin_prefetch (address + PREFETCH_DISTANCE, 1);
-      petri_object_foreach_slot (shapes, object, update_slot, &forwarding);
-      if (G_UNLIKELY (shape.flags & PETRI_SHAPE_STRENGTH_MASK))
-        update_slot (petri_reference_get_referent (self->host, object), &forwarding);
-      if (compactor->starts != NULL)
-        record_start (compactor->starts, job, to + (address - run.start));
-      address += size;
-    }
+  for (const guint64 *slot = self->slots; slot < self->top; slot++)
+    *(PetriRef *) *slot = petri_compactor_forward (self->compactor, *(PetriRef *) *slot);
+  self->top = self->slots;
 }
 
-__attribute__ ((target_clones ("arch=x86-64-v3", "default"))) static void
-pass_over_job (const Compaction *self, const Job *job, gboolean updates, gboolean moves)
+PETRI_TEMPLATE void
+push (Updating *self, PetriRef *slots, guint mask)
 {
-  const PetriBitmap *marks = &self->compactor->marker->marks;
+  self->top = petri_push_slots (self->top, slots, mask, self->vectors);
+  if (G_UNLIKELY (self->top > self->slots + SLOTS_PER_UPDATE))
+    update_gathered (self);
+}
+
+PETRI_TEMPLATE void
+gather (Updating *self, PetriRef *slots, guint map)
+{
+  push (self, slots, petri_filter_slots (slots, map, self->moving, self->vectors));
+}
+
+PETRI_TEMPLATE void
+gather_elements (Updating *self, PetriObject *array)
+{
+  PetriRef *elements = petri_object_get_elements (array);
+  gsize end = (gsize) petri_object_get_length (array);
+  guint mask = 0;
+
+  for (gsize i = 0;
+       (i = petri_filter_search (elements, i, end, self->moving, &mask, self->vectors)) < end;
+       i += PETRI_FILTER_WIDTH)
+    push (self, elements + i, mask);
+}
+
+PETRI_TEMPLATE void
+gather_object (Updating *self, const PetriShapeTable *shapes, PetriObject *object)
+{
+  PetriClassId id = petri_object_get_class_id (object);
+  PetriShape shape = shapes->shapes[id];
+  PetriRef *slots = petri_object_get_slot (object, PETRI_FIELDS_OFFSET);
+
+  __builtin_prefetch ((char *) object + PREFETCH_DISTANCE);
+  gather (self, slots, shape.reference_map & 0xff);
+  if (G_LIKELY (petri_shape_is_plain (shape)))
+    return;
+
+  for (guint32 map = shape.reference_map >> PETRI_FILTER_WIDTH; map != 0;
+       map >>= PETRI_FILTER_WIDTH)
+    gather (self, slots += PETRI_FILTER_WIDTH, map & 0xff);
+  if (shape.flags & PETRI_SHAPE_HAS_FURTHER_SLOTS)
+    for (const guint32 *offset = shapes->further_slots[id]; *offset != 0; offset++)
+      gather (self, petri_object_get_slot (object, *offset), 1);
+  if (shape.flags & PETRI_SHAPE_STRENGTH_MASK)
+    gather (self, petri_reference_get_referent (self->host, object), 1);
+  if (shape.flags & PETRI_SHAPE_REFERENCE_ARRAY)
+    gather_elements (self, object);
+}
+
+/* Other jobs' objects may share the words at either end. */
+static inline void
+record_starts (PetriBitmap *starts, const Job *job, PetriRef first, guint64 bits)
+{
+  const char *address = petri_ref_get_address (first);
+
+  petri_bitmap_set_bits (starts, first, bits,
+                         address < job->to.start + WORD_SPAN
+                             || address + 2 * WORD_SPAN > job->to.end);
+}
+
+/* The bitmap says where the objects start, so none has to wait for the size of the one before. */
+PETRI_TEMPLATE void
+update_job (const Compaction *compaction, const Job *job, gboolean vectors)
+{
+  const PetriCompactor *compactor = compaction->compactor;
+  const PetriShapeTable *shapes = compaction->host->shapes;
+  guint64 slots[SLOTS_PER_UPDATE + PETRI_FILTER_WIDTH];
+  Updating self = { vectors, compaction->host, compactor, compaction->moving, slots, slots };
+
+  for (char *block = (char *) petri_align_down ((gsize) job->from.start, WORD_SPAN);
+       block < job->chunk_end; block += WORD_SPAN)
+    {
+      gsize word = (gsize) block / WORD_SPAN;
+      guint64 marks = compactor->marker->marks.words[word];
+      guint64 new_starts = 0;
+
+      for (guint64 starts = compactor->marker->reached.words[word]; starts != 0;
+           starts &= starts - 1)
+        {
+          gather_object (&self, shapes, (PetriObject *) block + __builtin_ctzll (starts));
+          new_starts |= G_GUINT64_CONSTANT (1)
+                        << __builtin_popcountll (marks & ~starts & (starts - 1));
+        }
+      if (compactor->starts != NULL && new_starts != 0)
+        record_starts (compactor->starts, job, compactor->destinations[word], new_starts);
+    }
+  update_gathered (&self);
+}
+
+PETRI_VECTOR_CODE static void
+update_job_with_vectors (const Compaction *self, const Job *job)
+{
+  update_job (self, job, TRUE);
+}
+
+static void
+move_job (const Compaction *self, const Job *job)
+{
   PetriRange rest = job->from;
 
   for (char *to = job->to.start; to < job->to.end;)
     {
-      PetriRange run = petri_bitmap_find_run (marks, rest, TRUE);
-      gsize size = petri_range_get_size (run);
+      PetriRange run = petri_bitmap_find_run (&self->compactor->marker->marks, rest, TRUE);
 
-      if (size == 0)
-        return;
-      if (job->is_pinned)
-        to = run.start;
-      if (updates)
-        update_run (self, job, run, to);
-      if (moves && to != run.start)
-        memmove (to, run.start, size);
-      to += size;
+      if (to != run.start)
+        memmove (to, run.start, petri_range_get_size (run));
+      to += petri_range_get_size (run);
       rest.start = run.end;
     }
 }
@@ -229,19 +302,21 @@ is_blocked (Compaction *self, const Job *job)
   return FALSE;
 }
 
+/* The objects are updated where they are, and are still in the cache when they move. */
 static void
 run_job (Compaction *self, const Job *job)
 {
-  gboolean updates = self->compactor->marker->tracer.liveness.handle_table == NULL;
+  const PetriMarker *marker = self->compactor->marker;
 
-  if (is_blocked (self, job))
-    {
-      pass_over_job (self, job, updates, FALSE);
-      updates = FALSE;
-      while (is_blocked (self, job))
-        self->host->yield ();
-    }
-  pass_over_job (self, job, updates, TRUE);
+  if (marker->tracer.liveness.handle_table == NULL && marker->has_vectors)
+    update_job_with_vectors (self, job);
+  else if (marker->tracer.liveness.handle_table == NULL)
+    update_job (self, job, FALSE);
+  if (job->is_pinned)
+    return;
+  while (is_blocked (self, job))
+    self->host->yield ();
+  move_job (self, job);
 }
 
 static const Job *

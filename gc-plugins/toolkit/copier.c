@@ -86,17 +86,18 @@ strand (PetriCopyWorker *worker, PetriObject *object, guint64 header)
 
 static PetriObject *
 copy_into (PetriCopier *self, PetriCopyBuffer *buffer, PetriObject *object, guint64 header,
-           gsize size)
+           gsize size, gboolean shared)
 {
   PetriObject *copy = (PetriObject *) buffer->cursor;
   PetriRef ref = petri_object_get_direct_ref (copy);
 
-  if (!petri_object_claim (object, header, petri_header_forwarded_to (header, ref), TRUE))
+  if (!petri_object_claim (object, header, petri_header_forwarded_to (header, ref), shared))
     return NULL;
   memcpy (copy, object, size);
   buffer->cursor += size;
   if (self->policy->records_starts)
-    petri_bitmap_set_atomically (&self->starts, ref);
+    petri_bitmap_or_word (petri_bitmap_get_word (&self->starts, ref), petri_bitmap_get_bit (ref),
+                          shared);
   set_fast_limit (self, buffer);
   return copy;
 }
@@ -121,7 +122,7 @@ petri_copier_evacuate_slowly (PetriCopier *self, PetriCopyWorker *worker, PetriO
   if (buffer == NULL)
     return strand (worker, object, header);
 
-  PetriObject *copy = copy_into (self, buffer, object, header, size);
+  PetriObject *copy = copy_into (self, buffer, object, header, size, worker->worker.is_shared);
   if (copy != NULL)
     {
       gboolean stays_young = destination == PETRI_TO_SURVIVOR;
@@ -162,13 +163,8 @@ push_if_condemned (PetriCopier *self, PetriWorker *worker, PetriRef *slot)
 PETRI_TEMPLATE void
 scan_group (PetriCopier *self, PetriStack *stack, PetriRef *slots, guint map, gboolean vectors)
 {
-  guint mask = 0;
+  guint mask = petri_filter_slots (slots, map, self->condemned, vectors);
 
-  if (!self->policy->by_region)
-    mask = petri_filter_slots (slots, map, self->condemned, vectors);
-  else
-    for (; map != 0; map &= map - 1)
-      mask |= sift (self, slots + __builtin_ctz (map)) ? map & -map : 0;
   stack->top = petri_push_slots (stack->top, slots, mask, vectors);
 }
 
@@ -187,10 +183,11 @@ scan_elements (PetriCopier *self, PetriStack *stack, PetriObject *array, gsize f
                       | PETRI_COPIER_ARRAY_TAG;
     }
 
-  gsize group = petri_align_down (count, PETRI_FILTER_WIDTH);
-  scan_group (self, stack, slots + group, (1u << (count - group)) - 1, vectors);
-  for (; group > 0; group -= PETRI_FILTER_WIDTH)
-    scan_group (self, stack, slots + group - PETRI_FILTER_WIDTH, 0xff, vectors);
+  guint mask = 0;
+  for (gsize i = 0;
+       (i = petri_filter_search (slots, i, count, self->condemned, &mask, vectors)) < count;
+       i += PETRI_FILTER_WIDTH)
+    stack->top = petri_push_slots (stack->top, slots + i, mask, vectors);
 }
 
 static inline void
@@ -310,6 +307,8 @@ petri_copier_begin (PetriCopier *self)
       PetriCopyWorker *worker = get_worker (self, i);
 
       worker->threshold = self->threshold;
+      worker->patience = PETRI_RUN_THRESHOLD;
+      worker->streak = 0;
       memset (worker->bytes, 0, sizeof worker->bytes);
     }
 }

@@ -126,22 +126,35 @@ try_allocate_old (PetriGenerational *self, PetriMutator *mutator, gsize size)
   return memory;
 }
 
+/* How much the next young collection may copy to where @history has been measured. With no history
+ * it assumes the worst only if the user has asked for the memory, by giving an initial size. */
+static gsize
+predict_copying (const PetriGenerational *self, const PetriAverage *history)
+{
+  gsize eden = petri_space_get_capacity (&self->young.eden);
+
+  if (history->count == 0 && self->has_chosen_size)
+    return eden;
+  return MAX ((gsize) petri_average_get_padded (history),
+              MIN (eden / 4, self->has_chosen_size ? 16 * PETRI_MB : 2 * PETRI_MB));
+}
+
 /* As the second half of eden fills, asks the system for the pages that the next young collection
  * will probably copy into. A program that never gets that far never pays for them. */
 static void
 prepare_for_copying (PetriGenerational *self)
 {
   PetriYoung *young = &self->young;
-  double capacity = (double) petri_space_get_capacity (&young->eden);
-  double progress = 2 * (double) petri_space_get_used (&young->eden) / capacity - 1;
-  gboolean is_first = self->promoted.count == 0;
+  double progress = 2 * (double) petri_space_get_used (&young->eden)
+                        / (double) petri_space_get_capacity (&young->eden)
+                    - 1;
 
   if (progress <= 0)
     return;
-  petri_space_back (
-      young->to,
-      (gsize) (progress * (is_first ? capacity / 8 : petri_average_get_padded (&self->survived))));
-  petri_space_back (&self->old, (gsize) (progress * petri_average_get_padded (&self->promoted)));
+  petri_space_back (young->to,
+                    (gsize) (progress * (double) predict_copying (self, &self->survived)));
+  petri_space_back (&self->old,
+                    (gsize) (progress * (double) predict_copying (self, &self->promoted)));
 }
 
 static gpointer
@@ -446,6 +459,7 @@ set_initial_sizes (PetriGenerational *self)
   gsize young_size = choose_young_size (self, self->plan.host->initial_size);
   gsize pretenure_size = get_setting (self, "heap.pretenure-size");
 
+  self->has_chosen_size = self->plan.host->settings->is_set ("heap.initial-size");
   self->initial_young_size = young_size;
   self->old_capacity = get_initial_old_size (self);
   self->largest_young_object = pretenure_size > 0 ? pretenure_size : G_MAXSIZE;

@@ -6,6 +6,12 @@
 
 #define LARGEST_FILLER (1024 * PETRI_MB)
 
+/* Loops may touch a little more than their part of a table. */
+#define TABLE_SLACK 64
+
+/* A first touch costs far more on a huge page, and the TLB can hold all of a smaller table. */
+#define SMALLEST_HUGE_TABLE (8 * PETRI_MB)
+
 gboolean
 petri_cpu_has_vectors (void)
 {
@@ -45,6 +51,18 @@ petri_table_new (gsize size, gboolean huge_pages)
   if (table == MAP_FAILED)
     g_error ("cannot map a collector's table of %zu bytes: %s", size, g_strerror (errno));
   madvise (table, get_mapped_size (size), huge_pages ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+  return table;
+}
+
+gpointer
+petri_table_new_for_heap (PetriRange heap, guint shift, gsize *size)
+{
+  gsize first = petri_align_down ((gsize) heap.start >> shift, PETRI_HUGE_PAGE_SIZE);
+
+  *size = ((gsize) heap.end >> shift) + TABLE_SLACK;
+  char *table = petri_table_new (*size, FALSE);
+  if (petri_range_get_size (heap) >> shift >= SMALLEST_HUGE_TABLE)
+    madvise (table + first, get_mapped_size (*size) - first, MADV_HUGEPAGE);
   return table;
 }
 

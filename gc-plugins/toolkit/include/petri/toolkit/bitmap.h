@@ -55,6 +55,28 @@ petri_bitmap_set (const PetriBitmap *self, PetriRef ref)
   *petri_bitmap_get_word (self, ref) |= petri_bitmap_get_bit (ref);
 }
 
+/* The relaxed accesses keep the compiler from joining two words into a vector, which is slow to
+ * read back. */
+PETRI_TEMPLATE void
+petri_bitmap_or_word (guint64 *word, guint64 bits, gboolean shared)
+{
+  if (!shared)
+    __atomic_store_n (word, *word | bits, __ATOMIC_RELAXED);
+  else if (bits != 0)
+    __atomic_fetch_or (word, bits, __ATOMIC_RELAXED);
+}
+
+/* Sets the bit of @first + N for each bit N of @bits. */
+PETRI_TEMPLATE void
+petri_bitmap_set_bits (const PetriBitmap *self, PetriRef first, guint64 bits, gboolean shared)
+{
+  guint64 *words = petri_bitmap_get_word (self, first);
+  guint shift = first % PETRI_BITMAP_WORD_BITS;
+
+  petri_bitmap_or_word (&words[0], bits << shift, shared);
+  petri_bitmap_or_word (&words[1], bits >> 1 >> (PETRI_BITMAP_WORD_BITS - 1 - shift), shared);
+}
+
 /* Returns whether this call set the bit. */
 static inline gboolean
 petri_bitmap_set_atomically (const PetriBitmap *self, PetriRef ref)

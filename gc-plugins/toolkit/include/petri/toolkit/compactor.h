@@ -6,13 +6,15 @@
 
 #include <petri/toolkit/marker.h>
 
+#define PETRI_CHUNK_SIZE (32 * PETRI_KB)
+
 /* Part of the heap. It starts on a multiple of PETRI_CHUNK_SIZE. */
 typedef struct
 {
   char *start;
   char *top;          /* of its objects, before and after */
   char *end;          /* of the room that it offers */
-  gboolean is_pinned; /* its objects stay where they are, and its top too */
+  gboolean is_pinned; /* holds one object, which stays where it is */
 } PetriCompactedRange;
 
 typedef struct
@@ -20,7 +22,8 @@ typedef struct
   PetriMarker *marker;
   PetriBitmap *starts;    /* to be rebuilt for the new addresses, or NULL */
   PetriRef *destinations; /* by word of the marks */
-  guint64 moved_bytes;    /* in the last compaction */
+  gsize destinations_size;
+  guint64 moved_bytes; /* in the last compaction */
 } PetriCompactor;
 
 void petri_compactor_init (PetriCompactor *self, PetriMarker *marker, PetriBitmap *starts);

@@ -18,7 +18,7 @@ typedef enum
 } PetriDestination;
 
 /* Told of each @slot that has been pointed at a survivor, and when copying by region also of every
- * other slot of a survivor that is not null. The slot may be a root, outside the heap. */
+ * other slot of a survivor that refers into the range. The slot may be a root, outside the heap. */
 typedef void (*PetriNoteSlotFunc) (PetriCopier *copier, PetriRef *slot, PetriRef value);
 
 /* What a collector specialises the loop by. */
@@ -48,6 +48,10 @@ typedef struct
   PetriWorker worker;
   PetriCopyBuffer buffers[PETRI_DESTINATION_COUNT];
   guint threshold; /* falls to 0 when there is no more room for survivors */
+  guint patience;  /* the streak of one class after which it tries a run */
+  guint streak;
+  guint64 last_header;
+
   guint64 bytes[PETRI_DESTINATION_COUNT][PETRI_MAX_AGE + 1]; /* by age before the copy */
   PetriStack stranded;
 } PetriCopyWorker;
@@ -60,7 +64,7 @@ struct PetriCopier
   GMutex source_lock;
 
   /* The collector sets these before begin (). */
-  PetriRefRange condemned;
+  PetriRefRange condemned;         /* by region: a range around them and all else worth noting */
   const guint8 *condemned_regions; /* by region: not zero at [ref >> region_shift], zero for null */
   guint region_shift;
   PetriBufferSource *sources[PETRI_DESTINATION_COUNT];

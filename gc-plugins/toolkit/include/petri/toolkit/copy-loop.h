@@ -1,115 +1,58 @@
 /* The copying loop, as a template that each collector specialises with its policy.
  *
- * Most of a copier's time goes in waiting for memory and in mispredicted branches. So slots wait in
- * a prefetch queue, and an ordinary object is sized, copied and scanned without a branch. That
- * order would scatter a tree or a list, so where objects of one class lie side by side the loop
- * follows them depth first instead, and they stay together. */
+ * Most of a copier's time goes in waiting for memory and in mispredicted branches. So slots are
+ * taken off the stack a batch ahead of their use, to be prefetched, and an ordinary object is
+ * sized, copied and scanned without a branch. That order would scatter a tree or a list, so on
+ * meeting one the loop hands over to the one in copy-run.h. */
 #pragma once
 
-#include <petri/toolkit/copier.h>
-#include <petri/toolkit/filter.h>
+#include <petri/toolkit/copy-run.h>
 
-/* Objects are copied in whole blocks of this size. The excess lands in the worker's own buffer. */
-#define PETRI_COPY_BLOCK 64
 #define PETRI_LARGEST_INLINE_COPY 1024
+#define PETRI_LONGEST_PATIENCE 1024
 
-/* A run starts after this many objects of one class, and ends at one that is not near the last. */
-#define PETRI_RUN_THRESHOLD 8
-#define PETRI_RUN_REACH (2048 / PETRI_OBJECT_ALIGNMENT)
-
-#define PETRI_COPY_HEADROOM ((gsize) (PETRI_SLICE_LENGTH + 1) * PETRI_FILTER_WIDTH)
-
-/* The loop's variables, which the compiler keeps in registers. */
+/* An array of numbers of which only the first block has been copied. */
 typedef struct
 {
-  PetriCopyPolicy policy;
-  gboolean vectors;
-  gboolean shared;
-  PetriCopier *copier;
-  PetriCopyWorker *worker;
-  const PetriShape *shapes;
-  PetriRefRange condemned;
-  guint64 *top; /* of the worker's stack */
-  gint budget;
-} PetriCopying;
+  char *to;
+  const char *from;
+  gsize size;
+} PetriTail;
 
+typedef struct
+{
+  PetriTail *tail; /* the next free one */
+  guint64 header;  /* of the last object copied */
+  guint streak;    /* how many before it had its class */
+} PetriCopyProgress;
+
+/* Copies what follows the first block, and nothing beyond the end. */
 PETRI_TEMPLATE void
-petri_copying_save_stack (PetriCopying *self)
+petri_copy_tail (PetriTail tail)
 {
-  self->worker->worker.stack.top = self->top;
-}
+  gsize last = tail.size - PETRI_COPY_BLOCK;
 
-PETRI_TEMPLATE void
-petri_copying_load_stack (PetriCopying *self)
-{
-  petri_stack_reserve (&self->worker->worker.stack, PETRI_COPY_HEADROOM);
-  self->top = self->worker->worker.stack.top;
-}
-
-PETRI_TEMPLATE gboolean
-petri_copying_has_slots (const PetriCopying *self)
-{
-  return self->top != self->worker->worker.stack.base;
-}
-
-PETRI_TEMPLATE gboolean
-petri_copying_is_condemned (const PetriCopying *self, PetriRef ref)
-{
-  return self->policy.by_region ? petri_copier_is_condemned (self->copier, TRUE, ref)
-                                : petri_ref_range_contains (self->condemned, ref);
+  if (tail.size > PETRI_LARGEST_INLINE_COPY)
+    {
+      memcpy (tail.to + PETRI_COPY_BLOCK, tail.from + PETRI_COPY_BLOCK, last);
+      return;
+    }
+  for (gsize done = PETRI_COPY_BLOCK; done < last; done += PETRI_COPY_BLOCK)
+    petri_copy_block (tail.to + done, tail.from + done);
+  petri_copy_block (tail.to + last, tail.from + last);
 }
 
 PETRI_TEMPLATE void
-petri_copying_update (const PetriCopying *self, PetriRef *slot, PetriRef value)
+petri_prefetch_tail (PetriTail tail)
 {
-  *slot = value;
-  if (self->policy.note_slot != NULL)
-    self->policy.note_slot (self->copier, slot, value);
+#pragma GCC unroll 4
+  for (gsize line = 2; line < 6; line++)
+    __builtin_prefetch (tail.from + MIN (line * PETRI_COPY_BLOCK, tail.size - 1));
 }
 
-PETRI_TEMPLATE void
-petri_copying_pass_over (const PetriCopying *self, PetriRef *slot, PetriRef value)
-{
-  if (self->policy.by_region && self->policy.note_slot != NULL && value != PETRI_NULL)
-    self->policy.note_slot (self->copier, slot, value);
-}
-
-PETRI_TEMPLATE void
-petri_copy_block (char *to, const char *from)
-{
-  typedef char Half __attribute__ ((vector_size (PETRI_COPY_BLOCK / 2), aligned (1)));
-
-  ((Half *) to)[0] = ((const Half *) from)[0];
-  ((Half *) to)[1] = ((const Half *) from)[1];
-}
-
-PETRI_TEMPLATE void
-petri_copy_blocks (char *to, const char *from, gsize size)
-{
-  petri_copy_block (to, from);
-  if (G_LIKELY (size <= PETRI_COPY_BLOCK))
-    return;
-  if (size > PETRI_LARGEST_INLINE_COPY)
-    memcpy (to, from, size);
-  else
-    for (gsize done = PETRI_COPY_BLOCK; done < size; done += PETRI_COPY_BLOCK)
-      petri_copy_block (to + done, from + done);
-}
-
-/* Replaces the @header of @object with @forwarded, unless another worker came first. */
-PETRI_TEMPLATE gboolean
-petri_object_claim (PetriObject *object, guint64 header, guint64 forwarded, gboolean shared)
-{
-  if (shared)
-    return __atomic_compare_exchange_n (&object->header, &header, forwarded, FALSE,
-                                        __ATOMIC_RELAXED, __ATOMIC_RELAXED);
-  object->header = forwarded;
-  return TRUE;
-}
-
-/* Returns the copy of @object, or NULL if another worker came first. */
+/* Returns the copy of @object's first block, or NULL if another worker came first. */
 PETRI_TEMPLATE PetriObject *
-petri_copying_evacuate (PetriCopying *self, PetriObject *object, guint64 header, gsize size)
+petri_copying_evacuate (PetriCopying *self, PetriObject *object, guint64 header, gsize *size)
 {
   PetriCopyWorker *worker = self->worker;
   guint age = petri_header_get_age (header);
@@ -118,205 +61,179 @@ petri_copying_evacuate (PetriCopying *self, PetriObject *object, guint64 header,
   PetriObject *copy = (PetriObject *) buffer->cursor;
   PetriRef ref = petri_object_get_direct_ref (copy);
 
-  if (G_UNLIKELY ((guintptr) copy + size > (guintptr) buffer->fast_limit))
-    return petri_copier_evacuate_slowly (self->copier, worker, object, header, size);
+  if (G_UNLIKELY ((guintptr) copy + *size > (guintptr) buffer->fast_limit))
+    {
+      copy = petri_copier_evacuate_slowly (self->copier, worker, object, header, *size);
+      *size = 0; /* nothing is left to copy */
+      return copy;
+    }
 
-  guint64 forwarded = petri_header_forwarded_to (header, ref);
-  if (self->shared && !petri_object_claim (object, header, forwarded, TRUE))
+  petri_copy_block ((char *) copy, (const char *) object);
+  if (!petri_object_claim (object, header, petri_header_forwarded_to (header, ref), self->shared))
     return NULL;
-  buffer->cursor = (char *) copy + size;
-  petri_copy_blocks ((char *) copy, (const char *) object, size);
-  if (!self->shared)
-    object->header = forwarded;
+  buffer->cursor = (char *) copy + *size;
   copy->header = header + (stays_young << PETRI_HEADER_AGE_SHIFT);
-  worker->bytes[PETRI_TO_OLD - stays_young][age] += size;
+  worker->bytes[PETRI_TO_OLD - stays_young][age] += *size;
   if (self->policy.records_starts)
     petri_bitmap_set (&self->copier->starts, ref);
   return copy;
 }
 
-/* Whether an object's slots are all among its first eight words. */
-PETRI_TEMPLATE gboolean
-petri_shape_is_plain (PetriShape shape)
-{
-  return (shape.flags | shape.reference_map >> PETRI_FILTER_WIDTH) == 0;
-}
-
+/* Finishes the @copy of @object, or leaves its tail for later, and pushes its condemned slots. */
 PETRI_TEMPLATE void
-petri_copying_scan (PetriCopying *self, const PetriObject *original, PetriObject *copy,
+petri_copying_scan (PetriCopying *self, PetriCopyProgress *progress, PetriTail object,
                     PetriShape shape)
 {
-  const PetriRef *values = petri_object_get_slot (original, PETRI_FIELDS_OFFSET);
-  PetriRef *slots = petri_object_get_slot (copy, PETRI_FIELDS_OFFSET);
-  guint mask = 0;
+  guint is_long = object.size > PETRI_COPY_BLOCK;
 
-  if (G_UNLIKELY (!petri_shape_is_plain (shape)))
+  if (G_UNLIKELY (
+          shape.flags
+          | (shape.reference_map & (is_long ? G_MAXUINT32 : G_MAXUINT32 << PETRI_FILTER_WIDTH))))
     {
+      if (is_long)
+        petri_copy_tail (object);
       petri_copying_save_stack (self);
-      petri_copier_scan_slowly (self->copier, &self->worker->worker, copy);
+      petri_copier_scan_slowly (self->copier, &self->worker->worker, (PetriObject *) object.to);
       petri_copying_load_stack (self);
       return;
     }
+  *progress->tail = object;
+  progress->tail += is_long;
 
-  if (!self->policy.by_region)
-    mask = petri_filter_slots (values, shape.reference_map, self->condemned, self->vectors);
-  else
-    for (guint map = shape.reference_map; map != 0; map &= map - 1)
-      {
-        guint index = (guint) __builtin_ctz (map);
-
-        if (petri_copying_is_condemned (self, values[index]))
-          mask |= 1u << index;
-        else
-          petri_copying_pass_over (self, slots + index, values[index]);
-      }
-  self->top = petri_push_slots (self->top, slots, mask, self->vectors);
-}
-
-/* Goes on depth first from the top of the stack, for as long as the objects are of the class @id
- * and each lies near the @last. Here branches are predictable, and let the processor run ahead.
- * Returns how many objects it copied. */
-PETRI_TEMPLATE gint
-petri_copying_follow_run (PetriCopying *self, PetriClassId id, PetriShape shape, PetriRef last)
-{
-  gsize size = petri_shape_get_size (shape, 0);
-  gint budget = self->budget;
-  PetriRef *slot = NULL;
-  PetriRef ref = PETRI_NULL;
-
-  for (; self->budget > 0; self->budget--)
-    {
-      if (slot == NULL)
-        {
-          if (!petri_copying_has_slots (self) || (self->top[-1] & PETRI_COPIER_ARRAY_TAG))
-            break;
-          slot = (PetriRef *) *--self->top;
-          ref = *slot;
-        }
-      if (ref - last + PETRI_RUN_REACH > 2 * PETRI_RUN_REACH
-          || (self->policy.by_region && !petri_copying_is_condemned (self, ref)))
-        break;
-
-      PetriObject *object = petri_direct_ref_get_object (ref);
-      guint64 header = petri_object_get_header (object);
-      if (petri_header_get_class_id (header) != id || petri_header_is_evacuated (header))
-        break;
-      PetriObject *copy = petri_copying_evacuate (self, object, header, size);
-      if (copy == NULL)
-        break;
-      petri_copying_update (self, slot, petri_object_get_direct_ref (copy));
-      last = ref;
-
-      /* The first condemned slot comes next, without a trip through the stack. */
-      slot = NULL;
-      for (guint map = shape.reference_map; map != 0;)
-        {
-          guint index = g_bit_storage (map) - 1;
-          gsize offset = PETRI_FIELDS_OFFSET + index * sizeof (PetriRef);
-          PetriRef value = *petri_object_get_slot (object, offset);
-
-          map ^= 1u << index;
-          if (!petri_copying_is_condemned (self, value))
-            {
-              petri_copying_pass_over (self, petri_object_get_slot (copy, offset), value);
-              continue;
-            }
-          if (slot != NULL)
-            *self->top++ = (guint64) slot;
-          slot = petri_object_get_slot (copy, offset);
-          ref = value;
-        }
-    }
-  if (slot != NULL)
-    *self->top++ = (guint64) slot;
-  return budget - self->budget;
+  guint mask = petri_filter_slots ((const PetriRef *) (object.from + PETRI_FIELDS_OFFSET),
+                                   shape.reference_map, self->condemned, self->vectors);
+  self->top = petri_push_slots (self->top, (PetriRef *) (object.to + PETRI_FIELDS_OFFSET), mask,
+                                self->vectors);
 }
 
 PETRI_TEMPLATE void
-petri_copying_fill_queue (PetriCopying *self, PetriPrefetchQueue *queue)
+petri_copying_trace_slot (PetriCopying *self, PetriCopyProgress *progress, const PetriShape *shapes,
+                          PetriRef *slot)
 {
-  while (petri_prefetch_queue_has_room (queue) && petri_copying_has_slots (self))
+  PetriRef ref = *slot;
+  PetriObject *object = petri_direct_ref_get_object (ref);
+
+  if (petri_copying_passes_over (self, slot, ref))
+    return;
+
+  guint64 header = petri_object_get_header (object);
+  PetriShape shape = shapes[petri_header_get_class_id (header)];
+  gsize size = petri_shape_get_size (shape, (guint32) petri_object_get_length (object));
+  PetriObject *copy = petri_header_is_evacuated (header)
+                          ? NULL
+                          : petri_copying_evacuate (self, object, header, &size);
+
+  if (copy == NULL)
+    {
+      petri_copying_update (self, slot,
+                            petri_header_get_survivor (petri_object_get_header (object), ref));
+      return;
+    }
+  petri_copying_update (self, slot, petri_object_get_direct_ref (copy));
+  petri_copying_scan (self, progress, (PetriTail){ (char *) copy, (const char *) object, size },
+                      shape);
+  progress->streak = (progress->streak + 1)
+                     & -(guint) (petri_header_get_class_id (header ^ progress->header) == 0);
+  progress->header = header;
+}
+
+PETRI_TEMPLATE void
+petri_copying_fetch_batch (PetriCopying *self, PetriBatch *batch)
+{
+  guint length = 0;
+
+  while (length < PETRI_BATCH_LENGTH && petri_copying_has_slots (self))
     {
       guint64 entry = *--self->top;
+      PetriRef *slot = (PetriRef *) entry;
 
-      if (G_LIKELY (!(entry & PETRI_COPIER_ARRAY_TAG)))
+      if (G_UNLIKELY (entry & PETRI_COPIER_ARRAY_TAG))
         {
-          petri_prefetch_queue_put (queue, entry,
-                                    petri_direct_ref_get_object (*(PetriRef *) entry));
-          continue;
+          petri_copying_save_stack (self);
+          petri_copier_continue_array (self->copier, &self->worker->worker, entry);
+          petri_copying_load_stack (self);
         }
-      petri_copying_save_stack (self);
-      petri_copier_continue_array (self->copier, &self->worker->worker, entry);
-      petri_copying_load_stack (self);
+      else if (!petri_copying_passes_over (self, slot, *slot))
+        {
+          petri_prefetch_object (petri_direct_ref_get_object (*slot));
+          batch->entries[length++] = entry;
+        }
     }
+  batch->length = length;
+}
+
+/* Runs that lead nowhere make the worker slower to try another. Returns the run's length. */
+PETRI_TEMPLATE gint
+petri_copying_try_run (PetriCopying *self, PetriCopyProgress *progress, PetriBatch *waiting,
+                       PetriRunFunc follow_run)
+{
+  PetriCopyWorker *worker = self->worker;
+
+  petri_copying_save_stack (self);
+  petri_batch_return (waiting, &worker->worker.stack);
+  gint length = follow_run (worker, self->copier, progress->header);
+  petri_copying_load_stack (self);
+
+  worker->patience = length >= PETRI_RUN_THRESHOLD
+                         ? PETRI_RUN_THRESHOLD
+                         : MIN (2 * worker->patience, PETRI_LONGEST_PATIENCE);
+  progress->streak = length >= PETRI_RUN_THRESHOLD ? PETRI_RUN_THRESHOLD : 0;
+  return length;
 }
 
 PETRI_TEMPLATE gsize
-petri_copy_slice (PetriTracer *tracer, PetriWorker *worker, PetriCopyPolicy policy,
-                  gboolean vectors, gboolean shared)
+petri_copy_slice (PetriCopying self, PetriRunFunc follow_run)
 {
-  PetriCopier *copier = (PetriCopier *) tracer;
-  PetriCopying self = { .policy = policy,
-                        .vectors = vectors,
-                        .shared = shared,
-                        .copier = copier,
-                        .worker = (PetriCopyWorker *) worker,
-                        .shapes = tracer->host->shapes->shapes,
-                        .condemned = copier->condemned,
-                        .budget = PETRI_SLICE_LENGTH };
-  guint64 entries[PETRI_QUEUE_DEPTH];
-  PetriPrefetchQueue queue = { entries };
-  PetriClassId last_id = 0;
-  guint streak = 0;
+  const PetriShape *shapes = self.copier->tracer.host->shapes->shapes;
+  PetriBatch batches[2];
+  PetriBatch *waiting = &batches[0];
+  PetriTail tails[PETRI_BATCH_LENGTH + 1];
+  PetriCopyProgress progress = { tails, self.worker->last_header, self.worker->streak };
+  gint budget = PETRI_SLICE_LENGTH;
 
-  petri_copying_load_stack (&self);
-  for (; self.budget > 0; self.budget--)
+  for (waiting->length = 0; budget > 0;)
     {
-      petri_copying_fill_queue (&self, &queue);
-      if (petri_prefetch_queue_is_empty (&queue))
+      if (G_UNLIKELY (progress.streak >= self.worker->patience)
+          && (budget -= petri_copying_try_run (&self, &progress, waiting, follow_run)) <= 0)
         break;
 
-      PetriRef *slot = (PetriRef *) petri_prefetch_queue_get (&queue);
-      PetriRef ref = *slot;
-      if (policy.by_region && !petri_copying_is_condemned (&self, ref))
-        {
-          petri_copying_pass_over (&self, slot, ref);
-          continue;
-        }
+      PetriBatch *batch = waiting;
+      waiting = &batches[batch == &batches[0]];
+      petri_copying_fetch_batch (&self, waiting);
+      if (batch->length + waiting->length == 0)
+        break;
 
-      PetriObject *object = petri_direct_ref_get_object (ref);
-      guint64 header = petri_object_get_header (object);
-      PetriClassId id = petri_header_get_class_id (header);
-      PetriShape shape = self.shapes[id];
-      gsize size = petri_shape_get_size (shape, (guint32) petri_object_get_length (object));
-      PetriObject *copy = petri_header_is_evacuated (header)
-                              ? NULL
-                              : petri_copying_evacuate (&self, object, header, size);
-      if (copy == NULL)
-        {
-          petri_copying_update (&self, slot,
-                                petri_header_get_survivor (petri_object_get_header (object), ref));
-          continue;
-        }
-      petri_copying_update (&self, slot, petri_object_get_direct_ref (copy));
-      petri_copying_scan (&self, object, copy, shape);
-
-      streak = (streak + 1) & -(guint) (id == last_id);
-      last_id = id;
-      if (G_UNLIKELY (streak >= PETRI_RUN_THRESHOLD)
-          && (!petri_shape_is_plain (shape) || shape.reference_map == 0
-              || petri_copying_follow_run (&self, id, shape, ref) == 0))
-        streak = 0;
+      for (const PetriTail *tail = tails; tail < progress.tail; tail++)
+        petri_copy_tail (*tail);
+      progress.tail = tails;
+      for (const guint64 *entry = batch->entries, *end = entry + batch->length; entry < end;
+           entry++)
+        petri_copying_trace_slot (&self, &progress, shapes, (PetriRef *) *entry);
+      for (const PetriTail *tail = tails; tail < progress.tail; tail++)
+        petri_prefetch_tail (*tail);
+      budget -= (gint) batch->length;
     }
+  for (const PetriTail *tail = tails; tail < progress.tail; tail++)
+    petri_copy_tail (*tail);
   petri_copying_save_stack (&self);
-  petri_prefetch_queue_return (&queue, &worker->stack);
-  return (gsize) (PETRI_SLICE_LENGTH - self.budget) * PETRI_TYPICAL_OBJECT_SIZE;
+  petri_batch_return (waiting, &self.worker->worker.stack);
+  self.worker->last_header = progress.header;
+  self.worker->streak = progress.streak;
+  return (gsize) (PETRI_SLICE_LENGTH - budget) * PETRI_TYPICAL_OBJECT_SIZE;
 }
 
-#define PETRI_DEFINE_COPY_SLICE(name, attributes, policy, vectors, shared) \
-  attributes static gsize name (PetriTracer *tracer, PetriWorker *worker)  \
-  {                                                                        \
-    return petri_copy_slice (tracer, worker, policy, vectors, shared);     \
+#define PETRI_DEFINE_COPY_SLICE(name, attributes, policy, vectors, shared)                         \
+  attributes __attribute__ ((noinline)) static gint name##_run (                                   \
+      PetriCopyWorker *worker, PetriCopier *copier, guint64 header)                                \
+  {                                                                                                \
+    return petri_copy_run (petri_copying_start (worker, copier, policy, vectors, shared), header); \
+  }                                                                                                \
+  attributes static gsize name (PetriTracer *tracer, PetriWorker *worker)                          \
+  {                                                                                                \
+    return petri_copy_slice (petri_copying_start ((PetriCopyWorker *) worker,                      \
+                                                  (PetriCopier *) tracer, policy, vectors,         \
+                                                  shared),                                         \
+                             name##_run);                                                          \
   }
 
 /* Defines the PetriCopyLoop @name. The other arguments initialise its PetriCopyPolicy. */

@@ -45,6 +45,7 @@ struct PetriGenerational
   gsize initial_young_size;
   gsize maximum_young_size;
   gsize largest_young_object;
+  gboolean has_chosen_size; /* the user gave heap.initial-size */
   gboolean is_eden_clogged; /* the last full collection could not empty it */
   PetriAverage promoted;    /* bytes in a young collection */
   PetriAverage survived;    /* bytes that stay young */

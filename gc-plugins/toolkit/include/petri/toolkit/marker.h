@@ -1,23 +1,18 @@
 /* Marks what is reachable in a side bitmap: in a pause on a gang, or in slices beside the program.
  *
- * An object that waits to be scanned has the bit of its first word. A scanned one has the bits of
- * all its words, so the gaps in the bitmap are exactly the free memory. Marking an object keeps its
- * class. The work stacks hold references. */
+ * Marking an object keeps its class. The work stacks hold references. */
 #pragma once
 
 #include <petri/toolkit/bitmap.h>
 #include <petri/toolkit/tracer.h>
 
-/* The heap can be parsed from any multiple of this, with the help of the overhangs. */
-#define PETRI_CHUNK_SHIFT 15
-#define PETRI_CHUNK_SIZE ((gsize) 1 << PETRI_CHUNK_SHIFT)
-
 typedef struct
 {
   PetriTracer tracer;
   PetriRange heap;
-  PetriBitmap marks;
-  guint32 *overhangs; /* by chunk: how many more words a marked object that began earlier has */
+  gboolean has_vectors;
+  PetriBitmap reached; /* the first word of each object that has been reached */
+  PetriBitmap marks;   /* every word of each that has been scanned: the gaps are the free memory */
   guint8 *kept_classes;
   PetriClassId class_limit; /* above every kept class */
 
@@ -41,7 +36,7 @@ void petri_marker_restrict (PetriMarker *self, PetriRange scope, const PetriRef 
 /* Starts a trace: forgets the kept classes and any unfinished work, but not the marks. */
 void petri_marker_begin (PetriMarker *self);
 
-/* Removes the marks of @range, which starts on a chunk. */
+/* Removes the marks of @range. */
 void petri_marker_unmark (PetriMarker *self, PetriRange range);
 
 /* A whole trace in a pause: begins, marks from the roots, settles weak things, unloads classes. */
@@ -65,18 +60,5 @@ gboolean petri_marker_step (PetriMarker *self);
 /* In a pause: finishes the trace, settles weak things and unloads classes. */
 void petri_marker_finish (PetriMarker *self, gboolean clear_soft);
 
-/* Marks @range as live without scanning it, as for objects born in a trace. Any thread may call. */
-void petri_marker_mark_range (PetriMarker *self, PetriRange range);
-
 /* As petri_marker_mark (), for a work source. */
 void petri_marker_mark_on (PetriMarker *self, PetriWorker *worker, PetriRef ref);
-
-/* The first marked object that starts at or after the chunk boundary @chunk. It may lie beyond
- * @end, or be @end when there is none. */
-static inline char *
-petri_marker_find_first_object (const PetriMarker *self, char *chunk, char *end)
-{
-  char *start = chunk + (gsize) self->overhangs[(gsize) chunk >> PETRI_CHUNK_SHIFT] * 8;
-
-  return start >= end ? start : petri_bitmap_find (&self->marks, (PetriRange){ start, end }, TRUE);
-}

@@ -73,47 +73,28 @@ void petri_tracer_drain (PetriTracer *self, PetriWorkSource *source);
 /* Exhausts @source without tracing anything, and leaves what it gave for a later drain. */
 void petri_tracer_gather (PetriTracer *self, PetriWorkSource *source);
 
-/* Between a stack and the loop that uses its entries, so that memory has time to answer. */
-#define PETRI_QUEUE_DEPTH 32
+/* Entries wait in a batch between a stack and the loop that uses them, so that memory has time to
+ * answer, and so that the loop does not depend on what it has just pushed. */
+#define PETRI_BATCH_LENGTH 32
 
 typedef struct
 {
-  guint64 *entries; /* PETRI_QUEUE_DEPTH of them */
-  guint head;
-  guint tail;
-} PetriPrefetchQueue;
+  guint length;
+  guint64 entries[PETRI_BATCH_LENGTH];
+} PetriBatch;
 
-static inline gboolean
-petri_prefetch_queue_has_room (const PetriPrefetchQueue *self)
-{
-  return self->tail - self->head < PETRI_QUEUE_DEPTH;
-}
-
-static inline gboolean
-petri_prefetch_queue_is_empty (const PetriPrefetchQueue *self)
-{
-  return self->tail == self->head;
-}
-
-/* Asks for the first 64 bytes of @object, which @entry will need. */
+/* Asks for the first 64 bytes of @object. */
 static inline void
-petri_prefetch_queue_put (PetriPrefetchQueue *self, guint64 entry, const PetriObject *object)
+petri_prefetch_object (const PetriObject *object)
 {
   __builtin_prefetch (object);
   __builtin_prefetch ((const char *) object + 63);
-  self->entries[self->tail++ % PETRI_QUEUE_DEPTH] = entry;
 }
 
-static inline guint64
-petri_prefetch_queue_get (PetriPrefetchQueue *self)
-{
-  return self->entries[self->head++ % PETRI_QUEUE_DEPTH];
-}
-
-/* Puts what is still waiting back on @stack, at the end of a slice. */
+/* Puts a batch that will not be used back on @stack. */
 static inline void
-petri_prefetch_queue_return (PetriPrefetchQueue *self, PetriStack *stack)
+petri_batch_return (PetriBatch *self, PetriStack *stack)
 {
-  while (!petri_prefetch_queue_is_empty (self))
-    petri_stack_push (stack, self->entries[--self->tail % PETRI_QUEUE_DEPTH]);
+  while (self->length > 0)
+    petri_stack_push (stack, self->entries[--self->length]);
 }
