@@ -2,10 +2,9 @@
  *
  * Invariant: no object ever moves, and below the top of the space every byte belongs to an object,
  * to a filler, or to the allocator. Every hole is a filler. */
+#include <petri/toolkit/holes.h>
 #include <petri/toolkit/single-space.h>
 
-/* Holes are kept in bins: bin N has those whose size has N binary digits. */
-#define BIN_COUNT 64
 #define SMALLEST_HOLE 16
 
 typedef struct
@@ -13,47 +12,25 @@ typedef struct
   PetriSingleSpace heap;
   PetriRangeSource source;
   GMutex lock;
-  GArray *bins[BIN_COUNT]; /* of PetriRange */
-  gsize free_bytes;        /* in holes */
+  PetriHoles holes;
 } MarkSweep;
 
 static void
 add_hole (MarkSweep *self, PetriRange hole)
 {
-  gsize size = petri_range_get_size (hole);
-
   petri_range_fill (hole);
-  if (size < SMALLEST_HOLE)
-    return;
-  g_array_append_val (self->bins[g_bit_storage (size)], hole);
-  self->free_bytes += size;
+  petri_holes_add (&self->holes, hole);
 }
 
-static PetriRange
-remove_hole (MarkSweep *self, GArray *bin, guint index)
-{
-  PetriRange hole = g_array_index (bin, PetriRange, index);
-
-  g_array_remove_index_fast (bin, index);
-  self->free_bytes -= petri_range_get_size (hole);
-  return hole;
-}
-
-/* Any hole of a higher bin will do. Searching the bin of @size itself is slow, so it comes last. */
+/* Searching among the holes that may just fit is slow, so it comes after the top of the space. */
 static PetriRange
 find_hole (MarkSweep *self, gsize size)
 {
-  GArray *bin = self->bins[g_bit_storage (size)];
+  PetriRange hole = petri_holes_take_small (&self->holes, size);
 
-  for (guint i = g_bit_storage (size - 1) + 1; i < BIN_COUNT; i++)
-    if (self->bins[i]->len > 0)
-      return remove_hole (self, self->bins[i], self->bins[i]->len - 1);
-  if (size <= petri_space_get_free (&self->heap.space))
-    return (PetriRange){ 0 };
-  for (guint i = bin->len; i-- > 0;)
-    if (petri_range_get_size (g_array_index (bin, PetriRange, i)) >= size)
-      return remove_hole (self, bin, i);
-  return (PetriRange){ 0 };
+  if (hole.start != NULL || size <= petri_space_get_free (&self->heap.space))
+    return hole;
+  return petri_holes_search (&self->holes, size);
 }
 
 static PetriRange
@@ -82,10 +59,7 @@ sweep (MarkSweep *self, PetriRange rest)
 {
   gsize largest = 0;
 
-  self->free_bytes = 0;
-  for (guint i = 0; i < BIN_COUNT; i++)
-    g_array_set_size (self->bins[i], 0);
-
+  petri_holes_reset (&self->holes);
   for (;;)
     {
       PetriRange gap = petri_bitmap_find_run (&self->heap.marker.marks, rest, FALSE);
@@ -117,9 +91,9 @@ collect (PetriPlan *plan, PetriCollection *collection)
 
   gboolean fits_in_hole = MAX (collection->needed, SMALLEST_HOLE) <= largest_hole;
   gboolean has_room =
-      petri_single_space_resize (heap, petri_space_get_used (&heap->space) - self->free_bytes,
+      petri_single_space_resize (heap, petri_space_get_used (&heap->space) - self->holes.bytes,
                                  fits_in_hole ? 0 : collection->needed);
-  self->source.capacity = petri_space_get_free (&heap->space) + self->free_bytes;
+  self->source.capacity = petri_space_get_free (&heap->space) + self->holes.bytes;
   return has_room;
 }
 
@@ -130,7 +104,7 @@ get_usage (PetriCollector *collector, PetriHeapUsage *usage)
 
   usage->space_count = 1;
   usage->spaces[0] = petri_space_get_usage (&self->heap.space, "heap", "Heap", PETRI_SPACE_WHOLE);
-  usage->spaces[0].used -= MIN (self->free_bytes, usage->spaces[0].used);
+  usage->spaces[0].used -= MIN (self->holes.bytes, usage->spaces[0].used);
 }
 
 static void
@@ -139,8 +113,7 @@ destroy (PetriCollector *collector)
   MarkSweep *self = (MarkSweep *) collector;
 
   petri_single_space_clear (&self->heap);
-  for (guint i = 0; i < BIN_COUNT; i++)
-    g_array_unref (self->bins[i]);
+  petri_holes_clear (&self->holes);
   g_mutex_clear (&self->lock);
   g_free (self);
 }
@@ -154,8 +127,7 @@ create (const PetriHost *host, GError **error)
   if (!petri_single_space_init (&self->heap, host, "Mark-Sweep", &self->source, error))
     return NULL;
   g_mutex_init (&self->lock);
-  for (guint i = 0; i < BIN_COUNT; i++)
-    self->bins[i] = g_array_new (FALSE, FALSE, sizeof (PetriRange));
+  self->holes.smallest = SMALLEST_HOLE;
   self->heap.plan.collect = collect;
   self->heap.plan.collector.get_usage = get_usage;
   self->heap.plan.collector.destroy = destroy;

@@ -6,9 +6,11 @@
  * Sizing has three goals, in this order: pauses within heap.pause-goal, collecting for no more of
  * the time than heap.time-ratio allows, and a small heap. */
 #include <petri/toolkit/generational.h>
+#include <petri/toolkit/tenuring.h>
 
-/* The survivor spaces grow only while at least this share of what waits in them dies there. */
-#define WORTHWHILE_DEATH_RATE 0.5
+/* The survivor spaces take between these shares of the young generation each. */
+#define SMALLEST_SURVIVOR_SHARE 32
+#define LARGEST_SURVIVOR_SHARE 4
 
 /* The overhead limit is reached after this many costly, fruitless full collections in a row. */
 #define FUTILE_COLLECTIONS 5
@@ -19,9 +21,9 @@ typedef struct
   gint64 last_end; /* of a collection */
   PetriAverage pause_time;
   PetriAverage young_pause_time;
-  PetriAverage running_time; /* between two collections */
-  PetriAverage death_rate;   /* among the objects in the survivor space */
-  gsize waiting_bytes;       /* in the survivor space before this collection */
+  PetriAverage running_time;    /* between two collections */
+  PetriAverage survivor_demand; /* bytes that were young enough to stay */
+  PetriMortality mortality;
   guint futile_collections;
 } Parallel;
 
@@ -80,42 +82,35 @@ choose_young_size (const Parallel *self)
   return chosen;
 }
 
-/* Room for survivors comes out of eden, and pays only if objects die while they wait in it. */
+/* Room for survivors comes out of eden, so they get what they need and no more. When they need more
+ * than they can have, most are promoted whatever they get. */
 static gsize
 choose_survivor_size (const Parallel *self, gsize young_size)
 {
   const PetriGenerational *generational = &self->generational;
-  const PetriCopier *copier = &generational->young.copier;
-  gsize least = petri_generational_get_survivor_size (generational, young_size);
-  gsize size = petri_space_get_capacity (generational->young.to);
+  gsize usual = petri_generational_get_survivor_size (generational, young_size);
+  gsize present = petri_space_get_capacity (generational->young.to);
+  gsize wanted = (gsize) (1.25 * petri_average_get_padded (&self->survivor_demand));
 
-  if (self->death_rate.mean < WORTHWHILE_DEATH_RATE)
-    size -= size / 4;
-  else if (copier->overflow_bytes > 0)
-    size += copier->overflow_bytes;
-  return CLAMP (size, least, petri_align_down (young_size / 3, PETRI_SPACE_ALIGNMENT));
+  if (get_host (self)->settings->is_set ("heap.survivor-ratio")
+      || wanted > young_size / LARGEST_SURVIVOR_SHARE)
+    return usual;
+  if (wanted <= present && present <= 2 * wanted && present <= young_size / LARGEST_SURVIVOR_SHARE)
+    return present;
+  return MAX (wanted, young_size / SMALLEST_SURVIVOR_SHARE);
 }
 
 static void
 adapt (Parallel *self)
 {
-  const PetriCopier *copier = &self->generational.young.copier;
-  double fresh_bytes = (double) copier->newborn_bytes;
-
-  if (self->waiting_bytes > 0)
-    petri_average_add (
-        &self->death_rate,
-        1 - ((double) copier->copied_bytes - fresh_bytes) / (double) self->waiting_bytes);
-
+  PetriCopier *copier = &self->generational.young.copier;
   gsize young_size = choose_young_size (self);
+
+  petri_average_add (&self->survivor_demand, (double) (copier->copied_bytes - copier->promoted_bytes
+                                                       + copier->overflow_bytes));
+  petri_adapt_tenuring (&self->mortality, copier);
   petri_generational_size_young (&self->generational, young_size,
                                  choose_survivor_size (self, young_size));
-}
-
-static void
-before_collection (PetriGenerational *generational, PetriCollection *collection)
-{
-  ((Parallel *) generational)->waiting_bytes = petri_space_get_used (generational->young.from);
 }
 
 static void
@@ -129,7 +124,10 @@ after_collection (PetriGenerational *generational, PetriCollection *collection)
   petri_average_add (&self->pause_time, (double) (now - pause->start_time));
   self->last_end = now;
   if (pause->kind != PETRI_PAUSE_YOUNG || pause->failure != NULL)
-    return;
+    {
+      petri_mortality_forget_survivors (&self->mortality);
+      return;
+    }
   petri_average_add (&self->young_pause_time, (double) (now - pause->start_time));
   if (generational->options.has_flexible_survivors)
     adapt (self);
@@ -190,7 +188,6 @@ create (const PetriHost *host, GError **error)
   if (self == NULL)
     return NULL;
   self->plan.collect = collect;
-  self->before_collection = before_collection;
   self->after_collection = after_collection;
   return &self->plan.collector;
 }

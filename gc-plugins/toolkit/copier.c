@@ -323,7 +323,7 @@ add_figures (PetriCopier *self, const PetriCopyWorker *worker)
 
       self->survivor_bytes[MIN (age + 1, PETRI_MAX_AGE)] += kept;
       self->copied_bytes += kept + promoted;
-      self->newborn_bytes += age == 0 ? kept + promoted : 0;
+      self->reached_bytes[age] += kept + promoted;
       self->promoted_bytes += promoted;
       self->overflow_bytes += age < self->threshold ? promoted : 0;
     }
@@ -333,7 +333,8 @@ void
 petri_copier_end (PetriCopier *self)
 {
   memset (self->survivor_bytes, 0, sizeof self->survivor_bytes);
-  self->copied_bytes = self->newborn_bytes = self->promoted_bytes = self->overflow_bytes = 0;
+  memset (self->reached_bytes, 0, sizeof self->reached_bytes);
+  self->copied_bytes = self->promoted_bytes = self->overflow_bytes = 0;
   petri_stack_clear (&self->stranded);
 
   for (guint i = 0; i < self->tracer.worker_count; i++)

@@ -94,12 +94,14 @@ petri_space_set_capacity (PetriSpace *self, gsize capacity)
   self->source.capacity = MIN (capacity, (gsize) (self->end - self->start));
   self->limit = self->start + self->source.capacity;
 
+  /* Only whole huge pages go, since one that has been split stays split. */
+  char *kept = (char *) petri_align_up ((gsize) self->limit, PETRI_HUGE_PAGE_SIZE);
   char *touched = MAX (self->untouched, self->backed);
-  if (touched > self->limit)
+  if (touched > kept)
     {
-      madvise (self->limit, (gsize) (touched - self->limit), MADV_DONTNEED);
-      self->untouched = MIN (self->untouched, self->limit);
-      self->backed = MIN (self->backed, self->limit);
+      madvise (kept, (gsize) (touched - kept), MADV_DONTNEED);
+      self->untouched = MIN (self->untouched, kept);
+      self->backed = MIN (self->backed, kept);
     }
 }
 

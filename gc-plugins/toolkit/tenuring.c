@@ -1,6 +1,15 @@
-/* The dynamic age rule. */
+/* The dynamic age rule, and a threshold learnt from how objects die. */
 #include <petri/toolkit/plan.h>
 #include <petri/toolkit/tenuring.h>
+
+/* One more round among the survivors must let this share die, to be worth its copying. */
+#define WORTHWHILE_DEATH_RATE 0.35
+
+/* How much an earlier collection counts against the one after it. */
+#define DECAY 0.5
+
+/* Ages past the threshold are not seen, so now and then objects wait for a round longer. */
+#define COLLECTIONS_PER_PROBE 8
 
 guint
 petri_get_max_tenuring_threshold (const PetriHost *host)
@@ -44,4 +53,31 @@ petri_review_tenuring (PetriCopier *copier, gsize survivor_capacity)
   copier->threshold = ages.threshold;
   if (host->wants_reports ())
     host->report (&(PetriReport){ .kind = PETRI_REPORT_AGES, .name = "ages", .ages = &ages });
+}
+
+void
+petri_adapt_tenuring (PetriMortality *self, PetriCopier *copier)
+{
+  guint threshold = 0;
+
+  for (guint age = 1; age <= PETRI_MAX_AGE; age++)
+    {
+      guint64 waited = self->waiting[age];
+
+      self->waited[age] = self->waited[age] * DECAY + (double) waited;
+      self->died[age] =
+          self->died[age] * DECAY + (double) (waited - MIN (copier->reached_bytes[age], waited));
+      self->waiting[age] = copier->survivor_bytes[age];
+    }
+  while (threshold < copier->threshold
+         && self->died[threshold + 1] >= WORTHWHILE_DEATH_RATE * self->waited[threshold + 1])
+    threshold++;
+  if (++self->collections % COLLECTIONS_PER_PROBE == 0 || threshold == copier->threshold)
+    threshold = MIN (threshold + 1, copier->threshold);
+  else
+    petri_report_decision (copier->tracer.host, "lower the tenuring threshold", 0,
+                           "only %.0f%% of the survivors of age %u have been dying",
+                           100 * self->died[threshold + 1] / self->waited[threshold + 1],
+                           threshold + 1);
+  copier->threshold = threshold;
 }

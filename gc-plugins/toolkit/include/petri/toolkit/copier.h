@@ -74,8 +74,9 @@ struct PetriCopier
 
   /* end () sets these. */
   guint64 survivor_bytes[PETRI_MAX_AGE + 1]; /* by new age */
+  guint64 reached_bytes[PETRI_MAX_AGE + 1];  /* survivors and promoted, by age before the copy */
   guint64 copied_bytes;
-  guint64 newborn_bytes; /* of those, copied for the first time */
+
   guint64 promoted_bytes;
   guint64 overflow_bytes; /* promoted early, for lack of room among the survivors */
   PetriStack stranded;    /* the objects for which there was no room at all, left where they were */
