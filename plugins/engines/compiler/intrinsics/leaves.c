@@ -55,9 +55,15 @@ petri_intrinsic_build_leaf (PetriParser *parser, PetriInvocation call, const Pet
       petri_emit_immediate (petri_parser_here (parser), PETRI_IR_ADD, thread, SLOTS_OFFSET);
   PetriNode *is_done = petri_parser_call_routine (parser, PETRI_IR_CALL_LEAF, routine, 3,
                                                   (PetriNode *[]){ thread, slots, slots });
-  petri_intrinsic_require (
-      parser, call,
-      (PetriTest){ PETRI_IF_NOT_EQUAL, is_done, petri_constant_int (parser->graph, 0) });
+  /* Not a guard, whose state would have the interpreter repeat work that may have been done. */
+  PetriPath done = petri_parser_branch (
+      parser, (PetriTest){ PETRI_IF_EQUAL, is_done, petri_constant_int (parser->graph, 0) },
+      PETRI_RARELY);
+  if (petri_parser_may_speculate (parser, PETRI_REASON_INTRINSIC))
+    petri_parser_deoptimise (parser, PETRI_REASON_INTRINSIC);
+  else
+    petri_parser_emit_call (parser, call, PETRI_DISPATCH_DIRECT);
+  parser->path = done;
   if (type == PETRI_TYPE_VOID)
     return petri_intrinsic_finish (parser, call, NULL);
 
