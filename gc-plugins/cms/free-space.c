@@ -164,7 +164,7 @@ petri_free_space_sweep_some (PetriFreeSpace *self)
   g_mutex_unlock (&self->lock);
 
   petri_marker_unmark (&heap->marker, stride);
-  heap->plan.host->count_work (SWEEP_STRIDE / 16);
+  heap->plan.host->count_work (SWEEP_STRIDE / 2);
   return stride.end < self->unswept.end;
 }
 

@@ -72,23 +72,58 @@ allocate_humongous (PetriG1 *self, PetriMutator *mutator, gsize size)
   return first->start;
 }
 
+/* When a compaction has left no region free, small objects still fit at the ends of old ones. A
+ * program needs a few to recover from an OutOfMemoryError. */
+static PetriRegion *
+find_last_room (PetriG1 *self, gsize size)
+{
+  PetriRegions *regions = &self->regions;
+
+  for (PetriRegion *region = regions->all; self->is_full && region < regions->all + regions->count;
+       region++)
+    if (region->role == PETRI_REGION_OLD
+        && petri_region_get_used (region) + size <= regions->region_size)
+      return region;
+  return NULL;
+}
+
+static gpointer
+allocate_in_last_room (PetriG1 *self, PetriMutator *mutator, gsize size)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->allocation_lock);
+  PetriRegion *region = find_last_room (self, size);
+
+  if (region == NULL)
+    return NULL;
+  petri_bitmap_set (&self->regions.starts, petri_address_get_ref (region->top));
+  region->top += size;
+  mutator->given_bytes += size;
+  return memset (region->top - size, 0, size);
+}
+
 static gpointer
 try_allocate (PetriPlan *plan, PetriMutator *mutator, gsize size)
 {
   PetriG1 *self = (PetriG1 *) plan;
   PetriAllocator *allocator = plan->collector.allocator;
 
-  return petri_regions_is_humongous (&self->regions, size)
-             ? allocate_humongous (self, mutator, size)
-             : allocator->allocate (allocator, mutator, size);
+  if (petri_regions_is_humongous (&self->regions, size))
+    return allocate_humongous (self, mutator, size);
+  return self->is_full ? allocate_in_last_room (self, mutator, size)
+                       : allocator->allocate (allocator, mutator, size);
 }
 
 gboolean
-petri_g1_has_room (PetriG1 *self, gsize size)
+petri_g1_reopen_eden (PetriG1 *self, gsize needed, gboolean has_compacted)
 {
-  return petri_regions_is_humongous (&self->regions, size)
-             ? find_humongous_room (self, size) != NULL
-             : self->policy.eden_allowance > 0;
+  self->eden = NULL;
+  self->eden_count = 0;
+  petri_g1_plan_eden (self);
+  self->is_full = has_compacted && self->policy.eden_allowance == 0;
+
+  if (petri_regions_is_humongous (&self->regions, needed))
+    return find_humongous_room (self, needed) != NULL;
+  return self->policy.eden_allowance > 0 || find_last_room (self, needed) != NULL;
 }
 
 gboolean

@@ -78,25 +78,16 @@ collect_full (PetriG1 *self, PetriCollection *collection)
 }
 
 static gboolean
-reopen_eden (PetriG1 *self, gsize needed)
-{
-  self->eden = NULL;
-  self->eden_count = 0;
-  petri_g1_plan_eden (self);
-  return petri_g1_has_room (self, needed);
-}
-
-static gboolean
 collect (PetriPlan *plan, PetriCollection *collection)
 {
   PetriG1 *self = (PetriG1 *) plan;
   gboolean has_room = FALSE;
 
   petri_background_suspend (&self->background);
-  if (!collection->whole_heap)
+  if (!collection->whole_heap && !self->is_full)
     {
       collect_young (self, collection);
-      has_room = reopen_eden (self, collection->needed);
+      has_room = petri_g1_reopen_eden (self, collection->needed, FALSE);
       if (!has_room)
         {
           petri_report_decision (plan->host, "full collection", collection->needed,
@@ -108,7 +99,7 @@ collect (PetriPlan *plan, PetriCollection *collection)
   if (!has_room)
     {
       collect_full (self, collection);
-      has_room = reopen_eden (self, collection->needed);
+      has_room = petri_g1_reopen_eden (self, collection->needed, TRUE);
     }
   petri_background_resume (&self->background, petri_g1_has_concurrent_work (self));
   return has_room;

@@ -84,6 +84,7 @@ struct PetriG1
   PetriRangeSource source;
   PetriRegion *eden;
   guint eden_count; /* regions taken since the last collection, humongous ones included */
+  gboolean is_full; /* the last compaction left no region free */
 
   PetriEvacuation evacuation;
   PetriSnapshot snapshot;
@@ -97,7 +98,9 @@ struct PetriG1
 /* allocation.c */
 
 gboolean petri_g1_start_allocation (PetriG1 *self, const PetriHost *host, GError **error);
-gboolean petri_g1_has_room (PetriG1 *self, gsize size);
+
+/* At the end of a collection. Returns whether there is room for @needed bytes. */
+gboolean petri_g1_reopen_eden (PetriG1 *self, gsize needed, gboolean has_compacted);
 
 /* evacuation.c */
 

@@ -23,7 +23,8 @@ public class Surge {
                     kept.get(i)[size - 1] = (byte) i;
                 }
             } catch (OutOfMemoryError e) {
-                garbage = null;
+                kept = null;
+                continue;
             }
             for (int i = 0; i < kept.size(); i++) {
                 if (kept.get(i)[size - 1] != (byte) i) {
