@@ -35,7 +35,7 @@ class CompiledCodeTest(harness.TestCase):
         for scenario in scenarios.find(*groups):
             for options in [AT_ONCE, [*AT_ONCE, "-XX:compiler.stress=50"]]:
                 with self.subTest(scenario=scenario.name, options=options):
-                    self.assertEqual(scenario.check(*options), "")
+                    self.assertFalse(scenario.check(*options))
 
     def test_code_goes_with_its_class(self) -> None:
         output = self.run_program("Unloading", *SOON, "-XX:+PrintCompilation")

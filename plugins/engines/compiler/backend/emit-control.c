@@ -79,7 +79,9 @@ emit_guard (PetriEmitter *self)
 {
   PetriLabel failure = petri_assembler_new_label (self->assembler);
 
-  emit_stress (self);
+  /* An intrinsic's guard may follow work that is left undone only when the guard fails. */
+  if (self->instruction->node->trap.reason != PETRI_REASON_INTRINSIC)
+    emit_stress (self);
   petri_emit_comparison (self);
   branch_on (self, FALSE, failure);
   petri_emit_cold_start (self, failure);
