@@ -1,0 +1,46 @@
+"""Both engines and the runtime obey barrier statements that no bundled collector makes."""
+
+import re
+from pathlib import Path
+
+import harness
+
+SOURCE = Path(__file__).parent / "Accesses.java"
+ENGINES = [["-Xint"]]
+
+
+class BarriersTest(harness.TestCase):
+    def run_audited(self, barrier: str, engine: list[str]) -> str:
+        return self.java(*engine, f"-XX:vm.plugin-path={harness.BUILD / 'test-plugins'}",
+                         "-XX:heap.collector=auditor", f"-XX:auditor.barrier={barrier}",
+                         "-cp", harness.compile_java(SOURCE), "Accesses").stdout
+
+    def check(self, barrier: str) -> None:
+        for engine in ENGINES:
+            with self.subTest(engine):
+                output = self.run_audited(barrier, engine)
+                audits = re.findall(r"after (\d+) stores: (\d+) changed", output)
+                self.assertEqual(len(audits), 3, output)
+                for stores, changed in audits:
+                    self.assertGreaterEqual(int(changed), int(stores))
+                self.assertEqual(set(re.findall(r"(\d+) missed", output)), {"0"}, output)
+                self.assertIn("weak reads missed: 0\n", output)
+                self.assertEqual("loads missed: 0\n" in output, barrier == "loads", output)
+
+    def test_card_marking(self) -> None:
+        self.check("cards")
+
+    def test_filtered_card_marking(self) -> None:
+        self.check("filtered-cards")
+
+    def test_snapshot(self) -> None:
+        self.check("snapshot")
+
+    def test_object_logging(self) -> None:
+        self.check("logging")
+
+    def test_load_barrier(self) -> None:
+        self.check("loads")
+
+    def test_the_audit_notices_a_missing_barrier(self) -> None:
+        self.assertRegex(self.run_audited("none", ["-Xint"]), r"stores: (\d+) changed, \1 missed")

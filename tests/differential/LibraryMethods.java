@@ -1,0 +1,96 @@
+import java.math.BigInteger;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
+import java.nio.CharBuffer;
+import java.util.Arrays;
+import java.util.Random;
+import java.util.function.Supplier;
+
+/** Calls the methods that have leaf functions, with good and bad arguments, and prints checksums. */
+public class LibraryMethods {
+    static final double[] DOUBLES = {0, -0d, 1, -1, 0.5, -0.5, 2.5, 3, 1e300, Double.MIN_VALUE, Double.NaN,
+                                     Double.POSITIVE_INFINITY, Double.NEGATIVE_INFINITY};
+    static final Charset[] CHARSETS = {StandardCharsets.UTF_8, StandardCharsets.ISO_8859_1, StandardCharsets.US_ASCII};
+    static final Random RANDOM = new Random(1);
+    static long checksum;
+
+    static void note(Supplier<Object> call) {
+        Object result;
+        try {
+            result = call.get();
+        } catch (RuntimeException e) {
+            result = e.getClass().getName();
+        }
+        for (char c : Arrays.deepToString(new Object[] {result}).toCharArray()) checksum = checksum * 131 + c;
+    }
+
+    static int position() { return RANDOM.nextInt(20) == 0 ? Integer.MAX_VALUE : RANDOM.nextInt(44) - 2; }
+
+    static String text() {
+        char[] characters = new char[RANDOM.nextInt(RANDOM.nextBoolean() ? 4 : 50)];
+        char unusual = "b\u007f\u0080\u00ff\u0100\uff61".charAt(RANDOM.nextInt(6));
+        for (int i = 0; i < characters.length; i++) characters[i] = RANDOM.nextInt(16) == 0 ? unusual : 'a';
+        return new String(characters);
+    }
+
+    static void strings() {
+        String a = text();
+        String b = text();
+        Charset charset = CHARSETS[RANDOM.nextInt(CHARSETS.length)];
+
+        note(() -> new Object[] {a.length(), a.hashCode(), a.hashCode(), a.equals(b), a.equals(null), a.compareTo(b)});
+        note(() -> a.charAt(position()));
+        note(() -> new int[] {a.indexOf(b), a.indexOf(b, position()), a.indexOf(RANDOM.nextBoolean() ? 255 : 353, position())});
+        note(() -> new StringBuilder(a).append('\u0100').append(b).substring(position()));
+        note(() -> { char[] to = new char[40]; a.getChars(position(), position(), to, position() / 8); return to; });
+        note(() -> new String(a.getBytes(charset), position() / 8, position(), charset));
+        note(() -> charset.encode(CharBuffer.wrap(a.toCharArray())).array());
+        note(() -> Arrays.mismatch(a.toCharArray(), b.toCharArray()) + " " + Arrays.equals(a.toCharArray(), b.toCharArray()));
+    }
+
+    static Object array() {
+        switch (RANDOM.nextInt(6)) {
+            case 0: return RANDOM.ints(40).toArray();
+            case 1: return text().getBytes(StandardCharsets.UTF_8);
+            case 2: return text().split("b");
+            case 3: return new Object[] {"a", null, 3, "b", "c", "d", "e", "f"};
+            case 4: return new int[40][];
+            default: return RANDOM.nextBoolean() ? null : "no array";
+        }
+    }
+
+    static void arrays() {
+        Object from = array();
+        Object to = RANDOM.nextInt(4) == 0 ? from : array();
+        long value = RANDOM.nextBoolean() ? RANDOM.nextLong() : -RANDOM.nextInt(2);
+
+        note(() -> { System.arraycopy(from, position() / 8, to, position() / 8, position() / 4); return null; });
+        note(() -> to);
+        note(() -> { short[] a = new short[39]; Arrays.fill(a, position(), position(), (short) value); return a; });
+        note(() -> { float[] a = new float[7]; Arrays.fill(a, value); return a; });
+        note(() -> { long[] a = new long[39]; Arrays.fill(a, position(), position(), value); return a; });
+        note(() -> { boolean[] a = new boolean[9]; Arrays.fill(a, value < 0); return a; });
+    }
+
+    static void numbers() {
+        double x = DOUBLES[RANDOM.nextInt(DOUBLES.length)];
+        double y = DOUBLES[RANDOM.nextInt(DOUBLES.length)];
+        long bits = RANDOM.nextLong() >> RANDOM.nextInt(64) << RANDOM.nextInt(64);
+        BigInteger a = new BigInteger(RANDOM.nextInt(900), RANDOM);
+        BigInteger b = BigInteger.ONE.shiftLeft(RANDOM.nextInt(300) + 1).subtract(BigInteger.ONE);
+
+        note(() -> new double[] {Math.sqrt(x), Math.floor(x), Math.ceil(x), Math.rint(x), Math.fma(x, y, 1), Math.fma((float) x, 3f, (float) y)});
+        // These may differ between JVMs in the last place.
+        note(() -> new float[] {(float) Math.pow(x, y), (float) Math.log(x), (float) Math.exp(x), (float) Math.sin(x), (float) Math.cos(x), (float) Math.tan(x)});
+        note(() -> new long[] {Long.bitCount(bits), Long.reverseBytes(bits), Long.numberOfLeadingZeros(bits), Long.numberOfTrailingZeros(bits), Math.multiplyHigh(bits, ~bits)});
+        note(() -> new int[] {Integer.bitCount((int) bits), Integer.reverseBytes((int) bits), Integer.numberOfLeadingZeros((int) bits), Integer.numberOfTrailingZeros((int) bits)});
+        note(() -> new long[] {a.multiply(b).hashCode(), a.pow(2).hashCode(), a.modPow(BigInteger.valueOf(77), b).hashCode()});
+    }
+
+    public static void main(String[] args) {
+        for (Runnable group : new Runnable[] {LibraryMethods::strings, LibraryMethods::arrays, LibraryMethods::numbers}) {
+            for (int i = 0; i < Integer.parseInt(args[0]); i++) group.run();
+            System.out.println(checksum);
+        }
+    }
+}

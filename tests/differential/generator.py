@@ -1,0 +1,194 @@
+"""Writes a Java program from a seed. It always ends, and every JVM must give the same checksum.
+
+    python3 tests/differential/generator.py SEED > PSEED.java
+"""
+
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+from random import Random
+from string import Template
+from typing import Callable, Iterator
+
+from expressions import (ARRAYS, NUMBERS, SHORTEST_ARRAY, TYPES, Expressions, Method, Variable,
+                         get_member)
+
+SKELETON = Template((Path(__file__).parent / "Program.template").read_text())
+EXCEPTIONS = ["RuntimeException", "RuntimeException", "ArithmeticException", "Failure",
+              "IndexOutOfBoundsException", "NullPointerException | ClassCastException"]
+METHOD_BUDGET = 2500
+MOST_REPEATS = 200
+
+Lines = list[str]
+
+
+class Statements(Expressions):
+    names = 0
+    result = "int"
+    labels: tuple[str, ...] = ()
+
+    def new_name(self, prefix: str) -> str:
+        self.names += 1
+        return f"{prefix}{self.names}"
+
+    @contextmanager
+    def scope(self) -> Iterator[None]:
+        saved = len(self.variables), self.repeats, self.labels
+        yield
+        count, self.repeats, self.labels = saved
+        del self.variables[count:]
+
+    def block(self, depth: int, most: int = 3) -> Lines:
+        with self.scope():
+            return ["  " + line for _ in range(self.random.randint(1, most))
+                    for line in self.statement(depth - 1)]
+
+    def declaration(self, depth: int) -> Lines:
+        kind, name = self.random.choice(TYPES), self.new_name("v")
+        value = self.operation(kind, 1) if self.chance(0.5) else self.expression(kind, 2)
+        self.variables.append(Variable(name, kind))
+        return [f"{kind} {name} = {value};"]
+
+    def assign(self, depth: int) -> Lines:
+        return [self.assignment(self.random.choice(TYPES), self.random.randint(1, 3)) + ";"]
+
+    def observe(self, depth: int) -> Lines:
+        variable = self.random.choice(self.variables)
+        return [f"mix({variable.name});"]
+
+    def array_operation(self, depth: int) -> Lines:
+        kind = self.random.choice(ARRAYS)
+        overlap = "{index}" if self.chance(4 * self.risk) else "{int} & 3"
+        return [self.fill(self.random.choice([
+            f"System.arraycopy({{{kind}}}, {{int}} & 3, {{{kind}}}, {overlap}, {{int}} & 3);",
+            f"Arrays.fill({{{kind}}}, 1, {{index}} | 1, {{{kind[:-2]}}});"]), 1)]
+
+    def condition(self, depth: int) -> Lines:
+        lines = [f"if ({self.expression('boolean', 2)}) {{", *self.block(depth)]
+        if self.chance(0.5):
+            lines += ["} else {", *self.block(depth)]
+        return [*lines, "}"]
+
+    def leave(self, depth: int) -> Lines:
+        ways = [f"return {self.expression(self.result, 1)}", "throw FAILURE"]
+        ways += [f"{word} {label}" for label in self.labels for word in ("break", "continue")] * 2
+        return [f"if ({self.comparison(1)} && {self.comparison(1)}) {self.random.choice(ways)};"]
+
+    def loop(self, depth: int) -> Lines:
+        if self.repeats * 2 * SHORTEST_ARRAY > MOST_REPEATS:
+            return self.assign(depth)
+        if self.chance(0.25):
+            return self.array_loop(depth)
+        name, label, step = self.new_name("i"), self.new_name("loop"), self.random.randint(1, 3)
+        limit = self.random.choice([str(self.random.randint(1, 12)), "(input & 7)", "input % 11"])
+        head, tail = self.random.choice([
+            (f"for (int {name} = 0; {name} < {limit}; {name}++) {{", "}"),
+            (f"for (int {name} = {limit}; {name} >= 0; {name} -= {step}) {{", "}"),
+            (f"for (int {name} = -1; {name} <= {limit}; {name} += {step}) {{", "}"),
+            (f"for (int {name} = 0x7fffffff - {limit}; {name} > 0; {name} += {step}) {{", "}"),
+            (f"for (int {name} = 0x80000000 + {limit}; {name} < 0; {name}--) {{", "}"),
+            ("do {", f"}} while (++{name} < {limit});")])
+        with self.scope():
+            self.enter_loop(name, label)
+            lines = [f"{label}: {head}", *self.block(depth, 4), tail]
+        return [f"int {name} = 0;", *lines] if head == "do {" else lines
+
+    def array_loop(self, depth: int) -> Lines:
+        """The shape whose range checks a compiler removes, sometimes off by one."""
+        kind, array = self.random.choice(ARRAYS), self.new_name("v")
+        name, label = self.new_name("i"), self.new_name("loop")
+        lines = [f"{kind} {array} = {self.expression(kind, 1)};"]
+        bound = self.random.choice([f"{array}.length", f"{array}.length", "aInts.length",
+                                    f"{array}.length + input / 190"])
+        head = self.random.choice([f"int {name} = 0; {name} < {bound}; {name}++",
+                                   f"int {name} = {bound} - 1; {name} >= 0; {name}--"])
+        with self.scope():
+            self.enter_loop(name, label)
+            access = self.random.choice([f"mix({array}[{name}]);",
+                                         f"{array}[{name}] = {self.expression(kind[:-2], 2)};"])
+            return [*lines, f"{label}: for ({head}) {{", *self.block(depth, 2), "  " + access, "}"]
+
+    def enter_loop(self, counter: str, label: str) -> None:
+        self.variables.append(Variable(counter, "int", is_counter=True))
+        self.repeats *= SHORTEST_ARRAY
+        self.labels += (label,)
+
+    def switch(self, depth: int) -> Lines:
+        spread = self.random.choice([1, 1, 1000])
+        lines = [f"switch ({self.expression('int', 2)} % 6 * {spread}) {{"]
+        keys = self.random.sample(range(-3, 6), self.random.randint(1, 5))
+        for label in [*(f"case {key * spread}" for key in keys), "default"]:
+            end = "} break;" if self.chance(0.7) else "}"
+            lines += [f"{label}: {{", *self.block(depth, 2), end]
+        return [*lines, "}"]
+
+    def attempt(self, depth: int) -> Lines:
+        risk, name = self.risk, self.new_name("e")
+        self.risk = max(risk, 0.15)
+        lines = ["try {", *self.block(depth, 4)]
+        self.risk = risk
+        lines += [f"}} catch ({self.random.choice(EXCEPTIONS)} {name}) {{", f"  mix({name});",
+                  *self.block(depth - 1, 2)]
+        if self.chance(0.3):
+            lines += ["} finally {", *self.block(0, 2)]
+        return [*lines, "}"]
+
+    def lock(self, depth: int) -> Lines:
+        return [f"synchronized ({self.expression('Node', 1)}) {{", *self.block(depth), "}"]
+
+    def statement(self, depth: int) -> Lines:
+        kinds: list[tuple[Callable[[int], Lines], int]] = [
+            (self.declaration, 6), (self.assign, 12), (self.observe, 4), (self.leave, 1),
+            (self.array_operation, 1)]
+        if depth > 0 and self.cost < self.budget:
+            kinds += [(self.condition, 5), (self.loop, 6), (self.switch, 1), (self.attempt, 4),
+                      (self.lock, 1)]
+        makers, weights = zip(*kinds)
+        return self.random.choices(makers, weights)[0](depth)  # type: ignore[no-any-return]
+
+    def method(self, result: str, parameters: list[str]) -> Lines:
+        name = self.new_name("m")
+        self.variables = [Variable("input", "int", is_counter=True),
+                          *(Variable(self.new_name("p"), kind) for kind in parameters)]
+        self.result, self.cost, self.budget = result, 0, METHOD_BUDGET
+        signature = ", ".join(f"{each.kind} {each.name}" for each in self.variables)
+        depth = self.random.randint(0, 3)
+        body = [line for _ in range(self.random.randint(1, 3 + 2 * depth))
+                for line in self.statement(depth)]
+        body += [f"mix({each.name});" for each in self.variables[1:] if self.chance(0.5)]
+        body.append(f"return {self.expression(result, 2)};")
+        self.methods.append(Method(name, result, parameters, self.cost))
+        modifiers = "static synchronized" if self.chance(0.05) else "static"
+        head = f"{modifiers} {result} {name}({signature}) {{"
+        return [head, *("  " + line for line in body), "}"]
+
+    def checked_call(self, method: Method) -> str:
+        self.variables = [Variable("input", "int", is_counter=True)]
+        arguments = ["input", *(self.expression(kind, 2) for kind in method.parameters)]
+        return (f"try {{ mix({method.name}({', '.join(arguments)})); }}"
+                " catch (RuntimeException e) { mix(e); }")
+
+
+def generate(seed: int) -> str:
+    """The source of the class P<seed>."""
+    random = Random(seed)
+    writer = Statements(random, risk=random.choice([0, 0.005, 0.03]))
+    methods = [line for _ in range(random.randint(2, 6)) for line in writer.method(
+        random.choice(TYPES), random.choices(TYPES, k=random.choice([0, 1, 2, 3, 9])))]
+    scalars = sorted({*NUMBERS, "boolean"})
+
+    def declare(kind: str) -> str:
+        return f"{'volatile ' if writer.chance(0.1) else ''}{kind} {get_member(kind)}"
+
+    return SKELETON.substitute(
+        name=f"P{seed}",
+        fields=" ".join(f"{declare(kind)};" for kind in scalars),
+        statics="\n  ".join(f"static {declare(kind)} = {writer.constant(kind)};"
+                            for kind in scalars),
+        variety=random.choice([1, 2, 3]),
+        methods="\n  ".join(methods),
+        calls="\n    ".join(writer.checked_call(method) for method in list(writer.methods)))
+
+
+if __name__ == "__main__":
+    print(generate(int(sys.argv[1])))

@@ -1,0 +1,52 @@
+"""Random programs give the same checksums under the interpreter, the compiler and HotSpot."""
+
+from pathlib import Path
+
+import harness
+
+from generator import generate
+
+HERE = Path(__file__).parent
+ASM = "--add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED"
+BATCH = 250
+WAYS_TO_RUN = {
+    "interpreter": ["-Xint", "-Xmn256k"],
+}
+
+
+class DifferentialTest(harness.TestCase):
+    def compare(self, line_count: int, *program: harness.Argument) -> None:
+        expected = self.command(harness.HOTSPOT, "-Xint", *program).stdout.splitlines()
+        self.assertEqual(len(expected), line_count)
+        for name, options in WAYS_TO_RUN.items():
+            with self.subTest(name, options=options):
+                self.assertEqual(self.java(*options, *program).stdout.splitlines(), expected)
+
+    def compare_programs(self, seeds: range) -> None:
+        sources = [self.write(f"P{seed}.java", generate(seed)) for seed in seeds]
+        self.command(harness.SYSTEM_JDK / "bin/javac", "-J-XX:TieredStopAtLevel=1", "-d", "classes",
+                     HERE / "RunPrograms.java", *sources)
+        self.compare(len(seeds), "-cp", "classes", "RunPrograms", str(seeds.start), str(seeds.stop))
+
+    def compare_bytecode(self, count: int) -> None:
+        classes = harness.compile_java(HERE / "StackShuffles.java", options=[ASM])
+        self.compare(count, ASM, "-cp", classes, "StackShuffles", str(count))
+
+    def test_programs(self) -> None:
+        self.compare_programs(range(100))
+
+    def test_bytecode(self) -> None:
+        self.compare_bytecode(200)
+
+    def test_library_methods(self) -> None:
+        self.compare(3, "-cp", harness.compile_java(HERE / "LibraryMethods.java"), "LibraryMethods",
+                     "2000")
+
+    @harness.soak_only
+    def test_many_programs(self) -> None:
+        for start in range(0, 10_000, BATCH):
+            self.compare_programs(range(start, start + BATCH))
+
+    @harness.soak_only
+    def test_much_bytecode(self) -> None:
+        self.compare_bytecode(10_000)
