@@ -32,25 +32,11 @@ gboolean petri_unwind (PetriThread *thread, PetriPosition *top);
 
 PetriRef petri_instruction_new_multi_array (PetriThread *thread, PetriPosition position);
 
-/* Whether a class's initialisation can be taken for granted from now on, in @user. */
-static inline gboolean
-petri_class_is_ready_for (const PetriClass *self, const PetriMethod *user)
-{
-  return petri_class_is_initialised (self)
-         || (user->owner == self && strcmp (user->name, "<clinit>") == 0);
-}
-
 /* Whether the frame at @fp may make no call. */
 static inline gboolean
 petri_slot_stack_is_full (const PetriThread *thread, const PetriValue *fp)
 {
   return (gconstpointer) fp > thread->engine_words[PETRI_THREAD_WORD_SLOT_LIMIT];
-}
-
-static inline void
-petri_instruction_quicken (PetriInstruction *self, PetriOperation operation)
-{
-  __atomic_store_n (&self->handler, petri_handlers[operation], __ATOMIC_RELEASE);
 }
 
 /* What @call runs on an instance of @receiver; NULL or an abstract method if selection fails. */

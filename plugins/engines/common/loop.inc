@@ -9,6 +9,9 @@
 #define B (fp[pc->b])
 #define C (fp[pc->c])
 
+/* The field at @offset in @holder, where a handler has those two. */
+#define FIELD(type) (*(type *) petri_object_get_field (get_object (holder), offset))
+
 #define TRANSLATION (petri_frame_get_header (fp)->translation)
 
 #define DISPATCH goto *__atomic_load_n (&pc->handler, __ATOMIC_ACQUIRE)

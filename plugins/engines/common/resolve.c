@@ -1,36 +1,8 @@
-/* Resolves an instruction when it first runs, and quickens it: gives it a handler that does no more
- * than is needed from then on. While a class is being initialised, the instructions that use it
- * stay unresolved, since any other thread that comes to them must wait. */
-#include "loop.h"
-
-typedef struct
-{
-  PetriThread *thread;
-  PetriInstruction *instruction;
-  PetriMethod *method;
-  const guint8 *bytes; /* of the bytecode that it came from */
-  gboolean is_final;   /* it need not come here again */
-} Resolution;
+/* Resolves the instructions that name a constant, a field or a class. */
+#include "resolve.h"
 
 /* Each step returns the operation to run, or this after throwing. */
 #define FAILED PETRI_DO_DATA
-
-static gint32
-encode_root (const PetriRef *root)
-{
-  g_assert ((guintptr) root <= G_MAXINT32);
-  return (gint32) (guintptr) root;
-}
-
-static gboolean
-initialise (Resolution *self, PetriClass *klass)
-{
-  if (!petri_class_is_initialised (klass)
-      && !petri_class_initialise (self->thread, klass, petri_opcodes[self->bytes[0]].mnemonic))
-    return FALSE;
-  self->is_final = petri_class_is_ready_for (klass, self->method);
-  return TRUE;
-}
 
 static PetriOperation
 resolve_constant (Resolution *self, PetriOperation operation)
@@ -50,28 +22,6 @@ resolve_constant (Resolution *self, PetriOperation operation)
   self->instruction[1].constant =
       petri_read_primitive (petri_ref_get_field (*root, boxed->offset), boxed->type).j;
   return operation;
-}
-
-static PetriOperation
-choose_getter (const PetriField *field)
-{
-  switch (field->type)
-    {
-    case PETRI_TYPE_REFERENCE:
-      return petri_field_is_referent (field) ? PETRI_DO_GET_REFERENT : PETRI_DO_GET_REFERENCE;
-    case PETRI_TYPE_BOOLEAN:
-    case PETRI_TYPE_BYTE:
-      return PETRI_DO_GET_BYTE;
-    case PETRI_TYPE_CHAR:
-      return PETRI_DO_GET_CHAR;
-    case PETRI_TYPE_SHORT:
-      return PETRI_DO_GET_SHORT;
-    case PETRI_TYPE_INT:
-    case PETRI_TYPE_FLOAT:
-      return PETRI_DO_GET_INT;
-    default:
-      return PETRI_DO_GET_LONG;
-    }
 }
 
 static PetriOperation
@@ -187,16 +137,6 @@ resolve_class_use (Resolution *self, PetriOperation operation, const PetriValue 
   return operation == PETRI_DO_NEW ? resolve_new (self, klass) : operation;
 }
 
-static Resolution
-start_resolution (PetriThread *thread, PetriPosition position)
-{
-  PetriMethod *method = petri_position_get_translation (position)->method;
-  const guint8 *code = petri_method_get_code (method)->bytes;
-
-  return (Resolution){ thread, position.pc, method, code + petri_position_get_site (position).bci,
-                       .is_final = TRUE };
-}
-
 gconstpointer
 petri_instruction_resolve (PetriThread *thread, PetriPosition position)
 {
@@ -227,87 +167,4 @@ petri_instruction_new_multi_array (PetriThread *thread, PetriPosition position)
     lengths[i] = position.fp[position.pc->b + i].i;
   return petri_heap_new_multi_array (thread, petri_classes[position.pc->immediate], lengths,
                                      dimensions);
-}
-
-/* Calls. */
-
-static PetriMethod *
-select_target (Resolution *self, const PetriCall *call, const PetriValue *fp)
-{
-  if (call->kind == PETRI_CALL_STATIC)
-    return initialise (self, call->method->owner) ? call->method : NULL;
-
-  PetriRef receiver = fp[((PetriCallInstruction *) self->instruction)->arguments[0]].ref;
-  if (receiver == PETRI_NULL)
-    {
-      petri_throw_null_pointer (self->thread);
-      return NULL;
-    }
-
-  PetriClass *klass = petri_ref_get_class (receiver);
-  if (self->bytes[0] == PETRI_OP_INVOKEINTERFACE
-      && !petri_class_is_subtype (klass, call->named_class))
-    {
-      petri_throw_not_implemented (self->thread, klass, call->named_class);
-      return NULL;
-    }
-
-  PetriMethod *target = petri_call_select (call, klass);
-  if (target != NULL && !(target->access & PETRI_ACC_ABSTRACT))
-    return target;
-  petri_throw_selection_error (self->thread, klass, call->method);
-  return NULL;
-}
-
-static PetriOperation
-choose_call (Resolution *self, const PetriCall *call, PetriMethod *target)
-{
-  PetriCallInstruction *instruction = (PetriCallInstruction *) self->instruction;
-
-  if (call->kind == PETRI_CALL_INTERFACE && petri_class_is_interface (call->method->owner))
-    {
-      instruction->method = call->method;
-      instruction->head.immediate = (gint32) call->named_class->id;
-      return PETRI_DO_CALL_INTERFACE;
-    }
-  if (call->kind == PETRI_CALL_INTERFACE || self->bytes[0] == PETRI_OP_INVOKEINTERFACE)
-    {
-      instruction->resolved = call;
-      return PETRI_DO_CALL_CHECKED;
-    }
-
-  instruction->method = target;
-  if (call->kind == PETRI_CALL_VIRTUAL)
-    {
-      instruction->head.immediate = call->method->table_index;
-      return PETRI_DO_CALL_VIRTUAL;
-    }
-  if (call->appendix != NULL)
-    {
-      instruction->head.immediate = encode_root (call->appendix);
-      return PETRI_DO_CALL_WITH_APPENDIX;
-    }
-  return call->kind == PETRI_CALL_DIRECT ? PETRI_DO_CALL_DIRECT : PETRI_DO_CALL_STATIC;
-}
-
-PetriTranslation *
-petri_call_prepare (PetriThread *thread, PetriPosition position, const PetriRef **appendix)
-{
-  Resolution self = start_resolution (thread, position);
-  const PetriCall *call =
-      petri_resolve_call (thread, self.method, petri_position_get_site (position).bci);
-  PetriMethod *target = call != NULL ? select_target (&self, call, position.fp) : NULL;
-
-  if (target == NULL)
-    return NULL;
-  if (petri_slot_stack_is_full (thread, position.fp))
-    {
-      petri_throw_stack_overflow (thread);
-      return NULL;
-    }
-
-  if (self.is_final && position.pc->handler == petri_handlers[PETRI_DO_RESOLVE])
-    petri_instruction_quicken (position.pc, choose_call (&self, call, target));
-  *appendix = call->appendix;
-  return petri_method_get_translation (thread, target);
 }

@@ -37,8 +37,7 @@ typedef enum
   PETRI_FLOW_STOP,
 } PetriFlow;
 
-/* One unit of code. Resolving an instruction writes its other fields first and its handler last,
- * and threads that race to do so write the same. */
+/* One unit of code. Resolving an instruction writes its other fields first and its handler last. */
 typedef struct
 {
   gconstpointer handler;
@@ -54,8 +53,7 @@ typedef struct
         gint32 immediate;
       };
     };
-    guint32 cell; /* of the profile, for COUNT and COUNT_AND_JUMP */
-    PetriLeaf leaf;
+    guint32 cell;    /* of the profile, for COUNT and COUNT_AND_JUMP */
     gint64 constant; /* in the second unit of CONSTANT_WIDE */
   };
 } PetriInstruction;
@@ -73,7 +71,15 @@ typedef struct
     PetriMethod *method;
     const PetriCall *resolved; /* for CALL_CHECKED */
   };
-  guint16 arguments[PETRI_COPIED_ARGUMENTS];
+  union
+  {
+    guint16 arguments[PETRI_COPIED_ARGUMENTS];
+    struct
+    {
+      guint16 receiver;
+      guint16 offset; /* copying this slot, as if it were an argument, does no harm */
+    } getter;
+  };
 } PetriCallInstruction;
 
 /* PUT_VOLATILE keeps the field's type above its offset. */
@@ -119,6 +125,7 @@ struct PetriTranslation
 {
   PetriMethod *method; /* NULL in the frame that C code calls from */
   PetriProfile *profile;
+  const PetriLeafMethod *leaf;
   guint32 warmth;
 
   guint32 unit_count;
@@ -217,6 +224,13 @@ static inline guint
 petri_translation_get_map_words (const PetriTranslation *self)
 {
   return self->frame_size / 64U + 1;
+}
+
+/* A method that the compiler would rather inline must really run, to get a profile. */
+static inline gboolean
+petri_leaf_is_wanted (const PetriLeafMethod *leaf, gboolean is_profiled)
+{
+  return leaf != NULL && (leaf->suits_compiler || !is_profiled);
 }
 
 void petri_profiles_forget_classes (PetriClass *const *classes, gsize count);

@@ -17,7 +17,7 @@ find_row (PetriThread *thread, PetriMethod *method, const PetriCode *code, guint
       PetriClass *caught = petri_peek_class (method->owner, row->class_index);
       if (caught == NULL)
         {
-          g_auto (PetriScope) scope = petri_scope_open (thread);
+          G_GNUC_UNUSED g_auto (PetriScope) scope = petri_scope_open (thread);
           const PetriRef *exception = petri_handle_new (thread, petri_take_exception (thread));
 
           caught = petri_resolve_class (thread, method->owner, row->class_index);

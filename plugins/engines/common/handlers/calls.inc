@@ -16,6 +16,14 @@
   }                      \
   G_STMT_END
 
+#define SKIP_CALL           \
+  G_STMT_START              \
+  {                         \
+    pc += PETRI_CALL_UNITS; \
+    DISPATCH;               \
+  }                         \
+  G_STMT_END
+
 #define RETURN(value)                         \
   G_STMT_START                                \
   {                                           \
@@ -23,8 +31,7 @@
     pc = petri_frame_get_header (fp)->call;   \
     fp = petri_frame_get_header (fp)->caller; \
     A = returned;                             \
-    pc += PETRI_CALL_UNITS;                   \
-    DISPATCH;                                 \
+    SKIP_CALL;                                \
   }                                           \
   G_STMT_END
 
@@ -76,6 +83,51 @@ HANDLER (CALL_WITH_APPENDIX)
   POLL_AND_DISPATCH;
 }
 
+#define GETTER_HANDLERS(kind, value)                                                     \
+  HANDLER (CALL_VIRTUAL_##kind##_GETTER)                                                 \
+  {                                                                                      \
+    REQUIRE (RECEIVER != PETRI_NULL                                                      \
+                 && get_class (RECEIVER)->vtable[pc->immediate] == as_call (pc)->method, \
+             do_CALL_VIRTUAL);                                                           \
+  }                                                                                      \
+  HANDLER (CALL_##kind##_GETTER)                                                         \
+  {                                                                                      \
+    PetriRef holder = RECEIVER;                                                          \
+    gsize offset = as_call (pc)->getter.offset;                                          \
+    REQUIRE (holder != PETRI_NULL, null_pointer);                                        \
+    A = (value);                                                                         \
+    SKIP_CALL;                                                                           \
+  }
+
+GETTER_HANDLERS (BYTE, from_int (FIELD (gint8)));
+GETTER_HANDLERS (INT, from_int (FIELD (guint32)));
+GETTER_HANDLERS (LONG, from_long (FIELD (guint64)));
+GETTER_HANDLERS (REFERENCE, from_int (load_reference (thread, holder, offset)));
+
+HANDLER (CALL_EMPTY)
+{
+  REQUIRE (RECEIVER != PETRI_NULL, null_pointer);
+  SKIP_CALL;
+}
+
+HANDLER (CALL_DIRECT_LEAF)
+{
+  REQUIRE (RECEIVER != PETRI_NULL, null_pointer);
+}
+
+HANDLER (CALL_STATIC_LEAF)
+{
+  PetriTranslation *callee = petri_method_peek_translation (as_call (pc)->method);
+
+  REQUIRE (!petri_slot_stack_is_full (thread, fp), call_slowly);
+  PetriValue *frame = push_frame (fp, pc, callee);
+  if (G_LIKELY (callee->leaf->function (thread, frame, &A)))
+    SKIP_CALL;
+  fp = frame;
+  pc = callee->code;
+  POLL_AND_DISPATCH;
+}
+
 call_slowly:
 {
   const PetriRef *appendix = NULL;
@@ -114,7 +166,7 @@ HANDLER (RETURN_VOID)
 
 HANDLER (TRY_LEAF)
 {
-  if (pc->leaf (thread, fp, fp))
+  if (TRANSLATION->leaf->function (thread, fp, fp))
     RETURN (fp[0]);
   NEXT;
 }

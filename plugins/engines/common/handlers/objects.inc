@@ -19,8 +19,6 @@
     NEXT;                                        \
   }
 
-#define FIELD(type) (*(type *) petri_object_get_field (get_object (holder), offset))
-
 FIELD_HANDLER (GET_BYTE, A = from_int (FIELD (gint8)));
 FIELD_HANDLER (GET_CHAR, A = from_int (FIELD (guint16)));
 FIELD_HANDLER (GET_SHORT, A = from_int (FIELD (gint16)));

@@ -74,7 +74,7 @@ petri_translate_comparison_and_branch (PetriTranslator *self, guint8 opcode)
 {
   guint bci = self->next_bci;
   guint condition = (guint) self->code->bytes[bci] - PETRI_OP_IFEQ;
-  PetriType type = petri_opcodes[opcode].effect[0];
+  PetriType type = (guint8) petri_opcodes[opcode].effect[0];
 
   if (!petri_translator_can_fuse (self) || condition > NOT_GREATER)
     return FALSE;

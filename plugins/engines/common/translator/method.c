@@ -148,10 +148,9 @@ static void
 emit_prologue (PetriTranslator *self)
 {
   PetriMethod *method = self->method;
-  const PetriLeafMethod *leaf = petri_leaf_find (method);
 
-  if (leaf != NULL)
-    petri_emit (self, PETRI_DO_TRY_LEAF, 0, 0, 0)->leaf = leaf->function;
+  if (petri_leaf_is_wanted (self->leaf, self->is_counted))
+    petri_emit (self, PETRI_DO_TRY_LEAF, 0, 0, 0);
   if (self->is_counted)
     petri_emit (self, self->profile != NULL ? PETRI_DO_COUNT_INVOCATION : PETRI_DO_WARM_UP, 0, 0,
                 0);
@@ -210,6 +209,7 @@ finish (const PetriTranslator *self, guint body_start, guint frame_size)
   *result = (PetriTranslation){
     .method = self->method,
     .profile = self->profile,
+    .leaf = self->leaf,
     .unit_count = self->unit_count,
     .body_start = body_start,
     .local_count = code->max_locals,
@@ -240,6 +240,7 @@ petri_translation_new (PetriMethod *method, PetriTranslationKind kind)
   PetriTranslation *result = NULL;
 
   self.labels = g_new0 (PetriLabel, self.code->length + 1);
+  self.leaf = petri_leaf_find (method);
   find_blocks (&self);
   self.is_counted = petri_tier != NULL && code != NULL && !self.has_subroutines
                     && !(method->marks & PETRI_MARK_WATCHED);

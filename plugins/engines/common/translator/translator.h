@@ -54,7 +54,8 @@ typedef struct
   const PetriCode *code;
   PetriTranslationKind kind;
   PetriProfile *profile; /* NULL in a quick translation */
-  gboolean is_counted;   /* a compiler is listening, and may take this method */
+  const PetriLeafMethod *leaf;
+  gboolean is_counted; /* a compiler is listening, and may take this method */
   gboolean has_subroutines;
 
   guint bci;
