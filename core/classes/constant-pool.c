@@ -172,6 +172,13 @@ petri_pool_get_member (PetriClass *klass, guint index)
   return member;
 }
 
+const char *
+petri_pool_peek_descriptor (PetriClass *klass, guint index)
+{
+  const guint8 *name_and_type = get_body (klass, petri_read_u16 (get_body (klass, index) + 2));
+  return (const char *) get_body (klass, petri_read_u16 (name_and_type + 2)) + 2;
+}
+
 static const guint8 **
 index_bootstrap_methods (PetriClass *klass)
 {

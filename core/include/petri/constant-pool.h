@@ -48,6 +48,10 @@ typedef struct
 /* A field, method, NameAndType, MethodHandle, Dynamic or InvokeDynamic entry. */
 PetriMemberReference petri_pool_get_member (PetriClass *klass, guint index);
 
+/* The descriptor of a field, method, Dynamic or InvokeDynamic entry, as it lies in the class file:
+ * it has no terminator, and costs no symbol. */
+const char *petri_pool_peek_descriptor (PetriClass *klass, guint index);
+
 typedef struct
 {
   guint16 method_handle_index;

@@ -86,4 +86,8 @@ petri_entry_analyse (PetriEntry *request)
       && request->caller_loader->parent != NULL)
     request->breach = g_strdup_printf ("code of %s reaches down to %s, the context loader",
                                        request->caller_loader->name, request->loader->name);
+
+  /* A service's own requests would only say it again. */
+  for (guint i = 0; i < request->children->len && request->search == PETRI_SEARCH_SERVICE; i++)
+    g_clear_pointer (&((PetriEntry *) request->children->pdata[i])->breach, g_free);
 }

@@ -4,11 +4,13 @@
 #include <petri/bytecode.h>
 #include <petri/vm.h>
 
+#define SERVICE_LOADER "java/util/ServiceLoader"
+
 /* Code that only passes a request on. So does any class loader's. */
 static const char *const go_betweens[] = {
   "java/lang/Class",
   "java/lang/CompoundEnumeration",
-  "java/util/ServiceLoader",
+  SERVICE_LOADER,
   "java/net/URLClassLoader",
   "java/security/AccessController",
   "jdk/internal/loader/",
@@ -62,6 +64,8 @@ dup_method_name (const PetriMethod *method)
 static char *
 dup_reason (const Search *search)
 {
+  if (search->called != NULL && g_str_has_prefix (search->called->owner->name, SERVICE_LOADER))
+    return g_strdup ("java.util.ServiceLoader");
   if (search->called != NULL)
     return dup_method_name (search->called);
   if (search->caller.method == NULL || search->caller.bci < 0)

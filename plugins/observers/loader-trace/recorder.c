@@ -65,11 +65,21 @@ trace_loader (const PetriLoader *loader)
   return traced;
 }
 
+/* A class's source is usually a URL; a local one is shown as a path. */
+static char *
+dup_source (const PetriClass *klass)
+{
+  if (klass->source == NULL)
+    return NULL;
+
+  g_autofree char *path = g_filename_from_uri (klass->source, NULL, NULL);
+  return g_utf8_make_valid (path != NULL ? path : klass->source, -1);
+}
+
 static PetriOrigin
 get_origin (const PetriClass *klass)
 {
-  return (PetriOrigin){ trace_loader (klass->loader),
-                        klass->source != NULL ? g_utf8_make_valid (klass->source, -1) : NULL };
+  return (PetriOrigin){ trace_loader (klass->loader), dup_source (klass) };
 }
 
 /* A pattern may be for a class, a service, or a resource with dots for its slashes. */

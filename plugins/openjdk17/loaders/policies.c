@@ -41,7 +41,7 @@ petri_policies_start (GError **error)
   if (loaders != NULL && is_wanted ())
     {
       g_autofree char *jar =
-          g_build_filename (petri_registry_get_installation (), "lib/petri/loaders.jar", NULL);
+          g_build_filename (petri_registry_get_installation (), PETRI_POLICIES_JAR, NULL);
       petri_options_append_boot_path (jar);
     }
   return loaders != NULL;

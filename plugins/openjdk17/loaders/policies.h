@@ -3,6 +3,8 @@
 
 #include <petri/thread.h>
 
+#define PETRI_POLICIES_JAR "lib/petri/loaders.jar"
+
 gboolean petri_policies_start (GError **error);
 
 /* Makes the loaders, and sets the system and context loaders. */

@@ -3,6 +3,7 @@
 #include "watching.h"
 
 #include "openjdk17.h"
+#include "policies.h"
 
 #include <petri/class-events.h>
 
@@ -96,7 +97,11 @@ static char *
 describe_place (PetriThread *thread, PetriMethod *method, const PetriValue *arguments,
                 PetriLoader **loader)
 {
-  return dup_location (thread, get_field (thread, arguments[0].ref, "base"));
+  g_autofree char *place = dup_location (thread, get_field (thread, arguments[0].ref, "base"));
+
+  /* The VM's own jar is no part of the program's story. */
+  return place == NULL || g_str_has_suffix (place, PETRI_POLICIES_JAR) ? NULL
+                                                                       : g_steal_pointer (&place);
 }
 
 typedef struct
