@@ -30,7 +30,8 @@ from pathlib import Path
 import petri_build
 import petri_install
 
-FOLDERS = ["core", "gc-plugins", "loader-plugins", "plugins", "experiments", "tests", "docs"]
+FOLDERS = ["core", "gc-plugins", "loader-plugins", "plugins", "experiments", "tests", "docs",
+           "configs"]
 
 env = petri_build.create_environment(ARGUMENTS.get("SANITIZE", ""))
 Export("env")

@@ -154,7 +154,7 @@ def create_environment(sanitizer: str) -> Any:
         tools=["gcc", "gnulink", "ar", "as", "textfile"],
         ENV={name: value for name, value in os.environ.items()
              if name in ("PATH", "HOME", "TMPDIR") or name.startswith("CCACHE_")},
-        BUILD=f"#build/sanitize-{sanitizer}" if sanitizer else "#build",
+        BUILD=f"#build/sanitize-{sanitizer.replace(',', '-')}" if sanitizer else "#build",
         JDK=str(home), IMPLICIT_COMMAND_DEPENDENCIES=False)
     env.Replace(
         JAVAC=env.File(str(home / "bin/javac")), JAR=env.File(str(home / "bin/jar")),

@@ -103,6 +103,15 @@ petri_config_assign (PetriConfig *self, const char *name_equals_text, GError **e
   return TRUE;
 }
 
+void
+petri_config_remove (PetriConfig *self, const char *name)
+{
+  PetriConfigEntry *entry = g_hash_table_lookup (self->entries_by_name, name);
+  g_hash_table_remove (self->values, name);
+  g_hash_table_remove (self->entries_by_name, name);
+  g_ptr_array_remove (self->entries, entry);
+}
+
 const GPtrArray *
 petri_config_get_entries (const PetriConfig *self)
 {

@@ -16,7 +16,7 @@ petri_test_build_path (const char *name)
 guint
 petri_test_count_cases (guint quick)
 {
-  return g_getenv ("PETRI_SOAK") != NULL ? quick * SOAK_FACTOR : quick;
+  return g_strcmp0 (g_getenv ("PETRI_SOAK"), "1") == 0 ? quick * SOAK_FACTOR : quick;
 }
 
 static gboolean

@@ -41,6 +41,8 @@ void petri_config_set (PetriConfig *self, const char *name, const char *text, co
 gboolean petri_config_assign (PetriConfig *self, const char *name_equals_text, GError **error);
 gboolean petri_config_read_file (PetriConfig *self, const char *path, GError **error);
 
+void petri_config_remove (PetriConfig *self, const char *name);
+
 /* The PetriConfigEntries, in the order of their first mention. */
 const GPtrArray *petri_config_get_entries (const PetriConfig *self);
 

@@ -265,19 +265,28 @@ add_axis (PetriExperiment *self, const PetriConfigEntry *entry, GError **error)
   return TRUE;
 }
 
-/* The command line outranks the files, so what it sets is no longer varied. */
+/* The command line outranks the setups, and replaces the values of what is varied. */
 static void
 apply_command_line (PetriConfig *config)
 {
-  const GPtrArray *entries = petri_config_get_entries (config);
+  g_autoptr (PetriConfig) before = petri_config_copy (config);
+  const GPtrArray *entries = petri_config_get_entries (before);
+
   for (guint i = 0; i < entries->len; i++)
     {
       const PetriConfigEntry *entry = entries->pdata[i];
       const char *subject = petri_name_get_subject (entry->name);
-      const PetriConfigEntry *given =
-          subject != entry->name ? petri_config_find (config, subject) : NULL;
-      if (given != NULL && g_str_equal (given->origin, PETRI_COMMAND_LINE))
-        petri_config_set (config, entry->name, given->text, given->origin, NULL);
+      const PetriConfigEntry *given = petri_config_find (before, subject);
+      gboolean is_section = g_ascii_strcasecmp (entry->name, "workload") == 0
+                            || g_ascii_strcasecmp (entry->name, "setup") == 0;
+      if (given == NULL || !g_str_equal (given->origin, PETRI_COMMAND_LINE))
+        continue;
+
+      g_autofree char *name = g_strconcat (is_section ? "vary." : "", entry->name, NULL);
+      if (is_section || subject != entry->name)
+        petri_config_set (config, name, given->text, given->origin, NULL);
+      if (petri_name_after (name, "vary") != NULL)
+        petri_config_remove (config, subject);
     }
 }
 

@@ -15,7 +15,8 @@
   "^\\[" NUMBER "s\\].{0,40} GC\\([0-9]+\\) Pause (.{0,200}?)(?: " SIZES ")? " NUMBER "ms\r?$"
 
 /* 0.204: [GC (Allocation Failure)  900K->200K(2000K), 0.00125 secs] */
-#define LEGACY "^" NUMBER ": \\[((?:Full )?GC.{0,200}?)(?: " SIZES ")?, " NUMBER " secs\\]"
+#define LEGACY \
+  "^" NUMBER ": \\[((?:Full )?GC(?! concurrent).{0,200}?)(?: " SIZES ")?, " NUMBER " secs\\]\\s*$"
 
 enum
 {

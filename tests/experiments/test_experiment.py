@@ -1,0 +1,195 @@
+"""petri experiment and petri report."""
+
+import json
+import random
+import shutil
+import signal
+import time
+from html.parser import HTMLParser
+from xml.etree import ElementTree
+
+import harness
+from experiment_case import COUNTS, ExperimentCase
+
+
+class PlanTest(ExperimentCase):
+    def plan(self, *arguments):
+        return json.loads(self.conduct("--dry-run", "--json", *arguments).stdout)
+
+    def test_runs_are_interleaved_in_a_seeded_order(self):
+        self.define("[vary]\nvm.seed = 1..4\nHeap.Collector = Serial, PARNEW", runs=2)
+        plan = self.plan()
+        self.assertEqual([row["run"] for row in plan], [1] * 8 + [2] * 8)
+        self.assertEqual({row["heap.collector"] for row in plan}, {"serial", "parnew"})
+        self.assertEqual(plan, self.plan())
+        self.assertNotEqual(plan, self.plan("experiment.seed=2"))
+        self.assertEqual(len(self.plan("heap.collector=serial")), 8)
+        self.assertEqual(len(self.plan("vm.seed=7,8", "workload=h2,lru")), 16)
+        self.assertFalse((self.folder / "study/out").exists())
+
+    def test_mistakes_are_refused_with_their_line(self):
+        for text, message in [
+                ("[vary]\nheap.colector = serial", "did you mean heap.collector"),
+                ("[vary]\nheap.collector = serial, g2", "did you mean g1"),
+                ("[vary]\nworkload = tress", "did you mean trees"),
+                ("[vary]\nheap.size = 8m, 8 MB", "twice"),
+                ("[vary]\nvm.seed = 1..1000\nheap.workers = 1..200", "at most 100000 runs"),
+                ("[setup unused]\nheap.yung = 1m", "did you mean heap.young"),
+                ("baseline = nobody", "not a value in"),
+                ("warm-up = 1", "needs workload.program.iteration"),
+                ("[program]\noptions = -XX:+UseG9GC", "unrecognized option"),
+                ("[program]\nclass-path = absent.jar", "absent.jar does not exist"),
+                ("[vm]\njava = absent/java", "no java command")]:
+            with self.subTest(text):
+                self.define(text)
+                line = len(self.read("study/e.ini").splitlines())
+                self.assertRegex(self.conduct("--dry-run", status=2).stderr,
+                                 rf"\Astudy/e.ini:{line}: .*{message}.*\n\Z")
+
+    def test_shipped_experiments_are_valid(self):
+        for file in harness.ROOT.glob("experiments/*.ini"):
+            self.assertTrue(file.read_text().startswith("; "))
+            self.petri("experiment", file, "--dry-run", f"setup.hotspot.vm.java={harness.HOTSPOT}")
+
+
+class RunTest(ExperimentCase):
+    def test_each_outcome_has_its_status(self):
+        self.define("""[vary]
+            setup = fine, hungry, quiet, failing, stuck
+            [workload program]
+            expect = PASSED
+            [setup fine]
+            [setup hungry]
+            program.arguments = keep 64
+            [setup quiet]
+            program.arguments = quiet
+            [setup failing]
+            program.arguments = exit
+            [setup stuck]
+            program.arguments = wait .
+            experiment.timeout = 300ms""")
+        table = self.conduct(status=1).stdout
+        statuses = ["ok", "oom", "wrong-output", "failed", "timeout"]
+        self.assertEqual(self.column("status"), statuses)
+        self.assertGreater(int(self.rows()[0]["allocated_bytes"]), 20 << 20)
+        for status in statuses[1:]:
+            self.assertIn(f"1 {status}", table)
+            self.assertIn(f"1 {status}", self.read("study/out/figures/time.svg"))
+        self.assertIn("PASSED", self.petri("run", "study/out/runs/1-1/config.ini").stdout)
+
+    def test_hotspot_is_a_baseline_with_nothing_substituted(self):
+        self.define(f"""warm-up = 1
+            baseline = hotspot
+            [vary]
+            setup = petri, hotspot
+            heap.collector = serial, semispace
+            [setup petri]
+            vm.java = petri
+            [setup hotspot]
+            vm.java = {harness.HOTSPOT}
+            [workload program]
+            arguments = iterate
+            iteration = ^round over$""")
+        groups = json.loads(self.conduct("--json").stdout)
+        petri, _, hotspot, lacking = self.rows()
+        self.assertEqual((petri["full_collections"], hotspot["status"]), ("2", "ok"))
+        self.assertEqual((hotspot["copied_bytes"], lacking["status"]), ("", "unsupported"))
+        self.assertEqual(["wall_ratio" in group for group in groups], [True, False, False, False])
+        self.assertIn("-Xmx8m", self.read("study/out/runs/3-1/command.txt"))
+
+    def test_multiples_of_the_minimum_heap_are_the_same_for_all(self):
+        self.define("[vary]\nheap.collector = serial, semispace\nheap.size = 0.5x, 3x\n"
+                    "[program]\narguments = keep 8\noptions = -Da=b")
+        self.conduct()
+        sizes = [int(size) for size in self.column("heap_bytes")]
+        minimum = sizes[1] // 3
+        self.assertEqual(sizes, [minimum // 2, minimum * 3] * 2)
+        self.assertTrue(8 << 20 < minimum < 16 << 20)
+        self.assertEqual(self.column("status"), ["oom", "ok"] * 2)
+        self.assertIn(f"size = {minimum >> 20}m", self.read("study/out/lock.ini"))
+        self.assertNotIn("Finding", self.conduct().stderr)
+
+    def test_killed_at_random_points_it_resumes_to_the_same_counts(self):
+        self.define("[vary]\nheap.young = 1m, 2m, 3m\n[vm]\ndeterministic = true", runs=3)
+        self.petri("experiment", "study/e.ini", "--out", "whole")
+        dice = random.Random(1)
+        for ending in [signal.SIGKILL, signal.SIGINT, signal.SIGKILL]:
+            process = self.start()
+            process.stderr.readline()
+            time.sleep(dice.uniform(0, 0.2))
+            process.send_signal(ending)
+            process.wait()
+        with open(self.folder / "study/out/runs.csv", "a") as table:
+            table.write("1m,half a li")
+        self.conduct()
+
+        def counts(folder):
+            return [[row[name] for name in ["id", *COUNTS]] for row in self.rows(folder)]
+        self.assertEqual(counts("study/out"), counts("whole"))
+        self.assertEqual(set(self.column("pause_sum_ms")), {""})
+
+    def test_earlier_results_are_never_mixed_in_or_overwritten(self):
+        self.define("")
+        self.conduct()
+        before = self.read("study/out/runs.csv")
+        self.assertIn("heap.size was 8m and is now 9m",
+                      self.conduct("heap.size=9m", status=2).stderr)
+        self.write("study/classes/extra.txt", "")
+        self.assertIn("classes has changed", self.conduct(status=2).stderr)
+        self.assertEqual(self.read("study/out/runs.csv"), before)
+        self.assertIn("holds other files",
+                      self.petri("experiment", "study/e.ini", "--out", "study", status=2).stderr)
+
+    def test_odd_names_stay_text(self):
+        name = "=<script>a</script>, 'b' \"c\" $(touch made) `touch made` 100%s"
+        quoted = "'" + name.replace("'", "'\\''") + "'"
+        self.define(f"[vary]\nworkload = {quoted}\nheap.young = 1m, 2m\n"
+                    f"[workload {quoted}]\narguments = echo {quoted}")
+        self.conduct()
+        self.conduct()
+        self.assertEqual(self.column("workload"), ["'" + name] * 2)
+        self.assertIn(f"echo|{name}", self.read("study/out/runs/1-1/stdout.txt"))
+        self.assertEqual(list(self.folder.rglob("made")), [])
+
+        tags, texts = [], []
+        page = HTMLParser()
+        page.handle_starttag = lambda tag, attributes: tags.append(tag)
+        page.handle_data = texts.append
+        page.feed(self.read("study/out/report.html"))
+        self.assertNotIn("script", tags)
+        self.assertIn(name, texts)
+        picture = ElementTree.parse(self.folder / "study/out/figures/time.svg").getroot()
+        self.assertIn("<script>a</script>", "".join(picture.itertext()))
+
+
+class ReportTest(ExperimentCase):
+    def write_rows(self, times):
+        self.write("made/runs.csv", "heap.collector,run,status,wall_ms,pause_sum_ms\n" + "".join(
+            f"{name},{run},ok,{time},1\n" for name in times for run, time in enumerate(times[name])))
+
+    def test_a_difference_within_the_noise_is_marked(self):
+        self.write_rows({"a": [9, 10, 11], "b": [18, 20, 22], "c": [9, 10, 12]})
+        _, _, slower, alike = self.petri("report", "made").stdout.splitlines()[:4]
+        self.assertTrue(slower.endswith("2.00 (1.59 to 2.51)"), slower)
+        self.assertTrue(alike.endswith("within noise"), alike)
+        self.assertIn("2.22222222", self.read("made/figures/overhead.dat"))
+        self.assertTrue((self.folder / "made/figures/time.pdf").read_bytes().startswith(b"%PDF"))
+
+    def test_it_neither_runs_nor_follows_what_is_in_the_folder(self):
+        self.write_rows({"a": [1, 2]})
+        self.write("elsewhere/time.gp", "system 'touch made-by-script'")
+        self.write("elsewhere/page", "mine")
+        (self.folder / "made/figures").symlink_to("../elsewhere")
+        (self.folder / "made/report.html").symlink_to("../elsewhere/page")
+        shutil.copy(harness.BUILD / "lib/petri/plugins/serial.so", self.folder / "made/own.so")
+        self.write("made/lock.ini", "[vm]\nplugin-path = .\n[heap]\ncollector = own\n")
+        loaded = self.petri("report", "made", env={"LD_DEBUG": "files"}).stderr
+        self.assertNotIn("own.so", loaded)
+        self.assertEqual(list(self.folder.rglob("made-by-script")), [])
+        self.assertEqual(sorted(path.name for path in (self.folder / "elsewhere").iterdir()),
+                         ["page", "time.gp"])
+        self.assertEqual(self.read("elsewhere/page"), "mine")
+
+    def test_a_damaged_table_is_refused_with_its_line(self):
+        self.write_rows({"a": [1, "soon"]})
+        self.assertIn("runs.csv:3: expected a number", self.petri("report", "made", status=2).stderr)

@@ -1,0 +1,76 @@
+"""petri new, petri check, and the installation that they work from."""
+
+import re
+
+import harness
+
+
+class KitTest(harness.TestCase):
+    def build(self, kind, name, edit=lambda source: source):
+        self.petri("new", kind, name)
+        self.write(f"{name}/{name}.c", edit(self.read(f"{name}/{name}.c")))
+        self.assertNotIn("warning", self.command("scons", "-C", name).stderr)
+
+    def test_each_kind_builds_passes_and_runs(self):
+        for kind, sign in [("allocator", "Pause"), ("loader", "Pause"), ("observer", "pauses were")]:
+            with self.subTest(kind):
+                name = f"my-{kind}"
+                self.build(kind, name)
+                self.assertIn(f"{name} passes", self.petri("check", f"{name}/{name}.so").stdout)
+                result = self.petri("run", f"{name}/{name}.ini")
+                self.assertIn(sign, result.stdout + result.stderr)
+
+    def test_a_loader_that_never_looks_in_its_path_fails_the_check(self):
+        self.build("loader", "lazy", lambda source: source.replace("_ASK_SELF", "_ASK_PARENT"))
+        self.assertRegex(self.petri("check", "lazy/lazy.so", status=1).stdout,
+                         r"FAIL check.Lookups(?s:.*)To replay it")
+
+    def test_a_plugin_of_another_version_is_refused_in_one_line(self):
+        self.build("allocator", "old", lambda source: source.replace("PETRI_INTERFACE_VERSION", "0"))
+        message = r"\A.*old.so: built for plugin interface version 0.*rebuild it.*\n\Z"
+        self.assertRegex(self.petri("run", "old/old.ini", status=2).stderr, message)
+        self.assertRegex(self.java("-XX:Config=old/old.ini", "-version", status=1).stderr, message)
+
+    def test_bad_names_are_refused(self):
+        self.write("taken/notes.txt", "")
+        for name in ["../up", "a b", "9lives", "serial", "heap", "taken"]:
+            self.petri("new", "collector", name, status=2)
+        self.assertEqual([path.name for path in self.folder.rglob("*")], ["taken", "notes.txt"])
+
+    def test_a_moved_installation_builds_and_compares_a_collector(self):
+        self.command("scons", "-C", harness.ROOT, "install", f"PREFIX={self.folder}/first")
+        home = (self.folder / "first").rename(self.folder / "my petri")
+        petri = home / "bin/petri"
+        self.command(petri, "new", "collector", "mine")
+        self.command("scons", "-C", "mine")
+        self.command(petri, "check", "mine/mine.so")
+        self.command(petri, "experiment", "mine/compare.ini", "experiment.runs=1", "workload=lru")
+        self.assertRegex(self.read("results/compare/runs.csv"), r"g1,1,ok(?s:.*)mine,1,ok")
+        self.assertNotIn(str(harness.ROOT), self.read("results/compare/runs/1-1/command.txt"))
+        flags = self.command("pkg-config", "--cflags", "petri",
+                             env={"PKG_CONFIG_PATH": str(home / "lib/pkgconfig")})
+        self.assertIn("my\\ petri", flags.stdout)
+
+        (home / "jdk/lib/modules").unlink()
+        self.assertRegex(self.command(petri, "run", "mine/mine.ini", status=1).stderr,
+                         r"\AOpenJDK 17 is missing.*install openjdk-17-jdk-headless.*\n\Z")
+
+    def test_the_debian_package_runs_and_names_its_libraries(self):
+        self.command("scons", "-C", harness.ROOT, "deb")
+        package = max(harness.BUILD.glob("petri_*.deb"))
+        depends = self.command("dpkg-deb", "--field", package, "Depends").stdout
+        self.assertLessEqual({"libglib2.0-0", "libinih1", "libgsl27", "openjdk-17-jdk-headless"},
+                             set(re.split(r"[ ,\n]+", depends)))
+        self.command("dpkg-deb", "--extract", package, "root")
+        self.assertIn("Petri", self.command("root/usr/bin/petri-java", "-version").stderr)
+        self.assertIn("serial", self.command("root/usr/bin/petri", "plugins").stdout)
+
+    def test_completion_offers_commands_and_settings(self):
+        script = ('source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _petri; '
+                  'echo "${COMPREPLY[@]}"')
+        completion = harness.BUILD / "share/bash-completion/completions/petri"
+        for words, offered in [(["exp"], "experiment"), (["new", "c"], "collector"),
+                               (["run", "a.ini", "heap.coll"], "heap.collector="),
+                               (["experiment", "--dry"], "--dry-run")]:
+            result = self.command("bash", "-c", script, completion, harness.PETRI, *words)
+            self.assertEqual(result.stdout.strip(), offered)
