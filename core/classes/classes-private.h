@@ -130,6 +130,7 @@ gpointer petri_metadata_allocate (gsize size);
 void petri_metadata_count (PetriClass *klass, gssize bytes);
 void petri_metadata_count_class (gboolean is_loaded);
 void petri_metadata_count_loader (gssize bytes);
+void petri_metadata_forget_dead_strings (void);
 gboolean petri_metadata_make_room (PetriThread *thread, gsize bytes);
 
 /* Zeroed memory that lives as long as @self. Any thread may ask, and it cannot fail. */

@@ -228,4 +228,5 @@ petri_classes_unload_dead (void)
     announce_death (dead->pdata[i]);
   g_ptr_array_set_size (dead, 0);
   petri_loaders_free_dead ();
+  petri_metadata_forget_dead_strings ();
 }

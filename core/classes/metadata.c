@@ -9,12 +9,18 @@ typedef struct PetriChunk
   char bytes[];
 } PetriChunk;
 
+typedef struct
+{
+  PetriRef *root;
+  gsize bytes;
+} CountedString;
+
 #define CHUNK_SIZE 512
 #define PERMGEN_DEFAULT_SIZE ((gsize) 82 << 20)
 
 static GMutex lock;
 static PetriMetadataUsage usage;
-static gboolean counts_strings;
+static GArray *strings; /* NULL unless they count */
 
 /* Only what can be unloaded is worth a collection, so only that counts toward the threshold. */
 static gsize unloadable_bytes;
@@ -27,7 +33,8 @@ petri_metadata_start (void)
   const char *model = petri_settings.get_text ("metadata.model");
   gboolean is_permgen = !g_str_equal (model, "jdk8");
 
-  counts_strings = g_str_equal (model, "jdk6");
+  if (g_str_equal (model, "jdk6"))
+    strings = g_array_new (FALSE, FALSE, sizeof (CountedString));
   usage.area_name = is_permgen ? "PermGen space" : "Metaspace";
   usage.maximum = petri_settings.get_number ("metadata.max-size");
   threshold = least_threshold = petri_settings.get_number ("metadata.initial-size");
@@ -81,15 +88,6 @@ petri_metadata_count_class (gboolean is_loaded)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
   ++*(is_loaded ? &usage.loaded_count : &usage.unloaded_count);
-}
-
-void
-petri_metadata_count_string (gssize bytes)
-{
-  if (!counts_strings)
-    return;
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
-  count_locked (bytes, FALSE);
 }
 
 PetriMetadataUsage
@@ -178,7 +176,40 @@ petri_metadata_make_room (PetriThread *thread, gsize bytes)
 }
 
 gboolean
-petri_metadata_make_room_for_string (PetriThread *thread, gsize bytes)
+petri_metadata_counts_strings (void)
 {
-  return !counts_strings || petri_metadata_make_room (thread, bytes);
+  return strings != NULL;
+}
+
+gboolean
+petri_metadata_count_string (PetriThread *thread, PetriRef string, gsize bytes)
+{
+  g_auto (PetriScope) scope = petri_scope_open (thread);
+  const PetriRef *handle = petri_handle_new (thread, string);
+
+  if (!petri_metadata_make_room (thread, bytes))
+    return FALSE;
+
+  CountedString counted = { petri_root_new (PETRI_TABLE_WEAK, *handle), bytes };
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  g_array_append_val (strings, counted);
+  count_locked ((gssize) bytes, FALSE);
+  return TRUE;
+}
+
+void
+petri_metadata_forget_dead_strings (void)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+
+  for (guint i = strings != NULL ? strings->len : 0; i > 0; i--)
+    {
+      CountedString counted = g_array_index (strings, CountedString, i - 1);
+      if (*counted.root == PETRI_NULL)
+        {
+          petri_root_free (counted.root);
+          count_locked (-(gssize) counted.bytes, FALSE);
+          g_array_remove_index_fast (strings, i - 1);
+        }
+    }
 }

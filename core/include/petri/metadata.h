@@ -16,9 +16,8 @@ typedef struct
 /* Any thread may call this at any time. */
 PetriMetadataUsage petri_metadata_get_usage (void);
 
-/* Under metadata.model = jdk6 interned strings count too; otherwise these do nothing. Before
- * String.intern () adds a string, the library makes room, which may collect or throw. It counts
- * the @bytes of each string that it adds, and counts them negative when it finds the string dead.
- */
-gboolean petri_metadata_make_room_for_string (PetriThread *thread, gsize bytes);
-void petri_metadata_count_string (gssize bytes);
+/* Whether interned strings count too, as they do under metadata.model = jdk6. */
+gboolean petri_metadata_counts_strings (void);
+
+/* Counts @bytes for as long as @string lives. It may collect, or throw OutOfMemoryError. */
+gboolean petri_metadata_count_string (PetriThread *thread, PetriRef string, gsize bytes);
