@@ -117,4 +117,5 @@ def add_targets(env: Any, prefix: str) -> None:
     actions = {"install": lambda **unused: install(build, jdk_home, target),
                "deb": lambda **unused: write_package(build, jdk_home, package)}
     for name, action in actions.items():
-        env.AlwaysBuild(env.Alias(name, env.Alias("products"), env.Action(action, f"Making {name}")))
+        env.AlwaysBuild(
+            env.Alias(name, env.Alias("products"), env.Action(action, f"Making {name}")))

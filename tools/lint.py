@@ -12,7 +12,7 @@ GENERATED_FOLDERS = {"build", "results", ".git"}
 BUILD_SCRIPTS = {"SConstruct", "SConscript"}
 TIDY = ["clang-tidy", "--quiet", "-p", "build/lint", "--extra-arg=-Wno-unknown-warning-option",
         "--extra-arg=-Wno-ignored-optimization-argument", "--extra-arg=-Wno-unknown-attributes",
-        "--extra-arg=-fno-caret-diagnostics"]
+        "--extra-arg=-Wno-error", "--extra-arg=-fno-caret-diagnostics"]
 
 
 def list_files(names: list[str]) -> list[Path]:

@@ -165,7 +165,8 @@ class RunTest(ExperimentCase):
 class ReportTest(ExperimentCase):
     def write_rows(self, times):
         self.write("made/runs.csv", "heap.collector,run,status,wall_ms,pause_sum_ms\n" + "".join(
-            f"{name},{run},ok,{time},1\n" for name in times for run, time in enumerate(times[name])))
+            f"{name},{run},ok,{time},1\n" for name in times for run, time in enumerate(times[name])
+        ))
 
     def test_a_difference_within_the_noise_is_marked(self):
         self.write_rows({"a": [9, 10, 11], "b": [18, 20, 22], "c": [9, 10, 12]})
@@ -192,4 +193,5 @@ class ReportTest(ExperimentCase):
 
     def test_a_damaged_table_is_refused_with_its_line(self):
         self.write_rows({"a": [1, "soon"]})
-        self.assertIn("runs.csv:3: expected a number", self.petri("report", "made", status=2).stderr)
+        self.assertIn("runs.csv:3: expected a number",
+                      self.petri("report", "made", status=2).stderr)

@@ -12,7 +12,7 @@ class KitTest(harness.TestCase):
         self.assertNotIn("warning", self.command("scons", "-C", name).stderr)
 
     def test_each_kind_builds_passes_and_runs(self):
-        for kind, sign in [("allocator", "Pause"), ("loader", "Pause"), ("observer", "pauses were")]:
+        for kind, sign in [("allocator", "Pause"), ("loader", "Pause"), ("observer", "over the")]:
             with self.subTest(kind):
                 name = f"my-{kind}"
                 self.build(kind, name)
@@ -26,7 +26,7 @@ class KitTest(harness.TestCase):
                          r"FAIL check.Lookups(?s:.*)To replay it")
 
     def test_a_plugin_of_another_version_is_refused_in_one_line(self):
-        self.build("allocator", "old", lambda source: source.replace("PETRI_INTERFACE_VERSION", "0"))
+        self.build("allocator", "old", lambda text: text.replace("PETRI_INTERFACE_VERSION", "0"))
         message = r"\A.*old.so: built for plugin interface version 0.*rebuild it.*\n\Z"
         self.assertRegex(self.petri("run", "old/old.ini", status=2).stderr, message)
         self.assertRegex(self.java("-XX:Config=old/old.ini", "-version", status=1).stderr, message)

@@ -49,8 +49,9 @@ class LauncherTest(harness.TestCase):
         self.assertEqual(processors(self.petri, "run", "app/app.ini", option), ["4"])
         self.assertEqual(processors(self.petri, "run", "app/app.ini", "vm.processors=5", option),
                          ["5"])
+        ambient = {"JAVA_TOOL_OPTIONS": "-XX:vm.processors=2"}
         self.assertEqual(processors(self.java, "-XX:vm.processors=6", "-XX:Config=app/app.ini",
-                                    "Show", env={"JAVA_TOOL_OPTIONS": "-XX:vm.processors=2"}), ["6"])
+                                    "Show", env=ambient), ["6"])
 
     def test_options_from_the_environment_are_announced(self):
         result = self.java("-cp", self.classes, "Show",

@@ -23,8 +23,7 @@ typedef struct
   char *trial;
 } Check;
 
-G_GNUC_PRINTF (2, 3) static void
-add (GStrvBuilder *command, const char *format, ...)
+G_GNUC_PRINTF (2, 3) static void add (GStrvBuilder *command, const char *format, ...)
 {
   va_list arguments;
   va_start (arguments, format);
@@ -53,16 +52,19 @@ check_on_mock_heap (const Check *self, GError **error)
   g_strv_builder_addv (builder, (const char **) self->settings);
 
   g_auto (GStrv) command = g_strv_builder_end (builder);
-  return g_spawn_sync (NULL, command, NULL, G_SPAWN_DEFAULT, NULL, NULL, NULL, NULL, &status, error) && (status == 0 || petri_fail (error, "%s fails on the mock heap", self->name));
+  return g_spawn_sync (NULL, command, NULL, G_SPAWN_DEFAULT, NULL, NULL, NULL, NULL, &status, error)
+         && (status == 0 || petri_fail (error, "%s fails on the mock heap", self->name));
 }
 
 /* An observer starts only when one of its settings is given. */
 static void
 start_observer (const Check *self, GStrvBuilder *command)
 {
-  for (const PetriSetting *setting = self->plugin->settings; setting != NULL && setting->name != NULL; setting++)
+  for (const PetriSetting *setting = self->plugin->settings;
+       setting != NULL && setting->name != NULL; setting++)
     if (setting->type == PETRI_SETTING_PATH || setting->default_value != NULL)
-      add (command, "-XX:%s=%s", setting->name, setting->default_value != NULL ? setting->default_value : "output.txt");
+      add (command, "-XX:%s=%s", setting->name,
+           setting->default_value != NULL ? setting->default_value : "output.txt");
 }
 
 static void
@@ -89,7 +91,8 @@ build_command (const Check *self, const char *java, const char *engine, const ch
   g_autoptr (GStrvBuilder) command = g_strv_builder_new ();
   g_autofree char *jar = petri_path_in_installation ("lib/petri/check.jar");
 
-  g_strv_builder_add_many (command, java, "-Xmx512m", "-XX:heap.verify=true", "-XX:heap.stress=2m", NULL);
+  g_strv_builder_add_many (command, java, "-Xmx512m", "-XX:heap.verify=true", "-XX:heap.stress=2m",
+                           NULL);
   add (command, "-XX:vm.engine=%s", engine);
   choose_plugin (self, command, jar);
   for (char **setting = self->settings; *setting != NULL; setting++)
@@ -108,36 +111,45 @@ print_failure (const Check *self, char **command, const PetriProcessOutcome *out
   g_autofree char *line = petri_launch_format (command);
 
   if (output != NULL)
-    fwrite (g_bytes_get_data (output, NULL), 1, MIN (g_bytes_get_size (output), MOST_OUTPUT_SHOWN), stdout);
-  printf ("%sTo replay it, run: %s", outcome->has_timed_out ? "It did not end; likely cause: a deadlock.\n" : "", line);
+    fwrite (g_bytes_get_data (output, NULL), 1, MIN (g_bytes_get_size (output), MOST_OUTPUT_SHOWN),
+            stdout);
+  printf ("%sTo replay it, run: %s",
+          outcome->has_timed_out ? "It did not end; likely cause: a deadlock.\n" : "", line);
 }
 
 static gboolean
 check_on_engine (const Check *self, const char *java, const char *engine, GError **error)
 {
-  const char *program = self->plugin->kind == PETRI_PLUGIN_LOADER ? "check.Lookups" : "check.Exercise";
+  const char *program =
+      self->plugin->kind == PETRI_PLUGIN_LOADER ? "check.Lookups" : "check.Exercise";
   g_auto (GStrv) command = build_command (self, java, engine, program);
   PetriProcessOutcome outcome;
 
-  if (!petri_process_measure (&(PetriProcessPlan){ command, self->scratch, self->scratch, TIME_LIMIT }, &outcome, error))
+  if (!petri_process_measure (
+          &(PetriProcessPlan){ command, self->scratch, self->scratch, TIME_LIMIT }, &outcome,
+          error))
     return FALSE;
-  printf ("%s %s on the %s, seed %d\n", outcome.wait_status == 0 ? "ok" : "FAIL", program, engine, self->seed);
+  printf ("%s %s on the %s, seed %d\n", outcome.wait_status == 0 ? "ok" : "FAIL", program, engine,
+          self->seed);
   if (outcome.wait_status != 0)
     print_failure (self, command, &outcome);
   fflush (stdout);
-  return outcome.wait_status == 0 || petri_fail (error, "%s fails under a Java program", self->name);
+  return outcome.wait_status == 0
+         || petri_fail (error, "%s fails under a Java program", self->name);
 }
 
 static gboolean
 check_with_java (Check *self, GError **error)
 {
   g_autofree char *java = petri_launch_find_java (error);
-  g_autofree char *scratch = self->scratch = java != NULL ? g_dir_make_tmp ("petri-check-XXXXXX", error) : NULL;
+  g_autofree char *scratch = self->scratch =
+      java != NULL ? g_dir_make_tmp ("petri-check-XXXXXX", error) : NULL;
   if (scratch == NULL)
     return FALSE;
 
   petri_process_catch_signals ();
-  gboolean has_passed = check_on_engine (self, java, "interpreter", error) && check_on_engine (self, java, "compiler", error);
+  gboolean has_passed = check_on_engine (self, java, "interpreter", error)
+                        && check_on_engine (self, java, "compiler", error);
   petri_folder_remove (scratch);
   return has_passed;
 }
@@ -146,11 +158,14 @@ static gboolean
 open_plugin (Check *self, GError **error)
 {
   if (!g_str_has_suffix (self->path, ".so") || !g_file_test (self->path, G_FILE_TEST_IS_REGULAR))
-    return petri_config_fail (error, self->path, "there is no such plugin; build it with scons, and name its .so file");
+    return petri_config_fail (
+        error, self->path, "there is no such plugin; build it with scons, and name its .so file");
   self->name[strlen (self->name) - strlen (".so")] = '\0';
   self->plugin = petri_registry_open_file (self->path, error);
   if (self->plugin != NULL && self->plugin->kind > PETRI_PLUGIN_OBSERVER)
-    return petri_config_fail (error, self->path, "there are checks for collectors, allocators, loaders and observers only");
+    return petri_config_fail (
+        error, self->path,
+        "there are checks for collectors, allocators, loaders and observers only");
   return self->plugin != NULL;
 }
 
@@ -160,8 +175,10 @@ petri_command_check (int argc, char **argv)
   GError *error = NULL;
   Check check = { .seed = 1 };
   const GOptionEntry entries[] = {
-    { "seed", 0, 0, G_OPTION_ARG_INT, &check.seed, "The seed of the random graphs; by default, 1", "N" },
-    { "trial", 0, 0, G_OPTION_ARG_STRING, &check.trial, "Run only this trial on the mock heap", "NAME" },
+    { "seed", 0, 0, G_OPTION_ARG_INT, &check.seed, "The seed of the random graphs; by default, 1",
+      "N" },
+    { "trial", 0, 0, G_OPTION_ARG_STRING, &check.trial, "Run only this trial on the mock heap",
+      "NAME" },
     { NULL },
   };
 
@@ -169,7 +186,9 @@ petri_command_check (int argc, char **argv)
   g_autofree char *path = check.path = g_canonicalize_filename (argv[1], NULL);
   g_autofree char *name = check.name = g_path_get_basename (path);
   check.settings = argv + 2;
-  if (open_plugin (&check, &error) && (!manages_memory (check.plugin) || check_on_mock_heap (&check, &error)) && (check.trial != NULL || check_with_java (&check, &error)))
+  if (open_plugin (&check, &error)
+      && (!manages_memory (check.plugin) || check_on_mock_heap (&check, &error))
+      && (check.trial != NULL || check_with_java (&check, &error)))
     printf ("%s passes\n", name);
   g_free (check.trial);
   return petri_command_finish (error);

@@ -19,7 +19,10 @@ typedef struct
 static const Template templates[] = {
   { "collector", "semispace", "[heap]\ncollector = @NAME@", "", "serial, g1" },
   { "allocator", "bump", "[heap]\nallocator = @NAME@", "", "tlab, free-list" },
-  { "loader", "child-first", "[loader mine]\npolicy = @NAME@\npath = @JAR@\n\n[loader-trace]\nfile = trace.txt\nclasses = heap.*", "loader = mine" },
+  { "loader", "child-first",
+    "[loader mine]\npolicy = @NAME@\npath = @JAR@\n\n[loader-trace]\nfile = trace.txt\nclasses = "
+    "heap.*",
+    "loader = mine" },
   { "observer", "slow-pauses", "[@NAME@]\nlimit = 100us", "" },
 };
 
@@ -35,17 +38,26 @@ fill_in (GString *text, const Template *template, const char *name)
   g_string_replace (home, "\\", "\\\\", 0);
   g_string_replace (home, "\"", "\\\"", 0);
   const char *const replacements[][2] = {
-    { example, own }, { "\"Semispace", own }, { "@USE@", template->use }, { "@PROGRAM@", template->program }, { "@KIND@", template->kind },
-    { "@RIVALS@", template->rivals != NULL ? template->rivals : "" }, { "@NAME@", name }, { "@JAR@", quoted_jar }, { "@PETRI@", home->str },
+    { example, own },
+    { "\"Semispace", own },
+    { "@USE@", template->use },
+    { "@PROGRAM@", template->program },
+    { "@KIND@", template->kind },
+    { "@RIVALS@", template->rivals != NULL ? template->rivals : "" },
+    { "@NAME@", name },
+    { "@JAR@", quoted_jar },
+    { "@PETRI@", home->str },
   };
   for (gsize i = 0; i < G_N_ELEMENTS (replacements); i++)
     g_string_replace (text, replacements[i][0], replacements[i][1], 0);
 }
 
 static gboolean
-write_file (const Template *template, const char *name, const char *source, const char *target, GError **error)
+write_file (const Template *template, const char *name, const char *source, const char *target,
+            GError **error)
 {
-  g_autofree char *path = g_build_filename (petri_registry_get_installation (), "share/petri/templates", source, NULL);
+  g_autofree char *path =
+      g_build_filename (petri_registry_get_installation (), "share/petri/templates", source, NULL);
   g_autofree char *contents = NULL;
   if (!g_file_get_contents (path, &contents, NULL, error))
     return FALSE;
@@ -58,11 +70,15 @@ write_file (const Template *template, const char *name, const char *source, cons
 static gboolean
 check_name (const char *name, GError **error)
 {
-  static const char *const sections[] = { "vm", "heap", "metadata", "program", "loader", "experiment", "vary", "setup", "workload", "slurm", "compare", NULL };
+  static const char *const sections[] = { "vm",       "heap",       "metadata", "program",
+                                          "loader",   "experiment", "vary",     "setup",
+                                          "workload", "slurm",      "compare",  NULL };
   g_autofree char *bundled = petri_registry_find_file (NULL, name);
 
   if (!g_regex_match_simple (NAME_PATTERN, name, G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0))
-    return petri_config_fail (error, name, "a plugin's name is small letters, digits and hyphens, and starts with a letter");
+    return petri_config_fail (
+        error, name,
+        "a plugin's name is small letters, digits and hyphens, and starts with a letter");
   if (bundled != NULL || g_strv_contains (sections, name))
     return petri_config_fail (error, name, "Petri already uses this name; choose another");
   if (g_file_test (name, G_FILE_TEST_EXISTS))
@@ -76,12 +92,19 @@ write_plugin (const Template *template, const char *name, GError **error)
   g_autofree char *source = g_strconcat (template->kind, ".c", NULL);
   g_autofree char *code = g_strconcat (name, ".c", NULL);
   g_autofree char *config = g_strconcat (name, ".ini", NULL);
-  g_autofree char *folder = check_name (name, error) ? petri_folder_ensure (".", name, error) : NULL;
+  g_autofree char *folder =
+      check_name (name, error) ? petri_folder_ensure (".", name, error) : NULL;
 
-  if (folder == NULL || !write_file (template, name, source, code, error) || !write_file (template, name, "SConstruct.in", "SConstruct", error) || !write_file (template, name, "config.ini.in", config, error) || (template->rivals != NULL && !write_file (template, name, "compare.ini.in", "compare.ini", error)))
+  if (folder == NULL || !write_file (template, name, source, code, error)
+      || !write_file (template, name, "SConstruct.in", "SConstruct", error)
+      || !write_file (template, name, "config.ini.in", config, error)
+      || (template->rivals != NULL
+          && !write_file (template, name, "compare.ini.in", "compare.ini", error)))
     return;
 
-  printf ("Wrote %1$s/%1$s.c, a working %2$s to change. Next:\n\n  scons -C %1$s\n  petri check %1$s/%1$s.so\n  petri run %1$s/%1$s.ini\n", name, template->kind);
+  printf ("Wrote %1$s/%1$s.c, a working %2$s to change. Next:\n\n  scons -C %1$s\n  petri check "
+          "%1$s/%1$s.so\n  petri run %1$s/%1$s.ini\n",
+          name, template->kind);
   if (template->rivals != NULL)
     printf ("  petri experiment %s/compare.ini\n", name);
 }
@@ -100,6 +123,7 @@ petri_command_new (int argc, char **argv)
   if (chosen != NULL)
     write_plugin (chosen, argv[2], &error);
   else
-    petri_config_fail (&error, argv[1], "the kinds of plugin are collector, allocator, loader and observer");
+    petri_config_fail (&error, argv[1],
+                       "the kinds of plugin are collector, allocator, loader and observer");
   return petri_command_finish (error);
 }

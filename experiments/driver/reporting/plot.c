@@ -167,7 +167,8 @@ write_ranges (const Panel *self)
       left = fmin (left, point->x);
       right = fmax (right, point->x);
       /* One wild interval must not flatten the rest. */
-      top = fmax (top, point->y.high > point->y.value ? fmin (point->y.high, 1.5 * point->y.value) : point->y.value);
+      top = fmax (top, point->y.high > point->y.value ? fmin (point->y.high, 1.5 * point->y.value)
+                                                      : point->y.value);
     }
 
   double margin = right == left                             ? 1
@@ -224,10 +225,10 @@ write_failures (const Panel *self)
       guint below = GPOINTER_TO_UINT (g_hash_table_lookup (stacked, &point->x));
       g_hash_table_insert (stacked, (gpointer) &point->x, GUINT_TO_POINTER (below + 1));
       append_quoted (self->script, "set label ", point->failure, "");
-      g_string_append_printf (self->script,
-                              " at first %.15g, graph %g %s front textcolor rgb '%s'\n", point->x,
-                              has_bars ? 0.05 : 0.95 - 0.08 * below, has_bars ? "left rotate" : "center",
-                              has_bars ? "black" : colours[point->series]);
+      g_string_append_printf (
+          self->script, " at first %.15g, graph %g %s front textcolor rgb '%s'\n", point->x,
+          has_bars ? 0.05 : 0.95 - 0.08 * below, has_bars ? "left rotate" : "center",
+          has_bars ? "black" : colours[point->series]);
       marks++;
     }
 }

@@ -40,7 +40,7 @@ PetriPlot *petri_plot_new (const char *name, const char *title, const char *y_la
 void petri_plot_free (PetriPlot *self);
 
 /* Points of a series are joined in the order of x. */
-void petri_plot_add (PetriPlot *self, const PetriPoint *point);
+void petri_plot_add (PetriPlot *self, const PetriPoint *given);
 
 /* Whether a new panel would be left out. */
 gboolean petri_plot_is_full (const PetriPlot *self);

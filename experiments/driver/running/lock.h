@@ -43,7 +43,8 @@ typedef enum
 } PetriLockPart;
 
 /* One line for each difference in these parts. */
-GPtrArray *petri_lock_compare (const PetriConfig *old, const PetriConfig *now, PetriLockPart parts);
+GPtrArray *petri_lock_compare (const PetriConfig *old, const PetriConfig *now,
+                               PetriLockPart wanted);
 
 /* Fails if one of the parts that @must_match is no longer as @lock has it. The differences in the
  * VM go to @vm_differences, unless that is NULL. */

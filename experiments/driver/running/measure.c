@@ -208,8 +208,8 @@ petri_measure (const PetriCell *cell, const char *folder, GError **error)
     petri_cell_get (cell, "iteration")->text,
   };
   g_autofree char *line = petri_launch_format (command);
- if (!petri_file_write (folder, PETRI_COMMAND_FILE, line, error) || !petri_process_measure (&plan, &run.outcome, error)
-      || !check_space (folder, error))
+  if (!petri_file_write (folder, PETRI_COMMAND_FILE, line, error)
+      || !petri_process_measure (&plan, &run.outcome, error) || !check_space (folder, error))
     return NULL;
   describe (&run, row);
   return g_steal_pointer (&row);
