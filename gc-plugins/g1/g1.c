@@ -58,11 +58,11 @@ collect_young (PetriG1 *self, PetriCollection *collection)
 
   petri_g1_learn (self, pause->start_time, young_bytes, old_live_bytes);
   petri_g1_resize (self, collection->needed, FALSE);
-  if (groups == 0 && petri_g1_wants_cycle (self))
-    {
-      pause->name = "Young (Concurrent Start)";
-      petri_g1_start_cycle (self);
-    }
+  if (!petri_g1_wants_cycle (self))
+    return;
+  if (groups == 0)
+    pause->name = "Young (Concurrent Start)";
+  petri_g1_start_cycle (self);
 }
 
 static void

@@ -62,6 +62,7 @@ typedef struct
   PetriAverage young_cost; /* nanoseconds for each byte of young regions */
   PetriAverage old_cost;   /* nanoseconds for each live byte of old ones */
   PetriAverage survival;   /* the share of young bytes that is copied */
+  PetriAverage promotion;  /* bytes in a pause */
   gint64 last_pause_end;
   double pause_share; /* of recent time */
 
@@ -72,6 +73,7 @@ typedef struct
   gsize group_live_bytes[PETRI_GROUP_COUNT];
   guint next_group;
   guint group_count;
+  gboolean has_lacked_room; /* for some of these groups, in an earlier pause */
 } PetriG1Policy;
 
 struct PetriG1

@@ -14,13 +14,19 @@
 /* With groups waiting, eden gets this share of a pause, and old regions the rest. */
 #define MIXED_EDEN_SHARE 0.4
 
+/* Copying leaves the last survivor region and the last old one partly empty. */
+#define SLACK_REGIONS 2.0
+
 /* Copying out of a fuller region costs more than it frees. */
-#define FULLEST_CANDIDATE 0.7
+#define FULLEST_CANDIDATE 0.65
 #define LEAST_WORTHWHILE_GARBAGE 0.03
 
 /* Marking starts once old regions fill this much of the heap, and of what the last cycle left. */
 #define LOWEST_OCCUPANCY 0.45
 #define REFILLED_SHARE 0.35
+
+/* It starts sooner if this many more pauses would promote enough to crowd the heap. */
+#define PAUSES_PER_CYCLE 2
 
 /* The heap grows when it is this full after a pause, or pauses take this share of the time. */
 #define CROWDED 0.7
@@ -62,22 +68,32 @@ petri_g1_init_policy (PetriG1 *self)
 
 /* Eden. */
 
+/* The live bytes of the waiting groups that one pause has time for. */
+static double
+predict_old_copying (const PetriG1Policy *policy)
+{
+  double bytes = 0;
+
+  for (guint group = policy->next_group; group < policy->group_count; group++)
+    bytes += (double) policy->group_live_bytes[group];
+  return MIN (bytes, policy->goal / predict (&policy->old_cost, FIRST_OLD_COST));
+}
+
 /* The most that eden may take if its survivors, and the next old groups, are to find room. */
 static double
 limit_eden_by_room (const PetriG1 *self, guint spare)
 {
   const PetriRegions *regions = &self->regions;
-  const PetriG1Policy *policy = &self->policy;
   double reserve = regions->capacity * (double) get_setting (self, "g1.reserve") / 100;
-  double committed = regions->counts[PETRI_REGION_SURVIVOR] + 2;
+  double survival = predict_survival (self);
 
-  for (guint group = policy->next_group; group < MIN (policy->group_count, policy->next_group + 4);
-       group++)
-    committed += (double) policy->group_live_bytes[group] / (double) regions->region_size;
+  /* Copies may also go into the regions that the heap has yet to grow into. */
+  double room = spare + (regions->count - regions->capacity) - SLACK_REGIONS
+                - regions->counts[PETRI_REGION_SURVIVOR] * survival;
+  double usual = MIN (MAX (spare - reserve, spare / 2.0), room / (1 + survival));
+  double old = predict_old_copying (&self->policy) / (double) regions->region_size;
 
-  /* Survivors may also go into the regions that the heap has yet to grow into. */
-  double beyond = regions->count - regions->capacity;
-  return MIN (spare - reserve, (spare + beyond - committed) / (1 + predict_survival (self)));
+  return MAX (MIN (usual, (room - old) / (1 + survival)), usual / 4);
 }
 
 static double
@@ -100,8 +116,7 @@ petri_g1_plan_eden (PetriG1 *self)
   double wanted = fixed > 0 ? (double) fixed - regions->counts[PETRI_REGION_SURVIVOR]
                             : limit_eden_by_time (self);
 
-  /* When room is short, half of it is a better guess than none. */
-  wanted = MIN (wanted, MAX (limit_eden_by_room (self, spare), spare / 2.0));
+  wanted = MIN (wanted, limit_eden_by_room (self, spare));
   self->policy.eden_allowance = MIN ((guint) MAX (wanted, 1), spare);
   self->policy.survivor_allowance =
       MAX (self->policy.eden_allowance / (guint) get_setting (self, "heap.survivor-ratio"), 1);
@@ -116,8 +131,10 @@ petri_g1_wants_cycle (PetriG1 *self)
   double capacity = (double) get_capacity_bytes (self);
   double floor = (double) self->policy.old_after_cycle;
   double threshold = MAX (LOWEST_OCCUPANCY * capacity, floor + REFILLED_SHARE * (capacity - floor));
+  double pressing = CROWDED * capacity - PAUSES_PER_CYCLE * self->policy.promotion.mean;
   gsize old = petri_g1_count_bytes (self, petri_region_is_old);
 
+  threshold = MIN (threshold, MAX (pressing, floor + LEAST_WORTHWHILE_GARBAGE * capacity));
   if (self->plan.host->settings->is_set ("g1.initiating-occupancy"))
     threshold = capacity * (double) get_setting (self, "g1.initiating-occupancy") / 100;
   if (self->cycle.phase != PETRI_CYCLE_IDLE || (double) old < threshold)
@@ -161,6 +178,7 @@ petri_g1_choose_candidates (PetriG1 *self)
   policy->old_after_cycle -= garbage;
   policy->group_count = MIN (candidates->len, PETRI_GROUP_COUNT);
   policy->next_group = 0;
+  policy->has_lacked_room = FALSE;
   memset (policy->group_live_bytes, 0, sizeof policy->group_live_bytes);
 
   g_ptr_array_sort (candidates, compare_live_bytes);
@@ -177,6 +195,17 @@ petri_g1_choose_candidates (PetriG1 *self)
   return TRUE;
 }
 
+/* Waiting for room would only put off the marking that may find some. */
+static void
+drop_remaining_groups (PetriG1 *self)
+{
+  PetriInterest dropped = (PetriInterest) (PETRI_INTEREST_YOUNG - (1 << self->policy.next_group));
+
+  PETRI_FOREACH_REGION (region, &self->regions)
+    *petri_regions_get_interest (&self->regions, region) &= (PetriInterest) ~dropped;
+  self->policy.next_group = self->policy.group_count;
+}
+
 /* Takes at least one group, whatever the goal, or mixed collections might never end. */
 PetriInterest
 petri_g1_choose_groups (PetriG1 *self, gsize young_bytes, gsize *live_bytes)
@@ -185,23 +214,30 @@ petri_g1_choose_groups (PetriG1 *self, gsize young_bytes, gsize *live_bytes)
   const PetriRegions *regions = &self->regions;
   double time =
       policy->goal - (double) young_bytes * predict (&policy->young_cost, FIRST_YOUNG_COST);
-  double room = ((double) regions->counts[PETRI_REGION_FREE] - 2) * (double) regions->region_size
+  double room = (regions->counts[PETRI_REGION_FREE] - SLACK_REGIONS) * (double) regions->region_size
                 - (double) young_bytes * predict_survival (self);
-  double affordable = MIN (room, time / predict (&policy->old_cost, FIRST_OLD_COST));
   PetriInterest groups = 0;
 
   if (self->cycle.phase != PETRI_CYCLE_MIXED)
     return 0;
-  do
+  for (; policy->next_group < policy->group_count; policy->next_group++)
     {
-      *live_bytes += policy->group_live_bytes[policy->next_group];
-      groups |= (PetriInterest) (1 << policy->next_group++);
-    }
-  while (policy->next_group < policy->group_count
-         && (double) (*live_bytes + policy->group_live_bytes[policy->next_group]) <= affordable);
+      gsize bytes = *live_bytes + policy->group_live_bytes[policy->next_group];
 
-  if (policy->next_group == policy->group_count)
-    self->cycle.phase = PETRI_CYCLE_IDLE;
+      if (groups != 0 && (double) bytes * predict (&policy->old_cost, FIRST_OLD_COST) > time)
+        return groups;
+      if ((double) bytes > room)
+        break;
+      *live_bytes = bytes;
+      groups |= (PetriInterest) (1 << policy->next_group);
+    }
+  if (policy->next_group < policy->group_count && !policy->has_lacked_room && groups != 0)
+    {
+      policy->has_lacked_room = TRUE;
+      return groups;
+    }
+  drop_remaining_groups (self);
+  self->cycle.phase = PETRI_CYCLE_IDLE;
   return groups;
 }
 
@@ -218,7 +254,12 @@ petri_g1_learn (PetriG1 *self, gint64 start_time, gsize young_bytes, gsize old_l
   double copied = (double) copier->copied_bytes;
   double old_share = copied > 0 ? MIN ((double) old_live_bytes / copied, 1) : 0;
 
-  petri_average_add (&policy->survival, copied * (1 - old_share) / young);
+  /* Some of what was alive in the old regions has died since, so a mixed pause tells less. */
+  if (old_live_bytes == 0)
+    {
+      petri_average_add (&policy->survival, copied / young);
+      petri_average_add (&policy->promotion, (double) copier->promoted_bytes);
+    }
   petri_average_add (&policy->young_cost, MAX (time * (1 - old_share), 1) / young);
   if (old_live_bytes >= self->regions.region_size)
     petri_average_add (&policy->old_cost, time * old_share / (double) old_live_bytes);
