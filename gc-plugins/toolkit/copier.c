@@ -66,13 +66,18 @@ find_room (PetriCopier *self, PetriCopyWorker *worker, PetriDestination destinat
 
   if (size <= rest)
     return buffer;
+  if (size >= worker->refused_sizes[destination])
+    return NULL;
   if (worker->worker.is_shared && rest > wanted / WASTE_SHARE)
     {
       buffer = single;
       wanted = size;
     }
   refill (self, destination, buffer, size, wanted);
-  return buffer->cursor != NULL ? buffer : NULL;
+  if (buffer->cursor != NULL)
+    return buffer;
+  worker->refused_sizes[destination] = size;
+  return NULL;
 }
 
 static PetriObject *
@@ -309,6 +314,7 @@ petri_copier_begin (PetriCopier *self)
       worker->threshold = self->threshold;
       worker->patience = PETRI_RUN_THRESHOLD;
       worker->streak = 0;
+      worker->refused_sizes[PETRI_TO_SURVIVOR] = worker->refused_sizes[PETRI_TO_OLD] = G_MAXSIZE;
       memset (worker->bytes, 0, sizeof worker->bytes);
     }
 }

@@ -216,9 +216,12 @@ fetch_batch (Marking *self, PetriBatch *batch)
   for (guint i = 0; i < length; i++)
     {
       guint64 entry = *--self->top;
+      const PetriObject *object = get_object (self, (PetriRef) entry);
 
       batch->entries[i] = entry;
-      petri_prefetch_object (get_object (self, (PetriRef) entry));
+      petri_prefetch_object (object);
+      __builtin_prefetch (
+          petri_bitmap_get_word (&self->marks, petri_object_get_direct_ref (object)), 1);
     }
   batch->length = length;
 }

@@ -29,7 +29,8 @@ class CollectorTest(harness.TestCase):
         self.run_config(name, "gc-log.file=gc.jsonl", "vm.deterministic=true", *settings,
                         "--", "100")
         records = map(json.loads, self.read("gc.jsonl").splitlines())
-        return "\n".join(str(record) for record in records if "reason" in record)
+        return "\n".join(f"{decision['name']}: {decision['reason']}"
+                         for record in records for decision in record.get("decisions", []))
 
     def test_each_collector_keeps_the_heap_sound(self):
         chosen = (scenarios.find("objects", "threads") if harness.SOAK

@@ -48,7 +48,8 @@ typedef struct
   PetriWorker worker;
   PetriCopyBuffer buffers[PETRI_DESTINATION_COUNT];
   guint threshold; /* falls to 0 when there is no more room for survivors */
-  guint patience;  /* the streak of one class after which it tries a run */
+  gsize refused_sizes[PETRI_DESTINATION_COUNT]; /* the least that each source had no room for */
+  guint patience; /* the streak of one class after which it tries a run */
   guint streak;
   guint64 last_header;
 

@@ -16,7 +16,7 @@
 #define PETRI_TEMPLATE static inline __attribute__ ((always_inline))
 
 /* Code that may run only if petri_cpu_has_vectors (). */
-#define PETRI_VECTOR_CODE __attribute__ ((target ("avx2,bmi,bmi2,lzcnt,popcnt"), flatten))
+#define PETRI_VECTOR_CODE __attribute__ ((target ("avx2,bmi,bmi2,lzcnt,popcnt,prfchw"), flatten))
 
 /* Whether the processor has AVX2 and its companions. PETRI_PORTABLE in the environment says no. */
 gboolean petri_cpu_has_vectors (void);
