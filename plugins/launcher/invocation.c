@@ -66,6 +66,14 @@ has_own_class_path (char **options)
   return !g_str_equal (path, "") && !g_str_equal (path, ".");
 }
 
+/* A program that starts a child with its own VM's arguments must not pass these on. */
+static gboolean
+is_from_launcher (const char *option)
+{
+  return g_str_has_prefix (option, CLASS_PATH) || g_str_has_prefix (option, "-Dsun.java.command=")
+         || g_str_has_prefix (option, "-Dsun.java.launcher");
+}
+
 static char **
 complete_library_options (char **given, char **all_options)
 {
@@ -81,7 +89,8 @@ complete_library_options (char **given, char **all_options)
                      g_strdup_printf ("-Dsun.nio.MaxDirectMemorySize=%" G_GINT64_FORMAT,
                                       petri_settings.get_number ("program.max-direct-memory")));
   for (char **option = all_options; *option != NULL; option++)
-    g_ptr_array_add (options, g_strconcat ("--vm-argument=", *option, NULL));
+    if (!is_from_launcher (*option))
+      g_ptr_array_add (options, g_strconcat ("--vm-argument=", *option, NULL));
   g_ptr_array_add (options, NULL);
   return (char **) g_ptr_array_free (options, FALSE);
 }

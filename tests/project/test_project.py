@@ -59,7 +59,7 @@ class ManualTest(harness.TestCase):
         for page in ["settings", "options"]:
             self.assertTrue((ROOT / f"docs/{page}.md").read_text()
                             == self.petri("reference", page).stdout,
-                            f"run: build/bin/petri reference {page} > docs/{page}.md")
+                            "run tools/update-reference")
 
     def test_links_lead_somewhere(self):
         for page in [*ROOT.glob("README.md"), *ROOT.glob("docs/**/*.md")]:
