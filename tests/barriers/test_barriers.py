@@ -6,7 +6,8 @@ from pathlib import Path
 import harness
 
 SOURCE = Path(__file__).parent / "Accesses.java"
-ENGINES = [["-Xint"]]
+ENGINES = [["-Xint"],
+           ["-XX:vm.engine=compiler", "-XX:compiler.background=false", "-XX:compiler.threshold=10"]]
 
 
 class BarriersTest(harness.TestCase):

@@ -1,8 +1,20 @@
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
 import java.util.function.IntToLongFunction;
+import java.util.function.IntUnaryOperator;
 
 /** Runs the generated programs whose seeds lie from the first argument up to the second. */
 public class RunPrograms {
     static final int INPUTS = 200;
+    static final MethodHandle APPLY;
+
+    static {
+        try {
+            APPLY = MethodHandles.lookup().unreflect(IntUnaryOperator.class.getMethod("applyAsInt", int.class));
+        } catch (ReflectiveOperationException e) {
+            throw new AssertionError(e);
+        }
+    }
 
     public static void main(String[] args) throws ReflectiveOperationException {
         for (int seed = Integer.parseInt(args[0]); seed < Integer.parseInt(args[1]); seed++) {

@@ -38,6 +38,8 @@ FORMS = {
             "Double.compare({double}, {double})", "Float.floatToIntBits({float})",
             "Math.round({float})", "Integer.valueOf({int}).hashCode()", "TEXT.charAt({index})",
             "TEXT.indexOf({char})", "Arrays.hashCode({byte[]})", "operator.applyAsInt({int})",
+            "recurse({int} & 3, {Node})", "stepByHandle({Node}, {int})",
+            "capture({long}, {Node}).applyAsInt({int})", "((int) Integer.valueOf({int} & 255))",
             "new StringBuilder().append({long}).append({char}).toString().hashCode()"],
     "long": [*INTEGER_FORMS, "{Node}.total({long}, {int}, {double})", "({int} & 0xffffffffL)",
              "Double.doubleToLongBits({double})", "Math.multiplyHigh({long}, {long})",
@@ -48,8 +50,9 @@ FORMS = {
                 "({Node}.next == null)", "({Node}.next instanceof Left)", "(({int} & 3) == 0)",
                 "({Node} instanceof Marked)", "({Node}.getClass() == Right.class)",
                 "Arrays.equals({byte[]}, {byte[]})"],
-    "Node": ["new Node({int})", "new Node({int})", "new Left({int})", "new Right({int})",
-             "make({int}, input)", "{Node}.orNext()", "{Node}.link({Node})"],
+    "Node": ["new Node({int})", "new Node({int})", "((Node) new Left({int}))",
+             "((Node) new Right({int}))", "make({int}, input)", "{Node}.orNext()",
+             "{Node}.link({Node})"],
 }
 RISKY_FORMS = {
     "int": ["(T / T)", "(T % T)", "Math.addExact(T, T)", "Math.multiplyExact(T, T)",
@@ -171,6 +174,7 @@ class Expressions:
                 return self.fill("nodes({int}, input)", depth)
             return self.fill(self.random.choice([
                 f"new {kind[:-2]}[{SHORTEST_ARRAY} + ({{int}} & 7)]", f"{{{kind}}}.clone()",
+                f"new {kind[:-2]}[{SHORTEST_ARRAY}]",
                 f"Arrays.copyOf({{{kind}}}, {SHORTEST_ARRAY + 1})"]), depth).join("()")
         if kind == "boolean" and self.chance(0.65):
             return self.comparison(depth)

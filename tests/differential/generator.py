@@ -33,10 +33,9 @@ class Statements(Expressions):
 
     @contextmanager
     def scope(self) -> Iterator[None]:
-        saved = len(self.variables), self.repeats, self.labels
+        saved = list(self.variables), self.repeats, self.labels
         yield
-        count, self.repeats, self.labels = saved
-        del self.variables[count:]
+        self.variables, self.repeats, self.labels = saved
 
     def block(self, depth: int, most: int = 3) -> Lines:
         with self.scope():
@@ -62,6 +61,33 @@ class Statements(Expressions):
         return [self.fill(self.random.choice([
             f"System.arraycopy({{{kind}}}, {{int}} & 3, {{{kind}}}, {overlap}, {{int}} & 3);",
             f"Arrays.fill({{{kind}}}, 1, {{index}} | 1, {{{kind[:-2]}}});"]), 1)]
+
+    def guarded_access(self, depth: int) -> Lines:
+        """A test from which a compiler may, or may not, conclude that an index is in range."""
+        kind, array, index = self.random.choice(ARRAYS), self.new_name("v"), self.new_name("v")
+        lines = [f"{kind} {array} = {self.expression(kind, 1)};",
+                 f"int {index} = {self.expression('int', 1)}"
+                 f" {self.random.choice(['% 12', '>> 28', '>>> 29', '+ 0', '% 9 + 0x7ffffff7'])};"]
+        low = self.random.choice([f"{index} >= 0", f"{index} > 0", f"{index} >= -1", "input < 190"])
+        high = self.random.choice([f"{index} < {array}.length", f"{index} + 1 < {array}.length",
+                                   f"{index} <= {array}.length", f"{array}.length - {index} > 1"])
+        access = f"mix({array}[{index} + {self.random.choice([0, 0, 1, -1])}]);"
+        self.variables.append(Variable(index, "int"))
+        return [*lines, f"try {{ if ({low} && {high}) {access} }}"
+                " catch (IndexOutOfBoundsException e) { mix(e); }"]
+
+    def local_objects(self, depth: int) -> Lines:
+        """Objects that refer to each other, and that may escape late or never."""
+        first, second = self.new_name("v"), self.new_name("v")
+        lines = [self.fill(f"Node {first} = new Node({{int}}), {second} = new Right({{int}});", 1),
+                 f"{first}.next = {second};",
+                 f"if ({self.comparison(0)}) {second}.next = {first};"]
+        with self.scope():
+            self.variables = [each for each in self.variables if each.kind != "Node"]
+            self.variables += [Variable(first, "Node"), Variable(second, "Node")]
+            lines += self.block(depth, 4)
+        return [*lines, f"if (input == {self.random.randint(150, 199)}) aNode = {first};",
+                f"mix({first}); mix({second}.next);"]
 
     def condition(self, depth: int) -> Lines:
         lines = [f"if ({self.expression('boolean', 2)}) {{", *self.block(depth)]
@@ -105,6 +131,7 @@ class Statements(Expressions):
         with self.scope():
             self.enter_loop(name, label)
             access = self.random.choice([f"mix({array}[{name}]);",
+                                         f"if ({name} > 0) mix({array}[{name} - 1]);",
                                          f"{array}[{name}] = {self.expression(kind[:-2], 2)};"])
             return [*lines, f"{label}: for ({head}) {{", *self.block(depth, 2), "  " + access, "}"]
 
@@ -139,10 +166,10 @@ class Statements(Expressions):
     def statement(self, depth: int) -> Lines:
         kinds: list[tuple[Callable[[int], Lines], int]] = [
             (self.declaration, 6), (self.assign, 12), (self.observe, 4), (self.leave, 1),
-            (self.array_operation, 1)]
+            (self.array_operation, 1), (self.guarded_access, 1)]
         if depth > 0 and self.cost < self.budget:
             kinds += [(self.condition, 5), (self.loop, 6), (self.switch, 1), (self.attempt, 4),
-                      (self.lock, 1)]
+                      (self.lock, 1), (self.local_objects, 2)]
         makers, weights = zip(*kinds)
         return self.random.choices(makers, weights)[0](depth)  # type: ignore[no-any-return]
 

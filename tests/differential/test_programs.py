@@ -9,8 +9,14 @@ from generator import generate
 HERE = Path(__file__).parent
 ASM = "--add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED"
 BATCH = 250
+SMALL_EDEN = "-Xmn1m"
+COMPILER = ["-XX:vm.engine=compiler", "-XX:compiler.background=false"]
 WAYS_TO_RUN = {
-    "interpreter": ["-Xint", "-Xmn256k"],
+    "interpreter": ["-Xint"],
+    "compiler": [*COMPILER, "-XX:compiler.threshold=20"],
+    "compiler without profiles": [*COMPILER, "-XX:compiler.threshold=1"],
+    "compiler that deoptimises": [*COMPILER, "-XX:compiler.threshold=10",
+                                  "-XX:compiler.stress=300"],
 }
 
 
@@ -20,7 +26,8 @@ class DifferentialTest(harness.TestCase):
         self.assertEqual(len(expected), line_count)
         for name, options in WAYS_TO_RUN.items():
             with self.subTest(name, options=options):
-                self.assertEqual(self.java(*options, *program).stdout.splitlines(), expected)
+                result = self.java(SMALL_EDEN, *options, *program)
+                self.assertEqual(result.stdout.splitlines(), expected)
 
     def compare_programs(self, seeds: range) -> None:
         sources = [self.write(f"P{seed}.java", generate(seed)) for seed in seeds]

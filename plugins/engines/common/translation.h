@@ -247,13 +247,8 @@ static inline PetriType
 petri_descriptor_read_type (const char **descriptor)
 {
   const char *start = *descriptor;
-  const char *end = start;
 
-  while (*end == '[')
-    end++;
-  if (*end == 'L')
-    end = strchr (end, ';');
-  *descriptor = end + 1;
+  *descriptor = petri_descriptor_skip_type (start);
   return *start == '[' ? PETRI_TYPE_REFERENCE : (PetriType) *start;
 }
 

@@ -7,7 +7,7 @@
 static const char *
 get_descriptor (const PetriTranslator *self, guint index)
 {
-  return petri_pool_get_member (self->method->owner, index).descriptor;
+  return petri_pool_peek_descriptor (self->method->owner, index);
 }
 
 static guint
