@@ -195,7 +195,7 @@ petri_config_find_setting (PetriConfig *self, const char *name, const char *orig
     petri_config_open_all_plugins (self);
 
   const PetriSetting *setting = petri_settings_find_declared (name);
-  if (setting == NULL)
+  if (setting == NULL && error != NULL)
     {
       g_autofree char *nearest = petri_settings_suggest (name);
       petri_config_fail (error, origin, "unknown setting %.300s; did you mean %s?", name, nearest);

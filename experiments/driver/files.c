@@ -119,7 +119,7 @@ add_contents (struct sha256_ctx *hash, const char *path, GError **error)
 static gboolean
 add_folder (struct sha256_ctx *hash, const char *folder, GError **error)
 {
-  g_autoptr (GPtrArray) names = petri_folder_list (folder, DEEPEST_FOLDER, TRUE);
+  g_autoptr (GPtrArray) names = petri_folder_list_program (folder);
   for (guint i = 0; i < names->len; i++)
     {
       g_autofree char *path = g_build_filename (folder, names->pdata[i], NULL);
@@ -188,6 +188,25 @@ petri_folder_list (const char *folder, guint depth, gboolean follows_links)
   GPtrArray *names = g_ptr_array_new_with_free_func (g_free);
   list_files (names, folder, "", MIN (depth, DEEPEST_FOLDER), follows_links);
   g_ptr_array_sort (names, compare_names);
+  return names;
+}
+
+GPtrArray *
+petri_folder_list_program (const char *folder)
+{
+  g_autoptr (GPtrArray) all = petri_folder_list (folder, DEEPEST_FOLDER, TRUE);
+  GPtrArray *names = g_ptr_array_new_with_free_func (g_free);
+  gboolean has_config = FALSE;
+
+  for (guint i = 0; i < all->len; i++)
+    has_config |= strchr (all->pdata[i], '/') == NULL && g_str_has_suffix (all->pdata[i], ".ini");
+  for (guint i = 0; i < all->len; i++)
+    {
+      const char *name = all->pdata[i];
+      if (!has_config || g_str_has_suffix (name, ".class") || g_str_has_suffix (name, ".properties")
+          || g_str_has_prefix (name, "META-INF/"))
+        g_ptr_array_add (names, g_strdup (name));
+    }
   return names;
 }
 

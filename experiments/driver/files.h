@@ -29,12 +29,16 @@ gboolean petri_file_write (const char *folder, const char *name, const char *tex
 /* Creates or opens a file for writing, with further open () @flags; -1 on failure. */
 int petri_file_open (const char *folder, const char *name, int flags, GError **error);
 
-/* The SHA-256 of a file, or of the names and contents of the files under a folder. */
+/* The SHA-256 of a file, or of the names and contents of petri_folder_list_program (). */
 char *petri_file_hash (const char *path, GError **error);
 
 /* The regular files under @folder, down to @depth levels: sorted, and relative to it. Results
  * folders within it are left out, so that a class path of "." does not change with every run. */
 GPtrArray *petri_folder_list (const char *folder, guint depth, gboolean follows_links);
+
+/* The files that count in a folder on a class path. One that holds a config is where somebody
+ * works, so of its files only classes, properties and META-INF/ count. */
+GPtrArray *petri_folder_list_program (const char *folder);
 
 /* These return the folder's path. The second empties it first. */
 char *petri_folder_ensure (const char *parent, const char *name, GError **error);

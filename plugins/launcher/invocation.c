@@ -129,10 +129,10 @@ create (JavaVM **vm, void **environment, const JavaVMInitArgs *arguments, GError
 }
 
 static gboolean
-is_from_java_command (const JavaVMInitArgs *arguments)
+has_option (const JavaVMInitArgs *arguments, const char *option)
 {
   for (jint i = 0; i < arguments->nOptions; i++)
-    if (g_str_equal (arguments->options[i].optionString, "-Dsun.java.launcher=SUN_STANDARD"))
+    if (g_str_equal (arguments->options[i].optionString, option))
       return TRUE;
   return FALSE;
 }
@@ -157,8 +157,8 @@ JNI_CreateJavaVM (JavaVM **pvm, void **penv, void *args)
   if (error != NULL)
     fprintf (stderr, "%s\n", error->message);
   /* The java command would bury the cause under two lines of its own. */
-  if (status != JNI_OK && is_from_java_command (args))
-    exit (EXIT_FAILURE);
+  if (status != JNI_OK && has_option (args, "-Dsun.java.launcher=SUN_STANDARD"))
+    exit (has_option (args, PETRI_RUN_OPTION) ? 2 : EXIT_FAILURE);
   /* A host may try again with other options, as nothing has started yet. */
   if (status == JNI_EINVAL)
     g_atomic_int_set (&is_claimed, FALSE);

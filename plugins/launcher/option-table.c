@@ -17,12 +17,14 @@ static const char one_layout[] = "References are always 32 bits, and headers 8 b
 static const char unlocked[] = "No option is locked";
 static const char always_on[] = "Petri always does this";
 static const char not_done[] = "Petri has no such optimisation";
+static const char own_sizing[] = "Each collector has its own rule for growing";
 static const char no_perf_data[] = "Petri writes no hsperfdata file";
 static const char no_agents[] = "Petri has no JVMTI, so it runs no agents or debuggers";
 static const char no_recorder[] = "Petri has no Flight Recorder";
 
 const PetriOption petri_hotspot_options[] = {
   HONOURS ("-XX:Config=*", "Reads a config"),
+  HONOURS (PETRI_RUN_OPTION, "A VM that cannot start exits with 2, as petri does"),
   HONOURS ("-XX:?IgnoreUnrecognizedVMOptions", "Skips options that are not in this list"),
 
   /* The heap */
@@ -41,6 +43,8 @@ const PetriOption petri_hotspot_options[] = {
   SETS ("-XX:MaxRAMPercentage=*", "heap.max-size", "%", "A share of the machine's memory"),
   SETS ("-XX:InitialRAMPercentage=*", "heap.initial-size", "%", "A share of the machine's memory"),
   SETS ("-XX:SoftRefLRUPolicyMSPerMB=*", "heap.soft-reference-life"),
+  SETS ("-XX:?DisableExplicitGC", "heap.ignore-system-gc"),
+  SETS ("-XX:?ExitOnOutOfMemoryError", "vm.exit-on-out-of-memory"),
   SETS ("-XX:MaxDirectMemorySize=*", "program.max-direct-memory"),
 
   /* Generations */
@@ -173,6 +177,15 @@ const PetriOption petri_hotspot_options[] = {
   IGNORES ("-XX:?UseStringDeduplication", not_done),
   IGNORES ("-XX:?AggressiveOpts", not_done),
   IGNORES ("-XX:?UseNUMA", not_done),
+  IGNORES ("-XX:?UseLargePages", "Petri asks for transparent huge pages"),
+  IGNORES ("-XX:?AlwaysPreTouch", not_done),
+  IGNORES ("-XX:?ParallelRefProcEnabled", not_done),
+  IGNORES ("-XX:MinHeapFreeRatio=*", own_sizing),
+  IGNORES ("-XX:MaxHeapFreeRatio=*", own_sizing),
+  IGNORES ("-XX:+PrintGCCause", always_on),
+
+  IGNORES ("-XX:ErrorFile=*", "A crash is reported on standard error"),
+  IGNORES ("-Xdebug", "It does nothing without an agent"),
   IGNORES ("-XX:?UsePerfData", no_perf_data),
   IGNORES ("-XX:?PerfDisableSharedMem", no_perf_data),
   IGNORES ("-XX:?DisableAttachMechanism", "Nothing can attach to Petri"),
@@ -181,7 +194,7 @@ const PetriOption petri_hotspot_options[] = {
   REFUSES ("-agentlib:*", no_agents),
   REFUSES ("-agentpath:*", no_agents),
   REFUSES ("-Xrun*", no_agents),
-  REFUSES ("-Xdebug", no_agents),
+  REFUSES ("-Xcheck:jni", "Petri does not check JNI calls"),
   REFUSES ("-XX:+FlightRecorder", no_recorder),
   REFUSES ("-XX:StartFlightRecording*", no_recorder),
   REFUSES ("-XX:FlightRecorderOptions*", no_recorder),

@@ -140,6 +140,24 @@ class RunTest(ExperimentCase):
         self.assertIn("holds other files",
                       self.petri("experiment", "study/e.ini", "--out", "study", status=2).stderr)
 
+    def test_the_working_folder_can_be_the_class_path(self):
+        self.write("study/classes/e.ini", "[program]\nclass-path = .\nmain = Subjekt\n"
+                   "arguments = echo\n[experiment]\nruns = 1\n[heap]\nsize = 2x")
+        command = ["experiment", "study/classes/e.ini", "--out", "study/classes/out"]
+        self.assertIn("has no minimum heap", self.petri(*command, status=1).stderr)
+        command += ["program.main=Subject", "heap.size=8m"]
+        self.petri(*command)
+        self.write("study/classes/notes.txt", "")
+        self.assertIn("already done", self.petri(*command).stderr)
+
+    def test_a_full_disk_loses_no_run(self):
+        self.define("[vary]\nvm.seed = 1..24\n[program]\narguments = echo")
+        limited = self.command("prlimit", "--fsize=3000", harness.PETRI, "experiment",
+                               "study/e.ini", "--out", "study/out", status=1)
+        self.assertIn("is the disk full?", limited.stderr)
+        self.conduct()
+        self.assertEqual(self.column("vm.seed"), [str(seed) for seed in range(1, 25)])
+
     def test_odd_names_stay_text(self):
         name = "=<script>a</script>, 'b' \"c\" $(touch made) `touch made` 100%s"
         quoted = "'" + name.replace("'", "'\\''") + "'"

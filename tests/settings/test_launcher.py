@@ -69,6 +69,19 @@ class LauncherTest(harness.TestCase):
             self.assertRegex(self.java(f"-XX:Config={file}", "Show", status=1).stderr,
                              rf"\A{message}.*\n\Z")
 
+    def test_a_contradiction_is_a_bad_config(self):
+        result = self.petri("run", "app/app.ini", "heap.size=8m", "heap.young=64m", status=2)
+        self.assertRegex(result.stderr, r"64m.*8m")
+
+    def test_explicit_collections_and_exhaustion_obey_their_options(self):
+        classes = harness.compile_java(harness.ROOT / "tests/experiments/Subject.java")
+        subject = ["-Xmx16m", "-verbose:gc", "-cp", classes, "Subject"]
+        self.assertIn("System.gc()", self.java(*subject, "iterate").stdout)
+        self.assertNotIn("System.gc()",
+                         self.java("-XX:+DisableExplicitGC", *subject, "iterate").stdout)
+        self.assertIn("Terminating due to java.lang.OutOfMemoryError: Java heap space", self.java(
+            "-XX:+ExitOnOutOfMemoryError", *subject, "keep", "64", status=3).stdout)
+
     def test_a_servers_option_line_runs_unchanged(self):
         self.java(*"""-server -Xms1024m -Xmx1024m -Xmn384m -XX:MetaspaceSize=256m
             -XX:MaxMetaspaceSize=512m -XX:SurvivorRatio=8 -Xss512k -XX:-UseAdaptiveSizePolicy

@@ -97,7 +97,7 @@ add_input (Packer *self, const PetriInput *input, GError **error)
   g_autofree char *name = name_in_archive (self, input->path);
   if (g_file_test (input->path, G_FILE_TEST_IS_DIR))
     {
-      g_autoptr (GPtrArray) files = petri_folder_list (input->path, G_MAXUINT, TRUE);
+      g_autoptr (GPtrArray) files = petri_folder_list_program (input->path);
       return add_folder (self, name, input->path, files, "", error);
     }
   if (!input->is_plugin)

@@ -3,6 +3,7 @@
 #include "files.h"
 #include "running/launch.h"
 
+#include <petri/hotspot-options.h>
 #include <unistd.h>
 
 static gboolean
@@ -36,7 +37,7 @@ run (const char *file, char **assignments, char **arguments, GError **error)
 
   g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
   g_autofree char *config_option = g_strconcat ("-XX:Config=", file, NULL);
-  g_strv_builder_add_many (builder, java, config_option, NULL);
+  g_strv_builder_add_many (builder, java, PETRI_RUN_OPTION, config_option, NULL);
   petri_launch_add_options (builder, config);
   for (char **assignment = assignments; *assignment != NULL; assignment++)
     {

@@ -29,7 +29,7 @@ try_heap (Search *self, gint64 bytes, GError **error)
 {
   g_autoptr (PetriCell) probe = petri_cell_new_probe (self->experiment, self->cell, bytes, error);
   g_autofree char *folder =
-      probe != NULL ? petri_folder_renew (self->folder, "min-heap", error) : NULL;
+      probe != NULL ? petri_folder_renew (self->folder, PETRI_MIN_HEAP_FOLDER, error) : NULL;
   g_autofree char *patience = g_strdup_printf ("%.0fms", self->patience_ms);
   if (folder == NULL)
     return -1;

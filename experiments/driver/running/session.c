@@ -196,22 +196,24 @@ claim_folder (PetriSession *self, GError **error)
   return TRUE;
 }
 
+/* Other than those that come before the first result. A petri that is killed while it writes the
+ * lock leaves lock.ini.XXXXXX. */
 static gboolean
-check_empty (const char *folder, GError **error)
+has_other_files (const char *folder)
 {
   g_autoptr (GDir) listing = g_dir_open (folder, 0, NULL);
-  /* A petri that was killed while it wrote the first lock leaves lock.ini.XXXXXX. */
   for (const char *name; listing != NULL && (name = g_dir_read_name (listing)) != NULL;)
-    if (!g_str_equal (name, PETRI_PUBLISHED_FOLDER)
-        && !g_str_has_prefix (name, PETRI_LOCK_FILE "."))
-      return petri_config_fail (error, folder,
-                                "this folder holds other files; name an empty one with --out");
-  return TRUE;
+    if (!g_str_equal (name, PETRI_PUBLISHED_FOLDER) && !g_str_equal (name, PETRI_MIN_HEAP_FOLDER)
+        && !g_str_has_prefix (name, PETRI_LOCK_FILE))
+      return TRUE;
+  return FALSE;
 }
 
-static void
+/* Returns whether there were any. */
+static gboolean
 adopt_min_heaps (PetriExperiment *experiment, const PetriConfig *old, PetriConfig *lock)
 {
+  gboolean has_any = FALSE;
   const GPtrArray *entries = petri_config_get_entries (old);
   for (guint i = 0; i < entries->len; i++)
     {
@@ -221,26 +223,36 @@ adopt_min_heaps (PetriExperiment *experiment, const PetriConfig *old, PetriConfi
         {
           petri_config_put (experiment->config, entry->name, entry->text);
           petri_config_put (lock, entry->name, entry->text);
+          has_any = TRUE;
         }
     }
+  return has_any;
 }
 
 static gboolean
-check_unchanged (PetriSession *self, PetriConfig *lock, GError **error)
+settle_lock (PetriSession *self, PetriConfig *lock, GError **error)
 {
+  g_autofree char *path = g_build_filename (self->folder, PETRI_LOCK_FILE, NULL);
+  if (!g_file_test (path, G_FILE_TEST_EXISTS))
+    return has_other_files (self->folder) ? petri_config_fail (
+               error, self->folder, "this folder holds other files; name an empty one with --out")
+                                          : petri_lock_write (lock, self->folder, error);
+
   g_autoptr (PetriConfig) old = petri_lock_read (self->folder, NULL, error);
   if (old == NULL)
     return FALSE;
+  gboolean has_results =
+      adopt_min_heaps (self->experiment, old, lock) || has_other_files (self->folder);
+  if (!has_results)
+    return petri_lock_write (lock, self->folder, error);
 
-  adopt_min_heaps (self->experiment, old, lock);
   g_autoptr (GPtrArray) differences = petri_lock_compare (
       old, lock, PETRI_LOCK_CONFIG | PETRI_LOCK_PROGRAM | PETRI_LOCK_VM | PETRI_LOCK_MACHINE);
-  if (differences->len == 0)
-    return TRUE;
-  return petri_config_fail (
-      error, self->folder,
-      "holds the results of a different experiment: %s. Name another folder with --out",
-      (char *) differences->pdata[0]);
+  return differences->len == 0
+         || petri_config_fail (error, self->folder,
+                               "holds the results of a different experiment: %s. Remove the "
+                               "folder, or name another with --out",
+                               (char *) differences->pdata[0]);
 }
 
 static gboolean
@@ -271,7 +283,6 @@ petri_session_open (PetriExperiment *experiment, const char *folder, GError **er
   g_autoptr (PetriSession) self = g_new (PetriSession, 1);
   *self = (PetriSession){ experiment, petri_path_resolve (folder), -1, new_results (experiment) };
 
-  g_autofree char *lock_path = g_build_filename (self->folder, PETRI_LOCK_FILE, NULL);
   g_autofree char *java = petri_launch_find_java (error);
   g_autoptr (PetriConfig) lock =
       java != NULL ? petri_lock_new (experiment, self->folder, error) : NULL;
@@ -279,11 +290,9 @@ petri_session_open (PetriExperiment *experiment, const char *folder, GError **er
     return NULL;
 
   petri_process_catch_signals ();
-  gboolean is_ready =
-      g_file_test (lock_path, G_FILE_TEST_EXISTS)
-          ? check_unchanged (self, lock, error)
-          : check_empty (self->folder, error) && petri_lock_write (lock, self->folder, error);
-  return is_ready && measure_min_heaps (self, lock, error) ? g_steal_pointer (&self) : NULL;
+  return settle_lock (self, lock, error) && measure_min_heaps (self, lock, error)
+             ? g_steal_pointer (&self)
+             : NULL;
 }
 
 void

@@ -4,6 +4,9 @@
 
 #include <petri/config.h>
 
+/* Says that `petri run` started the VM, which has its own exit status for a bad config. */
+#define PETRI_RUN_OPTION "-XX:+StartedByPetriRun"
+
 typedef enum
 {
   PETRI_OPTION_SETTING,     /* sets .settings */
