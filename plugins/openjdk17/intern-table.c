@@ -1,6 +1,7 @@
 /* The table of interned strings. It holds them weakly, and drops the dead when it fills up. */
 #include "openjdk17.h"
 #include "string-contents.h"
+#include <petri/metadata.h>
 
 #define MINIMUM_CAPACITY 4096
 
@@ -83,7 +84,8 @@ find_or_add (PetriThread *thread, PetriStringContents contents, guint32 hash, Pe
 
         if (string != PETRI_NULL && has_contents (thread, string, contents))
           return string;
-        /* Otherwise a text that is interned and dropped again and again would lengthen its chain. */
+        /* Otherwise a text that is interned and dropped again and again would lengthen its chain.
+         */
         if (string == PETRI_NULL && candidate != PETRI_NULL)
           reusable = entries[i].root;
       }
@@ -120,8 +122,22 @@ petri_string_intern_text (PetriThread *thread, const char *text)
   return string != PETRI_NULL ? find_or_add (thread, contents, hash, string) : PETRI_NULL;
 }
 
+/* Under Java 6's model a string that enters the table takes room among the classes. */
+static gboolean
+count_if_new (PetriThread *thread, PetriRef string)
+{
+  PetriStringContents contents = petri_string_get_contents (thread, string);
+  gsize size =
+      petri_base_classes.string->instance_size + PETRI_ARRAY_ELEMENTS_OFFSET + contents.size;
+
+  return find_or_add (thread, contents, hash_contents (contents), PETRI_NULL) != PETRI_NULL
+         || petri_metadata_count_string (thread, string, size);
+}
+
 PETRI_NATIVE (intern)
 {
+  if (petri_metadata_counts_strings () && !count_if_new (thread, arguments[0].ref))
+    return PETRI_VOID;
   return PETRI_REF (petri_string_intern (thread, arguments[0].ref));
 }
 

@@ -2,6 +2,7 @@
 #include "boot/boot.h"
 #include "boot/class-path.h"
 #include "boot/options.h"
+#include "deterministic/deterministic.h"
 #include "entry.h"
 #include "java-threads.h"
 #include "jni/binding.h"
@@ -103,7 +104,10 @@ gboolean
 petri_boot (const char *const *options, gpointer *java_vm, gpointer *jni_env, GError **error)
 {
   if (!petri_options_parse (options, error) || !petri_loader_support_start (error)
-      || !petri_class_path_open (error))
+      || !petri_deterministic_start (error))
+    return FALSE;
+  petri_options_add_defaults ();
+  if (!petri_class_path_open (error))
     return FALSE;
   libjava = petri_boot_open_library ("java");
   petri_signal_prepare ();
@@ -134,4 +138,5 @@ petri_boot_finish (PetriThread *thread, int status)
 {
   petri_vm_finish (status);
   petri_world_stop (thread);
+  petri_deterministic_finish ();
 }

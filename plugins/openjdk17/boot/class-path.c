@@ -4,6 +4,7 @@
 #include "boot/boot.h"
 #include "boot/image.h"
 #include "boot/options.h"
+#include "deterministic/deterministic.h"
 #include "openjdk17.h"
 #include "parts.h"
 #include <dlfcn.h>
@@ -48,8 +49,9 @@ add_places (const char *module, const char *paths)
   for (char **path = list; *path != NULL; path++)
     if (**path != '\0')
       {
+        g_autofree char *real = petri_names_dup_real (*path);
         Place place = { module, g_intern_string (*path),
-                        g_file_test (*path, G_FILE_TEST_IS_REGULAR) ? open_jar (*path) : NULL };
+                        g_file_test (real, G_FILE_TEST_IS_REGULAR) ? open_jar (*path) : NULL };
 
         g_array_append_val (places, place);
       }
@@ -103,7 +105,8 @@ read_from_jar (gpointer jar, const char *name, gsize *length)
 static guint8 *
 read_from_folder (const char *folder, const char *name, gsize *length)
 {
-  g_autofree char *path = g_build_filename (folder, name, NULL);
+  g_autofree char *real_folder = petri_names_dup_real (folder);
+  g_autofree char *path = g_build_filename (real_folder, name, NULL);
   char *bytes = NULL;
 
   g_file_get_contents (path, &bytes, length, NULL);

@@ -33,7 +33,6 @@ static ModuleOption module_options[] = {
 
 static GTree *properties;
 static GPtrArray *vm_arguments;
-static char *java_home;
 static gboolean reduces_signal_use;
 
 const char *
@@ -48,8 +47,8 @@ petri_options_set_property (const char *name, const char *value)
   g_tree_replace (properties, g_strdup (name), g_strdup (value));
 }
 
-static void
-set_default (const char *name, const char *value)
+void
+petri_options_set_default (const char *name, const char *value)
 {
   if (petri_options_get_property (name) == NULL)
     petri_options_set_property (name, value);
@@ -78,7 +77,7 @@ petri_options_get_vm_arguments (void)
 const char *
 petri_options_get_java_home (void)
 {
-  return java_home;
+  return petri_options_get_property ("java.home");
 }
 
 gboolean
@@ -122,6 +121,14 @@ parse_module_option (const char *text)
   return FALSE;
 }
 
+/* In a deterministic run, those with paths would let the program see where it is run. */
+static void
+add_vm_argument (const char *text)
+{
+  if (!petri_scheduler_is_deterministic () || strchr (text, '/') == NULL)
+    g_ptr_array_add (vm_arguments, g_strdup (text));
+}
+
 static gboolean
 parse_option (const char *text)
 {
@@ -135,7 +142,7 @@ parse_option (const char *text)
   else if (g_str_has_prefix (text, "-Xbootclasspath/a:"))
     petri_options_append_boot_path (strchr (text, ':') + 1);
   else if (g_str_has_prefix (text, "--vm-argument="))
-    g_ptr_array_add (vm_arguments, g_strdup (strchr (text, '=') + 1));
+    add_vm_argument (strchr (text, '=') + 1);
   else if (g_str_equal (text, "-Xrs"))
     reduces_signal_use = TRUE;
   else
@@ -159,17 +166,17 @@ describe_vm (void)
   petri_options_set_property ("jdk.debug", "release");
 }
 
-static void
-describe_paths (void)
+void
+petri_options_add_defaults (void)
 {
-  java_home = g_build_filename (petri_registry_get_installation (), "jdk", NULL);
+  g_autofree char *java_home = g_build_filename (petri_registry_get_installation (), "jdk", NULL);
+  petri_options_set_default ("java.home", java_home);
 
-  g_autofree char *libraries = g_build_filename (java_home, "lib", NULL);
+  g_autofree char *libraries = g_build_filename (petri_options_get_java_home (), "lib", NULL);
   g_autofree char *library_path = join_paths (g_getenv ("LD_LIBRARY_PATH"), SYSTEM_LIBRARY_PATH);
-  set_default ("java.home", java_home);
-  set_default ("sun.boot.library.path", libraries);
-  set_default ("java.library.path", library_path);
-  set_default ("java.class.path", "");
+  petri_options_set_default ("sun.boot.library.path", libraries);
+  petri_options_set_default ("java.library.path", library_path);
+  petri_options_set_default ("java.class.path", "");
 }
 
 static gint
@@ -190,6 +197,5 @@ petri_options_parse (const char *const *options, GError **error)
         return FALSE;
       }
   describe_vm ();
-  describe_paths ();
   return TRUE;
 }

@@ -10,12 +10,16 @@ const char *petri_options_get_property (const char *name);
 
 /* Before the library boots: sets a property, or adds a jar or folder to the boot class path. */
 void petri_options_set_property (const char *name, const char *value);
+void petri_options_set_default (const char *name, const char *value);
 void petri_options_append_boot_path (const char *path);
 
 /* RuntimeMXBean.getInputArguments (), ended by NULL. */
 const char *const *petri_options_get_vm_arguments (void);
 
-/* The folder of the JDK, as the file system knows it. */
+/* Once nothing more will be set: gives the remaining properties their defaults. */
+void petri_options_add_defaults (void);
+
+/* The folder of the JDK, by the name that the program knows. */
 const char *petri_options_get_java_home (void);
 
 /* Every property: keys and values in turn, ended by NULL. Free the array with g_free (). */

@@ -1,6 +1,7 @@
 /* Binds native methods to the VM's own bodies or to JNI functions, and loads their libraries. */
 #include "jni/binding.h"
 #include "boot/boot.h"
+#include "deterministic/deterministic.h"
 #include "jni/functions.h"
 #include "string-contents.h"
 #include <dlfcn.h>
@@ -8,7 +9,12 @@
 gpointer
 petri_binding_open_library (const char *path)
 {
-  return dlopen (path, RTLD_LAZY);
+  g_autofree char *real = petri_names_dup_real (path);
+  gpointer library = dlopen (real, RTLD_LAZY);
+
+  if (library != NULL)
+    petri_deterministic_redirect (library);
+  return library;
 }
 
 static void

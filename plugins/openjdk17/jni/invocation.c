@@ -1,6 +1,7 @@
 /* The invocation interface: attaching native threads, and ending the VM. */
 #include "jni/invocation.h"
 #include "boot/boot.h"
+#include "deterministic/deterministic.h"
 #include "java-threads.h"
 #include "jni/functions.h"
 #include <petri/events.h>
@@ -180,6 +181,7 @@ petri_invocation_start (PetriThread *thread)
   petri_jni_add_objects (&jni_table);
   petri_jni_add_references (&jni_table);
   petri_jni_add_strings (&jni_table);
+  petri_deterministic_rename_main_jar (&jni_table);
 
   main_thread = thread;
   petri_jni_attach_frames (thread);

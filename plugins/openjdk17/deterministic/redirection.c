@@ -1,0 +1,85 @@
+/* Points a loaded library's imports at the replacements, by rewriting its global offset table. */
+#include "deterministic/replacements.h"
+#include <dlfcn.h>
+#include <link.h>
+#include <petri/scheduler.h>
+#include <petri/vm.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static gpointer find_replacement (const char *name);
+
+/* libnio looks up the newer calls at run time. Without statx () it uses stat (). */
+static gpointer
+replace_dlsym (gpointer library, const char *name)
+{
+  if (library != RTLD_DEFAULT)
+    return dlsym (library, name);
+  return g_str_equal (name, "statx") ? NULL : find_replacement (name) ?: dlsym (library, name);
+}
+
+static gpointer
+find_replacement (const char *name)
+{
+  static const PetriReplacement own[] = { { "dlsym", replace_dlsym }, {} };
+  const PetriReplacement *lists[]
+      = { own, petri_blocking_replacements, petri_file_replacements, petri_machine_replacements };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (lists); i++)
+    for (const PetriReplacement *entry = lists[i]; entry->name != NULL; entry++)
+      if (g_str_equal (entry->name, name))
+        return entry->function;
+  return NULL;
+}
+
+/* The dynamic linker has already turned the addresses among these into absolute ones. */
+static gpointer
+get_dynamic_entry (const struct link_map *map, Elf64_Sxword tag)
+{
+  for (const Elf64_Dyn *entry = map->l_ld; entry->d_tag != DT_NULL; entry++)
+    if (entry->d_tag == tag)
+      return GSIZE_TO_POINTER (entry->d_un.d_val);
+  return NULL;
+}
+
+static void
+write_slot (const struct link_map *map, gpointer *slot, gpointer function)
+{
+  gsize page_size = getpagesize ();
+
+  if (mprotect ((char *) slot - (guintptr) slot % page_size, page_size, PROT_READ | PROT_WRITE) != 0)
+    petri_vm_fail ("vm.deterministic cannot redirect the imports of %s", map->l_name);
+  *slot = function;
+}
+
+static void
+redirect_relocations (const struct link_map *map, Elf64_Sxword table_tag, Elf64_Sxword size_tag)
+{
+  const Elf64_Rela *table = get_dynamic_entry (map, table_tag);
+  const Elf64_Sym *symbols = get_dynamic_entry (map, DT_SYMTAB);
+  const char *texts = get_dynamic_entry (map, DT_STRTAB);
+  gsize count = GPOINTER_TO_SIZE (get_dynamic_entry (map, size_tag)) / sizeof *table;
+
+  for (gsize i = 0; i < count; i++)
+    {
+      const Elf64_Sym *symbol = &symbols[ELF64_R_SYM (table[i].r_info)];
+      guint type = ELF64_R_TYPE (table[i].r_info);
+      gboolean is_import = (type == R_X86_64_JUMP_SLOT || type == R_X86_64_GLOB_DAT)
+                           && symbol->st_shndx == SHN_UNDEF;
+      gpointer function = is_import ? find_replacement (texts + symbol->st_name) : NULL;
+
+      if (function != NULL)
+        write_slot (map, GSIZE_TO_POINTER (map->l_addr + table[i].r_offset), function);
+    }
+}
+
+void
+petri_deterministic_redirect (gpointer library)
+{
+  struct link_map *map = NULL;
+
+  if (!petri_scheduler_is_deterministic () || dlinfo (library, RTLD_DI_LINKMAP, &map) != 0)
+    return;
+  redirect_relocations (map, DT_JMPREL, DT_PLTRELSZ);
+  redirect_relocations (map, DT_RELA, DT_RELASZ);
+}

@@ -1,0 +1,34 @@
+/* What the files of this folder share. Only the thread with the turn runs, so none takes a lock. */
+#pragma once
+
+#include "deterministic/deterministic.h"
+
+#define PETRI_FIXED_USER "petri"
+#define PETRI_FIXED_HOME "/petri/home"
+#define PETRI_FIXED_TEMPORARY "/petri/tmp"
+#define PETRI_FIXED_INSTALLATION "/petri/vm"
+
+typedef struct
+{
+  const char *name; /* NULL ends a list */
+  gpointer function;
+} PetriReplacement;
+
+extern const PetriReplacement petri_blocking_replacements[];
+extern const PetriReplacement petri_file_replacements[];
+extern const PetriReplacement petri_machine_replacements[];
+
+void petri_files_start (void);
+
+/* Shows the file or folder @real, and all below it, as @fixed. */
+void petri_names_add (const char *fixed, const char *real);
+
+/* As above, also for the few folders above @real, so that ".." works. Returns the name of @real,
+ * which lies below @top, and lasts. */
+const char *petri_names_add_with_parents (const char *top, const char *real);
+
+/* Whether @path is one of the fixed names, or lies below one. */
+gboolean petri_names_is_fixed (const char *path);
+
+const char *petri_names_get_working_folder (void);
+void petri_names_set_working_folder (const char *real);
