@@ -8,6 +8,10 @@ typedef struct
 {
   PetriMethod *method;
   gint bci; /* -1 in a native method */
+
+  /* For observers, while the thread stays where it is: its primitive locals. NULL if the frame is
+   * compiled. */
+  const PetriValue *locals;
 } PetriFrame;
 
 /* Returns FALSE to end the walk. */

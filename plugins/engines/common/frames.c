@@ -48,7 +48,7 @@ walk (PetriActivation *self, PetriFrameFunc func, PetriFrameRefFunc ref_func, gp
         continue;
 
       gint bci = method->access & PETRI_ACC_NATIVE ? -1 : petri_position_get_site (position).bci;
-      if (!func (&(PetriFrame){ method, bci }, data))
+      if (!func (&(PetriFrame){ method, bci, position.fp }, data))
         return FALSE;
       if (ref_func != NULL)
         foreach_reference (position, report_reference,
