@@ -42,11 +42,21 @@ make_unary_test (PetriParser *self, guint8 opcode, PetriNode *operand)
                       petri_constant (self->graph, operand->type, 0) };
 }
 
-gboolean
-petri_parser_branch_is_decided (PetriParser *self, PetriNode *operand)
+static PetriTest
+pop_test (PetriParser *self, guint8 opcode)
 {
-  PetriTest test = make_unary_test (self, self->code->bytes[self->block->start], operand);
-  return petri_test_decide (test, operand->stamp, test.b->stamp) != PETRI_MAYBE;
+  PetriNode *last = petri_parser_pop (self);
+
+  return petri_opcode_is_unary_branch (opcode)
+             ? make_unary_test (self, opcode, last)
+             : (PetriTest){ get_condition (opcode), petri_parser_pop (self), last };
+}
+
+gboolean
+petri_parser_branch_is_decided (PetriParser *self, guint8 opcode)
+{
+  PetriTest test = petri_test_simplify (self->graph, pop_test (self, opcode));
+  return petri_test_decide (test, test.a->stamp, test.b->stamp) != PETRI_MAYBE;
 }
 
 /* Goes to @bci on a path where @test holds. */
@@ -56,6 +66,9 @@ take (PetriParser *self, PetriTest test, guint bci)
   if (test.condition == PETRI_IF_NOT_EQUAL && test.a->type == PETRI_TYPE_REFERENCE
       && petri_node_is_constant (test.b))
     petri_parser_narrow_to_non_null (self, test.a);
+  else if (test.condition == PETRI_IF_EQUAL && test.a->type == PETRI_TYPE_REFERENCE
+           && test.b->stamp.is_non_null)
+    petri_parser_narrow (self, test.a, test.b->stamp);
   else if (test.condition == PETRI_IF_EQUAL && test.a->op == PETRI_IR_CLASS_ID
            && petri_node_is_constant (test.b))
     petri_parser_narrow (self, test.a->inputs[0],
@@ -91,14 +104,7 @@ branch (PetriParser *self, PetriTest test, guint bci)
 void
 petri_parse_branch (PetriParser *self)
 {
-  guint8 opcode = *petri_parser_get_instruction (self);
-  PetriNode *last = petri_parser_pop (self);
-
-  branch (self,
-          petri_opcode_is_unary_branch (opcode)
-              ? make_unary_test (self, opcode, last)
-              : (PetriTest){ get_condition (opcode), petri_parser_pop (self), last },
-          self->bci);
+  branch (self, pop_test (self, *petri_parser_get_instruction (self)), self->bci);
 }
 
 void

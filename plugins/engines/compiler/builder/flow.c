@@ -1,6 +1,8 @@
 /* Finding a method's basic blocks and loops. */
 #include "builder/flow.h"
 
+#define MAX_MOVES 4
+
 guint
 petri_switch_get_entry_count (const guint8 *code, guint bci)
 {
@@ -59,14 +61,40 @@ falls_through (guint8 opcode)
          && opcode != PETRI_OP_GOTO_W;
 }
 
-/* A call or an instanceof reaches its result along several paths. If a test or a return takes that
- * result at once, it starts a block, so that each path can pass through it by itself. */
 static gboolean
-should_split (guint8 opcode, guint8 next)
+is_move (guint8 opcode)
 {
-  gboolean has_paths = (opcode >= PETRI_OP_INVOKEVIRTUAL && opcode <= PETRI_OP_INVOKEDYNAMIC)
-                       || opcode == PETRI_OP_INSTANCEOF;
-  return has_paths && (petri_opcode_is_unary_branch (next) || petri_opcode_is_return (next));
+  return (opcode >= PETRI_OP_ACONST_NULL && opcode <= PETRI_OP_SIPUSH)
+         || (opcode >= PETRI_OP_ILOAD && opcode <= PETRI_OP_ALOAD_3)
+         || (opcode >= PETRI_OP_ISTORE && opcode <= PETRI_OP_ASTORE_3) || opcode == PETRI_OP_DUP;
+}
+
+guint
+petri_flow_skip_moves (const PetriFlow *self, guint bci)
+{
+  const guint8 *code = self->code->bytes;
+
+  for (guint i = 0; i < MAX_MOVES && is_move (code[bci]); i++)
+    {
+      guint next = bci + petri_opcodes[code[bci]].length;
+      if (next == self->code->length)
+        break;
+      bci = next;
+    }
+  return bci;
+}
+
+/* A call or an instanceof reaches its result along several paths. If a test or a return comes
+ * next, it starts a block, so that each path can pass through it by itself. */
+static gboolean
+should_split (const PetriFlow *self, guint8 opcode, guint next_bci)
+{
+  if ((opcode < PETRI_OP_INVOKEVIRTUAL || opcode > PETRI_OP_INVOKEDYNAMIC)
+      && opcode != PETRI_OP_INSTANCEOF)
+    return FALSE;
+
+  guint8 next = self->code->bytes[petri_flow_skip_moves (self, next_bci)];
+  return petri_opcode_is_branch (next) || petri_opcode_is_return (next);
 }
 
 static gboolean
@@ -85,7 +113,7 @@ find_leaders (PetriFlow *self)
       for (guint i = 0; i < target_count; i++)
         self->is_leader[get_target (code, bci, i)] = TRUE;
       if (target_count > 0 || !falls_through (code[bci]) || next == self->code->length
-          || should_split (code[bci], code[next]))
+          || should_split (self, code[bci], next))
         self->is_leader[next] = TRUE;
     }
 

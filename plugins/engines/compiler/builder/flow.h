@@ -107,6 +107,9 @@ petri_opcode_is_return (guint8 opcode)
   return opcode >= PETRI_OP_IRETURN && opcode <= PETRI_OP_RETURN;
 }
 
+/* Passes over a few instructions that only move values between constants, locals and the stack. */
+guint petri_flow_skip_moves (const PetriFlow *self, guint bci);
+
 /* Of a branch or a goto. */
 static inline guint
 petri_instruction_get_target (const guint8 *code, guint bci)

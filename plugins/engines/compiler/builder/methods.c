@@ -148,40 +148,57 @@ close_loop (PetriParser *self, const PetriFlowBlock *block)
 }
 
 static void
+parse_next_instruction (PetriParser *self)
+{
+  self->bci = self->next_bci;
+  self->next_bci += petri_bytecode_get_length (self->code->bytes, self->bci);
+  self->stack_count_before = self->path.stack_count;
+  self->state_before = NULL;
+  petri_parse_instruction (self);
+}
+
+static void
 parse_instructions (PetriParser *self)
 {
   self->next_bci = self->block->start;
   while (!self->path.is_dead)
     {
-      self->bci = self->next_bci;
-      self->next_bci += petri_bytecode_get_length (self->code->bytes, self->bci);
-      self->stack_count_before = self->path.stack_count;
-      self->state_before = NULL;
-      petri_parse_instruction (self);
+      parse_next_instruction (self);
       if (self->flow->is_leader[self->next_bci])
         petri_parser_go_to (self, self->next_bci);
     }
 }
 
-/* A block that is just a return, or a test that a path has already settled, is not worth a merge:
- * such paths go through it by themselves. */
+/* Tries the block's moves, which make no nodes, on a copy of @path. */
+static gboolean
+settles_branch (PetriParser *self, const PetriPath *path)
+{
+  self->path = petri_parser_copy_path (self, path);
+  for (self->next_bci = self->block->start; self->next_bci < self->block->last;)
+    parse_next_instruction (self);
+  return petri_parser_branch_is_decided (self, self->code->bytes[self->block->last]);
+}
+
+/* Jump threading. A block that only returns, jumps, or makes a test that a path has already
+ * settled, is not worth a merge: such paths go through it by themselves. */
 static void
 thread_arrivals (PetriParser *self, PetriJoin *arrivals)
 {
-  guint8 opcode = self->code->bytes[self->block->start];
+  guint8 opcode = self->code->bytes[self->block->last];
+  gboolean is_branch = petri_opcode_is_branch (opcode);
   guint kept = 0;
 
-  if (!petri_opcode_is_return (opcode) && !petri_opcode_is_unary_branch (opcode))
+  if (petri_flow_skip_moves (self->flow, self->block->start) != self->block->last
+      || !(is_branch || petri_opcode_is_return (opcode) || opcode == PETRI_OP_GOTO))
     return;
   for (guint i = 0; i < arrivals->count; i++)
-    {
-      self->path = arrivals->paths[i];
-      if (petri_opcode_is_return (opcode)
-          || petri_parser_branch_is_decided (self, petri_parser_get_stack_top (self)[-1]))
+    if (is_branch && !settles_branch (self, &arrivals->paths[i]))
+      arrivals->paths[kept++] = arrivals->paths[i];
+    else
+      {
+        self->path = arrivals->paths[i];
         parse_instructions (self);
-      else
-        arrivals->paths[kept++] = arrivals->paths[i];
-    }
+      }
   arrivals->count = kept;
 }
 

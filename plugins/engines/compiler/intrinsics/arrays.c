@@ -1,6 +1,8 @@
 /* Intrinsics for arrays, and for the characters of strings. */
 #include "intrinsics/table.h"
 
+#include <string.h>
+
 #define ARRAY "java/lang/reflect/Array"
 #define UTF16 "java/lang/StringUTF16"
 
@@ -74,13 +76,124 @@ build_new_array (PetriParser *parser, PetriInvocation call, const PetriIntrinsic
       (PetriTest){ PETRI_IF_NOT_EQUAL, array_class, petri_constant_long (parser->graph, 0) });
 
   PetriNode *array = petri_parser_call_routine (
-      parser, PETRI_IR_CALL_RUNTIME, petri_intrinsic_get_routine (self, PETRI_TYPE_REFERENCE, 0), 2,
+      parser, PETRI_IR_CALL_RUNTIME,
+      petri_intrinsic_get_routine (parser, self, PETRI_TYPE_REFERENCE, 0), 2,
       (PetriNode *[]){ array_class, length });
   array->stamp.is_non_null = TRUE;
   return petri_intrinsic_finish (parser, call, array);
 }
 
+/* Offsets and the size are in bytes. */
+static void
+move_bytes (PetriRef from, gint64 from_offset, PetriRef to, gint64 to_offset, gint64 size)
+{
+  memmove ((char *) petri_array_get_elements (to) + to_offset,
+           (char *) petri_array_get_elements (from) + from_offset, (gsize) size);
+}
+
+static PetriNode *
+widen (PetriParser *parser, PetriNode *value)
+{
+  return petri_emit_convert (petri_parser_here (parser), PETRI_TYPE_LONG, value);
+}
+
+/* @count is not negative. */
+static void
+require_range (PetriParser *parser, PetriInvocation call, PetriNode *array, PetriNode *start,
+               PetriNode *count)
+{
+  petri_intrinsic_require (parser, call, petri_parser_test_non_null (parser, array));
+
+  PetriNode *room = petri_emit_binary (petri_parser_here (parser), PETRI_IR_SUB,
+                                       petri_parser_get_length (parser, array), count);
+  petri_intrinsic_require (
+      parser, call,
+      (PetriTest){ PETRI_IF_GREATER_OR_EQUAL, start, petri_constant_int (parser->graph, 0) });
+  petri_intrinsic_require (parser, call, (PetriTest){ PETRI_IF_LESS_OR_EQUAL, start, room });
+}
+
+/* Between arrays of one known primitive type. The leaf function takes the other cases. */
+static gboolean
+build_copy (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *self)
+{
+  PetriNode *from = call.arguments[0];
+  PetriNode *to = call.arguments[2];
+  PetriNode *count = call.arguments[4];
+  const PetriClass *klass = from->stamp.klass;
+
+  if (klass == NULL || klass != to->stamp.klass || !petri_class_is_array (klass)
+      || klass->element_type == PETRI_TYPE_REFERENCE
+      || !petri_parser_may_speculate (parser, PETRI_REASON_INTRINSIC))
+    return FALSE;
+
+  petri_intrinsic_require (
+      parser, call,
+      (PetriTest){ PETRI_IF_GREATER_OR_EQUAL, count, petri_constant_int (parser->graph, 0) });
+  require_range (parser, call, from, call.arguments[1], count);
+  require_range (parser, call, to, call.arguments[3], count);
+
+  PetriMemoryAccess element = petri_access_for_element (klass->element_type);
+  PetriNode *arguments[] = { from, call.arguments[1], to, call.arguments[3], count };
+  for (guint i = 0; i < G_N_ELEMENTS (arguments); i++)
+    if (arguments[i]->type == PETRI_TYPE_INT)
+      arguments[i] = petri_emit_immediate (petri_parser_here (parser), PETRI_IR_SHL,
+                                           widen (parser, arguments[i]), element.scale);
+  petri_parser_call_routine (
+      parser, PETRI_IR_CALL_LEAF,
+      petri_intrinsic_get_routine (parser, self, PETRI_TYPE_VOID, element.type),
+      G_N_ELEMENTS (arguments), arguments);
+  return petri_intrinsic_finish (parser, call, NULL);
+}
+
+/* Compares the bytes of two strings a word at a time: the padding after an array's
+ * last element is always zero. Most strings are too short to repay a call. */
+static gboolean
+build_equals (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *self)
+{
+  const PetriMemoryAccess word = { PETRI_ARRAY_ELEMENTS_OFFSET, 0, PETRI_TYPE_LONG,
+                                   PETRI_ACCESS_UNSAFE };
+  PetriGraph *graph = parser->graph;
+  PetriNode *no = petri_constant_int (graph, 0);
+  PetriNode *length = petri_parser_get_length (parser, call.arguments[0]);
+  PetriPath same =
+      petri_parser_branch (parser,
+                           (PetriTest){ PETRI_IF_NOT_EQUAL, length,
+                                        petri_parser_get_length (parser, call.arguments[1]) },
+                           0.4F);
+
+  petri_intrinsic_finish (parser, call, no);
+  parser->path = same;
+
+  PetriBlock *header = petri_block_new (graph);
+  petri_block_jump (graph, parser->path.block, header);
+  parser->path.block = header;
+
+  PetriNode *offset =
+      petri_parser_add (parser, PETRI_IR_PHI, PETRI_TYPE_INT, 2, (PetriNode *[]){ no, no });
+  PetriPath more =
+      petri_parser_branch (parser, (PetriTest){ PETRI_IF_ABOVE_OR_EQUAL, offset, length }, 0.3F);
+  petri_intrinsic_finish (parser, call, petri_constant_int (graph, 1));
+  parser->path = more;
+
+  more = petri_parser_branch (
+      parser,
+      (PetriTest){ PETRI_IF_NOT_EQUAL, petri_parser_load (parser, call.arguments[0], offset, word),
+                   petri_parser_load (parser, call.arguments[1], offset, word) },
+      0.2F);
+  petri_intrinsic_finish (parser, call, no);
+  offset->inputs[1] =
+      petri_emit_immediate ((PetriCursor){ graph, more.block }, PETRI_IR_ADD, offset, 8);
+  offset->input_count = 1 + !more.is_dead;
+  if (!more.is_dead)
+    petri_block_jump (graph, more.block, header);
+  return TRUE;
+}
+
 const PetriIntrinsic petri_array_intrinsics[] = {
+  { "java/lang/System", "arraycopy", "(Ljava/lang/Object;ILjava/lang/Object;II)V", build_copy, 0,
+    move_bytes },
+  { "java/lang/StringLatin1", "equals", "([B[B)Z", build_equals },
+  { UTF16, "equals", "([B[B)Z", build_equals },
   { UTF16, "getChar", "([BI)C", build_get_char },
   { UTF16, "putChar", "([BII)V", build_put_char },
   { ARRAY, "getLength", "(Ljava/lang/Object;)I", build_get_length },

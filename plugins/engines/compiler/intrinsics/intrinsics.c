@@ -4,11 +4,9 @@
 #include <petri/loader.h>
 #include <petri/symbols.h>
 
-/* An intrinsic, with the routine that calls to its function name. */
 typedef struct Entry
 {
   PetriIntrinsic intrinsic; /* its names are symbols */
-  PetriRoutine routine;
   struct Entry *namesake;
 } Entry;
 
@@ -69,8 +67,8 @@ petri_intrinsic_apply (PetriParser *parser, PetriInvocation call)
     return FALSE;
 
   const PetriIntrinsic *intrinsic = find (call.method);
-  if (intrinsic != NULL)
-    return intrinsic->build (parser, call, intrinsic);
+  if (intrinsic != NULL && intrinsic->build (parser, call, intrinsic))
+    return TRUE;
   if (owner->loader != petri_boot_loader)
     return FALSE;
   if (owner->name == unsafe_name && petri_intrinsic_build_unsafe (parser, call))
@@ -81,12 +79,13 @@ petri_intrinsic_apply (PetriParser *parser, PetriInvocation call)
 }
 
 const PetriRoutine *
-petri_intrinsic_get_routine (const PetriIntrinsic *self, PetriType result, PetriType writes)
+petri_intrinsic_get_routine (PetriParser *parser, const PetriIntrinsic *self, PetriType result,
+                             PetriType writes)
 {
-  Entry *entry = (Entry *) self;
+  PetriRoutine *routine = petri_graph_allocate (parser->graph, PetriRoutine, 1);
 
-  entry->routine = (PetriRoutine){ self->name, self->function, petri_type_widen (result), writes };
-  return &entry->routine;
+  *routine = (PetriRoutine){ self->name, self->function, petri_type_widen (result), writes };
+  return routine;
 }
 
 gboolean

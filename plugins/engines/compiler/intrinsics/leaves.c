@@ -26,7 +26,7 @@ find_written_type (PetriInvocation call, PetriType declared)
 
       if (klass != NULL && petri_class_is_array (klass)
           && g_str_equal (call.method->name, "arraycopy"))
-        return klass->element_type == PETRI_TYPE_BOOLEAN ? PETRI_TYPE_BYTE : klass->element_type;
+        return klass->element_type;
     }
   return declared;
 }

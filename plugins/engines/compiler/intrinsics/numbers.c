@@ -94,7 +94,8 @@ build_rotate_right (PetriParser *parser, PetriInvocation call, const PetriIntrin
 static gboolean
 build_pure_call (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *self)
 {
-  const PetriRoutine *routine = petri_intrinsic_get_routine (self, call.method->return_type, 0);
+  const PetriRoutine *routine =
+      petri_intrinsic_get_routine (parser, self, call.method->return_type, 0);
 
   return petri_intrinsic_finish (
       parser, call,

@@ -58,7 +58,7 @@ build_identity_hash (PetriParser *parser, PetriInvocation call, const PetriIntri
   return petri_intrinsic_finish (
       parser, call,
       petri_parser_call_routine (parser, PETRI_IR_CALL_LEAF,
-                                 petri_intrinsic_get_routine (self, PETRI_TYPE_INT, 0), 2,
+                                 petri_intrinsic_get_routine (parser, self, PETRI_TYPE_INT, 0), 2,
                                  (PetriNode *[]){ petri_intrinsic_get_thread (parser), object }));
 }
 
@@ -73,8 +73,8 @@ build_clone (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *se
     return FALSE;
 
   PetriNode *copy = petri_parser_call_routine (
-      parser, PETRI_IR_CALL_RUNTIME, petri_intrinsic_get_routine (self, PETRI_TYPE_REFERENCE, 0), 1,
-      &original);
+      parser, PETRI_IR_CALL_RUNTIME,
+      petri_intrinsic_get_routine (parser, self, PETRI_TYPE_REFERENCE, 0), 1, &original);
   copy->state =
       petri_parser_make_state (parser, parser->bci, parser->path.stack_count, PETRI_RESUME_AFTER);
   copy->stamp = original->stamp;
@@ -85,6 +85,10 @@ build_clone (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *se
 static PetriNode *
 load_class_of_mirror (PetriParser *parser, PetriNode *mirror)
 {
+  const PetriClass *klass = petri_intrinsic_get_constant_class (parser, mirror);
+
+  if (klass != NULL)
+    return petri_constant_pointer (parser->graph, klass);
   return petri_parser_load_fixed (parser, mirror, petri_base_classes.mirror_class_offset,
                                   PETRI_TYPE_LONG);
 }
@@ -92,10 +96,6 @@ load_class_of_mirror (PetriParser *parser, PetriNode *mirror)
 static PetriNode *
 get_id_of_mirror (PetriParser *parser, PetriNode *mirror)
 {
-  PetriClass *klass = petri_intrinsic_get_constant_class (parser, mirror);
-
-  if (klass != NULL)
-    return petri_constant_class_id (parser->graph, klass);
   return petri_parser_load_fixed (parser, load_class_of_mirror (parser, mirror),
                                   G_STRUCT_OFFSET (PetriClass, id), PETRI_TYPE_INT);
 }
@@ -173,21 +173,44 @@ static const Question is_interface = { offsetof (PetriClass, access), PETRI_TYPE
 static const Question is_hidden = { offsetof (PetriClass, flags), PETRI_TYPE_CHAR,
                                     PETRI_CLASS_HIDDEN, 0 };
 
+static PetriTest
+ask (PetriParser *parser, PetriNode *klass, const Question *question)
+{
+  PetriNode *member = petri_parser_load_fixed (parser, klass, question->offset, question->type);
+
+  return (PetriTest){ PETRI_IF_NOT_EQUAL,
+                      petri_emit_immediate (petri_parser_here (parser), PETRI_IR_AND, member,
+                                            question->mask),
+                      petri_constant_int (parser->graph, question->value) };
+}
+
 static gboolean
 build_question (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *self)
 {
-  const Question *question = self->function;
-  const PetriClass *klass = petri_intrinsic_get_constant_class (parser, call.arguments[0]);
-  PetriNode *class_pointer = klass != NULL ? petri_constant_pointer (parser->graph, klass)
-                                           : load_class_of_mirror (parser, call.arguments[0]);
-  PetriNode *member =
-      petri_parser_load_fixed (parser, class_pointer, question->offset, question->type);
-  PetriTest test = { PETRI_IF_NOT_EQUAL,
-                     petri_emit_immediate (petri_parser_here (parser), PETRI_IR_AND, member,
-                                           question->mask),
-                     petri_constant_int (parser->graph, question->value) };
+  PetriTest test = ask (parser, load_class_of_mirror (parser, call.arguments[0]), self->function);
 
   return petri_intrinsic_finish (parser, call, petri_intrinsic_get_truth (parser, test));
+}
+
+/* To Class.getSuperclass (), an interface has none. */
+static gboolean
+build_get_superclass (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *self)
+{
+  PetriCursor here = petri_parser_here (parser);
+  PetriNode *none = petri_constant_long (parser->graph, 0);
+  PetriNode *klass = load_class_of_mirror (parser, call.arguments[0]);
+  PetriNode *super = petri_emit_select (
+      here, ask (parser, klass, &is_interface), none,
+      petri_parser_load_fixed (parser, klass, offsetof (PetriClass, super), PETRI_TYPE_LONG));
+  PetriPath has_super =
+      petri_parser_branch (parser, (PetriTest){ PETRI_IF_EQUAL, super, none }, 0.2F);
+
+  petri_intrinsic_finish (parser, call, petri_constant_null (parser->graph));
+  parser->path = has_super;
+  return petri_intrinsic_finish (
+      parser, call,
+      load_mirror (parser, petri_parser_load_fixed (parser, super, offsetof (PetriClass, id),
+                                                    PETRI_TYPE_INT)));
 }
 
 static gboolean
@@ -251,6 +274,7 @@ const PetriIntrinsic petri_object_intrinsics[] = {
   { CLASS, "isInstance", "(Ljava/lang/Object;)Z", build_is_instance },
   { CLASS, "isAssignableFrom", "(Ljava/lang/Class;)Z", build_is_assignable },
   { CLASS, "cast", "(Ljava/lang/Object;)Ljava/lang/Object;", build_cast },
+  { CLASS, "getSuperclass", "()Ljava/lang/Class;", build_get_superclass },
   { CLASS, "isArray", "()Z", build_question, 0, &is_array },
   { CLASS, "isPrimitive", "()Z", build_question, 0, &is_primitive },
   { CLASS, "isInterface", "()Z", build_question, 0, &is_interface },

@@ -64,6 +64,16 @@ new_multi_array (PetriThread *thread, PetriClass *klass, PetriRef length_array)
   return petri_heap_new_multi_array (thread, klass, lengths, dimensions);
 }
 
+/* Programs mostly take remainders of whole numbers, for which fmod () is slow. */
+static double
+take_remainder (double a, double b)
+{
+  if (!(fabs (a) < 0x1p62 && fabs (b) < 0x1p62 && b != 0) || a != (double) (gint64) a
+      || b != (double) (gint64) b)
+    return fmod (a, b);
+  return copysign ((double) ((gint64) a % (gint64) b), a);
+}
+
 #define ROUTINE(name, function, result) \
   const PetriRoutine petri_routine_##name = { #name, function, PETRI_TYPE_##result }
 
@@ -80,4 +90,4 @@ ROUTINE (new_unregistered, new_unregistered, REFERENCE);
 ROUTINE (register_finalizer, register_finalizer, VOID);
 ROUTINE (new_multi_array, new_multi_array, REFERENCE);
 ROUTINE (float_remainder, fmodf, FLOAT);
-ROUTINE (double_remainder, fmod, DOUBLE);
+ROUTINE (double_remainder, take_remainder, DOUBLE);

@@ -45,5 +45,5 @@ PetriClass *petri_intrinsic_get_constant_class (PetriParser *parser, const Petri
 PetriNode *petri_intrinsic_get_thread (PetriParser *parser);
 
 /* The intrinsic's C function, as a routine. */
-const PetriRoutine *petri_intrinsic_get_routine (const PetriIntrinsic *self, PetriType result,
-                                                 PetriType writes);
+const PetriRoutine *petri_intrinsic_get_routine (PetriParser *parser, const PetriIntrinsic *self,
+                                                 PetriType result, PetriType writes);

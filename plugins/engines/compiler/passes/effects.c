@@ -10,7 +10,10 @@
 static PetriEffects
 get_element_effects (PetriType type)
 {
-  return 1U << strcspn (ELEMENT_TYPES, (const char[]){ type, '\0' });
+  /* bastore serves booleans too. */
+  return 1U << strcspn (
+             ELEMENT_TYPES,
+             (const char[]){ type == PETRI_TYPE_BOOLEAN ? PETRI_TYPE_BYTE : type, '\0' });
 }
 
 PetriEffects

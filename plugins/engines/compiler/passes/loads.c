@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#define MAX_MERGED 3 /* different values of one place */
+
 static gboolean
 is_same_place (const PetriNode *a, const PetriNode *b)
 {
@@ -64,16 +66,46 @@ look_up (const PetriKnownMemory *memory, const PetriNode *access)
   return NULL;
 }
 
-static void
-intersect (PetriKnownMemory *memory, const PetriKnownMemory *other)
+/* What the place holds at a merge: one value, a phi of several, or NULL if some way has none. */
+static PetriNode *
+merge_place (PetriWalk *walk, PetriKnownValue first)
 {
+  PetriBlock *block = walk->block;
+  PetriNode *values[MAX_MERGED] = { first.value };
+  gboolean differs = FALSE;
+
+  for (guint i = 1; i < block->predecessor_count; i++)
+    {
+      const PetriKnownValue *match =
+          look_up (&walk->memory_after[block->predecessors[i]->id], first.access);
+      if (match == NULL)
+        return NULL;
+      differs |= !petri_node_same (match->value, first.value);
+      values[MIN (i, MAX_MERGED - 1)] = match->value;
+    }
+  if (!differs)
+    return first.value;
+  if (block->predecessor_count > MAX_MERGED)
+    return NULL;
+
+  PetriNode *phi = petri_node_new (walk->graph, PETRI_IR_PHI, first.value->type,
+                                   block->predecessor_count, values);
+  petri_node_infer_stamp (phi);
+  petri_node_insert (phi, block, block->first);
+  return phi;
+}
+
+static void
+merge_memory (PetriWalk *walk)
+{
+  PetriKnownMemory *memory = &walk->memory;
   guint kept = 0;
 
   for (guint i = 0; i < memory->count; i++)
     {
-      const PetriKnownValue *match = look_up (other, memory->values[i].access);
-      if (match != NULL && petri_node_same (match->value, memory->values[i].value))
-        memory->values[kept++] = memory->values[i];
+      PetriNode *value = merge_place (walk, memory->values[i]);
+      if (value != NULL)
+        memory->values[kept++] = (PetriKnownValue){ memory->values[i].access, value };
     }
   memory->count = kept;
 }
@@ -100,9 +132,8 @@ petri_loads_enter_block (PetriWalk *walk)
   memcpy (walk->memory.values, first->values, first->count * sizeof (PetriKnownValue));
   if (petri_block_is_loop_header (block))
     forget (&walk->memory, walk->loop_effects[block->loop->id], NULL);
-  else
-    for (guint i = 1; i < block->predecessor_count; i++)
-      intersect (&walk->memory, &walk->memory_after[block->predecessors[i]->id]);
+  else if (block->predecessor_count > 1)
+    merge_memory (walk);
 }
 
 void

@@ -24,11 +24,20 @@ hash_node (const PetriNode *node)
   return (guint) (hash >> 32) + node->op;
 }
 
+/* Of two nodes with one op. */
+static gboolean
+have_equal_details (const PetriNode *a, const PetriNode *b)
+{
+  if (a->op == PETRI_IR_CALL_PURE)
+    return a->function->address == b->function->address;
+  return a->index == b->index && a->condition == b->condition
+         && a->holds_if_unordered == b->holds_if_unordered;
+}
+
 static gboolean
 are_equal (const PetriNode *a, const PetriNode *b)
 {
-  if (a->op != b->op || a->type != b->type || a->bits != b->bits || a->condition != b->condition
-      || a->holds_if_unordered != b->holds_if_unordered)
+  if (a->op != b->op || a->type != b->type || !have_equal_details (a, b))
     return FALSE;
   if (petri_node_has (a, PETRI_TRAIT_COMMUTES) && a->inputs[0] == b->inputs[1]
       && a->inputs[1] == b->inputs[0])
