@@ -69,25 +69,45 @@ is_root (const PetriHeapGraph *heap, PetriNode node)
   return FALSE;
 }
 
+/* An object at the top often has several holders, such as a static field and a running frame. */
+static void
+draw_static_holders (PetriCanvas *canvas, PetriNode node, Agnode_t *box)
+{
+  for (guint i = 0; i < canvas->heap->types->len; i++)
+    {
+      const PetriHeapType *type = canvas->heap->types->pdata[i];
+
+      if (type->is_jdk || type->mirror == 0)
+        continue;
+
+      g_autofree char *label = petri_label_link (canvas->heap, type->mirror, node);
+      if (*label != '\0' && *label != '<')
+        petri_canvas_add_edge (
+            canvas,
+            petri_canvas_add_root (canvas, &(PetriHeapRoot){ PETRI_ROOT_CLASS, type->mirror }), box,
+            label);
+    }
+}
+
 static void
 draw_tops (Drawing *self, const Branch *candidates, guint limit)
 {
   PetriCanvas *canvas = self->canvas;
+  const guint64 *retained = self->tree->retained_bytes;
 
   for (guint i = 0; i < limit && candidates->largest[i] != 0; i++)
     {
       PetriNode node = candidates->largest[i];
-      guint64 smallest = self->tree->retained_bytes[node] / SMALLEST_SHARE;
 
-      if (self->tree->retained_bytes[node]
-          < self->tree->retained_bytes[candidates->largest[0]] / SMALLEST_SHARE)
+      if (retained[node] < retained[candidates->largest[0]] / SMALLEST_SHARE)
         return;
-      add_branch (self,
-                  (Branch){ node,
-                            is_root (canvas->heap, node)
-                                ? petri_draw_rooted (canvas, petri_find_root (canvas->heap, node))
-                                : petri_canvas_add_object (canvas, node),
-                            smallest });
+
+      Agnode_t *box = is_root (canvas->heap, node)
+                          ? petri_draw_rooted (canvas, petri_find_root (canvas->heap, node))
+                          : petri_canvas_add_object (canvas, node);
+      if (self->tree->parents[node] == 0)
+        draw_static_holders (canvas, node, box);
+      add_branch (self, (Branch){ node, box, retained[node] / SMALLEST_SHARE });
     }
 }
 
@@ -109,7 +129,11 @@ start_from_roots (Drawing *self)
          && tree->retained_bytes[others.largest[other_count]]
                 > MAX (bar, tree->retained_bytes[0] / 20))
     other_count++;
-  draw_tops (self, &programs, MAX_TOPS);
+
+  /* Beside one object that holds most of the heap, the program's trifles are only noise. */
+  guint64 largest_other = other_count > 0 ? tree->retained_bytes[others.largest[0]] : 0;
+  if (largest_other < tree->retained_bytes[0] / 2 || bar > largest_other / 100)
+    draw_tops (self, &programs, MAX_TOPS);
   draw_tops (self, &others, programs.largest[0] != 0 ? other_count : MAX_TOPS);
 }
 

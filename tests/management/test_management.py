@@ -1,0 +1,39 @@
+"""The management beans, held against HotSpot's, and the thread dump."""
+
+import itertools
+import signal
+import subprocess
+from pathlib import Path
+
+import harness
+
+HERE = Path(__file__).parent
+
+
+class ManagementTest(harness.TestCase):
+    def setUp(self):
+        super().setUp()
+        self.program = ["-XX:+UseSerialGC", "-Xms128m", "-Xmx128m", "-cp",
+                        harness.compile_java(HERE / "Beans.java"), "Beans"]
+
+    def test_beans_say_what_hotspots_do(self):
+        self.assertEqual(self.java(*self.program).stdout,
+                         self.command(harness.HOTSPOT, *self.program).stdout)
+
+    def test_sigquit_prints_stacks_and_the_deadlock(self):
+        with subprocess.Popen(["timeout", "120", harness.JAVA, *self.program, "stay"], text=True,
+                              env=harness.ENVIRONMENT, stdin=subprocess.PIPE,
+                              stdout=subprocess.PIPE) as process:
+            self.assertEqual(process.stdout.readline(), "stuck\n")
+            java = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text()
+            harness.run("kill", f"-{signal.SIGQUIT:d}", java.strip())
+            dump = "".join(itertools.takewhile(lambda line: line != "Found 1 deadlock.\n",
+                                               process.stdout))
+            process.communicate()
+        self.assertEqual(process.returncode, 0)
+        self.assertRegex(dump, r'"right" #\d+ daemon prio=5 .* waiting for monitor entry\n'
+                               r"   java.lang.Thread.State: BLOCKED \(on object monitor\)\n"
+                               r"\tat Beans.lambda\S+\(Beans.java:\d+\)\n"
+                               r"\t- waiting to lock <0x\w+> \(a java.util.BitSet\)\n")
+        self.assertRegex(dump, r"\t- locked <0x\w+> \(a java.util.BitSet\)")
+        self.assertIn('which is held by "left"', dump)

@@ -1,0 +1,22 @@
+"""Reflection, method handles, stack walking and null messages, held against HotSpot."""
+
+from pathlib import Path
+
+import harness
+
+HERE = Path(__file__).parent
+
+
+class ReflectionTest(harness.TestCase):
+    maxDiff = None
+
+    def check(self, javac_options, *options):
+        classes = harness.compile_java(HERE / "Corners.java", options=javac_options)
+        self.assertEqual(self.java(*options, "-cp", classes, "Corners").stdout,
+                         self.command(harness.HOTSPOT, "-cp", classes, "Corners").stdout)
+
+    def test_with_debugging_information_and_the_librarys_assertions(self):
+        self.check(["-parameters"], "-esa")
+
+    def test_while_objects_keep_moving(self):
+        self.check(["-g:source,lines"], "-XX:heap.collector=semispace", "-XX:heap.stress=64k")
