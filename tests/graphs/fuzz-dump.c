@@ -1,4 +1,4 @@
-/* libFuzzer's entry points for the HPROF reader and the views. test_fuzzing.py builds and runs it.
+/* libFuzzer's entry points for the HPROF reader and the views. See test_dump_fuzzing.py.
  */
 #include "sample-dump.h"
 

@@ -141,7 +141,7 @@ label_root (const PetriHeapGraph *heap, const PetriHeapRoot *root)
   const PetriHeapType *mirrored = petri_node_get_mirrored (heap, root->node);
 
   if (root->kind == PETRI_ROOT_CLASS && mirrored != NULL)
-    return g_strconcat ("static fields of\n", petri_label_short_name (mirrored), NULL);
+    return g_strconcat ("static fields of\n", mirrored->short_name, NULL);
   if (root->kind != PETRI_ROOT_FRAME)
     return g_strdup (plain[root->kind]);
 

@@ -39,24 +39,16 @@ petri_label_count (guint64 count, const char *noun)
   return g_strconcat (number, " ", noun, count != 1 ? plural : "", NULL);
 }
 
-const char *
-petri_label_short_name (const PetriHeapType *type)
-{
-  const char *dot = strrchr (type->name, '.');
-
-  return dot != NULL ? dot + 1 : type->name;
-}
-
 char *
 petri_label_object (const PetriHeapGraph *graph, PetriNode node)
 {
   const PetriHeapType *type = petri_node_get_type (graph, node);
   const PetriHeapType *mirrored = petri_node_get_mirrored (graph, node);
-  const char *name = petri_label_short_name (type);
+  const char *name = type->short_name;
   const char *brackets = strstr (name, "[]");
 
   if (mirrored != NULL)
-    return g_strconcat ("class ", petri_label_short_name (mirrored), NULL);
+    return g_strconcat ("class ", mirrored->short_name, NULL);
   if (type->element_type == 0 || brackets == NULL)
     return g_strdup (name);
   return g_strdup_printf ("%.*s[%u]%s", (int) (brackets - name), name,
@@ -112,7 +104,7 @@ petri_label_link (const PetriHeapGraph *graph, PetriNode from, PetriNode to)
 char *
 petri_label_frame (const PetriHeapFrame *frame)
 {
-  const char *owner = petri_label_short_name (frame->owner);
+  const char *owner = frame->owner->short_name;
 
   if (frame->file == NULL || frame->line <= 0)
     return g_strdup_printf ("%s.%s", owner, frame->method);

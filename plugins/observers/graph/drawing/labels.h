@@ -12,9 +12,6 @@ char *petri_label_number (guint64 count);
 /* "1 object", "1,024 objects"; @noun takes "s" or "es". */
 char *petri_label_count (guint64 count, const char *noun);
 
-/* The name without its package. Do not free it. */
-const char *petri_label_short_name (const PetriHeapType *type);
-
 /* "Node", "int[4]", "class Demo" */
 char *petri_label_object (const PetriHeapGraph *graph, PetriNode node);
 

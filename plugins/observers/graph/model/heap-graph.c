@@ -139,12 +139,22 @@ keep_type_name (PetriHeapGraph *self, const char *name)
   return g_string_chunk_insert_const (self->texts, text->str);
 }
 
+static const char *
+keep_short_name (PetriHeapGraph *self, const char *name)
+{
+  const char *dot = strrchr (name, '.');
+  const char *start = dot != NULL ? dot + 1 : name;
+
+  return g_string_chunk_insert_len (self->texts, start, (gssize) strcspn (start, "/"));
+}
+
 PetriHeapType *
 petri_heap_graph_add_type (PetriHeapGraph *self, const char *name)
 {
   PetriHeapType *type = g_new0 (PetriHeapType, 1);
 
   type->name = keep_type_name (self, name);
+  type->short_name = keep_short_name (self, type->name);
   type->index = self->types->len;
   if (name[0] == '[')
     type->element_type =

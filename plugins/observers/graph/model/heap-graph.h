@@ -22,7 +22,8 @@ typedef struct
 
 struct PetriHeapType
 {
-  const char *name; /* as Class.getTypeName () gives it */
+  const char *name;       /* as Class.getTypeName () gives it */
+  const char *short_name; /* without the package, or a hidden class's suffix */
   guint32 index;
   PetriNode mirror;
   PetriNode loader;

@@ -4,6 +4,7 @@
 #define MAX_DEPTH 10
 #define MAX_CHILDREN 3
 #define MAX_TOPS 4
+#define MANY_CHILDREN 10
 
 /* A child is drawn if it retains this share of what the top of its branch does. */
 #define SMALLEST_SHARE 50
@@ -167,9 +168,11 @@ draw_children (Drawing *self, const Branch *branch)
       PetriNode child = branch->largest[i];
       gboolean repeats =
           canvas->heap->type_indices[child] == canvas->heap->type_indices[branch->node];
+      guint64 bytes = self->tree->retained_bytes[child];
+      gboolean is_small = bytes < branch->smallest_bytes;
 
-      if (self->tree->retained_bytes[child] < branch->smallest_bytes
-          && (i > 0 || branch->child_count < 10))
+      /* Of many small children, one is drawn as a sample. */
+      if (is_small && (i > 0 || branch->child_count < MANY_CHILDREN))
         break;
       if ((repeats && branch->repeats)
           || g_hash_table_contains (canvas->objects, GUINT_TO_POINTER (child)))
@@ -180,7 +183,8 @@ draw_children (Drawing *self, const Branch *branch)
       Agedge_t *edge = petri_canvas_add_edge (canvas, branch->box, box, label);
       if (edge != NULL && *label == '\0')
         petri_picture_set (edge, "style", "dotted");
-      add_branch (self, (Branch){ child, box, branch->smallest_bytes, repeats });
+      add_branch (self,
+                  (Branch){ child, box, is_small ? bytes / 2 : branch->smallest_bytes, repeats });
       drawn++;
     }
 

@@ -99,7 +99,7 @@ add_slot (Table *self, const PetriSlots *slots, guint32 index)
   g_autofree char *value = describe_value (self, slots, index);
   g_autofree char *part =
       field != NULL ? g_strdup_printf ("%s %s.%s", primitive != NULL ? primitive : "reference",
-                                       petri_label_short_name (field->owner), field->name)
+                                       field->owner->short_name, field->name)
                     : petri_label_slot (slots, index);
 
   pad_to (self, field != NULL ? field->offset : PETRI_ARRAY_ELEMENTS_OFFSET);
