@@ -11,16 +11,23 @@ petri_picture_new (const char *name)
     int kind;
     const char *name, *value;
   } defaults[] = {
-    { AGRAPH, "rankdir", "LR" },    { AGRAPH, "fontname", FONT },
-    { AGRAPH, "fontsize", "12" },   { AGRAPH, "nodesep", "0.2" },
-    { AGRAPH, "ranksep", "0.3" },   { AGRAPH, "labeljust", "l" },
+    { AGRAPH, "rankdir", "LR" },
+    { AGRAPH, "fontname", FONT },
+    { AGRAPH, "fontsize", "12" },
+    { AGRAPH, "nodesep", "0.2" },
+    { AGRAPH, "ranksep", "0.3" },
+    { AGRAPH, "labeljust", "l" },
     { AGRAPH, "pad", "0.15" },
 
-    { AGRAPH, "newrank", "true" },  { AGRAPH, "remincross", "true" },
-    { AGNODE, "shape", "box" },     { AGNODE, "style", "filled,rounded" },
-    { AGNODE, "fontname", FONT },   { AGNODE, "fontsize", "12" },
-    { AGNODE, "color", "#44546a" }, { AGEDGE, "fontname", FONT },
-    { AGEDGE, "fontsize", "11" },   { AGEDGE, "color", "#44546a" },
+    { AGRAPH, "newrank", "true" },
+    { AGNODE, "shape", "box" },
+    { AGNODE, "style", "filled,rounded" },
+    { AGNODE, "fontname", FONT },
+    { AGNODE, "fontsize", "12" },
+    { AGNODE, "color", "#44546a" },
+    { AGEDGE, "fontname", FONT },
+    { AGEDGE, "fontsize", "11" },
+    { AGEDGE, "color", "#44546a" },
     { AGEDGE, "arrowsize", "0.7" },
   };
   Agraph_t *graph = agopen ((char *) name, Agdirected, NULL);

@@ -21,6 +21,7 @@ public class Asking {
 
     public static void main(String[] arguments) throws Exception {
         Mixed mine = new Mixed();
+        long answer = arguments.length - 42;
         leakLoader();
         Heap.draw("objects.dot", mine);
         Heap.draw(Heap.View.LAYOUT, "layout.svg", mine);

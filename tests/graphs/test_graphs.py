@@ -159,7 +159,7 @@ class LiveTest(GraphCase):
         self.assertLessEqual({"header", "padding", "-3", str(1 << 40), '→ "<i>"'},
                              set(self.svg_texts("layout.svg")))
         self.assertRegex("|".join(self.svg_texts("threads.svg")),
-                         r"Asking.main \(Asking.java:\d+\), pc \d+\|.*mine")
+                         r"Asking.main \(Asking.java:\d+\), pc \d+\|answer = -42\|mine")
         self.assertIn('"plugin"', self.picture("loaders.dot").nodes["java.net.URLClassLoader"]["label"])
         self.assertEqual({label for _, label, _ in self.picture("path.dot").edges},
                          {"listeners", "elementData", "[0]", "<class>", "<classLoader>"})

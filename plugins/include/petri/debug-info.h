@@ -14,9 +14,15 @@ petri_class_get_source_file (PetriClass *klass)
                                : NULL;
 }
 
-/* NULL unless the class was compiled with -g. */
-static inline const char *
-petri_method_get_local_name (PetriMethod *method, guint bci, guint local)
+typedef struct
+{
+  const char *name;
+  PetriType type;
+} PetriLocal;
+
+/* All zero unless the class was compiled with -g, and the variable is in scope at @bci. */
+static inline PetriLocal
+petri_method_find_local (PetriMethod *method, guint bci, guint local)
 {
   PetriBytes table = petri_method_get_code_attribute (method, "LocalVariableTable");
   const guint entry_size = 10;
@@ -25,11 +31,18 @@ petri_method_get_local_name (PetriMethod *method, guint bci, guint local)
     {
       const guint8 *entry = table.data + at;
       guint start = petri_read_u16 (entry), name = petri_read_u16 (entry + 4);
+      guint type = petri_read_u16 (entry + 6);
 
       if (petri_read_u16 (entry + 8) == local && bci >= start
-          && bci <= start + petri_read_u16 (entry + 2)
-          && petri_pool_get_tag (method->owner, name) == PETRI_CONSTANT_UTF8)
-        return petri_pool_get_text (method->owner, name);
+          && bci < start + petri_read_u16 (entry + 2)
+          && petri_pool_get_tag (method->owner, name) == PETRI_CONSTANT_UTF8
+          && petri_pool_get_tag (method->owner, type) == PETRI_CONSTANT_UTF8)
+        {
+          char letter = *petri_pool_get_text (method->owner, type);
+
+          return (PetriLocal){ petri_pool_get_text (method->owner, name),
+                               letter == '[' ? PETRI_TYPE_REFERENCE : (PetriType) letter };
+        }
     }
-  return NULL;
+  return (PetriLocal){ 0 };
 }

@@ -83,7 +83,7 @@ find_parameter (const PetriMethod *method, guint local)
 static void
 append_local (const Message *self, guint user_bci, guint bci, guint local)
 {
-  const char *name = petri_method_get_local_name (self->method, bci, local);
+  const char *name = petri_method_find_local (self->method, bci, local).name;
   gboolean is_as_passed = !petri_operand_sources_is_assigned (self->sources, user_bci, local);
   guint parameter = find_parameter (self->method, local);
 

@@ -26,11 +26,11 @@ public class Library {
         shelf.add(new Book("Emma", 1815));
         shelf.add(new Book("Ulysses", 1922));
         loans = new Loan(shelf.get(0), new Loan(shelf.get(1), null));
+        lastRead = new WeakReference<>(shelf.get(0));
         System.gc();
 
         shelf.add(new Book("Beloved", 1987));
         loans.next = new Loan(shelf.get(2), loans.next);
-        lastRead = new WeakReference<>(shelf.get(1));
         System.out.println(shelf.size() + " books");
     }
 }

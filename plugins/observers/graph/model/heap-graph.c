@@ -15,6 +15,12 @@ free_type (gpointer data)
 }
 
 static void
+clear_frame (gpointer frame)
+{
+  g_clear_pointer (&((PetriHeapFrame *) frame)->values, g_array_unref);
+}
+
+static void
 clear_stack (gpointer stack)
 {
   g_array_unref (((PetriHeapStack *) stack)->frames);
@@ -179,6 +185,7 @@ petri_heap_graph_add_stack (PetriHeapGraph *self, PetriNode thread)
 {
   PetriHeapStack stack = { thread, g_array_new (FALSE, FALSE, sizeof (PetriHeapFrame)) };
 
+  g_array_set_clear_func (stack.frames, clear_frame);
   g_array_append_val (self->stacks, stack);
   return &g_array_index (self->stacks, PetriHeapStack, self->stacks->len - 1);
 }

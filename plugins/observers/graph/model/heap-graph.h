@@ -51,6 +51,7 @@ typedef struct
   const char *file; /* may be NULL */
   gint line;        /* negative if unknown */
   gint bci;         /* negative if unknown */
+  GArray *values;   /* its primitive locals, as PetriHeapFields with addresses; may be NULL */
 } PetriHeapFrame;
 
 typedef struct

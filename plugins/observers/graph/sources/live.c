@@ -313,6 +313,55 @@ add_objects (Live *self)
     }
 }
 
+static const char *
+name_local (Live *self, PetriFrame frame, gint local)
+{
+  if (local < 0)
+    return "operand";
+
+  const char *name = petri_method_find_local (frame.method, frame.bci, local).name;
+  if (name == NULL && local == 0 && !(frame.method->access & PETRI_ACC_STATIC))
+    return "this";
+
+  g_autofree char *numbered = g_strdup_printf ("local %d", local);
+  return keep (self, name != NULL ? name : numbered);
+}
+
+/* Without a table of variables, only the parameters' types are known. */
+static PetriType
+find_local_type (PetriFrame frame, guint local)
+{
+  PetriType type = petri_method_find_local (frame.method, frame.bci, local).type;
+  guint slot = frame.method->access & PETRI_ACC_STATIC ? 0 : 1;
+
+  for (const PetriType *next = frame.method->parameter_types; type == 0 && *next != 0; next++)
+    {
+      type = slot == local ? *next : 0;
+      slot += petri_type_get_slots (*next);
+    }
+  return type;
+}
+
+static GArray *
+list_values (Live *self, PetriFrame frame)
+{
+  if (frame.locals == NULL || frame.bci < 0)
+    return NULL;
+
+  GArray *values = g_array_new (FALSE, FALSE, sizeof (PetriHeapField));
+  for (guint local = 0; local < petri_method_get_code (frame.method)->max_locals; local++)
+    {
+      PetriType type = find_local_type (frame, local);
+
+      if (petri_get_primitive_name ((char) type) != NULL)
+        g_array_append_vals (values,
+                             &(PetriHeapField){ name_local (self, frame, (gint) local), NULL,
+                                                (guintptr) &frame.locals[local], type },
+                             1);
+    }
+  return values;
+}
+
 static void
 add_stack (Live *self, const PetriLiveStack *stack)
 {
@@ -323,27 +372,15 @@ add_stack (Live *self, const PetriLiveStack *stack)
     {
       PetriFrame frame = g_array_index (stack->frames, PetriFrame, i);
       PetriMethod *method = frame.method;
-      PetriHeapFrame copy = { get_type (self, method->owner), keep (self, method->name),
+      PetriHeapFrame copy = { get_type (self, method->owner),
+                              keep (self, method->name),
                               keep (self, petri_class_get_source_file (method->owner)),
                               frame.bci >= 0 ? petri_method_get_line (method, frame.bci) : -1,
-                              frame.bci };
+                              frame.bci,
+                              list_values (self, frame) };
 
       g_array_append_val (added->frames, copy);
     }
-}
-
-static const char *
-name_local (Live *self, PetriFrame frame, gint local)
-{
-  if (local < 0)
-    return "operand";
-
-  const char *name = petri_method_get_local_name (frame.method, frame.bci, local);
-  if (name == NULL && local == 0 && !(frame.method->access & PETRI_ACC_STATIC))
-    return "this";
-
-  g_autofree char *numbered = g_strdup_printf ("local %d", local);
-  return keep (self, name != NULL ? name : numbered);
 }
 
 static void

@@ -45,6 +45,21 @@ add_locals (const Table *self, guint thread, guint frame)
 }
 
 static void
+add_values (const Table *self, const GArray *values)
+{
+  PetriSlots slots = { self->canvas->heap, .fields = (const PetriHeapField *) values->data,
+                       .count = values->len };
+
+  for (guint32 i = 0; i < slots.count; i++)
+    {
+      g_autofree char *value = petri_label_value (&slots, i);
+      g_autofree char *text = g_strdup_printf ("    %s = %s", slots.fields[i].name, value);
+
+      add_row (self, "white", "value", text);
+    }
+}
+
+static void
 add_frame (const Table *self, guint thread, guint index, const PetriHeapFrame *frame)
 {
   g_autofree char *name = petri_label_frame (frame);
@@ -52,8 +67,11 @@ add_frame (const Table *self, guint thread, guint index, const PetriHeapFrame *f
       frame->bci >= 0 ? g_strdup_printf ("%s, pc %d", name, frame->bci) : g_strdup (name);
 
   add_row (self, frame->owner->is_jdk ? "#eeeeee" : PETRI_COLOUR_PROGRAM, "frame", text);
-  if (!frame->owner->is_jdk || !self->canvas->options.folds)
-    add_locals (self, thread, index);
+  if (frame->owner->is_jdk && self->canvas->options.folds)
+    return;
+  if (frame->values != NULL)
+    add_values (self, frame->values);
+  add_locals (self, thread, index);
 }
 
 static gboolean
