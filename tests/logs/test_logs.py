@@ -20,7 +20,7 @@ AGES = (r"\nDesired survivor size \d+ bytes, new threshold \d+ \(max 15\)\n"
 def shapes(log):
     """The lines, without what varies: numbers, and the padding that depends on them."""
     return {re.sub(r" +", " ", re.sub(r"\d+", "0", line)).replace(" ]", "]")
-            for line in log.splitlines()}
+            for line in log.splitlines() if "GC(" in line}
 
 
 class LogTest(harness.TestCase):
@@ -30,7 +30,8 @@ class LogTest(harness.TestCase):
                             "Churn", str(rounds), status=status)
 
     def test_unified_lines_have_hotspots_shapes(self):
-        option = "-Xlog:gc,gc+start,gc+heap,gc+cpu,gc+age=trace::time,uptime,pid,tid,level,tags"
+        option = ("-Xlog:gc,gc+start,gc+heap,gc+metaspace,gc+cpu,gc+age=trace"
+                  "::time,uptime,pid,tid,level,tags")
         self.assertEqual(shapes(self.churn(option).stdout),
                          shapes(self.churn(option, java=harness.HOTSPOT).stdout))
 

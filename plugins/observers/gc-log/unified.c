@@ -23,6 +23,24 @@ print_report (const PetriTimedReport *timed, guint number)
                       report->name, report->reason);
 }
 
+/* The phases of a full collection are numbered. */
+static void
+print_reports (const PetriPauseRecord *record)
+{
+  guint phase = 0;
+
+  for (guint i = 0; i < record->reports->len; i++)
+    {
+      const PetriTimedReport *timed = &g_array_index (record->reports, PetriTimedReport, i);
+
+      if (record->pause.kind == PETRI_PAUSE_FULL && timed->report.kind == PETRI_REPORT_PHASE)
+        INFO (PHASES, timed->time, "GC(%u) Phase %u: %s %.3fms", record->pause.number, ++phase,
+              timed->report.name, PETRI_MILLISECONDS (timed->report.duration));
+      else
+        print_report (timed, record->pause.number);
+    }
+}
+
 static void
 print_ages (const PetriAgeTable *ages, const PetriPause *pause)
 {
@@ -90,8 +108,8 @@ static void
 print_spaces (const PetriPauseRecord *record)
 {
   const PetriPause *pause = &record->pause;
-  g_autofree char *metaspace = describe_change (
-      "Metaspace", get_metaspace (&record->classes_before), get_metaspace (&record->classes_after));
+  g_autofree char *metaspace = describe_change ("", get_metaspace (&record->classes_before),
+                                                get_metaspace (&record->classes_after));
 
   if (pause->after.region_size == 0 || petri_dialect_get ()->kind != PETRI_DIALECT_G1)
     print_generations (pause);
@@ -101,7 +119,9 @@ print_spaces (const PetriPauseRecord *record)
       print_regions (pause, "Survivor", PETRI_SURVIVOR);
       print_regions (pause, "Old", PETRI_OLD);
     }
-  INFO (METASPACE, pause->end_time, "GC(%u) %s", pause->number, metaspace);
+  /* Petri has no separate space for class pointers. */
+  INFO (METASPACE, pause->end_time, "GC(%u) Metaspace%s NonClass%s Class: 0K(0K)->0K(0K)",
+        pause->number, metaspace, metaspace);
 }
 
 static void
@@ -140,8 +160,7 @@ write_pause (const PetriPauseRecord *record)
           : g_strdup_printf ("GC(%u) Pause %s", pause->number, pause->name);
 
   INFO (START, pause->start_time, "%s", title);
-  for (guint i = 0; i < record->reports->len; i++)
-    print_report (&g_array_index (record->reports, PetriTimedReport, i), pause->number);
+  print_reports (record);
   if (record->has_ages)
     print_ages (&record->ages, pause);
   if (pause->failure != NULL)
@@ -199,10 +218,14 @@ write_opening (void)
 {
   const PetriHost *host = petri_heap.host;
   gint64 now = petri_clock_now ();
+  PetriHeapUsage usage = { 0 };
 
+  petri_heap.collector->get_usage (petri_heap.collector, &usage);
   INFO (GC, now, "Using %s", petri_heap.collector->title);
   INFO (INIT, now, "Version: Petri " PETRI_VERSION);
   INFO (INIT, now, "CPUs: %u available", petri_scheduler_get_processor_count ());
+  if (usage.region_size >= 1 << 20)
+    INFO (INIT, now, "Heap Region Size: %luM", PETRI_MEGABYTES (usage.region_size));
   INFO (INIT, now, "Heap Initial Capacity: %luM", PETRI_MEGABYTES (host->initial_size));
   INFO (INIT, now, "Heap Max Capacity: %luM", PETRI_MEGABYTES (host->maximum_size));
   petri_xlog_flush ();
