@@ -168,7 +168,8 @@ def create_environment(sanitizer: str) -> Any:
     env.Append(LINKFLAGS=["-Wl,--allow-shlib-undefined"])
     if sanitizer:
         checks = [f"-fsanitize={sanitizer}", "-fno-sanitize-recover=all", "-fno-omit-frame-pointer"]
-        env.Append(CCFLAGS=checks, LINKFLAGS=checks)
+        # ThreadSanitizer cannot model fences, but those are in code that it never runs.
+        env.Append(CCFLAGS=[*checks, "-Wno-tsan"], LINKFLAGS=checks)
 
     env.Decider("content-timestamp")
     env.SConsignFile(env.File("$BUILD/signatures").abspath)
