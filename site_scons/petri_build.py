@@ -19,7 +19,7 @@ COMPILE_FLAGS = [
     "-Wall", "-Wextra", "-Werror", "-Wno-unused-parameter", "-Wno-missing-field-initializers",
 ]
 LINK_FLAGS = ["-pthread", "-Wl,--as-needed", "-Wl,-O1", "-Wl,-z,noexecstack"]
-LIBRARY_LINK_FLAGS = ["-Wl,-Bsymbolic-functions"]
+LIBRARY_LINK_FLAGS = ["-Wl,-Bsymbolic-functions", "-Wl,-z,defs"]
 PUBLIC_HEADERS = ["#core/include", "#plugins/include", "#gc-plugins/toolkit/include"]
 HIDDEN = "-fvisibility=hidden"
 
@@ -165,7 +165,7 @@ def create_environment(sanitizer: str) -> Any:
         RANLIBCOMSTR="Indexing $TARGET", LINKCOMSTR="Linking $TARGET",
         INSTALLSTR="Copying $TARGET", SHLINKCOMSTR="Linking $TARGET")
     env.Append(SHLINKFLAGS=LIBRARY_LINK_FLAGS)
-    env.Append(LINKFLAGS=["-Wl,--allow-shlib-undefined"])
+    
     if sanitizer:
         checks = [f"-fsanitize={sanitizer}", "-fno-sanitize-recover=all", "-fno-omit-frame-pointer"]
         # ThreadSanitizer cannot model fences, but those are in code that it never runs.

@@ -5,6 +5,7 @@
 #include <ini.h>
 #include <stdlib.h>
 
+#define NO_BREAK_SPACE "\xC2\xA0"
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 /* What a file may use up together with those that it includes. */
@@ -86,6 +87,10 @@ read_line (char *line, int capacity, void *data)
   g_free (self->origin);
   self->origin = g_strdup_printf ("%s:%u", self->path, ++self->line_number);
 
+  /* Text from a web page or a slide brings spaces that only look ordinary. */
+  gboolean has_quotes = strpbrk (line, "\"'") != NULL;
+  for (char *at = line; !has_quotes && (at = strstr (at, NO_BREAK_SPACE)) != NULL;)
+    memset (at, ' ', strlen (NO_BREAK_SPACE));
   if (*g_strchug (line) == '[')
     {
       read_heading (self, line);

@@ -17,7 +17,7 @@ class PlanTest(ExperimentCase):
         return json.loads(self.conduct("--dry-run", "--json", *arguments).stdout)
 
     def test_runs_are_interleaved_in_a_seeded_order(self):
-        self.define("[vary]\nvm.seed = 1..4\nHeap.Collector = Serial, PARNEW", runs=2)
+        self.define("[vary]\nvm.seed = 1..4\nHeap.Collector = 'Serial, PARNEW'", runs=2)
         plan = self.plan()
         self.assertEqual([row["run"] for row in plan], [1] * 8 + [2] * 8)
         self.assertEqual({row["heap.collector"] for row in plan}, {"serial", "parnew"})

@@ -107,8 +107,12 @@ static void
 test_files_as_people_save_them (void)
 {
   static const char *const files[] = {
-    "\xEF\xBB\xBF[test]\r\nsize = 1k\r\n",   "[test]\rsize = 1k\r",
-    "  [ TEST ]  ; note\n\n\tSize:1K",       "test.size=1k\n",
+    "\xEF\xBB\xBF[test]\r\nsize = 1k\r\n",
+    "[test]\rsize = 1k\r",
+    "  [ TEST ]  ; note\n\n\tSize:1K",
+    "test.size=1k\n",
+    "[test]\nsize =\xC2\xA0"
+    "1k",
     "; caf\xE9\n[test]\nsize=2k\nsize=1k\n",
   };
   for (gsize i = 0; i < G_N_ELEMENTS (files); i++)

@@ -194,5 +194,5 @@ petri_config_put (PetriConfig *config, const char *name, const char *value)
 {
   g_autofree char *text =
       strpbrk (value, "\"'\\;#") != NULL ? petri_text_quote (value) : g_strdup (value);
-  petri_config_set (config, name, text, "petri", NULL);
+  petri_config_set (config, name, g_strstrip (text), "petri", NULL);
 }

@@ -233,6 +233,21 @@ name_axis (const char *name)
   return lower;
 }
 
+/* Quotes around a whole line make it one value, unless there is no such value. */
+static void
+unquote_list (PetriExperiment *self, const PetriAxis *axis)
+{
+  g_autofree char *bare = petri_text_unquote (axis->entry->text);
+  if (g_str_equal (bare, axis->entry->text) || strchr (bare, ',') == NULL)
+    return;
+
+  const PetriSetting *setting = petri_config_find_setting (self->config, axis->name, "", NULL);
+  g_autofree char *label = label_value (self, axis, axis->entry->text, NULL);
+  if (label == NULL || (setting != NULL && setting->type == PETRI_SETTING_PLUGIN))
+    petri_config_set (self->config, axis->entry->name, bare, axis->entry->origin,
+                      axis->entry->folder);
+}
+
 static gboolean
 add_axis (PetriExperiment *self, const PetriConfigEntry *entry, GError **error)
 {
@@ -242,6 +257,7 @@ add_axis (PetriExperiment *self, const PetriConfigEntry *entry, GError **error)
   g_ptr_array_add (self->axes, axis);
   axis->name = name_axis (petri_name_get_subject (entry->name));
   axis->entry = entry;
+  unquote_list (self, axis);
   axis->texts = petri_axis_split (entry->text);
   guint count = axis->count = g_strv_length (axis->texts);
   axis->labels = g_new0 (char *, count + 1);

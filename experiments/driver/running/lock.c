@@ -134,7 +134,7 @@ add_other_vm (PetriConfig *lock, const char *java, guint number, GError **error)
     return FALSE;
 
   put_taken (lock, section, "version", g_strdup (vm->description));
-  g_autofree char *library = g_build_filename (vm->home, libraries[vm->release <= 8], NULL);
+  g_autofree char *library = g_build_filename (vm->home, libraries[vm->is_before_9], NULL);
   return put_hash (lock, section, "sha256",
                    g_file_test (library, G_FILE_TEST_EXISTS) ? library : java, error);
 }

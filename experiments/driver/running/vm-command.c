@@ -35,7 +35,7 @@ petri_other_vm_get (const char *java, GError **error)
 
   vm = g_new (PetriOtherVm, 1);
   vm->is_petri = g_str_equal (name, "Petri");
-  vm->release = g_ascii_strtoull (version + (g_str_has_prefix (version, "1.") ? 2 : 0), NULL, 10);
+  vm->is_before_9 = g_str_has_prefix (version, "1.");
   vm->description = g_strjoin (" ", name, version, NULL);
   vm->home = find_property (listing, "java.home");
   g_datalist_set_data (&known, java, vm);
@@ -194,7 +194,7 @@ add_hotspot_options (GStrvBuilder *command, const PetriCell *cell, const PetriOt
   char *problem = NULL;
 
   g_strv_builder_add (command, "-XX:+UnlockExperimentalVMOptions");
-  add_taken (command, g_strdup_printf (vm->release <= 8
+  add_taken (command, g_strdup_printf (vm->is_before_9
                                            ? "-Xloggc:%s"
                                            : "-Xlog:gc:file=\"%s\":uptime,level,tags:filecount=0",
                                        log));

@@ -6,7 +6,7 @@
 typedef struct
 {
   gboolean is_petri;
-  guint release; /* 8, 17 and so on */
+  gboolean is_before_9; /* which changed the logs and the layout */
   char *description;
   char *home;
 } PetriOtherVm;
