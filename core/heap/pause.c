@@ -161,6 +161,8 @@ petri_pause_release_class_ids (void)
 void
 petri_heap_collect (PetriThread *thread, PetriRequest request, const char *cause)
 {
+  if (request == PETRI_REQUEST_EXPLICIT && petri_settings.get_boolean ("heap.ignore-system-gc"))
+    return;
   if (thread->pin_count == 0)
     petri_heap.collector->collect (petri_heap.collector, &thread->mutator, request, cause);
 }

@@ -26,6 +26,8 @@ const PetriSetting petri_vm_settings[] = {
   { .name = "vm.stack-size", .type = PETRI_SETTING_SIZE, .default_value = "1m",
     .minimum = 64 * KB, .maximum = GB,
     .help = "The stack of each Java thread" },
+  { .name = "vm.exit-on-out-of-memory", .type = PETRI_SETTING_BOOLEAN, .default_value = "false",
+    .help = "Exit with status 3 instead of throwing OutOfMemoryError" },
   { .name = "vm.max-threads", .type = PETRI_SETTING_INTEGER, .minimum = 1, .maximum = G_MAXINT32,
     .help = "Starting more threads than this, the VM's own included, throws OutOfMemoryError" },
 
@@ -46,6 +48,8 @@ const PetriSetting petri_vm_settings[] = {
     .help = "Check the whole heap around each collection" },
   { .name = "heap.stress", .type = PETRI_SETTING_SIZE, .default_value = "0",
     .help = "Collect after every so many bytes allocated; 0 is off" },
+  { .name = "heap.ignore-system-gc", .type = PETRI_SETTING_BOOLEAN, .default_value = "false",
+    .help = "Make System.gc() do nothing" },
   { .name = "heap.soft-reference-life", .type = PETRI_SETTING_INTEGER, .default_value = "1000",
     .maximum = G_MAXINT32,
     .help = "Milliseconds that an unused soft reference lasts for each free megabyte" },
