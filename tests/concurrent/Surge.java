@@ -10,7 +10,7 @@ public class Surge {
     static Object garbage;
 
     public static void main(String[] arguments) {
-        int peak = Integer.parseInt(arguments[0]) << 20;
+        long peak = Long.parseLong(arguments[0]) << 20;
         int size = Integer.parseInt(arguments[1]);
         for (int wave = 0; wave < 3; wave++) {
             for (int i = 0; i < 100_000; i++) {

@@ -39,6 +39,7 @@ class ConcurrentTest(harness.TestCase):
 
     def assert_needs(self, collector, barrier):
         options = ["-Xmx24m", "-Xmn2m", *EAGER_CYCLES, "-XX:heap.verify=true",
+                   f"-XX:vm.plugin-path={harness.BUILD / 'test-plugins'}",
                    f"-XX:without-barrier.collector={collector}",
                    f"-XX:without-barrier.barrier={barrier}"]
         result = self.run_program("without-barrier", options, "Shuffle", "4000", "400", status=1)
