@@ -15,7 +15,8 @@ typedef struct
 static inline PetriReader
 petri_reader_open (PetriBytes bytes)
 {
-  return (PetriReader){ bytes.data, bytes.data + bytes.length, FALSE };
+  const guint8 *start = bytes.data != NULL ? bytes.data : (const guint8 *) "";
+  return (PetriReader){ start, start + bytes.length, FALSE };
 }
 
 static inline gsize

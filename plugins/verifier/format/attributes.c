@@ -163,9 +163,9 @@ check_inner_class (PetriFormat *self, PetriReader *reader)
   PetriReader row = *reader;
 
   if (!check_class (self, reader) || !check_optional (self, reader, PETRI_CONSTANT_CLASS)
-      || !check_optional (self, reader, PETRI_CONSTANT_UTF8))
+      || !check_optional (self, reader, PETRI_CONSTANT_UTF8)
+      || !petri_format_check_class_flags (self, petri_reader_u16 (reader)))
     return FALSE;
-  petri_reader_u16 (reader);
 
   guint inner = petri_reader_u16 (&row);
   guint outer = petri_reader_u16 (&row);

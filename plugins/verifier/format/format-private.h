@@ -35,6 +35,8 @@ gboolean petri_format_fail (PetriFormat *self, const char *format, ...) G_GNUC_P
 /* Fails if @reader ran out. */
 gboolean petri_format_is_sound (PetriFormat *self, const PetriReader *reader);
 
+gboolean petri_format_check_class_flags (PetriFormat *self, guint access);
+
 /* texts.c */
 
 typedef enum

@@ -47,16 +47,22 @@ since (const PetriFormat *self, guint version, guint flags)
 }
 
 static gboolean
-has_legal_class_flags (const PetriFormat *self)
+are_legal_class_flags (const PetriFormat *self, guint access)
 {
-  guint access = self->access;
-
-  if (is_interface (self))
+  if (access & PETRI_ACC_INTERFACE)
     return ((access & PETRI_ACC_ABSTRACT) || self->version < PETRI_JAVA_6)
            && !(access
                 & (PETRI_ACC_FINAL | since (self, PETRI_JAVA_5, PETRI_ACC_SUPER | PETRI_ACC_ENUM)));
   return !(access & since (self, PETRI_JAVA_5, PETRI_ACC_ANNOTATION))
          && !((access & PETRI_ACC_ABSTRACT) && (access & PETRI_ACC_FINAL));
+}
+
+gboolean
+petri_format_check_class_flags (PetriFormat *self, guint access)
+{
+  self->is_module = (access & since (self, PETRI_JAVA_9, PETRI_ACC_MODULE)) != 0;
+  return (!self->is_module && are_legal_class_flags (self, access))
+         || petri_format_fail (self, "Illegal class modifiers 0x%X", access);
 }
 
 static gboolean
@@ -218,10 +224,8 @@ check_header (PetriFormat *self, PetriReader *reader)
   PetriBytes super_name;
 
   self->access = petri_reader_u16 (reader);
-  self->is_module = (self->access & since (self, PETRI_JAVA_9, PETRI_ACC_MODULE)) != 0;
-  if (self->is_module || !has_legal_class_flags (self))
-    return petri_format_fail (self, "Illegal class modifiers 0x%X", self->access);
-  if (!read_class_name (self, reader, "this class", &name))
+  if (!petri_format_check_class_flags (self, self->access)
+      || !read_class_name (self, reader, "this class", &name))
     return FALSE;
   if (petri_bytes_equal_text (name, "java/lang/Object"))
     {

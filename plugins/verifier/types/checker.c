@@ -67,6 +67,27 @@ get_caught_type (PetriChecker *self, const PetriExceptionHandler *handler)
                                    : self->throwable_type;
 }
 
+static gboolean
+is_boundary (const PetriChecker *self, guint bci)
+{
+  return bci == self->code->length || self->offsets[bci].length != 0;
+}
+
+static void
+check_variable_table (PetriChecker *self)
+{
+  PetriReader reader =
+      petri_reader_open (petri_method_get_code_attribute (self->method, "LocalVariableTable"));
+
+  for (guint count = petri_reader_u16 (&reader); count > 0; count--)
+    {
+      guint start = petri_reader_u16 (&reader);
+      if (!is_boundary (self, start) || !is_boundary (self, start + petri_reader_u16 (&reader)))
+        petri_checker_fail_format (self, "Illegal local variable table range");
+      petri_reader_take (&reader, 6);
+    }
+}
+
 static void
 check_handler_table (PetriChecker *self)
 {
@@ -75,9 +96,9 @@ check_handler_table (PetriChecker *self)
       const PetriExceptionHandler *handler = &self->code->handlers[i];
       PetriVType caught = get_caught_type (self, handler);
 
-      if (self->offsets[handler->start].length == 0 || self->offsets[handler->handler].length == 0
-          || (handler->end < self->code->length && self->offsets[handler->end].length == 0))
-        petri_checker_fail (self, "Illegal exception table range");
+      if (!is_boundary (self, handler->start) || !is_boundary (self, handler->end)
+          || !is_boundary (self, handler->handler))
+        petri_checker_fail_format (self, "Illegal exception table range");
       if (!petri_checker_is_assignable (self, caught, self->throwable_type))
         petri_checker_fail_type (self, "Catch type is not a subclass of Throwable", NULL, 0, caught,
                                  self->throwable_type);
@@ -140,8 +161,9 @@ check_method (PetriChecker *self, PetriMethod *method, const PetriCode *code)
   if (!find_instructions (self))
     return;
 
-  petri_checker_adopt (self, petri_checker_read_stack_maps (self));
   check_handler_table (self);
+  check_variable_table (self);
+  petri_checker_adopt (self, petri_checker_read_stack_maps (self));
   for (guint bci = 0; bci < code->length && !self->has_failed; bci += self->offsets[bci].length)
     {
       self->bci = bci;

@@ -8,7 +8,7 @@
 typedef struct
 {
   char *fault;           /* to be freed; NULL if the class passed, or if loading another threw */
-  gboolean is_malformed; /* the fault is in a stack map's format */
+  gboolean is_malformed; /* the fault is in the format of a method's tables */
 } PetriVerdict;
 
 PetriVerdict petri_check_types (PetriThread *thread, PetriClass *klass);

@@ -88,9 +88,8 @@ petri_checker_fail_format (PetriChecker *self, const char *fault)
   if (self->has_failed)
     return FALSE;
   self->has_failed = TRUE;
-  self->verdict = (PetriVerdict){ g_strdup_printf ("StackMapTable format error: %s in %s.%s%s",
-                                                   fault, self->klass->name, self->method->name,
-                                                   self->method->descriptor),
+  self->verdict = (PetriVerdict){ g_strdup_printf ("%s in method %s.%s%s", fault, self->klass->name,
+                                                   self->method->name, self->method->descriptor),
                                   TRUE };
   return FALSE;
 }

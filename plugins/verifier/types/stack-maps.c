@@ -13,6 +13,13 @@ enum
   FULL = 255,
 };
 
+static void
+fail_format (PetriChecker *self, const char *fault)
+{
+  g_autofree char *message = g_strconcat ("StackMapTable format error: ", fault, NULL);
+  petri_checker_fail_format (self, message);
+}
+
 static PetriVType
 read_type (PetriChecker *self, PetriReader *reader)
 {
@@ -27,7 +34,7 @@ read_type (PetriChecker *self, PetriReader *reader)
   if (kind == PETRI_V_UNINITIALISED && operand < self->code->length
       && self->offsets[operand].length != 0 && self->code->bytes[operand] == PETRI_OP_NEW)
     return petri_vtype_make (kind, operand);
-  petri_checker_fail_format (self, "bad verification type");
+  fail_format (self, "bad verification type");
   return PETRI_V_TOP;
 }
 
@@ -38,7 +45,7 @@ append_local (PetriChecker *self, const PetriMapLocal *previous, PetriVType type
 
   if (slot + petri_vtype_get_width (type) > self->code->max_locals)
     {
-      petri_checker_fail_format (self, "bad type array size");
+      fail_format (self, "bad type array size");
       return previous;
     }
 
@@ -66,7 +73,7 @@ read_locals (PetriChecker *self, PetriReader *reader, guint frame_type, const Pe
     if (locals != NULL)
       locals = locals->previous;
     else
-      petri_checker_fail_format (self, "bad chop");
+      fail_format (self, "bad chop");
   return locals;
 }
 
@@ -79,7 +86,7 @@ finish_map (PetriChecker *self, PetriReader *reader, const PetriMapLocal *locals
     {
       PetriVType type = read_type (self, reader);
       if (self->depth + petri_vtype_get_width (type) > self->code->max_stack)
-        petri_checker_fail_format (self, "bad type array size");
+        fail_format (self, "bad type array size");
       petri_checker_push (self, type);
     }
 
@@ -123,7 +130,7 @@ petri_checker_read_stack_maps (PetriChecker *self)
     {
       guint type = petri_reader_u8 (&reader);
       if (type >= RESERVED && type < ONE_ITEM_EXTENDED)
-        petri_checker_fail_format (self, "reserved frame type");
+        fail_format (self, "reserved frame type");
       offset += type < RESERVED ? type % ONE_ITEM : petri_reader_u16 (&reader);
       locals = read_locals (self, &reader, type, locals);
 
@@ -136,6 +143,6 @@ petri_checker_read_stack_maps (PetriChecker *self)
         petri_checker_fail (self, "StackMapTable error: bad offset");
     }
   if (reader.failed || petri_reader_get_remaining (&reader) > 0)
-    petri_checker_fail_format (self, "wrong attribute size");
+    fail_format (self, "wrong attribute size");
   return entry;
 }
