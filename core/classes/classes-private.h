@@ -100,12 +100,19 @@ petri_loader_get_record (const PetriLoader *self)
   return (PetriLoaderRecord *) self;
 }
 
+/* Such a class, and the symbols that it uses, need never be freed. */
+static inline gboolean
+petri_class_is_of_library (const PetriClass *self)
+{
+  return self->loader == petri_boot_loader && (self->flags & PETRI_CLASS_PERMANENT);
+}
+
 /* Guards dictionaries, constraints, class ids and the lists of classes and loaders. */
 extern GMutex petri_classes_lock;
 
 /* symbols.c */
 
-const char *petri_symbol_acquire (const char *text, gsize length);
+const char *petri_symbol_acquire (const char *text, gsize length, gboolean is_permanent);
 void petri_symbol_release (const char *symbol);
 const char *petri_symbol_find (const char *text); /* NULL if there is none */
 guint32 petri_symbol_get_hash (const char *symbol);

@@ -106,7 +106,8 @@ petri_pool_get_symbol (PetriClass *klass, guint index)
   const char *symbol = g_atomic_pointer_get (cache);
   if (symbol == NULL)
     {
-      symbol = petri_symbol_acquire ((const char *) text.data, text.length);
+      symbol = petri_symbol_acquire ((const char *) text.data, text.length,
+                                     petri_class_is_of_library (klass));
       if (!g_atomic_pointer_compare_and_exchange (cache, NULL, (gpointer) symbol))
         petri_symbol_release (symbol);
     }

@@ -154,10 +154,7 @@ build (PetriThread *thread, PetriClass *klass, const PetriDefinition *definition
     return FALSE;
 
   derive_flags (klass);
-  gboolean is_trusted =
-      klass->loader == petri_boot_loader && petri_get_verifier (klass->loader) == NULL;
-  if ((!is_trusted && mirrorless == NULL && !petri_class_check_supertypes (thread, klass))
-      || !petri_class_lay_out (thread, klass))
+  if (!petri_class_lay_out (thread, klass))
     return FALSE;
   petri_class_fill_supertypes (klass, klass->super, klass->interfaces, klass->interface_count,
                                !petri_class_is_interface (klass));
@@ -167,7 +164,12 @@ build (PetriThread *thread, PetriClass *klass, const PetriDefinition *definition
       g_ptr_array_add (mirrorless, klass);
       return TRUE;
     }
+
+  /* Access to the supertypes depends on the class's module, which its mirror knows. */
+  gboolean is_trusted =
+      klass->loader == petri_boot_loader && petri_get_verifier (klass->loader) == NULL;
   return petri_class_create_mirror (thread, klass, definition)
+         && (is_trusted || petri_class_check_supertypes (thread, klass))
          && (!definition->is_hidden || join_nest (thread, klass, definition->nest_host));
 }
 

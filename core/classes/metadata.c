@@ -2,6 +2,7 @@
 #include "classes-private.h"
 
 #include <petri/metadata.h>
+#include <sys/mman.h>
 
 typedef struct PetriChunk
 {
@@ -16,6 +17,7 @@ typedef struct
 } CountedString;
 
 #define CHUNK_SIZE 512
+#define PERMANENT_BLOCK_SIZE ((gsize) 256 << 10)
 #define PERMGEN_DEFAULT_SIZE ((gsize) 82 << 20)
 
 static GMutex lock;
@@ -42,14 +44,63 @@ petri_metadata_start (void)
     usage.maximum = MAX (PERMGEN_DEFAULT_SIZE, threshold);
 }
 
+static G_NORETURN void
+fail_to_allocate (gsize size)
+{
+  petri_vm_fail ("out of native memory: cannot allocate %zu bytes for class metadata", size);
+}
+
 gpointer
 petri_metadata_allocate (gsize size)
 {
   gpointer memory = g_try_malloc0 (size);
 
   if (memory == NULL)
-    petri_vm_fail ("out of native memory: cannot allocate %zu bytes for class metadata", size);
+    fail_to_allocate (size);
   return memory;
+}
+
+static gsize
+align (gsize size)
+{
+  return (size + sizeof (gpointer) - 1) & ~(sizeof (gpointer) - 1);
+}
+
+/* All of it is about to be written, and one call is cheaper than a fault for each page. */
+static gpointer
+map_block (gsize size)
+{
+  gpointer block =
+      mmap (NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+
+  if (block == MAP_FAILED)
+    fail_to_allocate (size);
+  return block;
+}
+
+static gpointer
+allocate_permanent_locked (gsize size)
+{
+  static char *next;
+  static gsize room;
+
+  if (size >= room)
+    {
+      if (size > PERMANENT_BLOCK_SIZE / 8)
+        return map_block (size);
+      room = PERMANENT_BLOCK_SIZE;
+      next = map_block (room);
+    }
+  room -= size;
+  next += size;
+  return next - size;
+}
+
+gpointer
+petri_metadata_allocate_permanent (gsize size)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  return allocate_permanent_locked (align (size));
 }
 
 static void
@@ -115,7 +166,12 @@ petri_class_allocate (PetriClass *self, gsize size)
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
   PetriArena *arena = &petri_class_get_record (self)->arena;
 
-  size = (size + sizeof (gpointer) - 1) & ~(sizeof (gpointer) - 1);
+  size = align (size);
+  if (petri_class_is_of_library (self))
+    {
+      count_for_class_locked (self, (gssize) size);
+      return allocate_permanent_locked (size);
+    }
   if (arena->next == NULL || size > (gsize) (arena->end - arena->next))
     {
       if (size > CHUNK_SIZE / 4)

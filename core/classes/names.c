@@ -16,7 +16,7 @@ petri_type_get_name (PetriType type)
 void
 petri_class_take_name (PetriClass *self, char *name)
 {
-  self->name = petri_symbol_acquire (name, strlen (name));
+  self->name = petri_symbol_acquire (name, strlen (name), FALSE);
   petri_class_get_record (self)->owns_name = TRUE;
   g_free (name);
 }

@@ -80,7 +80,6 @@ skip_type (const char *descriptor)
 gboolean
 petri_method_set_descriptor (PetriMethod *self, const char *descriptor)
 {
-  static const PetriType no_types[1];
   PetriType types[PETRI_MAX_ARGUMENT_SLOTS + 1];
   guint count = 0;
   guint slots = self->access & PETRI_ACC_STATIC ? 0 : 1;
@@ -99,9 +98,11 @@ petri_method_set_descriptor (PetriMethod *self, const char *descriptor)
   self->descriptor = descriptor;
   self->argument_slots = slots;
   self->return_type = petri_descriptor_get_type (next + 1);
-  self->parameter_types =
-      count == 0 ? no_types
-                 : memcpy (PETRI_CLASS_NEW (self->owner, PetriType, count + 1), types, count);
+  types[count++] = 0;
+  self->parameter_types = memcpy (count <= sizeof self->few_parameter_types
+                                      ? self->few_parameter_types
+                                      : PETRI_CLASS_NEW (self->owner, PetriType, count),
+                                  types, count);
   return self->return_type == PETRI_TYPE_VOID || skip_type (next + 1) != NULL;
 }
 

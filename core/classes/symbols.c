@@ -1,6 +1,7 @@
 /* The symbol table. Symbols are counted, so that they go with the last class that uses them. */
 #include "classes-private.h"
 
+#include <petri/metadata.h>
 #include <petri/symbols.h>
 
 typedef struct Symbol
@@ -93,8 +94,8 @@ grow (void)
   bucket_count = new_count;
 }
 
-static const char *
-intern (const char *text, gsize length, gboolean is_permanent)
+const char *
+petri_symbol_acquire (const char *text, gsize length, gboolean is_permanent)
 {
   guint32 hash = hash_text (text, length);
 
@@ -103,7 +104,9 @@ intern (const char *text, gsize length, gboolean is_permanent)
   Symbol *symbol = *link;
   if (symbol == NULL)
     {
-      symbol = *link = petri_metadata_allocate (offsetof (Symbol, text) + length + 1);
+      gsize size = offsetof (Symbol, text) + length + 1;
+      symbol = *link =
+          is_permanent ? petri_metadata_allocate_permanent (size) : petri_metadata_allocate (size);
       symbol->hash = hash;
       symbol->length = (guint32) length;
       memcpy (symbol->text, text, length);
@@ -119,13 +122,7 @@ intern (const char *text, gsize length, gboolean is_permanent)
 const char *
 petri_symbol_intern (const char *text)
 {
-  return intern (text, strlen (text), TRUE);
-}
-
-const char *
-petri_symbol_acquire (const char *text, gsize length)
-{
-  return intern (text, length, FALSE);
+  return petri_symbol_acquire (text, strlen (text), TRUE);
 }
 
 /* The last use goes only in a pause, so what petri_symbol_find () gives is good until then. */

@@ -2,14 +2,18 @@ import static org.objectweb.asm.Opcodes.*;
 
 import java.lang.reflect.InvocationTargetException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
+import java.util.stream.Stream;
 import org.objectweb.asm.ClassWriter;
 import org.objectweb.asm.MethodVisitor;
 
 /**
  * Makes random hierarchies in which a method is declared here and there, with any visibility, and
- * prints what each call selects and which types are subtypes. Arguments: the seed, and how many.
+ * prints each call or subtype test that departs from the JVM specification.
+ * Arguments: the seed, and how many.
  */
 public class Hierarchies extends ClassLoader {
     static final int[] VISIBILITIES = {ACC_PUBLIC, ACC_PUBLIC, ACC_PROTECTED, 0, 0, ACC_PRIVATE};
@@ -17,6 +21,8 @@ public class Hierarchies extends ClassLoader {
 
     final Random random;
     final List<Class<?>> types = new ArrayList<>();
+    final Map<Class<?>, Integer> declared = new HashMap<>();
+    static int checks;
 
     Hierarchies(Random random) {
         this.random = random;
@@ -31,15 +37,17 @@ public class Hierarchies extends ClassLoader {
         code.visitMaxs(0, 0);
     }
 
-    void declareMethod(ClassWriter writer, String name, boolean isInterface) {
+    /** Returns its access flags. */
+    int declareMethod(ClassWriter writer, String name, boolean isInterface) {
         int access = isInterface ? ACC_PUBLIC : VISIBILITIES[random.nextInt(VISIBILITIES.length)];
         if (isInterface && random.nextBoolean()) {
             writer.visitMethod(access | ACC_ABSTRACT, "m", RESULT, null, null);
-            return;
+            return access | ACC_ABSTRACT;
         }
         MethodVisitor code = writer.visitMethod(access, "m", RESULT, null, null);
         code.visitLdcInsn(name);
         finish(code, ARETURN);
+        return access;
     }
 
     Class<?> define(Class<?> parent, boolean isInterface) {
@@ -54,9 +62,7 @@ public class Hierarchies extends ClassLoader {
             code.visitMethodInsn(INVOKESPECIAL, nameOf(parent), "<init>", "()V", false);
             finish(code, RETURN);
         }
-        if (random.nextBoolean()) {
-            declareMethod(writer, name, isInterface);
-        }
+        Integer access = random.nextBoolean() ? declareMethod(writer, name, isInterface) : null;
 
         MethodVisitor code = writer.visitMethod(ACC_PUBLIC | ACC_STATIC, "call", "(L" + name + ";)Ljava/lang/String;", null, null);
         code.visitVarInsn(ALOAD, 0);
@@ -64,29 +70,102 @@ public class Hierarchies extends ClassLoader {
         finish(code, ARETURN);
 
         byte[] bytes = writer.toByteArray();
-        types.add(defineClass(null, bytes, 0, bytes.length));
-        return types.get(types.size() - 1);
+        Class<?> type = defineClass(null, bytes, 0, bytes.length);
+        types.add(type);
+        if (access != null) {
+            declared.put(type, access);
+        }
+        return type;
     }
 
-    /** VMs differ in whether a conflict of defaults is an AbstractMethodError, or only its superclass. */
     static Object call(Class<?> type, Object receiver) throws ReflectiveOperationException {
         try {
             return type.getDeclaredMethod("call", type).invoke(null, receiver);
         } catch (InvocationTargetException failure) {
-            return failure.getCause().getClass().getSimpleName().replace("AbstractMethod", "IncompatibleClassChange");
+            return failure.getCause().getClass().getSimpleName();
         }
     }
 
-    void report() throws ReflectiveOperationException {
+    // The model. A method is known by the type that declares it.
+
+    boolean has(Class<?> owner, int flags) {
+        return (declared.get(owner) & flags) != 0;
+    }
+
+    boolean isVisible(Class<?> owner, Class<?> user) {
+        return has(owner, ACC_PUBLIC | ACC_PROTECTED)
+                || (has(owner, ACC_PRIVATE) ? owner == user : owner.getPackage() == user.getPackage());
+    }
+
+    /** JVMS 5.4.5. */
+    boolean canOverride(Class<?> lower, Class<?> upper) {
+        if (!declared.containsKey(lower) || has(lower, ACC_PRIVATE)) {
+            return false;
+        }
+        for (Class<?> between = lower.getSuperclass(); isSubtype(between, upper) && between != upper; between = between.getSuperclass()) {
+            if (canOverride(between, upper) && canOverride(lower, between)) {
+                return true;
+            }
+        }
+        return isVisible(upper, lower);
+    }
+
+    static boolean isSubtype(Class<?> type, Class<?> other) {
+        return type != null && (type == other || isSubtype(type.getSuperclass(), other)
+                || Stream.of(type.getInterfaces()).anyMatch(direct -> isSubtype(direct, other)));
+    }
+
+    /** JVMS 5.4.3.3. */
+    List<Class<?>> findMaximallySpecific(Class<?> type) {
+        List<Class<?>> all = types.stream().filter(each -> each.isInterface() && declared.containsKey(each) && isSubtype(type, each)).toList();
+        return all.stream().filter(each -> all.stream().noneMatch(other -> other != each && isSubtype(other, each))).toList();
+    }
+
+    Class<?> resolve(Class<?> type) {
+        for (Class<?> each = type; each != null; each = each.getSuperclass()) {
+            if (declared.containsKey(each)) {
+                return each;
+            }
+        }
+        return findMaximallySpecific(type).stream().findAny().orElse(null);
+    }
+
+    /** JVMS 5.4.6, and the errors of the two instructions. */
+    String predict(Class<?> type, Class<?> actual) {
+        Class<?> resolved = resolve(type);
+        if (resolved == null || !isVisible(resolved, type)) {
+            return resolved == null ? "NoSuchMethodError" : "IllegalAccessError";
+        }
+        if (has(resolved, ACC_PRIVATE)) {
+            return nameOf(resolved);
+        }
+        for (Class<?> each = actual; each != null; each = each.getSuperclass()) {
+            if (canOverride(each, resolved)) {
+                // By the specification only invokeinterface refuses; Petri does for any call that resolves there.
+                return resolved.isInterface() && !has(each, ACC_PUBLIC) ? "IllegalAccessError" : nameOf(each);
+            }
+        }
+        List<Class<?>> bodies = findMaximallySpecific(actual).stream().filter(each -> !has(each, ACC_ABSTRACT)).toList();
+        return bodies.isEmpty() ? "AbstractMethodError" : bodies.size() > 1 ? "IncompatibleClassChangeError" : nameOf(bodies.get(0));
+    }
+
+    static void expect(Object actual, Object predicted, String what) {
+        checks++;
+        if (!actual.equals(predicted)) {
+            System.out.println(what + " gave " + actual + ", not " + predicted);
+        }
+    }
+
+    void check(int round) throws ReflectiveOperationException {
         for (Class<?> actual : types) {
-            StringBuilder line = new StringBuilder(actual.getName());
             for (Class<?> type : types) {
-                line.append(type.arrayType().arrayType().isAssignableFrom(actual.arrayType().arrayType()) ? " <" : " -");
-                if (!actual.isInterface() && type.isAssignableFrom(actual)) {
-                    line.append(call(type, actual.getConstructor().newInstance()));
+                String what = "round " + round + ": " + type.getName() + " on " + actual.getName();
+                expect(type.isAssignableFrom(actual), isSubtype(actual, type), what);
+                expect(type.arrayType().arrayType().isAssignableFrom(actual.arrayType().arrayType()), isSubtype(actual, type), what);
+                if (!actual.isInterface() && isSubtype(actual, type)) {
+                    expect(call(type, actual.getConstructor().newInstance()), predict(type, actual), what);
                 }
             }
-            System.out.println(line);
         }
     }
 
@@ -101,7 +180,8 @@ public class Hierarchies extends ClassLoader {
             for (int depth = 2 + random.nextInt(9); depth > 0; depth--) {
                 parent = hierarchy.define(parent, false);
             }
-            hierarchy.report();
+            hierarchy.check(round);
         }
+        System.out.println(checks + " checks");
     }
 }

@@ -78,7 +78,7 @@ public class Messages extends ClassLoader {
                 loader.loadClass("User").getMethod("run").invoke(null);
                 System.out.println("no error");
             } catch (InvocationTargetException failure) {
-                System.out.println(failure.getCause().toString().replaceAll("@[0-9a-f]+", "@"));
+                System.out.println(failure.getCause().toString().replaceAll("@(0x)?[0-9a-f]+", "@"));
             }
         }
     }

@@ -54,9 +54,10 @@ class ClassesTest(harness.TestCase):
     def test_linkage_errors_are_in_hotspots_words(self):
         self.assertEqual(self.on_petri("Messages"), self.on_hotspot("Messages"))
 
-    def test_selects_methods_as_hotspot_does(self):
-        arguments = ["Hierarchies", "1", "150"]
-        self.assertEqual(self.on_petri(*arguments), self.on_hotspot(*arguments))
+    def test_selects_methods_by_the_specification(self):
+        *departures, summary = self.on_petri("Hierarchies", "1", "200")
+        self.assertEqual(departures, [])
+        self.assertGreater(int(summary.split()[0]), 10000)
 
     def test_dropping_loaders_leaves_resident_memory_flat(self):
         sizes = [int(line) for line in self.on_petri("-Xms24m", "-Xmx24m", "DropLoaders", "100000")]

@@ -125,8 +125,9 @@ struct PetriMethod
   /* Some linked class overrides it. Set before PetriEngine.class_linked () hears of that class. */
   guint8 is_overridden;
 
-  guint32 attributes_offset; /* in the class file; 0 for none */
-  const PetriCode *code;     /* parsed on first use: see petri_method_get_code () */
+  PetriType few_parameter_types[7]; /* where .parameter_types points, if they fit */
+  guint32 attributes_offset;        /* in the class file; 0 for none */
+  const PetriCode *code;            /* parsed on first use: see petri_method_get_code () */
 };
 
 /* NULL for a native or abstract method. No safepoint. */
