@@ -2,6 +2,7 @@
 #include "policies.h"
 
 #include "boot/options.h"
+#include "deterministic/deterministic.h"
 #include "configured.h"
 #include "openjdk17.h"
 
@@ -88,8 +89,12 @@ add_paths (PetriThread *thread, const char *const *paths)
   static PetriKnownMethod add_path = { POLICY_LOADER, "addPath", "(Ljava/lang/String;)V" };
 
   for (; *paths != NULL; paths++)
-    if (!call_with_texts (thread, &add_path, *paths, NULL))
-      return FALSE;
+    {
+      g_autofree char *path = petri_names_dup_fixed (*paths);
+
+      if (!call_with_texts (thread, &add_path, path, NULL))
+        return FALSE;
+    }
   return TRUE;
 }
 
