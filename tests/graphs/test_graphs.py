@@ -27,7 +27,8 @@ class Picture:
 
     def __init__(self, path):
         graph = json.loads(harness.run("dot", "-Tdot_json", path).stdout)
-        by_number = {node["_gvid"]: node for node in graph.get("objects", []) if "nodes" not in node}
+        by_number = {node["_gvid"]: node for node in graph.get("objects", [])
+                     if "nodes" not in node}
         self.caption = graph.get("label", "")
         self.names = sorted(map(self.name, by_number.values()))
         self.nodes = {self.name(node): node for node in by_number.values()}
@@ -38,13 +39,15 @@ class Picture:
     @staticmethod
     def name(node):
         found = re.search(r"\\nid = (\d+)", node["label"])
-        return found[1] if found else node.get("java_class") or node.get("root_kind") or node["name"]
+        other = node.get("java_class") or node.get("root_kind") or node["name"]
+        return found[1] if found else other
 
 
 class GraphCase(harness.TestCase):
     def known(self, *options, steps=(), java=harness.JAVA, status=0):
         classes = harness.compile_java(HERE / "Known.java")
-        return self.command(java, "-Xmx128m", *options, "-cp", classes, "Known", *steps, status=status)
+        return self.command(java, "-Xmx128m", *options, "-cp", classes, "Known", *steps,
+                            status=status)
 
     def draw(self, *settings, steps=(), options=(), status=0):
         """Runs Known, and returns its picture if there is just one."""
@@ -57,7 +60,8 @@ class GraphCase(harness.TestCase):
 
     def svg_texts(self, name):
         tree = xml.etree.ElementTree.parse(self.folder / name)
-        return [text.text.strip() for text in tree.iter("{http://www.w3.org/2000/svg}text") if text.text]
+        return [text.text.strip() for text in tree.iter("{http://www.w3.org/2000/svg}text")
+                if text.text]
 
     def check_known_graph(self, picture):
         self.assertEqual(picture.names, sorted(["static", "1", "2", "3", "4", ARRAY, WEAK]))
@@ -93,17 +97,20 @@ class LiveTest(GraphCase):
         self.assertIn("Known$Node #" + before.nodes["4"]["name"][1:], after.caption)
         for name in "123":
             self.assertEqual(before.nodes[name]["name"], after.nodes[name]["name"])
-            self.assertEqual((before.nodes[name]["space"], after.nodes[name]["space"]), ("eden", "old"))
+            self.assertEqual((before.nodes[name]["space"], after.nodes[name]["space"]),
+                             ("eden", "old"))
             self.assertIn("moved from eden", after.nodes[name]["label"])
 
     def test_old_to_young_references_are_marked(self):
         edges = self.draw("root=Known.root", steps=["gc", "fresh"]).edges
-        self.assertEqual([key for key in edges if edges[key].get("old_to_young")], [("1", "extra", "6")])
+        self.assertEqual([key for key in edges if edges[key].get("old_to_young")],
+                         [("1", "extra", "6")])
 
     def test_drawing_does_not_change_the_collections(self):
         def collections(when):
             self.known("-Xmn8m", "-XX:vm.deterministic=true", "-XX:gc-log.file=gc.jsonl",
-                       "-XX:graph.file=%n.dot", f"-XX:graph.when={when}", steps=["churn", "gc", "churn"])
+                       "-XX:graph.file=%n.dot", f"-XX:graph.when={when}",
+                       steps=["churn", "gc", "churn"])
             return self.read("gc.jsonl")
 
         self.assertEqual(collections("never"), collections("before-gc,after-gc"))
@@ -126,7 +133,8 @@ class LiveTest(GraphCase):
         self.assertEqual((node["count"], node["bytes"]), ("5", "120"))
 
     def test_out_of_memory_shows_the_hoard(self):
-        picture = self.draw("when=oom", "view=dominators", steps=["leak"], options=["-Xmx16m"], status=1)
+        picture = self.draw("when=oom", "view=dominators", steps=["leak"], options=["-Xmx16m"],
+                            status=1)
         self.assertIn(("static", "hoard", "java.util.ArrayList"), picture.edges)
         self.assertIn("Java heap space", picture.caption)
 
@@ -138,7 +146,8 @@ class LiveTest(GraphCase):
         self.assertIn("Known$Élève", self.draw("root=Known.texts").names)
 
     def test_bad_settings_are_refused_at_start_up(self):
-        for setting, message in [("file=missing/heap.svg", "No such file"), ("file=heap.gif", ".svg"),
+        for setting, message in [("file=missing/heap.svg", "No such file"),
+                                 ("file=heap.gif", ".svg"),
                                  ("collections=3-1", '"3-1"')]:
             result = self.known(f"-XX:graph.{setting}", status=1)
             self.assertIn(message, result.stderr)
@@ -160,7 +169,8 @@ class LiveTest(GraphCase):
                              set(self.svg_texts("layout.svg")))
         self.assertRegex("|".join(self.svg_texts("threads.svg")),
                          r"Asking.main \(Asking.java:\d+\), pc \d+\|answer = -42\|mine")
-        self.assertIn('"plugin"', self.picture("loaders.dot").nodes["java.net.URLClassLoader"]["label"])
+        self.assertIn('"plugin"',
+                      self.picture("loaders.dot").nodes["java.net.URLClassLoader"]["label"])
         self.assertEqual({label for _, label, _ in self.picture("path.dot").edges},
                          {"listeners", "elementData", "[0]", "<class>", "<classLoader>"})
 
@@ -194,7 +204,8 @@ class DumpTest(GraphCase):
 
     def test_a_dump_is_private_and_replaces_nothing(self):
         options = ["-Xmx16m", "-XX:+HeapDumpOnOutOfMemoryError", "-XX:HeapDumpPath=known.hprof"]
-        self.assertIn("Heap dump file created", self.known(*options, steps=["leak"], status=1).stdout)
+        self.assertIn("Heap dump file created",
+                      self.known(*options, steps=["leak"], status=1).stdout)
         dump = self.folder / "known.hprof"
         self.assertEqual(dump.stat().st_mode & 0o777, 0o600)
         self.check_dump()

@@ -30,7 +30,8 @@ class LessonTest(harness.TestCase):
             self.assertEqual(result.returncode, 0, result.stdout)
         lines = iter(result.stdout.splitlines())
         for expected in shown:
-            self.assertTrue(any(re.fullmatch(make_pattern(expected), line.strip()) for line in lines),
+            self.assertTrue(any(re.fullmatch(make_pattern(expected), line.strip())
+                                for line in lines),
                             f"no line is {expected!r} in\n{result.stdout[-3000:]}")
 
     def test_commands_give_what_the_lessons_show(self):

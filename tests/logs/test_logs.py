@@ -26,7 +26,8 @@ def shapes(log):
 class LogTest(harness.TestCase):
     def churn(self, *options, rounds=200, java=harness.JAVA, status=0):
         classes = harness.compile_java(HERE / "Churn.java")
-        return self.command(java, "-XX:+UseSerialGC", "-Xms20m", "-Xmx20m", *options, "-cp", classes,
+        return self.command(java, "-XX:+UseSerialGC", "-Xms20m", "-Xmx20m", *options, "-cp",
+                            classes,
                             "Churn", str(rounds), status=status)
 
     def test_unified_lines_have_hotspots_shapes(self):
@@ -47,7 +48,8 @@ class LogTest(harness.TestCase):
     def test_mistakes_are_reported_at_start_up(self):
         for option, message in [
                 ("-Xlog:gc=loud", 'no level "loud"'), ("-Xlog:gc::colour", 'no decorator "colour"'),
-                ("-Xlog:gc:gc.log::filesize=big", "filesize"), ("-Xlog:gc:missing/gc.log", "No such file"),
+                ("-Xlog:gc:gc.log::filesize=big", "filesize"),
+                ("-Xlog:gc:missing/gc.log", "No such file"),
                 ("-Xloggc:missing/gc.log", "No such file"),
                 ("-XX:gc-log.file=missing/gc.jsonl", "No such file")]:
             self.assertIn(message, self.churn(option, status=1).stderr)
@@ -97,4 +99,5 @@ class LogTest(harness.TestCase):
         self.assertTrue(20_000_000 < last["allocated_bytes"] < 30_000_000)
         for pause in pauses:
             self.assertEqual(pause["after"], sum(space["after"] for space in pause["spaces"]))
-            self.assertTrue(0 < sum(phase["duration_ns"] for phase in pause["phases"]) <= pause["duration_ns"])
+            in_phases = sum(phase["duration_ns"] for phase in pause["phases"])
+            self.assertTrue(0 < in_phases <= pause["duration_ns"])
