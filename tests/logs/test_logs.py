@@ -73,12 +73,20 @@ class LogTest(harness.TestCase):
                  rf"{CHANGE}{SECONDS}{TIMES}")
         full = (rf"{STAMP}\[Full GC \(System.gc\(\)\) {STAMP}\[Tenured: {CHANGE}{SECONDS} {CHANGE}, "
                 rf"\[Metaspace: {CHANGE}\]{SECONDS}{TIMES}")
-        self.assertRegex(self.read("gc.log"), rf"^({young})+{full}Heap\n def new generation +total")
+        self.assertRegex(self.read("gc.log"), rf"^({young})+{full}Heap\n def new generation ")
 
     def test_classic_without_details(self):
         self.assertRegex(self.churn("-XX:+PrintGC").stdout,
                          rf"^(\[GC \(Allocation Failure\)  {CHANGE}{SECONDS}\n)+"
                          rf"\[Full GC \(System.gc\(\)\)  {CHANGE}{SECONDS}\n$")
+
+    def test_classic_lines_around_a_pause(self):
+        log = self.churn("-XX:gc-log.heap-at-gc=true", "-XX:gc-log.running-time=true",
+                         "-XX:+PrintGCApplicationStoppedTime").stdout
+        self.assertRegex(log, r"^Application time: \S+ seconds\n"
+                              r"\{Heap before GC invocations=0 \(full 0\):\n( .*\n)+\[GC .*\n"
+                              r"Heap after GC invocations=1 \(full 0\):\n( .*\n)+\}\n"
+                              r"Total time for which application threads were stopped")
 
     def test_classic_rotation(self):
         self.churn("-Xloggc:gc.log", "-XX:+PrintGCDetails", "-XX:+UseGCLogFileRotation",

@@ -93,6 +93,7 @@ public class Beans {
             System.out.println(name + " " + options.getVMOption(name).getValue());
         System.out.println(ManagementFactory.getRuntimeMXBean().getInputArguments());
         System.out.println(ManagementFactory.getClassLoadingMXBean().getLoadedClassCount() > 500);
+        System.out.println(ManagementFactory.getCompilationMXBean().getTotalCompilationTime() >= 0);
     }
 
     public static void main(String[] arguments) throws Exception {

@@ -13,7 +13,7 @@ HERE = Path(__file__).parent
 class ManagementTest(harness.TestCase):
     def setUp(self):
         super().setUp()
-        self.program = ["-XX:+UseSerialGC", "-Xms128m", "-Xmx128m", "-cp",
+        self.program = ["-Xmixed", "-XX:+UseSerialGC", "-Xms128m", "-Xmx128m", "-cp",
                         harness.compile_java(HERE / "Beans.java"), "Beans"]
 
     def test_beans_say_what_hotspots_do(self):

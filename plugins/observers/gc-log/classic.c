@@ -8,11 +8,14 @@
 
 static struct
 {
-  gboolean details, time_stamps, date_stamps, tenuring, promotion_failure, stopped_time;
+  gboolean details, time_stamps, date_stamps, tenuring, promotion_failure, stopped_time,
+      running_time, heap_at_gc;
 } options;
 
 static PetriOutput *output;
 static GString *text;
+static gint64 last_end_time;
+static guint full_count;
 
 /* A failed promotion and the full collection after it share a line. This is the first of them. */
 static PetriPauseRecord unfinished;
@@ -317,9 +320,61 @@ add_g1_pause (const PetriPauseRecord *record)
 }
 
 static void
+add_heap (const PetriHeapUsage *usage, PetriMetadataUsage classes)
+{
+  g_auto (GStrv) lines = petri_describe_heap (usage, classes);
+
+  for (char **line = lines; *line != NULL; line++)
+    ADD ("%s\n", *line);
+}
+
+static void
+add_before_pause (const PetriPauseRecord *record)
+{
+  const PetriPause *pause = &record->pause;
+
+  if (options.running_time)
+    {
+      add_stamps (pause->start_time);
+      ADD ("Application time: %.7f seconds\n", PETRI_SECONDS (pause->start_time - last_end_time));
+    }
+  if (options.heap_at_gc && pause->kind != PETRI_PAUSE_CYCLE)
+    {
+      ADD ("{Heap before GC invocations=%u (full %u):\n", pause->number, full_count);
+      add_heap (&pause->before, record->classes_before);
+    }
+}
+
+static void
+add_after_pause (const PetriPauseRecord *record)
+{
+  const PetriPause *pause = &record->pause;
+
+  last_end_time = pause->end_time;
+  full_count += pause->kind == PETRI_PAUSE_FULL;
+  if (options.heap_at_gc && pause->kind != PETRI_PAUSE_CYCLE)
+    {
+      ADD ("Heap after GC invocations=%u (full %u):\n", pause->number + 1, full_count);
+      add_heap (&pause->after, record->classes_after);
+      ADD ("}\n");
+    }
+  if (options.stopped_time)
+    {
+      add_stamps (pause->end_time);
+      ADD ("Total time for which application threads were stopped: %.7f seconds, "
+           "Stopping threads took: %.7f seconds\n",
+           PETRI_SECONDS (get_duration (pause)),
+           PETRI_SECONDS (record->stopped_time - pause->start_time));
+    }
+}
+
+static void
 write_pause (const PetriPauseRecord *record)
 {
   const PetriPause *pause = &record->pause;
+
+  if (!has_unfinished)
+    add_before_pause (record);
 
   if (is_dialect (PETRI_DIALECT_G1))
     add_g1_pause (record);
@@ -333,14 +388,7 @@ write_pause (const PetriPauseRecord *record)
   if (has_unfinished)
     return;
 
-  if (options.stopped_time)
-    {
-      add_stamps (pause->end_time);
-      ADD ("Total time for which application threads were stopped: %.7f seconds, "
-           "Stopping threads took: %.7f seconds\n",
-           PETRI_SECONDS (get_duration (pause)),
-           PETRI_SECONDS (record->stopped_time - pause->start_time));
-    }
+  add_after_pause (record);
   flush ();
 }
 
@@ -384,11 +432,12 @@ write_report (const PetriTimedReport *timed, guint pause_number, PetriCpuTime cp
 static void
 write_exit (const PetriEvent *event, const PetriHeapUsage *usage)
 {
-  g_auto (GStrv) lines = petri_describe_heap (usage);
-
   finish_unfinished ();
-  for (char **line = lines; options.details && *line != NULL; line++)
-    ADD ("%s\n", *line);
+  if (options.details)
+    {
+      ADD ("Heap\n");
+      add_heap (usage, petri_metadata_get_usage ());
+    }
   flush ();
 }
 
@@ -403,6 +452,8 @@ read_options (const PetriSettingsReader *settings)
   options.tenuring = settings->get_boolean ("gc-log.tenuring");
   options.promotion_failure = settings->get_boolean ("gc-log.promotion-failure");
   options.stopped_time = settings->get_boolean ("gc-log.stopped-time");
+  options.running_time = settings->get_boolean ("gc-log.running-time");
+  options.heap_at_gc = settings->get_boolean ("gc-log.heap-at-gc");
 }
 
 gboolean
@@ -416,7 +467,7 @@ petri_classic_log_start (const PetriObserverHost *host, GPtrArray *formats, GErr
 
   read_options (settings);
   if (file == NULL && !options.details && !options.tenuring && !options.stopped_time
-      && !settings->get_boolean ("gc-log.classic"))
+      && !options.running_time && !options.heap_at_gc && !settings->get_boolean ("gc-log.classic"))
     return TRUE;
 
   if (settings->get_boolean ("gc-log.rotate"))
@@ -424,6 +475,7 @@ petri_classic_log_start (const PetriObserverHost *host, GPtrArray *formats, GErr
   output = file != NULL ? petri_output_new_for_file (file, rotation, error)
                         : petri_output_new_for_stream (STDOUT_FILENO);
   text = g_string_new (NULL);
+  format.wants_cpu_time = options.details;
   g_ptr_array_add (formats, &format);
   return output != NULL;
 }

@@ -56,13 +56,12 @@ describe_generation (GPtrArray *lines, const char *name, const PetriHeapUsage *u
 }
 
 char **
-petri_describe_heap (const PetriHeapUsage *usage)
+petri_describe_heap (const PetriHeapUsage *usage, PetriMetadataUsage classes)
 {
   const PetriDialect *dialect = petri_dialect_get ();
-  PetriMetadataUsage classes = petri_metadata_get_usage ();
+
   GPtrArray *lines = g_ptr_array_new ();
 
-  g_ptr_array_add (lines, g_strdup ("Heap"));
   if (dialect->young_at_exit != NULL)
     describe_generation (lines, dialect->young_at_exit, usage, PETRI_YOUNG);
   describe_generation (lines, dialect->old_at_exit, usage,

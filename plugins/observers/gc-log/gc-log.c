@@ -8,6 +8,7 @@ GMutex petri_log_lock;
 static GPtrArray *formats;
 static PetriPauseRecord record;
 static gboolean is_in_pause;
+static gboolean measures_cpu_time;
 static GStringChunk *texts; /* of the record's reports */
 static PetriCpuTime concurrent_start;
 
@@ -16,8 +17,7 @@ get_cpu_time_since (PetriCpuTime start)
 {
   struct rusage usage;
 
-  /* Measured time would make a deterministic run's log differ from one run to the next. */
-  if (petri_scheduler_is_deterministic () || getrusage (RUSAGE_SELF, &usage) != 0)
+  if (!measures_cpu_time || getrusage (RUSAGE_SELF, &usage) != 0)
     return (PetriCpuTime){ 0 };
   return (PetriCpuTime){
     (usage.ru_utime.tv_sec * G_USEC_PER_SEC + usage.ru_utime.tv_usec) * 1000 - start.user,
@@ -130,6 +130,9 @@ start (const PetriObserverHost *host, GError **error)
       || !petri_json_log_start (host, formats, error))
     return FALSE;
 
+  /* Measured time would make a deterministic run's log differ from one run to the next. */
+  for (guint i = 0; i < formats->len && !petri_scheduler_is_deterministic (); i++)
+    measures_cpu_time |= get_format (i)->wants_cpu_time;
   if (formats->len > 0)
     host->subscribe (
         PETRI_EVENT_BIT (PETRI_EVENT_PAUSE_BEGIN) | PETRI_EVENT_BIT (PETRI_EVENT_PAUSE_DONE)
@@ -159,6 +162,10 @@ petri_plugin_describe (void)
       "Add the size of an object that could not be promoted to the classic log" },
     { "gc-log.stopped-time", PETRI_SETTING_BOOLEAN, "false",
       "Add how long threads were stopped to the classic log" },
+    { "gc-log.running-time", PETRI_SETTING_BOOLEAN, "false",
+      "Add how long threads ran between pauses to the classic log" },
+    { "gc-log.heap-at-gc", PETRI_SETTING_BOOLEAN, "false",
+      "Add the generations before and after each collection to the classic log" },
     { "gc-log.rotate", PETRI_SETTING_BOOLEAN, "false", "Rotate the classic log's file" },
     { "gc-log.file-count", PETRI_SETTING_INTEGER, "5", "How many files that rotation keeps", 1,
       1000 },

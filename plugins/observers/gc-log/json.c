@@ -19,7 +19,7 @@ add_key (const char *key)
   if (text->len > 0 && strchr ("{[", text->str[text->len - 1]) == NULL)
     g_string_append_c (text, ',');
   if (key != NULL)
-    g_string_append_printf (text, "\"%s\":", key);
+    g_string_append (g_string_append (g_string_append_c (text, '"'), key), "\":");
 }
 
 static void
@@ -38,8 +38,14 @@ close_value (char bracket)
 static void
 add_number (const char *key, guint64 number)
 {
+  char digits[20], *first = digits + sizeof digits;
+
+  /* A record has dozens of numbers, and printf () would be most of its cost. */
+  do
+    *--first = (char) ('0' + number % 10);
+  while ((number /= 10) != 0);
   add_key (key);
-  g_string_append_printf (text, "%" G_GUINT64_FORMAT, number);
+  g_string_append_len (text, first, digits + sizeof digits - first);
 }
 
 /* Leaves the member out if there is no @value. */

@@ -54,6 +54,8 @@ typedef struct
   void (*write_report) (const PetriTimedReport *timed, guint pause_number, PetriCpuTime cpu);
 
   void (*write_exit) (const PetriEvent *event, const PetriHeapUsage *usage);
+
+  gboolean wants_cpu_time;
 } PetriLogFormat;
 
 /* Each opens what the settings ask of it. It adds itself to @formats if that is anything. */
@@ -90,6 +92,6 @@ const PetriDialect *petri_dialect_get (void);
 /* The total of the spaces that have one of @roles. */
 PetriSpaceUsage petri_usage_sum (const PetriHeapUsage *usage, guint roles);
 
-/* The lines of the summary at exit, and of an age table. Free with g_strfreev (). */
-char **petri_describe_heap (const PetriHeapUsage *usage);
+/* The lines of a summary of the heap, and of an age table. Free with g_strfreev (). */
+char **petri_describe_heap (const PetriHeapUsage *usage, PetriMetadataUsage classes);
 char **petri_describe_ages (const PetriAgeTable *ages);

@@ -165,7 +165,9 @@ write_pause (const PetriPauseRecord *record)
     print_ages (&record->ages, pause);
   if (pause->failure != NULL)
     print_failure (pause);
-  if (pause->kind != PETRI_PAUSE_CYCLE)
+  if (pause->kind != PETRI_PAUSE_CYCLE
+      && (petri_xlog_is_wanted (PETRI_TAGS_HEAP, PETRI_LEVEL_INFO)
+          || petri_xlog_is_wanted (PETRI_TAGS_METASPACE, PETRI_LEVEL_INFO)))
     print_spaces (record);
   INFO (GC, pause->end_time, "%s %luM->%luM(%luM) %.3fms", title,
         PETRI_MEGABYTES (petri_usage_sum (&pause->before, PETRI_WHOLE_HEAP).used),
@@ -188,8 +190,9 @@ write_report (const PetriTimedReport *timed, guint pause_number, PetriCpuTime cp
 static void
 write_exit (const PetriEvent *event, const PetriHeapUsage *usage)
 {
-  g_auto (GStrv) lines = petri_describe_heap (usage);
+  g_auto (GStrv) lines = petri_describe_heap (usage, petri_metadata_get_usage ());
 
+  INFO (EXIT, event->time, "Heap");
   for (char **line = lines; *line != NULL; line++)
     INFO (EXIT, event->time, "%s", *line);
   petri_xlog_flush ();
@@ -241,6 +244,7 @@ petri_unified_log_start (const PetriObserverHost *host, GPtrArray *formats, GErr
     return FALSE;
   for (PetriTags tags = 0; tags < PETRI_TAGS_CLASS_LOAD; tags++)
     is_wanted |= petri_xlog_is_wanted (tags, PETRI_LEVEL_INFO);
+  format.wants_cpu_time = petri_xlog_is_wanted (PETRI_TAGS_CPU, PETRI_LEVEL_INFO);
   if (is_wanted)
     g_ptr_array_add (formats, &format);
   if (petri_xlog_is_wanted (PETRI_TAGS_CLASS_LOAD, PETRI_LEVEL_INFO)

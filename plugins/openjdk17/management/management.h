@@ -27,6 +27,7 @@ typedef struct
   PetriPools after;
 } PetriCollection;
 
+void petri_pools_start (void);
 PetriPools petri_pools_measure (void);
 
 /* Whether the collector with this bean collects the pool. */

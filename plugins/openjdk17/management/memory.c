@@ -115,7 +115,7 @@ listen (const PetriEvent *event, gpointer data)
 }
 
 void
-petri_management_start (void)
+petri_pools_start (void)
 {
   initial = peak = after_collection = petri_pools_measure ();
   for (guint i = 0; i < initial.count; i++)

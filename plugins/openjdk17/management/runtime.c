@@ -3,6 +3,8 @@
 #include "java-threads.h"
 #include "management.h"
 
+#include <petri/compile-time.h>
+#include <petri/registry.h>
 #include <unistd.h>
 
 #define VM "sun/management/VMManagementImpl"
@@ -30,17 +32,35 @@ JVM_GetManagement (gint32 version)
   return version == INTERFACE_VERSION ? &table : NULL;
 }
 
+void
+petri_management_start (void)
+{
+  /* The library has a bean for the compiler only if this property names one. */
+  if (!g_str_equal (petri_settings.get_text ("vm.engine"), "interpreter"))
+    petri_options_set_property ("sun.management.compiler", "Petri's compiler");
+  petri_pools_start ();
+}
+
 PETRI_NATIVE (declare_support)
 {
   static PetriKnownField supported[] = {
     { VM, "currentThreadCpuTimeSupport" },  { VM, "otherThreadCpuTimeSupport" },
     { VM, "objectMonitorUsageSupport" },    { VM, "synchronizerUsageSupport" },
     { VM, "threadAllocatedMemorySupport" }, { VM, "gcNotificationSupport" },
+    { VM, "compTimeMonitoringSupport" },
   };
 
   for (gsize i = 0; i < G_N_ELEMENTS (supported); i++)
     PETRI_FIELD (guint8, petri_known_statics (&supported[i]), &supported[i]) = TRUE;
   return PETRI_VOID;
+}
+
+PETRI_NATIVE (get_compile_time)
+{
+  const guint64 *time =
+      petri_registry_find_published (PETRI_COMPILE_TIME, PETRI_COMPILE_TIME_VERSION);
+
+  return time != NULL ? PETRI_LONG (petri_to_milliseconds ((gint64) *time)) : PETRI_VOID;
 }
 
 PETRI_NATIVE (get_arguments)
@@ -77,7 +97,7 @@ PETRI_NATIVES (
     { "isThreadCpuTimeEnabled", answer_yes }, { "isThreadAllocatedMemoryEnabled", answer_yes },
     { "isThreadContentionMonitoringEnabled", petri_native_nothing },
     { "getVerboseGC", get_verbose_gc }, { "getVerboseClass", get_verbose_class },
-    { "getTotalCompileTime", answer_unknown }, { "getSafepointCount", answer_unknown },
+    { "getTotalCompileTime", get_compile_time }, { "getSafepointCount", answer_unknown },
     { "getTotalSafepointTime", answer_unknown }, { "getSafepointSyncTime", answer_unknown },
     { "getTotalApplicationNonStoppedTime", answer_unknown },
     { "getLoadedClassSize", answer_unknown }, { "getUnloadedClassSize", answer_unknown },

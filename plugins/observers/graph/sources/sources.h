@@ -6,7 +6,7 @@
 /* The world must stay stopped until the graph is freed. Given the @pause that is about to begin,
  * the graph has the garbage too. */
 PetriHeapGraph *petri_heap_graph_new_live (const PetriPause *pause);
-PetriNode petri_live_graph_find (const PetriHeapGraph *self, PetriRef ref);
+PetriNode petri_live_graph_find (const PetriHeapGraph *graph, PetriRef ref);
 
 PetriHeapGraph *petri_heap_graph_new_from_dump (const char *path, GError **error);
 
