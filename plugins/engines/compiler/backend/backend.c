@@ -64,6 +64,7 @@ petri_backend_compile (PetriGraph *graph, const PetriBackendOptions *options)
   code->osr_bci = graph->osr_bci;
   code->frame_size = emitter.frame_size;
   petri_metadata_finish (emitter.metadata, assembler, code);
+  petri_code_index_sites (code);
   take_dependencies (code, graph);
 
   for (guint i = 0; options->notes != NULL && i < options->notes->len; i++)

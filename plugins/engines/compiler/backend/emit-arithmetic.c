@@ -372,12 +372,6 @@ emit_select (PetriEmitter *self)
     }
 }
 
-static void
-emit_thread (PetriEmitter *self)
-{
-  EMIT (MOV, petri_emitter_get_result (self), x86_r64 (PETRI_THREAD_REGISTER));
-}
-
 const PetriEmitFunc petri_arithmetic_emitters[PETRI_IR_OP_COUNT] = {
   [PETRI_IR_ADD] = emit_binary,
   [PETRI_IR_SUB] = emit_binary,
@@ -405,5 +399,5 @@ const PetriEmitFunc petri_arithmetic_emitters[PETRI_IR_OP_COUNT] = {
   [PETRI_IR_REINTERPRET] = emit_reinterpretation,
   [PETRI_IR_COMPARE] = emit_three_way_comparison,
   [PETRI_IR_SELECT] = emit_select,
-  [PETRI_IR_THREAD] = emit_thread,
+
 };

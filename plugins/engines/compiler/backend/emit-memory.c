@@ -23,8 +23,8 @@ petri_emit_address (PetriEmitter *self)
   PetriMemoryAccess access = instruction->access;
   guint size = petri_type_get_size (access.type);
 
-  if (base->variable->type != PETRI_TYPE_REFERENCE)
-    return x86_indexed (base->number, index, access.scale, access.offset, size);
+  if (base->variable == NULL || base->variable->type != PETRI_TYPE_REFERENCE)
+    return x86_indexed (petri_emit_use (self, base).base, index, access.scale, access.offset, size);
 
   /* An address can scale one register: the reference, unless the index needs it. */
   PetriRegister object = petri_emit_direct_reference (self, base->number);

@@ -23,6 +23,8 @@ petri_emit_literal (PetriEmitter *self, gint64 bits, guint size)
 static PetriX86Operand
 emit_constant (PetriEmitter *self, const PetriNode *node)
 {
+  if (node->op == PETRI_IR_THREAD)
+    return x86_r64 (PETRI_THREAD_REGISTER);
   if (node->op == PETRI_IR_OBJECT)
     return x86_absolute (node->root, sizeof (PetriRef));
   if (!petri_type_is_floating (node->type) && x86_fits_immediate (node->bits))

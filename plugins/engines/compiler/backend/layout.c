@@ -68,6 +68,12 @@ compare_edges (const void *a, const void *b)
                                      : (int) first->to - (int) second->to;
 }
 
+static gboolean
+is_exceptional (const PetriBlock *block)
+{
+  return block->last->op == PETRI_IR_DEOPTIMISE || block->last->op == PETRI_IR_UNREACHABLE;
+}
+
 static Edge *
 list_edges (const PetriLir *lir, guint *count)
 {
@@ -84,7 +90,8 @@ list_edges (const PetriLir *lir, guint *count)
         {
           Edge edge = { from, lir->blocks[source->successors[i]->id].destination->source->id,
                         source->frequency * (is_jump ? JUMP_BONUS : source->probabilities[i]) };
-          petri_arena_append (lir->arena, edges, *count, edge);
+          if (is_jump || !is_exceptional (lir->blocks[edge.to].source))
+            petri_arena_append (lir->arena, edges, *count, edge);
         }
     }
   if (*count > 0)
@@ -119,7 +126,8 @@ make_chains (const PetriLir *lir)
          block != NULL; block = links[block->source->id].next)
       {
         links[block->source->id].head = head;
-        links[head].frequency = MAX (links[head].frequency, block->source->frequency);
+        if (!is_exceptional (block->source))
+          links[head].frequency = MAX (links[head].frequency, block->source->frequency);
       }
   return links;
 }

@@ -40,7 +40,7 @@ struct PetriVariable
   float spill_cost;    /* of storing it at each place where it loses its register */
 };
 
-/* An operand: a variable, a constant, or neither when unused. */
+/* An operand: a variable, a constant (which the thread pointer counts as), or neither. */
 typedef struct
 {
   PetriVariable *variable;

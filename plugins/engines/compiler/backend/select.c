@@ -83,7 +83,8 @@ use (Selector *self, const PetriNode *node, Acceptance acceptance)
 
   if (variable == NULL)
     {
-      if (acceptance & (is_immediate (node) ? OR_IMMEDIATE : OR_MEMORY))
+      if (node->op == PETRI_IR_THREAD
+          || (acceptance & (is_immediate (node) ? OR_IMMEDIATE : OR_MEMORY)))
         return (PetriUse){ .constant = node };
 
       PetriInstruction *load = new_instruction (self, node, 0);
@@ -139,7 +140,7 @@ faults_on_null (const PetriNode *node, const PetriNode *object)
 static gboolean
 is_harmless (const PetriNode *node)
 {
-  return node->op >= PETRI_IR_ADD && node->op <= PETRI_IR_THREAD && node->op != PETRI_IR_DIV
+  return node->op >= PETRI_IR_ADD && node->op <= PETRI_IR_SELECT && node->op != PETRI_IR_DIV
          && node->op != PETRI_IR_REM;
 }
 
@@ -545,7 +546,7 @@ select_block (Selector *self, const PetriBlock *block)
   for (const PetriNode *node = block->first; node != NULL; node = node->next)
     if (node->op == PETRI_IR_PHI)
       add_phi (self, node);
-    else if (node->op != PETRI_IR_PARAMETER)
+    else if (node->op != PETRI_IR_PARAMETER && node->op != PETRI_IR_THREAD)
       select_node (self, node);
 }
 
@@ -560,7 +561,7 @@ petri_lir_select (PetriLir *lir)
   lir->slot_count = PETRI_FIRST_ARGUMENT_SLOT;
   for (guint i = 0; i < graph->block_count; i++)
     for (const PetriNode *node = graph->blocks[i]->first; node != NULL; node = node->next)
-      if (node->type != PETRI_TYPE_VOID)
+      if (node->type != PETRI_TYPE_VOID && node->op != PETRI_IR_THREAD)
         lir->by_node[node->id] = new_variable (&self, node->type);
 
   for (guint i = 0; i < graph->block_count; i++)

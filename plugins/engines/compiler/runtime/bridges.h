@@ -1,5 +1,5 @@
-/* Bridges: code that stands in for a method that is never compiled, such as a native one. It only
- * lays the arguments out for the interpreter, which is far quicker than resolving each call. */
+/* Bridges: code that stands in for a method that is never compiled, such as a native one. Calls are
+ * linked to it as to any code, which is far quicker than resolving each of them. */
 #pragma once
 
 #include "runtime/code.h"

@@ -28,7 +28,7 @@ petri_code_cache_start (gsize size)
   holes = g_array_new (FALSE, FALSE, sizeof (Hole));
   g_array_append_val (holes, all);
   petri_code_cache = (PetriCodeCache){ start, (gsize) all.count * PETRI_CODE_GRANULE, 0,
-                                       g_new0 (gpointer, all.count) };
+                                       g_new0 (PetriGranule, all.count) };
 }
 
 static guint32
@@ -41,7 +41,7 @@ static void
 set_owner (Hole range, gpointer owner)
 {
   for (guint32 i = 0; i < range.count; i++)
-    petri_code_cache.owners[range.first + i] = owner;
+    petri_code_cache.granules[range.first + i] = (PetriGranule){ owner };
 }
 
 guint8 *

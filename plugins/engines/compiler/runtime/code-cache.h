@@ -8,10 +8,16 @@
 
 typedef struct
 {
+  gpointer owner;
+  gconstpointer hint; /* the owner's, to find its way from an address in this granule */
+} PetriGranule;
+
+typedef struct
+{
   guint8 *start;
   gsize size;
   gsize used;
-  gpointer *owners; /* by granule */
+  PetriGranule *granules;
 } PetriCodeCache;
 
 extern PetriCodeCache petri_code_cache;
@@ -22,11 +28,19 @@ void petri_code_cache_start (gsize size);
 guint8 *petri_code_cache_allocate (gsize size, gpointer owner);
 void petri_code_cache_free (guint8 *start, gsize size);
 
+/* @address is in the cache. */
+static inline PetriGranule *
+petri_code_cache_get_granule (gconstpointer address)
+{
+  return &petri_code_cache
+              .granules[((const guint8 *) address - petri_code_cache.start) / PETRI_CODE_GRANULE];
+}
+
 /* The owner of the code at @address, or NULL. */
 static inline gpointer
 petri_code_cache_find (gconstpointer address)
 {
-  gsize offset = (guintptr) address - (guintptr) petri_code_cache.start;
-  return offset < petri_code_cache.size ? petri_code_cache.owners[offset / PETRI_CODE_GRANULE]
-                                        : NULL;
+  return (guintptr) address - (guintptr) petri_code_cache.start < petri_code_cache.size
+             ? petri_code_cache_get_granule (address)->owner
+             : NULL;
 }

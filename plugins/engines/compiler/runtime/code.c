@@ -26,30 +26,27 @@ petri_code_start (void)
 }
 
 PetriMethodRecord *
-petri_method_get_record (PetriMethod *method)
+petri_method_make_record (PetriMethod *method)
 {
   gpointer *word = &method->engine_words[PETRI_METHOD_WORD_COMPILER];
+  PetriMethodRecord *record = g_new0 (PetriMethodRecord, 1);
 
-  if (g_atomic_pointer_get (word) == NULL)
-    {
-      PetriMethodRecord *record = g_new0 (PetriMethodRecord, 1);
-      if (!g_atomic_pointer_compare_and_exchange (word, NULL, record))
-        g_free (record);
-    }
+  if (!g_atomic_pointer_compare_and_exchange (word, NULL, record))
+    g_free (record);
   return *word;
 }
 
-const PetriSite *
-petri_code_find_site (const PetriCompiledCode *self, const guint8 *return_address)
+void
+petri_code_index_sites (const PetriCompiledCode *self)
 {
-  guint32 offset = return_address - self->start;
   const PetriSite *site = self->sites;
 
-  if (self->site_count == 0)
-    return NULL;
-  for (guint32 count = self->site_count; count > 1; count -= count / 2)
-    site += site[count / 2].offset <= offset ? count / 2 : 0;
-  return site->offset == offset ? site : NULL;
+  for (guint32 offset = 0; offset < self->size; offset += PETRI_CODE_GRANULE)
+    {
+      while (site < self->sites + self->site_count && site->offset <= offset)
+        site++;
+      petri_code_cache_get_granule (self->start + offset)->hint = site;
+    }
 }
 
 gboolean

@@ -116,7 +116,7 @@ struct PetriCompiledCode
   gint osr_bci;
   guint id;
   PetriCodeState state;
-  gboolean is_bridge; /* it only passes its arguments to the interpreter */
+  gboolean is_bridge; /* see bridges.h */
 
   /* As in PetriGraph. */
   PetriClass **classes;
@@ -151,10 +151,32 @@ typedef struct
  * reaches no safepoint. */
 extern GMutex petri_code_lock;
 
-PetriMethodRecord *petri_method_get_record (PetriMethod *method);
+PetriMethodRecord *petri_method_make_record (PetriMethod *method);
+
+static inline PetriMethodRecord *
+petri_method_get_record (PetriMethod *method)
+{
+  PetriMethodRecord *record =
+      g_atomic_pointer_get (&method->engine_words[PETRI_METHOD_WORD_COMPILER]);
+
+  return record != NULL ? record : petri_method_make_record (method);
+}
 
 /* The site at @return_address, which is in @self; NULL if there is none. */
-const PetriSite *petri_code_find_site (const PetriCompiledCode *self, const guint8 *return_address);
+static inline const PetriSite *
+petri_code_find_site (const PetriCompiledCode *self, const guint8 *return_address)
+{
+  guint32 offset = return_address - self->start;
+  const PetriSite *end = self->sites + self->site_count;
+  const PetriSite *site = petri_code_cache_get_granule (return_address - 1)->hint;
+
+  while (site < end && site->offset < offset)
+    site++;
+  return site < end && site->offset == offset ? site : NULL;
+}
+
+/* Once it has its sites: gives each of its granules the first whose call ends there or later. */
+void petri_code_index_sites (const PetriCompiledCode *self);
 
 /* Gives @self room in the code cache and fills it. Returns FALSE if there is none. */
 gboolean petri_code_place (PetriCompiledCode *self, const PetriAssembler *assembler, gsize size);

@@ -118,7 +118,7 @@ walk (PetriActivation *activation, PetriFrameFunc func, PetriFrameRefFunc ref_fu
     {
       const PetriInlinedFrame *scope = &frame.code->scopes[index];
 
-      if (!func (&(PetriFrame){ scope->method, scope->bci }, data))
+      if (!func (&(PetriFrame){ scope->method, frame.code->is_bridge ? -1 : scope->bci }, data))
         return FALSE;
       if (ref_func != NULL)
         report_references (&frame, scope, ref_func, data);
