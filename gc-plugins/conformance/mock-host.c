@@ -8,7 +8,7 @@
 #include <sys/syscall.h>
 
 #define HEAP_START ((guintptr) 1 << 30)
-#define RESERVATION_STEP ((guintptr) 1 << 30)
+#define RESERVATION_STEP ((guintptr) 64 << 20)
 #define PAGE_SIZE 4096
 #define DEFAULT_WORKERS 3
 #define CALLS_PER_YIELD 8

@@ -108,8 +108,8 @@ is_slot (const PetriHost *host, const PetriObject *object, const PetriRef *word)
   gsize element = (offset - PETRI_ARRAY_ELEMENTS_OFFSET) / sizeof (PetriRef);
   guint is_field =
       (guint) ((guint64) shape.reference_map >> MIN (field, PETRI_SHAPE_MAP_SLOTS)) & 1;
-  guint is_element = (shape.flags == PETRI_SHAPE_REFERENCE_ARRAY)
-                     & (element < (guint32) petri_object_get_length (object));
+  guint is_element =
+      (shape.flags == PETRI_SHAPE_REFERENCE_ARRAY) & (element < petri_peek_length (object));
 
   return (is_field | is_element) || is_unusual_slot (host, object, shape, offset);
 }

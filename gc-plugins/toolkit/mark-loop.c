@@ -187,8 +187,7 @@ blacken (Marking *self, guint64 entry, gboolean is_narrow)
   PetriShape shape = self->shapes[id];
   const PetriRef *slots = petri_object_get_slot (object, PETRI_FIELDS_OFFSET);
 
-  mark_words (self, object,
-              petri_shape_get_size (shape, (guint32) petri_object_get_length (object)));
+  mark_words (self, object, petri_shape_get_size (shape, petri_peek_length (object)));
   if (!is_narrow)
     find_references (self, slots, shape.reference_map & 0xff);
   else

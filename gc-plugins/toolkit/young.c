@@ -15,7 +15,8 @@ dirty_if_young (PetriCopier *copier, PetriRef *slot, PetriRef value)
   const PetriYoung *self = (const PetriYoung *) copier;
 
   if (value >= self->first_ref && petri_range_contains (self->heap, slot))
-    *petri_card_table_get_card (&self->cards, slot) = PETRI_CARD_DIRTY;
+    __atomic_store_n (petri_card_table_get_card (&self->cards, slot), PETRI_CARD_DIRTY,
+                      __ATOMIC_RELAXED);
 }
 
 PETRI_DEFINE_COPY_LOOP (young_loop, .records_starts = TRUE, .note_slot = dirty_if_young);

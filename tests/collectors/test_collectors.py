@@ -27,7 +27,7 @@ class CollectorTest(harness.TestCase):
 
     def decisions(self, name, *settings):
         self.run_config(name, "gc-log.file=gc.jsonl", "vm.deterministic=true", *settings,
-                        "--", "100")
+                        "program.arguments=100")
         records = map(json.loads, self.read("gc.jsonl").splitlines())
         return "\n".join(f"{decision['name']}: {decision['reason']}"
                          for record in records for decision in record.get("decisions", []))
@@ -49,7 +49,7 @@ class CollectorTest(harness.TestCase):
         answers = set()
         for config in sorted(CONFIGS.glob("*.ini")):
             with self.subTest(config.name):
-                output = self.run_config(config.stem, "--", "60")
+                output = self.run_config(config.stem, "program.arguments=60")
                 self.assertEqual("Pause" in output, config.stem != "none")
                 answers.add(re.search(r"kept \d+ KB, cached \d+ KB", output).group())
         self.assertEqual(len(answers), 1)

@@ -118,7 +118,7 @@ petri_copying_trace_slot (PetriCopying *self, PetriCopyProgress *progress, const
 
   guint64 header = petri_object_get_header (object);
   PetriShape shape = shapes[petri_header_get_class_id (header)];
-  gsize size = petri_shape_get_size (shape, (guint32) petri_object_get_length (object));
+  gsize size = petri_shape_get_size (shape, petri_peek_length (object));
   PetriObject *copy = petri_header_is_evacuated (header)
                           ? NULL
                           : petri_copying_evacuate (self, object, header, &size);

@@ -83,6 +83,13 @@ typedef struct
   guint64 entries[PETRI_BATCH_LENGTH];
 } PetriBatch;
 
+/* The length of @object if it is an array. Else any value will do, even a word of its neighbour. */
+static inline guint32
+petri_peek_length (const PetriObject *object)
+{
+  return (guint32) petri_object_get_length (object);
+}
+
 /* Asks for the first 64 bytes of @object. */
 static inline void
 petri_prefetch_object (const PetriObject *object)
