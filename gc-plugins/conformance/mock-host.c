@@ -11,7 +11,8 @@
 #define RESERVATION_STEP ((guintptr) 64 << 20)
 #define PAGE_SIZE 4096
 #define DEFAULT_WORKERS 3
-#define CALLS_PER_YIELD 8
+#define CALLS_PER_YIELD 4
+#define HEAD_START_MICROSECONDS 300
 #define NANOSECONDS G_GINT64_CONSTANT (1000000000)
 
 MockHost mock;
@@ -133,10 +134,12 @@ wait_on_word (const guint32 *word, guint32 expected, gint64 deadline)
   syscall (SYS_futex, word, FUTEX_WAIT_PRIVATE, expected, &timeout);
 }
 
+/* The mock heap's pauses are short, and would often be over before a helper had woken. */
 static void
 wake (const guint32 *word, guint count)
 {
-  syscall (SYS_futex, word, FUTEX_WAKE_PRIVATE, MIN (count, G_MAXINT));
+  if (syscall (SYS_futex, word, FUTEX_WAKE_PRIVATE, MIN (count, G_MAXINT)) > 0)
+    g_usleep (HEAD_START_MICROSECONDS);
 }
 
 static void

@@ -73,7 +73,7 @@ petri_bitmap_intersect (PetriBitmap *self, const PetriBitmap *other, PetriRange 
 
   unset_bits (self, span.first, span.first_mask & ~other->words[span.first]);
   for (gsize i = span.first + 1; i < span.last; i++)
-    self->words[i] &= other->words[i];
+    __atomic_store_n (&self->words[i], self->words[i] & other->words[i], __ATOMIC_RELAXED);
   unset_bits (self, span.last, span.last_mask & ~other->words[span.last]);
 }
 

@@ -95,7 +95,8 @@ petri_bitmap_find (const PetriBitmap *self, PetriRange range, gboolean value)
 
   while (index < end)
     {
-      guint64 word = self->words[index / PETRI_BITMAP_WORD_BITS];
+      guint64 word =
+          __atomic_load_n (&self->words[index / PETRI_BITMAP_WORD_BITS], __ATOMIC_RELAXED);
       guint64 bits = (word ^ flip) >> (index % PETRI_BITMAP_WORD_BITS);
 
       if (bits != 0)
