@@ -16,6 +16,13 @@ __tsan_default_suppressions (void)
          "race:petri_peek_length\n";
 }
 
+/* A suppression can match only a stack that the sanitizer still remembers. */
+PETRI_EXPORT const char *
+__tsan_default_options (void)
+{
+  return "history_size=7";
+}
+
 /* GLib's locks are futexes that the sanitizer cannot see, so these stand in front of them. */
 static void (*real_lock) (GMutex *mutex);
 static void (*real_unlock) (GMutex *mutex);
