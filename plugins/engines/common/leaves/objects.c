@@ -20,32 +20,76 @@ LEAF (get_current_thread)
   return give (result, thread->object);
 }
 
+/* Moves from @width to twice @width bytes, as a first and a last piece that may overlap. */
+static inline __attribute__ ((always_inline)) void
+move_ends (char *to, const char *from, gsize size, gsize width)
+{
+  char first[16];
+  char last[16];
+
+  memcpy (first, from, width);
+  memcpy (last, from + size - width, width);
+  memcpy (to, first, width);
+  memcpy (to + size - width, last, width);
+}
+
+/* Most copies are too short to be worth a call. */
+static inline void
+move_bytes (char *to, const char *from, gsize size)
+{
+  if (size > 32)
+    memmove (to, from, size);
+  else if (size >= 16)
+    move_ends (to, from, size, 16);
+  else if (size >= 8)
+    move_ends (to, from, size, 8);
+  else if (size >= 4)
+    move_ends (to, from, size, 4);
+  else if (size >= 2)
+    move_ends (to, from, size, 2);
+  else if (size == 1)
+    *to = *from;
+}
+
 /* Leaves a copy that must check each element to the method. */
+G_GNUC_NO_INLINE static gboolean
+copy_references (PetriThread *thread, const PetriValue *arguments)
+{
+  if (!petri_class_is_subtype (petri_ref_get_class (arguments[0].ref),
+                               petri_ref_get_class (arguments[2].ref)))
+    return FALSE;
+  petri_heap_copy_elements (thread, arguments[0].ref, arguments[1].i, arguments[2].ref,
+                            arguments[3].i, arguments[4].i);
+  return TRUE;
+}
+
+/* (source, start, target, start, count) */
 LEAF (copy_array)
 {
-  PetriRef from = arguments[0].ref;
-  PetriRef to = arguments[2].ref;
+  if (arguments[0].ref == PETRI_NULL || arguments[2].ref == PETRI_NULL
+      || (arguments[1].i | arguments[3].i | arguments[4].i) < 0)
+    return FALSE;
+
+  const PetriObject *from = petri_ref_get_object (arguments[0].ref);
+  const PetriObject *to = petri_ref_get_object (arguments[2].ref);
+  PetriClassId id = petri_object_get_class_id (to);
+  PetriShape shape = petri_shapes.shapes[id];
+  gboolean has_references = shape.flags & PETRI_SHAPE_REFERENCE_ARRAY;
+  gsize size = shape.element_size;
   gint32 count = arguments[4].i;
 
-  if (from == PETRI_NULL || to == PETRI_NULL)
+  if (petri_object_get_class_id (from) != id
+      && !(has_references
+           && petri_shapes.shapes[petri_object_get_class_id (from)].element_size != 0))
     return FALSE;
-
-  const PetriClass *klass = petri_ref_get_class (from);
-  const PetriClass *target_class = petri_ref_get_class (to);
-  if (!petri_class_is_array (target_class)
-      || (klass != target_class && !petri_class_is_subtype (klass, target_class)))
+  if (size == 0 || arguments[1].i > petri_object_get_length (from) - count
+      || arguments[3].i > petri_object_get_length (to) - count)
     return FALSE;
+  if (has_references)
+    return copy_references (thread, arguments);
 
-  gsize size = petri_shapes.shapes[klass->id].element_size;
-  gconstpointer source = get_span (from, arguments[1].i, count, size);
-  gpointer target = get_span (to, arguments[3].i, count, size);
-  if (source == NULL || target == NULL)
-    return FALSE;
-
-  if (klass->element_type != PETRI_TYPE_REFERENCE)
-    memmove (target, source, count * size);
-  else if (count > 0)
-    petri_heap_copy_elements (thread, from, arguments[1].i, to, arguments[3].i, count);
+  move_bytes ((char *) petri_object_get_elements (to) + arguments[3].i * size,
+              (char *) petri_object_get_elements (from) + arguments[1].i * size, count * size);
   return TRUE;
 }
 
