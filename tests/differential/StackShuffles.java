@@ -51,7 +51,7 @@ public class StackShuffles {
         this.random = random;
         this.code = code;
         this.hasSubroutines = hasSubroutines;
-        firstLocal = random.nextInt(4) == 0 ? 250 : 0;
+        firstLocal = random.nextInt(4) > 0 ? 0 : hasSubroutines && random.nextInt(4) == 0 ? 65520 : 250;
     }
 
     void call(String name, String descriptor) { code.visitMethodInsn(INVOKESTATIC, "StackShuffles", name, descriptor, false); }

@@ -56,6 +56,14 @@ get_returned_field (PetriMethod *method)
   return petri_read_u16 (code->bytes + 2);
 }
 
+/* A guess may be left pointing at an unloaded method, and later at another in its place. */
+static gboolean
+outlives (const PetriClass *klass, const PetriClass *user)
+{
+  return klass->flags & PETRI_CLASS_PERMANENT
+         || (klass->loader == user->loader && !(klass->flags & PETRI_CLASS_HIDDEN));
+}
+
 /* @operation calls @target, directly or by guess. Returns one that needs no frame, if any does. */
 static PetriOperation
 choose_shortcut (Resolution *self, PetriOperation operation, PetriMethod *target)
@@ -77,7 +85,7 @@ choose_shortcut (Resolution *self, PetriOperation operation, PetriMethod *target
                                              : PETRI_DO_CALL_STATIC_LEAF;
 
   guint index = get_returned_field (target);
-  if (index == 0)
+  if (index == 0 || (is_virtual && !outlives (target->owner, self->method->owner)))
     return operation;
 
   /* The getter resolves its own field, the first time that it runs. */

@@ -123,24 +123,25 @@ typedef enum
 typedef struct PetriTranslation PetriTranslation;
 struct PetriTranslation
 {
-  PetriMethod *method; /* NULL in the frame that C code calls from */
-  PetriProfile *profile;
-  const PetriLeafMethod *leaf;
-  guint32 warmth;
-
-  guint32 unit_count;
-  guint32 body_start; /* the unit after the prologue */
-  guint16 local_count;
-  guint16 stack_base;
-  guint16 frame_size;
-  gboolean has_subroutines;
-
   PetriSite *sites;           /* by unit */
   guint32 *handler_units;     /* by row of the exception table */
   guint32 *entry_units;       /* by bci, where a jump may land; NULL in a quick translation */
   guint64 *reference_maps;    /* by unit; NULL until a collection needs them */
   PetriTranslation *quick;    /* the one that a profiling translation replaced */
   PetriTranslation *stepwise; /* a profiling translation's; NULL until needed */
+  guint32 unit_count;
+  guint32 body_start; /* the unit after the prologue */
+  guint16 local_count;
+  guint16 stack_base;
+  gboolean has_subroutines;
+
+  /* What handlers read comes last, to share a cache line with the first instructions. */
+  const PetriLeafMethod *leaf;
+  guint32 *cells; /* the profile's */
+  PetriProfile *profile;
+  PetriMethod *method; /* NULL in the frame that C code calls from */
+  guint32 warmth;
+  guint16 frame_size;
 
   PetriInstruction code[] __attribute__ ((aligned (16)));
 };

@@ -1,6 +1,6 @@
 /* Counting, profiling, and handing over to compiled code. */
 
-#define CELLS (TRANSLATION->profile->cells)
+#define CELLS (TRANSLATION->cells)
 
 HANDLER (WARM_UP)
 {

@@ -275,7 +275,8 @@ petri_translate_bytecode (PetriTranslator *self)
       break;
     case PETRI_OP_RET:
       petri_stack_flush (self);
-      petri_emit (self, PETRI_DO_LEAVE_SUBROUTINE, access.local, 0, 0);
+      petri_emit (self, PETRI_DO_LEAVE_SUBROUTINE,
+                  petri_translator_get_local_slot (self, access.local, PETRI_TYPE_REFERENCE), 0, 0);
       self->falls_through = FALSE;
       break;
     case PETRI_OP_TABLESWITCH ... PETRI_OP_LOOKUPSWITCH:

@@ -3,8 +3,11 @@
 #include "switches.h"
 #include "translator.h"
 
-/* What a frame needs beyond its locals and stack: the lock, and the start of a callee's frame. */
-#define EXTRA_SLOTS (1 + PETRI_HEADER_SLOTS + PETRI_COPIED_ARGUMENTS)
+/* What a frame needs above its deepest stack: the start of a callee's frame. */
+#define EXTRA_SLOTS (PETRI_HEADER_SLOTS + PETRI_COPIED_ARGUMENTS)
+
+#define WIDE_LENGTH 4
+#define MAX_NAMED_LOCALS (PETRI_FIRST_WIDE_LOCAL + G_MAXUINT16 / WIDE_LENGTH)
 
 static void
 mark_target (PetriTranslator *self, guint bci, guint target)
@@ -84,6 +87,7 @@ translate_block (PetriTranslator *self)
   for (self->falls_through = TRUE;; self->bci = self->next_bci)
     {
       self->next_bci = self->bci + petri_bytecode_get_length (self->code->bytes, self->bci);
+      self->deepest = MAX (self->deepest, self->depth);
       petri_translate_bytecode (self);
       if (!self->falls_through)
         return;
@@ -128,14 +132,14 @@ emit_separation_of_locals (PetriTranslator *self)
                       local, 0);
           petri_emit (self, PETRI_DO_CONSTANT, local, 0, PETRI_NULL);
         }
-  for (; local < self->code->max_locals; local++)
+  for (; local < self->local_count; local++)
     petri_emit (self, PETRI_DO_CONSTANT, local, 0, PETRI_NULL);
 }
 
 static void
 emit_lock (PetriTranslator *self)
 {
-  guint lock = self->code->max_locals;
+  guint lock = self->local_count;
 
   if (self->method->access & PETRI_ACC_STATIC)
     petri_emit (self, PETRI_DO_CONSTANT_MIRROR, lock, 0, (gint32) self->method->owner->id);
@@ -170,7 +174,7 @@ petri_emit_return (PetriTranslator *self, guint slot)
   PetriType type = self->method->return_type;
 
   if (self->method->access & PETRI_ACC_SYNCHRONIZED)
-    petri_emit (self, PETRI_DO_MONITOR_EXIT, self->code->max_locals, 0, 0);
+    petri_emit (self, PETRI_DO_MONITOR_EXIT, self->local_count, 0, 0);
   if (self->method->marks & PETRI_MARK_WATCHED)
     petri_emit (self, PETRI_DO_REPORT_EXIT, slot, 0, 0);
   petri_emit (self,
@@ -209,10 +213,11 @@ finish (const PetriTranslator *self, guint body_start, guint frame_size)
   *result = (PetriTranslation){
     .method = self->method,
     .profile = self->profile,
+    .cells = self->profile != NULL ? self->profile->cells : NULL,
     .leaf = self->leaf,
     .unit_count = self->unit_count,
     .body_start = body_start,
-    .local_count = code->max_locals,
+    .local_count = (guint16) self->local_count,
     .stack_base = (guint16) self->stack_base,
     .frame_size = (guint16) frame_size,
     .has_subroutines = self->has_subroutines,
@@ -231,34 +236,54 @@ finish (const PetriTranslator *self, guint body_start, guint frame_size)
   return result;
 }
 
+/* A method may declare up to 65,535 locals and as deep a stack, though no code could use them all.
+ * Packing its locals keeps the frame within reach of 16-bit operands. */
+static void
+lay_out_frame (PetriTranslator *self)
+{
+  self->local_count = self->code->max_locals;
+  if (self->local_count > MAX_NAMED_LOCALS)
+    {
+      self->local_numbers = g_new0 (guint16, self->local_count);
+      self->local_count = PETRI_FIRST_WIDE_LOCAL + self->code->length / WIDE_LENGTH;
+    }
+  self->stack_base = self->local_count * (self->has_subroutines ? 2 : 1) + 1;
+  self->stack = g_new0 (PetriStackOperand, self->code->max_stack + 2);
+}
+
+static gboolean
+suits_compiler (const PetriTranslator *self)
+{
+  return self->code->length > 0 && !self->has_subroutines
+         && !(self->method->marks & PETRI_MARK_WATCHED)
+         && self->code->max_locals + self->code->max_stack <= MAX_NAMED_LOCALS;
+}
+
 PetriTranslation *
 petri_translation_new (PetriMethod *method, PetriTranslationKind kind)
 {
-  const PetriCode no_code = { .max_locals = method->argument_slots, .max_stack = 1 };
+  const PetriCode no_code = { .max_locals = method->argument_slots };
   const PetriCode *code = method->linker ? NULL : petri_method_get_code (method);
   PetriTranslator self = { .method = method, .code = code != NULL ? code : &no_code, .kind = kind };
-  PetriTranslation *result = NULL;
 
-  self.labels = g_new0 (PetriLabel, self.code->length + 1);
   self.leaf = petri_leaf_find (method);
+  self.labels = g_new0 (PetriLabel, self.code->length + 1);
   find_blocks (&self);
-  self.is_counted = petri_tier != NULL && code != NULL && !self.has_subroutines
-                    && !(method->marks & PETRI_MARK_WATCHED);
+  lay_out_frame (&self);
+  self.is_counted = petri_tier != NULL && suits_compiler (&self);
   if (kind != PETRI_TRANSLATION_QUICK)
     self.profile = petri_method_get_profile (method);
-  self.stack_base = self.code->max_locals * (self.has_subroutines ? 2 : 1) + 1;
 
-  guint frame_size = self.stack_base + self.code->max_stack + EXTRA_SLOTS;
-  if (frame_size <= G_MAXUINT16)
-    {
-      self.stack = g_new0 (PetriStackOperand, self.code->max_stack + 2);
-      emit_prologue (&self);
-      guint body_start = self.unit_count;
-      emit_body (&self);
-      result = finish (&self, body_start, frame_size);
-    }
+  emit_prologue (&self);
+  guint body_start = self.unit_count;
+  emit_body (&self);
+
+  guint frame_size = self.stack_base + self.deepest + EXTRA_SLOTS;
+  PetriTranslation *result =
+      frame_size <= G_MAXUINT16 ? finish (&self, body_start, frame_size) : NULL;
 
   g_free (self.labels);
+  g_free (self.local_numbers);
   g_free (self.stack);
   g_free (self.jumps);
   g_free (self.units);

@@ -71,7 +71,12 @@ typedef struct
 
   PetriStackOperand *stack;
   guint depth;
+  guint deepest;
   guint stack_base;
+
+  guint local_count;
+  guint16 *local_numbers; /* by local, if so many are declared that they must be packed */
+  guint renumbered_count;
 
   PetriInstruction *units;
   PetriSite *sites;
@@ -127,13 +132,22 @@ petri_translator_can_fuse (const PetriTranslator *self)
 
 /* The operand stack: operands.c. */
 
+/* Only a wide instruction can name a local from this one on. */
+#define PETRI_FIRST_WIDE_LOCAL 256
+
 /* In a method with subroutines, references and other values get separate slots, so that a slot's
  * type never depends on who called the subroutine. */
 static inline guint
-petri_translator_get_local_slot (const PetriTranslator *self, guint local, PetriType type)
+petri_translator_get_local_slot (PetriTranslator *self, guint local, PetriType type)
 {
+  if (G_UNLIKELY (local >= PETRI_FIRST_WIDE_LOCAL) && self->local_numbers != NULL)
+    {
+      if (self->local_numbers[local] == 0)
+        self->local_numbers[local] = (guint16) (PETRI_FIRST_WIDE_LOCAL + self->renumbered_count++);
+      local = self->local_numbers[local];
+    }
   if (G_UNLIKELY (self->has_subroutines) && type != PETRI_TYPE_REFERENCE)
-    return self->code->max_locals + 1 + local;
+    return self->local_count + 1 + local;
   return local;
 }
 

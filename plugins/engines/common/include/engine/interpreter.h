@@ -4,7 +4,8 @@
 #include <engine/frames.h>
 #include <engine/profile.h>
 
-/* How the interpreter reaches a compiler. It never offers a method that is watched or uses jsr. */
+/* How the interpreter reaches a compiler. It never offers a method that is watched, uses jsr, or
+ * has a frame of many thousands of slots. */
 typedef struct
 {
   /* A method whose .entry is anything else has compiled code. */
