@@ -8,7 +8,13 @@ typedef struct
   PetriKnownField value;
 } Box;
 
-#define BOX(type, name) { PETRI_TYPE_##type, { "java/lang/" name }, { "java/lang/" name, "value" } }
+#define BOX(type, name)                       \
+  {                                           \
+    PETRI_TYPE_##type, { "java/lang/" name }, \
+    {                                         \
+      "java/lang/" name, "value"              \
+    }                                         \
+  }
 
 static Box boxes[] = {
   BOX (INT, "Integer"),    BOX (LONG, "Long"), BOX (BOOLEAN, "Boolean"), BOX (DOUBLE, "Double"),

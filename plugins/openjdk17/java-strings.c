@@ -18,8 +18,8 @@ PetriRef
 petri_string_new_with_contents (PetriThread *thread, PetriStringContents contents)
 {
   g_auto (PetriScope) scope = petri_scope_open (thread);
-  PetriRef *value
-      = petri_handle_new (thread, petri_new_byte_array (thread, contents.bytes, contents.size));
+  PetriRef *value =
+      petri_handle_new (thread, petri_new_byte_array (thread, contents.bytes, contents.size));
   if (*value == PETRI_NULL)
     return PETRI_NULL;
 
@@ -43,8 +43,8 @@ compact (const gunichar2 *chars, gsize length, guint8 *buffer)
   return (PetriStringContents){ buffer, length, FALSE };
 }
 
-/* GLib's decoders refuse what modified UTF-8 relies on: a two-byte zero, and lone surrogates. A byte
- * that starts no sequence stands for itself. */
+/* GLib's decoders refuse what modified UTF-8 relies on: a two-byte zero, and lone surrogates. A
+ * byte that starts no sequence stands for itself. */
 static gunichar
 decode_next (const guint8 **cursor)
 {

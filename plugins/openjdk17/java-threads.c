@@ -32,8 +32,8 @@ static PetriKnownField thread_daemon = { THREAD, "daemon" };
 static PetriKnownField thread_name = { THREAD, "name" };
 static PetriKnownField thread_group = { THREAD, "group" };
 static PetriKnownField thread_stack_size = { THREAD, "stackSize" };
-static PetriKnownMethod named_constructor
-    = { THREAD, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V" };
+static PetriKnownMethod named_constructor = { THREAD, "<init>",
+                                              "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V" };
 static PetriKnownMethod group_add = { GROUP, "add", "(Ljava/lang/Thread;)V" };
 
 static PetriRef *system_group;
@@ -146,8 +146,9 @@ petri_java_thread_throw_interrupted (PetriThread *thread, const char *message)
 static gboolean
 construct_own_thread (PetriThread *thread, const char *name, const PetriRef *group)
 {
-  static PetriKnownMethod unnamed_constructor
-      = { THREAD, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/Runnable;)V" };
+  static PetriKnownMethod unnamed_constructor = {
+    THREAD, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/Runnable;)V"
+  };
 
   thread->object = petri_known_new (thread, &thread_class);
   if (thread->object == PETRI_NULL)
@@ -157,8 +158,9 @@ construct_own_thread (PetriThread *thread, const char *name, const PetriRef *gro
 
   PetriRef text = petri_string_new (thread, name);
   if (!petri_has_exception (thread))
-    petri_call_known (thread, name != NULL ? &named_constructor : &unnamed_constructor,
-                      PETRI_ARGUMENTS ({ .ref = thread->object }, { .ref = *group }, { .ref = text }));
+    petri_call_known (
+        thread, name != NULL ? &named_constructor : &unnamed_constructor,
+        PETRI_ARGUMENTS ({ .ref = thread->object }, { .ref = *group }, { .ref = text }));
   set_state (thread->object, thread, STATUS_RUNNABLE);
   return !petri_has_exception (thread);
 }
@@ -167,17 +169,18 @@ gboolean
 petri_java_thread_adopt_main (PetriThread *thread)
 {
   static PetriKnownMethod new_system_group = { GROUP, "<init>", "()V" };
-  static PetriKnownMethod new_group
-      = { GROUP, "<init>", "(Ljava/lang/Void;Ljava/lang/ThreadGroup;Ljava/lang/String;)V" };
+  static PetriKnownMethod new_group = {
+    GROUP, "<init>", "(Ljava/lang/Void;Ljava/lang/ThreadGroup;Ljava/lang/String;)V"
+  };
 
-  system_group
-      = petri_root_new (PETRI_TABLE_GLOBAL, petri_construct (thread, &new_system_group, NULL));
+  system_group =
+      petri_root_new (PETRI_TABLE_GLOBAL, petri_construct (thread, &new_system_group, NULL));
   PetriRef name = petri_string_new (thread, "main");
   main_group = petri_root_new (
       PETRI_TABLE_GLOBAL,
-      petri_construct (thread, &new_group,
-                       PETRI_ARGUMENTS ({ .ref = PETRI_NULL }, { .ref = *system_group },
-                                        { .ref = name })));
+      petri_construct (
+          thread, &new_group,
+          PETRI_ARGUMENTS ({ .ref = PETRI_NULL }, { .ref = *system_group }, { .ref = name })));
   count_thread (FALSE, 1);
   return construct_own_thread (thread, "main", main_group);
 }
@@ -206,21 +209,20 @@ petri_java_thread_adopt (PetriThread *thread, const char *name, PetriRef group, 
 static void
 dispatch_uncaught_exception (PetriThread *thread)
 {
-  static PetriKnownMethod dispatch
-      = { THREAD, "dispatchUncaughtException", "(Ljava/lang/Throwable;)V" };
+  static PetriKnownMethod dispatch = { THREAD, "dispatchUncaughtException",
+                                       "(Ljava/lang/Throwable;)V" };
   PetriRef exception = petri_take_exception (thread);
 
   petri_call_known (thread, &dispatch,
                     PETRI_ARGUMENTS ({ .ref = thread->object }, { .ref = exception }));
   if (petri_has_exception (thread))
     {
-      g_autofree char *type
-          = petri_class_dup_java_name (petri_ref_get_class (petri_take_exception (thread)));
-      g_autofree char *name
-          = petri_java_thread_dup_name (thread, thread->object);
+      g_autofree char *type =
+          petri_class_dup_java_name (petri_ref_get_class (petri_take_exception (thread)));
+      g_autofree char *name = petri_java_thread_dup_name (thread, thread->object);
 
-      g_printerr ("\nException: %s thrown from the UncaughtExceptionHandler in thread \"%s\"\n", type,
-                  name);
+      g_printerr ("\nException: %s thrown from the UncaughtExceptionHandler in thread \"%s\"\n",
+                  type, name);
     }
 }
 
@@ -267,8 +269,7 @@ run_thread (PetriThread *thread, gpointer data)
 static gboolean
 launch (PetriThread *thread, PetriThread *started, PetriRef object, Body body)
 {
-  g_autofree char *name
-      = petri_java_thread_dup_name (thread, object);
+  g_autofree char *name = petri_java_thread_dup_name (thread, object);
   Body *copy = g_memdup2 (&body, sizeof body);
 
   set_state (object, started, STATUS_RUNNABLE);

@@ -74,8 +74,8 @@ petri_new_primitive_array (PetriThread *thread, PetriType element_type, gint32 l
 PetriRef
 petri_new_byte_array (PetriThread *thread, gconstpointer bytes, gsize length)
 {
-  PetriRef array
-      = petri_new_primitive_array (thread, PETRI_TYPE_BYTE, (gint32) MIN (length, G_MAXINT32));
+  PetriRef array =
+      petri_new_primitive_array (thread, PETRI_TYPE_BYTE, (gint32) MIN (length, G_MAXINT32));
 
   if (array != PETRI_NULL && length > 0)
     memcpy (petri_array_get_elements (array), bytes, length);

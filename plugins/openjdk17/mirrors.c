@@ -28,10 +28,11 @@ new_loader (PetriThread *thread, PetriRef object)
                               ? petri_string_dup_text (thread, name_and_id)
                               : petri_class_dup_java_name (petri_ref_get_class (object));
 
-  PetriLoader *loader = petri_loader_new (object, name, is_platform || petri_is_instance (object, &application),
-                           is_platform);
+  PetriLoader *loader = petri_loader_new (
+      object, name, is_platform || petri_is_instance (object, &application), is_platform);
 
-  loader->parent = petri_loader_from_object (thread, petri_get_ref (thread, object, &loader_parent));
+  loader->parent =
+      petri_loader_from_object (thread, petri_get_ref (thread, object, &loader_parent));
   return loader;
 }
 
@@ -64,7 +65,8 @@ petri_mirror_complete (PetriThread *thread, PetriClass *klass, const PetriDefini
     petri_set_ref (thread, mirror, &mirror_loader, petri_loader_get_object (klass->loader));
   if (petri_class_is_array (klass))
     petri_set_ref (thread, mirror, &mirror_component, petri_class_get_mirror (klass->component));
-  if (klass->loader == petri_boot_loader && g_str_equal (klass->name, "jdk/internal/reflect/MagicAccessorImpl"))
+  if (klass->loader == petri_boot_loader
+      && g_str_equal (klass->name, "jdk/internal/reflect/MagicAccessorImpl"))
     klass->flags |= PETRI_CLASS_UNCHECKED;
   if (fields != NULL)
     {

@@ -2,10 +2,10 @@
 #include "openjdk17.h"
 
 /* The linker names the two ends of each section. */
-extern const PetriNativeList first_list[] __asm__ ("__start_petri_natives");
-extern const PetriNativeList end_of_lists[] __asm__ ("__stop_petri_natives");
-extern const PetriInjection first_injection[] __asm__ ("__start_petri_injections");
-extern const PetriInjection end_of_injections[] __asm__ ("__stop_petri_injections");
+extern const PetriNativeList first_list[] __asm__("__start_petri_natives");
+extern const PetriNativeList end_of_lists[] __asm__("__stop_petri_natives");
+extern const PetriInjection first_injection[] __asm__("__start_petri_injections");
+extern const PetriInjection end_of_injections[] __asm__("__stop_petri_injections");
 
 gboolean
 petri_require_object (PetriThread *thread, PetriRef object)
@@ -36,7 +36,8 @@ petri_natives_find (const PetriMethod *method)
   gboolean has_list = FALSE;
 
   /* Programs bring petri.Heap on their own class path. */
-  if (method->owner->loader != petri_boot_loader && !g_str_equal (method->owner->name, "petri/Heap"))
+  if (method->owner->loader != petri_boot_loader
+      && !g_str_equal (method->owner->name, "petri/Heap"))
     return NULL;
   for (const PetriNativeList *list = first_list; list < end_of_lists; list++)
     if (g_str_equal (list->class_name, method->owner->name))

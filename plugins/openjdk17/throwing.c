@@ -222,8 +222,8 @@ petri_throwing_describe (PetriThread *thread, PetriRef throwable)
   for (guint i = 0; i < MAX_DESCRIBED_CAUSES && throwable != PETRI_NULL; i++)
     {
       g_autofree char *name = petri_class_dup_java_name (petri_ref_get_class (throwable));
-      g_autofree char *message
-          = petri_string_dup_text (thread, petri_get_ref (thread, throwable, &throwable_message));
+      g_autofree char *message =
+          petri_string_dup_text (thread, petri_get_ref (thread, throwable, &throwable_message));
       PetriRef cause = petri_get_ref (thread, throwable, &throwable_cause);
 
       g_string_append_printf (text, "%s%s", i > 0 ? "; caused by " : "", name);

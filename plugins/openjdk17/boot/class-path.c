@@ -162,8 +162,8 @@ gboolean
 petri_class_path_read (PetriThread *thread, PetriDefinition *definition)
 {
   const char *last_slash = strrchr (definition->name, '/');
-  g_autofree char *package
-      = g_strndup (definition->name, last_slash != NULL ? last_slash - definition->name : 0);
+  g_autofree char *package =
+      g_strndup (definition->name, last_slash != NULL ? last_slash - definition->name : 0);
   g_autofree char *file = g_strconcat (definition->name, ".class", NULL);
   const char *module = petri_modules_find_boot_module (package);
 

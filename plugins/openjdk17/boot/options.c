@@ -147,7 +147,8 @@ parse_option (const char *text)
     reduces_signal_use = TRUE;
   else
     return parse_module_option (text) || petri_assertions_parse_option (text)
-           || g_str_equal (text, "--enable-preview") || g_str_has_prefix (text, "--illegal-access=");
+           || g_str_equal (text, "--enable-preview")
+           || g_str_has_prefix (text, "--illegal-access=");
   return TRUE;
 }
 

@@ -58,18 +58,19 @@ call_with_real_paths (gpointer function, guint paths, long *arguments)
   return ((Call) function) (arguments[0], arguments[1], arguments[2], arguments[3], arguments[4]);
 }
 
-#define FOR_PATH_CALLS(apply)                                                                  \
-  apply (access, 1) apply (chdir, 1) apply (chmod, 1) apply (chown, 1) apply (fopen, 1)        \
-  apply (fopen64, 1) apply (inotify_add_watch, 2) apply (lchown, 1) apply (link, 3)            \
-  apply (lutimes, 1) apply (mkdir, 1) apply (mknod, 1) apply (open, 1) apply (open64, 1)       \
-  apply (openat64, 2) apply (opendir, 1) apply (pathconf, 1) apply (readlink, 1)               \
-  apply (remove, 1) apply (rename, 3) apply (renameat, 10) apply (rmdir, 1)                    \
-  apply (statvfs64, 1) apply (symlink, 3) apply (unlink, 1) apply (unlinkat, 2) apply (utimes, 1)
+#define FOR_PATH_CALLS(apply)                                                                    \
+  apply (access, 1) apply (chdir, 1) apply (chmod, 1) apply (chown, 1) apply (fopen, 1)          \
+      apply (fopen64, 1) apply (inotify_add_watch, 2) apply (lchown, 1) apply (link, 3)          \
+          apply (lutimes, 1) apply (mkdir, 1) apply (mknod, 1) apply (open, 1) apply (open64, 1) \
+              apply (openat64, 2) apply (opendir, 1) apply (pathconf, 1) apply (readlink, 1)     \
+                  apply (remove, 1) apply (rename, 3) apply (renameat, 10) apply (rmdir, 1)      \
+                      apply (statvfs64, 1) apply (symlink, 3) apply (unlink, 1)                  \
+                          apply (unlinkat, 2) apply (utimes, 1)
 
-#define DEFINE_PATH_CALL(name, paths)                                         \
-  static long replace_##name (long a, long b, long c, long d, long e)         \
-  {                                                                           \
-    return call_with_real_paths (name, paths, (long[]){ a, b, c, d, e });     \
+#define DEFINE_PATH_CALL(name, paths)                                     \
+  static long replace_##name (long a, long b, long c, long d, long e)     \
+  {                                                                       \
+    return call_with_real_paths (name, paths, (long[]){ a, b, c, d, e }); \
   }
 
 FOR_PATH_CALLS (DEFINE_PATH_CALL)
@@ -258,13 +259,13 @@ replace_execvp (const char *file, char *const *arguments)
 #define LIST_PATH_CALL(name, paths) { #name, replace_##name },
 
 const PetriReplacement petri_file_replacements[] = {
-  { "__open_2", replace_open },     { "getcwd", replace_getcwd },
-  { "realpath", replace_realpath }, { "__realpath_chk", replace_realpath },
-  { "stat", replace_stat },         { "stat64", replace_stat },
-  { "lstat", replace_lstat },       { "lstat64", replace_lstat },
-  { "fstat", replace_fstat },       { "fstat64", replace_fstat },
-  { "fstatat64", replace_fstatat }, { "readdir", replace_readdir },
-  { "readdir64", replace_readdir }, { "closedir", replace_closedir },
-  { "execve", replace_execve },     { "execvp", replace_execvp },
+  { "__open_2", replace_open },      { "getcwd", replace_getcwd },
+  { "realpath", replace_realpath },  { "__realpath_chk", replace_realpath },
+  { "stat", replace_stat },          { "stat64", replace_stat },
+  { "lstat", replace_lstat },        { "lstat64", replace_lstat },
+  { "fstat", replace_fstat },        { "fstat64", replace_fstat },
+  { "fstatat64", replace_fstatat },  { "readdir", replace_readdir },
+  { "readdir64", replace_readdir },  { "closedir", replace_closedir },
+  { "execve", replace_execve },      { "execvp", replace_execvp },
   FOR_PATH_CALLS (LIST_PATH_CALL){},
 };

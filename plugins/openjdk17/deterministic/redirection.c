@@ -22,8 +22,8 @@ static gpointer
 find_replacement (const char *name)
 {
   static const PetriReplacement own[] = { { "dlsym", replace_dlsym }, {} };
-  const PetriReplacement *lists[]
-      = { own, petri_blocking_replacements, petri_file_replacements, petri_machine_replacements };
+  const PetriReplacement *lists[] = { own, petri_blocking_replacements, petri_file_replacements,
+                                      petri_machine_replacements };
 
   for (gsize i = 0; i < G_N_ELEMENTS (lists); i++)
     for (const PetriReplacement *entry = lists[i]; entry->name != NULL; entry++)
@@ -47,7 +47,8 @@ write_slot (const struct link_map *map, gpointer *slot, gpointer function)
 {
   gsize page_size = getpagesize ();
 
-  if (mprotect ((char *) slot - (guintptr) slot % page_size, page_size, PROT_READ | PROT_WRITE) != 0)
+  if (mprotect ((char *) slot - (guintptr) slot % page_size, page_size, PROT_READ | PROT_WRITE)
+      != 0)
     petri_vm_fail ("vm.deterministic cannot redirect the imports of %s", map->l_name);
   *slot = function;
 }

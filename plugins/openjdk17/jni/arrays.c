@@ -62,8 +62,8 @@ set_object_array_element (JNIEnv *env, jobjectArray object, jsize index, jobject
 
   g_autofree char *given = petri_class_dup_java_name (petri_ref_get_class (value));
   g_autofree char *wanted = petri_class_dup_type_name (component);
-  petri_throw (thread, "java/lang/ArrayStoreException",
-               "type mismatch: can not store %s to %s[%d]", given, wanted, index);
+  petri_throw (thread, "java/lang/ArrayStoreException", "type mismatch: can not store %s to %s[%d]",
+               given, wanted, index);
 }
 
 static jarray
@@ -163,28 +163,28 @@ release_critical (JNIEnv *env, jarray array, void *elements, jint mode)
   thread->pin_count--;
 }
 
-#define DEFINE_ARRAY_FUNCTIONS(Name, type, tag, member)                                           \
-  static jarray New##Name##Array (JNIEnv *env, jsize length)                                      \
-  {                                                                                               \
-    return new_array (tag, length);                                                               \
-  }                                                                                               \
-  static void Get##Name##ArrayRegion (JNIEnv *env, jarray array, jsize start, jsize count,        \
-                                      type buffer[])                                              \
-  {                                                                                               \
-    get_region (array, start, count, buffer, sizeof (type));                                      \
-  }                                                                                               \
-  static void Set##Name##ArrayRegion (JNIEnv *env, jarray array, jsize start, jsize count,        \
-                                      const type buffer[])                                        \
-  {                                                                                               \
-    set_region (array, start, count, buffer, sizeof (type));                                      \
-  }                                                                                               \
-  static type *Get##Name##ArrayElements (JNIEnv *env, jarray array, jboolean *is_copy)            \
-  {                                                                                               \
-    return get_elements (env, array, is_copy, sizeof (type));                                     \
-  }                                                                                               \
-  static void Release##Name##ArrayElements (JNIEnv *env, jarray array, type copy[], jint mode)    \
-  {                                                                                               \
-    release_elements (env, array, copy, mode, sizeof (type));                                     \
+#define DEFINE_ARRAY_FUNCTIONS(Name, type, tag, member)                                        \
+  static jarray New##Name##Array (JNIEnv *env, jsize length)                                   \
+  {                                                                                            \
+    return new_array (tag, length);                                                            \
+  }                                                                                            \
+  static void Get##Name##ArrayRegion (JNIEnv *env, jarray array, jsize start, jsize count,     \
+                                      type buffer[])                                           \
+  {                                                                                            \
+    get_region (array, start, count, buffer, sizeof (type));                                   \
+  }                                                                                            \
+  static void Set##Name##ArrayRegion (JNIEnv *env, jarray array, jsize start, jsize count,     \
+                                      const type buffer[])                                     \
+  {                                                                                            \
+    set_region (array, start, count, buffer, sizeof (type));                                   \
+  }                                                                                            \
+  static type *Get##Name##ArrayElements (JNIEnv *env, jarray array, jboolean *is_copy)         \
+  {                                                                                            \
+    return get_elements (env, array, is_copy, sizeof (type));                                  \
+  }                                                                                            \
+  static void Release##Name##ArrayElements (JNIEnv *env, jarray array, type copy[], jint mode) \
+  {                                                                                            \
+    release_elements (env, array, copy, mode, sizeof (type));                                  \
   }
 
 PETRI_JNI_FOR_PRIMITIVES (DEFINE_ARRAY_FUNCTIONS)

@@ -57,15 +57,16 @@ find_in_libjava (PetriThread *thread, PetriLoader *loader, const char *name)
 static gpointer
 find_in_loaded_libraries (PetriThread *thread, PetriLoader *loader, const char *name)
 {
-  static PetriKnownMethod find_native
-      = { "java/lang/ClassLoader", "findNative", "(Ljava/lang/ClassLoader;Ljava/lang/String;)J" };
+  static PetriKnownMethod find_native = { "java/lang/ClassLoader", "findNative",
+                                          "(Ljava/lang/ClassLoader;Ljava/lang/String;)J" };
   PetriRef text = petri_string_new (thread, name);
 
   if (text == PETRI_NULL)
     return NULL;
   return GSIZE_TO_POINTER (
-      petri_call_known (thread, &find_native,
-                        PETRI_ARGUMENTS ({ .ref = petri_loader_get_object (loader) }, { .ref = text }))
+      petri_call_known (
+          thread, &find_native,
+          PETRI_ARGUMENTS ({ .ref = petri_loader_get_object (loader) }, { .ref = text }))
           .j);
 }
 

@@ -50,7 +50,8 @@ take_arguments (PetriThread *thread, const PetriMethod *method, Source source, P
 }
 
 static PetriValue
-call_running (PetriThread *thread, CallKind kind, jobject object, PetriMethod *method, Source source)
+call_running (PetriThread *thread, CallKind kind, jobject object, PetriMethod *method,
+              Source source)
 {
   PetriValue slots[method->argument_slots + 1];
 
@@ -99,29 +100,29 @@ call_with_list (CallKind kind, jobject object, jmethodID id, va_list arguments)
 }
 
 /* A function's three forms. @finish turns the jvalue called result into what it returns. */
-#define DEFINE_FORMS(name, type, finish, kind, ...)                               \
+#define DEFINE_FORMS(name, type, finish, kind, ...)                                 \
   static type name##A (JNIEnv *env, __VA_ARGS__, jmethodID id, const jvalue *array) \
-  {                                                                               \
-    jvalue result = call (kind, target, id, (Source){ .array = array });          \
-    finish;                                                                       \
-  }                                                                               \
-  static type name##V (JNIEnv *env, __VA_ARGS__, jmethodID id, va_list list)      \
-  {                                                                               \
-    jvalue result = call_with_list (kind, target, id, list);                      \
-    finish;                                                                       \
-  }                                                                               \
-  static type name (JNIEnv *env, __VA_ARGS__, jmethodID id, ...)                  \
-  {                                                                               \
-    va_list list;                                                                 \
-    va_start (list, id);                                                          \
-    jvalue result = call_with_list (kind, target, id, list);                      \
-    va_end (list);                                                                \
-    finish;                                                                       \
+  {                                                                                 \
+    jvalue result = call (kind, target, id, (Source){ .array = array });            \
+    finish;                                                                         \
+  }                                                                                 \
+  static type name##V (JNIEnv *env, __VA_ARGS__, jmethodID id, va_list list)        \
+  {                                                                                 \
+    jvalue result = call_with_list (kind, target, id, list);                        \
+    finish;                                                                         \
+  }                                                                                 \
+  static type name (JNIEnv *env, __VA_ARGS__, jmethodID id, ...)                    \
+  {                                                                                 \
+    va_list list;                                                                   \
+    va_start (list, id);                                                            \
+    jvalue result = call_with_list (kind, target, id, list);                        \
+    va_end (list);                                                                  \
+    finish;                                                                         \
   }
 
-#define DEFINE_CALLS(Name, type, finish)                                                      \
-  DEFINE_FORMS (Call##Name##Method, type, finish, CALL_VIRTUAL, jobject target)               \
-  DEFINE_FORMS (CallStatic##Name##Method, type, finish, CALL_STATIC, jclass target)           \
+#define DEFINE_CALLS(Name, type, finish)                                                     \
+  DEFINE_FORMS (Call##Name##Method, type, finish, CALL_VIRTUAL, jobject target)              \
+  DEFINE_FORMS (CallStatic##Name##Method, type, finish, CALL_STATIC, jclass target)          \
   DEFINE_FORMS (CallNonvirtual##Name##Method, type, finish, CALL_NONVIRTUAL, jobject target, \
                 jclass mirror)
 

@@ -7,14 +7,15 @@
 static PetriLoader *
 get_context_loader (PetriThread *thread)
 {
-  static PetriKnownMethod get_system_loader
-      = { "java/lang/ClassLoader", "getSystemClassLoader", "()Ljava/lang/ClassLoader;" };
-  static PetriKnownMethod get_loading_class
-      = { "jdk/internal/loader/NativeLibraries", "getFromClass", "()Ljava/lang/Class;" };
+  static PetriKnownMethod get_system_loader = { "java/lang/ClassLoader", "getSystemClassLoader",
+                                                "()Ljava/lang/ClassLoader;" };
+  static PetriKnownMethod get_loading_class = { "jdk/internal/loader/NativeLibraries",
+                                                "getFromClass", "()Ljava/lang/Class;" };
   const PetriMethod *method = petri_jni_get_native_method ();
 
   if (method == NULL)
-    return petri_loader_from_object (thread, petri_call_known (thread, &get_system_loader, NULL).ref);
+    return petri_loader_from_object (thread,
+                                     petri_call_known (thread, &get_system_loader, NULL).ref);
   if (!g_str_equal (method->owner->name, get_loading_class.class_name))
     return method->owner->loader;
 
@@ -32,8 +33,8 @@ find_and_initialise (PetriThread *thread, const char *name)
     }
 
   PetriLoader *loader = get_context_loader (thread);
-  PetriClass *klass
-      = petri_has_exception (thread) ? NULL : petri_loader_require (thread, loader, name);
+  PetriClass *klass =
+      petri_has_exception (thread) ? NULL : petri_loader_require (thread, loader, name);
   return klass != NULL && petri_class_initialise (thread, klass, "JNI") ? klass : NULL;
 }
 
@@ -96,7 +97,8 @@ is_instance_of (JNIEnv *env, jobject object, jclass mirror)
   PetriRef ref = petri_jni_get_ref (thread, object);
 
   return ref == PETRI_NULL
-         || petri_class_is_subtype (petri_ref_get_class (ref), petri_jni_get_class (thread, mirror));
+         || petri_class_is_subtype (petri_ref_get_class (ref),
+                                    petri_jni_get_class (thread, mirror));
 }
 
 static jobject

@@ -57,16 +57,16 @@ store (PetriThread *thread, jobject object, jfieldID id, PetriType type, PetriVa
     __atomic_thread_fence (__ATOMIC_SEQ_CST);
 }
 
-#define DEFINE_ACCESSORS(Name, type, tag, member)                                    \
-  static type Get##Name##Field (JNIEnv *env, jobject object, jfieldID id)            \
-  {                                                                                  \
-    PETRI_ENTER (thread);                                                            \
-    return (type) load (thread, object, id, tag).member;                             \
-  }                                                                                  \
+#define DEFINE_ACCESSORS(Name, type, tag, member)                                     \
+  static type Get##Name##Field (JNIEnv *env, jobject object, jfieldID id)             \
+  {                                                                                   \
+    PETRI_ENTER (thread);                                                             \
+    return (type) load (thread, object, id, tag).member;                              \
+  }                                                                                   \
   static void Set##Name##Field (JNIEnv *env, jobject object, jfieldID id, type value) \
-  {                                                                                  \
-    PETRI_ENTER (thread);                                                            \
-    store (thread, object, id, tag, (PetriValue){ .member = value });                \
+  {                                                                                   \
+    PETRI_ENTER (thread);                                                             \
+    store (thread, object, id, tag, (PetriValue){ .member = value });                 \
   }
 
 PETRI_JNI_FOR_PRIMITIVES (DEFINE_ACCESSORS)

@@ -1,4 +1,5 @@
-/* The parts of the JNI function table. A jmethodID is a PetriMethod, and a jfieldID a PetriField. */
+/* The parts of the JNI function table. A jmethodID is a PetriMethod, and a jfieldID a PetriField.
+ */
 #pragma once
 
 #include "entry.h"
@@ -6,16 +7,14 @@
 
 typedef struct JNINativeInterface_ PetriJniTable;
 
-/* Each primitive type: its name in functions, its C type, its PetriType and its PetriValue member. */
-#define PETRI_JNI_FOR_PRIMITIVES(apply)            \
-  apply (Boolean, jboolean, PETRI_TYPE_BOOLEAN, i) \
-  apply (Byte, jbyte, PETRI_TYPE_BYTE, i)          \
-  apply (Char, jchar, PETRI_TYPE_CHAR, i)          \
-  apply (Short, jshort, PETRI_TYPE_SHORT, i)       \
-  apply (Int, jint, PETRI_TYPE_INT, i)             \
-  apply (Long, jlong, PETRI_TYPE_LONG, j)          \
-  apply (Float, jfloat, PETRI_TYPE_FLOAT, f)       \
-  apply (Double, jdouble, PETRI_TYPE_DOUBLE, d)
+/* Each primitive type: its name in functions, its C type, its PetriType and its PetriValue member.
+ */
+#define PETRI_JNI_FOR_PRIMITIVES(apply)                                                    \
+  apply (Boolean, jboolean, PETRI_TYPE_BOOLEAN, i) apply (Byte, jbyte, PETRI_TYPE_BYTE, i) \
+      apply (Char, jchar, PETRI_TYPE_CHAR, i) apply (Short, jshort, PETRI_TYPE_SHORT, i)   \
+          apply (Int, jint, PETRI_TYPE_INT, i) apply (Long, jlong, PETRI_TYPE_LONG, j)     \
+              apply (Float, jfloat, PETRI_TYPE_FLOAT, f)                                   \
+                  apply (Double, jdouble, PETRI_TYPE_DOUBLE, d)
 
 void petri_jni_add_arrays (PetriJniTable *table);
 void petri_jni_add_binding (PetriJniTable *table);

@@ -63,5 +63,4 @@ PETRI_NATIVE (get_max_lane_count)
 PETRI_NATIVES (vectors, "jdk/internal/vm/vector/VectorSupport",
                { "getMaxLaneCount", get_max_lane_count });
 
-PETRI_NATIVES (entry_point, "jdk/internal/invoke/NativeEntryPoint",
-               { "vmStorageToVMReg", refuse });
+PETRI_NATIVES (entry_point, "jdk/internal/invoke/NativeEntryPoint", { "vmStorageToVMReg", refuse });

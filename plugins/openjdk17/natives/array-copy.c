@@ -70,12 +70,13 @@ throw_wrong_element (PetriThread *thread, PetriClass *from, PetriClass *to)
   g_autofree char *from_name = petri_class_dup_java_name (from);
   g_autofree char *to_name = petri_class_dup_java_name (to);
 
-  petri_throw (thread, STORE_EXCEPTION,
-               petri_class_is_subtype (to, from)
-                   ? "arraycopy: element type mismatch: can not cast one of the elements of %s[] to "
-                     "the type of the destination array, %s"
-                   : "arraycopy: type mismatch: can not copy %s[] into %s[]",
-               from_name, to_name);
+  petri_throw (
+      thread, STORE_EXCEPTION,
+      petri_class_is_subtype (to, from)
+          ? "arraycopy: element type mismatch: can not cast one of the elements of %s[] to "
+            "the type of the destination array, %s"
+          : "arraycopy: type mismatch: can not copy %s[] into %s[]",
+      from_name, to_name);
 }
 
 /* The arrays differ in class, so they do not overlap. */

@@ -30,9 +30,10 @@ add_rule (Rules *rules, const char *name, gsize length, gboolean is_enabled)
 gboolean
 petri_assertions_parse_option (const char *option)
 {
-  static const char *const user[] = { "-ea", "-da", "-enableassertions", "-disableassertions", NULL };
-  static const char *const system[]
-      = { "-esa", "-dsa", "-enablesystemassertions", "-disablesystemassertions", NULL };
+  static const char *const user[] = { "-ea", "-da", "-enableassertions", "-disableassertions",
+                                      NULL };
+  static const char *const system[] = { "-esa", "-dsa", "-enablesystemassertions",
+                                        "-disablesystemassertions", NULL };
   const char *colon = strchrnul (option, ':');
   g_autofree char *flag = g_strndup (option, colon - option);
   gboolean is_enabled = g_str_has_prefix (option, "-e");
@@ -83,8 +84,8 @@ store_rules (PetriThread *thread, const PetriRef *directives, const Rules *rules
              PetriKnownField names_field, PetriKnownField flags_field)
 {
   static const char *const none[] = { NULL };
-  PetriRef names = petri_string_array_new (
-      thread, rules->count > 0 ? (const char *const *) rules->names : none);
+  PetriRef names =
+      petri_string_array_new (thread, rules->count > 0 ? (const char *const *) rules->names : none);
   if (names == PETRI_NULL)
     return FALSE;
   petri_set_ref (thread, *directives, &names_field, names);

@@ -26,14 +26,15 @@ throw_not_found (PetriThread *thread, const char *name)
 static PetriRef
 call_load_class (PetriThread *thread, const PetriRef *loader, const char *name)
 {
-  static PetriKnownMethod load_class
-      = { CLASS_LOADER, "loadClass", "(Ljava/lang/String;)Ljava/lang/Class;" };
+  static PetriKnownMethod load_class = { CLASS_LOADER, "loadClass",
+                                         "(Ljava/lang/String;)Ljava/lang/Class;" };
   g_autofree char *dotted = g_strdelimit (g_strdup (name), "/", '.');
   PetriRef text = petri_string_new (thread, dotted);
 
   if (text == PETRI_NULL)
     return PETRI_NULL;
-  return petri_call_known (thread, &load_class, PETRI_ARGUMENTS ({ .ref = *loader }, { .ref = text }))
+  return petri_call_known (thread, &load_class,
+                           PETRI_ARGUMENTS ({ .ref = *loader }, { .ref = text }))
       .ref;
 }
 
@@ -113,8 +114,8 @@ define (PetriThread *thread, PetriDefinition definition, PetriRef protection_dom
         PetriRef class_data)
 {
   g_auto (PetriScope) scope = petri_scope_open (thread);
-  PetriMirrorFields fields
-      = { petri_handle_new (thread, protection_domain), petri_handle_new (thread, class_data) };
+  PetriMirrorFields fields = { petri_handle_new (thread, protection_domain),
+                               petri_handle_new (thread, class_data) };
 
   definition.library_data = &fields;
   return petri_define_class (thread, &definition);
@@ -181,8 +182,8 @@ PETRI_NATIVE (define_unsafely)
     return PETRI_THROW ("java/lang/ArrayIndexOutOfBoundsException", NULL);
 
   g_autofree char *name = petri_string_dup_internal_name (thread, arguments[1].ref);
-  g_autofree guint8 *bytes
-      = g_memdup2 ((char *) petri_array_get_elements (arguments[2].ref) + arguments[3].i, length);
+  g_autofree guint8 *bytes =
+      g_memdup2 ((char *) petri_array_get_elements (arguments[2].ref) + arguments[3].i, length);
   PetriDefinition definition = {
     .loader = petri_loader_from_object (thread, arguments[5].ref),
     .name = name,

@@ -1,7 +1,7 @@
 /* The natives of Object, Float and Double. */
 #include "natives/object.h"
-#include "natives/thread.h"
 #include "java-threads.h"
+#include "natives/thread.h"
 #include "openjdk17.h"
 #include <petri/monitor.h>
 

@@ -59,10 +59,10 @@ dispatch (int number)
 static void
 deliver (int number)
 {
-  gboolean is_delivered
-      = petri_invocation_attach (&(JavaVMAttachArgs){ JNI_VERSION_10, "Signal Dispatcher" }, TRUE)
-            == JNI_OK
-        && dispatch (number);
+  gboolean is_delivered =
+      petri_invocation_attach (&(JavaVMAttachArgs){ JNI_VERSION_10, "Signal Dispatcher" }, TRUE)
+          == JNI_OK
+      && dispatch (number);
 
   petri_invocation_detach ();
   if (!is_delivered && ends_program (number))
@@ -139,8 +139,8 @@ PETRI_NATIVE (handle)
   if (was_ignored_at_start (number))
     return PETRI_LONG (HANDLER_IGNORE);
 
-  sighandler_t former
-      = install (number, wanted == HANDLER_JAVA ? note_signal : GSIZE_TO_POINTER (wanted));
+  sighandler_t former =
+      install (number, wanted == HANDLER_JAVA ? note_signal : GSIZE_TO_POINTER (wanted));
   return PETRI_LONG (former == note_signal ? HANDLER_JAVA : (gint64) former);
 }
 

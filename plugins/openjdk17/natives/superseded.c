@@ -14,7 +14,7 @@ refuse (const char *name)
 }
 
 #define SUPERSEDED(name)                  \
-  PETRI_EXPORT __attribute__ ((weak)) gpointer JVM_##name (void) \
+  PETRI_EXPORT gpointer JVM_##name (void) \
   {                                       \
     return refuse (G_STRFUNC);            \
   }
@@ -81,7 +81,6 @@ SUPERSEDED (GetEnclosingMethodInfo)
 SUPERSEDED (GetExtendedNPEMessage)
 SUPERSEDED (GetFieldTypeAnnotations)
 SUPERSEDED (GetInheritedAccessControlContext)
-SUPERSEDED (GetManagement)
 SUPERSEDED (GetMethodParameters)
 SUPERSEDED (GetMethodTypeAnnotations)
 SUPERSEDED (GetNanoTimeAdjustment)
@@ -118,7 +117,6 @@ SUPERSEDED (LatestUserDefinedLoader)
 SUPERSEDED (LogLambdaFormInvoker)
 SUPERSEDED (LookupLambdaProxyClassFromArchive)
 SUPERSEDED (MoreStackWalk)
-SUPERSEDED (NanoTime)
 SUPERSEDED (NewArray)
 SUPERSEDED (NewInstanceFromConstructor)
 SUPERSEDED (NewMultiArray)

@@ -7,6 +7,13 @@
 
 #define NANOSECONDS_PER_SECOND G_GINT64_CONSTANT (1000000000)
 
+/* For libnet's timeouts. */
+PETRI_EXPORT jlong
+JVM_NanoTime (JNIEnv *env, jclass unused)
+{
+  return petri_clock_now ();
+}
+
 PETRI_NATIVE (nano_time)
 {
   return PETRI_LONG (petri_clock_now ());
@@ -114,11 +121,11 @@ PETRI_NATIVES (shutdown, "java/lang/Shutdown", { "halt0", halt },
 static jobjectArray
 new_platform_strings (JNIEnv *env, const char *const *texts)
 {
-  jstring (*new_string) (JNIEnv *env, const char *text)
-      = dlsym (petri_boot_get_libjava (), "JNU_NewStringPlatform");
+  jstring (*new_string) (JNIEnv * env, const char *text) =
+      dlsym (petri_boot_get_libjava (), "JNU_NewStringPlatform");
   jsize count = (jsize) g_strv_length ((char **) texts);
-  jobjectArray array
-      = (*env)->NewObjectArray (env, count, (*env)->FindClass (env, "java/lang/String"), NULL);
+  jobjectArray array =
+      (*env)->NewObjectArray (env, count, (*env)->FindClass (env, "java/lang/String"), NULL);
 
   for (jsize i = 0; i < count && !(*env)->ExceptionCheck (env); i++)
     (*env)->SetObjectArrayElement (env, array, i, new_string (env, texts[i]));

@@ -102,12 +102,11 @@ PETRI_NATIVE (suspend)
                       "Petri does not support Thread.suspend");
 }
 
-PETRI_NATIVES (thread, "java/lang/Thread", { "currentThread", current_thread },
-               { "start0", start }, { "yield", yield }, { "sleep", sleep_for },
-               { "interrupt0", interrupt }, { "holdsLock", holds_lock },
-               { "getThreads", get_threads }, { "setNativeName", set_native_name },
-               { "stop0", stop }, { "suspend0", suspend }, { "resume0", petri_native_nothing },
-               { "setPriority0", petri_native_nothing },
+PETRI_NATIVES (thread, "java/lang/Thread", { "currentThread", current_thread }, { "start0", start },
+               { "yield", yield }, { "sleep", sleep_for }, { "interrupt0", interrupt },
+               { "holdsLock", holds_lock }, { "getThreads", get_threads },
+               { "setNativeName", set_native_name }, { "stop0", stop }, { "suspend0", suspend },
+               { "resume0", petri_native_nothing }, { "setPriority0", petri_native_nothing },
                { "clearInterruptEvent", petri_native_nothing });
 
 /* The time is a date in milliseconds, or else nanoseconds from now with zero for no limit. */
@@ -130,8 +129,8 @@ PETRI_NATIVE (park)
 
 PETRI_NATIVE (unpark)
 {
-  PetriThread *target
-      = arguments[1].ref != PETRI_NULL ? petri_thread_from_object (arguments[1].ref) : NULL;
+  PetriThread *target =
+      arguments[1].ref != PETRI_NULL ? petri_thread_from_object (arguments[1].ref) : NULL;
 
   if (target != NULL)
     petri_thread_unpark (target);

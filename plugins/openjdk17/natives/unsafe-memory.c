@@ -116,7 +116,8 @@ PETRI_NATIVES (memory, PETRI_UNSAFE, { "allocateMemory0", allocate_memory },
                { "setMemory0", set_memory }, { "copyMemory0", copy_memory },
                { "copySwapMemory0", copy_swap_memory }, { "getLoadAverage0", get_load_average },
                { "getUncompressedObject", get_uncompressed_object },
-               { "writeback0", petri_native_nothing }, { "writebackPreSync0", petri_native_nothing },
+               { "writeback0", petri_native_nothing },
+               { "writebackPreSync0", petri_native_nothing },
                { "writebackPostSync0", petri_native_nothing });
 
 static gboolean

@@ -23,8 +23,8 @@ petri_unsafe_prepare (PetriThread *thread)
     return FALSE;
 
   PetriRef statics = *constants->statics;
-  PETRI_FIELD (gint32, statics, &((PetriKnownField){ CONSTANTS, "ADDRESS_SIZE0" }))
-      = sizeof (gpointer);
+  PETRI_FIELD (gint32, statics, &((PetriKnownField){ CONSTANTS, "ADDRESS_SIZE0" })) =
+      sizeof (gpointer);
   PETRI_FIELD (gint32, statics, &((PetriKnownField){ CONSTANTS, "PAGE_SIZE" })) = getpagesize ();
   PETRI_FIELD (guint8, statics, &((PetriKnownField){ CONSTANTS, "UNALIGNED_ACCESS" })) = TRUE;
   return TRUE;
@@ -37,17 +37,16 @@ PETRI_NATIVE (full_fence)
 }
 
 /* Every load acquires, so the volatile ones are the same. */
-#define DEFINE_ACCESSORS(Name, type)                                                           \
-  PETRI_NATIVE (get_##Name)                                                                    \
-  {                                                                                            \
-    return petri_load_primitive (petri_unsafe_get_address (arguments + OBJECT), type);         \
-  }                                                                                            \
-  PETRI_NATIVE (put_##Name)                                                                    \
-  {                                                                                            \
-    petri_store_primitive (petri_unsafe_get_address (arguments + OBJECT), type,                \
-                           arguments[VALUE]);                                                  \
-    return PETRI_VOID;                                                                         \
-  }                                                                                            \
+#define DEFINE_ACCESSORS(Name, type)                                                               \
+  PETRI_NATIVE (get_##Name)                                                                        \
+  {                                                                                                \
+    return petri_load_primitive (petri_unsafe_get_address (arguments + OBJECT), type);             \
+  }                                                                                                \
+  PETRI_NATIVE (put_##Name)                                                                        \
+  {                                                                                                \
+    petri_store_primitive (petri_unsafe_get_address (arguments + OBJECT), type, arguments[VALUE]); \
+    return PETRI_VOID;                                                                             \
+  }                                                                                                \
   LIST_ACCESSORS (Name)
 
 #define LIST_ACCESSORS(Name)                                                                   \
@@ -89,7 +88,8 @@ PETRI_NATIVE (exchange_int)
 {
   gint32 *address = petri_unsafe_get_address (arguments + OBJECT);
 
-  return PETRI_INT (__sync_val_compare_and_swap (address, arguments[VALUE].i, arguments[VALUE + 1].i));
+  return PETRI_INT (
+      __sync_val_compare_and_swap (address, arguments[VALUE].i, arguments[VALUE + 1].i));
 }
 
 PETRI_NATIVE (exchange_long)

@@ -1,0 +1,77 @@
+"""vm.deterministic: the same settings and seed give the same run, wherever it happens."""
+
+import shutil
+from pathlib import Path
+
+import harness
+
+HERE = Path(__file__).parent
+PROGRAMS = [HERE / "Race.java", HERE / "Surroundings.java", HERE / "Waiting.java"]
+DETERMINISTIC = "-XX:vm.deterministic=true"
+ONE_CORE = ["taskset", "--cpu-list", "0"]
+ELSEWHERE = {"TZ": "Asia/Tokyo", "LC_ALL": "POSIX", "HOME": "/", "COLOUR": "red"}
+WORKLOADS = harness.class_path(harness.BUILD / "lib/petri/workloads-8.jar",
+                               harness.BUILD / "lib/petri/workloads-17.jar",
+                               harness.JARS / "h2.jar")
+REPEATS = 10 if harness.SOAK else 2
+
+
+class DeterministicTest(harness.TestCase):
+    def observe(self, *arguments, prefix=(), env=None):
+        """All that a run prints, and its log of collections."""
+        result = self.command(*prefix, harness.JAVA, DETERMINISTIC, "-XX:gc-log.file=gc.jsonl",
+                              *arguments, env=env)
+        return result.stdout, result.stderr, self.read("gc.jsonl")
+
+    def check_repeats(self, *arguments):
+        first = self.observe(*arguments)
+        self.assertGreater(len(first[2].splitlines()), 2, "the run should collect")
+        for run in range(1, REPEATS):
+            again = self.observe(*arguments, prefix=ONE_CORE if run % 2 else (), env=ELSEWHERE)
+            self.assertEqual(first, again)
+        return first
+
+    def test_a_race_repeats_under_each_collector(self):
+        for collector in ["serial", "parnew", "parallel", "cms", "g1"]:
+            with self.subTest(collector):
+                self.check_repeats(f"-XX:heap.collector={collector}", "-Xmx16m", "-cp",
+                                   harness.compile_java(*PROGRAMS), "Race")
+
+    def test_another_seed_gives_another_schedule(self):
+        race = ["-cp", harness.compile_java(*PROGRAMS), "Race"]
+        trails = {self.observe(f"-XX:vm.seed={seed}", *race)[0].split()[1] for seed in [1, 2, 3]}
+        self.assertEqual(len(trails), 3)
+
+    def test_real_programs_repeat(self):
+        for main in ["apps.Javac", "apps.H2Bank"]:
+            for collector in ["serial", "parallel", "cms", "g1"] if harness.SOAK else ["parallel"]:
+                with self.subTest(main=main, collector=collector):
+                    self.check_repeats(f"-XX:heap.collector={collector}", "-Xmx64m", "-Xmn8m",
+                                       "-cp", WORKLOADS, main, "small")
+
+    def survey(self, place, names, start, env=None):
+        for name in names:
+            self.write(f"{place}/work/data/{name}", name)
+        self.write(f"{place}/beside", "agar")
+        shutil.copytree(self.folder / "program", self.folder / place / "program")
+        arguments = [word.format(self.folder / place / "program") for word in start]
+        result = harness.run(harness.JAVA, DETERMINISTIC, *arguments,
+                             cwd=self.folder / place / "work", env=env)
+        self.assertEqual(result.returncode, 0, result.stderr)
+        shutil.rmtree(self.folder / place)
+        return result.stdout
+
+    def test_the_folder_and_the_environment_do_not_show(self):
+        shutil.copytree(harness.compile_java(*PROGRAMS), self.folder / "program")
+        self.command(harness.SYSTEM_JDK / "bin/jar", "cfe", "program/app.jar", "Surroundings",
+                     "-C", "program", "Surroundings.class")
+        for start in [["-cp", "{}", "Surroundings"], ["-jar", "{}/app.jar"]]:
+            with self.subTest(start[0]):
+                here = self.survey("here", "abcdef", start)
+                self.assertEqual(here, self.survey("far/far away", "fdbeca", start, ELSEWHERE))
+                self.assertIn("[a, b, c, d, e, f]", here)
+                self.assertIn("holds agar", here)
+
+    def test_blocked_threads_stop_no_others(self):
+        result = self.java(DETERMINISTIC, "-cp", harness.compile_java(*PROGRAMS), "Waiting")
+        self.assertEqual(result.stdout, "hours 24\npiped 1048576\nsent 7\n")
