@@ -111,9 +111,11 @@ class OtherProgramsTest(harness.TestCase):
     def test_fop_and_pdfbox(self):
         self.write("page.fo", PAGE.format("".join(f"<block>Dish {n}</block>" for n in range(200))))
         pdfbox = jars("pdfbox2", "pdfbox2-tools", "fontbox2", "commons-logging")
+        fop = jars("fop", "commons-io", "commons-logging", "xmlgraphics-commons", "batik-all",
+                   "xml-apis-ext", "fontbox2")
         home = "-Duser.home=out"
         self.check("Dish 199",
-                   ["java", home, "-cp", jars("fop"), "org.apache.fop.cli.Main", "page.fo", "out/a.pdf"],
+                   ["java", home, "-cp", fop, "org.apache.fop.cli.Main", "page.fo", "out/a.pdf"],
                    ["java", home, "-cp", pdfbox, "org.apache.pdfbox.tools.ExtractText", "out/a.pdf"],
                    ["java", home, "-cp", pdfbox, "org.apache.pdfbox.tools.PDFToImage", "-format", "png",
                     "-endPage", "1", "out/a.pdf"], files=["a.txt", "a1.png"])
@@ -131,7 +133,7 @@ class OtherProgramsTest(harness.TestCase):
     def test_jshell(self):
         self.write("job.jsh", "int twice(int n) { return 2 * n; }\n"
                               "System.out.println(twice(21))\n/exit\n")
-        self.check("42", ["jshell", "-J-Djava.util.prefs.userRoot=out", "job.jsh"])
+        self.check("42", ["jshell", "--execution", "local", "-J-Djava.util.prefs.userRoot=out", "job.jsh"])
 
     def test_the_jdks_tools(self):
         self.write("src/shop/Dish.java", SHOP)
