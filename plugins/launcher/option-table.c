@@ -77,6 +77,8 @@ const PetriOption petri_hotspot_options[] = {
   SETS ("-XX:?PrintGCDateStamps", "gc-log.date-stamps"),
   SETS ("-XX:?PrintGCTimeStamps", "gc-log.time-stamps"),
   SETS ("-XX:?PrintGCApplicationStoppedTime", "gc-log.stopped-time"),
+  SETS ("-XX:?PrintGCApplicationConcurrentTime", "gc-log.running-time"),
+  SETS ("-XX:?PrintHeapAtGC", "gc-log.heap-at-gc"),
   SETS ("-XX:?PrintTenuringDistribution", "gc-log.tenuring"),
   SETS ("-XX:?PrintPromotionFailure", "gc-log.promotion-failure"),
   SETS ("-XX:?UseGCLogFileRotation", "gc-log.rotate"),

@@ -42,7 +42,8 @@ class PublishingTest(ExperimentCase):
     def test_an_archive_needs_nothing_else(self):
         self.petri("new", "collector", "own")
         self.command("scons", "-C", "own")
-        self.define("[vary]\nheap.collector = own\nprogram.arguments = churn, keep 64\n"
+        self.define("[vary]\nheap.collector = own\nprogram.class-path = classes\n"
+                    "program.arguments = churn, keep 64\n"
                     "[vm]\ndeterministic = true\nplugin-path = ../own")
         self.conduct()
         self.petri("pack", "study/out", "--out", "paper.tar.gz")

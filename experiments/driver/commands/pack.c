@@ -47,9 +47,9 @@ name_in_archive (const Packer *self, const char *path)
   return g_build_filename ("inputs", path + strlen (self->ancestor), NULL);
 }
 
-/* A folder of inputs, such as the plugin path, moves with them. Other VMs stay where they are. */
+/* A folder of inputs, such as the plugin path, moves with them.  */
 static char *
-move_into_archive (const char *path, gpointer data)
+move_into_archive (const char *path, gboolean is_vm, gpointer data)
 {
   const Packer *self = data;
   for (guint i = 0; i < self->inputs->len; i++)

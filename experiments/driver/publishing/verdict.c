@@ -10,12 +10,33 @@ static const PetriFigure counts[] = { PETRI_FIGURE_COLLECTIONS, PETRI_FIGURE_ALL
 typedef struct
 {
   PetriTable *findings;
+  GHashTable *by_id; /* the repeated groups */
   guint finding_count;
   guint disagreements;
   guint exact_runs;
   guint inexact_groups;
   guint ratios;
 } Judge;
+
+/* Groups are matched by the ids of their runs, since a label that is a path may have changed. */
+static GHashTable *
+index_by_id (const PetriSummary *summary)
+{
+  GHashTable *groups = g_hash_table_new (g_str_hash, g_str_equal);
+  for (guint i = 0; i < summary->results->rows->len; i++)
+    {
+      const PetriRow *row = summary->results->rows->pdata[i];
+      g_hash_table_insert (groups, row->id, (gpointer) petri_summary_find (summary, row->labels));
+    }
+  return groups;
+}
+
+static const PetriGroup *
+find_counterpart (GHashTable *by_id, const PetriGroup *group)
+{
+  const char *id = group != NULL ? ((PetriRow *) group->rows->pdata[0])->id : NULL;
+  return id != NULL ? g_hash_table_lookup (by_id, id) : NULL;
+}
 
 static void
 add_finding (Judge *self, const PetriGroup *group, const char *subject, char *was, char *now,
@@ -116,7 +137,9 @@ static void
 compare_ratios (Judge *self, const PetriGroup *old, const PetriGroup *now)
 {
   PetriEstimate was = petri_group_compare (old, PETRI_FIGURE_WALL);
-  PetriEstimate is = petri_group_compare (now, PETRI_FIGURE_WALL);
+  PetriGroup repeated = { .rows = now->rows,
+                          .baseline = find_counterpart (self->by_id, old->baseline) };
+  PetriEstimate is = petri_group_compare (&repeated, PETRI_FIGURE_WALL);
   if (old->baseline == old || !isfinite (was.value) || !isfinite (is.value))
     return;
 
@@ -157,14 +180,15 @@ petri_verdict_print (const PetriSummary *published, const PetriSummary *repeated
 {
   static const char *const titles[] = { "combination", "figure", "published", "now", "judgement" };
   g_autoptr (PetriTable) findings = petri_table_new ();
-  Judge judge = { findings };
+  g_autoptr (GHashTable) by_id = index_by_id (repeated);
+  Judge judge = { findings, by_id };
 
   for (gsize i = 0; i < G_N_ELEMENTS (titles); i++)
     petri_table_add_column (findings, titles[i], FALSE);
   for (guint i = 0; i < published->groups->len; i++)
     {
       const PetriGroup *group = published->groups->pdata[i];
-      compare_group (&judge, group, petri_summary_find (repeated, group->labels), is_same_vm);
+      compare_group (&judge, group, find_counterpart (by_id, group), is_same_vm);
     }
   if (judge.finding_count > 0)
     petri_table_print (findings, FALSE);

@@ -20,16 +20,16 @@ petri_path_is_of_system (const char *path)
 }
 
 char *
-petri_path_make_portable (const char *path, gpointer folder)
+petri_path_make_portable (const char *path, gboolean is_vm, gpointer folder)
 {
   const char *home = g_get_home_dir ();
 
   if (petri_path_is_of_system (path) && !petri_path_is_of_system (folder))
     return g_strdup (path);
   if (strlen (home) > 1 && petri_path_is_within (path, home)
-      && !petri_path_is_within (folder, home))
+      && (is_vm || !petri_path_is_within (folder, home)))
     return g_strconcat ("~/", path + MIN (strlen (home) + 1, strlen (path)), NULL);
-  return petri_path_make_relative (path, folder);
+  return is_vm ? g_strdup (path) : petri_path_make_relative (path, folder);
 }
 
 gboolean
@@ -41,12 +41,12 @@ petri_setting_is_output (const PetriSetting *setting)
 }
 
 static char *
-map_paths (const Rewriter *self, char **paths)
+map_paths (const Rewriter *self, char **paths, gboolean is_vm)
 {
   g_autoptr (GString) joined = g_string_new (NULL);
   for (char **path = paths; *path != NULL; path++)
     {
-      g_autofree char *mapped = self->map (*path, self->data);
+      g_autofree char *mapped = self->map (*path, is_vm, self->data);
       g_string_append_printf (joined, "%s%s", path == paths ? "" : ":", mapped);
     }
   return petri_text_quote (joined->str);
@@ -71,9 +71,9 @@ rewrite_value (const Rewriter *self, const PetriConfigEntry *entry)
   if (petri_setting_is_output (setting))
     return petri_text_quote (strrchr (value->text, '/') + 1);
   if (setting->type == PETRI_SETTING_PATH)
-    return map_paths (self, (char *[]){ value->text, NULL });
+    return map_paths (self, (char *[]){ value->text, NULL }, setting == &as_path);
   if (setting->type == PETRI_SETTING_PATH_LIST)
-    return map_paths (self, value->list);
+    return map_paths (self, value->list, FALSE);
   return setting->type == PETRI_SETTING_WORDS ? g_strdup (value->text)
                                               : petri_text_quote (value->text);
 }
@@ -85,7 +85,8 @@ rewrite_axis (const Rewriter *self, const PetriConfigEntry *entry)
   for (char **text = texts; *text != NULL && strchr (entry->name, '.') != NULL; text++)
     {
       PetriConfigEntry one = { entry->name, *text, entry->origin, entry->folder };
-      char *rewritten = rewrite_value (self, &one);
+      char *rewritten =
+          petri_is_plain_quantity (*text) ? g_strdup (*text) : rewrite_value (self, &one);
       g_free (*text);
       *text = rewritten;
     }

@@ -94,6 +94,13 @@ petri_parse_multiple (const char *text)
   return is_multiple && multiple > 0 && multiple < 1e6 ? multiple : 0;
 }
 
+gboolean
+petri_is_plain_quantity (const char *text)
+{
+  return g_ascii_isdigit (*text)
+         && g_regex_match_simple ("^[0-9.]+([kmg]|m?s)$", text, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
 static gboolean
 add_range (GStrvBuilder *values, const char *text)
 {
@@ -195,7 +202,7 @@ label_section (const PetriExperiment *self, const PetriAxis *axis, const char *t
   return NULL;
 }
 
-/* A value has one label however it was typed, but 1024m is not turned into 1g. */
+/* A value has one label however it was typed. */
 static char *
 label_value (const PetriExperiment *self, const PetriAxis *axis, const char *text, GError **error)
 {
@@ -217,8 +224,7 @@ label_value (const PetriExperiment *self, const PetriAxis *axis, const char *tex
   if (setting->type == PETRI_SETTING_PATH || setting->type == PETRI_SETTING_PATH_LIST
       || setting->type == PETRI_SETTING_WORDS)
     return g_steal_pointer (&bare);
-  if (setting->type != PETRI_SETTING_TEXT
-      && g_regex_match_simple ("^[0-9.]+([kmg]|m?s)$", bare, G_REGEX_CASELESS | G_REGEX_RAW, 0))
+  if (setting->type != PETRI_SETTING_TEXT && petri_is_plain_quantity (bare))
     return g_ascii_strdown (bare, -1);
   return g_strdup (value->text);
 }

@@ -193,7 +193,7 @@ add_cells (PetriConfig *lock, const PetriExperiment *experiment, GError **error)
 }
 
 static char *
-keep_path (const char *path, gpointer unused)
+keep_path (const char *path, gboolean is_vm, gpointer unused)
 {
   return g_strdup (path);
 }
@@ -229,7 +229,7 @@ typedef struct
 
 /* OLD may be written as the lock has it, or as a path from the working folder. */
 static char *
-map_path (const char *path, gpointer data)
+map_path (const char *path, gboolean is_vm, gpointer data)
 {
   const Mapping *mapping = data;
   for (const char *const *map = mapping->maps; map != NULL && *map != NULL; map++)
