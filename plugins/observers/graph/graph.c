@@ -8,6 +8,10 @@
 
 #define DEFAULT_FILE "heap.svg"
 
+/* An image should fit a slide; a DOT file is usually for other tools. */
+#define SLIDE_NODES 40
+#define DOT_NODES 200
+
 /* Stopping the world guards this, and Graphviz, which is not made for threads. */
 static guint picture_count;
 
@@ -15,12 +19,16 @@ static const char *const *moments;
 static GStrv collections;
 
 static PetriGraphOptions
-read_options (void)
+read_options (const char *file)
 {
+  gboolean has_max_nodes = petri_settings.is_set ("graph.max-nodes");
+  guint default_max_nodes = g_str_has_suffix (file, ".dot") ? DOT_NODES : SLIDE_NODES;
+
   return (PetriGraphOptions){
     .root = petri_settings.get_text ("graph.root"),
-    .max_nodes = (guint) petri_settings.get_number ("graph.max-nodes"),
-    .has_max_nodes = petri_settings.is_set ("graph.max-nodes"),
+    .max_nodes =
+        has_max_nodes ? (guint) petri_settings.get_number ("graph.max-nodes") : default_max_nodes,
+    .has_max_nodes = has_max_nodes,
     .max_elements = (guint) petri_settings.get_number ("graph.max-elements"),
     .folds = petri_settings.get_boolean ("graph.fold"),
   };
@@ -43,7 +51,7 @@ draw_dump (const char *dump, const char *file, GError **error)
   if (heap == NULL)
     return FALSE;
 
-  PetriGraphOptions options = read_options ();
+  PetriGraphOptions options = read_options (file);
   g_autoptr (PetriCanvas) canvas = petri_canvas_new (heap, &options);
   return finish (canvas, NULL, file, error);
 }
@@ -77,7 +85,7 @@ draw_stopped (const PetriGraphRequest *request, const PetriPause *pause, const c
   if (!petri_picture_check_path (file, error))
     return FALSE;
 
-  PetriGraphOptions options = read_options ();
+  PetriGraphOptions options = read_options (file);
   g_autoptr (PetriHeapGraph) heap = petri_heap_graph_new_live (pause);
   g_autoptr (PetriCanvas) canvas = petri_canvas_new (heap, &options);
   if (request->roots != NULL)
@@ -235,7 +243,8 @@ petri_plugin_describe (void)
     { "graph.view", PETRI_SETTING_CHOICE, "objects", "What to draw", .choices = PETRI_VIEW_NAMES },
     { "graph.root", PETRI_SETTING_TEXT, NULL,
       "A static field, a class or a loader's name; default: the program's roots" },
-    { "graph.max-nodes", PETRI_SETTING_INTEGER, "200", "The most nodes in a picture", 1, 10000000 },
+    { "graph.max-nodes", PETRI_SETTING_INTEGER, NULL,
+      "The most nodes in a picture; default: 40 in an image, 200 in DOT", 1, 10000000 },
     { "graph.max-elements", PETRI_SETTING_INTEGER, "16",
       "The most references drawn from one array or collection", 1, G_MAXINT32 },
     { "graph.fold", PETRI_SETTING_BOOLEAN, "true", "Hide the JDK's own roots and inner objects" },

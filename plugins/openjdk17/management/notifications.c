@@ -121,7 +121,10 @@ announce (PetriThread *thread, const PetriCollection *collection)
 static void
 report_collection (PetriThread *thread, const PetriCollection *collection)
 {
-  check_usage (thread, &collection->before);
+  /* The usage before may be older than the last poll, so it can only turn a sensor on. */
+  for (guint pool = 0; pool < collection->before.count; pool++)
+    if (!usage_sensors[pool].is_on)
+      check_sensor (thread, &usage_sensors[pool], &collection->before, pool, FALSE);
   check_usage (thread, &collection->after);
   for (guint pool = 0; pool < collection->after.count; pool++)
     if (petri_bean_collects (collection->bean, &collection->after, pool))

@@ -1,10 +1,9 @@
 /* The classes view: how many instances each class has, their bytes, and whom they point at. */
 #include "views.h"
 
-/* Unless the user asks for more, a slide has room for this many. */
-#define MAX_PROGRAM_CLASSES 40
-#define MAX_JDK_CLASSES 10
-#define MAX_EDGES_PER_CLASS 3
+/* Unless the user asks for more. */
+#define MAX_JDK_CLASSES 8
+#define MAX_EDGES_PER_CLASS 2
 
 typedef struct
 {
@@ -69,7 +68,7 @@ draw_class (const Census *self, Tally *tally)
   g_autofree char *size = petri_label_size (tally->bytes);
   guint percent = (guint) ((tally->bytes * 100 + self->total.bytes / 2) / self->total.bytes);
 
-  tally->box = petri_canvas_add_box (self->canvas, name, tally->type->name,
+  tally->box = petri_canvas_add_box (self->canvas, name, tally->type->short_name,
                                      tally->type->is_jdk ? PETRI_COLOUR_JDK : PETRI_COLOUR_PROGRAM);
   if (tally->box == NULL)
     return;
@@ -174,7 +173,7 @@ petri_draw_classes (PetriCanvas *canvas, const PetriSubject *subject)
   g_ptr_array_sort (sorted, compare_bytes);
 
   draw_largest (&self, sorted, TRUE, MIN (MAX_JDK_CLASSES, canvas->options.max_nodes / 2));
-  draw_largest (&self, sorted, FALSE, fills ? G_MAXUINT : MAX_PROGRAM_CLASSES);
+  draw_largest (&self, sorted, FALSE, fills ? G_MAXUINT : canvas->options.max_nodes / 3);
   draw_largest (&self, sorted, TRUE, fills ? G_MAXUINT : 0);
   for (guint i = 0; i < sorted->len; i++)
     if (((Tally *) sorted->pdata[i])->box != NULL)

@@ -7,7 +7,7 @@
 #define MANY_CHILDREN 10
 
 /* A child is drawn if it retains this share of what the top of its branch does. */
-#define SMALLEST_SHARE 50
+#define SMALLEST_SHARE 20
 
 typedef struct
 {
@@ -157,6 +157,14 @@ start_from_subject (Drawing *self, const PetriSubject *subject)
   draw_tops (self, &candidates, MAX_TOPS);
 }
 
+/* Many small children that together fill much of the heap are the usual look of a leak. */
+static gboolean
+deserves_sample (const Drawing *self, const Branch *branch)
+{
+  return branch->child_count >= MANY_CHILDREN
+         && self->tree->retained_bytes[branch->node] >= self->tree->retained_bytes[0] / 10;
+}
+
 static void
 draw_children (Drawing *self, const Branch *branch)
 {
@@ -171,8 +179,8 @@ draw_children (Drawing *self, const Branch *branch)
       guint64 bytes = self->tree->retained_bytes[child];
       gboolean is_small = bytes < branch->smallest_bytes;
 
-      /* Of many small children, one is drawn as a sample. */
-      if (is_small && (i > 0 || branch->child_count < MANY_CHILDREN))
+      /* One small child may stand for all the others. */
+      if (is_small && (i > 0 || !deserves_sample (self, branch)))
         break;
       if ((repeats && branch->repeats)
           || g_hash_table_contains (canvas->objects, GUINT_TO_POINTER (child)))
