@@ -1,7 +1,6 @@
 /* Operations on whole ranges of a bitmap. */
 #include <petri/toolkit/bitmap.h>
 
-#define BITS_PER_BYTE_SHIFT 3
 #define BYTES_PER_WORD ((gsize) PETRI_BITMAP_WORD_BITS * PETRI_OBJECT_ALIGNMENT)
 
 /* A range of bits: part of the word .first, the whole words between, and part of the word .last. */
@@ -29,7 +28,8 @@ get_span (PetriRange range)
 void
 petri_bitmap_init (PetriBitmap *self, PetriRange heap)
 {
-  self->words = petri_table_new_for_heap (heap, PETRI_REF_SHIFT + BITS_PER_BYTE_SHIFT, &self->size);
+  self->size = ((gsize) heap.end / BYTES_PER_WORD + 2) * sizeof (guint64);
+  self->words = petri_table_new (self->size, FALSE);
   self->first_word = (gsize) heap.start / BYTES_PER_WORD;
 }
 

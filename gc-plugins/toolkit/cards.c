@@ -11,6 +11,9 @@
 #define CARDS_PER_GROUP 32
 #define CARDS_PER_HELPING 1024
 
+/* After this many cards with no object's start, the last long object is worth a try. */
+#define LONG_SEARCH 64
+
 /* How many dirty cards are on their way from memory while one is scanned. */
 #define PREFETCH_DISTANCE 6
 
@@ -70,16 +73,37 @@ typedef struct
   PetriRef start; /* the last one before that word */
 } StartMemo;
 
-static PetriRef
-find_start_before (const PetriBitmap *starts, gsize word, StartMemo *memo)
+static gboolean
+reaches (const PetriCardScan *self, PetriRef ref, const char *address)
 {
+  const PetriObject *object = petri_direct_ref_get_object (ref);
+
+  return ref != PETRI_NULL && (const char *) object < address
+         && petri_bitmap_test (self->starts, ref)
+         && (const char *) object + petri_object_get_size (self->host->shapes, object) > address;
+}
+
+/* The last object that starts before @card. */
+static PetriRef
+find_start_before (PetriCardScan *self, const char *card, StartMemo *memo)
+{
+  const guint64 *words = self->starts->words;
+  gsize word = petri_address_get_ref (card) / PETRI_BITMAP_WORD_BITS;
   gsize previous = word;
 
-  while (previous > memo->word && starts->words[previous - 1] == 0)
-    previous--;
+  for (; previous > memo->word && words[previous - 1] == 0; previous--)
+    if (word - previous == LONG_SEARCH)
+      {
+        PetriRef guess = __atomic_load_n (&self->long_object, __ATOMIC_RELAXED);
+
+        if (reaches (self, guess, card))
+          return (*memo = (StartMemo){ word, guess }).start;
+      }
   if (previous > memo->word)
     memo->start = (PetriRef) (previous * PETRI_BITMAP_WORD_BITS - 1
-                              - (gsize) __builtin_clzll (starts->words[previous - 1]));
+                              - (gsize) __builtin_clzll (words[previous - 1]));
+  if (word - previous > LONG_SEARCH)
+    __atomic_store_n (&self->long_object, memo->start, __ATOMIC_RELAXED);
   memo->word = word;
   return memo->start;
 }
@@ -126,7 +150,7 @@ find_candidates (const PetriRef *words, PetriRefRange targets, gboolean vectors)
 }
 
 PETRI_TEMPLATE void
-scan_card (const PetriCardScan *self, const char *card, const char *end, StartMemo *memo,
+scan_card (PetriCardScan *self, const char *card, const char *end, StartMemo *memo,
            PetriStack *stack, gboolean vectors)
 {
   const PetriRef *words = (const PetriRef *) card;
@@ -140,7 +164,7 @@ scan_card (const PetriCardScan *self, const char *card, const char *end, StartMe
 
   PetriRef first = petri_address_get_ref (card);
   guint64 starts = *petri_bitmap_get_word (self->starts, first);
-  PetriRef overhanging = find_start_before (self->starts, first / PETRI_BITMAP_WORD_BITS, memo);
+  PetriRef overhanging = find_start_before (self, card, memo);
 
   petri_stack_reserve (stack, PETRI_CARD_SIZE / sizeof (PetriRef));
   guint64 *top = stack->top;
@@ -210,7 +234,7 @@ get_card_address (guint32 number)
 }
 
 PETRI_TEMPLATE void
-scan_range (const PetriCardScan *self, PetriRange range, PetriStack *stack, gboolean vectors)
+scan_range (PetriCardScan *self, PetriRange range, PetriStack *stack, gboolean vectors)
 {
   gsize end = petri_align_up ((gsize) range.end, PETRI_CARD_SIZE) >> PETRI_CARD_SHIFT;
   StartMemo memo = { .word = self->starts->first_word };
@@ -236,13 +260,13 @@ scan_range (const PetriCardScan *self, PetriRange range, PetriStack *stack, gboo
 }
 
 PETRI_VECTOR_CODE static void
-scan_range_with_vectors (const PetriCardScan *self, PetriRange range, PetriStack *stack)
+scan_range_with_vectors (PetriCardScan *self, PetriRange range, PetriStack *stack)
 {
   scan_range (self, range, stack, TRUE);
 }
 
 void
-petri_card_scan_range (const PetriCardScan *self, PetriRange range, PetriStack *stack)
+petri_card_scan_range (PetriCardScan *self, PetriRange range, PetriStack *stack)
 {
   if (self->has_vectors)
     scan_range_with_vectors (self, range, stack);

@@ -3,9 +3,6 @@
 #include <petri/toolkit/filter.h>
 #include <petri/toolkit/plan.h>
 
-/* Four bytes for each 512 of heap. */
-#define DESTINATIONS_SHIFT 7
-
 #define JOBS_BEFORE_RECRUITING 8
 #define PREFETCH_DISTANCE 2048
 #define WORD_SPAN ((gsize) PETRI_BITMAP_WORD_BITS * PETRI_OBJECT_ALIGNMENT)
@@ -38,8 +35,9 @@ void
 petri_compactor_init (PetriCompactor *self, PetriMarker *marker, PetriBitmap *starts)
 {
   *self = (PetriCompactor){ .marker = marker, .starts = starts };
-  self->destinations =
-      petri_table_new_for_heap (marker->heap, DESTINATIONS_SHIFT, &self->destinations_size);
+  self->destinations_size = marker->marks.size / sizeof (guint64) * sizeof (PetriRef);
+  self->destinations = petri_table_new (self->destinations_size, FALSE);
+  petri_table_expect_random_use (self->destinations, self->destinations_size, marker->tracer.host);
 }
 
 void

@@ -216,6 +216,8 @@ petri_marker_init (PetriMarker *self, const PetriHost *host, PetriGang *gang, Pe
   self->tracer.liveness.keep = keep;
   petri_bitmap_init (&self->marks, heap);
   petri_bitmap_init (&self->reached, heap);
+  petri_table_expect_random_use (self->marks.words, self->marks.size, host);
+  petri_table_expect_random_use (self->reached.words, self->reached.size, host);
   self->kept_classes = petri_table_new (PETRI_CLASS_ID_LIMIT, FALSE);
   petri_marker_restrict (self, heap, NULL, 0);
 }

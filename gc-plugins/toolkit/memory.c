@@ -6,11 +6,9 @@
 
 #define LARGEST_FILLER (1024 * PETRI_MB)
 
-/* Loops may touch a little more than their part of a table. */
-#define TABLE_SLACK 64
-
-/* A first touch costs far more on a huge page, and the TLB can hold all of a smaller table. */
-#define SMALLEST_HUGE_TABLE (8 * PETRI_MB)
+/* A first touch costs far more on a huge page, and the TLB can hold all of a smaller heap's tables.
+ */
+#define SMALLEST_HEAP_FOR_HUGE_TABLES (512 * PETRI_MB)
 
 gboolean
 petri_cpu_has_vectors (void)
@@ -54,16 +52,11 @@ petri_table_new (gsize size, gboolean huge_pages)
   return table;
 }
 
-gpointer
-petri_table_new_for_heap (PetriRange heap, guint shift, gsize *size)
+void
+petri_table_expect_random_use (gpointer table, gsize size, const PetriHost *host)
 {
-  gsize first = petri_align_down ((gsize) heap.start >> shift, PETRI_HUGE_PAGE_SIZE);
-
-  *size = ((gsize) heap.end >> shift) + TABLE_SLACK;
-  char *table = petri_table_new (*size, FALSE);
-  if (petri_range_get_size (heap) >> shift >= SMALLEST_HUGE_TABLE)
-    madvise (table + first, get_mapped_size (*size) - first, MADV_HUGEPAGE);
-  return table;
+  if (host->initial_size >= SMALLEST_HEAP_FOR_HUGE_TABLES)
+    madvise (table, get_mapped_size (size), MADV_HUGEPAGE);
 }
 
 void

@@ -43,6 +43,7 @@ typedef struct
   PetriRefRange targets;
   PetriRange range; /* what is left; it starts on a card */
   gboolean has_vectors;
+  PetriRef long_object; /* the last whose start took long to find */
 } PetriCardScan;
 
 void petri_card_scan_init (PetriCardScan *self, const PetriHost *host, const PetriCardTable *table,
@@ -50,4 +51,4 @@ void petri_card_scan_init (PetriCardScan *self, const PetriHost *host, const Pet
 
 /* Cleans the dirty cards of @range, which starts on a card, and pushes on @stack the address of
  * each slot on them that refers into the targets. A Reference's referent counts as a slot. */
-void petri_card_scan_range (const PetriCardScan *self, PetriRange range, PetriStack *stack);
+void petri_card_scan_range (PetriCardScan *self, PetriRange range, PetriStack *stack);

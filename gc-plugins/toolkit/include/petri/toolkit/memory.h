@@ -84,8 +84,8 @@ PetriRange petri_range_reserve (const PetriHost *host, gsize size, GError **erro
 gpointer petri_table_new (gsize size, gboolean huge_pages);
 void petri_table_free (gpointer table, gsize size);
 
-/* A table from address zero with a byte for each 2^@shift bytes, of which @heap's are used. */
-gpointer petri_table_new_for_heap (PetriRange heap, guint shift, gsize *size);
+/* Puts a table on huge pages if the heap starts large enough for that to pay. */
+void petri_table_expect_random_use (gpointer table, gsize size, const PetriHost *host);
 
 /* Plugs @range, of any size, with fillers. */
 void petri_range_fill (PetriRange range);
