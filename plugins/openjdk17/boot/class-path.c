@@ -145,7 +145,8 @@ read_from_module (const char *module, const char *name, PetriDefinition *definit
   if (read_from_places (module, name, definition))
     return TRUE;
   definition->source = get_module_location (module);
-  definition->bytes = petri_image_read (module, name, &definition->length);
+  definition->bytes_are_permanent = TRUE;
+  definition->bytes = petri_image_find (module, name, &definition->length);
   return definition->bytes != NULL;
 }
 

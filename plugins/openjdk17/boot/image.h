@@ -5,6 +5,5 @@
 
 gboolean petri_image_open (GError **error);
 
-/* The bytes of @module's file @name ("java/lang/Object.class"), to be freed; NULL if it has none.
- */
-guint8 *petri_image_read (const char *module, const char *name, gsize *length);
+/* The bytes of @module's file @name ("java/lang/Object.class"), which last; NULL if it has none. */
+const guint8 *petri_image_find (const char *module, const char *name, gsize *length);
