@@ -5,7 +5,8 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <petri/settings.h>
+#include <petri/compile-time.h>
+#include <petri/registry.h>
 #include <unistd.h>
 
 static struct
@@ -52,6 +53,7 @@ add_to_perf_map (gconstpointer start, gsize size, const char *name)
 void
 petri_log_start (void)
 {
+  petri_registry_publish (PETRI_COMPILE_TIME, PETRI_COMPILE_TIME_VERSION, &journal.nanoseconds);
   journal.prints = petri_settings.get_boolean ("compiler.print");
   journal.prints_traps = petri_settings.get_boolean ("compiler.print-traps");
   journal.disassembled = petri_settings.get_list ("compiler.disassemble");
@@ -114,7 +116,7 @@ get_cpu_time (void)
 PetriCompilationLog
 petri_log_begin (const PetriMethod *method)
 {
-  return (PetriCompilationLog){ journal.prints ? get_cpu_time () : 0,
+  return (PetriCompilationLog){ get_cpu_time (),
                                 petri_method_matches (method, journal.disassembled)
                                     ? g_array_new (FALSE, FALSE, sizeof (PetriNote))
                                     : NULL };
@@ -127,13 +129,11 @@ get_rate (guint64 bytecodes, guint64 nanoseconds)
 }
 
 static void
-print_compilation (const PetriCompilationLog *self, guint id, const PetriGraph *graph,
-                   const PetriCompiledCode *code)
+print_compilation (gint64 time, guint id, const PetriGraph *graph, const PetriCompiledCode *code)
 {
-  gint64 time = get_cpu_time () - self->start_time;
+
   g_autoptr (GString) line = start_line (id, graph->method, graph->osr_bci);
 
-  __atomic_add_fetch (&journal.nanoseconds, time, __ATOMIC_RELAXED);
   if (code == NULL)
     g_string_append_printf (line, "   not compiled: %s\n", graph->failure);
   else
@@ -187,9 +187,11 @@ void
 petri_log_end (PetriCompilationLog *self, const PetriGraph *graph, PetriCompiledCode *code)
 {
   guint id = g_atomic_int_add (&journal.last_id, 1) + 1;
+  gint64 time = get_cpu_time () - self->start_time;
 
+  __atomic_add_fetch (&journal.nanoseconds, time, __ATOMIC_RELAXED);
   if (graph != NULL && journal.prints)
-    print_compilation (self, id, graph, code);
+    print_compilation (time, id, graph, code);
   if (graph != NULL && code != NULL)
     {
       code->id = id;

@@ -8,10 +8,15 @@
 #include <petri/vm.h>
 
 /* In proportion to compiler.threshold: when profiling starts, and when a loop is hot. */
-#define WARM_DIVISOR 8
-#define ITERATION_FACTOR 12
+#define WARM_DIVISOR 6
+#define ITERATION_FACTOR 20
+
+/* Starting the compiler costs about as much as interpreting until this many reports of hot code,
+ * so a short run never does it. A threshold that the user gives is followed from the first. */
+#define EARLY_REPORTS 600
 
 static PetriTier tier;
+static gint reports_to_ignore;
 static const PetriCompiler *compiler; /* NULL until something is hot */
 
 static const PetriCompiler *
@@ -32,16 +37,28 @@ load_compiler (void)
   return compiler;
 }
 
+static gboolean
+is_too_early (void)
+{
+  return g_atomic_int_get (&reports_to_ignore) > 0 && g_atomic_int_add (&reports_to_ignore, -1) > 0;
+}
+
 static void
 method_is_hot (PetriThread *thread, PetriProfile *profile)
 {
-  load_compiler ()->method_is_hot (thread, profile);
+  if (is_too_early ())
+    profile->invocation_limit = profile->invocations + tier.invocation_limit;
+  else
+    load_compiler ()->method_is_hot (thread, profile);
 }
 
 static gconstpointer
 loop_is_hot (PetriThread *thread, PetriProfile *profile, guint bci)
 {
-  return load_compiler ()->loop_is_hot (thread, profile, bci);
+  if (!is_too_early ())
+    return load_compiler ()->loop_is_hot (thread, profile, bci);
+  profile->iteration_limit = profile->iterations + tier.iteration_limit;
+  return NULL;
 }
 
 static PetriValue
@@ -97,6 +114,7 @@ start (GError **error)
                       .loop_is_hot = loop_is_hot,
                       .call = call,
                       .enter_loop = enter_loop };
+  reports_to_ignore = petri_settings.is_set ("compiler.threshold") ? 0 : EARLY_REPORTS;
   petri_interpreter_start (&tier);
   petri_events_subscribe (
       PETRI_EVENT_BIT (PETRI_EVENT_PAUSE_END) | PETRI_EVENT_BIT (PETRI_EVENT_EXIT), observe, NULL);
@@ -117,7 +135,7 @@ static const PetriEngine engine = {
 };
 
 static const PetriSetting settings[] = {
-  { "compiler.threshold", PETRI_SETTING_INTEGER, "1000",
+  { "compiler.threshold", PETRI_SETTING_INTEGER, "300",
     "The profiled calls after which a method is compiled", 1, 10000000 },
   { "compiler.background", PETRI_SETTING_BOOLEAN, "true",
     "Compile on a thread of its own while the program goes on" },
