@@ -335,7 +335,7 @@ write_preamble (const PetriPlot *self, GString *script, guint width, guint heigh
       "if (format eq 'pdf') { set terminal pdfcairo size %4$g,%5$g noenhanced font 'sans,12' }\n"
       "set output '%1$s.'.format\n"
       "set border 3; set tics nomirror out; set grid ytics linecolor rgb '#cccccc'; unset key\n"
-      "set style fill solid 0.8 noborder; set boxwidth 0.75; set pointintervalbox 0\n",
+      "set style fill solid 1 noborder; set boxwidth 0.75; set pointintervalbox 0.001\n",
       self->name, width, height, width / 100.0, height / 100.0);
   append_quoted (script, "set ylabel ", self->y_label, "\n");
   append_quoted (script, "set xlabel ", self->x_label != NULL ? self->x_label : "", "\n");
