@@ -37,15 +37,27 @@ shift_scratch (PetriEmitter *self, gint right)
               x86_immediate (ABS (right)));
 }
 
+static void
+load_slot_address (PetriEmitter *self, guint shift)
+{
+  PetriX86Operand slot = x86_resize (petri_emit_address (self), 8);
+
+  /* For a field it is shorter to count in words. */
+  if (slot.base == PETRI_NO_REGISTER && shift >= PETRI_REF_SHIFT)
+    {
+      slot = x86_memory (slot.index, slot.value >> PETRI_REF_SHIFT, 8);
+      shift -= PETRI_REF_SHIFT;
+    }
+  EMIT (LEA, SCRATCH64, slot);
+  shift_scratch (self, (gint) shift);
+}
+
 /* Puts the operand's address, shifted right by @shift, in the scratch register. */
 static void
 load_address (PetriEmitter *self, const Barrier *barrier, PetriOperand operand, guint shift)
 {
   if (operand == PETRI_OPERAND_SLOT)
-    {
-      EMIT (LEA, SCRATCH64, x86_resize (petri_emit_address (self), 8));
-      return shift_scratch (self, (gint) shift);
-    }
+    return load_slot_address (self, shift);
 
   PetriX86Operand reference = get_reference (self, barrier, operand);
   if (reference.kind == PETRI_X86_REGISTER)

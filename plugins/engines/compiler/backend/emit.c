@@ -12,12 +12,17 @@
 PetriX86Operand
 petri_emit_literal (PetriEmitter *self, gint64 bits, guint size)
 {
-  PetriSection previous = petri_assembler_switch (self->assembler, PETRI_SECTION_DATA);
-  PetriLabel label = petri_assembler_mark (self->assembler);
+  PetriLiteral *literal = &self->literals[g_int64_hash (&bits) % G_N_ELEMENTS (self->literals)];
 
-  petri_assembler_emit_bytes (self->assembler, &bits, sizeof bits);
-  petri_assembler_switch (self->assembler, previous);
-  return x86_at_label (label, size);
+  if (literal->label == 0 || literal->bits != bits)
+    {
+      PetriSection previous = petri_assembler_switch (self->assembler, PETRI_SECTION_DATA);
+
+      *literal = (PetriLiteral){ bits, petri_assembler_mark (self->assembler) };
+      petri_assembler_emit_bytes (self->assembler, &bits, sizeof bits);
+      petri_assembler_switch (self->assembler, previous);
+    }
+  return x86_at_label (literal->label, size);
 }
 
 static PetriX86Operand

@@ -9,6 +9,12 @@ typedef struct PetriMetadata PetriMetadata;
 
 typedef struct
 {
+  gint64 bits;
+  PetriLabel label;
+} PetriLiteral;
+
+typedef struct
+{
   PetriLir *lir;
   PetriAssembler *assembler;
   PetriMetadata *metadata;
@@ -17,6 +23,7 @@ typedef struct
   const PetriLirBlock *block;
   const PetriLirBlock *next_block; /* in the layout; NULL after the last */
   const PetriInstruction *instruction;
+  PetriLiteral literals[31]; /* recent ones, by hash */
 } PetriEmitter;
 
 #define EMIT(mnemonic, ...) X86 (self->assembler, mnemonic, __VA_ARGS__)
