@@ -59,7 +59,8 @@ get_size_limit (const PetriParser *self, PetriInvocation call, float frequency)
   guint nodes = self->graph->node_count;
 
   if (frequency < COLD_FREQUENCY || nodes > SMALL_BUDGET
-      || petri_class_is_subtype (call.method->owner, petri_base_classes.throwable))
+      || (frequency < HOT_FREQUENCY
+          && petri_class_is_subtype (call.method->owner, petri_base_classes.throwable)))
     return TRIVIAL_SIZE;
 
   /* Without a profile, all of a method would be compiled, and blindly. */

@@ -5,7 +5,7 @@
 #include <petri/loader.h>
 #include <string.h>
 
-#define MIN_SAMPLES 8
+#define MIN_SAMPLES 2
 #define MAX_NAME_LENGTH 255
 
 PetriStamp

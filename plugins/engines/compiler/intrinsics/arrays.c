@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#define MAX_COPIED_IN_LINE 4
+
 #define ARRAY "java/lang/reflect/Array"
 #define UTF16 "java/lang/StringUTF16"
 
@@ -112,18 +114,64 @@ require_range (PetriParser *parser, PetriInvocation call, PetriNode *array, Petr
   petri_intrinsic_require (parser, call, (PetriTest){ PETRI_IF_LESS_OR_EQUAL, start, room });
 }
 
-/* Between arrays of one known primitive type. The leaf function takes the other cases. */
+/* A few elements are copied one by one, where escape analysis can follow them. */
+static void
+copy_in_line (PetriParser *parser, PetriNode *const *arguments, PetriMemoryAccess element)
+{
+  PetriCursor here = petri_parser_here (parser);
+  PetriNode *values[MAX_COPIED_IN_LINE];
+  gint64 count = arguments[4]->bits;
+
+  for (gint64 i = 0; i < count; i++)
+    values[i] = petri_parser_load (
+        parser, arguments[0], petri_emit_immediate (here, PETRI_IR_ADD, arguments[1], i), element);
+  for (gint64 i = 0; i < count; i++)
+    petri_parser_store (parser, arguments[2],
+                        petri_emit_immediate (here, PETRI_IR_ADD, arguments[3], i), element,
+                        values[i]);
+}
+
+/* @arguments are those of System.arraycopy (), and need no check. */
+static void
+copy_elements (PetriParser *parser, PetriNode *const *arguments, PetriType type)
+{
+  static const PetriRoutine move_references = { "copy_elements", petri_heap_copy_elements,
+                                                PETRI_TYPE_VOID, PETRI_TYPE_REFERENCE };
+  PetriMemoryAccess element =
+      petri_access_for_element (type == PETRI_TYPE_BOOLEAN ? PETRI_TYPE_BYTE : type);
+  PetriNode *inputs[6] = { petri_intrinsic_get_thread (parser) };
+
+  for (guint i = 0; i < 5; i++)
+    inputs[i + 1] = type == PETRI_TYPE_REFERENCE || arguments[i]->type != PETRI_TYPE_INT
+                        ? arguments[i]
+                        : petri_emit_immediate (petri_parser_here (parser), PETRI_IR_SHL,
+                                                widen (parser, arguments[i]), element.scale);
+
+  if (petri_node_is_constant (arguments[4]) && arguments[4]->bits <= MAX_COPIED_IN_LINE)
+    copy_in_line (parser, arguments, element);
+  else if (type == PETRI_TYPE_REFERENCE)
+    petri_parser_call_routine (parser, PETRI_IR_CALL_LEAF, &move_references, 6, inputs);
+  else
+    {
+      PetriRoutine *routine = petri_graph_allocate (parser->graph, PetriRoutine, 1);
+      *routine = (PetriRoutine){ "move_bytes", move_bytes, PETRI_TYPE_VOID, type };
+      petri_parser_call_routine (parser, PETRI_IR_CALL_LEAF, routine, 5, inputs + 1);
+    }
+}
+
+/* Where the stamps show that every element fits. The leaf function takes the other cases. */
 static gboolean
 build_copy (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *self)
 {
   PetriNode *from = call.arguments[0];
   PetriNode *to = call.arguments[2];
   PetriNode *count = call.arguments[4];
-  const PetriClass *klass = from->stamp.klass;
+  const PetriClass *klass = to->stamp.klass;
 
-  if (klass == NULL || klass != to->stamp.klass || !petri_class_is_array (klass)
-      || klass->element_type == PETRI_TYPE_REFERENCE
-      || !petri_parser_may_speculate (parser, PETRI_REASON_INTRINSIC))
+  if (klass == NULL || !petri_class_is_array (klass)
+      || !petri_parser_may_speculate (parser, PETRI_REASON_INTRINSIC)
+      || !(petri_node_strip (from) == petri_node_strip (to)
+           || (to->stamp.is_exact && petri_stamp_is_subtype (from->stamp, klass) == PETRI_YES)))
     return FALSE;
 
   petri_intrinsic_require (
@@ -131,18 +179,26 @@ build_copy (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *sel
       (PetriTest){ PETRI_IF_GREATER_OR_EQUAL, count, petri_constant_int (parser->graph, 0) });
   require_range (parser, call, from, call.arguments[1], count);
   require_range (parser, call, to, call.arguments[3], count);
-
-  PetriMemoryAccess element = petri_access_for_element (klass->element_type);
-  PetriNode *arguments[] = { from, call.arguments[1], to, call.arguments[3], count };
-  for (guint i = 0; i < G_N_ELEMENTS (arguments); i++)
-    if (arguments[i]->type == PETRI_TYPE_INT)
-      arguments[i] = petri_emit_immediate (petri_parser_here (parser), PETRI_IR_SHL,
-                                           widen (parser, arguments[i]), element.scale);
-  petri_parser_call_routine (
-      parser, PETRI_IR_CALL_LEAF,
-      petri_intrinsic_get_routine (parser, self, PETRI_TYPE_VOID, element.type),
-      G_N_ELEMENTS (arguments), arguments);
+  copy_elements (parser, call.arguments, klass->element_type);
   return petri_intrinsic_finish (parser, call, NULL);
+}
+
+gboolean
+petri_intrinsic_clone_array (PetriParser *parser, PetriInvocation call)
+{
+  PetriNode *original = call.arguments[0];
+  PetriClass *klass = original->stamp.klass;
+  PetriNode *zero = petri_constant_int (parser->graph, 0);
+
+  if (!original->stamp.is_exact && !petri_parser_may_speculate (parser, PETRI_REASON_INTRINSIC))
+    return FALSE;
+  petri_intrinsic_require (parser, call, petri_parser_test_exact (parser, original, klass));
+
+  PetriNode *length = petri_parser_get_length (parser, original);
+  PetriNode *copy = petri_parser_new_array (parser, klass, length);
+  copy_elements (parser, (PetriNode *[]){ original, zero, copy, zero, length },
+                 klass->element_type);
+  return petri_intrinsic_finish (parser, call, copy);
 }
 
 /* Compares the bytes of two strings a word at a time: the padding after an array's
@@ -190,8 +246,7 @@ build_equals (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *s
 }
 
 const PetriIntrinsic petri_array_intrinsics[] = {
-  { "java/lang/System", "arraycopy", "(Ljava/lang/Object;ILjava/lang/Object;II)V", build_copy, 0,
-    move_bytes },
+  { "java/lang/System", "arraycopy", "(Ljava/lang/Object;ILjava/lang/Object;II)V", build_copy },
   { "java/lang/StringLatin1", "equals", "([B[B)Z", build_equals },
   { UTF16, "equals", "([B[B)Z", build_equals },
   { UTF16, "getChar", "([BI)C", build_get_char },

@@ -67,6 +67,9 @@ build_clone (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *se
 {
   PetriNode *original = call.arguments[0];
 
+  if (original->stamp.klass != NULL && petri_class_is_array (original->stamp.klass)
+      && petri_intrinsic_clone_array (parser, call))
+    return TRUE;
   if (original->stamp.klass == NULL
       || petri_stamp_is_subtype (original->stamp, petri_base_classes.cloneable) != PETRI_YES
       || petri_shapes.shapes[original->stamp.klass->id].flags & PETRI_SHAPE_STRENGTH_MASK)
@@ -236,6 +239,31 @@ build_current_thread (PetriParser *parser, PetriInvocation call, const PetriIntr
   return petri_intrinsic_finish (parser, call, thread);
 }
 
+/* With no barrier for a weak read, which would keep the referent alive. */
+static gboolean
+build_refers_to (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *self)
+{
+  PetriMemoryAccess access = { (gint32) petri_reference_layout.referent_offset, 0,
+                               PETRI_TYPE_REFERENCE, PETRI_ACCESS_UNSAFE | PETRI_ACCESS_ORDERED };
+  PetriTest test = { PETRI_IF_EQUAL, petri_parser_load (parser, call.arguments[0], NULL, access),
+                     call.arguments[1] };
+
+  return petri_intrinsic_finish (parser, call, petri_intrinsic_get_truth (parser, test));
+}
+
+/* Known when the method that asks was inlined, unless its caller only passes the call on. */
+static gboolean
+build_get_caller (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *self)
+{
+  const PetriMethod *caller = parser->caller != NULL ? parser->caller->method : NULL;
+
+  if (caller == NULL || (caller->marks & (PETRI_MARK_LAMBDA_FORM | PETRI_MARK_CALLER_SENSITIVE))
+      || g_str_has_prefix (caller->owner->name, "jdk/internal/reflect/"))
+    return FALSE;
+  return petri_intrinsic_finish (parser, call,
+                                 petri_constant_mirror (parser->graph, caller->owner));
+}
+
 static gboolean
 build_fence (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *self)
 {
@@ -288,6 +316,10 @@ const PetriIntrinsic petri_object_intrinsics[] = {
   { "java/lang/Thread", "currentThread", "()Ljava/lang/Thread;", build_current_thread },
   { "java/lang/Thread", "onSpinWait", "()V", build_fence, PETRI_FENCE_PAUSE },
   { "java/lang/ref/Reference", "reachabilityFence", "(Ljava/lang/Object;)V", build_keep_alive },
+
+  { "java/lang/ref/Reference", "refersTo0", "(Ljava/lang/Object;)Z", build_refers_to },
+  { "java/lang/ref/PhantomReference", "refersTo0", "(Ljava/lang/Object;)Z", build_refers_to },
+  { "jdk/internal/reflect/Reflection", "getCallerClass", "()Ljava/lang/Class;", build_get_caller },
 
   { HANDLES, "isCompileConstant", "(Ljava/lang/Object;)Z", build_is_constant },
   { HANDLES, "profileBoolean", "(Z[I)Z", build_first_argument },

@@ -27,6 +27,9 @@ extern const PetriIntrinsic petri_array_intrinsics[];
 /* For any method of jdk.internal.misc.Unsafe. */
 gboolean petri_intrinsic_build_unsafe (PetriParser *parser, PetriInvocation call);
 
+/* For Object.clone (), on what is known to be an array. */
+gboolean petri_intrinsic_clone_array (PetriParser *parser, PetriInvocation call);
+
 /* For a method that has a leaf function. */
 gboolean petri_intrinsic_build_leaf (PetriParser *parser, PetriInvocation call,
                                      const PetriLeafMethod *leaf);

@@ -50,18 +50,21 @@ is_length_tested (const Hoister *self, const PetriNode *array)
          || (array->op == PETRI_IR_NEW_ARRAY && is_tested (self, array->inputs[0]));
 }
 
+/* A test of a sum, such as a length less one, may be a test of its terms. */
 static void
-note_test (const Hoister *self, const PetriNode *test)
+note_inputs (const Hoister *self, const PetriNode *node, guint depth)
 {
-  for (guint i = 0; i < test->input_count; i++)
+  for (guint i = 0; i < node->input_count; i++)
     {
-      const PetriNode *input = test->inputs[i];
+      const PetriNode *input = node->inputs[i];
 
       self->tested[input->id] = self->loop->id + 1;
       if (input->op == PETRI_IR_CLASS_ID)
         self->tested[input->inputs[0]->id] = self->loop->id + 1;
       else if (input->op == PETRI_IR_ARRAY_LENGTH)
         self->length_tested[input->inputs[0]->id] = self->loop->id + 1;
+      else if (depth > 0 && (input->op == PETRI_IR_ADD || input->op == PETRI_IR_SUB))
+        note_inputs (self, input, depth - 1);
     }
 }
 
@@ -135,7 +138,7 @@ hoist_from_block (Hoister *self, const PetriBlock *block)
       if (is_worthwhile && has_invariant_inputs (self, node) && can_hoist (self, node))
         hoist (self, node);
       else if (node->op == PETRI_IR_GUARD || node->op == PETRI_IR_BRANCH)
-        note_test (self, node);
+        note_inputs (self, node, 2);
     }
 }
 

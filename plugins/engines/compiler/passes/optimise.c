@@ -89,8 +89,15 @@ run_passes (PetriGraph *graph)
     }
   optimise_loops (graph);
 
-  run (graph, PETRI_OPTIMISE_IF_CONVERSION, petri_convert_branches);
+  if (run (graph, PETRI_OPTIMISE_IF_CONVERSION, petri_convert_branches) && graph->loop_count > 0)
+    tidy (graph, "if-conversion");
+  if (run (graph, PETRI_OPTIMISE_UNROLLING, petri_unroll_loops))
+    {
+      tidy (graph, "unrolling");
+      simplify (graph);
+    }
   run (graph, PETRI_OPTIMISE_FOLDING, petri_expand_divisions);
+  run (graph, PETRI_OPTIMISE_FOLDING, petri_fold_offsets);
   tidy (graph, "the last passes");
   petri_graph_settle_roots (graph);
   if (graph->osr_bci == PETRI_NO_OSR)

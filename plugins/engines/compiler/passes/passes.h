@@ -14,5 +14,7 @@ gboolean petri_remove_allocations (PetriGraph *graph);
 gboolean petri_hoist_invariants (PetriGraph *graph);
 gboolean petri_remove_range_checks (PetriGraph *graph);
 gboolean petri_remove_polls (PetriGraph *graph);
+gboolean petri_unroll_loops (PetriGraph *graph);
 gboolean petri_convert_branches (PetriGraph *graph);
+gboolean petri_fold_offsets (PetriGraph *graph);
 gboolean petri_expand_divisions (PetriGraph *graph);

@@ -90,31 +90,54 @@ get_last_value (const Predicator *self, PetriNode *first)
   return petri_emit_binary (self->entry, PETRI_IR_SUB, bound, excess);
 }
 
-static gboolean
-predicate (const Predicator *self, PetriNode *guard)
+static void
+require (const Predicator *self, PetriCondition condition, PetriNode *value, PetriNode *bound)
 {
-  PetriNode *index = guard->inputs[0];
-  PetriNode *length = guard->inputs[1];
+  petri_loop_add_predicate (self->graph, self->loop,
+                            (PetriTest){ condition, value, widen (self, bound) });
+}
 
-  if (guard->condition != PETRI_IF_BELOW || index->type != PETRI_TYPE_INT
-      || !petri_loop_is_invariant (self->loop, length))
+/* Conditional elimination settles these without a check of any kind. */
+static gboolean
+is_implied (const Predicator *self, PetriTest test)
+{
+  const PetriCountedLoop *counted = &self->counted;
+
+  return test.a == counted->counter && test.b == counted->limit && counted->stride > 0
+         && !counted->reaches_limit && (test.condition != PETRI_IF_BELOW || test.a->stamp.low >= 0);
+}
+
+static gboolean
+predicate (const Predicator *self, PetriTest test)
+{
+  if (test.a->type != PETRI_TYPE_INT || test.condition < PETRI_IF_LESS
+      || test.condition > PETRI_IF_BELOW)
     return FALSE;
+  if (test.condition != PETRI_IF_BELOW && petri_loop_is_invariant (self->loop, test.a))
+    test = petri_test_mirror (test);
 
-  gint64 step = get_scale (self, index, MAX_INDEX_DEPTH) * self->counted.stride;
-  gboolean is_plain = index == self->counted.counter && length == self->counted.limit && step > 0
-                      && !self->counted.reaches_limit && index->stamp.low >= 0;
-  if (step == 0 || is_plain)
+  gint64 step = get_scale (self, test.a, MAX_INDEX_DEPTH) * self->counted.stride;
+  if (step == 0 || !petri_loop_is_invariant (self->loop, test.b) || is_implied (self, test))
     return FALSE;
 
   PetriNode *first = widen (self, self->counted.counter->inputs[0]);
   PetriNode *last = get_last_value (self, first);
-  PetriNode *lowest = evaluate (self, index, step > 0 ? first : last);
-  PetriNode *highest = evaluate (self, index, step > 0 ? last : first);
-  petri_loop_add_predicate (
-      self->graph, self->loop,
-      (PetriTest){ PETRI_IF_GREATER_OR_EQUAL, lowest, petri_constant_long (self->graph, 0) });
-  petri_loop_add_predicate (self->graph, self->loop,
-                            (PetriTest){ PETRI_IF_LESS, highest, widen (self, length) });
+  PetriNode *lowest = evaluate (self, test.a, step > 0 ? first : last);
+  PetriNode *highest = evaluate (self, test.a, step > 0 ? last : first);
+
+  /* The end that the test leaves open must still fit an int. */
+  if (test.condition == PETRI_IF_GREATER || test.condition == PETRI_IF_GREATER_OR_EQUAL)
+    {
+      require (self, test.condition, lowest, test.b);
+      require (self, PETRI_IF_LESS_OR_EQUAL, highest, petri_constant_int (self->graph, G_MAXINT32));
+    }
+  else
+    {
+      gboolean is_unsigned = test.condition == PETRI_IF_BELOW;
+      require (self, PETRI_IF_GREATER_OR_EQUAL, lowest,
+               petri_constant_int (self->graph, is_unsigned ? 0 : G_MININT32));
+      require (self, is_unsigned ? PETRI_IF_LESS : test.condition, highest, test.b);
+    }
   return TRUE;
 }
 
@@ -127,7 +150,7 @@ predicate_checks (const Predicator *self)
       {
         if (node == self->counted.test)
           return;
-        if (node->op == PETRI_IR_GUARD && predicate (self, node))
+        if (node->op == PETRI_IR_GUARD && predicate (self, petri_node_get_test (node)))
           petri_node_remove (node);
       }
 }

@@ -1,0 +1,125 @@
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import java.lang.invoke.VarHandle;
+import java.util.function.IntUnaryOperator;
+
+/** One small method for each optimisation. test_passes.py reads their graphs. */
+public class Passes {
+    static final class Point {
+        int x;
+        int y;
+        volatile int version;
+
+        Point(int x, int y) {
+            this.x = x;
+            this.y = y;
+        }
+
+        synchronized int sum() {
+            return x + y;
+        }
+    }
+
+    static final int[] TABLE = new int[5];
+    static final MethodHandle TWICE;
+    static final VarHandle X;
+
+    static {
+        try {
+            MethodHandles.Lookup lookup = MethodHandles.lookup();
+            TWICE = lookup.findStatic(Passes.class, "twice", MethodType.methodType(int.class, int.class));
+            X = lookup.findVarHandle(Point.class, "x", int.class);
+        } catch (ReflectiveOperationException e) {
+            throw new AssertionError(e);
+        }
+    }
+
+    static int twice(int x) {
+        return x + x;
+    }
+
+    static int inlining(int x) {
+        return twice(x);
+    }
+
+    static int intrinsics(int x) {
+        return Float.floatToRawIntBits(x);
+    }
+
+    static int speculation(Point p) {
+        return p.x;
+    }
+
+    static int folding(int x) {
+        return x / TABLE.length;
+    }
+
+    static int numbering(int x, int y) {
+        return x * y ^ y * x + 1;
+    }
+
+    static int conditions(int[] array, int i) {
+        return i >= 0 && i < array.length ? array[i] : 0;
+    }
+
+    static int loads(Point p, int x) {
+        p.x = x;
+        p.y = 1;
+        return p.x;
+    }
+
+    static int volatileLoads(Point p) {
+        return p.x + p.version + p.x + p.version;
+    }
+
+    static int escape(int x) {
+        return new Point(x, 1).sum();
+    }
+
+    static int hoisting(Point p, int n) {
+        int sum = 0;
+        for (int i = 0; i < n; i++) {
+            sum += p.x * p.y ^ i;
+        }
+        return sum;
+    }
+
+    static int ranges(int[] array, int n) {
+        int sum = 0;
+        for (int i = 1; i < n; i++) {
+            sum += array[i - 1] + array[2 * i];
+        }
+        return sum;
+    }
+
+    static int polls(int x) {
+        for (int i = 0; i < 20; i++) {
+            x = x * 31 + i;
+        }
+        return x;
+    }
+
+    static int choice(int x) {
+        int y = (x & 1) == 0 ? x + 3 : x - 5;
+        return y * y;
+    }
+
+    static int handles(Point p, int x) throws Throwable {
+        IntUnaryOperator add = y -> x + y;
+        return add.applyAsInt((int) TWICE.invokeExact((int) X.getAcquire(p)));
+    }
+
+    public static void main(String[] args) throws Throwable {
+        Point p = new Point(1, 2);
+        int[] array = new int[40];
+        java.util.Arrays.setAll(array, i -> i * i);
+        long sum = 0;
+        for (int i = 0; i < 1000; i++) {
+            sum += inlining(i) + intrinsics(i) + speculation(p) + folding(i) + numbering(i, 7)
+                + conditions(array, i % 50 - 5) + loads(p, i) + volatileLoads(p) + escape(i)
+                + hoisting(p, 20) + ranges(array, 20) + polls(i) + choice(i) + handles(p, i);
+        }
+        System.out.println(sum);
+    }
+}

@@ -1,0 +1,74 @@
+"""Each optimisation does its job, can be turned off, and leaves programs' results alone."""
+
+import re
+from pathlib import Path
+
+import harness
+
+HERE = Path(__file__).parent
+COMPILER = ["-XX:vm.engine=compiler", "-XX:compiler.background=false", "-XX:compiler.check=true"]
+
+# The optimisation, the method of Passes.java, a node, and how many there are with it and without.
+# A node marked "loop:" counts only in blocks that run more often than the method.
+EFFECTS = [
+    ("inlining", "inlining", r"call\.I", 0, 1),
+    ("intrinsics", "intrinsics", r"call\.I", 0, 1),
+    ("speculation", "speculation", "throw_null_pointer", 0, 1),
+    ("folding", "folding", r"div\.I", 0, 1),
+    ("value-numbering", "numbering", r"mul\.I", 1, 2),
+    ("conditions", "conditions", "range-check", 0, 1),
+    ("loads", "loads", r"load\.I", 0, 1),
+    ("escape-analysis", "escape", r"new\.L|lock ", 0, 3),
+    ("hoisting", "hoisting", r"loop:load\.I|mul\.I|guard", 0, 4),
+    ("range-checks", "ranges", "loop:range-check", 0, 2),
+    ("polls", "polls", "poll @", 0, 1),
+    ("if-conversion", "choice", "branch", 0, 1),
+]
+
+
+class PassesTest(harness.TestCase):
+    def compile_passes(self, disabled: str) -> str:
+        """Leaves the graphs in a folder named after what is disabled."""
+        return self.java(*COMPILER, "-XX:compiler.threshold=200", "-XX:compiler.graph=Passes::*",
+                         f"-XX:compiler.graph-folder=without-{disabled}",
+                         f"-XX:compiler.disable={disabled}",
+                         "-cp", harness.compile_java(HERE / "Passes.java"), "Passes").stdout
+
+    def count(self, disabled: str, method: str, node: str) -> int:
+        files = (self.folder / f"without-{disabled}").glob(f"*-Passes__{method}.dot")
+        graph = max(files, key=lambda file: int(file.name.split("-")[0])).read_text()
+        blocks = re.findall(r'label="B\d+: frequency ([\d.e+-]+)(.*)', graph)
+        return sum(len(re.findall(node.removeprefix("loop:"), text)) for frequency, text in blocks
+                   if float(frequency) > 2 or not node.startswith("loop:"))
+
+    def test_each_optimisation(self) -> None:
+        expected = self.compile_passes("")
+        for name, method, node, with_it, without_it in EFFECTS:
+            with self.subTest(name):
+                self.assertEqual(self.compile_passes(name), expected)
+                self.assertEqual(self.count("", method, node), with_it)
+                self.assertEqual(self.count(name, method, node), without_it)
+
+    def test_handles_and_lambdas_leave_no_calls(self) -> None:
+        self.compile_passes("")
+        self.assertEqual(self.count("", "handles", r"call[.-]|new\."), 0)
+
+    def test_no_load_is_merged_across_a_volatile_one(self) -> None:
+        self.compile_passes("")
+        self.assertEqual(self.count("", "volatileLoads", r"load\.I"), 4)
+
+    def test_graph_is_valid_dot(self) -> None:
+        self.compile_passes("")
+        self.command("dot", "-Tsvg", "-o", "graph.svg", *self.folder.glob("*/*__ranges.dot"))
+        self.assertIn("loop header", self.read("graph.svg"))
+
+    def test_late_surprises(self) -> None:
+        program: list[harness.Argument] = [
+            "-cp", harness.compile_java(HERE / "LateSurprises.java"), "LateSurprises"]
+        expected = self.command(harness.HOTSPOT, "-Xint", *program).stdout
+        self.assertEqual(len(expected.splitlines()), 12)
+        for options in (["-XX:compiler.threshold=100"], ["-XX:compiler.threshold=1"],
+                        ["-XX:compiler.threshold=50", "-XX:compiler.stress=200"],
+                        ["-XX:compiler.threshold=50", "-XX:compiler.disable=speculation,folding"]):
+            with self.subTest(options=options):
+                self.assertEqual(self.java(*COMPILER, *options, *program).stdout, expected)
