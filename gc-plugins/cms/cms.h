@@ -15,8 +15,8 @@ typedef struct
   PetriHoles holes;
 
   PetriRange unswept;
-  char *open_hole;     /* the start of a gap that runs on into what is unswept, or NULL */
-  gsize unfound_bytes; /* were in holes before the sweep began, and have yet to be found again */
+  char *open_hole;             /* the start of a gap that runs on into what is unswept, or NULL */
+  _Atomic gsize unfound_bytes; /* were in holes before the sweep, and have yet to be found again */
 
   /* If cms.old-allocator names one, it places every object. */
   PetriAllocator *allocator;

@@ -91,8 +91,7 @@ give_back_buffer (PetriBufferSource *buffers, PetriRange buffer, char *top)
 gsize
 petri_free_space_get_used (const PetriFreeSpace *self)
 {
-  gsize free_bytes = __atomic_load_n (&self->holes.bytes, __ATOMIC_RELAXED)
-                     + __atomic_load_n (&self->unfound_bytes, __ATOMIC_RELAXED);
+  gsize free_bytes = __atomic_load_n (&self->holes.bytes, __ATOMIC_RELAXED) + self->unfound_bytes;
   gsize extent = petri_space_get_used (&self->heap->old);
 
   return extent - MIN (free_bytes, extent);

@@ -142,7 +142,6 @@ scrub_one_region (PetriG1 *self)
   PetriRange snapshot = get_snapshot (self, region);
   gsize size = petri_range_get_size (snapshot);
 
-  region->dead_bytes = 0;
   if (size > 0)
     {
       region->dead_bytes = size - petri_bitmap_count_bytes (&self->marker.marks, snapshot);
@@ -187,8 +186,11 @@ rebuild_some (PetriG1 *self)
         PetriInterest groups = 0;
 
         for (gsize i = 0; i < PETRI_CARD_SIZE / sizeof (PetriRef); i++)
-          groups |= regions->interests[__atomic_load_n ((PetriRef *) card + i, __ATOMIC_RELAXED)
-                                       >> regions->ref_shift];
+          {
+            PetriRef word = __atomic_load_n ((PetriRef *) card + i, __ATOMIC_RELAXED);
+            groups |=
+                __atomic_load_n (&regions->interests[word >> regions->ref_shift], __ATOMIC_RELAXED);
+          }
         *petri_regions_get_remembered (regions, card) = groups & ~PETRI_INTEREST_YOUNG;
       }
   self->plan.host->count_work (STRIDE / 4);
@@ -227,7 +229,7 @@ unblock (gpointer data)
 {
   PetriG1 *self = data;
   const PetriHost *host = self->plan.host;
-  PetriCyclePhase phase = __atomic_load_n (&self->cycle.phase, __ATOMIC_RELAXED);
+  PetriCyclePhase phase = self->cycle.phase;
   gboolean is_remark = phase == PETRI_CYCLE_AWAITING_REMARK;
   PetriPause pause = { .kind = PETRI_PAUSE_CYCLE, .name = is_remark ? "Remark" : "Cleanup" };
 

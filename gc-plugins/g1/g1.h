@@ -49,7 +49,7 @@ typedef enum
 
 typedef struct
 {
-  PetriCyclePhase phase;
+  _Atomic PetriCyclePhase phase;
   PetriRef *limits;    /* by region: objects from here up were born in the cycle, and are alive */
   PetriRegion *region; /* where the present phase has got to */
   char *cursor;

@@ -81,8 +81,8 @@ petri_regions_set_role (PetriRegions *self, PetriRegion *region, PetriRegionRole
   self->counts[role]++;
   region->role = role;
   region->dead_bytes = 0;
-  *petri_regions_get_interest (self, region) =
-      petri_region_is_young (region) ? PETRI_INTEREST_YOUNG : 0;
+  __atomic_store_n (petri_regions_get_interest (self, region),
+                    petri_region_is_young (region) ? PETRI_INTEREST_YOUNG : 0, __ATOMIC_RELAXED);
 
   if (role == PETRI_REGION_FREE)
     {

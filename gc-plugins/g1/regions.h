@@ -18,11 +18,11 @@ typedef enum
 typedef struct
 {
   char *start;
-  char *top; /* of its objects; past its own end for a humongous one */
-  PetriRegionRole role;
-  gboolean is_touched; /* not known to be all zero */
-  guint age;           /* of a young humongous object */
-  gsize dead_bytes;    /* as of the last marking */
+  char *top;                    /* of its objects; past its own end for a humongous one */
+  _Atomic PetriRegionRole role; /* threads take regions while the collector's looks through them */
+  gboolean is_touched;          /* not known to be all zero */
+  guint age;                    /* of a young humongous object */
+  gsize dead_bytes;             /* as of the last marking */
 } PetriRegion;
 
 /* Why references into a region must be found without tracing the whole heap: it is young, or it

@@ -33,7 +33,7 @@ petri_holes_add (PetriHoles *self, PetriRange hole)
   petri_stack_push (&self->bins[g_bit_storage (size)], (guint64) petri_address_get_ref (hole.end)
                                                                << 32
                                                            | petri_address_get_ref (hole.start));
-  self->bytes += size;
+  __atomic_store_n (&self->bytes, self->bytes + size, __ATOMIC_RELAXED);
 }
 
 static PetriRange
@@ -42,7 +42,7 @@ remove_hole (PetriHoles *self, PetriStack *bin, guint64 *entry)
   PetriRange hole = decode (*entry);
 
   *entry = petri_stack_pop (bin);
-  self->bytes -= petri_range_get_size (hole);
+  __atomic_store_n (&self->bytes, self->bytes - petri_range_get_size (hole), __ATOMIC_RELAXED);
   return hole;
 }
 
