@@ -6,16 +6,21 @@
 #include <execinfo.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <ucontext.h>
 #include <unistd.h>
 
 #define MAX_FAULT_HANDLERS 8
 #define MAX_FRAMES 40
 #define REPORT_SECONDS 10
+#define REPORT_ROOM ((gsize) 4 << 20)
 
 static const int fatal_signals[] = { SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT };
 static PetriFaultHandler fault_handlers[MAX_FAULT_HANDLERS];
 static gint fault_handler_count;
+
+/* Address space to give back when none is left, so that a report can still be made. */
+static gpointer report_room;
 
 void
 petri_vm_add_fault_handler (PetriFaultHandler handler)
@@ -94,11 +99,46 @@ handle_signal (int number, siginfo_t *info, gpointer context)
   (void) raise (number);
 }
 
+static gboolean
+take_method (const PetriFrame *frame, gpointer method)
+{
+  *(PetriMethod **) method = frame->method;
+  return FALSE;
+}
+
+/* GLib tells of a failed allocation only through its log, and would then abort. */
+static void
+handle_glib_error (const char *domain, GLogLevelFlags level, const char *message, gpointer data)
+{
+  const char *request = strstr (message, "failed to allocate ");
+  PetriThread *thread = petri_current_thread;
+  PetriMethod *method = NULL;
+  gpointer frames[MAX_FRAMES];
+
+  if (request == NULL)
+    {
+      g_log_default_handler (domain, level, message, data);
+      return;
+    }
+  munmap (g_atomic_pointer_exchange (&report_room, NULL), REPORT_ROOM);
+
+  const PetriPlugin *plugin = find_plugin (frames, backtrace (frames, MAX_FRAMES));
+  const char *part = plugin != NULL ? plugin->name : "core";
+  if (thread != NULL && !thread->is_safe)
+    petri_vm.engine->walk_frames (thread, take_method, &method);
+  if (method == NULL)
+    petri_vm_fail ("out of native memory: %s for the VM's %s", request, part);
+  petri_vm_fail ("out of native memory: %s for the VM's %s, to run %s.%s", request, part,
+                 method->owner->name, method->name);
+}
+
 void
 petri_crash_start (void)
 {
   struct sigaction action = { .sa_sigaction = handle_signal, .sa_flags = SA_SIGINFO | SA_NODEFER };
 
+  report_room = mmap (NULL, REPORT_ROOM, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  g_log_set_handler ("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, handle_glib_error, NULL);
   for (guint i = 0; i < G_N_ELEMENTS (fatal_signals); i++)
     sigaction (fatal_signals[i], &action, NULL);
 }
