@@ -44,27 +44,18 @@ add (PetriObjectSet *self, PetriRef ref)
   self->bits[ref / 64] |= G_GUINT64_CONSTANT (1) << (ref % 64);
   self->first_word = MIN (self->first_word, ref / 64);
   self->end_word = MAX (self->end_word, ref / 64 + 1);
-  self->count++;
 }
 
-static PetriObjectSet *
-remove_holders (PetriObjectSet *self)
+static void
+take_out (PetriObjectSet *self, PetriRef ref)
 {
-  GHashTableIter iterator;
-  gpointer key, klass;
+  self->bits[ref / 64] &= ~(G_GUINT64_CONSTANT (1) << (ref % 64));
+}
 
-  g_hash_table_iter_init (&iterator, self->classes);
-  while (g_hash_table_iter_next (&iterator, &key, &klass))
-    {
-      PetriRef ref = GPOINTER_TO_UINT (key);
-
-      if (ref != petri_class_get_mirror (klass) && petri_object_set_contains (self, ref))
-        {
-          self->bits[ref / 64] &= ~(G_GUINT64_CONSTANT (1) << (ref % 64));
-          self->count--;
-        }
-    }
-  return self;
+static gboolean
+holds_statics (PetriClassId id)
+{
+  return petri_classes[id]->id != id;
 }
 
 /* A dead object may have outlived its class. */
@@ -73,7 +64,7 @@ add_walked (PetriRef ref, PetriObject *object, gpointer self)
 {
   PetriClassId id = petri_object_get_class_id (object);
 
-  if (petri_classes[id] != NULL && petri_class_objects[id] != PETRI_NULL)
+  if (petri_classes[id] != NULL && !holds_statics (id))
     add (self, ref);
 }
 
@@ -83,13 +74,14 @@ petri_object_set_new_all (void)
   PetriObjectSet *self = new_empty ();
 
   petri_heap.collector->walk (petri_heap.collector, add_walked, self);
-  return remove_holders (self);
+  return self;
 }
 
 typedef struct
 {
   PetriObjectSet *set;
   GArray *unscanned;
+  GArray *holders;
 } Trace;
 
 static void
@@ -114,9 +106,9 @@ scan (Trace *trace, PetriRef ref)
   PetriObject *object = petri_ref_get_object (ref);
   PetriClassId id = petri_object_get_class_id (object);
 
+  if (holds_statics (id))
+    g_array_append_val (trace->holders, ref);
   mark (trace, petri_class_objects[id]);
-  if (petri_classes[id] != NULL)
-    mark (trace, petri_class_get_mirror (petri_classes[id]));
   petri_object_foreach_slot (&petri_shapes, object, mark_slot, trace);
   if (petri_shapes.shapes[id].flags & PETRI_SHAPE_STRENGTH_MASK)
     mark (trace, *petri_object_get_slot (object, petri_reference_layout.referent_offset));
@@ -128,7 +120,8 @@ petri_object_set_new_reachable (void)
   g_autoptr (PetriLiveRoots) found = petri_live_roots_new ();
   g_autoptr (GArray) generation = g_array_new (FALSE, FALSE, sizeof (PetriRef));
   g_autoptr (GArray) next_generation = g_array_new (FALSE, FALSE, sizeof (PetriRef));
-  Trace trace = { new_empty (), next_generation };
+  g_autoptr (GArray) holders = g_array_new (FALSE, FALSE, sizeof (PetriRef));
+  Trace trace = { new_empty (), next_generation, holders };
 
   for (guint i = 0; i < found->roots->len; i++)
     mark (&trace, g_array_index (found->roots, PetriLiveRoot, i).ref);
@@ -143,5 +136,7 @@ petri_object_set_new_reachable (void)
         scan (&trace, g_array_index (current, PetriRef, i));
       g_array_set_size (current, 0);
     }
-  return remove_holders (trace.set);
+  for (guint i = 0; i < holders->len; i++)
+    take_out (trace.set, g_array_index (holders, PetriRef, i));
+  return trace.set;
 }

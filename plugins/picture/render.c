@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <glib/gstdio.h>
 #include <graphviz/gvc.h>
+#include <petri/config.h>
 
 /* Laying out more would take minutes, and nobody could read the result. */
 #define MAX_RENDERED_NODES 2000
@@ -46,7 +47,7 @@ petri_picture_check_path (const char *path, GError **error)
 
   if (get_format (path) == NULL)
     {
-      g_set_error (error, G_FILE_ERROR, G_FILE_ERROR_INVAL,
+      g_set_error (error, PETRI_CONFIG_ERROR, 0,
                    "the graph %s must end in .dot, .svg, .png or .pdf", path);
       return FALSE;
     }

@@ -52,10 +52,21 @@ public class Known {
             case "churn" -> {
                 for (int i = 0; i < 400; i++) map.put("churn", new byte[50_000]);
             }
+            case "twice" -> {
+                byte[] bytes = Known.class.getResourceAsStream("Known.class").readAllBytes();
+                new ClassLoader() {{
+                    defineClass(null, bytes, 0, bytes.length);
+                    try {
+                        defineClass(null, bytes, 0, bytes.length);
+                    } catch (LinkageError expected) {
+                        map.put("loader", this);
+                    }
+                }};
+            }
             case "leak" -> {
                 while (true) hoard.add(new byte[1 << 20]);
             }
-            default -> ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class).dumpHeap(step, true);
+            default -> ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class).dumpHeap(step, !step.startsWith("all"));
         }
     }
 

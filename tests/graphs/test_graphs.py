@@ -194,6 +194,11 @@ class DumpTest(GraphCase):
                 self.known(f"-XX:heap.collector={collector}", steps=["known.hprof"])
                 self.check_dump()
 
+    def test_garbage_and_a_half_defined_class_are_dumped(self):
+        self.known(steps=["twice", "cut", "all.hprof"])
+        self.petri("graph", "all.hprof", "graph.file=heap.dot", "graph.root=Known$Node")
+        self.assertIn("4", self.picture("heap.dot").names)
+
     def test_visualvm_reads_a_dump(self):
         self.known(steps=["churn", "known.hprof"])
         classes = harness.compile_java(HERE / "ReadDump.java", options=["-cp", VISUALVM])
@@ -222,8 +227,9 @@ class DumpTest(GraphCase):
         self.assertIn("IOException: cannot write the heap dump known.hprof", result.stderr)
         self.assertFalse((self.folder / "known.hprof").exists())
 
-    def test_a_truncated_dump_is_refused(self):
+    def test_an_unknown_root_and_a_truncated_dump_are_refused(self):
         self.known(steps=["known.hprof"])
         dump = self.folder / "known.hprof"
+        self.assertIn("Nothing", self.petri("graph", dump, "graph.root=Nothing", status=2).stderr)
         dump.write_bytes(dump.read_bytes()[:500_000])
         self.assertIn("ends at offset 500000", self.petri("graph", dump, status=1).stderr)

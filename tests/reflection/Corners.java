@@ -96,6 +96,7 @@ public class Corners {
         run(() -> { Array.set(new int[1], 0, null); return null; });
         show(() -> Array.newInstance(int[].class, 2, 1));
         show(() -> Array.newInstance(void.class, 1));
+        show(() -> Array.newInstance(void.class, -1));
         show(() -> Array.newInstance(int.class, 1, -2));
         run(() -> Array.newInstance(int[].class, new int[255]));
     }

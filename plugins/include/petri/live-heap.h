@@ -14,7 +14,6 @@ typedef struct
   guint64 *bits;
   gsize first_word; /* those outside this range are zero */
   gsize end_word;
-  guint64 count;
   GHashTable *classes; /* the PetriClass of each mirror, and of each holder of statics */
 } PetriObjectSet;
 

@@ -98,11 +98,6 @@ add_package (PetriModule *module, const char *name)
 }
 
 void
-petri_parts_forget_class (PetriClass *klass)
-{
-}
-
-void
 petri_parts_forget_loader (PetriLoader *loader)
 {
   LoaderModules *self = loader->library_data;

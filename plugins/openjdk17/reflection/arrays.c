@@ -97,7 +97,8 @@ static PetriClass *
 add_dimensions (PetriThread *thread, PetriClass *klass, gint32 count)
 {
   if (klass->primitive_type == PETRI_TYPE_VOID
-      || strspn (klass->name, "[") + (gsize) count > MAX_DIMENSIONS)
+      || (petri_class_is_array (klass)
+          && strspn (klass->name, "[") + (gsize) count > MAX_DIMENSIONS))
     {
       petri_throw (thread, ILLEGAL_ARGUMENT, NULL);
       return NULL;
@@ -111,6 +112,8 @@ PETRI_NATIVE (new_array)
 {
   if (!petri_require_object (thread, arguments[0].ref))
     return PETRI_VOID;
+  if (arguments[1].i < 0)
+    return PETRI_THROW ("java/lang/NegativeArraySizeException", "%d", arguments[1].i);
 
   PetriClass *klass = add_dimensions (thread, petri_class_from_mirror (arguments[0].ref), 1);
   return klass != NULL ? PETRI_REF (petri_heap_new_array (thread, klass, arguments[1].i))

@@ -11,7 +11,6 @@
 /* What the file says of a type, by the type's index. */
 typedef struct
 {
-  const guint8 *tag;
   const guint8 *declared_fields;
   gboolean is_laid_out;
   guint64 dumped_size; /* of an instance's fields in the file */
@@ -107,13 +106,12 @@ get_record (const Dump *self, const PetriHeapType *type)
   return &g_array_index (self->records, ClassRecord, type->index);
 }
 
-/* @tag is NULL for a class that objects imply and the file leaves out. */
 static PetriHeapType *
-add_type (Dump *self, const char *name, const guint8 *tag)
+add_type (Dump *self, const char *name)
 {
   PetriHeapType *type = petri_heap_graph_add_type (&self->graph, name);
 
-  g_array_append_vals (self->records, &(ClassRecord){ tag }, 1);
+  g_array_append_vals (self->records, &(ClassRecord){ NULL }, 1);
   type->is_jdk = TRUE;
   if (type->element_type != 0 && type->element_type != PETRI_TYPE_REFERENCE)
     self->array_types[type->element_type] = type;
@@ -163,7 +161,7 @@ add_class (Dump *self, const guint8 *tag)
 {
   guint64 id = petri_dump_decode (tag + 1, self->index.id_size);
   gpointer name = g_hash_table_lookup (self->index.class_names, GSIZE_TO_POINTER (id));
-  PetriHeapType *type = add_type (self, get_text (self, GPOINTER_TO_SIZE (name)), tag);
+  PetriHeapType *type = add_type (self, get_text (self, GPOINTER_TO_SIZE (name)));
 
   type->mirror = petri_dump_index_find (&self->index, id);
   type->loader = read_reference (&self->graph, get_link (self, tag, 1));
@@ -185,13 +183,16 @@ link_classes (Dump *self, GError **error)
     {
       const PetriHeapType *type = self->graph.types->pdata[i];
 
+      if (type->mirror == 0 || get_tag (self, type->mirror) != tags->pdata[i])
+        return petri_dump_index_fail (&self->index, tags->pdata[i],
+                                      "this class has no id of its own", error);
       for (guint depth = 0; type != NULL; type = type->super)
         if (++depth > MAX_CLASS_DEPTH)
           return petri_dump_index_fail (&self->index, tags->pdata[i],
                                         "this class has over 1000 superclasses", error);
     }
   if (self->graph.class_type == NULL)
-    add_type (self, "java/lang/Class", NULL);
+    add_type (self, "java/lang/Class");
   return TRUE;
 }
 
@@ -250,7 +251,7 @@ read_array (Dump *self, PetriHprofItem tag, const guint8 *body, guint64 *size)
       kind == PETRI_TYPE_REFERENCE ? find_type (self, cursor.next) : self->array_types[kind];
 
   if (type == NULL && kind != PETRI_TYPE_REFERENCE)
-    type = add_type (self, (char[]){ '[', kind, '\0' }, NULL);
+    type = add_type (self, (char[]){ '[', kind, '\0' });
   *size = PETRI_ARRAY_ELEMENTS_OFFSET + length * petri_type_get_size (kind);
   return type != NULL && type->element_type == kind ? type : NULL;
 }
@@ -264,7 +265,7 @@ read_class (Dump *self, PetriNode node, guint64 *size)
   *size = PETRI_FIELDS_OFFSET;
   for (guint i = 0; i < mirrored->statics->len; i++)
     *size += petri_type_get_size (g_array_index (mirrored->statics, PetriHeapField, i).type);
-  return get_record (self, mirrored)->tag == get_tag (self, node) ? self->graph.class_type : NULL;
+  return self->graph.class_type;
 }
 
 static gboolean

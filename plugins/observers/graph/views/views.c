@@ -1,6 +1,8 @@
 /* Chooses the view and its subject. */
 #include "views.h"
 
+#include <petri/config.h>
+
 static void
 clear_subject (PetriSubject *self)
 {
@@ -120,7 +122,7 @@ petri_view_draw (PetriCanvas *canvas, const char *name, GError **error)
 
   if (!find_subject (&subject, canvas))
     {
-      g_set_error (error, PETRI_GRAPH_ERROR, 0,
+      g_set_error (error, PETRI_CONFIG_ERROR, 0,
                    "graph.root: no loaded class, static field or loader is called %s",
                    canvas->options.root);
       return FALSE;
