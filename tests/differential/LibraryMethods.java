@@ -1,10 +1,16 @@
 import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
-import java.nio.CharBuffer;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
 import java.util.Arrays;
 import java.util.Random;
 import java.util.function.Supplier;
+import java.util.zip.CRC32;
+import java.util.zip.CRC32C;
+import java.util.zip.Checksum;
 
 /** Calls the methods that have leaf functions, with good and bad arguments, and prints checksums. */
 public class LibraryMethods {
@@ -84,11 +90,32 @@ public class LibraryMethods {
         note(() -> new float[] {(float) Math.pow(x, y), (float) Math.log(x), (float) Math.exp(x), (float) Math.sin(x), (float) Math.cos(x), (float) Math.tan(x)});
         note(() -> new long[] {Long.bitCount(bits), Long.reverseBytes(bits), Long.numberOfLeadingZeros(bits), Long.numberOfTrailingZeros(bits), Math.multiplyHigh(bits, ~bits)});
         note(() -> new int[] {Integer.bitCount((int) bits), Integer.reverseBytes((int) bits), Integer.numberOfLeadingZeros((int) bits), Integer.numberOfTrailingZeros((int) bits)});
-        note(() -> new long[] {a.multiply(b).hashCode(), a.pow(2).hashCode(), a.modPow(BigInteger.valueOf(77), b).hashCode()});
+        note(() -> new long[] {a.multiply(b).hashCode(), a.pow(2).hashCode(), a.modPow(BigInteger.valueOf(77), b).hashCode(), b.modPow(b.shiftRight(280), a.setBit(0)).hashCode()});
+    }
+
+    static byte[] digest(String algorithm, byte[] bytes, int start) {
+        try {
+            MessageDigest digest = MessageDigest.getInstance(algorithm);
+            digest.update(bytes, start, bytes.length - start);
+            return digest.digest();
+        } catch (NoSuchAlgorithmException e) {
+            throw new AssertionError(e);
+        }
+    }
+
+    static void checksums() {
+        byte[] bytes = new byte[RANDOM.nextInt(400)];
+        RANDOM.nextBytes(bytes);
+
+        for (Checksum sum : new Checksum[] {new CRC32(), new CRC32C()}) {
+            note(() -> { sum.update(bytes, position(), position() * 7); return sum.getValue(); });
+            note(() -> { sum.update(ByteBuffer.allocateDirect(bytes.length).put(bytes).position(position())); return sum.getValue(); });
+        }
+        for (String algorithm : new String[] {"SHA-1", "SHA-224", "SHA-256"}) note(() -> digest(algorithm, bytes, position()));
     }
 
     public static void main(String[] args) {
-        for (Runnable group : new Runnable[] {LibraryMethods::strings, LibraryMethods::arrays, LibraryMethods::numbers}) {
+        for (Runnable group : new Runnable[] {LibraryMethods::strings, LibraryMethods::arrays, LibraryMethods::numbers, LibraryMethods::checksums}) {
             for (int i = 0; i < Integer.parseInt(args[0]); i++) group.run();
             System.out.println(checksum);
         }

@@ -46,8 +46,8 @@ class DifferentialTest(harness.TestCase):
         self.compare_bytecode(200)
 
     def test_library_methods(self) -> None:
-        self.compare(3, "-cp", harness.compile_java(HERE / "LibraryMethods.java"), "LibraryMethods",
-                     "2000")
+        self.compare(4, "-cp", harness.compile_java(HERE / "LibraryMethods.java"), "LibraryMethods",
+                     "1000")
 
     @harness.soak_only
     def test_many_programs(self) -> None:

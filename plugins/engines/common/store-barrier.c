@@ -99,6 +99,10 @@ petri_store_plan_init (void)
 {
   plan_before (&petri_store_plan, &petri_heap.barriers.before_store);
   plan_after (&petri_store_plan, &petri_heap.barriers.after_store);
+
+  /* The plan's filters take a reference for an address. */
+  if (petri_heap.barriers.handle_table != NULL && petri_store_plan.after > PETRI_AFTER_CARD)
+    petri_store_plan.before = PETRI_BEFORE_ALWAYS;
 }
 
 void

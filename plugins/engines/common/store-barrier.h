@@ -2,7 +2,7 @@
  *
  * At start-up the collector's statement is boiled down to a few numbers. They settle the common
  * stores: those that the first filters turn away, and those that only mark a card. Any other store
- * runs the statement itself, in C. References must be direct. */
+ * runs the statement itself, in C.  */
 #pragma once
 
 #include <petri/heap.h>
@@ -106,7 +106,7 @@ petri_store_passes_filters (const PetriObject *object, const PetriRef *slot, Pet
 }
 
 static inline __attribute__ ((always_inline)) void
-petri_store_directly (PetriThread *thread, PetriObject *object, PetriRef *slot, PetriRef value)
+petri_store_by_plan (PetriThread *thread, PetriObject *object, PetriRef *slot, PetriRef value)
 {
   const PetriStorePlan *plan = &petri_store_plan;
 

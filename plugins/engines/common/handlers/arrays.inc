@@ -38,21 +38,14 @@ HANDLER (ARRAY_LENGTH)
 
 HANDLER (NEW_ARRAY)
 {
-  gint32 length = B.i;
-  gsize size = petri_shape_get_size (petri_shapes.shapes[pc->immediate], length);
-  PetriObject *array;
+  PetriRef ref = petri_try_allocate_array (thread, pc->immediate, B.i);
 
-  if (G_LIKELY (size <= petri_heap.max_inline_size && length >= 0)
-      && (array = allocate_inline (thread, pc->immediate, size)) != NULL)
+  if (G_UNLIKELY (ref == PETRI_NULL))
     {
-      *(gint32 *) petri_object_get_field (array, PETRI_ARRAY_LENGTH_OFFSET) = length;
-      A = from_int (petri_object_get_direct_ref (array));
-      NEXT;
+      SAVE_POSITION;
+      ref = petri_heap_new_array (thread, petri_classes[pc->immediate], B.i);
+      REQUIRE (ref != PETRI_NULL, unwind);
     }
-
-  SAVE_POSITION;
-  PetriRef ref = petri_heap_new_array (thread, petri_classes[pc->immediate], length);
-  REQUIRE (ref != PETRI_NULL, unwind);
   A = from_int (ref);
   NEXT;
 }

@@ -77,10 +77,10 @@ HANDLER (PUT_STATIC_REFERENCE)
 
 HANDLER (NEW)
 {
-  PetriObject *object = allocate_inline (thread, pc->immediate, pc->b);
+  PetriRef ref = petri_try_allocate (thread, pc->immediate, pc->b);
 
-  REQUIRE (object != NULL, do_NEW_BY_CALL);
-  A = from_int (petri_object_get_direct_ref (object));
+  REQUIRE (ref != PETRI_NULL, do_NEW_BY_CALL);
+  A = from_int (ref);
   NEXT;
 }
 

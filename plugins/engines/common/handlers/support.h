@@ -1,6 +1,7 @@
 /* The small functions that handlers are made of. IS_DIRECT is the including file's. */
 #pragma once
 
+#include "allocation.h"
 #include "loop.h"
 #include "store-barrier.h"
 #include <math.h>
@@ -92,10 +93,7 @@ store_reference (PetriThread *thread, PetriRef holder, gsize offset, PetriRef va
 {
   PetriObject *object = get_object (holder);
 
-  if (IS_DIRECT)
-    petri_store_directly (thread, object, petri_object_get_slot (object, offset), value);
-  else
-    petri_store_with_barriers (thread, object, petri_object_get_slot (object, offset), value);
+  petri_store_by_plan (thread, object, petri_object_get_slot (object, offset), value);
 }
 
 static PetriValue
@@ -120,17 +118,6 @@ INLINE void
 fence_store_load (void)
 {
   __atomic_thread_fence (__ATOMIC_SEQ_CST);
-}
-
-/* Returns NULL when the allocator's fast path cannot serve. */
-INLINE PetriObject *
-allocate_inline (PetriThread *thread, PetriClassId id, gsize size)
-{
-  PetriObject *object = petri_fast_path_allocate (&petri_heap.fast_path, &thread->mutator, size);
-
-  if (G_LIKELY (object != NULL))
-    object->header = petri_header_for_class (id) | petri_heap.new_header_bits;
-  return object;
 }
 
 /* Calls. */

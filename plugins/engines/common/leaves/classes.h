@@ -11,10 +11,14 @@ extern const PetriLeafMethod petri_object_leaves[], petri_system_leaves[], petri
     petri_arrays_leaves[], petri_arrays_support_leaves[], petri_string_leaves[],
     petri_latin1_leaves[], petri_utf16_leaves[], petri_string_coding_leaves[], petri_math_leaves[],
     petri_library_math_leaves[], petri_integer_leaves[], petri_long_leaves[],
-    petri_big_integer_leaves[];
+    petri_big_integer_leaves[], petri_crc32_leaves[], petri_crc32c_leaves[], petri_sha1_leaves[],
+    petri_sha256_leaves[];
 
-/* Finds the fields that the leaves of String use. */
-void petri_string_leaves_prepare (PetriClass *string);
+/* Each readies the leaves of @klass, or returns FALSE if this processor cannot run them. */
+gboolean petri_string_leaves_prepare (PetriClass *klass);
+gboolean petri_checksum_leaves_prepare (PetriClass *klass);
+gboolean petri_sha1_leaves_prepare (PetriClass *klass);
+gboolean petri_sha256_leaves_prepare (PetriClass *klass);
 
 #pragma GCC visibility pop
 

@@ -25,7 +25,9 @@ LEAF (power)
 {
   if (!isfinite (arguments[2].d))
     return FALSE;
-  result->d = pow (arguments[0].d, arguments[2].d);
+
+  double base = arguments[0].d;
+  result->d = arguments[2].d == 2 ? base * base : pow (base, arguments[2].d);
   return TRUE;
 }
 
@@ -62,63 +64,6 @@ BIT_FUNCTION (long_trailing_zeros, guint64, x == 0 ? 64 : __builtin_ctzll (x));
 BIT_FUNCTION (long_bit_count, guint64, __builtin_popcountll (x));
 BIT_FUNCTION (long_reverse_bytes, guint64, (gint64) __builtin_bswap64 (x));
 
-/* A BigInteger's digits are 32 bits each, the most significant first. */
-
-/* Adds @digits times @factor to the @count digits at @sum, and returns the carry. Two digits go at
- * a time. */
-static guint32
-add_multiple (guint32 *sum, const guint32 *digits, gint32 count, guint32 factor)
-{
-  guint64 carry = 0;
-
-  for (; count >= 2; count -= 2)
-    {
-      guint64 pair = (guint64) digits[count - 2] << 32 | digits[count - 1];
-      guint64 addend = (guint64) sum[count - 2] << 32 | sum[count - 1];
-      unsigned __int128 total = (unsigned __int128) pair * factor + addend + carry;
-
-      sum[count - 1] = (guint32) total;
-      sum[count - 2] = (guint32) (total >> 32);
-      carry = (guint64) (total >> 64);
-    }
-  if (count == 1)
-    {
-      carry += (guint64) digits[0] * factor + sum[0];
-      sum[0] = (guint32) carry;
-      carry >>= 32;
-    }
-  return (guint32) carry;
-}
-
-/* (sum, digits, how many low digits of the sum to skip, count, factor) */
-LEAF (multiply_and_add)
-{
-  gint32 count = arguments[3].i;
-  gint32 start = petri_array_get_length (arguments[0].ref) - arguments[2].i - count;
-  guint32 *sum = get_span (arguments[0].ref, start, count, sizeof (guint32));
-  const guint32 *digits = get_span (arguments[1].ref, 0, count, sizeof (guint32));
-
-  return sum != NULL && digits != NULL && arguments[0].ref != arguments[1].ref
-         && give (result, add_multiple (sum, digits, count, arguments[4].i));
-}
-
-/* (x, its length, y, its length, product); the method allocates a product that is missing. */
-LEAF (multiply)
-{
-  gint32 x_count = arguments[1].i;
-  gint32 y_count = arguments[3].i;
-  const guint32 *x = get_span (arguments[0].ref, 0, x_count, sizeof (guint32));
-  const guint32 *y = get_span (arguments[2].ref, 0, y_count, sizeof (guint32));
-  guint32 *product = get_span (arguments[4].ref, 0, x_count + y_count, sizeof (guint32));
-
-  if (x == NULL || y == NULL || product == NULL || product == x || product == y)
-    return FALSE;
-  memset (product + x_count, 0, y_count * sizeof (guint32));
-  for (gint32 i = x_count; i-- > 0;)
-    product[i] = add_multiple (product + i + 1, y, y_count, x[i]);
-  return give (result, arguments[4].ref);
-}
-
 const PetriLeafMethod petri_math_leaves[] = {
   { "sqrt", "(D)D", square_root },
   { "floor", "(D)D", round_down, TRUE },
@@ -154,11 +99,5 @@ const PetriLeafMethod petri_long_leaves[] = {
   { "numberOfTrailingZeros", "(J)I", long_trailing_zeros },
   { "bitCount", "(J)I", long_bit_count },
   { "reverseBytes", "(J)J", long_reverse_bytes },
-  { 0 },
-};
-
-const PetriLeafMethod petri_big_integer_leaves[] = {
-  { "implMulAdd", "([I[IIII)I", multiply_and_add, TRUE, PETRI_TYPE_INT },
-  { "implMultiplyToLen", "([II[II[I)[I", multiply, TRUE, PETRI_TYPE_INT },
   { 0 },
 };

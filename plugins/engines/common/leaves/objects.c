@@ -1,5 +1,6 @@
 /* Leaf functions for objects, threads and arrays. */
 #include "classes.h"
+#include "store-barrier.h"
 
 LEAF (get_class)
 {
@@ -51,13 +52,31 @@ move_bytes (char *to, const char *from, gsize size)
     *to = *from;
 }
 
-/* Leaves a copy that must check each element to the method. */
+/* Stops at an element that does not fit. The arrays differ, so the method can start over. */
+static gboolean
+copy_checking (PetriThread *thread, const PetriValue *arguments, const PetriClass *component)
+{
+  PetriObject *to = petri_ref_get_object (arguments[2].ref);
+  PetriRef *slots = (PetriRef *) petri_object_get_elements (to) + arguments[3].i;
+
+  for (gint32 i = 0; i < arguments[4].i; i++)
+    {
+      PetriRef value = petri_array_load (thread, arguments[0].ref, arguments[1].i + i);
+
+      if (value != PETRI_NULL && !petri_class_is_subtype (petri_ref_get_class (value), component))
+        return FALSE;
+      petri_store_by_plan (thread, to, slots + i, value);
+    }
+  return TRUE;
+}
+
 G_GNUC_NO_INLINE static gboolean
 copy_references (PetriThread *thread, const PetriValue *arguments)
 {
-  if (!petri_class_is_subtype (petri_ref_get_class (arguments[0].ref),
-                               petri_ref_get_class (arguments[2].ref)))
-    return FALSE;
+  const PetriClass *target = petri_ref_get_class (arguments[2].ref);
+
+  if (!petri_class_is_subtype (petri_ref_get_class (arguments[0].ref), target))
+    return copy_checking (thread, arguments, target->component);
   petri_heap_copy_elements (thread, arguments[0].ref, arguments[1].i, arguments[2].ref,
                             arguments[3].i, arguments[4].i);
   return TRUE;
@@ -80,7 +99,8 @@ LEAF (copy_array)
 
   if (petri_object_get_class_id (from) != id
       && !(has_references
-           && petri_shapes.shapes[petri_object_get_class_id (from)].element_size != 0))
+           && petri_shapes.shapes[petri_object_get_class_id (from)].flags
+                  & PETRI_SHAPE_REFERENCE_ARRAY))
     return FALSE;
   if (size == 0 || arguments[1].i > petri_object_get_length (from) - count
       || arguments[3].i > petri_object_get_length (to) - count)

@@ -17,15 +17,13 @@ static struct
   guint32 hash;
 } offsets;
 
-void
-petri_string_leaves_prepare (PetriClass *string)
+gboolean
+petri_string_leaves_prepare (PetriClass *klass)
 {
-  if (__atomic_load_n (&offsets.hash, __ATOMIC_ACQUIRE) != 0)
-    return;
-  offsets.value = petri_class_find_field (string, "value", NULL)->offset;
-  offsets.coder = petri_class_find_field (string, "coder", NULL)->offset;
-  __atomic_store_n (&offsets.hash, petri_class_find_field (string, "hash", NULL)->offset,
-                    __ATOMIC_RELEASE);
+  offsets.value = petri_class_find_field (klass, "value", NULL)->offset;
+  offsets.coder = petri_class_find_field (klass, "coder", NULL)->offset;
+  offsets.hash = petri_class_find_field (klass, "hash", NULL)->offset;
+  return TRUE;
 }
 
 static inline PetriRef
