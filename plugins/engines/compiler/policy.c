@@ -16,8 +16,10 @@
 /* Iterations for which to look for another loop's code, before compiling for this loop too. */
 #define MAX_LOOP_MISSES 2000
 
-/* After this many, a method stays interpreted. */
-#define MAX_COMPILATIONS 200
+/* The wait before compiling a method again doubles after every so many compilations, so that
+ * code which never lasts takes a bounded share of the time. */
+#define COMPILATIONS_PER_DOUBLING 4
+#define MAX_DOUBLINGS 12
 
 static const PetriTier *tier;
 static const char *const *only;
@@ -31,17 +33,35 @@ petri_policy_start (const PetriTier *first_limits)
   excluded = petri_settings.get_list ("compiler.exclude");
 }
 
-static void
-postpone (guint32 *limit, guint32 count, guint32 first_limit)
+static guint32
+postpone (const PetriProfile *profile, guint32 count, guint32 first_limit)
 {
-  *limit = count + MIN (first_limit / REMINDER_DIVISOR + 1, G_MAXUINT32 - count);
+  guint doublings =
+      petri_method_get_record (profile->method)->compilations / COMPILATIONS_PER_DOUBLING;
+  guint64 wait = ((guint64) first_limit / REMINDER_DIVISOR + 1) << MIN (doublings, MAX_DOUBLINGS);
+
+  return MIN (count + wait, G_MAXUINT32 - 1);
+}
+
+static void
+postpone_calls (PetriProfile *profile)
+{
+  profile->invocation_limit = postpone (profile, profile->invocations, tier->invocation_limit);
+}
+
+static void
+postpone_loops (PetriProfile *profile)
+{
+  /* The count must not wrap, or it would take as long again to pass its limit. */
+  if (profile->iterations > G_MAXINT32)
+    profile->iterations /= 2;
+  profile->iteration_limit = postpone (profile, profile->iterations, tier->iteration_limit);
 }
 
 static gboolean
-is_allowed (const PetriMethod *method, const PetriMethodRecord *record)
+is_allowed (const PetriMethod *method)
 {
-  return record->compilations < MAX_COMPILATIONS
-         && (only[0] == NULL || petri_method_matches (method, only))
+  return (only[0] == NULL || petri_method_matches (method, only))
          && !petri_method_matches (method, excluded);
 }
 
@@ -50,7 +70,7 @@ request_method (PetriThread *thread, PetriProfile *profile, PetriMethodRecord *r
 {
   if (record->is_queued || record->is_refused || record->code != NULL)
     return;
-  if (is_allowed (profile->method, record))
+  if (is_allowed (profile->method))
     petri_queue_submit (thread, profile, PETRI_NO_OSR);
   else
     record->is_refused = TRUE;
@@ -61,7 +81,7 @@ petri_policy_method_is_hot (PetriThread *thread, PetriProfile *profile)
 {
   PetriMethodRecord *record = petri_method_get_record (profile->method);
 
-  postpone (&profile->invocation_limit, profile->invocations, tier->invocation_limit);
+  postpone_calls (profile);
   if (record->is_refused)
     profile->invocation_limit = G_MAXUINT32;
   request_method (thread, profile, record);
@@ -95,7 +115,7 @@ request_loop (PetriThread *thread, PetriProfile *profile, PetriMethodRecord *rec
 
   record->loop_misses = 0;
   profile->invocation_limit = MIN (profile->invocation_limit, profile->invocations);
-  if (is_allowed (profile->method, record))
+  if (is_allowed (profile->method))
     petri_queue_submit (thread, profile, (gint) bci);
   else
     record->are_loops_refused = TRUE;
@@ -106,7 +126,7 @@ petri_policy_loop_is_hot (PetriThread *thread, PetriProfile *profile, guint bci)
 {
   PetriMethodRecord *record = petri_method_get_record (profile->method);
 
-  postpone (&profile->iteration_limit, profile->iterations, tier->iteration_limit);
+  postpone_loops (profile);
 
   /* A loop's code makes no stack check. */
   if ((char *) __builtin_frame_address (0) - PETRI_MAX_FRAME_SIZE < thread->stack_limit)
@@ -129,6 +149,6 @@ petri_policy_code_retired (const PetriCompiledCode *code)
 
   if (profile == NULL)
     return;
-  postpone (&profile->invocation_limit, profile->invocations, tier->invocation_limit);
-  postpone (&profile->iteration_limit, profile->iterations, tier->iteration_limit);
+  postpone_calls (profile);
+  postpone_loops (profile);
 }

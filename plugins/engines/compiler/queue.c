@@ -102,7 +102,12 @@ compile (PetriThread *thread, const Request *request)
 static void
 serve (PetriThread *thread, const Request *request)
 {
-  petri_code_sweep (thread, !compile (thread, request));
+  static gint has_warned;
+  gboolean is_full = !compile (thread, request);
+
+  if (!petri_code_sweep (thread, is_full) && is_full && !g_atomic_int_exchange (&has_warned, TRUE))
+    g_printerr ("petri: the code cache is full, so hot methods stay interpreted: raise "
+                "compiler.code-cache-size\n");
 }
 
 static gboolean

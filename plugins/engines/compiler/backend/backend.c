@@ -38,6 +38,7 @@ take_dependencies (PetriCompiledCode *code, PetriGraph *graph)
       g_memdup2 (graph->assumptions, graph->assumption_count * sizeof (PetriAssumption));
   code->class_count = graph->class_count;
   code->classes = g_memdup2 (graph->classes, graph->class_count * sizeof (gpointer));
+  code->has_weak_roots = graph->class_count > 0 && graph->root_count > 0;
   code->root_count = graph->root_count;
   code->roots = g_memdup2 (graph->roots, graph->root_count * sizeof (gpointer));
   graph->root_count = 0;

@@ -203,10 +203,17 @@ inspect_frame (const PetriCompiledFrame *frame)
 }
 
 static void
-uninstall (PetriCompiledCode *self)
+forget_assumptions (PetriCompiledCode *self)
 {
   for (guint i = 0; i < self->assumption_count; i++)
     g_hash_table_remove (find_set_for (&self->assumptions[i]), self);
+  self->assumption_count = 0;
+}
+
+static void
+uninstall (PetriCompiledCode *self)
+{
+  forget_assumptions (self);
   g_hash_table_remove (mortal, self);
   petri_dispatch_forget_caller (self);
   free_code (self);
@@ -229,14 +236,15 @@ sweep (void)
   retired_size = 0;
 }
 
-void
+gboolean
 petri_code_sweep (PetriThread *thread, gboolean is_urgent)
 {
   if (retired_size <= (is_urgent ? 0 : petri_code_cache.size / SWEEP_SHARE))
-    return;
+    return FALSE;
   petri_world_stop (thread);
   sweep ();
   petri_world_resume ();
+  return TRUE;
 }
 
 void
@@ -315,15 +323,19 @@ petri_code_call_site_changed (PetriThread *thread, PetriRef call_site)
   invalidate_dependents (thread, NULL, "call site changed");
 }
 
-/* Code that is running keeps its classes and constants alive, so what dies has no frames. */
+/* Running code keeps its classes and constants alive, but a concurrent collector may have judged
+ * them before the frame began. Such a frame cannot be in a dead class's part of the code. */
 
+/* Returns whether it mentioned any. */
 static gboolean
-mentions_any (const PetriCompiledCode *self, GHashTable *classes)
+forget_classes (PetriCompiledCode *self, GHashTable *dying)
 {
-  for (guint i = 0; i < self->class_count; i++)
-    if (g_hash_table_contains (classes, self->classes[i]))
-      return TRUE;
-  return g_hash_table_contains (classes, self->method->owner);
+  guint count = self->class_count;
+
+  for (guint i = count; i-- > 0;)
+    if (g_hash_table_contains (dying, self->classes[i]))
+      self->classes[i] = self->classes[--self->class_count];
+  return self->class_count < count || g_hash_table_contains (dying, self->method->owner);
 }
 
 static void
@@ -335,9 +347,10 @@ drop_dead (GHashTable *dying_classes)
 
   g_hash_table_iter_init (&iterator, mortal);
   while (g_hash_table_iter_next (&iterator, &code, NULL))
-    if (has_lost_a_root (code) || (dying_classes != NULL && mentions_any (code, dying_classes)))
+    if ((dying_classes != NULL && forget_classes (code, dying_classes)) || has_lost_a_root (code))
       {
         invalidate (code, "unloaded");
+        forget_assumptions (code);
         found = TRUE;
       }
   if (found)

@@ -125,10 +125,11 @@ struct PetriCompiledCode
   guint32 assumption_count;
   PetriAssumption *assumptions;
 
-  GPtrArray *callers;    /* the return addresses of the direct calls that lead here, or NULL */
-  gboolean is_in_tables; /* dispatch tables may lead here */
-  gboolean has_frames;   /* while sweeping */
-  guint64 last_visit;    /* the latest walk that kept its classes and roots alive */
+  GPtrArray *callers; /* the return addresses of the direct calls that lead here, or NULL */
+  gboolean has_weak_roots;
+  gboolean is_in_tables;        /* dispatch tables may lead here */
+  gboolean has_frames;          /* while sweeping */
+  guint64 last_visit;           /* the latest walk that kept its classes and roots alive */
   PetriCompiledCode *next_loop; /* the method's other code for on-stack replacement */
 };
 
@@ -138,7 +139,7 @@ typedef struct
   PetriCompiledCode *code;
   PetriCompiledCode *loops;
   guint32 selector; /* of an interface's method; see dispatch.h */
-  guint16 compilations;
+  guint32 compilations;
   guint16 loop_misses;       /* times that a loop was hot but had no code */
   guint16 interpreted_calls; /* from compiled code */
   guint8 is_queued;
@@ -193,9 +194,9 @@ void petri_code_retire (PetriCompiledCode *self, const char *why);
 /* Retires @self, and makes its frames deoptimise. Stops the world. */
 void petri_code_invalidate (PetriThread *thread, PetriCompiledCode *self, const char *why);
 
-/* Frees the retired code that no frame is running, if there is enough of it or @is_urgent. May stop
- * the world. */
-void petri_code_sweep (PetriThread *thread, gboolean is_urgent);
+/* Frees the retired code that no frame is running, if there is enough of it or @is_urgent. Returns
+ * whether it stopped the world to do so. */
+gboolean petri_code_sweep (PetriThread *thread, gboolean is_urgent);
 
 /* As in PetriEngine. */
 void petri_code_class_linked (PetriThread *thread, PetriClass *klass);

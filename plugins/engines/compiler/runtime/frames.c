@@ -142,7 +142,7 @@ keep_alive (PetriCompiledCode *code, PetriRootVisitor *visitor)
   visitor->keep_class (visitor, code->method->owner->id);
   for (guint i = 0; i < code->class_count; i++)
     visitor->keep_class (visitor, code->classes[i]->id);
-  if (code->class_count == 0 || code->root_count == 0)
+  if (!code->has_weak_roots)
     return;
 
   PetriRef *copies = g_new (PetriRef, code->root_count);
