@@ -21,7 +21,9 @@ void
 petri_card_table_init (PetriCardTable *self, PetriRange heap)
 {
   self->size = ((gsize) heap.end >> PETRI_CARD_SHIFT) + CARDS_PER_GROUP;
-  self->cards = petri_table_new (self->size, FALSE);
+
+  /* At a low address, a compiled card mark is a shift and a store. */
+  self->cards = petri_table_new_below (heap.start, self->size);
 }
 
 void

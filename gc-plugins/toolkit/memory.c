@@ -40,16 +40,28 @@ get_mapped_size (gsize size)
   return petri_align_up (size + 1, PETRI_HUGE_PAGE_SIZE);
 }
 
-gpointer
-petri_table_new (gsize size, gboolean huge_pages)
+static gpointer
+map_table (gpointer hint, gsize size, gboolean huge_pages)
 {
-  gpointer table = mmap (NULL, get_mapped_size (size), PROT_READ | PROT_WRITE,
+  gpointer table = mmap (hint, get_mapped_size (size), PROT_READ | PROT_WRITE,
                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 
   if (table == MAP_FAILED)
     g_error ("cannot map a collector's table of %zu bytes: %s", size, g_strerror (errno));
   madvise (table, get_mapped_size (size), huge_pages ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
   return table;
+}
+
+gpointer
+petri_table_new (gsize size, gboolean huge_pages)
+{
+  return map_table (NULL, size, huge_pages);
+}
+
+gpointer
+petri_table_new_below (gpointer address, gsize size)
+{
+  return map_table ((char *) address - MIN (get_mapped_size (size), (gsize) address), size, FALSE);
 }
 
 void

@@ -84,6 +84,9 @@ PetriRange petri_range_reserve (const PetriHost *host, gsize size, GError **erro
 gpointer petri_table_new (gsize size, gboolean huge_pages);
 void petri_table_free (gpointer table, gsize size);
 
+/* The same on small pages, just below @address if that place is free. */
+gpointer petri_table_new_below (gpointer address, gsize size);
+
 /* Puts a table on huge pages if the heap starts large enough for that to pay. */
 void petri_table_expect_random_use (gpointer table, gsize size, const PetriHost *host);
 
