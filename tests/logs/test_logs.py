@@ -71,9 +71,26 @@ class LogTest(harness.TestCase):
                    "-XX:+PrintTenuringDistribution")
         young = (rf"{STAMP}\[GC \(Allocation Failure\) {STAMP}\[DefNew{AGES}: {CHANGE}{SECONDS} "
                  rf"{CHANGE}{SECONDS}{TIMES}")
-        full = (rf"{STAMP}\[Full GC \(System.gc\(\)\) {STAMP}\[Tenured: {CHANGE}{SECONDS} {CHANGE}, "
-                rf"\[Metaspace: {CHANGE}\]{SECONDS}{TIMES}")
+        full = (rf"{STAMP}\[Full GC \(System.gc\(\)\) {STAMP}\[Tenured: {CHANGE}{SECONDS} "
+                rf"{CHANGE}, \[Metaspace: {CHANGE}\]{SECONDS}{TIMES}")
         self.assertRegex(self.read("gc.log"), rf"^({young})+{full}Heap\n def new generation ")
+
+    def test_classic_lines_of_the_other_collectors(self):
+        expected = {
+            "parallel": [rf"\[GC \(Allocation Failure\) \[PSYoungGen: {CHANGE}\] {CHANGE}{SECONDS}",
+                         rf"\[PSYoungGen: {CHANGE}\] \[ParOldGen: {CHANGE}\] {CHANGE}, \[Meta"],
+            "cms": [r"\[GC \(CMS Initial Mark\) \[1 CMS-initial-mark: \d+K\(\d+K\)\] \d+K",
+                    rf"\[CMS-concurrent-mark: \d\.\d+/\d\.\d+ secs\]{TIMES}"],
+            "g1": [rf"\[GC pause \(G1 Evacuation Pause\) \(young\) \(initial-mark\){SECONDS}\n",
+                   r"\[GC concurrent-root-region-scan-start\]\n", r"   \[Eden: \S+ Survivors: "],
+        }
+        for collector, patterns in expected.items():
+            log = self.churn("-XX:-UseSerialGC", f"-XX:heap.collector={collector}",
+                             "-XX:vm.deterministic=true", "-XX:cms.initiating-occupancy=10",
+                             "-XX:g1.initiating-occupancy=10", "-XX:+PrintGCDetails",
+                             rounds=2000).stdout
+            for pattern in patterns:
+                self.assertRegex(log, pattern)
 
     def test_classic_without_details(self):
         self.assertRegex(self.churn("-XX:+PrintGC").stdout,

@@ -158,7 +158,9 @@ begin_collection (const PetriPause *pause)
 {
   add_stamps (pause->start_time);
   ADD (pause->kind == PETRI_PAUSE_FULL ? "[Full GC " : "[GC ");
-  if (pause->cause != NULL)
+  if (g_strcmp0 (pause->cause, "G1 Compaction Pause") == 0)
+    ADD ("(Allocation Failure) ");
+  else if (pause->cause != NULL)
     ADD ("(%s) ", pause->cause);
 }
 
@@ -392,16 +394,28 @@ write_pause (const PetriPauseRecord *record)
   flush ();
 }
 
-/* "Concurrent Mark" is "concurrent-mark" here. */
-static void
-add_concurrent_phase (const PetriReport *report, PetriCpuTime cpu)
+/* "Concurrent Mark" is "concurrent-mark" here. NULL for a phase that HotSpot 8 did not have. */
+static char *
+name_concurrent_phase (const char *name)
 {
-  g_autofree char *name = g_strdelimit (g_ascii_strdown (report->name, -1), " ", '-');
+  if (!is_dialect (PETRI_DIALECT_G1) || g_str_equal (name, "Concurrent Mark"))
+    return g_strdelimit (g_ascii_strdown (name, -1), " ", '-');
+  if (strstr (name, "Root Regions") != NULL)
+    return g_strdup ("concurrent-root-region-scan");
+  return strstr (name, "Scrub") != NULL ? g_strdup ("concurrent-cleanup") : NULL;
+}
+
+static void
+add_concurrent_phase (const PetriTimedReport *timed, PetriCpuTime cpu)
+{
+  const PetriReport *report = &timed->report;
+  g_autofree char *name = name_concurrent_phase (report->name);
   gboolean is_cms = is_dialect (PETRI_DIALECT_CMS);
   double seconds = PETRI_SECONDS (report->duration);
 
-  if (g_str_has_suffix (name, "-cycle"))
-    *strrchr (name, '-') = '\0';
+  if (name == NULL)
+    return;
+  add_stamps (timed->time);
   if (report->kind == PETRI_REPORT_CONCURRENT_BEGIN)
     ADD ("[%s%s-start]\n", is_cms ? "CMS-" : "GC ", name);
   else if (!is_cms)
@@ -423,8 +437,7 @@ write_report (const PetriTimedReport *timed, guint pause_number, PetriCpuTime cp
       || (is_dialect (PETRI_DIALECT_CMS) && !options.details))
     return;
   g_string_truncate (text, 0);
-  add_stamps (timed->time);
-  add_concurrent_phase (&timed->report, cpu);
+  add_concurrent_phase (timed, cpu);
   flush ();
   g_string_assign (text, line_so_far);
 }

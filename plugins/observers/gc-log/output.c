@@ -152,7 +152,7 @@ petri_output_write (PetriOutput *self, const GString *text)
 {
   if (rotate_if_full (self) && write_all (self->descriptor, text->str, text->len))
     self->size += text->len;
-  else if (!self->has_failed)
+  else if (!self->has_failed && errno != EPIPE)
     {
       self->has_failed = TRUE;
       g_printerr ("petri: the log %s is incomplete: %s\n", self->path, g_strerror (errno));

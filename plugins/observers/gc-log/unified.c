@@ -7,6 +7,44 @@
 #define INFO(tags, ...) petri_xlog_print (PETRI_TAGS_##tags, PETRI_LEVEL_INFO, __VA_ARGS__)
 
 static void
+print_concurrent (PetriTags tags, const PetriTimedReport *timed, guint number)
+{
+  const PetriReport *report = &timed->report;
+
+  if (report->kind == PETRI_REPORT_CONCURRENT_BEGIN)
+    petri_xlog_print (tags, PETRI_LEVEL_INFO, timed->time, "GC(%u) %s", number, report->name);
+  else
+    petri_xlog_print (tags, PETRI_LEVEL_INFO, timed->time, "GC(%u) %s %.3fms", number, report->name,
+                      PETRI_MILLISECONDS (report->duration));
+}
+
+/* G1's phases are details, between two lines for the whole cycle, which ends with its cleanup. */
+static gint64 cycle_start;
+static guint cycle_number;
+
+static void
+print_g1_cycle (PetriReportKind kind, gint64 time)
+{
+  PetriTimedReport cycle = { time,
+                             { kind, "Concurrent Mark Cycle", .duration = time - cycle_start } };
+
+  print_concurrent (PETRI_TAGS_GC, &cycle, cycle_number);
+}
+
+static void
+print_g1_phase (const PetriTimedReport *timed, guint number)
+{
+  if (timed->report.kind == PETRI_REPORT_CONCURRENT_BEGIN
+      && strstr (timed->report.name, "Root Regions") != NULL)
+    {
+      cycle_start = timed->time;
+      cycle_number = number;
+      print_g1_cycle (PETRI_REPORT_CONCURRENT_BEGIN, timed->time);
+    }
+  print_concurrent (PETRI_TAGS_MARKING, timed, cycle_number);
+}
+
+static void
 print_report (const PetriTimedReport *timed, guint number)
 {
   const PetriReport *report = &timed->report;
@@ -14,13 +52,13 @@ print_report (const PetriTimedReport *timed, guint number)
 
   if (report->kind == PETRI_REPORT_PHASE)
     INFO (PHASES, timed->time, "GC(%u)   %s: %.2fms", number, report->name, milliseconds);
-  else if (report->kind == PETRI_REPORT_CONCURRENT_BEGIN)
-    INFO (GC, timed->time, "GC(%u) %s", number, report->name);
-  else if (report->kind == PETRI_REPORT_CONCURRENT_END)
-    INFO (GC, timed->time, "GC(%u) %s %.3fms", number, report->name, milliseconds);
-  else
+  else if (report->kind == PETRI_REPORT_DECISION)
     petri_xlog_print (PETRI_TAGS_ERGO, PETRI_LEVEL_DEBUG, timed->time, "GC(%u) %s: %s", number,
                       report->name, report->reason);
+  else if (petri_dialect_get ()->kind == PETRI_DIALECT_G1)
+    print_g1_phase (timed, number);
+  else
+    print_concurrent (PETRI_TAGS_GC, timed, number);
 }
 
 /* The phases of a full collection are numbered. */
@@ -177,6 +215,8 @@ write_pause (const PetriPauseRecord *record)
         PETRI_SECONDS (record->cpu.user), PETRI_SECONDS (record->cpu.system),
         PETRI_SECONDS (duration));
   print_safepoint (record);
+  if (petri_dialect_get ()->kind == PETRI_DIALECT_G1 && g_str_equal (pause->name, "Cleanup"))
+    print_g1_cycle (PETRI_REPORT_CONCURRENT_END, pause->end_time);
   petri_xlog_flush ();
 }
 

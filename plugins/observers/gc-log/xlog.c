@@ -17,6 +17,7 @@ static const char *const tag_names[PETRI_TAGS_COUNT] = {
   [PETRI_TAGS_INIT] = "gc,init",
   [PETRI_TAGS_START] = "gc,start",
   [PETRI_TAGS_PHASES] = "gc,phases",
+  [PETRI_TAGS_MARKING] = "gc,marking",
   [PETRI_TAGS_AGE] = "gc,age",
   [PETRI_TAGS_ERGO] = "gc,ergo",
   [PETRI_TAGS_PROMOTION] = "gc,promotion",
