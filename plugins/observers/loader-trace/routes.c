@@ -1,14 +1,15 @@
-/* The trace as a picture: the hierarchy of loaders, and over it the routes that requests took.
- * Requests that took the same route share one set of numbered arrows. */
+/* The trace as a picture: a panel for each route that requests took, with the loaders' hierarchy
+ * and the numbered hops. Requests that took the same route share a panel. */
 #include "trace.h"
 
 #include <petri/picture.h>
 
 #define MAX_CLASHES 4
+#define MAX_ROUTES 8
+#define MAX_DEFINERS 40
 
-static const char *const colours[] = {
-  "#1f77b4", "#2ca02c", "#9467bd", "#e07b00", "#17899a", "#8c564b", "#c2479b", "#6b6b00",
-};
+#define HOP_COLOUR "#1f77b4"
+#define BREACH_COLOUR "#c0392b"
 
 typedef struct
 {
@@ -16,6 +17,7 @@ typedef struct
   const PetriTracedLoader *to;
   char *label;
   gboolean is_breach;
+  gboolean is_local; /* the loader's own work, written in its box */
 } Arrow;
 
 typedef struct
@@ -60,7 +62,8 @@ add_arrow (PetriEntry *hop, gpointer data)
   Arrow arrow = { hop->parent->kind == PETRI_ENTRY_HOP ? hop->parent->loader : NULL, hop->loader,
                   g_strdup_printf ("%u. %s%s", hop->number, action,
                                    hop->breach != NULL ? "\n(delegation broken)" : ""),
-                  hop->breach != NULL };
+                  hop->breach != NULL,
+                  hop->search == PETRI_SEARCH_LOADED_CLASSES || petri_entry_is_own_search (hop) };
   route->has_breach |= arrow.is_breach;
   g_string_append_printf (route->key, "%s>%s:%s\n", arrow.from != NULL ? arrow.from->name : "",
                           arrow.to->name, arrow.label);
@@ -148,57 +151,89 @@ petri_trace_add_to_picture (PetriEntry *entry)
     petri_trace_add_to_picture (entry->children->pdata[i]);
 }
 
-static Agnode_t *
-draw_loader (Agraph_t *graph, const PetriTracedLoader *loader)
+static Agraph_t *
+add_panel (Agraph_t *graph, guint number)
 {
-  g_autofree char *name = g_strdelimit (g_strconcat ("loader ", loader->name, NULL), "\\", '/');
-  Agnode_t *node = agnode (graph, name, FALSE);
+  g_autofree char *name = g_strdup_printf ("cluster_%u", number);
+  Agraph_t *panel = agsubg (graph, name, TRUE);
+
+  petri_picture_set (panel, "color", "#b8c2cc");
+  petri_picture_set (panel, "style", "rounded");
+  petri_picture_set (panel, "label", "");
+  return panel;
+}
+
+static Agnode_t *
+draw_loader (Agraph_t *panel, const PetriTracedLoader *loader)
+{
+  g_autofree char *name =
+      g_strdelimit (g_strconcat (agnameof (panel), " ", loader->name, NULL), "\\", '/');
+  Agnode_t *node = agnode (panel, name, FALSE);
   if (node != NULL)
     return node;
 
-  guint count = GPOINTER_TO_UINT (g_hash_table_lookup (definition_counts, loader));
-  g_autofree char *label = count == 0 ? g_strdup (loader->name)
-                                      : g_strdup_printf ("%s\ndefined %u class%s", loader->name,
-                                                         count, count > 1 ? "es" : "");
-  node = agnode (graph, name, TRUE);
-  petri_picture_set (node, "label", label);
+  node = agnode (panel, name, TRUE);
+  petri_picture_set (node, "label", loader->name);
   petri_picture_set (node, "fillcolor", loader->is_built_in ? "#ffffff" : "#dbe9f6");
   if (loader->parent != NULL)
     {
-      Agedge_t *edge = agedge (graph, node, draw_loader (graph, loader->parent), NULL, TRUE);
-      petri_picture_set (edge, "label", "parent");
-      petri_picture_set (edge, "penwidth", "2.5");
+      Agedge_t *edge = agedge (panel, node, draw_loader (panel, loader->parent), NULL, TRUE);
+      petri_picture_set (edge, "label", " parent ");
+      petri_picture_set (edge, "color", "#9aa5b1");
+      petri_picture_set (edge, "fontcolor", "#7b8794");
       petri_picture_set (edge, "weight", "20");
     }
   return node;
 }
 
 static void
-draw_route (Agraph_t *graph, const Route *route, guint number)
+draw_hop (Agraph_t *panel, Agnode_t *request, const Arrow *arrow)
 {
-  g_autofree char *name = g_strdup_printf ("request %u", number + 1);
+  Agnode_t *to = draw_loader (panel, arrow->to);
+  const char *colour = arrow->is_breach ? BREACH_COLOUR : HOP_COLOUR;
+
+  if (arrow->is_local)
+    {
+      petri_picture_add_line (to, "%s", arrow->label);
+      if (arrow->is_breach)
+        petri_picture_set (to, "fillcolor", "#f9c9c0");
+      return;
+    }
+
+  Agedge_t *edge = agedge (panel, arrow->from != NULL ? draw_loader (panel, arrow->from) : request,
+                           to, NULL, TRUE);
+  petri_picture_set (edge, "label", arrow->label);
+  petri_picture_set (edge, "color", colour);
+  petri_picture_set (edge, "fontcolor", colour);
+  petri_picture_set (edge, "penwidth", "2");
+  if (arrow->from != NULL && arrow->from->parent != arrow->to)
+    petri_picture_set (edge, "constraint", "false");
+}
+
+static void
+draw_route (Agraph_t *panel, const Route *route)
+{
+  g_autofree char *name = g_strconcat (agnameof (panel), "_request", NULL);
   g_autofree char *others =
       route->count > 1 ? g_strdup_printf ("\nand %u more", route->count - 1) : g_strdup ("");
   g_autofree char *label = g_strconcat (route->title, others, route->outcome, NULL);
-  Agnode_t *request = agnode (graph, name, TRUE);
+  Agnode_t *request = agnode (panel, name, TRUE);
 
   petri_picture_set (request, "label", label);
   petri_picture_set (request, "shape", "note");
-  petri_picture_set (request, "fillcolor", "#ffffff");
-  petri_picture_set (request, "color", colours[number]);
-  petri_picture_set (request, "fontcolor", colours[number]);
+  petri_picture_set (request, "fillcolor", "#ffe9a8");
   for (guint i = 0; i < route->arrows->len; i++)
-    {
-      const Arrow *arrow = &g_array_index (route->arrows, Arrow, i);
-      Agnode_t *from = arrow->from != NULL ? draw_loader (graph, arrow->from) : request;
-      Agedge_t *edge = agedge (graph, from, draw_loader (graph, arrow->to), NULL, TRUE);
+    draw_hop (panel, request, &g_array_index (route->arrows, Arrow, i));
+}
 
-      petri_picture_set (edge, "label", arrow->label);
-      petri_picture_set (edge, "color", colours[number]);
-      petri_picture_set (edge, "fontcolor", colours[number]);
-      petri_picture_set (edge, "style", arrow->is_breach ? "dashed" : "solid");
-      if (arrow->from != NULL && arrow->from->parent != arrow->to)
-        petri_picture_set (edge, "constraint", "false");
+static void
+draw_definers (Agraph_t *panel)
+{
+  for (guint i = 0; i < MIN (definers->len, MAX_DEFINERS); i++)
+    {
+      guint count = GPOINTER_TO_UINT (g_hash_table_lookup (definition_counts, definers->pdata[i]));
+      petri_picture_add_line (draw_loader (panel, definers->pdata[i]), "defined %u class%s", count,
+                              count > 1 ? "es" : "");
     }
 }
 
@@ -212,21 +247,20 @@ compare_interest (gconstpointer first, gconstpointer second)
 gboolean
 petri_trace_write_picture (const char *path, GError **error)
 {
-  const guint max_loaders = 40;
   Agraph_t *graph = petri_picture_new ("loaders");
   g_autoptr (GString) caption = g_string_new (NULL);
 
   start ();
   petri_picture_set (graph, "rankdir", "BT");
   g_ptr_array_sort (routes, compare_interest);
-  for (guint i = 0; i < MIN (routes->len, G_N_ELEMENTS (colours)); i++)
-    draw_route (graph, routes->pdata[i], i);
-  for (guint i = 0; i < MIN (definers->len, max_loaders); i++)
-    draw_loader (graph, definers->pdata[i]);
+  for (guint i = 0; i < MIN (routes->len, MAX_ROUTES); i++)
+    draw_route (add_panel (graph, i + 1), routes->pdata[i]);
+  if (definers->len > 1 || routes->len == 0)
+    draw_definers (add_panel (graph, 0));
 
   for (guint i = 0; i < clashes->len; i++)
     g_string_append (caption, clashes->pdata[i]);
-  if (routes->len > G_N_ELEMENTS (colours) || definers->len > max_loaders)
+  if (routes->len > MAX_ROUTES || definers->len > MAX_DEFINERS)
     g_string_append (caption,
                      "Some routes are left out: narrow loader-trace.classes to see them.\n");
   petri_picture_set (graph, "label", caption->str);

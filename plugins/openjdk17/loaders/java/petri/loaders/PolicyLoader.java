@@ -20,7 +20,8 @@ public final class PolicyLoader extends URLClassLoader {
     private static final int PARENT = -2;
     private static final int CONTEXT = -3;
 
-    private static final int[] JDK_PLAN = {PARENT};
+    /** For resources below java/, which no policy may replace. */
+    private static final int[] JDK_PLAN = {PARENT, SELF};
 
     /** Filled before the program starts, parents first. */
     private static final List<PolicyLoader> loaders = new ArrayList<>();
