@@ -220,13 +220,26 @@ is_idle (const PetriEntry *entry)
          || entry->search == PETRI_SEARCH_OWN_RESOURCES;
 }
 
+/* Reading an enumeration of resources ends with a search that finds no more. */
+static gboolean
+is_end_of_enumeration (const PetriEntry *entry, const PetriEntry *parent)
+{
+  if (entry->is_found || entry->search != PETRI_SEARCH_OWN_RESOURCES || parent == NULL
+      || parent->children->len == 0)
+    return FALSE;
+
+  const PetriEntry *previous = parent->children->pdata[parent->children->len - 1];
+  return previous->is_found && previous->search == entry->search
+         && previous->loader == entry->loader;
+}
+
 static void
 close_entry (PetriEntry *entry, const PetriDelegationEvent *end, PetriEntry *parent)
 {
   if (entry == NULL)
     return;
   note_outcome (entry, end);
-  if (is_idle (entry))
+  if (is_idle (entry) || is_end_of_enumeration (entry, parent))
     {
       petri_entry_free (entry);
       return;

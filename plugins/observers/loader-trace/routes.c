@@ -60,7 +60,7 @@ add_arrow (PetriEntry *hop, gpointer data)
     action = hop->is_found ? "search: found" : "search: not found";
 
   Arrow arrow = { hop->parent->kind == PETRI_ENTRY_HOP ? hop->parent->loader : NULL, hop->loader,
-                  g_strdup_printf ("%u. %s%s", hop->number, action,
+                  g_strdup_printf (" %u. %s %s", hop->number, action,
                                    hop->breach != NULL ? "\n(delegation broken)" : ""),
                   hop->breach != NULL,
                   hop->search == PETRI_SEARCH_LOADED_CLASSES || petri_entry_is_own_search (hop) };
