@@ -134,6 +134,7 @@ void petri_symbols_start (void);
 
 void petri_metadata_start (void);
 gpointer petri_metadata_allocate (gsize size);
+gpointer petri_metadata_allocate_permanent (gsize size); /* never freed, and far cheaper */
 void petri_metadata_count (PetriClass *klass, gssize bytes);
 void petri_metadata_count_class (gboolean is_loaded);
 void petri_metadata_count_loader (gssize bytes);

@@ -1,7 +1,6 @@
 /* The symbol table. Symbols are counted, so that they go with the last class that uses them. */
 #include "classes-private.h"
 
-#include <petri/metadata.h>
 #include <petri/symbols.h>
 
 typedef struct Symbol

@@ -1,5 +1,7 @@
 """Each config of configs/exhaustion ends in its error, which the program catches."""
 
+from pathlib import Path
+
 import harness
 
 CONFIGS = harness.ROOT / "configs/exhaustion"
@@ -39,3 +41,9 @@ class ExhaustionTest(harness.TestCase):
         result = self.java("-XX:PermSize=6M", "-XX:MaxPermSize=6M", "-cp",
                            CONFIGS / "jars/exhaustion.jar", "exhaustion.Strings")
         self.assertIn(ERRORS["permgen-strings"], result.stdout)
+
+    def test_the_vm_says_what_it_could_not_allocate(self):
+        classes = harness.compile_java(Path(__file__).with_name("TakeAllMemory.java"))
+        result = self.command("prlimit", f"--as={3 << 30}", harness.JAVA, "-Xmx128m", "-cp", classes,
+                              "TakeAllMemory", status=1)
+        self.assertRegex(result.stderr, r"^petri: .* \d+ bytes .*for .*\n$")

@@ -21,7 +21,3 @@ gboolean petri_metadata_counts_strings (void);
 
 /* Counts @bytes for as long as @string lives. It may collect, or throw OutOfMemoryError. */
 gboolean petri_metadata_count_string (PetriThread *thread, PetriRef string, gsize bytes);
-
-/* Zeroed memory that is never freed, and costs far less than malloc's: for the boot classes, and
- * their files. Any thread may ask, and it cannot fail. */
-gpointer petri_metadata_allocate_permanent (gsize size);
