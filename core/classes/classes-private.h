@@ -113,7 +113,7 @@ extern GMutex petri_classes_lock;
 /* symbols.c */
 
 const char *petri_symbol_acquire (const char *text, gsize length, gboolean is_permanent);
-void petri_symbol_release (const char *symbol);
+void petri_symbol_release (const char *text);
 const char *petri_symbol_find (const char *text); /* NULL if there is none */
 guint32 petri_symbol_get_hash (const char *symbol);
 

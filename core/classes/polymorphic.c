@@ -80,7 +80,7 @@ gboolean
 petri_link_polymorphic_call (PetriThread *thread, PetriClass *user, PetriMethod *declared,
                              const char *descriptor, PetriCall *call)
 {
-  for (PetriLinker linker = PETRI_LINKER_INVOKE_BASIC; linker <= PETRI_LINKER_INTERFACE; linker++)
+  for (gsize linker = PETRI_LINKER_INVOKE_BASIC; linker < G_N_ELEMENTS (linker_names); linker++)
     if (g_str_equal (declared->name, linker_names[linker]))
       {
         call->method = petri_get_linker_method (declared->owner, linker, descriptor);

@@ -1,7 +1,7 @@
 /* A libFuzzer target: any bytes, through the format checks, the parser and the type checker. It
  * stands in for the rest of the VM, in which every class but the one at hand is an empty one. */
-#include "classes/classes-private.h"
-#include "types/checker.h"
+#include "../../core/classes/classes-private.h"
+#include "../../plugins/verifier/types/checker.h"
 
 static PetriClass stranger;
 static gboolean verifies;

@@ -80,5 +80,4 @@ class ClassesTest(harness.TestCase):
         verifier, core = harness.ROOT / "plugins/verifier", harness.ROOT / "core/classes"
         parts = ["attributes", "constant-pool", "members", "metadata", "parser", "symbols"]
         sources = [HERE / "fuzz-class.c", *verifier.rglob("*.c"), *(core / f"{p}.c" for p in parts)]
-        self.assertEqual(fuzzing.fuzz("class", sources, sorted(self.classes.glob("*.class")),
-                                      flags=["-I", verifier]), "")
+        self.assertEqual(fuzzing.fuzz("class", sources, sorted(self.classes.glob("*.class"))), "")

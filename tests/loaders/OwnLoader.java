@@ -1,7 +1,7 @@
 import java.io.IOException;
 import java.io.InputStream;
 
-/** A program's own child-first loader, which breaks a loader constraint and misses a class. */
+/** A program's own child-first loader, which breaks a loader constraint, fails a cast and misses a class. */
 public class OwnLoader extends ClassLoader {
     public static class Token {
     }
@@ -43,6 +43,11 @@ public class OwnLoader extends ClassLoader {
         try {
             ((Runnable) loader.loadClass("OwnLoader$Client").getConstructor().newInstance()).run();
         } catch (LinkageError expected) {
+            System.out.println(expected.getMessage());
+        }
+        try {
+            Token.class.cast(Class.forName("OwnLoader$Token", true, loader).getConstructor().newInstance());
+        } catch (ClassCastException expected) {
             System.out.println(expected.getMessage());
         }
         try {

@@ -157,7 +157,8 @@ exports = shared.*
         for policy in ("child-first", "peer"):
             lines, _ = self.run_config(
                 "parent-delegation.ini", f"loader.web.policy={policy}", "loader.web.parent=boot",
-                f"loader.web.path=fake:{CONFIGS}/jars/demo.jar", "program.arguments=java.sql.Driver")
+                f"loader.web.path=fake:{CONFIGS}/jars/demo.jar",
+                "program.arguments=java.sql.Driver")
             self.assertEqual(lines, ["java.sql.Driver is defined by platform"])
 
     def test_threads_agree_in_a_cycle_of_peers(self):
@@ -199,6 +200,8 @@ class TraceTest(LoadersTest):
         self.assertEqual(self.route(self.first(records, "class", "OwnLoader$Client")), ["ask own!"])
         clash = self.first(records, "constraint-violated", "OwnLoader$Token")
         self.assertEqual({clash["defining_loader"], clash["other_defining_loader"]}, {"own", "app"})
+        self.assertEqual(self.first(records, "cast-failed", "OwnLoader$Token")["defining_loader"],
+                         "own")
         missing = self.first(records, "class", 'OwnLoader "&<b>\\\nAbsent')
         self.assertFalse(missing["found"])
         self.assertEqual([place for hop in missing["hops"] for place in hop.get("searched", [])],

@@ -111,6 +111,11 @@ typedef struct
   /* Both run with the world stopped, just before the record is freed. */
   void (*forget_class) (PetriClass *klass);
   void (*forget_loader) (PetriLoader *loader);
+
+  /* For the errors that classes remember. Detaching stops an error's stack trace from keeping its
+   * classes loaded, and throws nothing. Repeating throws a copy, with the present stack. */
+  void (*detach_error) (PetriThread *thread, PetriRef error);
+  void (*repeat_error) (PetriThread *thread, PetriRef error);
 } PetriLoadingHooks;
 
 /* Where an engine finds a method handle's target. Valid once MethodHandle is initialised. */

@@ -76,8 +76,9 @@ void petri_entry_analyse (PetriEntry *request);
 
 typedef void (*PetriEntrySink) (PetriEntry *entry);
 
-/* @patterns, which may be empty, choose the names. @sink is lent each finished tree. */
-void petri_recorder_start (char **patterns, PetriEntrySink sink);
+/* The @wanted patterns, which may be none, choose the names. @new_sink is lent each finished tree.
+ */
+void petri_recorder_start (char **wanted, PetriEntrySink new_sink);
 void petri_recorder_hear (const PetriEvent *event);
 
 /* callers.c */

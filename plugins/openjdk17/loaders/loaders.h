@@ -8,3 +8,7 @@ gboolean petri_loader_support_start (GError **error);
 
 /* Runs once the system class loader exists. */
 gboolean petri_loader_support_finish (PetriThread *thread);
+
+/* As in PetriLoadingHooks. */
+void petri_error_detach (PetriThread *thread, PetriRef error);
+void petri_error_repeat (PetriThread *thread, PetriRef error);

@@ -2,8 +2,8 @@
 #include "policies.h"
 
 #include "boot/options.h"
-#include "deterministic/deterministic.h"
 #include "configured.h"
+#include "deterministic/deterministic.h"
 #include "openjdk17.h"
 
 #include <petri/registry.h>

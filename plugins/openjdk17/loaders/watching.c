@@ -159,7 +159,23 @@ describe_service (PetriThread *thread, PetriMethod *method, const PetriValue *ar
   return g_strdup (petri_class_from_mirror (get_field (thread, services, "service"))->name);
 }
 
+/* Class.cast () fails in Java, where no engine sees it. This is no search, but an event of its own.
+ */
+static char *
+report_failed_cast (PetriThread *thread, PetriMethod *method, const PetriValue *arguments,
+                    PetriLoader **loader)
+{
+  PetriClass *wanted = petri_class_from_mirror (arguments[0].ref);
+  PetriClass *found = petri_ref_get_class (arguments[1].ref);
+
+  if (found->name == wanted->name)
+    petri_publish_class_event ((PetriClassEvent){ PETRI_CLASS_STEP_CAST_FAILED, found, wanted });
+  return NULL;
+}
+
 static const Watch watches[] = {
+  { "java/lang/Class", "cannotCastMsg", "(", .describe = report_failed_cast },
+
   { CLASS_LOADER, "loadClass", "(" STRING ")", PETRI_SEARCH_CLASS, describe_class },
   { CLASS_LOADER, "loadClass", "(" STRING "Z)", PETRI_SEARCH_CLASS, describe_class },
   { CLASS_LOADER, "findBootstrapClassOrNull", "(" STRING ")", PETRI_SEARCH_CLASS, describe_class },

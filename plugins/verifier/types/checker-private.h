@@ -154,7 +154,7 @@ gboolean petri_checker_fail_type (PetriChecker *self, const char *fault, const c
 
 /* types.c */
 
-PetriVType petri_checker_name_type (PetriChecker *self, const char *name);
+PetriVType petri_checker_name_type (PetriChecker *self, const char *text);
 const char *petri_checker_get_name (const PetriChecker *self, PetriVType type); /* "" if unnamed */
 PetriVType petri_checker_get_pool_type (PetriChecker *self, guint index);
 PetriVType petri_checker_get_component (PetriChecker *self, PetriVType array);
