@@ -65,12 +65,31 @@ decode_next (const guint8 **cursor)
   return value;
 }
 
+/* Whether each byte is from 1 to 127, and so the same in Latin-1 and in modified UTF-8. Taking one
+ * off a zero sets its top bit, which lets eight be tested at once. */
+static gboolean
+is_plain_ascii (const guint8 *bytes, gsize size)
+{
+  const guint64 ones = G_MAXUINT64 / G_MAXUINT8;
+  guint64 seen = 0;
+  gsize i = 0;
+
+  for (guint64 word; i + sizeof word <= size; i += sizeof word)
+    {
+      memcpy (&word, bytes + i, sizeof word);
+      seen |= word | (word - ones);
+    }
+  for (; i < size; i++)
+    seen |= bytes[i] | (guint8) (bytes[i] - 1);
+  return (seen & ones << 7) == 0;
+}
+
 PetriStringContents
 petri_string_decode (const char *text, gpointer *buffer)
 {
   gsize size = strlen (text);
 
-  if (G_LIKELY (g_str_is_ascii (text)))
+  if (G_LIKELY (is_plain_ascii ((const guint8 *) text, size)))
     return (PetriStringContents){ (const guint8 *) text, size, FALSE };
 
   gunichar2 *chars = *buffer = g_new (gunichar2, size);
@@ -129,6 +148,12 @@ petri_string_encode (PetriThread *thread, PetriRef string, gint32 start, gint32 
   PetriStringContents contents = petri_string_get_contents (thread, string);
   gsize size = 0;
 
+  if (!contents.is_wide && is_plain_ascii (contents.bytes + start, count))
+    {
+      if (text != NULL)
+        memcpy (text, contents.bytes + start, count);
+      return count;
+    }
   for (gint32 i = 0; i < count; i++)
     {
       gunichar2 value = petri_string_contents_get_char (contents, start + i);
