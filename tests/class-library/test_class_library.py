@@ -31,7 +31,8 @@ class ClassLibraryTest(harness.TestCase):
         expected = self.command(harness.HOTSPOT, "-cp", programs(), *arguments).stdout
         for options in option_sets:
             with self.subTest(options):
-                self.assertEqual(self.java(*options, "-cp", programs(), *arguments).stdout, expected)
+                result = self.java(*options, "-cp", programs(), *arguments)
+                self.assertEqual(result.stdout, expected)
 
     def test_jni_behaves_as_on_hotspot(self):
         moving = ["-XX:heap.stress=20k", "-XX:heap.verify=true", "-Xmx16m"]
@@ -51,6 +52,12 @@ class ClassLibraryTest(harness.TestCase):
                 process.terminate()
                 self.assertEqual(process.communicate(timeout=harness.TIMEOUT)[0], "hook\n")
                 self.assertEqual(process.returncode, 128 + signal.SIGTERM)
+
+    def test_a_program_in_c_can_hold_the_vm(self):
+        result = self.command(harness.BUILD / "test-plugins/embedder",
+                              harness.BUILD / "jdk/lib/server/libjvm.so",
+                              f"-Djava.class.path={programs()}")
+        self.assertEqual(result.stdout, "Petri\nlast thread\nhook\ndestroyed\n")
 
     def test_a_failed_start_names_its_cause(self):
         for option, cause in [("--add-modules=no.such", "Module no.such not found"),

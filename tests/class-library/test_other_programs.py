@@ -60,8 +60,10 @@ class OtherProgramsTest(harness.TestCase):
     def test_maven(self):
         self.write("src/main/java/shop/Dish.java", SHOP)
         self.write("pom.xml", """<project><modelVersion>4.0.0</modelVersion><groupId>shop</groupId>
-            <artifactId>shop</artifactId><version>1</version><build><directory>out</directory></build>
-            <properties><maven.compiler.release>17</maven.compiler.release></properties></project>""")
+            <artifactId>shop</artifactId><version>1</version>
+            <build><directory>out</directory></build>
+            <properties><maven.compiler.release>17</maven.compiler.release></properties>
+            </project>""")
         shutil.copytree("/usr/share/maven-repo", self.folder / "repository",
                         ignore_dangling_symlinks=True)
         plugin = "org/apache/maven/plugins/maven-compiler-plugin"
@@ -97,9 +99,10 @@ class OtherProgramsTest(harness.TestCase):
               (println @total) (shutdown-agents))"""])
 
     def test_jython(self):
+        job = "import json, re; print json.dumps(map(len, re.split(',', 'ab,cde')))"
         self.check("[2, 3]", ["java", "-cp", jars("jython"), "-Dpython.home=/usr/share/jython",
                               "-Dpython.cachedir.skip=true", "org.python.util.jython", "-B", "-c",
-                              "import json, re; print json.dumps(map(len, re.split(',', 'ab,cde')))"])
+                              job])
 
     def test_antlr(self):
         self.write("Sum.g4", "grammar Sum; e: e '*' e | e '+' e | N; N: [0-9]+; S: ' ' -> skip;")
@@ -116,9 +119,10 @@ class OtherProgramsTest(harness.TestCase):
         home = "-Duser.home=out"
         self.check("Dish 199",
                    ["java", home, "-cp", fop, "org.apache.fop.cli.Main", "page.fo", "out/a.pdf"],
-                   ["java", home, "-cp", pdfbox, "org.apache.pdfbox.tools.ExtractText", "out/a.pdf"],
-                   ["java", home, "-cp", pdfbox, "org.apache.pdfbox.tools.PDFToImage", "-format", "png",
-                    "-endPage", "1", "out/a.pdf"], files=["a.txt", "a1.png"])
+                   ["java", home, "-cp", pdfbox, "org.apache.pdfbox.tools.ExtractText",
+                    "out/a.pdf"],
+                   ["java", home, "-cp", pdfbox, "org.apache.pdfbox.tools.PDFToImage",
+                    "-format", "png", "-endPage", "1", "out/a.pdf"], files=["a.txt", "a1.png"])
 
     def test_saxon(self):
         self.check("1 4 9", ["java", "-cp", jars("Saxon-HE"), "net.sf.saxon.Query",
@@ -127,13 +131,15 @@ class OtherProgramsTest(harness.TestCase):
     def test_plantuml(self):
         self.write("talk.puml", "@startuml\nHeap -> Collector: full\n@enduml\n")
         self.check("PNG", ["java", "-Djava.awt.headless=true", "-jar",
-                           "/usr/share/plantuml/plantuml.jar", "-nometadata", "-o", "out", "talk.puml"],
+                           "/usr/share/plantuml/plantuml.jar", "-nometadata",
+                           "-o", "out", "talk.puml"],
                    files=["talk.png"])
 
     def test_jshell(self):
         self.write("job.jsh", "int twice(int n) { return 2 * n; }\n"
                               "System.out.println(twice(21))\n/exit\n")
-        self.check("42", ["jshell", "--execution", "local", "-J-Djava.util.prefs.userRoot=out", "job.jsh"])
+        self.check("42", ["jshell", "--execution", "local",
+                          "-J-Djava.util.prefs.userRoot=out", "job.jsh"])
 
     def test_the_jdks_tools(self):
         self.write("src/shop/Dish.java", SHOP)
@@ -144,9 +150,10 @@ class OtherProgramsTest(harness.TestCase):
                    ["jar", "cfe", "out/shop.jar", "shop.Dish", "-C", "out/shop", "."],
                    ["java", "--module-path", "out/shop.jar", "--module", "shop"],
                    ["javap", "-c", "-p", "out/shop/shop/Dish.class"], ["jdeps", "out/shop.jar"],
-                   ["keytool", "-genkeypair", "-keyalg", "EC", "-keystore", "out/keys", "-storepass",
-                    "for-a-test", "-dname", "CN=dish"],
-                   ["javadoc", "-quiet", "-notimestamp", "-d", "out", "-sourcepath", "src", "shop/shop"],
+                   ["keytool", "-genkeypair", "-keyalg", "EC", "-keystore", "out/keys",
+                    "-storepass", "for-a-test", "-dname", "CN=dish"],
+                   ["javadoc", "-quiet", "-notimestamp", "-d", "out", "-sourcepath", "src",
+                    "shop/shop"],
                    files=["shop/shop/Dish.html"])
 
     def test_native_libraries(self):

@@ -30,7 +30,8 @@ petri_boot_has_modules (void)
 gpointer
 petri_boot_open_library (const char *name)
 {
-  g_autofree char *path = g_strdup_printf ("%s/lib/lib%s.so", petri_options_get_java_home (), name);
+  g_autofree char *file = g_strconcat ("lib", name, ".so", NULL);
+  g_autofree char *path = petri_options_dup_library_path (file);
   gpointer library = petri_binding_open_library (path);
 
   if (library == NULL)

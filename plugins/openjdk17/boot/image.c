@@ -68,8 +68,8 @@ read_header (void)
 gboolean
 petri_image_open (GError **error)
 {
-  g_autofree char *home = petri_names_dup_real (petri_options_get_java_home ());
-  g_autofree char *path = g_build_filename (home, "lib/modules", NULL);
+  g_autofree char *name = petri_options_dup_library_path ("modules");
+  g_autofree char *path = petri_names_dup_real (name);
 
   image.file = g_mapped_file_new (path, FALSE, NULL);
   if (image.file != NULL && read_header ())
@@ -114,10 +114,10 @@ petri_image_find (const char *module, const char *name, gsize *length)
 
   read_candidate (path, values);
   const char *folder = image.strings + values[ATTRIBUTE_FOLDER];
-  g_autofree char *found
-      = g_strconcat ("/", image.strings + values[ATTRIBUTE_MODULE], "/", folder,
-                     *folder != '\0' ? "/" : "", image.strings + values[ATTRIBUTE_BASE], ".",
-                     image.strings + values[ATTRIBUTE_EXTENSION], NULL);
+  g_autofree char *found =
+      g_strconcat ("/", image.strings + values[ATTRIBUTE_MODULE], "/", folder,
+                   *folder != '\0' ? "/" : "", image.strings + values[ATTRIBUTE_BASE], ".",
+                   image.strings + values[ATTRIBUTE_EXTENSION], NULL);
   if (!g_str_equal (found, path))
     return NULL;
   if (values[ATTRIBUTE_COMPRESSED_SIZE] != 0)
@@ -130,12 +130,13 @@ petri_image_find (const char *module, const char *name, gsize *length)
 PETRI_NATIVE (get_mapping)
 {
   g_autofree char *path = petri_string_dup_text (thread, arguments[0].ref);
-  g_autofree char *own = g_build_filename (petri_options_get_java_home (), "lib/modules", NULL);
+  g_autofree char *own = petri_options_dup_library_path ("modules");
 
   if (g_strcmp0 (path, own) != 0)
     return PETRI_VOID;
-  return PETRI_REF (petri_object_new_direct_buffer (thread, g_mapped_file_get_contents (image.file),
-                                                    (gint64) g_mapped_file_get_length (image.file)));
+  return PETRI_REF (
+      petri_object_new_direct_buffer (thread, g_mapped_file_get_contents (image.file),
+                                      (gint64) g_mapped_file_get_length (image.file)));
 }
 
 PETRI_NATIVES (image, "jdk/internal/jimage/NativeImageBuffer", { "getNativeMap", get_mapping });

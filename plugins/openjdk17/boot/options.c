@@ -1,7 +1,7 @@
 /* Turns the library's options into the system properties through which it learns of them. */
 #include "boot/options.h"
+#include "deterministic/deterministic.h"
 #include "natives/assertions.h"
-#include <petri/registry.h>
 #include <petri/vm.h>
 
 #define BOOT_PATH_PROPERTY "jdk.boot.class.path.append"
@@ -74,10 +74,19 @@ petri_options_get_vm_arguments (void)
   return (const char *const *) vm_arguments->pdata;
 }
 
-const char *
-petri_options_get_java_home (void)
+/* Whatever -Djava.home may say. */
+static char *
+dup_java_home (void)
 {
-  return petri_options_get_property ("java.home");
+  return g_build_filename (petri_names_get_installation (), "jdk", NULL);
+}
+
+char *
+petri_options_dup_library_path (const char *file)
+{
+  g_autofree char *home = dup_java_home ();
+
+  return g_build_filename (home, "lib", file, NULL);
 }
 
 gboolean
@@ -170,12 +179,14 @@ describe_vm (void)
 void
 petri_options_add_defaults (void)
 {
-  g_autofree char *java_home = g_build_filename (petri_registry_get_installation (), "jdk", NULL);
-  petri_options_set_default ("java.home", java_home);
-
-  g_autofree char *libraries = g_build_filename (petri_options_get_java_home (), "lib", NULL);
+  g_autofree char *home = dup_java_home ();
+  g_autofree char *libraries = petri_options_dup_library_path (NULL);
+  g_autofree char *boot_path =
+      join_paths (libraries, petri_options_get_property ("sun.boot.library.path"));
   g_autofree char *library_path = join_paths (g_getenv ("LD_LIBRARY_PATH"), SYSTEM_LIBRARY_PATH);
-  petri_options_set_default ("sun.boot.library.path", libraries);
+
+  petri_options_set_default ("java.home", home);
+  petri_options_set_property ("sun.boot.library.path", boot_path);
   petri_options_set_default ("java.library.path", library_path);
   petri_options_set_default ("java.class.path", "");
 }

@@ -19,8 +19,8 @@ const char *const *petri_options_get_vm_arguments (void);
 /* Once nothing more will be set: gives the remaining properties their defaults. */
 void petri_options_add_defaults (void);
 
-/* The folder of the JDK, by the name that the program knows. */
-const char *petri_options_get_java_home (void);
+/* A file in the JDK's lib/, by the name that the program knows, to be freed. */
+char *petri_options_dup_library_path (const char *file);
 
 /* Every property: keys and values in turn, ended by NULL. Free the array with g_free (). */
 const char **petri_options_list_properties (void);

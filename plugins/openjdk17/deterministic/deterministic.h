@@ -16,6 +16,9 @@ void petri_deterministic_redirect (gpointer library);
 /* Lets the launcher see the jar of -jar under its fixed name. */
 void petri_deterministic_rename_main_jar (struct JNINativeInterface_ *table);
 
+/* The name by which the program knows the folder that holds jdk/. */
+const char *petri_names_get_installation (void);
+
 /* The name by which the program is to know a further jar or class folder, to be freed. */
 char *petri_names_dup_fixed (const char *path);
 

@@ -40,6 +40,13 @@ name_entry (const char *top, const char *path)
   return fixed;
 }
 
+const char *
+petri_names_get_installation (void)
+{
+  return petri_scheduler_is_deterministic () ? PETRI_FIXED_INSTALLATION
+                                             : petri_registry_get_installation ();
+}
+
 char *
 petri_names_dup_fixed (const char *path)
 {
@@ -96,7 +103,6 @@ fix_properties (void)
   fix_class_path ();
   fix_path_property ("jdk.module.path", "/petri/module-path");
   fix_path_property ("jdk.boot.class.path.append", "/petri/boot-path");
-  petri_options_set_default ("java.home", PETRI_FIXED_INSTALLATION "/jdk");
   petri_options_set_default ("java.io.tmpdir", PETRI_FIXED_TEMPORARY);
   /* The default, a helper program, would not know the fixed names. */
   petri_options_set_default ("jdk.lang.Process.launchMechanism", "VFORK");

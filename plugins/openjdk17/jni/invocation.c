@@ -138,6 +138,8 @@ destroy_java_vm (JavaVM *vm)
   else if ((thread = petri_thread_attach (NULL)) == NULL)
     return JNI_ERR;
 
+  if (thread == main_thread)
+    note_main_returned (thread);
   thread->exception = PETRI_NULL;
   petri_java_threads_await_others (thread);
   if (thread->object != PETRI_NULL)

@@ -1,5 +1,5 @@
 /* The answers about features of HotSpot that Petri lacks: class-data sharing, shared performance
- * counters, vector intrinsics and the incubating foreign linker's shortcuts. */
+ * counters, vector intrinsics and the incubating foreign linker. */
 #include "natives/object.h"
 #include "openjdk17.h"
 
@@ -63,4 +63,15 @@ PETRI_NATIVE (get_max_lane_count)
 PETRI_NATIVES (vectors, "jdk/internal/vm/vector/VectorSupport",
                { "getMaxLaneCount", get_max_lane_count });
 
-PETRI_NATIVES (entry_point, "jdk/internal/invoke/NativeEntryPoint", { "vmStorageToVMReg", refuse });
+PETRI_NATIVE (refuse_foreign_call)
+{
+  return PETRI_THROW ("java/lang/UnsupportedOperationException",
+                      "Petri does not support the incubating CLinker; use JNI");
+}
+
+PETRI_NATIVES (downcalls, "jdk/internal/foreign/abi/ProgrammableInvoker",
+               { "registerNatives", refuse_foreign_call });
+PETRI_NATIVES (upcalls, "jdk/internal/foreign/abi/ProgrammableUpcallHandler",
+               { "registerNatives", refuse_foreign_call });
+PETRI_NATIVES (entry_point, "jdk/internal/invoke/NativeEntryPoint",
+               { "vmStorageToVMReg", refuse_foreign_call });

@@ -79,21 +79,34 @@ throw_wrong_element (PetriThread *thread, PetriClass *from, PetriClass *to)
       from_name, to_name);
 }
 
-/* The arrays differ in class, so they do not overlap. */
-static void
-copy_checking_elements (PetriThread *thread, const End *from, const End *to, gint32 count)
+/* Another thread may change the source meanwhile, so each element is read once, and checked and
+ * stored from there. The arrays differ in class, so they do not overlap. */
+static G_NO_INLINE void
+copy_checking_elements (PetriThread *thread, End from, End to, gint32 count)
 {
+  const PetriBarriers barriers = petri_heap.barriers;
+  PetriObject *source = petri_ref_get_object (from.array);
+  PetriObject *target = petri_ref_get_object (to.array);
+  PetriRef *source_slots = (PetriRef *) petri_object_get_elements (source) + from.index;
+  PetriRef *target_slots = (PetriRef *) petri_object_get_elements (target) + to.index;
+  PetriClassId accepted = to.klass->component->id;
+
   for (gint32 i = 0; i < count; i++)
     {
-      PetriRef element = petri_array_load (thread, from->array, from->index + i);
+      PetriRef element = petri_barriers_load (&barriers, &barriers.after_load, &thread->mutator,
+                                              source, source_slots + i);
+      PetriClassId id =
+          element != PETRI_NULL
+              ? petri_object_get_class_id (petri_barriers_get_object (&barriers, element))
+              : accepted;
 
-      if (element != PETRI_NULL
-          && !petri_class_is_subtype (petri_ref_get_class (element), to->klass->component))
+      if (id != accepted && !petri_class_is_subtype (petri_classes[id], to.klass->component))
         {
-          throw_wrong_element (thread, from->klass->component, to->klass->component);
+          throw_wrong_element (thread, from.klass->component, to.klass->component);
           return;
         }
-      petri_array_store (thread, to->array, to->index + i, element);
+      accepted = id;
+      petri_barriers_store (&barriers, &thread->mutator, target, target_slots + i, element);
     }
 }
 
@@ -117,7 +130,7 @@ PETRI_NATIVE (array_copy)
   else if (petri_class_is_subtype (from.klass, to.klass))
     petri_heap_copy_elements (thread, from.array, from.index, to.array, to.index, count);
   else
-    copy_checking_elements (thread, &from, &to, count);
+    copy_checking_elements (thread, from, to, count);
   return PETRI_VOID;
 }
 

@@ -140,7 +140,7 @@ PETRI_NATIVE (handle)
     return PETRI_LONG (HANDLER_IGNORE);
 
   sighandler_t former =
-      install (number, wanted == HANDLER_JAVA ? note_signal : GSIZE_TO_POINTER (wanted));
+      install (number, wanted == HANDLER_JAVA ? note_signal : (sighandler_t) wanted);
   return PETRI_LONG (former == note_signal ? HANDLER_JAVA : (gint64) former);
 }
 
