@@ -3,6 +3,7 @@
 #include "boot/class-path.h"
 #include "java-threads.h"
 #include "jni/binding.h"
+#include "loaders/loaders.h"
 #include "natives/class-loader.h"
 #include "natives/reference.h"
 #include "openjdk17.h"
@@ -27,6 +28,8 @@ static const PetriLoadingHooks loading_hooks = {
   .bind_native = petri_binding_bind,
   .forget_class = petri_parts_forget_class,
   .forget_loader = petri_parts_forget_loader,
+  .detach_error = petri_error_detach,
+  .repeat_error = petri_error_repeat,
 };
 
 static const PetriLibrary library = {
