@@ -107,10 +107,11 @@ class Expressions:
 
     def index(self, depth: int) -> str:
         counters = [variable.name for variable in self.variables if variable.is_counter]
-        if counters and self.chance(0.6):
-            counter = self.random.choice(counters)
-            if self.chance(4 * self.risk):
-                return f"{counter} + {self.random.randint(-1, 1)}"
+        if self.chance(0.7 if len(counters) > 1 else 0.1):
+            counter = self.random.choice(counters[1:] or counters)  # The first is the input.
+            if self.chance(4 * self.risk + (0.3 if len(counters) > 1 else 0)):
+                return self.random.choice(["@", "@ + 1", "@ - 1", "2 * @", "7 - @", "@ >> 1",
+                                           "@ + input / 170"]).replace("@", counter)
             return f"{counter} & {SHORTEST_ARRAY - 1}"
         if self.chance(self.risk):
             return f"{self.expression('int', depth)} % {SHORTEST_ARRAY + 2}"

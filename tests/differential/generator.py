@@ -103,12 +103,15 @@ class Statements(Expressions):
     def loop(self, depth: int) -> Lines:
         if self.repeats * 2 * SHORTEST_ARRAY > MOST_REPEATS:
             return self.assign(depth)
-        if self.chance(0.25):
-            return self.array_loop(depth)
+        if self.chance(0.4):
+            return self.array_loop(depth) if self.chance(0.5) else self.kernel()
         name, label, step = self.new_name("i"), self.new_name("loop"), self.random.randint(1, 3)
-        limit = self.random.choice([str(self.random.randint(1, 12)), "(input & 7)", "input % 11"])
+        limit = self.random.choice([str(self.random.randint(1, 8)), "(input & 3)", "input / 20"])
         head, tail = self.random.choice([
             (f"for (int {name} = 0; {name} < {limit}; {name}++) {{", "}"),
+            (f"for (int {name} = 1; {name} < {limit}; {name} += {step}) {{", "}"),
+            (f"for (int {name} = 1; {name} != {limit} + 1; {name}++) {{", "}"),
+            (f"for (int {name} = {limit}; {name} > 0; {name}--) {{", "}"),
             (f"for (int {name} = {limit}; {name} >= 0; {name} -= {step}) {{", "}"),
             (f"for (int {name} = -1; {name} <= {limit}; {name} += {step}) {{", "}"),
             (f"for (int {name} = 0x7fffffff - {limit}; {name} > 0; {name} += {step}) {{", "}"),
@@ -134,6 +137,30 @@ class Statements(Expressions):
                                          f"if ({name} > 0) mix({array}[{name} - 1]);",
                                          f"{array}[{name}] = {self.expression(kind[:-2], 2)};"])
             return [*lines, f"{label}: for ({head}) {{", *self.block(depth, 2), "  " + access, "}"]
+
+    def kernel(self) -> Lines:
+        """A longer loop with a short body, such as a compiler unrolls or vectorises."""
+        kind, name = self.random.choice(NUMBERS), self.new_name("i")
+        first, second, total = (self.new_name("v") for _ in range(3))
+        operator = self.random.choice("+-*" if kind in ("float", "double") else "+-*^&|")
+        source = f"{first}[{name} + {self.random.randint(-1, 2)}]"
+        self.cost += 200 * self.repeats
+        body = self.random.choice([
+            f"{total} {operator}= {source};",
+            f"{total} = ({kind}) ({total} * 31 + {source});",
+            f"{second}[{name}] {operator}= {source};",
+            f"{second}[{name}] = ({kind}) ({source} {operator} {total});",
+            f"if ({source} > {total}) {total} = {source};",
+            f"if ({source} == {total}) break; else {second}[{name}] = {total};"])
+        return [f"{kind}[] {first} = new {kind}[input % 67 + 3];",
+                f"{kind}[] {second} = input % 3 == 0 ? {first} : new {kind}[70 - input / 181 * 9];",
+                f"{kind} {total} = {self.expression(kind, 1)};",
+                f"for (int {name} = 0; {name} < {first}.length; {name}++)"
+                f" {first}[{name}] = ({kind}) ({name} * 0x3779b1 % 1009 - input);",
+                f"try {{ for (int {name} = 1; {name} < {first}.length - 2 + input / 190 * 2;"
+                f" {name} += {self.random.choice([1, 1, 1, 2, 3])}) {{ {body} }} }}"
+                " catch (IndexOutOfBoundsException e) { mix(e); }",
+                f"mix({total}); mix(Arrays.hashCode({second}));"]
 
     def enter_loop(self, counter: str, label: str) -> None:
         self.variables.append(Variable(counter, "int", is_counter=True))
