@@ -3,10 +3,30 @@
 
 #include <string.h>
 
+#define FIRST_SURVIVAL 0.25
+
 static gsize
 get_eden_rest (const PetriG1 *self)
 {
   return self->eden != NULL ? self->regions.region_size - petri_region_get_used (self->eden) : 0;
+}
+
+/* As the second half of eden fills, asks the system for the pages that the next pause will probably
+ * copy into. A program that never gets that far never pays for them. */
+static void
+prepare_for_copying (PetriG1 *self, guint eden_count)
+{
+  const PetriG1Policy *policy = &self->policy;
+  double progress = MAX (2.0 * eden_count - policy->eden_allowance, 0);
+  double survival = policy->survival.count > 0 ? policy->survival.mean : FIRST_SURVIVAL;
+  guint count = (guint) (progress * survival) + 2;
+  guint eden_rest = policy->eden_allowance - MIN (eden_count, policy->eden_allowance);
+
+  if (progress == 0)
+    return;
+  petri_regions_back (&self->regions, PETRI_REGION_OLD, 0, count);
+  petri_regions_back (&self->regions, PETRI_REGION_SURVIVOR, eden_rest,
+                      MIN (count, policy->survivor_allowance));
 }
 
 static PetriRange
@@ -20,7 +40,7 @@ take_range (PetriRangeSource *source, gsize minimum, gsize wanted)
   if (get_eden_rest (self) < minimum && self->eden_count < self->policy.eden_allowance)
     {
       self->eden = petri_regions_take (&self->regions, PETRI_REGION_EDEN);
-      self->eden_count++;
+      prepare_for_copying (self, ++self->eden_count);
     }
   if (get_eden_rest (self) >= minimum)
     {

@@ -153,17 +153,25 @@ scrub_one_region (PetriG1 *self)
     enter_phase (self, PETRI_CYCLE_AWAITING_CLEANUP);
 }
 
+void
+petri_g1_regroup (PetriG1 *self)
+{
+  enter_phase (self, petri_g1_choose_candidates (self) ? PETRI_CYCLE_REBUILDING : PETRI_CYCLE_IDLE);
+}
+
 static void
 clean_up (PetriG1 *self)
 {
-  PetriRegionFiller *promoted = &self->evacuation.promoted;
-
+  self->policy.old_live_bytes = 0;
   PETRI_FOREACH_REGION (region, &self->regions)
-    if (petri_region_is_old (region) && petri_region_get_live (region) == 0
-        && region != promoted->current)
-      petri_regions_free (&self->regions, region);
+    if (petri_region_is_old (region))
+      {
+        self->policy.old_live_bytes += petri_region_get_live (region);
+        if (petri_region_get_live (region) == 0 && region != self->evacuation.promoted.current)
+          petri_regions_free (&self->regions, region);
+      }
   self->plan.host->release_class_ids ();
-  enter_phase (self, petri_g1_choose_candidates (self) ? PETRI_CYCLE_REBUILDING : PETRI_CYCLE_IDLE);
+  petri_g1_regroup (self);
   petri_g1_plan_eden (self);
 }
 

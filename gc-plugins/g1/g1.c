@@ -58,6 +58,8 @@ collect_young (PetriG1 *self, PetriCollection *collection)
 
   petri_g1_learn (self, pause->start_time, young_bytes, old_live_bytes);
   petri_g1_resize (self, collection->needed, FALSE);
+  if (self->cycle.phase == PETRI_CYCLE_REGROUPING)
+    petri_g1_regroup (self);
   if (!petri_g1_wants_cycle (self))
     return;
   if (groups == 0)
@@ -71,9 +73,10 @@ collect_full (PetriG1 *self, PetriCollection *collection)
   if (collection->needed > 0)
     collection->pause->cause = "G1 Compaction Pause";
   petri_g1_abandon_cycle (self);
+  petri_mortality_forget_survivors (&self->policy.mortality);
   petri_g1_compact (self, collection->clear_soft);
   collection->pause->copied_bytes = self->compactor.moved_bytes;
-  self->policy.old_after_cycle = petri_g1_count_bytes (self, petri_region_is_old);
+  self->policy.old_live_bytes = petri_g1_count_bytes (self, petri_region_is_old);
   petri_g1_resize (self, collection->needed, TRUE);
 }
 

@@ -9,6 +9,7 @@
 #include <petri/toolkit/compactor.h>
 #include <petri/toolkit/copier.h>
 #include <petri/toolkit/plan.h>
+#include <petri/toolkit/tenuring.h>
 
 typedef struct PetriG1 PetriG1;
 
@@ -44,7 +45,8 @@ typedef enum
   PETRI_CYCLE_SCRUBBING,
   PETRI_CYCLE_AWAITING_CLEANUP,
   PETRI_CYCLE_REBUILDING,
-  PETRI_CYCLE_MIXED, /* the remembered sets are complete, and groups remain */
+  PETRI_CYCLE_MIXED,      /* the remembered sets are complete, and groups remain */
+  PETRI_CYCLE_REGROUPING, /* within the pause that takes the last group */
 } PetriCyclePhase;
 
 typedef struct
@@ -63,12 +65,13 @@ typedef struct
   PetriAverage old_cost;   /* nanoseconds for each live byte of old ones */
   PetriAverage survival;   /* the share of young bytes that is copied */
   PetriAverage promotion;  /* bytes in a pause */
+  PetriMortality mortality;
   gint64 last_pause_end;
   double pause_share; /* of recent time */
 
   guint eden_allowance; /* regions */
   guint survivor_allowance;
-  gsize old_after_cycle; /* bytes, when the last cycle had done all it could */
+  gsize old_live_bytes; /* as the last marking or compaction found */
 
   gsize group_live_bytes[PETRI_GROUP_COUNT];
   guint next_group;
@@ -121,6 +124,9 @@ void petri_g1_init_cycle (PetriG1 *self);
 void petri_g1_start_cycle (PetriG1 *self);
 void petri_g1_finish_scanning_survivors (PetriG1 *self);
 void petri_g1_abandon_cycle (PetriG1 *self);
+
+/* In a pause: chooses the next groups for mixed collections, or else ends the cycle. */
+void petri_g1_regroup (PetriG1 *self);
 
 gboolean petri_g1_has_concurrent_work (const PetriG1 *self);
 

@@ -2,8 +2,6 @@
  * the heap grows. The pause model is a cost for each byte, learnt from recent pauses. */
 #include "g1.h"
 
-#include <petri/toolkit/tenuring.h>
-
 #define DEFAULT_GOAL 200e6
 #define FIRST_YOUNG_COST 0.5
 #define FIRST_OLD_COST 1.5
@@ -16,6 +14,9 @@
 
 /* Copying leaves the last survivor region and the last old one partly empty. */
 #define SLACK_REGIONS 2.0
+
+/* In a heap this full, freeing old regions comes before the goal. */
+#define DESPERATE 0.88
 
 /* Copying out of a fuller region costs more than it frees. */
 #define FULLEST_CANDIDATE 0.65
@@ -129,7 +130,7 @@ gboolean
 petri_g1_wants_cycle (PetriG1 *self)
 {
   double capacity = (double) get_capacity_bytes (self);
-  double floor = (double) self->policy.old_after_cycle;
+  double floor = (double) self->policy.old_live_bytes;
   double threshold = MAX (LOWEST_OCCUPANCY * capacity, floor + REFILLED_SHARE * (capacity - floor));
   double pressing = CROWDED * capacity - PAUSES_PER_CYCLE * self->policy.promotion.mean;
   gsize old = petri_g1_count_bytes (self, petri_region_is_old);
@@ -155,40 +156,63 @@ compare_live_bytes (gconstpointer a, gconstpointer b)
   return (first > second) - (first < second);
 }
 
+/* The most live bytes for a group: what fits a pause beside eden, unless the heap cannot wait. */
+static gsize
+limit_group_size (const PetriG1 *self, gsize all_live_bytes)
+{
+  const PetriRegions *regions = &self->regions;
+  double share = (double) all_live_bytes / PETRI_GROUP_COUNT;
+  double affordable =
+      self->policy.goal * (1 - MIXED_EDEN_SHARE) / predict (&self->policy.old_cost, FIRST_OLD_COST);
+
+  return (gsize) (petri_regions_count_used (regions) - regions->counts[PETRI_REGION_EDEN]
+                          > DESPERATE * regions->count
+                      ? share
+                      : MIN (share, affordable));
+}
+
+static void
+form_groups (PetriG1 *self, GPtrArray *candidates, gsize group_size)
+{
+  PetriG1Policy *policy = &self->policy;
+  guint group = 0;
+
+  memset (policy->group_live_bytes, 0, sizeof policy->group_live_bytes);
+  g_ptr_array_sort (candidates, compare_live_bytes);
+  for (guint i = 0; i < candidates->len && group < PETRI_GROUP_COUNT; i++)
+    {
+      *petri_regions_get_interest (&self->regions, candidates->pdata[i]) =
+          (PetriInterest) (1 << group);
+      policy->group_live_bytes[group] += petri_region_get_live (candidates->pdata[i]);
+      policy->group_count = group + 1;
+      group += policy->group_live_bytes[group] > group_size;
+    }
+  policy->next_group = 0;
+  policy->has_lacked_room = FALSE;
+}
+
 gboolean
 petri_g1_choose_candidates (PetriG1 *self)
 {
   PetriRegions *regions = &self->regions;
-  PetriG1Policy *policy = &self->policy;
   g_autoptr (GPtrArray) candidates = g_ptr_array_new ();
   gsize garbage = 0;
+  gsize live = 0;
 
   PETRI_FOREACH_REGION (region, regions)
     if (region->role == PETRI_REGION_OLD && region != self->evacuation.promoted.current
+        && region->dead_bytes > 0
         && (double) petri_region_get_live (region)
                < FULLEST_CANDIDATE * (double) regions->region_size)
       {
         g_ptr_array_add (candidates, region);
         garbage += region->dead_bytes;
+        live += petri_region_get_live (region);
       }
-
-  policy->old_after_cycle = petri_g1_count_bytes (self, petri_region_is_old);
   if ((double) garbage < LEAST_WORTHWHILE_GARBAGE * (double) get_capacity_bytes (self))
     return FALSE;
-  policy->old_after_cycle -= garbage;
-  policy->group_count = MIN (candidates->len, PETRI_GROUP_COUNT);
-  policy->next_group = 0;
-  policy->has_lacked_room = FALSE;
-  memset (policy->group_live_bytes, 0, sizeof policy->group_live_bytes);
 
-  g_ptr_array_sort (candidates, compare_live_bytes);
-  for (guint i = 0; i < candidates->len; i++)
-    {
-      guint group = i * policy->group_count / candidates->len;
-
-      *petri_regions_get_interest (regions, candidates->pdata[i]) = (PetriInterest) (1 << group);
-      policy->group_live_bytes[group] += petri_region_get_live (candidates->pdata[i]);
-    }
+  form_groups (self, candidates, limit_group_size (self, live));
   petri_report_decision (self->plan.host, "prepare mixed collections", garbage,
                          "%u old regions are less than %.0f%% alive", candidates->len,
                          100 * FULLEST_CANDIDATE);
@@ -236,8 +260,9 @@ petri_g1_choose_groups (PetriG1 *self, gsize young_bytes, gsize *live_bytes)
       policy->has_lacked_room = TRUE;
       return groups;
     }
+  self->cycle.phase =
+      policy->next_group == policy->group_count ? PETRI_CYCLE_REGROUPING : PETRI_CYCLE_IDLE;
   drop_remaining_groups (self);
-  self->cycle.phase = PETRI_CYCLE_IDLE;
   return groups;
 }
 
@@ -268,6 +293,11 @@ petri_g1_learn (PetriG1 *self, gint64 start_time, gsize young_bytes, gsize old_l
       (policy->pause_share + time / (double) MAX (now - policy->last_pause_end, 1)) / 2;
   policy->last_pause_end = now;
   petri_review_tenuring (copier, policy->survivor_allowance * self->regions.region_size);
+
+  /* A mixed pause counts old objects among the ages too. */
+  if (old_live_bytes > 0)
+    petri_mortality_forget_survivors (&policy->mortality);
+  petri_adapt_tenuring (&policy->mortality, copier);
 }
 
 void

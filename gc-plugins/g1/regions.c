@@ -118,6 +118,28 @@ petri_regions_take (PetriRegions *self, PetriRegionRole role)
   return region;
 }
 
+void
+petri_regions_back (PetriRegions *self, PetriRegionRole role, guint skipped, guint count)
+{
+  for (guint i = 0; self->lowest_free + i <= self->highest_free && count > 0; i++)
+    {
+      PetriRegion *region =
+          &self->all[role == PETRI_REGION_OLD ? self->lowest_free + i : self->highest_free - i];
+
+      if (region->role != PETRI_REGION_FREE)
+        continue;
+      if (skipped > 0)
+        {
+          skipped--;
+          continue;
+        }
+      count--;
+      if (!region->is_touched && !region->is_backed)
+        madvise (region->start, self->region_size, MADV_POPULATE_WRITE);
+      region->is_backed = TRUE;
+    }
+}
+
 PetriRegion *
 petri_regions_find_run (PetriRegions *self, gsize size)
 {
@@ -167,5 +189,6 @@ petri_regions_uncommit (PetriRegions *self)
 {
   PETRI_FOREACH_REGION (region, self)
     if (region->role == PETRI_REGION_FREE && region->is_touched)
-      region->is_touched = madvise (region->start, self->region_size, MADV_DONTNEED) != 0;
+      region->is_touched = region->is_backed =
+          madvise (region->start, self->region_size, MADV_DONTNEED) != 0;
 }

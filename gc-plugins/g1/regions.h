@@ -21,6 +21,7 @@ typedef struct
   char *top;                    /* of its objects; past its own end for a humongous one */
   _Atomic PetriRegionRole role; /* threads take regions while the collector's looks through them */
   gboolean is_touched;          /* not known to be all zero */
+  gboolean is_backed;           /* its pages have been asked for ahead of their use */
   guint age;                    /* of a young humongous object */
   gsize dead_bytes;             /* as of the last marking */
 } PetriRegion;
@@ -59,6 +60,9 @@ gpointer petri_regions_new_table (const PetriRegions *self, gsize entry_size);
 PetriRegion *petri_regions_take (PetriRegions *self, PetriRegionRole role);
 PetriRegion *petri_regions_find_run (PetriRegions *self, gsize size);
 void petri_regions_take_run (PetriRegions *self, PetriRegion *first, gsize size);
+
+/* Has the system back the @count regions that would be taken for @role after the next @skipped. */
+void petri_regions_back (PetriRegions *self, PetriRegionRole role, guint skipped, guint count);
 
 void petri_regions_set_role (PetriRegions *self, PetriRegion *region, PetriRegionRole role);
 
