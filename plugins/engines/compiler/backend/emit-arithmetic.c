@@ -65,13 +65,40 @@ get_binary_mnemonic (const PetriNode *node)
     }
 }
 
-/* Some integer operations can leave both operands alone. */
+static ZydisMnemonic
+get_avx_mnemonic (const PetriNode *node)
+{
+  switch (node->op)
+    {
+    case PETRI_IR_ADD:
+      return SCALAR (VADD, node->type);
+    case PETRI_IR_SUB:
+      return SCALAR (VSUB, node->type);
+    case PETRI_IR_MUL:
+      return SCALAR (VMUL, node->type);
+    default:
+      return SCALAR (VDIV, node->type);
+    }
+}
+
+/* Some operations can leave both operands alone. */
 static gboolean
 emit_three_address (PetriEmitter *self, PetriX86Operand result, PetriX86Operand a,
                     PetriX86Operand b)
 {
   PetriIrOp op = get_node (self)->op;
 
+  if (x86_is_vector (a) && __builtin_cpu_supports ("avx"))
+    {
+      X86_EMIT (self->assembler, get_avx_mnemonic (get_node (self)), result, a, b);
+      return TRUE;
+    }
+  if (op == PETRI_IR_AND && b.kind == PETRI_X86_IMMEDIATE && a.kind != PETRI_X86_IMMEDIATE
+      && (b.value == G_MAXUINT8 || b.value == G_MAXUINT16))
+    {
+      EMIT (MOVZX, x86_resize (result, 4), x86_resize (a, b.value == G_MAXUINT8 ? 1 : 2));
+      return TRUE;
+    }
   if (op == PETRI_IR_MUL && b.kind == PETRI_X86_IMMEDIATE)
     {
       if (a.kind != PETRI_X86_REGISTER)
@@ -161,8 +188,21 @@ emit_shift (PetriEmitter *self)
     [PETRI_IR_USHR] = ZYDIS_MNEMONIC_SHR,
     [PETRI_IR_ROTATE_LEFT] = ZYDIS_MNEMONIC_ROL,
   };
+  static const ZydisMnemonic three_address[PETRI_IR_OP_COUNT] = {
+    [PETRI_IR_SHL] = ZYDIS_MNEMONIC_SHLX,
+    [PETRI_IR_SHR] = ZYDIS_MNEMONIC_SARX,
+    [PETRI_IR_USHR] = ZYDIS_MNEMONIC_SHRX,
+  };
+  PetriIrOp op = get_node (self)->op;
   PetriX86Operand count = second (self);
 
+  if (count.kind == PETRI_X86_REGISTER && first (self).kind != PETRI_X86_IMMEDIATE
+      && op != PETRI_IR_ROTATE_LEFT && __builtin_cpu_supports ("bmi2"))
+    {
+      PetriX86Operand result = petri_emitter_get_result (self);
+      return X86_EMIT (self->assembler, three_address[op], result, first (self),
+                       x86_resize (count, result.size));
+    }
   if (count.kind == PETRI_X86_IMMEDIATE)
     count.value &= petri_type_get_width (get_node (self)->type) * 8 - 1;
   else
@@ -170,7 +210,7 @@ emit_shift (PetriEmitter *self)
       petri_emit_move (self->assembler, SCRATCH32, count);
       count = x86_register (PETRI_SCRATCH, 1);
     }
-  X86_EMIT (self->assembler, mnemonics[get_node (self)->op], start_from_first (self), count);
+  X86_EMIT (self->assembler, mnemonics[op], start_from_first (self), count);
 }
 
 static void

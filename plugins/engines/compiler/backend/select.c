@@ -224,6 +224,25 @@ select_atomic (Selector *self, PetriInstruction *instruction)
 
 /* Arithmetic and conditions. */
 
+/* Masking a byte or a short that has just been loaded is loading it without its sign. */
+static gboolean
+fold_mask (Selector *self, PetriInstruction *instruction)
+{
+  const PetriNode *node = instruction->node;
+  PetriInstruction *load = find_private_producer (self, node->inputs[0]);
+
+  if (load == NULL || load->node->op != PETRI_IR_LOAD || !petri_node_is_constant (node->inputs[1]))
+    return FALSE;
+  if (load->access.type == PETRI_TYPE_BYTE && node->inputs[1]->bits == G_MAXUINT8)
+    load->access.type = PETRI_TYPE_BOOLEAN;
+  else if (load->access.type == PETRI_TYPE_SHORT && node->inputs[1]->bits == G_MAXUINT16)
+    load->access.type = PETRI_TYPE_CHAR;
+  else
+    return FALSE;
+  load->result = instruction->result;
+  return TRUE;
+}
+
 static void
 select_binary (Selector *self, PetriInstruction *instruction)
 {
@@ -468,6 +487,8 @@ add_instruction (Selector *self, const PetriNode *node, const PetriNode *null_ch
       instruction->null_check = null_check;
       instruction->state = null_check->state;
     }
+  if (node->op == PETRI_IR_AND && fold_mask (self, instruction))
+    return;
   constrain (self, instruction);
   append (self, instruction);
   if (petri_node_has (node, PETRI_TRAIT_SAFEPOINT))
