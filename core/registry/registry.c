@@ -163,11 +163,9 @@ report_missing (const char *const *search_path, const char *kind, const char *na
         g_strv_builder_add (builder, *each);
     }
   g_auto (GStrv) candidates = g_strv_builder_end (builder);
-  const char *nearest = petri_text_find_nearest (name, (const char *const *) candidates);
-  g_autofree char *hint =
-      nearest != NULL ? g_strdup_printf (" did you mean %s?", nearest) : g_strdup ("");
+  g_autofree char *hint = petri_text_suggest (name, (const char *const *) candidates);
   g_set_error (error, PETRI_CONFIG_ERROR, 0,
-               "there is no %s named %.200s;%s `petri plugins` lists them, and vm.plugin-path adds "
+               "there is no %s named %.200s%s `petri plugins` lists them, and vm.plugin-path adds "
                "folders of your own",
                kind != NULL ? kind : "plugin", name, hint);
 }

@@ -112,6 +112,13 @@ petri_text_find_nearest (const char *word, const char *const *candidates)
   return nearest;
 }
 
+char *
+petri_text_suggest (const char *word, const char *const *candidates)
+{
+  const char *nearest = petri_text_find_nearest (word, candidates);
+  return nearest != NULL ? g_strdup_printf ("; did you mean %s?", nearest) : g_strdup ("");
+}
+
 gboolean
 petri_config_fail (GError **error, const char *origin, const char *format, ...)
 {

@@ -46,6 +46,19 @@ class PlanTest(ExperimentCase):
                 self.assertRegex(self.conduct("--dry-run", status=2).stderr,
                                  rf"\Astudy/e.ini:{line}: .*{message}.*\n\Z")
 
+    def test_input_past_a_limit_is_refused_under_a_cap_on_memory_and_time(self):
+        for level in range(12):
+            self.write(f"{level}.ini", f"include = {level + 1}.ini\n" * 10)
+        self.write("12.ini", "")
+        self.write("huge.ini", "; padding\n" * 500_000)
+        self.write("vast.ini", "[vary]\n" + "".join(
+            f"{name} = 1..256\n" for name in ["vm.seed", "heap.workers", "vm.processors"]))
+        for file, message in [("0.ini", "at most 256 files"), ("huge.ini", "at most 4 MB"),
+                              ("/dev/zero", "at most 4 MB"), ("vast.ini", "at most 100000 runs")]:
+            result = self.command("prlimit", "--data=100000000", "--cpu=10", harness.PETRI,
+                                  "experiment", file, status=2)
+            self.assertIn(message, result.stderr)
+
     def test_shipped_experiments_are_valid(self):
         for file in harness.ROOT.glob("experiments/*.ini"):
             self.assertTrue(file.read_text().startswith("; "))

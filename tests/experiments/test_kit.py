@@ -1,6 +1,7 @@
 """petri new, petri check, and the installation that they work from."""
 
 import re
+import shutil
 
 import harness
 
@@ -47,6 +48,10 @@ class KitTest(harness.TestCase):
         self.command(petri, "experiment", "mine/compare.ini", "experiment.runs=1", "workload=lru")
         self.assertRegex(self.read("results/compare/runs.csv"), r"g1,1,ok(?s:.*)mine,1,ok")
         self.assertNotIn(str(harness.ROOT), self.read("results/compare/runs/1-1/command.txt"))
+        shutil.copytree(harness.ROOT / "gc-plugins/immix", self.folder / "immix")
+        self.write("immix/SConstruct", self.read("mine/SConstruct").replace("mine", "immix"))
+        self.command("scons", "-C", "immix")
+        self.command(petri, "check", "immix/immix.so", "--trial", "graphs")
         flags = self.command("pkg-config", "--cflags", "petri",
                              env={"PKG_CONFIG_PATH": str(home / "lib/pkgconfig")})
         self.assertIn("my\\ petri", flags.stdout)

@@ -55,6 +55,14 @@ class PublishingTest(ExperimentCase):
         self.assertRegex(self.verdict("paper.tar.gz", "--out", "again"), "^identical")
         self.assertEqual([row["status"] for row in self.rows("again")], ["ok", "oom"])
 
+    def test_real_programs_reproduce_from_the_jars_in_their_archive(self):
+        self.write("study/e.ini", "[experiment]\nruns = 1\n[vary]\nworkload = h2, xalan, javac\n"
+                   "program.arguments = small\n[heap]\nsize = 24m\n[vm]\ndeterministic = true")
+        self.conduct()
+        self.petri("pack", "study/out")
+        self.assertRegex(self.verdict("study/out.tar.gz", "--out", "again"), "^identical")
+        self.assertIn("published/inputs/", self.read("again/runs/1-1/command.txt"))
+
     def test_timed_runs_are_judged_by_their_ratios(self):
         self.define("[vary]\nheap.young = 1m, 2m", runs=2)
         self.conduct()

@@ -69,6 +69,13 @@ class LauncherTest(harness.TestCase):
             self.assertRegex(self.java(f"-XX:Config={file}", "Show", status=1).stderr,
                              rf"\A{message}.*\n\Z")
 
+    def test_a_c_program_can_host_the_vm(self):
+        include = harness.SYSTEM_JDK / "include"
+        self.command("gcc", "-I", include, "-I", include / "linux", "-o", "host",
+                     Path(__file__).with_name("host.c"))
+        result = self.command("./host", harness.BUILD / "jdk/lib/server/libjvm.so")
+        self.assertEqual(result.stdout, "bad option -6, created 0, again -5, count 1, answer 42\n")
+
     def test_a_contradiction_is_a_bad_config(self):
         result = self.petri("run", "app/app.ini", "heap.size=8m", "heap.young=64m", status=2)
         self.assertRegex(result.stderr, r"64m.*8m")

@@ -97,6 +97,9 @@ const char *petri_text_find_unquoted (const char *text, const char *characters);
 /* The one of @candidates, which end with NULL, that is spelt most like @word; NULL if none. */
 const char *petri_text_find_nearest (const char *word, const char *const *candidates);
 
+/* "; did you mean NEAREST?", or nothing if there are no candidates. */
+char *petri_text_suggest (const char *word, const char *const *candidates);
+
 /* Sets @error to "ORIGIN: message", and returns FALSE. */
 gboolean petri_config_fail (GError **error, const char *origin, const char *format, ...)
     G_GNUC_PRINTF (3, 4);

@@ -23,15 +23,6 @@ typedef struct
   char *trial;
 } Check;
 
-G_GNUC_PRINTF (2, 3) static void add (GStrvBuilder *command, const char *format, ...)
-{
-  va_list arguments;
-  va_start (arguments, format);
-  g_autofree char *word = g_strdup_vprintf (format, arguments);
-  va_end (arguments);
-  g_strv_builder_add (command, word);
-}
-
 static gboolean
 manages_memory (const PetriPlugin *plugin)
 {
@@ -44,10 +35,10 @@ check_on_mock_heap (const Check *self, GError **error)
   g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
   int status;
 
-  add (builder, "%s/lib/petri/check-heap", petri_registry_get_installation ());
-  add (builder, "--seed=%d", self->seed);
+  petri_launch_add (builder, "%s/lib/petri/check-heap", petri_registry_get_installation ());
+  petri_launch_add (builder, "--seed=%d", self->seed);
   if (self->trial != NULL)
-    add (builder, "--trial=%s", self->trial);
+    petri_launch_add (builder, "--trial=%s", self->trial);
   g_strv_builder_add (builder, self->path);
   g_strv_builder_addv (builder, (const char **) self->settings);
 
@@ -63,8 +54,8 @@ start_observer (const Check *self, GStrvBuilder *command)
   for (const PetriSetting *setting = self->plugin->settings;
        setting != NULL && setting->name != NULL; setting++)
     if (setting->type == PETRI_SETTING_PATH || setting->default_value != NULL)
-      add (command, "-XX:%s=%s", setting->name,
-           setting->default_value != NULL ? setting->default_value : "output.txt");
+      petri_launch_add (command, "-XX:%s=%s", setting->name,
+                        setting->default_value != NULL ? setting->default_value : "output.txt");
 }
 
 static void
@@ -72,16 +63,17 @@ choose_plugin (const Check *self, GStrvBuilder *command, const char *jar)
 {
   g_autofree char *folder = g_path_get_dirname (self->path);
 
-  add (command, "-XX:vm.plugin-path=%s", folder);
+  petri_launch_add (command, "-XX:vm.plugin-path=%s", folder);
   if (manages_memory (self->plugin))
-    add (command, "-XX:heap.%s=%s", petri_plugin_kind_get_name (self->plugin->kind), self->name);
+    petri_launch_add (command, "-XX:heap.%s=%s", petri_plugin_kind_get_name (self->plugin->kind),
+                      self->name);
   else if (self->plugin->kind == PETRI_PLUGIN_OBSERVER)
     start_observer (self, command);
   else
     {
-      add (command, "-XX:loader.checked.policy=%s", self->name);
-      add (command, "-XX:loader.checked.path=%s", jar);
-      add (command, "-XX:program.loader=checked");
+      petri_launch_add (command, "-XX:loader.checked.policy=%s", self->name);
+      petri_launch_add (command, "-XX:loader.checked.path=%s", jar);
+      petri_launch_add (command, "-XX:program.loader=checked");
     }
 }
 
@@ -93,14 +85,14 @@ build_command (const Check *self, const char *java, const char *engine, const ch
 
   g_strv_builder_add_many (command, java, "-Xmx512m", "-XX:heap.verify=true", "-XX:heap.stress=2m",
                            NULL);
-  add (command, "-XX:vm.engine=%s", engine);
+  petri_launch_add (command, "-XX:vm.engine=%s", engine);
   choose_plugin (self, command, jar);
   for (char **setting = self->settings; *setting != NULL; setting++)
-    add (command, "-XX:%s", *setting);
+    petri_launch_add (command, "-XX:%s", *setting);
   if (self->plugin->kind != PETRI_PLUGIN_LOADER)
     g_strv_builder_add_many (command, "-cp", jar, NULL);
   g_strv_builder_add (command, program);
-  add (command, "%d", self->seed);
+  petri_launch_add (command, "%d", self->seed);
   return g_strv_builder_end (command);
 }
 

@@ -98,7 +98,7 @@ conduct (const char *file, char **assignments, const Options *options, GError **
   if (session != NULL && petri_session_complete (session, options->uses_slurm, error)
       && petri_report (folder, options->wants_json ? PETRI_PRINT_JSON : PETRI_PRINT_TABLE, error))
     check_statuses (session, error);
-  else if (g_str_equal ((*error)->message, "interrupted"))
+  else if (g_error_matches (*error, G_FILE_ERROR, G_FILE_ERROR_INTR))
     fprintf (stderr, "The finished runs are saved, and the same command resumes.\n");
 }
 

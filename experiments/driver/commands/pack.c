@@ -12,6 +12,10 @@
 #define SOURCE_DEPTH 3
 #define SOURCE_PATTERN "(\\.([chS]|ini|md)|SConstruct|SConscript|Makefile)$"
 
+/* All but the lock and inputs/, which are written anew, and what names this machine's folders. */
+#define RESULT_PATTERN \
+  "^(?!lock\\.ini$|slurm/|inputs/|.*\\.partial$|runs/[^/]*/" PETRI_COMMAND_FILE "$)"
+
 typedef struct
 {
   const char *folder;
@@ -47,7 +51,7 @@ name_in_archive (const Packer *self, const char *path)
   return g_build_filename ("inputs", path + strlen (self->ancestor), NULL);
 }
 
-/* A folder of inputs, such as the plugin path, moves with them.  */
+/* A folder of inputs, such as the plugin path, moves with them. */
 static char *
 move_into_archive (const char *path, gboolean is_vm, gpointer data)
 {
@@ -120,10 +124,7 @@ add_everything (Packer *self, PetriConfig *lock, GError **error)
   g_autoptr (GPtrArray) results = petri_folder_list (self->folder, G_MAXUINT, FALSE);
 
   if (!petri_archive_add (self->archive, PETRI_LOCK_FILE, contents, error)
-      || !add_folder (self, "", self->folder, results,
-                      "^(?!lock\\.ini$|slurm/|inputs/|.*\\.partial$|runs/[^/]*/" PETRI_COMMAND_FILE
-                      "$)",
-                      error))
+      || !add_folder (self, "", self->folder, results, RESULT_PATTERN, error))
     return FALSE;
   for (guint i = 0; i < self->inputs->len; i++)
     if (!add_input (self, self->inputs->pdata[i], error))
@@ -135,21 +136,21 @@ static void
 pack (const char *folder, const char *path, GError **error)
 {
   g_autoptr (PetriConfig) lock = petri_lock_read (folder, NULL, error);
-  g_autoptr (PetriExperiment) experiment =
-      lock != NULL ? petri_lock_get_experiment (lock, folder, error) : NULL;
-  g_autoptr (GPtrArray) inputs =
-      experiment != NULL
-              && petri_lock_verify (lock, experiment, folder, PETRI_LOCK_PROGRAM, NULL, error)
-          ? petri_experiment_list_inputs (experiment, error)
-          : NULL;
-  g_autoptr (PetriArchive) archive =
-      inputs != NULL ? petri_archive_new (path, strrchr (folder, '/') + 1, error) : NULL;
-  if (archive == NULL)
+  if (lock == NULL)
+    return;
+  g_autoptr (PetriExperiment) experiment = petri_lock_get_experiment (lock, folder, error);
+  if (experiment == NULL
+      || !petri_lock_verify (lock, experiment, folder, PETRI_LOCK_PROGRAM, NULL, error))
+    return;
+  g_autoptr (GPtrArray) inputs = petri_experiment_list_inputs (experiment, error);
+  if (inputs == NULL)
     return;
 
+  g_autoptr (PetriArchive) archive = petri_archive_new (path, strrchr (folder, '/') + 1, error);
   g_autofree char *ancestor = find_ancestor (inputs);
   g_autoptr (GHashTable) added = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  if (add_everything (&(Packer){ folder, inputs, ancestor, archive, added }, lock, error))
+  Packer packer = { folder, inputs, ancestor, archive, added };
+  if (archive != NULL && add_everything (&packer, lock, error))
     puts (path);
 }
 

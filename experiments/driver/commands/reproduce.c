@@ -72,9 +72,12 @@ load (const char *folder, const Options *options, GPtrArray **vm_differences, GE
   if (experiment != NULL
       && petri_lock_verify (lock, experiment, folder, PETRI_LOCK_PROGRAM, vm_differences, error))
     return g_steal_pointer (&experiment);
-  if (strstr ((*error)->message, "does not exist") != NULL
-      || strstr ((*error)->message, "there is no") != NULL)
-    fprintf (stderr, "If something has moved, say where with --map OLD=NEW.\n");
+  if (lock != NULL)
+    {
+      g_autoptr (GError) cause = g_steal_pointer (error);
+      g_set_error (error, cause->domain, cause->code,
+                   "%s\nIf it has moved, say where with --map OLD=NEW.", cause->message);
+    }
   return NULL;
 }
 

@@ -36,14 +36,11 @@ run (const char *file, char **assignments, char **arguments, GError **error)
     return;
 
   g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
-  g_autofree char *config_option = g_strconcat ("-XX:Config=", file, NULL);
-  g_strv_builder_add_many (builder, java, PETRI_RUN_OPTION, config_option, NULL);
+  g_strv_builder_add_many (builder, java, PETRI_RUN_OPTION, NULL);
+  petri_launch_add (builder, "-XX:Config=%s", file);
   petri_launch_add_options (builder, config);
   for (char **assignment = assignments; *assignment != NULL; assignment++)
-    {
-      g_autofree char *option = g_strconcat ("-XX:", *assignment, NULL);
-      g_strv_builder_add (builder, option);
-    }
+    petri_launch_add (builder, "-XX:%s", *assignment);
   /* Some options are for the JDK's launcher, so all were spelt out above, and the VM skips them. */
   g_strv_builder_add (builder, "-XX:program.options=");
   petri_launch_add_program (builder, config);

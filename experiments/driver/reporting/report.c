@@ -51,10 +51,9 @@ petri_experiment_check_report (const PetriExperiment *experiment, GError **error
     return TRUE;
 
   g_auto (GStrv) labels = g_strv_builder_end (builder);
-  const char *nearest = petri_text_find_nearest (baseline->text, (const char *const *) labels);
-  return petri_config_fail (
-      error, baseline->origin, "the baseline %s is not a value in [vary]%s%s%s", baseline->text,
-      nearest ? "; did you mean " : "", nearest ? nearest : "", nearest ? "?" : "");
+  g_autofree char *hint = petri_text_suggest (baseline->text, (const char *const *) labels);
+  return petri_config_fail (error, baseline->origin, "the baseline %s is not a value in [vary]%s",
+                            baseline->text, hint);
 }
 
 /* The folder is emptied first, so gnuplot runs only the scripts that were just written. */

@@ -185,6 +185,21 @@ apply_varied (Builder *self, const GPtrArray *entries)
     }
 }
 
+static void
+add_libraries (PetriCell *cell)
+{
+  const char *libraries = petri_cell_get (cell, "libraries")->text;
+  const char *own = petri_config_get (cell->config, "program.class-path")->text;
+  const PetriConfigEntry *entry = petri_config_find (cell->config, "program.class-path");
+  if (libraries == NULL)
+    return;
+
+  g_autofree char *both = g_strjoin (":", own != NULL ? own : "", libraries, NULL);
+  g_autofree char *quoted = petri_text_quote (both);
+  petri_config_set (cell->config, "program.class-path", quoted,
+                    entry != NULL ? entry->origin : "default", NULL);
+}
+
 /* The bundled workloads take a size and a number of iterations, and print a checksum. */
 static void
 complete_bundled (PetriCell *cell)
@@ -221,6 +236,7 @@ build (Builder *self, GError **error)
   apply_varied (self, entries);
   if (!petri_config_check (cell->config, error))
     return NULL;
+  add_libraries (cell);
   complete_bundled (cell);
   return g_steal_pointer (&cell);
 }

@@ -30,6 +30,7 @@ static const PetriSetting settings[] = {
   { "workload.*.loader", PETRI_SETTING_TEXT, NULL, "As in [program]" },
   { "workload.*.context-loader", PETRI_SETTING_TEXT, NULL, "As in [program]" },
   { "workload.*.max-direct-memory", PETRI_SETTING_SIZE, NULL, "As in [program]" },
+  { "workload.*.libraries", PETRI_SETTING_PATH_LIST, NULL, "Jars that follow the class path" },
   { "workload.*.expect", PETRI_SETTING_TEXT, NULL,
     "Text that the program must print, on either stream" },
   { "workload.*.checksums", PETRI_SETTING_WORDS, NULL,
@@ -52,106 +53,6 @@ void
 petri_experiment_declare_settings (void)
 {
   petri_settings_declare (settings, NULL);
-}
-
-const char *
-petri_name_after (const char *name, const char *section)
-{
-  gsize length = strlen (section);
-  return g_ascii_strncasecmp (name, section, length) == 0 && name[length] == '.' ? name + length + 1
-                                                                                 : NULL;
-}
-
-/* A setup's name may hold dots, so the setting starts at the last section that has a name too. */
-const char *
-petri_name_get_subject (const char *name)
-{
-  const char *rest = petri_name_after (name, "vary");
-  if (rest != NULL)
-    return rest;
-  rest = petri_name_after (name, "setup");
-  if (rest == NULL)
-    return name;
-
-  const char *subject = rest + strlen (rest);
-  guint dots = 0;
-  for (const char *at = subject; at > rest && !g_str_has_suffix (name, "."); at--)
-    if (at[-1] == '.'
-        && (++dots <= 2 || petri_name_after (at, "loader") != NULL
-            || petri_name_after (at, "workload") != NULL))
-      subject = at;
-  return subject;
-}
-
-double
-petri_parse_multiple (const char *text)
-{
-  g_autofree char *bare = petri_text_unquote (text);
-  char *end;
-  double multiple = g_ascii_strtod (bare, &end);
-  end += strspn (end, " ");
-  gboolean is_multiple = g_ascii_strcasecmp (end, "x") == 0 || g_str_equal (end, "×");
-  return is_multiple && multiple > 0 && multiple < 1e6 ? multiple : 0;
-}
-
-gboolean
-petri_is_plain_quantity (const char *text)
-{
-  return g_ascii_isdigit (*text)
-         && g_regex_match_simple ("^[0-9.]+([kmg]|m?s)$", text, G_REGEX_CASELESS | G_REGEX_RAW, 0);
-}
-
-static gboolean
-add_range (GStrvBuilder *values, const char *text)
-{
-  g_auto (GStrv) ends = g_strsplit (text, "..", 2);
-  gint64 first, last;
-
-  if (g_strv_length (ends) != 2
-      || !g_ascii_string_to_signed (ends[0], 10, 0, G_MAXINT, &first, NULL)
-      || !g_ascii_string_to_signed (ends[1], 10, first, first + PETRI_MAX_RUNS, &last, NULL))
-    return FALSE;
-  for (; first <= last; first++)
-    {
-      g_autofree char *number = g_strdup_printf ("%" G_GINT64_FORMAT, first);
-      g_strv_builder_add (values, number);
-    }
-  return TRUE;
-}
-
-char **
-petri_axis_split (const char *text)
-{
-  g_autoptr (GStrvBuilder) values = g_strv_builder_new ();
-  gboolean has_range = FALSE; /* one to a line bounds the work */
-
-  while (*text != '\0')
-    {
-      const char *end = petri_text_find_unquoted (text, ",");
-      g_autofree char *value = g_strstrip (g_strndup (text, end - text));
-      if (!has_range && add_range (values, value))
-        has_range = TRUE;
-      else if (*value != '\0')
-        g_strv_builder_add (values, value);
-      text = end + (*end != '\0');
-    }
-  return g_strv_builder_end (values);
-}
-
-static gint
-compare_sequences (gconstpointer one, gconstpointer other)
-{
-  return (gint) (*(PetriConfigEntry *const *) one)->sequence
-         - (gint) (*(PetriConfigEntry *const *) other)->sequence;
-}
-
-GPtrArray *
-petri_config_sort_entries (const PetriConfig *config)
-{
-  GPtrArray *entries = g_ptr_array_new ();
-  g_ptr_array_extend (entries, (GPtrArray *) petri_config_get_entries (config), NULL, NULL);
-  g_ptr_array_sort (entries, compare_sequences);
-  return entries;
 }
 
 static void
@@ -196,9 +97,8 @@ label_section (const PetriExperiment *self, const PetriAxis *axis, const char *t
   for (char **name = names; *name != NULL; name++)
     if (g_ascii_strcasecmp (*name, text) == 0)
       return g_strdup (*name);
-  const char *nearest = petri_text_find_nearest (text, (const char *const *) names);
-  petri_config_fail (error, axis->entry->origin, "there is no [%s %s]%s%s%s", axis->name, text,
-                     nearest ? "; did you mean " : "", nearest ? nearest : "", nearest ? "?" : "");
+  g_autofree char *hint = petri_text_suggest (text, (const char *const *) names);
+  petri_config_fail (error, axis->entry->origin, "there is no [%s %s]%s", axis->name, text, hint);
   return NULL;
 }
 
@@ -427,6 +327,18 @@ name_program (const PetriCell *cell, GHashTable *names, GHashTable *counts)
   return g_strdup (g_hash_table_lookup (names, program));
 }
 
+/* With a bundled workload's jars named in the lock, they can be packed and moved like any other. */
+static void
+adopt_libraries (PetriExperiment *self, const PetriCell *cell)
+{
+  g_autofree char *name = g_strconcat ("workload.", cell->workload, ".libraries", NULL);
+  const PetriConfigEntry *bundled = petri_config_find (self->bundled, name);
+
+  if (bundled != NULL && petri_config_find (cell->config, name) != NULL
+      && petri_config_find (self->config, name) == NULL)
+    petri_config_set (self->config, name, bundled->text, bundled->origin, bundled->folder);
+}
+
 static gboolean
 check_cells (PetriExperiment *self, GError **error)
 {
@@ -439,6 +351,7 @@ check_cells (PetriExperiment *self, GError **error)
       g_autoptr (PetriCell) cell = petri_cell_new (self, i, error);
       if (cell == NULL || !check_cell (self, cell, error))
         return FALSE;
+      adopt_libraries (self, cell);
       if (cell->needs_min_heap)
         self->min_heap_names->pdata[i] = name_program (cell, names, counts);
     }

@@ -1,9 +1,7 @@
 /* An experiment: a config, and the combinations that its [vary] section spans. */
 #pragma once
 
-#include <petri/config.h>
-
-#define PETRI_MAX_RUNS 100000
+#include "syntax.h"
 
 /* One line of [vary]. */
 typedef struct
@@ -66,21 +64,3 @@ const PetriSettingValue *petri_cell_get (const PetriCell *self, const char *key)
 
 /* The other VM that the cell runs on, or NULL for this Petri. */
 char *petri_cell_find_java (const PetriCell *self);
-
-/* What follows "SECTION." in @name, or NULL. */
-const char *petri_name_after (const char *name, const char *section);
-
-/* The setting that an entry is about: @name without "vary." or "setup.NAME.". */
-const char *petri_name_get_subject (const char *name);
-
-/* The values in a line of [vary], still quoted, with ranges such as 1..5 written out. */
-char **petri_axis_split (const char *text);
-
-/* Whether @text is like "1024m" or "60s", which tables show as typed, not as 1g or 1min. */
-gboolean petri_is_plain_quantity (const char *text);
-
-/* Reads a multiple such as "1.5x"; 0 for any other text. */
-double petri_parse_multiple (const char *text);
-
-/* The entries of @config in the order in which they were given. */
-GPtrArray *petri_config_sort_entries (const PetriConfig *config);

@@ -33,7 +33,8 @@ add_manifest_class_path (Listing *self, const char *jar, const char *origin)
     {
       g_autofree char *name = g_uri_unescape_string (*address, NULL);
       g_autofree char *path = name != NULL ? g_canonicalize_filename (name, folder) : NULL;
-      if (path != NULL && g_file_test (path, G_FILE_TEST_IS_REGULAR))
+      /* An absolute address could not follow the jar into an archive. */
+      if (path != NULL && !g_path_is_absolute (name) && g_file_test (path, G_FILE_TEST_IS_REGULAR))
         add_input (self, path, origin, FALSE);
     }
 }

@@ -105,3 +105,13 @@ petri_launch_format (char **command)
     }
   return g_string_free (line, FALSE);
 }
+
+void
+petri_launch_add (GStrvBuilder *command, const char *format, ...)
+{
+  va_list arguments;
+  va_start (arguments, format);
+  g_autofree char *word = g_strdup_vprintf (format, arguments);
+  va_end (arguments);
+  g_strv_builder_add (command, word);
+}

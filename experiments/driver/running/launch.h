@@ -16,3 +16,5 @@ void petri_launch_add_program (GStrvBuilder *command, PetriConfig *config);
 
 /* A line that a shell reads as @command. */
 char *petri_launch_format (char **command);
+
+void petri_launch_add (GStrvBuilder *command, const char *format, ...) G_GNUC_PRINTF (2, 3);

@@ -56,7 +56,10 @@ wait_for_event (int other, gint64 microseconds, GError **error)
     continue;
   while (read (signals, &received, sizeof received) > 0)
     if (received.ssi_signo != SIGCHLD)
-      return petri_fail (error, "interrupted");
+      {
+        g_set_error_literal (error, G_FILE_ERROR, G_FILE_ERROR_INTR, "interrupted");
+        return FALSE;
+      }
   return TRUE;
 }
 

@@ -38,7 +38,8 @@ typedef struct
   gsize warm_log_offset;
 } PetriProcessOutcome;
 
-/* From now on SIGINT, SIGTERM and SIGHUP make the functions below fail, and do not end petri. */
+/* From now on SIGINT, SIGTERM and SIGHUP make the functions below fail with G_FILE_ERROR_INTR, and
+ * do not end petri. */
 void petri_process_catch_signals (void);
 
 /* Runs a process to its end. It and its children do not outlive the call. */

@@ -73,13 +73,6 @@ write_config (const PetriCell *cell, const char *folder, GError **error)
   return petri_file_write (folder, "config.ini", text->str, error);
 }
 
-static void
-add_taken (GStrvBuilder *command, char *argument)
-{
-  g_strv_builder_add (command, argument);
-  g_free (argument);
-}
-
 static const PetriSetting *
 find_vm_setting (const PetriCell *cell, const PetriConfigEntry *entry)
 {
@@ -93,7 +86,7 @@ add_petri_options (GStrvBuilder *command, const PetriCell *cell, const char *fol
 {
   g_autoptr (GPtrArray) entries = petri_config_sort_entries (cell->config);
 
-  add_taken (command, g_strconcat ("-XX:Config=", folder, "/config.ini", NULL));
+  petri_launch_add (command, "-XX:Config=%s/config.ini", folder);
   petri_launch_add_options (command, cell->config);
   g_strv_builder_add (command, "-XX:program.options=");
 
@@ -106,7 +99,7 @@ add_petri_options (GStrvBuilder *command, const PetriCell *cell, const char *fol
       if (entry->sequence > cell->first_varied && setting != NULL
           && setting->type != PETRI_SETTING_PATH && setting->type != PETRI_SETTING_PATH_LIST
           && petri_name_after (entry->name, "program") == NULL)
-        add_taken (command, g_strconcat ("-XX:", entry->name, "=", entry->text, NULL));
+        petri_launch_add (command, "-XX:%s=%s", entry->name, entry->text);
     }
 }
 
@@ -154,10 +147,10 @@ add_translation (GStrvBuilder *command, const PetriCell *cell, const PetriSettin
                  const char *name)
 {
   const PetriSettingValue *value = petri_config_get (cell->config, name);
-  char *option = petri_hotspot_options_spell (setting->name, value);
+  g_autofree char *option = petri_hotspot_options_spell (setting->name, value);
 
   if (option != NULL)
-    add_taken (command, option);
+    g_strv_builder_add (command, option);
   else if (!is_default (setting, value))
     return g_strdup_printf ("HotSpot has no option for %s = %s", name, value->text);
   return NULL;
@@ -194,10 +187,9 @@ add_hotspot_options (GStrvBuilder *command, const PetriCell *cell, const PetriOt
   char *problem = NULL;
 
   g_strv_builder_add (command, "-XX:+UnlockExperimentalVMOptions");
-  add_taken (command, g_strdup_printf (vm->is_before_9
-                                           ? "-Xloggc:%s"
-                                           : "-Xlog:gc:file=\"%s\":uptime,level,tags:filecount=0",
-                                       log));
+  petri_launch_add (
+      command,
+      vm->is_before_9 ? "-Xloggc:%s" : "-Xlog:gc:file=\"%s\":uptime,level,tags:filecount=0", log);
   if (!chooses_collector)
     problem = add_translation (command, cell,
                                petri_config_find_setting (cell->config, "heap.collector", "", NULL),
