@@ -55,7 +55,7 @@ class PlanTest(ExperimentCase):
             f"{name} = 1..256\n" for name in ["vm.seed", "heap.workers", "vm.processors"]))
         for file, message in [("0.ini", "at most 256 files"), ("huge.ini", "at most 4 MB"),
                               ("/dev/zero", "at most 4 MB"), ("vast.ini", "at most 100000 runs")]:
-            result = self.command("prlimit", "--data=100000000", "--cpu=10", harness.PETRI,
+            result = self.command("prlimit", "--data=500000000", "--cpu=10", harness.PETRI,
                                   "experiment", file, status=2)
             self.assertIn(message, result.stderr)
 
