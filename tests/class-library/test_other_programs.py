@@ -64,8 +64,7 @@ class OtherProgramsTest(harness.TestCase):
             <build><directory>out</directory></build>
             <properties><maven.compiler.release>17</maven.compiler.release></properties>
             </project>""")
-        shutil.copytree("/usr/share/maven-repo", self.folder / "repository",
-                        ignore_dangling_symlinks=True)
+        self.command("cp", "--recursive", "--symbolic-link", "/usr/share/maven-repo", "repository")
         plugin = "org/apache/maven/plugins/maven-compiler-plugin"
         version = max(path.name for path in (self.folder / "repository" / plugin).glob("3.[0-9]*"))
         self.check("compareTo",
