@@ -71,10 +71,39 @@ typedef struct PetriLocalFrame
   gboolean is_pushed; /* by PushLocalFrame (), and so allocated */
 } PetriLocalFrame;
 
-/* The VM calls native code within a frame, and while the thread is safe. Closing a frame drops its
- * references. No safepoint. */
-void petri_jni_open_frame (PetriThread *thread, PetriLocalFrame *frame, PetriMethod *method);
-void petri_jni_close_frame (PetriThread *thread, PetriLocalFrame *frame);
+/* A thread's JNIEnv is the address of this. */
+typedef struct
+{
+  JNIEnv functions;
+  PetriLocalFrame *frame; /* the newest */
+} PetriJniState;
+
+extern __thread PetriJniState petri_jni_state;
+
+/* The VM calls native code within a frame, and while the thread is safe. No safepoint. */
+static inline void
+petri_jni_open_frame (PetriThread *thread, PetriLocalFrame *frame, PetriMethod *method)
+{
+  *frame = (PetriLocalFrame){ petri_jni_state.frame, method, thread->handle_top };
+  petri_jni_state.frame = frame;
+}
+
+/* Drops the newest frame and its references. */
+void petri_jni_pop_frame (PetriThread *thread);
+
+/* Also drops any frames that native code has left above it. */
+static inline void
+petri_jni_close_frame (PetriThread *thread, PetriLocalFrame *frame)
+{
+  while (G_UNLIKELY (petri_jni_state.frame != frame))
+    petri_jni_pop_frame (thread);
+  thread->handle_top = frame->floor;
+  petri_jni_state.frame = frame->parent;
+}
 
 /* @thread is the caller. */
-JNIEnv *petri_jni_get_env (PetriThread *thread);
+static inline JNIEnv *
+petri_jni_get_env (PetriThread *thread)
+{
+  return &petri_jni_state.functions;
+}

@@ -7,18 +7,11 @@
 #include <petri/events.h>
 
 static PetriJniTable jni_table;
-static __thread JNIEnv thread_env;
+__thread PetriJniState petri_jni_state = { &jni_table };
 static JavaVM java_vm;
 
 static PetriThread *main_thread;
 static int main_status;
-
-JNIEnv *
-petri_jni_get_env (PetriThread *thread)
-{
-  thread_env = &jni_table;
-  return &thread_env;
-}
 
 PETRI_EXPORT jboolean
 JVM_IsSupportedJNIVersion (jint version)

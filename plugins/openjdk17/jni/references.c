@@ -1,33 +1,15 @@
 /* JNI's local, global and weak references. Local ones are handles. */
 #include "jni/functions.h"
 
-static __thread PetriLocalFrame *current_frame;
-
 void
-petri_jni_open_frame (PetriThread *thread, PetriLocalFrame *frame, PetriMethod *method)
+petri_jni_pop_frame (PetriThread *thread)
 {
-  *frame = (PetriLocalFrame){ current_frame, method, thread->handle_top };
-  current_frame = frame;
-}
-
-static void
-pop_frame (PetriThread *thread)
-{
-  PetriLocalFrame *frame = current_frame;
+  PetriLocalFrame *frame = petri_jni_state.frame;
 
   thread->handle_top = frame->floor;
-  current_frame = frame->parent;
+  petri_jni_state.frame = frame->parent;
   if (frame->is_pushed)
     g_free (frame);
-}
-
-void
-petri_jni_close_frame (PetriThread *thread, PetriLocalFrame *frame)
-{
-  while (G_UNLIKELY (current_frame != frame))
-    pop_frame (thread);
-  thread->handle_top = frame->floor;
-  current_frame = frame->parent;
 }
 
 static void
@@ -48,20 +30,20 @@ petri_jni_attach_frames (PetriThread *thread)
 void
 petri_jni_detach_frames (PetriThread *thread)
 {
-  while (current_frame != NULL)
-    pop_frame (thread);
+  while (petri_jni_state.frame != NULL)
+    petri_jni_pop_frame (thread);
 }
 
 PetriMethod *
 petri_jni_get_native_method (void)
 {
-  return current_frame != NULL ? current_frame->method : NULL;
+  return petri_jni_state.frame != NULL ? petri_jni_state.frame->method : NULL;
 }
 
 jobject
 petri_jni_new_local (PetriThread *thread, PetriRef ref)
 {
-  PetriLocalFrame *frame = current_frame;
+  PetriLocalFrame *frame = petri_jni_state.frame;
 
   if (ref == PETRI_NULL)
     return NULL;
@@ -80,7 +62,7 @@ static void
 delete_local_ref (JNIEnv *env, jobject object)
 {
   PETRI_ENTER (thread);
-  PetriLocalFrame *frame = current_frame;
+  PetriLocalFrame *frame = petri_jni_state.frame;
   PetriRef *slot = (PetriRef *) object;
 
   if (slot < thread->handle_base || slot >= thread->handle_top || *slot == PETRI_NULL)
@@ -126,8 +108,8 @@ pop_local_frame (JNIEnv *env, jobject result)
   PETRI_ENTER (thread);
   PetriRef ref = petri_jni_get_ref (thread, result);
 
-  if (current_frame->is_pushed && current_frame->parent != NULL)
-    pop_frame (thread);
+  if (petri_jni_state.frame->is_pushed && petri_jni_state.frame->parent != NULL)
+    petri_jni_pop_frame (thread);
   return petri_jni_new_local (thread, ref);
 }
 
