@@ -146,8 +146,9 @@ petri_class_keep_exception (PetriThread *thread, PetriClass *self)
 {
   g_auto (PetriScope) scope = petri_scope_open (thread);
   PetriRef *exception = petri_handle_new (thread, petri_take_exception (thread));
-  const PetriRef *kept = petri_class_keep (thread, self, *exception);
 
+  petri_vm.library->loading->detach_error (thread, *exception);
+  const PetriRef *kept = petri_class_keep (thread, self, *exception);
   thread->exception = *exception;
   return kept;
 }

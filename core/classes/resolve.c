@@ -36,7 +36,7 @@ recall (PetriThread *thread, gpointer *cache)
 
   if (!((guintptr) outcome & FAILED))
     return outcome;
-  thread->exception = *(const PetriRef *) (outcome - FAILED);
+  petri_vm.library->loading->repeat_error (thread, *(const PetriRef *) (outcome - FAILED));
   return NULL;
 }
 
@@ -44,6 +44,8 @@ recall (PetriThread *thread, gpointer *cache)
 static gpointer
 settle (PetriThread *thread, PetriClass *klass, gpointer *cache, gconstpointer result)
 {
+  gconstpointer outcome = result;
+
   if (result == NULL)
     {
       const PetriRef *error = petri_exception_is (thread, PETRI_LINKAGE_ERROR)
@@ -51,10 +53,11 @@ settle (PetriThread *thread, PetriClass *klass, gpointer *cache, gconstpointer r
                                   : NULL;
       if (error == NULL)
         return NULL;
-      petri_take_exception (thread);
-      result = (const char *) error + FAILED;
+      outcome = (const char *) error + FAILED;
     }
-  g_atomic_pointer_compare_and_exchange (cache, NULL, (gpointer) result);
+  if (g_atomic_pointer_compare_and_exchange (cache, NULL, (gpointer) outcome))
+    return (gpointer) result;
+  petri_take_exception (thread);
   return recall (thread, cache);
 }
 

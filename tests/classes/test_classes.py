@@ -59,6 +59,9 @@ class ClassesTest(harness.TestCase):
         self.assertEqual(departures, [])
         self.assertGreater(int(summary.split()[0]), 10000)
 
+    def test_remembered_errors_are_fresh_and_keep_no_loader(self):
+        self.assertEqual(self.on_petri("RememberedErrors"), self.on_hotspot("RememberedErrors"))
+
     def test_dropping_loaders_leaves_resident_memory_flat(self):
         sizes = [int(line) for line in self.on_petri("-Xms24m", "-Xmx24m", "DropLoaders", "100000")]
         self.assertLess(sizes[-1] - sizes[1], 4096, sizes)
