@@ -161,6 +161,7 @@ petri_pool_get_member (PetriClass *klass, guint index)
   if (tag == PETRI_CONSTANT_METHOD_HANDLE)
     {
       member.reference_kind = body[0];
+      member.referent_tag = petri_pool_get_tag (klass, petri_read_u16 (body + 1));
       body = get_body (klass, petri_read_u16 (body + 1));
     }
   if (tag != PETRI_CONSTANT_NAME_AND_TYPE)

@@ -41,6 +41,7 @@ typedef struct
 {
   guint16 class_index;   /* for a dynamic entry, the bootstrap method's number */
   guint8 reference_kind; /* of a MethodHandle */
+  guint8 referent_tag;   /* of the entry that a MethodHandle refers to */
   const char *name;
   const char *descriptor;
 } PetriMemberReference;
