@@ -75,7 +75,8 @@ petri_monitors_deflate_idle (void)
     {
       PetriMonitor *monitor = monitors->pdata[i];
 
-      if (monitor->lock.state != PETRI_LOCK_FREE || monitor->visitors > 0)
+      if (monitor->lock.state != PETRI_LOCK_FREE
+          || monitor->blocked_count + monitor->waiting_count > 0)
         continue;
       petri_object_change_lock_bits (petri_ref_get_object (monitor->object), PETRI_HEADER_INFLATED,
                                      PETRI_HEADER_UNLOCKED);

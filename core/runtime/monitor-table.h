@@ -14,12 +14,15 @@ typedef struct
   PetriThread *owner;
   guint64 holds;
 
-  guint32 visitors; /* threads that are asleep in or on it, and keep it from being deflated */
-  GQueue waiters;   /* guarded by the lock */
+  guint32 blocked_count; /* threads asleep until it is free */
+
+  /* The lock guards these. A notified thread leaves the queue at once, and the count later. */
+  GQueue waiters;
+  guint32 waiting_count;
 } PetriMonitor;
 
 /* The monitor of @object, which is given one if it has none. It stays the object's until the next
- * safepoint, and for as long as it is locked or has visitors. */
+ * safepoint, and for as long as it is locked, or threads are blocked or waiting on it. */
 PetriMonitor *petri_monitor_inflate (PetriRef object);
 
 /* No safepoint, in @func either. */

@@ -7,8 +7,10 @@
 #include <petri/monitor.h>
 #include <string.h>
 
-/* Most locks are held for less time than sleeping and waking would take. */
-#define SPIN_ROUNDS 8
+/* Most locks are held for less time than sleeping and waking would take. Looking seldom leaves the
+ * lock's cache line with its owner, who then gets more done. */
+#define SPIN_ROUNDS 3
+#define FIRST_PAUSES 128u
 
 typedef struct
 {
@@ -81,7 +83,7 @@ spin (guint round)
 {
   if (round >= SPIN_ROUNDS || petri_scheduler_is_deterministic ())
     return FALSE;
-  for (guint i = 0; i < 1u << round; i++)
+  for (guint i = 0; i < FIRST_PAUSES << round; i++)
     _mm_pause ();
   return TRUE;
 }
@@ -89,7 +91,7 @@ spin (guint round)
 static void
 monitor_block (PetriMonitor *self, PetriThread *thread)
 {
-  __atomic_add_fetch (&self->visitors, 1, __ATOMIC_RELAXED);
+  __atomic_add_fetch (&self->blocked_count, 1, __ATOMIC_RELAXED);
   thread->awaited = self->object;
   petri_thread_set_activity (thread, PETRI_ACTIVITY_BLOCKED);
 
@@ -100,7 +102,7 @@ monitor_block (PetriMonitor *self, PetriThread *thread)
 
   petri_thread_set_activity (thread, PETRI_ACTIVITY_RUNNABLE);
   thread->awaited = PETRI_NULL;
-  __atomic_sub_fetch (&self->visitors, 1, __ATOMIC_RELAXED);
+  __atomic_sub_fetch (&self->blocked_count, 1, __ATOMIC_RELAXED);
 }
 
 static void
@@ -125,6 +127,12 @@ monitor_release (PetriMonitor *self)
 }
 
 /* The public operations. */
+
+static gboolean
+is_inflated (PetriRef object)
+{
+  return petri_object_get_lock_bits (petri_ref_get_object (object)) == PETRI_HEADER_INFLATED;
+}
 
 static gboolean
 enter_thin (PetriThread *thread, PetriRef ref)
@@ -152,7 +160,7 @@ enter_thin (PetriThread *thread, PetriRef ref)
 void
 petri_monitor_enter (PetriThread *thread, PetriRef object)
 {
-  if (enter_thin (thread, object))
+  if (!is_inflated (object) && enter_thin (thread, object))
     return;
 
   PetriMonitor *monitor = inflate_for (thread, object);
@@ -160,12 +168,6 @@ petri_monitor_enter (PetriThread *thread, PetriRef object)
     monitor->holds++;
   else
     monitor_acquire (monitor, thread, 1);
-}
-
-static gboolean
-is_inflated (PetriRef object)
-{
-  return petri_object_get_lock_bits (petri_ref_get_object (object)) == PETRI_HEADER_INFLATED;
 }
 
 gboolean
@@ -211,7 +213,7 @@ petri_monitor_wait (PetriThread *thread, PetriRef object, gint64 deadline)
   Waiter waiter = { .link.data = &waiter, .thread = thread };
 
   g_queue_push_tail_link (&monitor->waiters, &waiter.link);
-  __atomic_add_fetch (&monitor->visitors, 1, __ATOMIC_RELAXED);
+  monitor->waiting_count++;
   thread->awaited = object;
   monitor_release (monitor);
 
@@ -221,7 +223,7 @@ petri_monitor_wait (PetriThread *thread, PetriRef object, gint64 deadline)
 
   monitor_acquire (monitor, thread, holds);
   thread->awaited = PETRI_NULL;
-  __atomic_sub_fetch (&monitor->visitors, 1, __ATOMIC_RELAXED);
+  monitor->waiting_count--;
 
   /* A notification wins over an interrupt, or it would be lost. */
   if (waiter.is_notified)

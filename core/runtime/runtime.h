@@ -17,6 +17,8 @@ typedef struct
   guint32 wakeups; /* what it sleeps on; rises at each unpark, notify and interrupt */
   guint32 is_asleep;
   guint32 permit;
+  guint spins_to_skip;
+  guint spin_penalty;
   guint32 handshake; /* a HandshakeState of safepoint.c */
   guint64 hash_state;
 
