@@ -154,7 +154,10 @@ call_selecting (PetriParser *self, PetriInvocation call, PetriSeenClasses seen,
   for (guint i = 0; interface != NULL && i < seen.count; i++)
     if (!petri_class_is_subtype (seen.classes[i], interface))
       seen.count = 0;
-  if (target == NULL)
+  if (target == NULL && seen.has_never_run
+      && petri_parser_may_speculate (self, PETRI_REASON_UNREACHED))
+    petri_parser_deoptimise (self, PETRI_REASON_UNREACHED);
+  else if (target == NULL)
     call_by_profile (self, call, keep_possible_classes (seen, call));
   if (self->path.is_dead)
     return;

@@ -86,7 +86,10 @@ branch (PetriParser *self, PetriTest test, guint bci)
 
   test = petri_test_simplify (self->graph, test);
   correct_frequency (self, runs);
-  if (runs >= MIN_SAMPLES && (counts.taken == 0 || counts.not_taken == 0)
+  /* A way that this caller is sure to take is compiled, whatever other callers have done. */
+  gboolean is_sure =
+      !self->is_threading && petri_test_decide (test, test.a->stamp, test.b->stamp) != PETRI_MAYBE;
+  if (runs >= MIN_SAMPLES && (counts.taken == 0 || counts.not_taken == 0) && !is_sure
       && petri_parser_may_speculate (self, PETRI_REASON_UNREACHED))
     {
       test = counts.taken != 0 ? test : petri_test_negate (test);

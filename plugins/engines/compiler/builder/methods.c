@@ -197,7 +197,9 @@ thread_arrivals (PetriParser *self, PetriJoin *arrivals)
     else
       {
         self->path = arrivals->paths[i];
+        self->is_threading = TRUE;
         parse_instructions (self);
+        self->is_threading = FALSE;
       }
   arrivals->count = kept;
 }

@@ -76,6 +76,7 @@ struct PetriParser
 
   /* The present instruction. Its operands stay in the frame when they are popped. */
   const PetriFlowBlock *block;
+  gboolean is_threading; /* the path is one of several that pass through the block */
   guint bci;
   guint next_bci;
   guint stack_count_before;
@@ -207,7 +208,9 @@ typedef struct
   float shares[PETRI_PROFILE_CLASSES];
   guint count;
   gboolean has_others;
-  gboolean has_null; /* both are TRUE when too little is known */
+  gboolean has_null; /* both are TRUE when nothing is known */
+  gboolean is_thin;  /* from only a few runs */
+  gboolean has_never_run;
 } PetriSeenClasses;
 
 PetriSeenClasses petri_parser_get_seen_classes (const PetriParser *self);

@@ -5,7 +5,9 @@
 #include <petri/loader.h>
 #include <string.h>
 
-#define MIN_SAMPLES 2
+/* A profile with fewer calls and iterations is no evidence that an instruction never runs. */
+#define MATURE_COUNT 100
+#define MIN_SAMPLES 8
 #define MAX_NAME_LENGTH 255
 
 PetriStamp
@@ -52,11 +54,17 @@ petri_parser_get_seen_classes (const PetriParser *self)
 
   PetriClassProfile counts = *petri_profile_get_classes (self->profile, self->bci);
   float total = (float) counts.counts[0] + (float) counts.counts[1] + (float) counts.other_count;
-  if (total < MIN_SAMPLES)
-    return seen;
+  if (total == 0)
+    {
+      seen.has_never_run =
+          counts.null_count == 0
+          && self->profile->invocations + self->profile->iterations >= MATURE_COUNT;
+      return seen;
+    }
 
   seen.has_others = counts.other_count > 0;
-  seen.has_null = counts.null_count > 0;
+  seen.has_null = counts.null_count > 0 || total < MIN_SAMPLES;
+  seen.is_thin = total < MIN_SAMPLES;
   for (guint turn = 0; turn < PETRI_PROFILE_CLASSES; turn++)
     {
       guint i = counts.counts[1] > counts.counts[0] ? 1 - turn : turn;
@@ -127,7 +135,7 @@ split_off_null (PetriParser *self, PetriNode **object, PetriSeenClasses seen)
 static PetriNode *
 assume_seen_class (PetriParser *self, PetriNode *object, PetriClass *klass, PetriSeenClasses seen)
 {
-  if (seen.count != 1 || seen.has_others || petri_stamp_for_class (klass).is_exact
+  if (seen.count != 1 || seen.has_others || seen.is_thin || petri_stamp_for_class (klass).is_exact
       || petri_stamp_is_subtype (object->stamp, klass) != PETRI_MAYBE
       || !petri_parser_may_speculate (self, PETRI_REASON_TYPE_PROFILE))
     return object;

@@ -53,7 +53,7 @@ find_simpler (PetriWalk *self, PetriNode *node)
   if (node->op == PETRI_IR_PHI)
     {
       petri_node_infer_stamp (node);
-      return petri_phi_get_sole_input (node) ?: node;
+      return petri_phi_get_sole_input (node) ?: petri_numbering_find_phi (self, node);
     }
 
   PetriNode *simpler = petri_fold ((PetriCursor){ self->graph, self->block, node }, node);

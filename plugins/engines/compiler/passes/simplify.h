@@ -49,6 +49,8 @@ void petri_numbering_start (PetriWalk *walk);
 /* An earlier node that computes the same as the pure @node, or else @node. */
 PetriNode *petri_numbering_find (PetriWalk *walk, PetriNode *node);
 
+PetriNode *petri_numbering_find_phi (PetriWalk *walk, PetriNode *phi);
+
 /* conditions.c */
 
 void petri_conditions_learn (PetriWalk *walk, PetriTest test);

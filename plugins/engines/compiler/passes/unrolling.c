@@ -6,7 +6,7 @@
 
 #define FACTOR 4
 #define MAX_NODES 16
-#define MIN_ITERATIONS 24.0F
+#define MIN_ITERATIONS 12.0F
 
 typedef struct
 {

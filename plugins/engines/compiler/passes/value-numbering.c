@@ -1,6 +1,8 @@
 /* Value numbering: a pure node gives way to an equal one that dominates it. */
 #include "passes/simplify.h"
 
+#define MAX_PHIS_COMPARED 12
+
 void
 petri_numbering_start (PetriWalk *walk)
 {
@@ -62,4 +64,16 @@ petri_numbering_find (PetriWalk *walk, PetriNode *node)
   if (*entry == NULL || !petri_walk_has_passed (walk, (*entry)->block))
     *entry = node;
   return *entry;
+}
+
+PetriNode *
+petri_numbering_find_phi (PetriWalk *walk, PetriNode *phi)
+{
+  PetriNode *other =
+      petri_graph_may (walk->graph, PETRI_OPTIMISE_VALUE_NUMBERING) ? phi->previous : NULL;
+
+  for (guint i = 0; other != NULL && i < MAX_PHIS_COMPARED; i++, other = other->previous)
+    if (are_equal (other, phi))
+      return other;
+  return phi;
 }
