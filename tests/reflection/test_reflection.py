@@ -20,3 +20,10 @@ class ReflectionTest(harness.TestCase):
 
     def test_while_objects_keep_moving(self):
         self.check(["-g:source,lines"], "-XX:heap.collector=semispace", "-XX:heap.stress=64k")
+
+    def test_constants_and_call_sites(self):
+        asm = harness.JARS / "asm.jar"
+        path = harness.class_path(asm, harness.compile_java(HERE / "Constants.java",
+                                                            options=["-cp", asm]))
+        self.assertEqual(self.java("-cp", path, "Constants").stdout,
+                         self.command(harness.HOTSPOT, "-cp", path, "Constants").stdout)

@@ -76,6 +76,20 @@ make_signature (PetriThread *thread, PetriClass *caller, const char *name, const
   return signature->name != NULL;
 }
 
+static gboolean
+check_kind_of_owner (PetriThread *thread, const PetriClass *owner, PetriConstantTag tag)
+{
+  gboolean is_interface = petri_class_is_interface (owner);
+
+  if (tag == PETRI_CONSTANT_FIELD || is_interface == (tag == PETRI_CONSTANT_INTERFACE_METHOD))
+    return TRUE;
+
+  g_autofree char *name = petri_class_dup_java_name (owner);
+  return petri_throw (thread, "java/lang/IncompatibleClassChangeError",
+                      "Found %s %s, but %s was expected", is_interface ? "interface" : "class",
+                      name, is_interface ? "class" : "interface");
+}
+
 static PetriRef *
 make_method_handle (PetriThread *thread, PetriClass *caller, guint index)
 {
@@ -86,7 +100,8 @@ make_method_handle (PetriThread *thread, PetriClass *caller, guint index)
   PetriClass *owner = petri_resolve_class (thread, caller, member.class_index);
   Signature signature;
 
-  if (owner == NULL || !make_signature (thread, caller, member.name, member.descriptor, &signature))
+  if (owner == NULL || !check_kind_of_owner (thread, owner, member.referent_tag)
+      || !make_signature (thread, caller, member.name, member.descriptor, &signature))
     return NULL;
   return hold (thread, petri_call_known (
                            thread, &link,
