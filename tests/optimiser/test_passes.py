@@ -6,6 +6,7 @@ from pathlib import Path
 import harness
 
 HERE = Path(__file__).parent
+ASM = "--add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED"
 COMPILER = ["-XX:vm.engine=compiler", "-XX:compiler.background=false", "-XX:compiler.check=true"]
 
 # The optimisation, the method of Passes.java, a node, and how many there are with it and without.
@@ -42,12 +43,17 @@ class PassesTest(harness.TestCase):
                    if float(frequency) > 2 or not node.startswith("loop:"))
 
     def test_each_optimisation(self) -> None:
-        expected = self.compile_passes("")
+        expected = self.compile_passes("unrolling")
         for name, method, node, with_it, without_it in EFFECTS:
             with self.subTest(name):
-                self.assertEqual(self.compile_passes(name), expected)
-                self.assertEqual(self.count("", method, node), with_it)
-                self.assertEqual(self.count(name, method, node), without_it)
+                self.assertEqual(self.compile_passes(f"unrolling,{name}"), expected)
+                self.assertEqual(self.count("unrolling", method, node), with_it)
+                self.assertEqual(self.count(f"unrolling,{name}", method, node), without_it)
+
+    def test_unrolling(self) -> None:
+        self.assertEqual(self.compile_passes(""), self.compile_passes("unrolling"))
+        self.assertEqual(self.count("unrolling", "polls", r"mul\.I"), 1)
+        self.assertEqual(self.count("", "polls", r"mul\.I"), 5)
 
     def test_handles_and_lambdas_leave_no_calls(self) -> None:
         self.compile_passes("")
@@ -72,3 +78,13 @@ class PassesTest(harness.TestCase):
                         ["-XX:compiler.threshold=50", "-XX:compiler.disable=speculation,folding"]):
             with self.subTest(options=options):
                 self.assertEqual(self.java(*COMPILER, *options, *program).stdout, expected)
+
+    def test_loops_with_several_entries(self) -> None:
+        classes = harness.compile_java(HERE / "TangledLoops.java", options=[ASM])
+        program: list[harness.Argument] = [ASM, "-cp", classes, "TangledLoops", "100"]
+        expected = self.command(harness.HOTSPOT, "-Xint", *program).stdout.splitlines()
+        lines = self.java(*COMPILER, "-XX:compiler.threshold=20", "-XX:compiler.only=Tangle*::run",
+                          "-XX:compiler.print=true", *program).stdout.splitlines()
+        self.assertEqual([line for line in lines if re.fullmatch(r"-?\d+", line)], expected)
+        compiled = re.findall(r"(Tangle\d+)::run.* of code", "\n".join(lines))
+        self.assertGreater(len(set(compiled)), 90)

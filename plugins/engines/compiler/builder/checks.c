@@ -109,7 +109,9 @@ void
 petri_parser_initialise (PetriParser *self, PetriClass *klass)
 {
   petri_graph_mention (self->graph, klass);
-  if (petri_class_is_initialised (klass))
+  /* Whoever called a static method has asked already. */
+  if (petri_class_is_initialised (klass)
+      || (klass == self->method->owner && (self->method->access & PETRI_ACC_STATIC)))
     return;
   if (klass->state != PETRI_CLASS_INITIALISING)
     {

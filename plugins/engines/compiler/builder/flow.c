@@ -1,7 +1,13 @@
 /* Finding a method's basic blocks and loops. */
 #include "builder/flow.h"
 
+#include <string.h>
+
 #define MAX_MOVES 4
+
+/* Limits on copying blocks to give each loop one entry. */
+#define MAX_COPIED_LOOPS 32
+#define MAX_GROWTH 8
 
 guint
 petri_switch_get_entry_count (const guint8 *code, guint bci)
@@ -127,25 +133,24 @@ find_leaders (PetriFlow *self)
 }
 
 PetriFlowBlock *
-petri_flow_find (const PetriFlow *self, const PetriFlowBlock *from, guint bci)
+petri_flow_find (const PetriFlowBlock *from, guint bci)
 {
-  PetriFlowBlock *block = self->copies[bci];
-
-  while (block != NULL && block->floor != MIN (from->floor, bci))
-    block = block->other_copy;
-  return block;
+  for (guint i = 0; i < from->successor_count; i++)
+    if (from->successors[i]->start == bci)
+      return from->successors[i];
+  g_assert_not_reached ();
 }
 
 static PetriFlowBlock *
-get_block (PetriFlow *self, PetriGraph *graph, const PetriFlowBlock *from, guint bci)
+get_block (PetriFlow *self, PetriGraph *graph, guint floor, guint bci)
 {
-  PetriFlowBlock *block = petri_flow_find (self, from, bci);
+  for (PetriFlowBlock *block = self->copies[bci]; block != NULL; block = block->other_copy)
+    if (block->floor == floor)
+      return block;
 
-  if (block != NULL)
-    return block;
-  block = petri_graph_allocate (graph, PetriFlowBlock, 1);
+  PetriFlowBlock *block = petri_graph_allocate (graph, PetriFlowBlock, 1);
   block->start = bci;
-  block->floor = MIN (from->floor, bci);
+  block->floor = floor;
   block->other_copy = self->copies[bci];
   return self->copies[bci] = block;
 }
@@ -153,10 +158,9 @@ get_block (PetriFlow *self, PetriGraph *graph, const PetriFlowBlock *from, guint
 static void
 add_edge (PetriFlow *self, PetriGraph *graph, PetriFlowBlock *from, guint bci)
 {
-  PetriFlowBlock *to = get_block (self, graph, from, bci);
+  PetriFlowBlock *to = get_block (self, graph, MIN (from->floor, bci), bci);
 
   petri_arena_append (&graph->arena, from->successors, from->successor_count, to);
-  petri_arena_append (&graph->arena, to->predecessors, to->predecessor_count, from);
 }
 
 static void
@@ -188,35 +192,47 @@ find_successors (PetriFlow *self, PetriGraph *graph, PetriFlowBlock *block)
     }
 }
 
-/* During the walk, a block's id counts the successors visited. */
+/* Lists the blocks that @entry reaches, and their predecessors. During the walk, a block's id
+ * counts the successors visited. */
 static void
-find_blocks (PetriFlow *self, PetriGraph *graph, guint entry_bci)
+order_blocks (PetriFlow *self, PetriGraph *graph, PetriFlowBlock *entry)
 {
-  g_autoptr (GPtrArray) stack = g_ptr_array_sized_new (16);
   PetriFlowBlock **postorder = NULL;
   guint32 mark = petri_graph_new_mark (graph);
 
-  g_ptr_array_add (stack,
-                   get_block (self, graph, &(PetriFlowBlock){ .floor = entry_bci }, entry_bci));
-  while (stack->len > 0)
+  self->block_count = 0;
+  entry->link = NULL;
+  for (PetriFlowBlock *block = entry; block != NULL;)
     {
-      PetriFlowBlock *block = stack->pdata[stack->len - 1];
-
       if (block->mark != mark)
-        find_successors (self, graph, block);
-      block->mark = mark;
+        {
+          block->mark = mark;
+          block->id = block->predecessor_count = 0;
+          block->assigned = NULL;
+          if (block->successors == NULL)
+            find_successors (self, graph, block);
+        }
       if (block->id == block->successor_count)
-        petri_arena_append (&graph->arena, postorder, self->block_count,
-                            g_ptr_array_steal_index_fast (stack, stack->len - 1));
+        {
+          petri_arena_append (&graph->arena, postorder, self->block_count, block);
+          block = block->link;
+        }
       else if (block->successors[block->id++]->mark != mark)
-        g_ptr_array_add (stack, block->successors[block->id - 1]);
+        {
+          block->successors[block->id - 1]->link = block;
+          block = block->successors[block->id - 1];
+        }
     }
 
   self->blocks = petri_graph_allocate (graph, PetriFlowBlock *, self->block_count);
   for (guint i = 0; i < self->block_count; i++)
     {
-      self->blocks[i] = postorder[self->block_count - 1 - i];
-      self->blocks[i]->id = i;
+      PetriFlowBlock *block = self->blocks[i] = postorder[self->block_count - 1 - i];
+
+      block->id = i;
+      for (guint j = 0; j < block->successor_count; j++)
+        petri_arena_append (&graph->arena, block->successors[j]->predecessors,
+                            block->successors[j]->predecessor_count, block);
     }
 }
 
@@ -233,36 +249,65 @@ add_assignments (const PetriFlow *self, const PetriFlowBlock *block, guint64 *as
     }
 }
 
-/* Walks back from the back edges. Fails if that gets round the header, by another entry. */
+/* Gives the edges that enter a loop from before its header a copy of its other blocks, through
+ * which they reach the header. Each block of @body links to its copy meanwhile. */
+static void
+copy_for_side_entries (PetriFlow *self, PetriGraph *graph, const PetriFlowBlock *header,
+                       PetriFlowBlock **body, guint count)
+{
+  PetriFlowBlock **sources = petri_graph_allocate (graph, PetriFlowBlock *, header->id + count);
+
+  memcpy (sources, self->blocks, header->id * sizeof (PetriFlowBlock *));
+  for (guint i = 0; i < count; i++)
+    {
+      PetriFlowBlock *copy = petri_arena_copy (&graph->arena, body[i], sizeof (PetriFlowBlock));
+
+      copy->successors = petri_arena_copy (&graph->arena, copy->successors,
+                                           copy->successor_count * sizeof (PetriFlowBlock *));
+      copy->mark = 0;
+      sources[header->id + i] = body[i]->link = copy;
+    }
+  for (guint i = 0; i < header->id + count; i++)
+    for (guint j = 0; j < sources[i]->successor_count; j++)
+      {
+        PetriFlowBlock **successor = &sources[i]->successors[j];
+        if ((*successor)->mark == header->mark && *successor != header)
+          *successor = (*successor)->link;
+      }
+}
+
+/* Walks back from the back edges. Returns FALSE if that found other ways in, and copied blocks. */
 static gboolean
 find_loop (PetriFlow *self, PetriGraph *graph, PetriFlowBlock *header)
 {
-  g_autoptr (GPtrArray) pending = g_ptr_array_new ();
-  guint32 mark = petri_graph_new_mark (graph);
+  PetriFlowBlock **body = NULL;
+  guint count = 0;
+  gboolean has_side_entry = FALSE;
 
   self->has_loops = TRUE;
-  header->mark = mark;
+  header->mark = petri_graph_new_mark (graph);
   header->assigned = petri_graph_allocate (graph, guint64, self->words);
-  g_ptr_array_add (pending, header);
-  while (pending->len > 0)
+  petri_arena_append (&graph->arena, body, count, header);
+  for (guint done = 0; done < count; done++)
     {
-      PetriFlowBlock *block = g_ptr_array_steal_index_fast (pending, pending->len - 1);
+      const PetriFlowBlock *block = body[done];
 
       add_assignments (self, block, header->assigned);
       for (guint i = 0; i < block->predecessor_count; i++)
         {
           PetriFlowBlock *predecessor = block->predecessors[i];
 
-          if (predecessor->id < header->id && block != header)
-            return FALSE;
-          if (predecessor->id > header->id && predecessor->mark != mark)
+          has_side_entry |= predecessor->id < header->id && block != header;
+          if (predecessor->id > header->id && predecessor->mark != header->mark)
             {
-              predecessor->mark = mark;
-              g_ptr_array_add (pending, predecessor);
+              predecessor->mark = header->mark;
+              petri_arena_append (&graph->arena, body, count, predecessor);
             }
         }
     }
-  return TRUE;
+  if (has_side_entry)
+    copy_for_side_entries (self, graph, header, body + 1, count - 1);
+  return !has_side_entry;
 }
 
 static gboolean
@@ -272,6 +317,15 @@ has_back_edge (const PetriFlowBlock *block)
     if (block->predecessors[i]->id >= block->id)
       return TRUE;
   return FALSE;
+}
+
+static gboolean
+find_loops (PetriFlow *self, PetriGraph *graph)
+{
+  for (guint i = 0; i < self->block_count; i++)
+    if (has_back_edge (self->blocks[i]) && !find_loop (self, graph, self->blocks[i]))
+      return FALSE;
+  return TRUE;
 }
 
 PetriFlow *
@@ -288,10 +342,15 @@ petri_flow_new (PetriGraph *graph, const PetriCode *code, guint entry_bci)
   if (!find_leaders (self))
     return NULL;
 
-  find_blocks (self, graph, entry_bci);
-  for (guint i = 0; i < self->block_count; i++)
-    if (has_back_edge (self->blocks[i]) && !find_loop (self, graph, self->blocks[i]))
-      return NULL;
+  PetriFlowBlock *entry = get_block (self, graph, entry_bci, entry_bci);
+  order_blocks (self, graph, entry);
+  for (guint copied = 0, limit = self->block_count * MAX_GROWTH; !find_loops (self, graph);
+       copied++)
+    {
+      order_blocks (self, graph, entry);
+      if (copied == MAX_COPIED_LOOPS || self->block_count > limit)
+        return NULL;
+    }
   petri_flow_find_liveness (self, graph);
   return self;
 }

@@ -27,6 +27,7 @@ struct PetriFlowBlock
 
   guint64 *assigned; /* NULL unless it heads a loop: the locals that the loop stores to */
   guint32 mark;
+  PetriFlowBlock *link; /* for walks */
 };
 
 typedef struct
@@ -45,11 +46,11 @@ typedef struct
   guint64 *live; /* the locals that may be read before they are written */
 } PetriFlow;
 
-/* NULL if the method uses jsr, or has a loop with several entries. */
+/* NULL if the method uses jsr, or its loops are too tangled. */
 PetriFlow *petri_flow_new (PetriGraph *graph, const PetriCode *code, guint entry_bci);
 
 /* The block at @bci that @from leads to. */
-PetriFlowBlock *petri_flow_find (const PetriFlow *self, const PetriFlowBlock *from, guint bci);
+PetriFlowBlock *petri_flow_find (const PetriFlowBlock *from, guint bci);
 
 void petri_flow_find_liveness (PetriFlow *self, PetriGraph *graph);
 

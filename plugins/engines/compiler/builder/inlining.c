@@ -6,6 +6,7 @@
 #define TRIVIAL_SIZE 10 /* no larger than the call */
 #define SMALL_SIZE 35
 #define WARM_SIZE 100
+#define MAX_TOTAL_SIZE 200000
 
 /* Calls for each run of the method being compiled. */
 #define HOT_FREQUENCY 0.2F
@@ -78,7 +79,7 @@ petri_parser_should_inline (const PetriParser *self, PetriInvocation call, float
 
   if (code == NULL || (method->marks & (PETRI_MARK_DONT_INLINE | PETRI_MARK_WATCHED))
       || !petri_graph_may (self->graph, PETRI_OPTIMISE_INLINING) || self->depth >= MAX_FORCED_DEPTH
-      || self->graph->node_count > FORCED_BUDGET)
+      || self->graph->node_count > FORCED_BUDGET || self->graph->bytecode_count > MAX_TOTAL_SIZE)
     return FALSE;
   if (is_forced (method))
     return TRUE;

@@ -368,7 +368,7 @@ petri_graph_build (PetriGraph *graph, guint inline_size)
   };
 
   if (!start_parser (&parser, graph->method, (guint) MAX (graph->osr_bci, 0)))
-    petri_graph_give_up (graph, "it is too large, or has a loop with several entries");
+    petri_graph_give_up (graph, "it is too large, or its loops are too tangled");
   if (graph->osr_bci != PETRI_NO_OSR)
     parse_from_loop (&parser, (guint) graph->osr_bci);
   else

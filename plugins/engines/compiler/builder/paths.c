@@ -204,7 +204,7 @@ petri_parser_go_to (PetriParser *self, guint bci)
   if (self->path.is_dead)
     return;
 
-  guint id = petri_flow_find (self->flow, self->block, bci)->id;
+  guint id = petri_flow_find (self->block, bci)->id;
   if (id <= self->block->id)
     require_same_locks (self, self->loop_heads[id].locks, self->path.locks);
   petri_parser_wait (self, &self->arrivals[id]);

@@ -57,15 +57,10 @@ build_extreme (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *
 {
   PetriNode *a = call.arguments[0];
   PetriNode *b = call.arguments[1];
-  PetriNode *result =
-      petri_emit_select (petri_parser_here (parser), (PetriTest){ self->variant, a, b }, a, b);
 
-  if (result != a && result != b && result->op == PETRI_IR_SELECT)
-    result->stamp =
-        self->variant == PETRI_IF_LESS
-            ? petri_stamp_for_range (result->stamp.low, MIN (a->stamp.high, b->stamp.high))
-            : petri_stamp_for_range (MAX (a->stamp.low, b->stamp.low), result->stamp.high);
-  return petri_intrinsic_finish (parser, call, result);
+  return petri_intrinsic_finish (
+      parser, call,
+      petri_emit_select (petri_parser_here (parser), (PetriTest){ self->variant, a, b }, a, b));
 }
 
 static gboolean

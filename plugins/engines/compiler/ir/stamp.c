@@ -173,6 +173,27 @@ infer_binary (const PetriNode *node, PetriStamp a, PetriStamp b)
     }
 }
 
+/* A choice that the test looks at is bounded by it, as in a minimum. */
+static PetriStamp
+infer_choice (const PetriNode *select)
+{
+  PetriStamp choices[2];
+
+  for (guint i = 0; i < 2; i++)
+    {
+      const PetriNode *choice = select->inputs[2 + i];
+      PetriTest test =
+          i == 0 ? petri_node_get_test (select) : petri_test_negate (petri_node_get_test (select));
+
+      if (choice == test.b)
+        test = petri_test_mirror (test);
+      choices[i] =
+          choice == test.a ? petri_test_narrow (test, test.a->stamp, test.b->stamp) : choice->stamp;
+    }
+  return petri_stamp_for_range (MIN (choices[0].low, choices[1].low),
+                                MAX (choices[0].high, choices[1].high));
+}
+
 static PetriStamp
 infer_integer (const PetriNode *node)
 {
@@ -183,7 +204,7 @@ infer_integer (const PetriNode *node)
     case PETRI_IR_PHI:
       return petri_stamp_merge (inputs, node->input_count);
     case PETRI_IR_SELECT:
-      return petri_stamp_merge (inputs + 2, 2);
+      return infer_choice (node);
     case PETRI_IR_NEG:
       return fit (node->type, -(Wide) inputs[0]->stamp.high, -(Wide) inputs[0]->stamp.low);
     case PETRI_IR_CONVERT:
@@ -213,6 +234,10 @@ petri_node_infer_stamp (PetriNode *self)
 {
   if (petri_type_is_integer (self->type))
     {
+      /* A pure node may move, so it keeps nothing that it learnt from earlier inputs. */
+      if (petri_node_has (self, PETRI_TRAIT_PURE))
+        self->stamp = petri_stamp_for_type (self->type);
+
       PetriStamp inferred = infer_integer (self);
       PetriStamp both = petri_stamp_for_range (MAX (inferred.low, self->stamp.low),
                                                MIN (inferred.high, self->stamp.high));

@@ -5,6 +5,7 @@
 
 /* A site that has shown one class is given a second chance, with two. */
 #define TYPE_PROFILE_LIMIT 2
+#define MAX_COMPILATIONS_WITH_TARGETS 20
 
 typedef struct
 {
@@ -17,6 +18,7 @@ typedef struct
 {
   GArray *failures;
   guint compiled_size;
+  guint compilations_with_targets;
 } History;
 
 /* No safepoint comes while the lock is held. */
@@ -104,21 +106,45 @@ petri_trap_is_spent (PetriTrap trap)
          >= (trap.reason == PETRI_REASON_TYPE_PROFILE ? TYPE_PROFILE_LIMIT : 1);
 }
 
+static History
+read_history (PetriMethod *method)
+{
+  G_LOCK (histories);
+  const History *found = peek_history (method);
+  History history = found != NULL ? *found : (History){ 0 };
+  G_UNLOCK (histories);
+  return history;
+}
+
+gboolean
+petri_method_may_assume_targets (PetriMethod *method)
+{
+  return read_history (method).compilations_with_targets < MAX_COMPILATIONS_WITH_TARGETS;
+}
+
 guint
 petri_method_get_compiled_size (PetriMethod *method)
 {
-  G_LOCK (histories);
-  const History *history = peek_history (method);
-  guint size = history != NULL ? history->compiled_size : 0;
-  G_UNLOCK (histories);
-  return size;
+  return read_history (method).compiled_size;
 }
 
 void
-petri_method_set_compiled_size (PetriMethod *method, guint nodes)
+petri_method_note_compilation (const PetriGraph *graph)
 {
+  gboolean assumes_target = FALSE;
+  guint size = 0;
+
+  for (guint i = 0; i < graph->assumption_count; i++)
+    assumes_target |= graph->assumptions[i].kind == PETRI_ASSUME_CALL_SITE_TARGET;
+  for (guint i = 0; i < graph->block_count; i++)
+    for (const PetriNode *node = graph->blocks[i]->first; node != NULL; node = node->next)
+      size++;
+
   G_LOCK (histories);
-  get_history (method)->compiled_size = nodes;
+  History *history = get_history (graph->method);
+  history->compilations_with_targets += assumes_target;
+  if (graph->osr_bci == PETRI_NO_OSR)
+    history->compiled_size = size;
   G_UNLOCK (histories);
 }
 

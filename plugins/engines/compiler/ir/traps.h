@@ -2,7 +2,7 @@
  * use it, and nothing here reaches a safepoint. */
 #pragma once
 
-#include "ir/node.h"
+#include "ir/graph.h"
 
 /* Call this at each deoptimisation by a guard, a DEOPTIMISE node or an exception. Returns TRUE if
  * the code should now be thrown away, and compiled again once the profile has caught up. */
@@ -13,6 +13,10 @@ gboolean petri_trap_is_spent (PetriTrap trap);
 
 /* How many nodes @method came to when it was last compiled by itself; 0 if it never was. */
 guint petri_method_get_compiled_size (PetriMethod *method);
-void petri_method_set_compiled_size (PetriMethod *method, guint nodes);
+
+/* Code that assumes a call site's target dies when it changes, so a method may do so only in a few
+ * of its compilations. */
+gboolean petri_method_may_assume_targets (PetriMethod *method);
+void petri_method_note_compilation (const PetriGraph *graph);
 
 void petri_traps_forget_class (PetriClass *klass);

@@ -1,4 +1,5 @@
 /* Folding loads from constant objects: final statics, trusted finals and @Stable fields. */
+#include "ir/traps.h"
 #include "passes/folding.h"
 
 #include <petri/loader.h>
@@ -101,7 +102,7 @@ fold_call_site_target (PetriGraph *graph, const PetriNode *site, const PetriFiel
 {
   PetriNode *target = read_heap (graph, site, field->type, field->offset);
 
-  if (target->op != PETRI_IR_OBJECT)
+  if (target->op != PETRI_IR_OBJECT || !petri_method_may_assume_targets (graph->method))
     return NULL;
   petri_graph_assume (graph, (PetriAssumption){ .kind = PETRI_ASSUME_CALL_SITE_TARGET,
                                                 .call_site = site->root,

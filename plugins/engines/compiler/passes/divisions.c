@@ -19,8 +19,9 @@ get_sign (PetriCursor at, PetriNode *value)
 static PetriNode *
 divide_by_shifting (PetriCursor at, PetriNode *dividend, guint shift)
 {
-  PetriNode *bias = petri_emit_immediate (at, PETRI_IR_USHR, get_sign (at, dividend),
-                                          get_width (dividend) - shift);
+  PetriNode *bias =
+      petri_emit_immediate (at, PETRI_IR_USHR, shift == 1 ? dividend : get_sign (at, dividend),
+                            get_width (dividend) - shift);
 
   return petri_emit_immediate (at, PETRI_IR_SHR,
                                petri_emit_binary (at, PETRI_IR_ADD, dividend, bias), shift);

@@ -58,6 +58,8 @@ note_inputs (const Hoister *self, const PetriNode *node, guint depth)
     {
       const PetriNode *input = node->inputs[i];
 
+      if (input->block == NULL)
+        continue;
       self->tested[input->id] = self->loop->id + 1;
       if (input->op == PETRI_IR_CLASS_ID)
         self->tested[input->inputs[0]->id] = self->loop->id + 1;

@@ -63,17 +63,6 @@ optimise_loops (PetriGraph *graph)
     simplify (graph);
 }
 
-static guint
-count_nodes (const PetriGraph *graph)
-{
-  guint count = 0;
-
-  for (guint i = 0; i < graph->block_count; i++)
-    for (const PetriNode *node = graph->blocks[i]->first; node != NULL; node = node->next)
-      count++;
-  return count;
-}
-
 static void
 run_passes (PetriGraph *graph)
 {
@@ -100,8 +89,7 @@ run_passes (PetriGraph *graph)
   run (graph, PETRI_OPTIMISE_FOLDING, petri_fold_offsets);
   tidy (graph, "the last passes");
   petri_graph_settle_roots (graph);
-  if (graph->osr_bci == PETRI_NO_OSR)
-    petri_method_set_compiled_size (graph->method, count_nodes (graph));
+  petri_method_note_compilation (graph);
 }
 
 gboolean
