@@ -42,6 +42,14 @@ class CompiledCodeTest(harness.TestCase):
         self.assertIn("all unloaded: true", output)
         self.assertEqual(len(re.findall(r"Guest::getAsInt .*not entrant: unloaded", output)), 5)
 
+    def test_threads_survive_invalidation_and_unloading(self) -> None:
+        rounds = f"-Drounds={2000 if harness.SOAK else 12}"
+        for collector in ["serial", "g1", "cms", "handles"]:
+            with self.subTest(collector=collector):
+                output = self.run_program("Churn", COMPILER, "-XX:compiler.threshold=20", rounds,
+                                          "-Xmx16m", f"-XX:heap.collector={collector}")
+                self.assertEqual(output, "done\n")
+
     def test_the_log_reports_compilations_and_their_rate(self) -> None:
         output = self.run_program("Corners", *SOON, "-XX:+PrintCompilation")
         self.assertRegex(output, r"Corners::pressure \(\d+ bytes\) .* \d+ bytecodes/s")
