@@ -60,6 +60,12 @@ HANDLER (GOTO)
   JUMP (pc->immediate);
 }
 
+HANDLER (INCREMENT_AND_GOTO)
+{
+  A = from_int (A.i + SMALL);
+  JUMP (pc->immediate);
+}
+
 HANDLER (TABLE_SWITCH)
 {
   JUMP (petri_switch_get_jumps (pc)[find_table_case (pc, A.i)]);

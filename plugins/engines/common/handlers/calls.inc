@@ -157,6 +157,11 @@ HANDLER (RETURN_BOOLEAN)
   RETURN (from_int (A.i & 1));
 }
 
+HANDLER (RETURN_CONSTANT)
+{
+  RETURN (from_long (pc->immediate));
+}
+
 HANDLER (RETURN_VOID)
 {
   pc = petri_frame_get_header (fp)->call + PETRI_CALL_UNITS;

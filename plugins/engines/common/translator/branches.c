@@ -108,11 +108,10 @@ petri_translate_branch (PetriTranslator *self, guint8 opcode)
 }
 
 void
-petri_translate_goto (PetriTranslator *self)
+petri_emit_goto (PetriTranslator *self, PetriOperation operation, guint a, guint b, guint bci)
 {
   petri_stack_flush (self);
-  petri_emit_jump (self, PETRI_DO_GOTO, 0, 0,
-                   petri_bytecode_get_target (self->code->bytes, self->bci), NULL);
+  petri_emit_jump (self, operation, a, b, petri_bytecode_get_target (self->code->bytes, bci), NULL);
   self->falls_through = FALSE;
 }
 

@@ -150,14 +150,37 @@ translate_increment (PetriTranslator *self, const guint8 *bytes, guint local)
   gint32 step = bytes[0] == PETRI_OP_WIDE ? (gint16) petri_read_u16 (bytes + 4) : (gint8) bytes[2];
 
   petri_stack_release_slot (self, slot);
-  petri_emit (self, PETRI_DO_INT_ADD_CONSTANT, slot, slot, step);
+  if (!petri_translator_can_fuse (self) || self->code->bytes[self->next_bci] != PETRI_OP_GOTO)
+    petri_emit (self, PETRI_DO_INT_ADD_CONSTANT, slot, slot, step);
+  else
+    petri_emit_goto (self, PETRI_DO_INCREMENT_AND_GOTO, slot, step, self->next_bci);
+}
+
+/* Whether leaving the method takes more than a return instruction. */
+static gboolean
+has_epilogue (const PetriMethod *method)
+{
+  return method->access & PETRI_ACC_SYNCHRONIZED || method->marks & PETRI_MARK_WATCHED;
 }
 
 static void
-translate_return (PetriTranslator *self, guint8 opcode)
+translate_return (PetriTranslator *self)
 {
   PetriType type = self->method->return_type;
-  guint slot = opcode == PETRI_OP_RETURN ? 0 : petri_stack_pop (self, type);
+  gboolean is_narrow = petri_type_get_size (type) < sizeof (gint32);
+  gint32 constant;
+
+  if (type != PETRI_TYPE_VOID && self->depth == petri_type_get_slots (type)
+      && !has_epilogue (self->method)
+      && petri_stack_pop_constant (self, type, is_narrow ? 0 : G_MININT32,
+                                   is_narrow ? 1 : G_MAXINT32, &constant))
+    {
+      petri_emit (self, PETRI_DO_RETURN_CONSTANT, 0, 0, constant);
+      self->falls_through = FALSE;
+      return;
+    }
+
+  guint slot = type == PETRI_TYPE_VOID ? 0 : petri_stack_pop (self, type);
 
   petri_stack_discard (self, self->depth);
   if (type == PETRI_TYPE_BYTE || type == PETRI_TYPE_CHAR || type == PETRI_TYPE_SHORT)
@@ -169,6 +192,19 @@ translate_return (PetriTranslator *self, guint8 opcode)
       slot = self->stack_base;
     }
   petri_emit_return (self, slot);
+}
+
+static void
+translate_goto (PetriTranslator *self)
+{
+  guint8 landing = self->code->bytes[petri_bytecode_get_target (self->code->bytes, self->bci)];
+
+  /* A compiler may resume at any bytecode, so a stepwise translation leaves none out. */
+  if (landing >= PETRI_OP_IRETURN && landing <= PETRI_OP_RETURN && !has_epilogue (self->method)
+      && self->kind != PETRI_TRANSLATION_STEPWISE)
+    translate_return (self);
+  else
+    petri_emit_goto (self, PETRI_DO_GOTO, 0, 0, self->bci);
 }
 
 static void
@@ -267,7 +303,7 @@ petri_translate_bytecode (PetriTranslator *self)
       break;
     case PETRI_OP_GOTO:
     case PETRI_OP_GOTO_W:
-      petri_translate_goto (self);
+      translate_goto (self);
       break;
     case PETRI_OP_JSR:
     case PETRI_OP_JSR_W:
@@ -283,7 +319,7 @@ petri_translate_bytecode (PetriTranslator *self)
       petri_translate_switch (self, opcode);
       break;
     case PETRI_OP_IRETURN ... PETRI_OP_RETURN:
-      translate_return (self, opcode);
+      translate_return (self);
       break;
     case PETRI_OP_ATHROW:
       translate_throw (self);

@@ -199,7 +199,7 @@ void petri_translate_bytecode (PetriTranslator *self);
 
 void petri_translate_branch (PetriTranslator *self, guint8 opcode);
 gboolean petri_translate_comparison_and_branch (PetriTranslator *self, guint8 opcode);
-void petri_translate_goto (PetriTranslator *self);
+
 void petri_translate_switch (PetriTranslator *self, guint8 opcode);
 void petri_translate_jsr (PetriTranslator *self);
 
@@ -207,6 +207,9 @@ void petri_translate_constant (PetriTranslator *self, guint index);
 void petri_translate_field (PetriTranslator *self, guint8 opcode);
 void petri_translate_call (PetriTranslator *self, guint8 opcode);
 void petri_translate_class_use (PetriTranslator *self, guint8 opcode);
+
+/* Ends the block by jumping where the goto at @bci does. */
+void petri_emit_goto (PetriTranslator *self, PetriOperation operation, guint a, guint b, guint bci);
 
 /* Leaves the method, with the result in @slot. */
 void petri_emit_return (PetriTranslator *self, guint slot);
