@@ -113,7 +113,7 @@ drain (PetriLiveness *liveness)
         {
           batch.entries[batch.length] = petri_stack_pop (&self->slots);
           petri_prefetch_object (
-              petri_direct_ref_get_object (*(PetriRef *) batch.entries[batch.length]));
+              petri_direct_ref_get_object (*(PetriRef *) batch.entries[batch.length]), TRUE);
         }
       for (guint i = 0; i < batch.length; i++)
         {

@@ -1,9 +1,7 @@
 /* Semispace: allocate in one half of the heap; when it is full, copy what lives to the other.
  *
  * Invariant: between collections one half is empty, and it is as large as the other, so every
- * survivor fits.
- *
- * Classes never unload: every class is a root. */
+ * survivor fits. */
 #include <petri/toolkit/copy-loop.h>
 #include <petri/toolkit/plan.h>
 
@@ -16,7 +14,7 @@ typedef struct
   PetriSpace spare;
 } Semispace;
 
-PETRI_DEFINE_COPY_LOOP (copy_loop, .note_slot = NULL);
+PETRI_DEFINE_COPY_LOOP (copy_loop, .keeps_classes = TRUE);
 
 /* With a threshold of zero every survivor goes to one destination. */
 static void
@@ -27,13 +25,14 @@ evacuate (Semispace *self, PetriSpace *from, PetriSpace *to, gboolean clear_soft
   copier->condemned = petri_range_get_refs (petri_space_get_objects (from));
   copier->sources[PETRI_TO_OLD] = &to->buffers;
   petri_copier_begin (copier);
-  petri_copier_visit_roots (copier, PETRI_ROOTS_STRONG | PETRI_ROOTS_CLASSES);
-  petri_tracer_drain (&copier->tracer, NULL);
+  petri_copier_visit_roots (copier, PETRI_ROOTS_STRONG);
+  petri_copier_drain (copier, NULL);
   petri_process_references (self->plan.host, &copier->tracer.liveness, clear_soft,
-                            PETRI_ROOTS_WEAK);
+                            PETRI_ROOTS_WEAK | PETRI_ROOTS_CLASSES);
   petri_copier_end (copier);
   g_assert (petri_stack_is_empty (&copier->stranded));
   petri_space_set_top (from, from->start);
+  self->plan.host->release_class_ids ();
 }
 
 static gboolean

@@ -296,17 +296,61 @@ visit_root (PetriRootVisitor *visitor, PetriRef *slot)
   keep (&((RootVisitor *) visitor)->copier->tracer.liveness, slot);
 }
 
+static void
+visit_class (PetriRootVisitor *visitor, PetriClassId id)
+{
+  PetriCopier *self = ((RootVisitor *) visitor)->copier;
+
+  petri_copier_keep_class (self, get_worker (self, 0), id);
+}
+
 void
 petri_copier_visit_roots (PetriCopier *self, PetriRoots roots)
 {
-  RootVisitor visitor = { .visitor.visit = visit_root, .copier = self };
+  RootVisitor visitor = { { visit_root, self->policy->keeps_classes ? visit_class : NULL }, self };
 
   self->tracer.host->visit_roots (roots, &visitor.visitor);
+}
+
+/* Returns whether that made more work. */
+static gboolean
+keep_new_classes (PetriCopier *self)
+{
+  for (guint i = 0; i < self->tracer.worker_count; i++)
+    for (PetriStack *ids = &get_worker (self, i)->new_classes; !petri_stack_is_empty (ids);)
+      {
+        guint64 id = petri_stack_pop (ids);
+
+        if (self->class_slots[id] != PETRI_NULL)
+          continue;
+        self->class_slots[id] = self->tracer.host->class_objects[id];
+        keep (&self->tracer.liveness, &self->class_slots[id]);
+      }
+  return !petri_stack_is_empty (&self->tracer.workers[0]->stack);
+}
+
+void
+petri_copier_drain (PetriCopier *self, PetriWorkSource *source)
+{
+  petri_tracer_drain (&self->tracer, source);
+  while (keep_new_classes (self))
+    petri_tracer_drain (&self->tracer, NULL);
+}
+
+static void
+drain (PetriLiveness *liveness)
+{
+  petri_copier_drain ((PetriCopier *) liveness, NULL);
 }
 
 void
 petri_copier_begin (PetriCopier *self)
 {
+  if (self->policy->keeps_classes)
+    {
+      self->kept_classes = petri_table_new (PETRI_CLASS_ID_LIMIT, FALSE);
+      self->class_slots = petri_table_new (PETRI_CLASS_ID_LIMIT * sizeof (PetriRef), FALSE);
+    }
   for (guint i = 0; i < self->tracer.worker_count; i++)
     {
       PetriCopyWorker *worker = get_worker (self, i);
@@ -353,6 +397,12 @@ petri_copier_end (PetriCopier *self)
       petri_stack_move (&worker->stranded, &self->stranded,
                         petri_stack_get_size (&worker->stranded));
       petri_stack_clear (&worker->stranded);
+      petri_stack_clear (&worker->new_classes);
+    }
+  if (self->policy->keeps_classes)
+    {
+      petri_table_free (self->kept_classes, PETRI_CLASS_ID_LIMIT);
+      petri_table_free (self->class_slots, PETRI_CLASS_ID_LIMIT * sizeof (PetriRef));
     }
   for (const guint64 *entry = self->stranded.base; entry < self->stranded.top; entry++)
     ((PetriObject *) *entry)->header &= ~PETRI_HEADER_SELF_FORWARDED;
@@ -369,6 +419,7 @@ petri_copier_init (PetriCopier *self, const PetriHost *host, PetriGang *gang,
   petri_tracer_init (&self->tracer, host, gang, sizeof (PetriCopyWorker));
   self->tracer.liveness.survives = survives;
   self->tracer.liveness.keep = keep;
+  self->tracer.liveness.drain = drain;
   self->tracer.trace_alone = loop->slices[self->has_vectors][FALSE];
   self->tracer.trace_shared = loop->slices[self->has_vectors][TRUE];
 }

@@ -85,6 +85,8 @@ mark_found (Marking *self)
           kept += !petri_bitmap_test (&self->reached, *ref);
         }
       end = kept;
+      for (const PetriRef *ref = self->found; ref < end; ref++)
+        __builtin_prefetch (petri_bitmap_get_word (&self->reached, *ref), 1);
     }
   for (const PetriRef *ref = self->found; ref < end; ref++)
     mark (self, *ref, FALSE);
@@ -218,7 +220,7 @@ fetch_batch (Marking *self, PetriBatch *batch)
       const PetriObject *object = get_object (self, (PetriRef) entry);
 
       batch->entries[i] = entry;
-      petri_prefetch_object (object);
+      petri_prefetch_object (object, FALSE);
       __builtin_prefetch (
           petri_bitmap_get_word (&self->marks, petri_object_get_direct_ref (object)), 1);
     }

@@ -85,7 +85,7 @@ trace_from_cards (PetriYoung *self, PetriRange old)
   self->scan.range = (PetriRange){ old.start, last_card };
   if (self->promotes_into_holes)
     petri_tracer_gather (tracer, &self->scan.source);
-  petri_tracer_drain (tracer, &self->scan.source);
+  petri_copier_drain (&self->copier, &self->scan.source);
 }
 
 gboolean

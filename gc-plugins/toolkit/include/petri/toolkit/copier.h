@@ -1,7 +1,7 @@
 /* Copies what is reachable out of a condemned part of the heap, on one thread or several.
  *
- * A collection is begin (), visit_roots (), petri_tracer_drain (), petri_process_references () and
- * end (). The work stacks hold addresses of slots. The loop itself is in copy-loop.h. */
+ * A collection is begin (), visit_roots (), drain (), petri_process_references () and end (). The
+ * work stacks hold addresses of slots. The loop itself is in copy-loop.h. */
 #pragma once
 
 #include <petri/toolkit/bitmap.h>
@@ -24,8 +24,9 @@ typedef void (*PetriNoteSlotFunc) (PetriCopier *copier, PetriRef *slot, PetriRef
 /* What a collector specialises the loop by. */
 typedef struct
 {
-  gboolean by_region;          /* the condemned are named by a table, and not by a range */
-  gboolean records_starts;     /* each copy's first word gets its bit in .starts */
+  gboolean by_region;      /* the condemned are named by a table, and not by a range */
+  gboolean records_starts; /* each copy's first word gets its bit in .starts */
+  gboolean keeps_classes;  /* each copy keeps its class, for a collector that condemns everything */
   PetriNoteSlotFunc note_slot; /* NULL for none */
 } PetriCopyPolicy;
 
@@ -55,6 +56,7 @@ typedef struct
 
   guint64 bytes[PETRI_DESTINATION_COUNT][PETRI_MAX_AGE + 1]; /* by age before the copy */
   PetriStack stranded;
+  PetriStack new_classes; /* ids that it was first to meet */
 } PetriCopyWorker;
 
 struct PetriCopier
@@ -63,6 +65,8 @@ struct PetriCopier
   const PetriCopyPolicy *policy;
   gboolean has_vectors;
   GMutex source_lock;
+  guint8 *kept_classes;  /* by id */
+  PetriRef *class_slots; /* by id: stand-ins for the host's own, which are updated as weak roots */
 
   /* The collector sets these before begin (). */
   PetriRefRange condemned;         /* by region: a range around them and all else worth noting */
@@ -90,6 +94,9 @@ void petri_copier_clear (PetriCopier *self);
 void petri_copier_begin (PetriCopier *self);
 void petri_copier_visit_roots (PetriCopier *self, PetriRoots roots);
 
+/* Copies all that has been reached, and all that @source, which may be NULL, leads to. */
+void petri_copier_drain (PetriCopier *self, PetriWorkSource *source);
+
 /* Gives back the buffers and adds up the figures. Dead objects may keep forwarded headers. */
 void petri_copier_end (PetriCopier *self);
 
@@ -111,6 +118,15 @@ static inline gboolean
 petri_header_is_evacuated (guint64 header)
 {
   return (header & (PETRI_HEADER_FORWARDED | PETRI_HEADER_SELF_FORWARDED)) != 0;
+}
+
+static inline void
+petri_copier_keep_class (PetriCopier *self, PetriCopyWorker *worker, PetriClassId id)
+{
+  if (G_LIKELY (self->kept_classes[id]))
+    return;
+  self->kept_classes[id] = TRUE;
+  petri_stack_push (&worker->new_classes, id);
 }
 
 /* The rest are the loop's slow paths. */

@@ -68,9 +68,15 @@ petri_copying_evacuate (PetriCopying *self, PetriObject *object, guint64 header,
       return copy;
     }
 
-  petri_copy_block ((char *) copy, (const char *) object);
-  if (!petri_object_claim (object, header, petri_header_forwarded_to (header, ref), self->shared))
+  /* An atomic operation waits for all earlier stores, so those had better hit the cache. */
+  if (self->shared
+      && !petri_object_claim (object, header, petri_header_forwarded_to (header, ref), TRUE))
     return NULL;
+  __builtin_prefetch ((char *) copy + PETRI_DESTINATION_PREFETCH_DISTANCE, 1);
+  __builtin_prefetch ((char *) copy + PETRI_DESTINATION_PREFETCH_DISTANCE + PETRI_COPY_BLOCK, 1);
+  petri_copy_block ((char *) copy, (const char *) object);
+  if (!self->shared)
+    object->header = petri_header_forwarded_to (header, ref);
   buffer->cursor = (char *) copy + *size;
   copy->header = header + (stays_young << PETRI_HEADER_AGE_SHIFT);
   worker->bytes[PETRI_TO_OLD - stays_young][age] += *size;
@@ -129,6 +135,8 @@ petri_copying_trace_slot (PetriCopying *self, PetriCopyProgress *progress, const
                             petri_header_get_survivor (petri_object_get_header (object), ref));
       return;
     }
+  if (self->policy.keeps_classes)
+    petri_copier_keep_class (self->copier, self->worker, petri_header_get_class_id (header));
   petri_copying_update (self, slot, petri_object_get_direct_ref (copy));
   petri_copying_scan (self, progress, (PetriTail){ (char *) copy, (const char *) object, size },
                       shape);
@@ -155,7 +163,9 @@ petri_copying_fetch_batch (PetriCopying *self, PetriBatch *batch)
         }
       else if (!petri_copying_passes_over (self, slot, *slot))
         {
-          petri_prefetch_object (petri_direct_ref_get_object (*slot));
+          petri_prefetch_object (petri_direct_ref_get_object (*slot), TRUE);
+          if (self->shared)
+            __builtin_prefetch (slot, 1);
           batch->entries[length++] = entry;
         }
     }

@@ -87,7 +87,8 @@ petri_run_step (PetriRun *run, PetriCopying *self, guint slot_count)
                            petri_header_forwarded_to (header, petri_address_get_ref (copy)),
                            self->shared))
     return FALSE;
-  __builtin_prefetch (original + PETRI_RUN_PREFETCH_DISTANCE);
+  __builtin_prefetch (original + PETRI_RUN_PREFETCH_DISTANCE, 1);
+  __builtin_prefetch (copy + PETRI_DESTINATION_PREFETCH_DISTANCE, 1);
   run->cursor += run->size;
   if (run->stays_young)
     ((PetriObject *) copy)->header = header + (1u << PETRI_HEADER_AGE_SHIFT);

@@ -6,6 +6,7 @@
 
 /* Objects are copied in whole blocks of this size. The excess lands in the worker's own buffer. */
 #define PETRI_COPY_BLOCK 64
+#define PETRI_DESTINATION_PREFETCH_DISTANCE 1024
 
 #define PETRI_COPY_HEADROOM \
   ((gsize) (PETRI_SLICE_LENGTH + 2 * PETRI_BATCH_LENGTH) * PETRI_FILTER_WIDTH)

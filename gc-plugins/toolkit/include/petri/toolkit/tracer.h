@@ -90,11 +90,14 @@ petri_peek_length (const PetriObject *object)
   return (guint32) petri_object_get_length (object);
 }
 
-/* Asks for the first 64 bytes of @object. */
-static inline void
-petri_prefetch_object (const PetriObject *object)
+/* Asks for the first 64 bytes of @object, whose header may be about to change. */
+PETRI_TEMPLATE void
+petri_prefetch_object (const PetriObject *object, gboolean will_change)
 {
-  __builtin_prefetch (object);
+  if (will_change)
+    __builtin_prefetch (object, 1);
+  else
+    __builtin_prefetch (object);
   __builtin_prefetch ((const char *) object + 63);
 }
 
