@@ -241,7 +241,17 @@ load (PetriThread *thread, PetriLoader *loader, const char *name, const char *re
 PetriClass *
 petri_loader_load (PetriThread *thread, PetriLoader *self, const char *name)
 {
-  return load (thread, self, name, NULL);
+  PetriClass *klass =
+      petri_events_are_wanted (PETRI_EVENT_DELEGATION) ? find_in_dictionary (self, name) : NULL;
+  if (klass == NULL)
+    return load (thread, self, name, NULL);
+
+  /* Some loaders delegate by Class.forName (), which then runs none of the other's code. */
+  PetriDelegationEvent event = { PETRI_SEARCH_LOADED_CLASSES, .loader = self, .name = name };
+  petri_publish_delegation (event);
+  petri_publish_delegation (
+      (PetriDelegationEvent){ event.search, .is_end = TRUE, .is_found = TRUE, .klass = klass });
+  return klass;
 }
 
 PetriClass *

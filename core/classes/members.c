@@ -37,10 +37,10 @@ petri_class_get_declared_method (const PetriClass *self, const char *name, const
 
   if (record->method_index == NULL || descriptor == NULL)
     {
-      for (PetriMethod *method = self->methods; method < self->methods + self->method_count;
-           method++)
-        if (method->name == name && (method->descriptor == descriptor || descriptor == NULL))
-          return method;
+      for (guint i = 0; i < self->method_count; i++)
+        if (self->methods[i].name == name
+            && (self->methods[i].descriptor == descriptor || descriptor == NULL))
+          return &self->methods[i];
       return NULL;
     }
 
@@ -58,9 +58,10 @@ petri_class_get_declared_method (const PetriClass *self, const char *name, const
 static PetriField *
 get_declared_field (const PetriClass *klass, const char *name, const char *descriptor)
 {
-  for (PetriField *field = klass->fields; field < klass->fields + klass->field_count; field++)
-    if (field->name == name && (field->descriptor == descriptor || descriptor == NULL))
-      return field;
+  for (guint i = 0; i < klass->field_count; i++)
+    if (klass->fields[i].name == name
+        && (klass->fields[i].descriptor == descriptor || descriptor == NULL))
+      return &klass->fields[i];
   return NULL;
 }
 

@@ -17,6 +17,15 @@ is_ask (const PetriEntry *entry)
          && (entry->search == PETRI_SEARCH_CLASS || entry->search == PETRI_SEARCH_RESOURCE);
 }
 
+/* The VM may answer for another loader that already has the class. */
+static gboolean
+is_delegation (const PetriEntry *ask, const PetriEntry *child)
+{
+  return is_ask (child)
+         || (child->kind == PETRI_ENTRY_HOP && child->search == PETRI_SEARCH_LOADED_CLASSES
+             && child->loader != ask->loader);
+}
+
 /* Some loaders define a class straight from loadClass (). */
 static gboolean
 is_own_work (const PetriEntry *ask, const PetriEntry *child)
@@ -41,12 +50,13 @@ judge (PetriEntry *ask)
   for (guint i = 0; i < ask->children->len && !loader->is_built_in; i++)
     {
       PetriEntry *child = ask->children->pdata[i];
-      if (is_ask (child) && child->loader != loader && !is_ancestor (child->loader, loader))
+      if (is_delegation (ask, child) && child->loader != loader
+          && !is_ancestor (child->loader, loader))
         child->breach = g_strdup_printf (is_ancestor (loader, child->loader)
                                              ? "%s reaches down to %s"
                                              : "%s asks %s, which is not its parent",
                                          loader->name, child->loader->name);
-      else if (is_ask (child))
+      else if (is_delegation (ask, child))
         has_asked_parent |= child->loader == loader->parent || child->loader == loader;
       else if (is_own_work (ask, child) && !has_asked_parent)
         {
