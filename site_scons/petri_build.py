@@ -165,7 +165,7 @@ def create_environment(sanitizer: str) -> Any:
         RANLIBCOMSTR="Indexing $TARGET", LINKCOMSTR="Linking $TARGET",
         INSTALLSTR="Copying $TARGET", SHLINKCOMSTR="Linking $TARGET")
     env.Append(SHLINKFLAGS=LIBRARY_LINK_FLAGS)
-    
+
     if sanitizer:
         checks = [f"-fsanitize={sanitizer}", "-fno-sanitize-recover=all", "-fno-omit-frame-pointer"]
         # ThreadSanitizer cannot model fences, but those are in code that it never runs.

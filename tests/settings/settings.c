@@ -111,8 +111,7 @@ test_files_as_people_save_them (void)
     "[test]\rsize = 1k\r",
     "  [ TEST ]  ; note\n\n\tSize:1K",
     "test.size=1k\n",
-    "[test]\nsize =\xC2\xA0"
-    "1k",
+    "[test]\nsize =\u00A01k",
     "; caf\xE9\n[test]\nsize=2k\nsize=1k\n",
   };
   for (gsize i = 0; i < G_N_ELEMENTS (files); i++)
