@@ -1,8 +1,8 @@
 /* The interpreter's loop, and the slow paths that it leaves to other files. */
 #pragma once
 
-#include "primitives.h"
 #include "translation.h"
+#include <petri/primitives.h>
 
 #pragma GCC visibility push(hidden)
 

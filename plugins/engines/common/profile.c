@@ -1,5 +1,4 @@
 /* Making profiles, and keeping unloaded classes out of them. */
-#include "switches.h"
 #include "translation.h"
 
 static GMutex lock;
@@ -19,7 +18,7 @@ count_cells (const guint8 *code, guint bci)
   if (petri_opcode_is_branch (code[bci]))
     return sizeof (PetriBranchProfile) / sizeof (guint32);
   if (petri_opcode_is_switch (code[bci]))
-    return petri_bytecode_get_case_count (code, bci) + 1;
+    return petri_switch_get_entry_count (code, bci);
   return profiles_classes (code[bci]) ? sizeof (PetriClassProfile) / sizeof (guint32) : 0;
 }
 

@@ -20,7 +20,7 @@ resolve_constant (Resolution *self, PetriOperation operation)
 
   const PetriField *boxed = petri_class_find_field (petri_ref_get_class (*root), "value", NULL);
   self->instruction[1].constant =
-      petri_read_primitive (petri_ref_get_field (*root, boxed->offset), boxed->type).j;
+      petri_load_primitive (petri_ref_get_field (*root, boxed->offset), boxed->type).j;
   return operation;
 }
 

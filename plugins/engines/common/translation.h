@@ -8,10 +8,10 @@
  * Every write fills a whole slot, so that a later move of the slot never stalls. */
 #pragma once
 
+#include <engine/bytecode.h>
 #include <engine/interpreter.h>
 #include <engine/leaves.h>
 #include <engine/runtime.h>
-#include <petri/bytecode.h>
 
 #pragma GCC visibility push(hidden)
 
@@ -250,7 +250,7 @@ petri_descriptor_read_type (const char **descriptor)
   const char *start = *descriptor;
 
   *descriptor = petri_descriptor_skip_type (start);
-  return *start == '[' ? PETRI_TYPE_REFERENCE : (PetriType) *start;
+  return petri_descriptor_get_type (start);
 }
 
 static inline gboolean

@@ -101,7 +101,7 @@ load_any (PetriThread *thread, PetriRef holder, gsize offset, PetriType type)
 {
   if (type == PETRI_TYPE_REFERENCE)
     return from_int (load_reference (thread, holder, offset));
-  return petri_read_primitive (petri_object_get_field (get_object (holder), offset), type);
+  return petri_load_primitive (petri_object_get_field (get_object (holder), offset), type);
 }
 
 static void
@@ -110,7 +110,7 @@ store_any (PetriThread *thread, PetriRef holder, gsize offset, PetriType type, P
   if (type == PETRI_TYPE_REFERENCE)
     store_reference (thread, holder, offset, value.ref);
   else
-    petri_write_primitive (petri_object_get_field (get_object (holder), offset), type, value);
+    petri_store_primitive (petri_object_get_field (get_object (holder), offset), type, value);
 }
 
 /* x86 keeps every other order by itself, so this is the only fence that volatile fields need. */

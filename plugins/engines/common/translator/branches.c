@@ -1,5 +1,4 @@
 /* Translates branches, switches and subroutine calls. */
-#include "switches.h"
 #include "translator.h"
 
 /* The conditions, in the order of ifeq to ifle and of each family of operations. */
@@ -17,7 +16,7 @@ enum
 static void
 emit_branch (PetriTranslator *self, guint bci, PetriOperation operation, guint a, guint b)
 {
-  guint target = petri_bytecode_get_target (self->code->bytes, bci);
+  guint target = petri_instruction_get_target (self->code->bytes, bci);
 
   petri_stack_flush (self);
   if (self->profile == NULL)
@@ -111,7 +110,8 @@ void
 petri_emit_goto (PetriTranslator *self, PetriOperation operation, guint a, guint b, guint bci)
 {
   petri_stack_flush (self);
-  petri_emit_jump (self, operation, a, b, petri_bytecode_get_target (self->code->bytes, bci), NULL);
+  petri_emit_jump (self, operation, a, b, petri_instruction_get_target (self->code->bytes, bci),
+                   NULL);
   self->falls_through = FALSE;
 }
 
@@ -124,7 +124,7 @@ petri_translate_jsr (PetriTranslator *self)
   petri_stack_flush (self);
   petri_stack_reset (self, depth + 1);
   petri_emit_jump (self, PETRI_DO_ENTER_SUBROUTINE, self->stack_base + depth, 0,
-                   petri_bytecode_get_target (self->code->bytes, self->bci), NULL);
+                   petri_instruction_get_target (self->code->bytes, self->bci), NULL);
   self->depth = depth;
   self->falls_through = self->next_bci < self->code->length;
 }
@@ -134,7 +134,7 @@ petri_translate_switch (PetriTranslator *self, guint8 opcode)
 {
   const guint8 *code = self->code->bytes;
   gboolean is_table = opcode == PETRI_OP_TABLESWITCH;
-  guint case_count = petri_bytecode_get_case_count (code, self->bci);
+  guint case_count = petri_switch_get_entry_count (code, self->bci) - 1;
   guint key_count = is_table ? 1 : case_count;
   guint selector = petri_stack_pop (self, PETRI_TYPE_INT);
 
@@ -147,12 +147,11 @@ petri_translate_switch (PetriTranslator *self, guint8 opcode)
     petri_emit (self, PETRI_DO_DATA, 0, 0, 0);
 
   for (guint i = 0; i < key_count; i++)
-    petri_switch_get_keys (&self->units[unit])[i] =
-        petri_bytecode_get_case_key (code, self->bci, i + 1);
+    petri_switch_get_keys (&self->units[unit])[i] = petri_switch_get_key (code, self->bci, i + 1);
   for (guint i = 0; i <= case_count; i++)
     petri_translator_add_jump (
         self, unit, sizeof (PetriInstruction) + i * sizeof (gint32),
-        petri_bytecode_get_case_target (code, self->bci, i),
+        petri_switch_get_target (code, self->bci, i),
         self->profile != NULL ? petri_profile_get_switch (self->profile, self->bci) + i : NULL);
   self->falls_through = FALSE;
 }

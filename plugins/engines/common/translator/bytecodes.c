@@ -197,7 +197,7 @@ translate_return (PetriTranslator *self)
 static void
 translate_goto (PetriTranslator *self)
 {
-  guint8 landing = self->code->bytes[petri_bytecode_get_target (self->code->bytes, self->bci)];
+  guint8 landing = self->code->bytes[petri_instruction_get_target (self->code->bytes, self->bci)];
 
   /* A compiler may resume at any bytecode, so a stepwise translation leaves none out. */
   if (landing >= PETRI_OP_IRETURN && landing <= PETRI_OP_RETURN && !has_epilogue (self->method)
@@ -221,7 +221,7 @@ void
 petri_translate_bytecode (PetriTranslator *self)
 {
   const guint8 *bytes = self->code->bytes + self->bci;
-  PetriLocalAccess access = petri_bytecode_get_local_access (bytes);
+  PetriLocalAccess access = petri_instruction_get_local_access (bytes);
   guint8 opcode = access.opcode;
 
   switch (opcode)

@@ -19,9 +19,7 @@ get_index (const PetriTranslator *self)
 static PetriType
 get_value_type (const PetriTranslator *self, guint index)
 {
-  char letter = get_descriptor (self, index)[0];
-
-  return letter == '[' ? PETRI_TYPE_REFERENCE : (PetriType) letter;
+  return petri_descriptor_get_type (get_descriptor (self, index));
 }
 
 void

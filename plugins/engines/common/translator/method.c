@@ -1,6 +1,5 @@
 /* Translates a whole method: finds its blocks, and takes them in an order in which the depth of
  * the stack is always known. Code that nothing reaches is left out. */
-#include "switches.h"
 #include "translator.h"
 
 /* What a frame needs above its deepest stack: the start of a callee's frame. */
@@ -28,11 +27,11 @@ find_blocks (PetriTranslator *self)
       if (self->kind == PETRI_TRANSLATION_STEPWISE)
         self->labels[bci].flags |= PETRI_LABEL_STARTS_BLOCK;
       if (petri_opcode_is_switch (opcode))
-        for (guint i = 0; i <= petri_bytecode_get_case_count (code, bci); i++)
-          mark_target (self, bci, petri_bytecode_get_case_target (code, bci, i));
+        for (guint i = 0; i < petri_switch_get_entry_count (code, bci); i++)
+          mark_target (self, bci, petri_switch_get_target (code, bci, i));
       else if ((opcode >= PETRI_OP_IFEQ && opcode <= PETRI_OP_JSR) || opcode >= PETRI_OP_IFNULL)
         {
-          mark_target (self, bci, petri_bytecode_get_target (code, bci));
+          mark_target (self, bci, petri_instruction_get_target (code, bci));
           self->has_subroutines |= opcode == PETRI_OP_JSR || opcode == PETRI_OP_JSR_W;
         }
     }

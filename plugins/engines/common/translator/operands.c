@@ -1,35 +1,6 @@
 /* The operand stack, as the translator imagines it. */
 #include "translator.h"
 
-#define SHORT_FORMS 4 /* iload_0 to iload_3 */
-
-static PetriLocalAccess
-expand_short_form (guint8 family, guint number)
-{
-  return (PetriLocalAccess){ (guint8) (family + number / SHORT_FORMS), number % SHORT_FORMS };
-}
-
-PetriLocalAccess
-petri_bytecode_get_local_access (const guint8 *bytes)
-{
-  switch (bytes[0])
-    {
-    case PETRI_OP_ILOAD_0 ... PETRI_OP_ALOAD_3:
-      return expand_short_form (PETRI_OP_ILOAD, bytes[0] - PETRI_OP_ILOAD_0);
-    case PETRI_OP_ISTORE_0 ... PETRI_OP_ASTORE_3:
-      return expand_short_form (PETRI_OP_ISTORE, bytes[0] - PETRI_OP_ISTORE_0);
-    case PETRI_OP_ILOAD ... PETRI_OP_ALOAD:
-    case PETRI_OP_ISTORE ... PETRI_OP_ASTORE:
-    case PETRI_OP_IINC:
-    case PETRI_OP_RET:
-      return (PetriLocalAccess){ bytes[0], bytes[1] };
-    case PETRI_OP_WIDE:
-      return (PetriLocalAccess){ bytes[1], petri_read_u16 (bytes + 2) };
-    default:
-      return (PetriLocalAccess){ bytes[0], 0 };
-    }
-}
-
 static PetriStackOperand
 operand_in_slot (guint slot, gboolean is_reference)
 {
@@ -123,7 +94,7 @@ fuse_store (PetriTranslator *self, PetriType type, guint *slot)
   if (type == PETRI_TYPE_VOID || !petri_translator_can_fuse (self))
     return FALSE;
 
-  PetriLocalAccess store = petri_bytecode_get_local_access (self->code->bytes + self->next_bci);
+  PetriLocalAccess store = petri_instruction_get_local_access (self->code->bytes + self->next_bci);
   if (store.opcode < PETRI_OP_ISTORE || store.opcode > PETRI_OP_ASTORE)
     return FALSE;
 

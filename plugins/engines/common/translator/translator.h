@@ -151,22 +151,6 @@ petri_translator_get_local_slot (PetriTranslator *self, guint local, PetriType t
   return local;
 }
 
-typedef struct
-{
-  guint8 opcode; /* the plain form: istore for istore_2 and for wide istore */
-  guint local;
-} PetriLocalAccess;
-
-/* For a load, a store, iinc or ret; any other opcode comes back as it is. */
-PetriLocalAccess petri_bytecode_get_local_access (const guint8 *bytes);
-
-/* The type of the nth in a family such as iload, lload, fload, dload, aload. */
-static inline PetriType
-petri_type_in_family (guint n)
-{
-  return (PetriType) "IJFDL"[n];
-}
-
 void petri_stack_reset (PetriTranslator *self, guint depth);
 void petri_stack_push_local (PetriTranslator *self, guint local, PetriType type);
 void petri_stack_push_constant (PetriTranslator *self, gint64 constant, PetriType type);
@@ -213,14 +197,5 @@ void petri_emit_goto (PetriTranslator *self, PetriOperation operation, guint a, 
 
 /* Leaves the method, with the result in @slot. */
 void petri_emit_return (PetriTranslator *self, guint slot);
-
-/* The target of the branch, goto or jsr at @bci. */
-static inline guint
-petri_bytecode_get_target (const guint8 *code, guint bci)
-{
-  if (code[bci] == PETRI_OP_GOTO_W || code[bci] == PETRI_OP_JSR_W)
-    return bci + petri_read_u32 (code + bci + 1);
-  return bci + (gint16) petri_read_u16 (code + bci + 1);
-}
 
 #pragma GCC visibility pop
