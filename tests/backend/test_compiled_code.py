@@ -14,6 +14,41 @@ AT_ONCE = [*FOREGROUND, "-XX:compiler.threshold=1"]
 STRESSED = [*SOON, "-XX:compiler.stress=300"]
 
 
+def repeat(template: str, count: int, separator: str = " ") -> str:
+    return separator.join(template.replace("#", str(i)) for i in range(count))
+
+
+# More interface methods than a dispatch table holds, the most arguments, and a large frame.
+WIDE = f"""
+public class Wide {{
+    interface Many {{ {repeat("default int m#(int x) { return x * hashCode() + #; }", 70)} }}
+    {repeat("static class C# implements Many { public int hashCode() { return 3 + #; } }", 4)}
+    static int all(Many many, int x) {{ {repeat("x = many.m#(x);", 70)} return x; }}
+    static long pass({repeat("long a#, double b#", 63, ", ")}, int depth) {{
+        return depth == 0 ? (long) ({repeat("a# * # - b#", 63, " + ")})
+            : pass({repeat("(long) b# + #, a#", 63, ", ")}, depth - 1) + a1;
+    }}
+    static long keep(long depth) {{
+        {repeat("long v# = depth * depth ^ #;", 300)}
+        long rest = depth == 0 ? 1 : keep(depth - 1);
+        return {repeat("(v# ^ rest)", 300, " + ")};
+    }}
+    public static void main(String[] args) {{
+        Many[] all = {{ {repeat("new C#()", 4, ", ")} }};
+        long sum = 0;
+        for (int i = 0; i < 1000; i++) {{
+            sum += all(all[i % 4], i) + pass({repeat("i, #", 63, ", ")}, i % 5) + keep(i % 3);
+        }}
+        try {{
+            keep(-1);
+        }} catch (StackOverflowError e) {{
+            System.out.println(sum);
+        }}
+    }}
+}}
+"""
+
+
 class CompiledCodeTest(harness.TestCase):
     def run_program(self, name: str, *options: str) -> str:
         return self.java(*options, "-cp", harness.compile_java(HERE / f"{name}.java"), name).stdout
@@ -30,12 +65,16 @@ class CompiledCodeTest(harness.TestCase):
             with self.subTest(options=options):
                 self.assertEqual(self.run_program("Corners", *options), expected)
 
+    def test_wide_interfaces_calls_and_frames(self) -> None:
+        program = ["-Xss256k", "-cp", harness.compile_java(self.write("Wide.java", WIDE)), "Wide"]
+        self.assertEqual(self.java(*SOON, *program).stdout, self.java("-Xint", *program).stdout)
+
     def test_scenarios_under_random_deoptimisation(self) -> None:
-        groups = () if harness.SOAK else ("language",)
-        for scenario in scenarios.find(*groups):
-            for options in [AT_ONCE, [*AT_ONCE, "-XX:compiler.stress=50"]]:
-                with self.subTest(scenario=scenario.name, options=options):
-                    self.assertFalse(scenario.check(*options))
+        chosen = scenarios.find() if harness.SOAK else scenarios.find("language", "compiler")
+        scenarios.compile_all(chosen)
+        for scenario in chosen:
+            with self.subTest(scenario=scenario.name):
+                self.assertFalse(scenario.check(*AT_ONCE, "-XX:compiler.stress=200"))
 
     def test_code_goes_with_its_class(self) -> None:
         output = self.run_program("Unloading", *SOON, "-XX:+PrintCompilation")

@@ -8,11 +8,9 @@
 #include "passes/optimise.h"
 
 #include <petri/settings.h>
+#include <ucontext.h>
 
 #define COMPILER_STACK_SIZE (8 << 20)
-
-/* What a Java thread must have left to compile. */
-#define FOREGROUND_STACK_SIZE (192 << 10)
 
 /* How many loop iterations count as much as a call. */
 #define ITERATIONS_PER_CALL 4
@@ -100,10 +98,33 @@ compile (PetriThread *thread, const Request *request)
 }
 
 static void
+compile_and_report (PetriThread *thread, const Request *request, gboolean *has_room)
+{
+  *has_room = compile (thread, request);
+}
+
+/* A Java thread may have little stack left, so it borrows one. */
+static gboolean
+compile_in_foreground (PetriThread *thread, const Request *request)
+{
+  g_autofree char *stack = g_malloc (COMPILER_STACK_SIZE);
+  ucontext_t home;
+  ucontext_t away;
+  gboolean has_room = TRUE;
+
+  getcontext (&away);
+  away.uc_stack = (stack_t){ .ss_sp = stack, .ss_size = COMPILER_STACK_SIZE };
+  away.uc_link = &home;
+  makecontext (&away, (void (*) (void)) compile_and_report, 3, thread, request, &has_room);
+  swapcontext (&home, &away);
+  return has_room;
+}
+
+static void
 serve (PetriThread *thread, const Request *request)
 {
   static gint has_warned;
-  gboolean is_full = !compile (thread, request);
+  gboolean is_full = !(queue.is_background ? compile : compile_in_foreground) (thread, request);
 
   if (!petri_code_sweep (thread, is_full) && is_full && !g_atomic_int_exchange (&has_warned, TRUE))
     g_printerr ("petri: the code cache is full, so hot methods stay interpreted: raise "
@@ -169,9 +190,6 @@ petri_queue_submit (PetriThread *thread, PetriProfile *profile, gint osr_bci)
 {
   Request request = { profile, osr_bci, get_heat (profile) };
 
-  if (!queue.is_background
-      && (char *) __builtin_frame_address (0) - FOREGROUND_STACK_SIZE < thread->stack_limit)
-    return;
   if (__atomic_exchange_n (get_queued_flag (&request), TRUE, __ATOMIC_ACQ_REL))
     return;
   if (!queue.is_background)
