@@ -2,48 +2,7 @@
 #pragma once
 
 #include "natives.h"
-
-static inline PetriValue
-petri_load_primitive (gconstpointer address, PetriType type)
-{
-  switch (type)
-    {
-    case PETRI_TYPE_BOOLEAN:
-      return PETRI_BOOLEAN (__atomic_load_n ((const guint8 *) address, __ATOMIC_ACQUIRE));
-    case PETRI_TYPE_BYTE:
-      return PETRI_INT (__atomic_load_n ((const gint8 *) address, __ATOMIC_ACQUIRE));
-    case PETRI_TYPE_CHAR:
-      return PETRI_INT (__atomic_load_n ((const guint16 *) address, __ATOMIC_ACQUIRE));
-    case PETRI_TYPE_SHORT:
-      return PETRI_INT (__atomic_load_n ((const gint16 *) address, __ATOMIC_ACQUIRE));
-    case PETRI_TYPE_LONG:
-    case PETRI_TYPE_DOUBLE:
-      return PETRI_LONG (__atomic_load_n ((const gint64 *) address, __ATOMIC_ACQUIRE));
-    default:
-      return PETRI_INT (__atomic_load_n ((const gint32 *) address, __ATOMIC_ACQUIRE));
-    }
-}
-
-static inline void
-petri_store_primitive (gpointer address, PetriType type, PetriValue value)
-{
-  if (type == PETRI_TYPE_BOOLEAN)
-    value.i &= 1;
-  switch (petri_type_get_size (type))
-    {
-    case 1:
-      __atomic_store_n ((gint8 *) address, (gint8) value.i, __ATOMIC_RELEASE);
-      break;
-    case 2:
-      __atomic_store_n ((gint16 *) address, (gint16) value.i, __ATOMIC_RELEASE);
-      break;
-    case 4:
-      __atomic_store_n ((gint32 *) address, value.i, __ATOMIC_RELEASE);
-      break;
-    default:
-      __atomic_store_n ((gint64 *) address, value.j, __ATOMIC_RELEASE);
-    }
-}
+#include <petri/primitives.h>
 
 /* As petri_heap_load (), for a slot that may be a Reference's referent. */
 static inline PetriRef
