@@ -3,6 +3,8 @@
 #include "handlers/support.h"
 
 #define HANDLER(name) do_##name:
+#define SLOW_PATH(name) \
+  name:
 
 /* The slots that the instruction names. */
 #define A (fp[pc->a])

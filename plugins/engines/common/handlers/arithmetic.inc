@@ -113,6 +113,9 @@ COMPUTE (DOUBLE_TO_INT, from_int (petri_double_to_int (B.d)));
 COMPUTE (DOUBLE_TO_LONG, from_long (petri_double_to_long (B.d)));
 COMPUTE (DOUBLE_TO_FLOAT, from_float ((float) B.d));
 
-division_by_zero : SAVE_POSITION;
-petri_throw_division_by_zero (thread);
-goto unwind;
+SLOW_PATH (division_by_zero)
+{
+  SAVE_POSITION;
+  petri_throw_division_by_zero (thread);
+  goto unwind;
+}

@@ -26,8 +26,10 @@ ARRAY_HANDLER (STORE_BYTE, ELEMENT (gint8) = narrow_for_array (array, A.i));
 ARRAY_HANDLER (STORE_SHORT, ELEMENT (gint16) = (gint16) A.i);
 ARRAY_HANDLER (STORE_INT, ELEMENT (gint32) = A.i);
 ARRAY_HANDLER (STORE_LONG, ELEMENT (gint64) = A.j);
-ARRAY_HANDLER (STORE_REFERENCE, REQUIRE (can_hold (array, A.ref), bad_array_store);
-               store_reference (thread, array, SLOT_OFFSET, A.ref));
+ARRAY_HANDLER (STORE_REFERENCE, {
+  REQUIRE (can_hold (array, A.ref), bad_array_store);
+  store_reference (thread, array, SLOT_OFFSET, A.ref);
+});
 
 HANDLER (ARRAY_LENGTH)
 {
@@ -59,11 +61,17 @@ HANDLER (NEW_MULTI_ARRAY)
   NEXT;
 }
 
-bad_array_access : REQUIRE (B.ref != PETRI_NULL, null_pointer);
-SAVE_POSITION;
-petri_throw_array_index (thread, C.i, petri_array_get_length (B.ref));
-goto unwind;
+SLOW_PATH (bad_array_access)
+{
+  REQUIRE (B.ref != PETRI_NULL, null_pointer);
+  SAVE_POSITION;
+  petri_throw_array_index (thread, C.i, petri_array_get_length (B.ref));
+  goto unwind;
+}
 
-bad_array_store : SAVE_POSITION;
-petri_throw_array_store (thread, get_class (A.ref));
-goto unwind;
+SLOW_PATH (bad_array_store)
+{
+  SAVE_POSITION;
+  petri_throw_array_store (thread, get_class (A.ref));
+  goto unwind;
+}

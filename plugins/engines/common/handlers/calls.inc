@@ -128,7 +128,7 @@ HANDLER (CALL_STATIC_LEAF)
   POLL_AND_DISPATCH;
 }
 
-call_slowly:
+SLOW_PATH (call_slowly)
 {
   const PetriRef *appendix = NULL;
 

@@ -121,10 +121,16 @@ HANDLER (MONITOR_EXIT)
   NEXT;
 }
 
-bad_cast : SAVE_POSITION;
-petri_throw_class_cast (thread, get_class (B.ref), petri_classes[pc->immediate]);
-goto unwind;
+SLOW_PATH (bad_cast)
+{
+  SAVE_POSITION;
+  petri_throw_class_cast (thread, get_class (B.ref), petri_classes[pc->immediate]);
+  goto unwind;
+}
 
-not_owner : SAVE_POSITION;
-petri_throw_illegal_monitor_state (thread);
-goto unwind;
+SLOW_PATH (not_owner)
+{
+  SAVE_POSITION;
+  petri_throw_illegal_monitor_state (thread);
+  goto unwind;
+}

@@ -2,6 +2,7 @@
  * (digest, array, start), and works one block into the digest's state. */
 #include "classes.h"
 #include <immintrin.h>
+#include <sys/platform/x86.h>
 
 #define DIGEST_CODE __attribute__ ((target ("sha,sse4.1")))
 
@@ -18,7 +19,7 @@ gboolean
 petri_sha1_leaves_prepare (PetriClass *klass)
 {
   sha1_state = petri_class_find_field (klass, "state", "[I");
-  return __builtin_cpu_supports ("sha");
+  return CPU_FEATURE_ACTIVE (SHA);
 }
 
 gboolean
@@ -26,7 +27,7 @@ petri_sha256_leaves_prepare (PetriClass *klass)
 {
   sha256_state = petri_class_find_field (klass, "state", "[I");
   sha256_constants = petri_class_find_field (klass, "ROUND_CONSTS", "[I");
-  return __builtin_cpu_supports ("sha");
+  return CPU_FEATURE_ACTIVE (SHA);
 }
 
 static gpointer
