@@ -9,45 +9,10 @@
 #define MAX_COPIED_LOOPS 32
 #define MAX_GROWTH 8
 
-guint
-petri_switch_get_entry_count (const guint8 *code, guint bci)
-{
-  const guint8 *operands = code + petri_bytecode_get_switch_start (bci);
-
-  if (code[bci] == PETRI_OP_LOOKUPSWITCH)
-    return petri_read_u32 (operands + 4) + 1;
-  return petri_read_u32 (operands + 8) - petri_read_u32 (operands + 4) + 2;
-}
-
-guint
-petri_switch_get_target (const guint8 *code, guint bci, guint entry)
-{
-  guint offset = entry == 0                           ? 0
-                 : code[bci] == PETRI_OP_LOOKUPSWITCH ? 4 + 8 * entry
-                                                      : 8 + 4 * entry;
-  return bci + petri_read_u32 (code + petri_bytecode_get_switch_start (bci) + offset);
-}
-
-gint32
-petri_switch_get_key (const guint8 *code, guint bci, guint entry)
-{
-  const guint8 *operands = code + petri_bytecode_get_switch_start (bci);
-
-  if (code[bci] == PETRI_OP_LOOKUPSWITCH)
-    return (gint32) petri_read_u32 (operands + (gsize) 8 * entry);
-  return (gint32) (petri_read_u32 (operands + 4) + entry - 1);
-}
-
-static gboolean
-is_switch (guint8 opcode)
-{
-  return opcode == PETRI_OP_TABLESWITCH || opcode == PETRI_OP_LOOKUPSWITCH;
-}
-
 static guint
 get_target_count (const guint8 *code, guint bci)
 {
-  if (is_switch (code[bci]))
+  if (petri_opcode_is_switch (code[bci]))
     return petri_switch_get_entry_count (code, bci);
   return petri_opcode_is_branch (code[bci]) || code[bci] == PETRI_OP_GOTO
          || code[bci] == PETRI_OP_GOTO_W;
@@ -56,8 +21,8 @@ get_target_count (const guint8 *code, guint bci)
 static guint
 get_target (const guint8 *code, guint bci, guint index)
 {
-  return is_switch (code[bci]) ? petri_switch_get_target (code, bci, index)
-                               : petri_instruction_get_target (code, bci);
+  return petri_opcode_is_switch (code[bci]) ? petri_switch_get_target (code, bci, index)
+                                            : petri_instruction_get_target (code, bci);
 }
 
 static gboolean

@@ -3,7 +3,7 @@
 
 #include "ir/edit.h"
 
-#include <petri/bytecode.h>
+#include <engine/bytecode.h>
 
 typedef struct PetriFlowBlock PetriFlowBlock;
 
@@ -87,13 +87,6 @@ typedef struct
 PetriLocalUse petri_instruction_get_local_use (const guint8 *instruction);
 gboolean petri_opcode_can_throw (guint8 opcode);
 
-static inline gboolean
-petri_opcode_is_branch (guint8 opcode)
-{
-  return (opcode >= PETRI_OP_IFEQ && opcode <= PETRI_OP_IF_ACMPNE) || opcode == PETRI_OP_IFNULL
-         || opcode == PETRI_OP_IFNONNULL;
-}
-
 /* A branch on one operand. */
 static inline gboolean
 petri_opcode_is_unary_branch (guint8 opcode)
@@ -110,17 +103,3 @@ petri_opcode_is_return (guint8 opcode)
 
 /* Passes over a few instructions that only move values between constants, locals and the stack. */
 guint petri_flow_skip_moves (const PetriFlow *self, guint bci);
-
-/* Of a branch or a goto. */
-static inline guint
-petri_instruction_get_target (const guint8 *code, guint bci)
-{
-  return bci
-         + (code[bci] == PETRI_OP_GOTO_W ? petri_read_u32 (code + bci + 1)
-                                         : (guint) (gint16) petri_read_u16 (code + bci + 1));
-}
-
-/* A switch's entries are numbered as in its profile: the default is 0, and the cases follow. */
-guint petri_switch_get_entry_count (const guint8 *code, guint bci);
-guint petri_switch_get_target (const guint8 *code, guint bci, guint entry);
-gint32 petri_switch_get_key (const guint8 *code, guint bci, guint entry);

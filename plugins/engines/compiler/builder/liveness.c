@@ -4,34 +4,21 @@
 PetriLocalUse
 petri_instruction_get_local_use (const guint8 *instruction)
 {
-  static const PetriType types[] = { PETRI_TYPE_INT, PETRI_TYPE_LONG, PETRI_TYPE_FLOAT,
-                                     PETRI_TYPE_DOUBLE, PETRI_TYPE_REFERENCE };
-  gboolean is_wide = instruction[0] == PETRI_OP_WIDE;
-  guint8 opcode = instruction[is_wide];
-  PetriLocalUse use = { 0 };
+  PetriLocalAccess access = petri_instruction_get_local_access (instruction);
 
-  switch (opcode)
+  switch (access.opcode)
     {
-    case PETRI_OP_ILOAD_0 ... PETRI_OP_ALOAD_3:
-      opcode -= PETRI_OP_ILOAD_0;
-      return (PetriLocalUse){ opcode % 4, types[opcode / 4], .reads = TRUE };
-    case PETRI_OP_ISTORE_0 ... PETRI_OP_ASTORE_3:
-      opcode -= PETRI_OP_ISTORE_0;
-      return (PetriLocalUse){ opcode % 4, types[opcode / 4], .writes = TRUE };
     case PETRI_OP_ILOAD ... PETRI_OP_ALOAD:
-      use = (PetriLocalUse){ .type = types[opcode - PETRI_OP_ILOAD], .reads = TRUE };
-      break;
+      return (PetriLocalUse){ access.local, petri_type_in_family (access.opcode - PETRI_OP_ILOAD),
+                              .reads = TRUE };
     case PETRI_OP_ISTORE ... PETRI_OP_ASTORE:
-      use = (PetriLocalUse){ .type = types[opcode - PETRI_OP_ISTORE], .writes = TRUE };
-      break;
+      return (PetriLocalUse){ access.local, petri_type_in_family (access.opcode - PETRI_OP_ISTORE),
+                              .writes = TRUE };
     case PETRI_OP_IINC:
-      use = (PetriLocalUse){ .type = PETRI_TYPE_INT, .reads = TRUE, .writes = TRUE };
-      break;
+      return (PetriLocalUse){ access.local, PETRI_TYPE_INT, .reads = TRUE, .writes = TRUE };
     default:
-      return use;
+      return (PetriLocalUse){ 0 };
     }
-  use.local = is_wide ? petri_read_u16 (instruction + 2) : instruction[1];
-  return use;
 }
 
 /* monitorexit cannot, since only methods whose locks nest are compiled. */

@@ -1,7 +1,15 @@
 /* Constant numbers and objects. */
 #include "ir/edit.h"
 
-#define CACHE_BITS 8
+#define CHAIN_BITS 8
+
+/* None is ever dropped. Some constants are addresses, so collisions vary from run to run, and must
+ * not change the number of nodes, which inlining goes by. */
+typedef struct PetriConstantLink
+{
+  PetriNode *node;
+  struct PetriConstantLink *next;
+} Link;
 
 typedef union
 {
@@ -17,18 +25,23 @@ petri_constant (PetriGraph *graph, PetriType type, gint64 bits)
   if (type == PETRI_TYPE_INT || type == PETRI_TYPE_FLOAT)
     bits = (gint32) bits;
   if (graph->constants == NULL)
-    graph->constants = petri_graph_allocate (graph, PetriNode *, 1 << CACHE_BITS);
+    graph->constants = petri_graph_allocate (graph, Link *, 1 << CHAIN_BITS);
 
   guint64 hash = ((guint64) bits + type * G_GUINT64_CONSTANT (1000)) * 0x9e3779b97f4a7c15u;
-  PetriNode **cached = &graph->constants[hash >> (64 - CACHE_BITS)];
-  if (*cached != NULL && (*cached)->type == type && (*cached)->bits == bits)
-    return *cached;
+  Link **chain = &graph->constants[hash >> (64 - CHAIN_BITS)];
+  for (const Link *link = *chain; link != NULL; link = link->next)
+    if (link->node->type == type && link->node->bits == bits)
+      return link->node;
 
   PetriNode *self = petri_node_new (graph, PETRI_IR_CONSTANT, type, 0, NULL);
   self->bits = bits;
   if (petri_type_is_integer (type))
     self->stamp = (PetriStamp){ .low = bits, .high = bits };
-  return *cached = self;
+
+  Link *link = petri_graph_allocate (graph, Link, 1);
+  *link = (Link){ self, *chain };
+  *chain = link;
+  return self;
 }
 
 PetriNode *

@@ -110,7 +110,7 @@ struct PetriGraph
   jmp_buf *escape;
 
   /* The optimiser's own. */
-  PetriNode **constants; /* a cache, by hash */
+  struct PetriConstantLink **constants; /* chains, by hash */
   PetriNode **objects;
   guint32 object_count;
   guint32 disabled; /* a set of PetriOptimisation */
