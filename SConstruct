@@ -42,5 +42,6 @@ env.SourceHash(["core", Glob("*plugins"), "experiments/workloads"])
 for folder in FOLDERS:
     SConscript(sorted(str(path) for path in Path(folder).rglob("SConscript")))
 
+petri_build.remove_stale_products(env)
 petri_install.add_targets(env, ARGUMENTS.get("PREFIX", "/usr/local"))
 Default(Alias("products"))

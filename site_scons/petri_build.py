@@ -146,6 +146,14 @@ def overlay(env: Any) -> Any:
     return files
 
 
+def remove_stale_products(env: Any) -> None:
+    """Plugins and suites are found by listing a folder, so one that lost its sources must go."""
+    for folder in ["lib/petri/plugins", "tests"]:
+        for path in Path(env.Dir(f"$BUILD/{folder}").abspath).glob("*"):
+            if path.is_file() and not env.File(str(path)).has_builder():
+                path.unlink()
+
+
 def create_environment(sanitizer: str) -> Any:
     home = jdk.find()
     if home is None:
