@@ -88,3 +88,13 @@ class PassesTest(harness.TestCase):
         self.assertEqual([line for line in lines if re.fullmatch(r"-?\d+", line)], expected)
         compiled = re.findall(r"(Tangle\d+)::run.* of code", "\n".join(lines))
         self.assertGreater(len(set(compiled)), 90)
+
+    def test_hot_throws(self) -> None:
+        program: list[harness.Argument] = [
+            "-cp", harness.compile_java(HERE / "HotThrows.java"), "HotThrows"]
+        names = [f"{name}Exception" for name in
+                 ("NullPointer", "ArrayIndexOutOfBounds", "Arithmetic", "ClassCast", "ArrayStore")]
+        for omits, later in (("true", "false 0"), ("false", "true 2")):
+            result = self.java(*COMPILER, f"-XX:compiler.omit-stack-traces={omits}", *program)
+            self.assertEqual(result.stdout,
+                             "".join(f"{name} true 2\n{name} {later}\n" for name in names))

@@ -3,6 +3,11 @@
 
 #include "ir/graph.h"
 
-/* Fills an empty graph, inlining methods of up to @inline_size bytes at hot calls. The blocks are
- * not yet in order. It may give up. */
-void petri_graph_build (PetriGraph *graph, guint inline_size);
+typedef struct
+{
+  guint inline_size; /* the largest method to inline at a hot call, in bytes */
+  gboolean omits_stack_traces;
+} PetriBuildOptions;
+
+/* Fills an empty graph, whose blocks are not yet in order. It may give up. */
+void petri_graph_build (PetriGraph *graph, PetriBuildOptions options);

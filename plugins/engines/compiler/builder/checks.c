@@ -4,6 +4,12 @@
 #include "intrinsics/routines.h"
 #include "ir/traps.h"
 
+#include <engine/frames.h>
+#include <petri/loader.h>
+
+#define THREAD_WORD_THROWS (PETRI_THREAD_WORD_COMPILER + 1)
+#define HOT_THROW_PERIOD 16384
+
 static PetriTrap
 get_trap (const PetriParser *self, PetriReason reason)
 {
@@ -46,6 +52,50 @@ petri_parser_guard (PetriParser *self, PetriTest test, PetriReason reason)
     }
 }
 
+/* Traps at every so many exceptions that this thread's checks throw. The site that is caught is
+ * most likely one that throws often. */
+static void
+count_throw (PetriParser *self)
+{
+  const PetriMemoryAccess counter = { offsetof (PetriThread, engine_words[THREAD_WORD_THROWS]), 0,
+                                      PETRI_TYPE_INT, PETRI_ACCESS_PRIVATE };
+  PetriCursor here = petri_parser_here (self);
+  PetriNode *thread = petri_parser_add (self, PETRI_IR_THREAD, PETRI_TYPE_LONG, 0, NULL);
+  PetriNode *count =
+      petri_emit_immediate (here, PETRI_IR_ADD, petri_parser_load (self, thread, NULL, counter), 1);
+
+  petri_parser_store (self, thread, NULL, counter, count);
+  petri_parser_guard (
+      self,
+      (PetriTest){ PETRI_IF_NOT_EQUAL,
+                   petri_emit_immediate (here, PETRI_IR_AND, count, HOT_THROW_PERIOD - 1),
+                   petri_constant_int (self->graph, 0) },
+      PETRI_REASON_HOT_THROW);
+}
+
+/* As in HotSpot, an exception from a check that keeps failing has no message and no stack trace. */
+static void
+fail_check (PetriParser *self, const PetriRoutine *thrower, guint count,
+            PetriNode *const *arguments)
+{
+  if (thrower->exception != NULL && self->builder->options.omits_stack_traces
+      && petri_graph_may (self->graph, PETRI_OPTIMISE_SPECULATION))
+    {
+      PetriClass *klass = petri_loader_find_loaded (petri_boot_loader, thrower->exception);
+
+      if (petri_parser_may_speculate (self, PETRI_REASON_HOT_THROW))
+        count_throw (self);
+      else if (klass != NULL && petri_class_is_initialised (klass))
+        {
+          petri_parser_throw (self, petri_parser_new_instance (self, klass));
+          return;
+        }
+    }
+  petri_parser_call_routine (self, PETRI_IR_CALL_RUNTIME, thrower, count, arguments);
+  petri_parser_add_exception_edge (self);
+  petri_parser_end (self, PETRI_IR_UNREACHABLE, NULL);
+}
+
 void
 petri_parser_check (PetriParser *self, PetriTest test, PetriReason reason,
                     const PetriRoutine *thrower, guint count, PetriNode *const *arguments)
@@ -58,11 +108,7 @@ petri_parser_check (PetriParser *self, PetriTest test, PetriReason reason,
 
   PetriPath passed = petri_parser_branch (self, petri_test_negate (test), PETRI_RARELY);
   if (!self->path.is_dead)
-    {
-      petri_parser_call_routine (self, PETRI_IR_CALL_RUNTIME, thrower, count, arguments);
-      petri_parser_add_exception_edge (self);
-      petri_parser_end (self, PETRI_IR_UNREACHABLE, NULL);
-    }
+    fail_check (self, thrower, count, arguments);
   self->path = passed;
 }
 

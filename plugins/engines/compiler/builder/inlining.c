@@ -83,7 +83,8 @@ petri_parser_should_inline (const PetriParser *self, PetriInvocation call, float
     return FALSE;
   if (is_forced (method))
     return TRUE;
-  if (code->length > MIN (get_size_limit (self, call, frequency), self->builder->inline_size)
+  if (code->length
+          > MIN (get_size_limit (self, call, frequency), self->builder->options.inline_size)
       || is_too_deep (self, method))
     return FALSE;
   return code->length <= TRIVIAL_SIZE

@@ -1,5 +1,4 @@
 /* Parsing a whole method: its entry, its blocks and loops, its locks and its returns. */
-#include "builder/build.h"
 #include "builder/parser.h"
 
 #define MAX_METHOD_SIZE 32000 /* bytes */
@@ -358,9 +357,9 @@ parse_from_loop (PetriParser *self, guint bci)
 }
 
 void
-petri_graph_build (PetriGraph *graph, guint inline_size)
+petri_graph_build (PetriGraph *graph, PetriBuildOptions options)
 {
-  PetriBuilder builder = { .inline_size = inline_size };
+  PetriBuilder builder = { options };
   PetriParser parser = {
     .graph = graph,
     .builder = &builder,

@@ -2,6 +2,7 @@
  * postorder. Each inlined call has a parser of its own. */
 #pragma once
 
+#include "builder/build.h"
 #include "builder/flow.h"
 #include "passes/folding.h"
 
@@ -47,7 +48,7 @@ typedef struct
 /* What the parsers of one graph share. */
 typedef struct
 {
-  guint inline_size;
+  PetriBuildOptions options;
   PetriKnownField *known_fields;
   guint known_field_count;
 } PetriBuilder;

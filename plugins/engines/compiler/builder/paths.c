@@ -125,9 +125,9 @@ merge_values (PetriParser *self, PetriNode **values, guint count)
       if (values[i] == NULL || values[i]->type != values[0]->type)
         return NULL;
       are_identical &= values[i] == values[0];
-      are_one_value &= petri_node_same (petri_node_strip (values[i]), petri_node_strip (values[0]));
+      are_one_value &= petri_node_strip (values[i]) == petri_node_strip (values[0]);
     }
-  if (are_identical || (are_one_value && petri_node_is_constant (values[0])))
+  if (are_identical)
     return values[0];
   if (are_one_value)
     return wrap (self, values[0], petri_stamp_merge (values, count));

@@ -77,13 +77,17 @@ take_remainder (double a, double b)
 #define ROUTINE(name, function, result) \
   const PetriRoutine petri_routine_##name = { #name, function, PETRI_TYPE_##result }
 
+#define THROWER(name, function, exception)                                         \
+  const PetriRoutine petri_routine_##name = { #name, function, PETRI_TYPE_VOID, 0, \
+                                              "java/lang/" exception }
+
 ROUTINE (throw, throw_object, VOID);
-ROUTINE (throw_null_pointer, petri_throw_null_pointer, VOID);
-ROUTINE (throw_division_by_zero, petri_throw_division_by_zero, VOID);
-ROUTINE (throw_array_index, petri_throw_array_index, VOID);
+THROWER (throw_null_pointer, petri_throw_null_pointer, "NullPointerException");
+THROWER (throw_division_by_zero, petri_throw_division_by_zero, "ArithmeticException");
+THROWER (throw_array_index, petri_throw_array_index, "ArrayIndexOutOfBoundsException");
 ROUTINE (throw_negative_length, throw_negative_length, VOID);
-ROUTINE (throw_array_store, throw_array_store, VOID);
-ROUTINE (throw_class_cast, throw_class_cast, VOID);
+THROWER (throw_array_store, throw_array_store, "ArrayStoreException");
+THROWER (throw_class_cast, throw_class_cast, "ClassCastException");
 ROUTINE (throw_not_implemented, throw_not_implemented, VOID);
 ROUTINE (initialise, initialise, VOID);
 ROUTINE (new_unregistered, new_unregistered, REFERENCE);

@@ -100,7 +100,7 @@ petri_type_widen (PetriType type)
 /* A copy that shares its caller, but has values of its own. */
 PetriState *petri_state_copy (PetriGraph *graph, const PetriState *self);
 
-/* Constants. Equal objects share a node; equal numbers usually do, so compare their bits. */
+/* Constants. Equal ones share a node. */
 
 PetriNode *petri_constant (PetriGraph *graph, PetriType type, gint64 bits);
 PetriNode *petri_constant_floating (PetriGraph *graph, PetriType type, double value);
@@ -145,12 +145,6 @@ static inline gboolean
 petri_node_is (const PetriNode *self, gint64 bits)
 {
   return self->op == PETRI_IR_CONSTANT && self->bits == bits;
-}
-
-static inline gboolean
-petri_node_same (const PetriNode *a, const PetriNode *b)
-{
-  return a == b || (petri_node_is_constant (a) && petri_node_is (b, a->bits) && a->type == b->type);
 }
 
 /* Blocks. */

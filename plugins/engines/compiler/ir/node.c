@@ -22,8 +22,8 @@ const char *const petri_condition_names[] = {
 };
 
 const char *const petri_reason_names[PETRI_REASON_COUNT] = {
-  "null-check", "range-check",  "cast",           "division",  "unresolved",
-  "unreached",  "type-profile", "loop-predicate", "intrinsic", "exception",
+  "null-check",   "range-check",    "cast",      "division",  "unresolved", "unreached",
+  "type-profile", "loop-predicate", "intrinsic", "exception", "hot-throw",
 };
 
 PetriCondition
@@ -104,7 +104,7 @@ petri_phi_get_sole_input (PetriNode *self)
       PetriNode *input = petri_node_resolve (self->inputs[i]);
       if (input == self)
         continue;
-      if (sole != NULL && !petri_node_same (sole, input))
+      if (sole != NULL && sole != input)
         return NULL;
       sole = input;
     }

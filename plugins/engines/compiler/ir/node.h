@@ -66,6 +66,7 @@ typedef enum __attribute__ ((packed))
   PETRI_REASON_LOOP_PREDICATE, /* a check moved out of the loop that starts here */
   PETRI_REASON_INTRINSIC,      /* a case that the intrinsic leaves to the real method */
   PETRI_REASON_EXCEPTION,      /* see PetriState.catches */
+  PETRI_REASON_HOT_THROW,      /* a check that fails so often that its exception should be cheap */
   PETRI_REASON_COUNT
 } PetriReason;
 
@@ -194,7 +195,8 @@ typedef struct PetriRoutine
   const char *name;
   gconstpointer address;
   PetriType result;
-  PetriType writes; /* a leaf's: the type of elements that it changes; VOID any, 0 none */
+  PetriType writes;      /* a leaf's: the type of elements that it changes; VOID any, 0 none */
+  const char *exception; /* the class that it throws, if one with no message may stand in */
 } PetriRoutine;
 
 /* An object that escape analysis has removed, as it stands at one point. Deoptimisation allocates

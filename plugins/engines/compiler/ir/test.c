@@ -128,7 +128,7 @@ petri_test_decide (PetriTest self, PetriStamp a, PetriStamp b)
     return petri_answer_negate (decide_subtype (self, a, b));
   if (petri_type_is_floating (self.a->type))
     return decide_floating (self);
-  if (petri_node_same (self.a, self.b))
+  if (self.a == self.b)
     return decide_by_orders (SAME, self.condition);
   if (self.a->type != PETRI_TYPE_REFERENCE)
     return decide_by_orders (get_possible_orders (a, b), self.condition);

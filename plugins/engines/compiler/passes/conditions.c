@@ -125,9 +125,8 @@ apply_fact (const Fact *fact, PetriTest test)
     return apply_subtype_fact (fact, test.b);
   if (test.condition == PETRI_IF_NOT_SUBTYPE)
     return petri_answer_negate (apply_subtype_fact (fact, test.b));
-  return petri_node_same (fact->other, test.b)
-             ? petri_condition_implies (fact->condition, test.condition)
-             : PETRI_MAYBE;
+  return fact->other == test.b ? petri_condition_implies (fact->condition, test.condition)
+                               : PETRI_MAYBE;
 }
 
 static PetriAnswer

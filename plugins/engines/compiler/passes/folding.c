@@ -284,7 +284,7 @@ fold_select (PetriGraph *graph, PetriNode *node)
   PetriTest test = petri_node_get_test (node);
   PetriAnswer answer = petri_test_decide (test, test.a->stamp, test.b->stamp);
 
-  if (answer == PETRI_YES || petri_node_same (node->inputs[2], node->inputs[3]))
+  if (answer == PETRI_YES || node->inputs[2] == node->inputs[3])
     return node->inputs[2];
   return answer == PETRI_NO ? node->inputs[3] : node;
 }

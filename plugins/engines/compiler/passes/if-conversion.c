@@ -24,7 +24,7 @@ has_few_choices (const PetriBlock *merge, guint first, guint second)
   guint count = 0;
 
   for (const PetriNode *phi = merge->first; phi->op == PETRI_IR_PHI; phi = phi->next)
-    if (!petri_node_same (phi->inputs[first], phi->inputs[second])
+    if (phi->inputs[first] != phi->inputs[second]
         && (++count > MAX_PHIS || petri_type_is_floating (phi->type)))
       return FALSE;
   return TRUE;
@@ -66,7 +66,7 @@ convert (PetriGraph *graph, PetriBlock *block)
   empty_arm (if_so, here);
   empty_arm (if_not, here);
   for (PetriNode *phi = merge->first; phi->op == PETRI_IR_PHI; phi = phi->next)
-    if (!petri_node_same (phi->inputs[first], phi->inputs[second]))
+    if (phi->inputs[first] != phi->inputs[second])
       phi->inputs[first] = petri_emit_select (here, petri_node_get_test (branch),
                                               phi->inputs[first], phi->inputs[second]);
   petri_block_keep_successor (block, if_so);

@@ -8,9 +8,8 @@
 static gboolean
 is_same_place (const PetriNode *a, const PetriNode *b)
 {
-  return petri_node_same (a->inputs[0], b->inputs[0])
-         && petri_node_same (a->inputs[1], b->inputs[1]) && a->access.offset == b->access.offset
-         && a->access.type == b->access.type;
+  return a->inputs[0] == b->inputs[0] && a->inputs[1] == b->inputs[1]
+         && a->access.offset == b->access.offset && a->access.type == b->access.type;
 }
 
 /* Of two accesses whose effects meet. */
@@ -80,7 +79,7 @@ merge_place (PetriWalk *walk, PetriKnownValue first)
           look_up (&walk->memory_after[block->predecessors[i]->id], first.access);
       if (match == NULL)
         return NULL;
-      differs |= !petri_node_same (match->value, first.value);
+      differs |= match->value != first.value;
       values[MIN (i, MAX_MERGED - 1)] = match->value;
     }
   if (!differs)

@@ -10,7 +10,7 @@
 static struct
 {
   guint32 disabled;
-  guint inline_size;
+  PetriBuildOptions building;
   gboolean checks;
 } settings;
 
@@ -22,7 +22,8 @@ petri_optimiser_start (void)
   for (guint i = 0; names[i] != NULL; i++)
     if (g_strv_contains (petri_settings.get_list ("compiler.disable"), names[i]))
       settings.disabled |= 1U << i;
-  settings.inline_size =
+  settings.building.omits_stack_traces = petri_settings.get_boolean ("compiler.omit-stack-traces");
+  settings.building.inline_size =
       (guint) MIN (petri_settings.get_number ("compiler.inline-size"), G_MAXUINT16);
   settings.checks = petri_settings.get_boolean ("compiler.check");
   petri_intrinsics_start ();
@@ -66,7 +67,7 @@ optimise_loops (PetriGraph *graph)
 static void
 run_passes (PetriGraph *graph)
 {
-  petri_graph_build (graph, settings.inline_size);
+  petri_graph_build (graph, settings.building);
   tidy (graph, "parsing");
   simplify (graph);
   for (guint i = 0; i < MAX_ESCAPE_ROUNDS

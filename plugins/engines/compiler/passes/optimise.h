@@ -10,14 +10,16 @@
   "hoisting range-checks polls if-conversion unrolling"
 
 /* For the plugin's table of settings. */
-#define PETRI_OPTIMISER_SETTINGS                                                         \
-  { "compiler.disable", PETRI_SETTING_CHOICE_LIST, NULL, "Optimisations to turn off",    \
-    .choices = PETRI_OPTIMISATION_NAMES },                                               \
-      { "compiler.inline-size", PETRI_SETTING_INTEGER, "325",                            \
-        "The largest method to inline at a hot call, in bytes of bytecode" },            \
-  {                                                                                      \
-    "compiler.check", PETRI_SETTING_BOOLEAN, "false", "Check the graph after every pass" \
-  }
+/* clang-format off */
+#define PETRI_OPTIMISER_SETTINGS                                                      \
+  { "compiler.disable", PETRI_SETTING_CHOICE_LIST, NULL, "Optimisations to turn off", \
+    .choices = PETRI_OPTIMISATION_NAMES },                                            \
+  { "compiler.inline-size", PETRI_SETTING_INTEGER, "325",                             \
+    "The largest method to inline at a hot call, in bytes of bytecode" },             \
+  { "compiler.omit-stack-traces", PETRI_SETTING_BOOLEAN, "true",                      \
+    "Where a check keeps failing, throw with no message or stack trace" },            \
+  { "compiler.check", PETRI_SETTING_BOOLEAN, "false", "Check the graph between passes" }
+/* clang-format on */
 
 /* Reads those settings. Call it once, before the first compilation. */
 void petri_optimiser_start (void);

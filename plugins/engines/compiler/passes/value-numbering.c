@@ -19,8 +19,7 @@ hash_node (const PetriNode *node)
 
   for (guint i = 0; i < node->input_count; i++)
     {
-      const PetriNode *input = node->inputs[i];
-      guint64 key = petri_node_is_constant (input) ? (guint64) input->bits : input->id;
+      guint64 key = node->inputs[i]->id;
       hash += (key + 1) * (key + 0x9e3779b9U) * 0x9e3779b97f4a7c15U;
     }
   return (guint) (hash >> 32) + node->op;
@@ -45,7 +44,7 @@ are_equal (const PetriNode *a, const PetriNode *b)
       && a->inputs[1] == b->inputs[0])
     return TRUE;
   for (guint i = 0; i < a->input_count; i++)
-    if (!petri_node_same (a->inputs[i], b->inputs[i]))
+    if (a->inputs[i] != b->inputs[i])
       return FALSE;
   return TRUE;
 }
