@@ -60,6 +60,7 @@ petri_log_start (void)
   journal.graphed = petri_settings.get_list ("compiler.graph");
   if (petri_settings.get_boolean ("compiler.perf-map"))
     journal.perf_map = open_perf_map ();
+  petri_code_cache.never_reuses = journal.perf_map != NULL;
   if (journal.perf_map != NULL)
     add_to_perf_map (petri_code_cache.start, petri_code_cache.used, "stubs");
 }

@@ -85,6 +85,8 @@ petri_code_cache_free (guint8 *start, gsize size)
   guint index = 0;
 
   set_owner (freed, NULL);
+  if (petri_code_cache.never_reuses)
+    return;
   petri_code_cache.used -= (gsize) freed.count * PETRI_CODE_GRANULE;
   while (index < holes->len && g_array_index (holes, Hole, index).first < freed.first)
     index++;

@@ -18,6 +18,7 @@ typedef struct
   gsize size;
   gsize used;
   PetriGranule *granules;
+  gboolean never_reuses; /* so that an address names one method for the whole run */
 } PetriCodeCache;
 
 extern PetriCodeCache petri_code_cache;

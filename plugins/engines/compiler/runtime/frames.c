@@ -202,16 +202,15 @@ petri_compiled_frames_foreach (void (*func) (const PetriCompiledFrame *frame))
 
 /* Entering. */
 
-static PetriValue
-enter (PetriThread *thread, const PetriMethod *method, gconstpointer code,
-       const PetriValue *registers, const PetriValue *stacked, gsize stacked_count)
+static inline PetriValue
+enter (PetriThread *thread, PetriCompiledActivation *activation, const PetriMethod *method,
+       gconstpointer code, const PetriValue *registers, const PetriValue *stacked,
+       gsize stacked_count)
 {
-  PetriCompiledActivation activation;
-
-  petri_activation_push (thread, &activation.base, &compiled_kind);
+  petri_activation_push (thread, &activation->base, &compiled_kind);
   PetriResults results =
       ((PetriEnterFunc) petri_stubs.enter) (thread, code, registers, stacked, stacked_count);
-  petri_activation_pop (thread, &activation.base);
+  petri_activation_pop (thread, &activation->base);
   return petri_type_is_floating (method->return_type) ? (PetriValue){ .d = results.vector }
                                                       : (PetriValue){ .j = results.general };
 }
@@ -236,15 +235,54 @@ petri_compiled_call (PetriThread *thread, PetriMethod *method, const PetriValue 
       place->j = petri_type_get_width (each.type) == 8 ? arguments[each.local].j
                                                        : (guint32) arguments[each.local].i;
     }
-  return enter (thread, method, code, registers, stacked, each.cursor.stacked);
+  return enter (thread, &(PetriCompiledActivation){ 0 }, method, code, registers, stacked,
+                each.cursor.stacked);
 }
 
+static gboolean
+stop_walk (const PetriFrame *frame, gpointer data)
+{
+  return FALSE;
+}
+
+static gboolean
+has_frames (PetriActivation *activation)
+{
+  return !activation->kind->walk (activation, stop_walk, NULL, NULL);
+}
+
+/* The loop whose frame was deoptimised into the one that is now leaving the interpreter, if any. */
+static PetriCompiledActivation *
+find_former_loop (const PetriThread *thread)
+{
+  PetriActivation *interpreted = thread->engine_words[PETRI_THREAD_WORD_ACTIVATION];
+  PetriCompiledActivation *older = (PetriCompiledActivation *) interpreted->older;
+
+  return older != NULL && older->base.kind == &compiled_kind && older->is_loop
+                 && !has_frames (&older->base) && !has_frames (interpreted)
+             ? older
+             : NULL;
+}
+
+/* A long loop may go between the engines any number of times. So as not to use more stack each
+ * time, it returns to where it was first entered, with no safepoint on the way. */
 PetriValue
 petri_compiled_enter_loop (PetriThread *thread, gconstpointer code, const PetriValue *locals)
 {
-  const PetriCompiledCode *compiled = petri_code_cache_find (code);
+  const PetriMethod *method = ((const PetriCompiledCode *) petri_code_cache_find (code))->method;
+  PetriCompiledActivation *former = find_former_loop (thread);
+  PetriCompiledActivation activation = { .is_loop = TRUE };
+  PetriCompiledActivation *runner = former != NULL ? former : &activation;
   PetriValue registers[XMM0 + PETRI_ARGUMENT_REGISTERS];
+  PetriValue result = { 0 };
 
-  registers[PETRI_SCRATCH].j = (gint64) locals;
-  return enter (thread, compiled->method, code, registers, NULL, 0);
+  runner->next_loop = code;
+  runner->next_locals = locals;
+  while (activation.next_loop != NULL)
+    {
+      registers[PETRI_SCRATCH].j = (gint64) activation.next_locals;
+      result = enter (thread, &activation, method, g_steal_pointer (&activation.next_loop),
+                      registers, NULL, 0);
+    }
+  return result;
 }
