@@ -44,6 +44,8 @@ const PetriSetting petri_vm_settings[] = {
     .help = "The size to grow to at most; default: a quarter of the machine's memory" },
   { .name = "heap.workers", .type = PETRI_SETTING_INTEGER, .minimum = 1, .maximum = 256,
     .help = "Threads for parallel collection; default: one a processor, and fewer past eight" },
+  { .name = "heap.dynamic-workers", .type = PETRI_SETTING_BOOLEAN, .default_value = "true",
+    .help = "Leave the other threads out of a trace while one alone is measured to be faster" },
   { .name = "heap.verify", .type = PETRI_SETTING_BOOLEAN, .default_value = "false",
     .help = "Check the whole heap around each collection" },
   { .name = "heap.stress", .type = PETRI_SETTING_SIZE, .default_value = "0",
