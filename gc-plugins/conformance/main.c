@@ -132,6 +132,9 @@ read_arguments (int count, char **arguments, GError **error)
   if (count < 2 || seed_count < 1 || first->name == NULL)
     return petri_config_fail (error, PETRI_COMMAND_LINE, "%s; see --help",
                               count < 2 ? "name a plugin's .so file" : "no trial is chosen");
+
+  /* The heap is too small for helpers to pay, but they must be tried. */
+  petri_config_set (config, "heap.dynamic-workers", "false", PETRI_COMMAND_LINE, NULL);
   if (!choose_plugin (config, arguments[1], error))
     return FALSE;
   for (int i = 2; i < count; i++)

@@ -3,9 +3,12 @@
 
 #define CACHE_LINE 64
 
-/* A trace that ends within this much work is over before a helper could wake. */
-#define WORK_BEFORE_RECRUITING (96 * PETRI_KB)
+/* A trace that ends within this time is over before a helper could wake. */
+#define NANOSECONDS_BEFORE_RECRUITING 60000
 #define WORK_PER_HELPING (8 * PETRI_KB)
+
+/* Helpers tell worker 0 of their work in amounts of this much, since each telling is slow. */
+#define WORK_PER_REPORT (96 * PETRI_KB)
 
 /* A stack with fewer entries is probably following a list, which cannot be shared. */
 #define SURPLUS 4
@@ -58,7 +61,10 @@ static gboolean
 wait_for_work (PetriTracer *self, PetriWorker *worker)
 {
   g_atomic_int_add (&self->busy_count, -1);
-  for (guint round = 0; worker->index == 0 || round < YIELDS_BEFORE_LEAVING; round++)
+  for (guint round = 0;
+       worker->index == 0
+       || (round < YIELDS_BEFORE_LEAVING && !g_atomic_int_get (&self->wants_no_help));
+       round++)
     {
       gboolean all_were_idle = g_atomic_int_get (&self->busy_count) == 0;
 
@@ -112,61 +118,139 @@ wait_for_admission (PetriTracer *self)
   return TRUE;
 }
 
-static void
-offer_work (PetriTracer *self, PetriWorker *worker, gboolean source_has_more)
+/* One worker's turn in a drain. */
+typedef struct
 {
-  gsize size = petri_stack_get_size (&worker->stack);
+  PetriTracer *tracer;
+  PetriWorker *worker;
+  gboolean source_has_more;
+  gsize traced_bytes; /* not yet counted for staffing */
+} Shift;
 
-  if (size >= SURPLUS && worker->is_shared && !g_atomic_int_get (&worker->has_shelved))
-    shelve (worker, MIN (size / 2, LARGEST_SHELF));
-  if (size >= SURPLUS || source_has_more)
-    petri_gang_recruit (self->gang);
+static gboolean
+has_surplus (const Shift *self)
+{
+  return self->source_has_more || petri_stack_get_size (&self->worker->stack) >= SURPLUS;
 }
 
-/* A helper that is left with a list passes it to worker 0, which can follow it without atomics. */
+/* Does one helping or slice, or finds more to do. Returns FALSE when there is none. */
 static gboolean
-hand_over (PetriTracer *self, PetriWorker *worker, guint *lean_slices)
+take_step (Shift *self)
 {
+  PetriTracer *tracer = self->tracer;
+  PetriWorker *worker = self->worker;
+  gsize bytes = WORK_PER_HELPING;
+
+  if (self->source_has_more && petri_stack_get_size (&worker->stack) < PETRI_SLICE_LENGTH / 2)
+    self->source_has_more = tracer->source->produce (tracer->source, worker);
+  else if (petri_stack_is_empty (&worker->stack))
+    return find_work (tracer, worker);
+  else
+    {
+      bytes = (worker->is_shared ? tracer->trace_shared : tracer->trace_alone) (tracer, worker);
+      self->traced_bytes += bytes;
+    }
+  tracer->host->count_work (bytes);
+  return TRUE;
+}
+
+static void
+offer_work (const Shift *self)
+{
+  PetriWorker *worker = self->worker;
   gsize size = petri_stack_get_size (&worker->stack);
 
-  *lean_slices = size > 0 && size < SURPLUS ? *lean_slices + 1 : 0;
-  if (*lean_slices < LEAN_SLICES_BEFORE_LEAVING || !g_atomic_int_get (&self->leader_is_idle))
-    return FALSE;
-  shelve (worker, size);
-  g_atomic_int_add (&self->busy_count, -1);
-  return TRUE;
+  if (!has_surplus (self) || g_atomic_int_get (&self->tracer->wants_no_help))
+    return;
+  if (size >= SURPLUS && worker->is_shared && !g_atomic_int_get (&worker->has_shelved))
+    shelve (worker, MIN (size / 2, LARGEST_SHELF));
+  petri_gang_recruit (self->tracer->gang);
+}
+
+/* A helper leaves when it is dismissed, or is left with a list that worker 0 could follow without
+ * atomics. */
+static void
+help (Shift *self)
+{
+  PetriTracer *tracer = self->tracer;
+  guint lean_steps = 0;
+
+  self->worker->is_shared = TRUE;
+  while (take_step (self))
+    {
+      if (self->traced_bytes >= WORK_PER_REPORT)
+        {
+          __atomic_fetch_add (&tracer->helpers_bytes, self->traced_bytes, __ATOMIC_RELAXED);
+          self->traced_bytes = 0;
+        }
+      lean_steps = has_surplus (self) ? 0 : lean_steps + 1;
+      if (g_atomic_int_get (&tracer->wants_no_help)
+          || (lean_steps > LEAN_SLICES_BEFORE_LEAVING
+              && g_atomic_int_get (&tracer->leader_is_idle)))
+        {
+          shelve (self->worker, petri_stack_get_size (&self->worker->stack));
+          g_atomic_int_add (&tracer->busy_count, -1);
+          break;
+        }
+      offer_work (self);
+    }
+  __atomic_fetch_add (&tracer->helpers_bytes, self->traced_bytes, __ATOMIC_RELAXED);
+}
+
+/* Only time in which there was a choice, and the choice was in force, says anything. */
+static void
+review_staffing (Shift *self, gint64 time)
+{
+  PetriTracer *tracer = self->tracer;
+  PetriStaffing *staffing = &tracer->staffing;
+  gboolean is_shared = self->worker->is_shared;
+  guint64 bytes = self->traced_bytes;
+
+  if (__atomic_load_n (&tracer->helpers_bytes, __ATOMIC_RELAXED) > 0)
+    bytes += __atomic_exchange_n (&tracer->helpers_bytes, 0, __ATOMIC_RELAXED);
+  self->traced_bytes = 0;
+  if (staffing->works_alone ? !is_shared && has_surplus (self) : is_shared)
+    petri_staffing_record (staffing, bytes, time);
+  if (tracer->wants_no_help != staffing->works_alone)
+    g_atomic_int_set (&tracer->wants_no_help, staffing->works_alone);
+}
+
+static void
+lead (Shift *self)
+{
+  PetriTracer *tracer = self->tracer;
+  gint64 start = tracer->host->now ();
+
+  self->worker->is_shared = FALSE;
+  for (gint64 last = start; take_step (self);)
+    {
+      if (tracer->worker_count == 1)
+        continue;
+
+      gint64 now = tracer->host->now ();
+      if (now - start >= NANOSECONDS_BEFORE_RECRUITING)
+        {
+          if (tracer->has_dynamic_staffing)
+            review_staffing (self, now - last);
+          self->worker->is_shared = decide_on_sharing (tracer);
+          offer_work (self);
+        }
+      else
+        self->traced_bytes = 0;
+      last = now;
+    }
 }
 
 static void
 work (gpointer data, guint index)
 {
-  PetriTracer *self = data;
-  PetriWorker *worker = self->workers[index];
-  gboolean source_has_more = self->source != NULL;
-  gsize total = index == 0 ? 0 : WORK_BEFORE_RECRUITING;
-  guint lean_slices = 0;
+  PetriTracer *tracer = data;
+  Shift shift = { tracer, tracer->workers[index], tracer->source != NULL };
 
-  if (index != 0 && !wait_for_admission (self))
-    return;
-  for (;;)
-    {
-      gsize bytes = WORK_PER_HELPING;
-
-      worker->is_shared = index != 0 || decide_on_sharing (self);
-      if (source_has_more && petri_stack_get_size (&worker->stack) < PETRI_SLICE_LENGTH / 2)
-        source_has_more = self->source->produce (self->source, worker);
-      else if (!petri_stack_is_empty (&worker->stack))
-        bytes = (worker->is_shared ? self->trace_shared : self->trace_alone) (self, worker);
-      else if (!find_work (self, worker))
-        return;
-
-      self->host->count_work (bytes);
-      total += bytes;
-      if (total >= WORK_BEFORE_RECRUITING)
-        offer_work (self, worker, source_has_more);
-      if (index != 0 && hand_over (self, worker, &lean_slices))
-        return;
-    }
+  if (index == 0)
+    lead (&shift);
+  else if (wait_for_admission (tracer))
+    help (&shift);
 }
 
 static gboolean
@@ -199,12 +283,12 @@ static void
 gather (gpointer data, guint index)
 {
   PetriTracer *self = data;
+  gint64 start = self->host->now ();
 
-  for (gsize total = 0; self->source->produce (self->source, self->workers[index]);
-       total += WORK_PER_HELPING)
+  while (self->source->produce (self->source, self->workers[index]))
     {
       self->host->count_work (WORK_PER_HELPING);
-      if (total >= WORK_BEFORE_RECRUITING)
+      if (self->host->now () - start >= NANOSECONDS_BEFORE_RECRUITING)
         petri_gang_recruit (self->gang);
     }
 }
@@ -231,6 +315,7 @@ petri_tracer_init (PetriTracer *self, const PetriHost *host, PetriGang *gang, gs
   *self = (PetriTracer){
     .liveness.drain = drain, .host = host, .gang = gang, .worker_count = petri_gang_get_size (gang)
   };
+  self->has_dynamic_staffing = host->settings->get_boolean ("heap.dynamic-workers");
   self->workers = g_new (PetriWorker *, self->worker_count);
   for (guint i = 0; i < self->worker_count; i++)
     {

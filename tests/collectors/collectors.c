@@ -82,6 +82,7 @@ test_parallel (void)
 {
   expect_pass (BUNDLED ("parallel"), "");
   expect_pass (BUNDLED ("parallel"), "--trial=graphs heap.workers=8 heap.pause-goal=1ms");
+  expect_pass (BUNDLED ("parallel"), "heap.dynamic-workers=true");
 }
 
 static void

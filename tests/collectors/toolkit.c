@@ -5,6 +5,7 @@
 #include <petri/toolkit/filter.h>
 #include <petri/toolkit/space.h>
 #include <petri/toolkit/stack.h>
+#include <petri/toolkit/staffing.h>
 
 #define BITS 400
 
@@ -155,7 +156,35 @@ test_capacity_follows_the_live_size (void)
   CU_ASSERT_EQUAL (petri_choose_capacity (100, 1, 0, 80, 1000), 80);
 }
 
+/* The share of many steps that went with helpers, when those make a step @speed_up times faster. */
+static double
+simulate_staffing (PetriStaffing *staffing, double speed_up)
+{
+  const guint steps = 50000;
+  guint shared = 0;
+
+  for (guint i = 0; i < steps; i++)
+    {
+      shared += !staffing->works_alone;
+      petri_staffing_record (staffing, (guint64) (1000 * (staffing->works_alone ? 1 : speed_up)),
+                             10000);
+    }
+  return (double) shared / steps;
+}
+
+static void
+test_staffing_follows_the_faster_way (void)
+{
+  PetriStaffing staffing = { 0 };
+
+  CU_ASSERT (simulate_staffing (&staffing, 1.5) > 0.9);
+  CU_ASSERT (simulate_staffing (&staffing, 0.7) < 0.2);
+  CU_ASSERT (simulate_staffing (&staffing, 1.5) > 0.8);
+  CU_ASSERT (simulate_staffing (&(PetriStaffing){ 0 }, 1) > 0.9);
+}
+
 const PetriTest petri_tests[] = {
+  PETRI_TEST (test_staffing_follows_the_faster_way),
   PETRI_TEST (test_bitmap_ranges_match_single_bits),
   PETRI_TEST (test_filters_pick_the_slots_in_range),
   PETRI_TEST (test_moving_between_stacks_loses_nothing),

@@ -7,6 +7,7 @@
 
 #include <petri/toolkit/gang.h>
 #include <petri/toolkit/references.h>
+#include <petri/toolkit/staffing.h>
 
 /* A slice handles at most this many entries. */
 #define PETRI_SLICE_LENGTH 1024
@@ -54,12 +55,16 @@ struct PetriTracer
   PetriSliceFunc trace_alone;
   PetriSliceFunc trace_shared;
   PetriWorkSource *source;
+  gboolean has_dynamic_staffing;
 
   char apart[64]; /* keeps what changes off the cache line of what does not */
   guint busy_count;
   gboolean is_sharing;
   gboolean leader_is_idle;
+  gboolean wants_no_help;
+  guint64 helpers_bytes; /* of work that worker 0 has not counted yet */
   char apart_too[64];
+  PetriStaffing staffing;
 };
 
 /* Makes one zeroed worker of @worker_size bytes for each member of @gang. */
