@@ -22,12 +22,14 @@ gboolean
 petri_single_space_init (PetriSingleSpace *self, const PetriHost *host, const char *title,
                          PetriRangeSource *source, GError **error)
 {
+  gsize size = petri_align_down (host->maximum_size, PETRI_SPACE_ALIGNMENT);
   PetriRange heap = petri_range_reserve (
-      host, petri_align_down (host->maximum_size, PETRI_SPACE_ALIGNMENT), error);
+      host, size + petri_align_down (self->spare_addresses, PETRI_SPACE_ALIGNMENT), error);
 
   if (heap.start == NULL)
     return FALSE;
-  petri_space_init (&self->space, heap, host->initial_size);
+  petri_space_init (&self->space, (PetriRange){ heap.start, heap.start + size },
+                    host->initial_size);
   self->plan.collector = (PetriCollector){
     .title = title, .bean_names[PETRI_PAUSE_FULL] = title, .get_usage = get_usage, .walk = walk
   };

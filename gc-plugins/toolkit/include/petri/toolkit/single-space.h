@@ -12,6 +12,7 @@ typedef struct
   PetriSpace space;
   PetriGang *gang;
   PetriMarker marker;
+  gsize spare_addresses; /* set before init (), to have the marker cover more after the space */
 } PetriSingleSpace;
 
 /* Reserves the heap, and fills in the collector's names, get_usage () and walk (). The allocator
