@@ -282,14 +282,22 @@ run_compiled_barrier (const PetriBarrier *barrier, PetriRef object, guint index,
                            .options = &(PetriBackendOptions){ 0 },
                            .instruction = &instruction };
 
+  gboolean fetches = index % 2 == 1;
+
+  /* The slot is named as a field, or as an element. */
+  if (index % 3 == 0)
+    {
+      uses[PETRI_USE_INDEX].number = PETRI_NO_REGISTER;
+      instruction.access.offset += (gint32) (index * sizeof (PetriRef));
+    }
   X86 (assembler, PUSH, x86_r64 (RAX));
   petri_emit_move (assembler, x86_r32 (RAX), x86_immediate (access->value));
-  petri_emit_move (assembler, x86_r32 (R9), x86_immediate (access->old_value));
+  petri_emit_move (assembler, x86_r32 (R9), x86_immediate (fetches ? 0 : access->old_value));
   petri_emit_barrier (&emitter, barrier, "",
                       (PetriBarrierValues){ access->old_value == PETRI_NULL && index % 2 == 0
                                                 ? x86_immediate (0)
                                                 : x86_r32 (R9),
-                                            x86_r32 (RAX), TRUE });
+                                            x86_r32 (RAX), TRUE, fetches });
   X86 (assembler, POP, x86_r64 (R9));
   return (PetriRef) run (assembler, &world->thread, object, index);
 }
@@ -314,6 +322,7 @@ test_compiled_barriers_mean_what_their_statements_do (void)
           has_nulls && g_rand_boolean (random) ? PETRI_NULL : choose_reference (random);
       access.value = has_nulls && g_rand_boolean (random) ? PETRI_NULL : choose_reference (random);
 
+      *access.slot = access.old_value;
       g_autofree World *before = g_memdup2 (world, sizeof *world);
       PetriRef value = run_compiled_barrier (&barrier, ref, index, &access);
       g_autofree World *after = g_memdup2 (world, sizeof *world);

@@ -37,19 +37,28 @@ shift_scratch (PetriEmitter *self, gint right)
               x86_immediate (ABS (right)));
 }
 
+/* Counting in words for a field, or in slots for an element, makes this one short instruction. */
 static void
 load_slot_address (PetriEmitter *self, guint shift)
 {
-  PetriX86Operand slot = x86_resize (petri_emit_address (self), 8);
+  const PetriInstruction *instruction = self->instruction;
+  PetriRegister index = instruction->uses[PETRI_USE_INDEX].number;
+  gint32 offset = instruction->access.offset;
+  guint unit = index == PETRI_NO_REGISTER ? PETRI_REF_SHIFT : instruction->access.scale;
 
-  /* For a field it is shorter to count in words. */
-  if (slot.base == PETRI_NO_REGISTER && shift >= PETRI_REF_SHIFT)
+  if (shift < unit)
     {
-      slot = x86_memory (slot.index, slot.value >> PETRI_REF_SHIFT, 8);
-      shift -= PETRI_REF_SHIFT;
+      EMIT (LEA, SCRATCH64, x86_resize (petri_emit_address (self), 8));
+      return shift_scratch (self, (gint) shift);
     }
-  EMIT (LEA, SCRATCH64, slot);
-  shift_scratch (self, (gint) shift);
+
+  PetriRegister object =
+      petri_emit_direct_reference (self, instruction->uses[PETRI_USE_BASE].number);
+  EMIT (LEA, SCRATCH64,
+        index == PETRI_NO_REGISTER
+            ? x86_memory (object, offset >> unit, 8)
+            : x86_indexed (index, object, PETRI_REF_SHIFT - unit, offset >> unit, 8));
+  shift_scratch (self, (gint) (shift - unit));
 }
 
 /* Puts the operand's address, shifted right by @shift, in the scratch register. */
@@ -220,6 +229,14 @@ push (PetriEmitter *self, const Barrier *barrier)
   call_function (self, barrier);
 }
 
+static void
+fetch_old_value (PetriEmitter *self, Barrier *barrier)
+{
+  if (barrier->values.fetches_old_value)
+    EMIT (MOV, barrier->values.old_value, petri_emit_address (self));
+  barrier->values.fetches_old_value = FALSE;
+}
+
 /* 1 or 0 if the filter's answer is known already, and otherwise -1. */
 static gint
 foresee (PetriEmitter *self, const Barrier *barrier, const PetriFilter *filter)
@@ -253,6 +270,11 @@ petri_emit_barrier (PetriEmitter *self, const PetriBarrier *statement, const cha
       if (foresee (self, &barrier, filter) == 1)
         continue;
 
+      if (filter->kind != PETRI_FILTER_WORD_SET
+          && (filter->operand == PETRI_OPERAND_OLD_VALUE
+              || filter->other == PETRI_OPERAND_OLD_VALUE))
+        fetch_old_value (self, &barrier);
+
       /* A thread's flag is mostly clear, and a long action is mostly filtered out. */
       PetriConditionCode passes = test_filter (self, &barrier, filter);
       if (!barrier.is_cold
@@ -267,6 +289,8 @@ petri_emit_barrier (PetriEmitter *self, const PetriBarrier *statement, const cha
         petri_assembler_branch (self->assembler, x86_negate (passes), barrier.done);
     }
 
+  if (statement->action != PETRI_ACTION_SET_TABLE || statement->operand == PETRI_OPERAND_OLD_VALUE)
+    fetch_old_value (self, &barrier);
   if (statement->action == PETRI_ACTION_SET_TABLE)
     EMIT (MOV, find_table_entry (self, &barrier, &statement->table, statement->operand),
           x86_immediate ((gint8) statement->value));

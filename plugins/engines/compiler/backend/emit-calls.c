@@ -4,6 +4,8 @@
 
 #include <petri/heap.h>
 
+G_STATIC_ASSERT ((int) PETRI_SITE_COMPUTED_CALL == (int) PETRI_DISPATCH_COMPUTED);
+
 typedef struct
 {
   PetriTransfer *items;

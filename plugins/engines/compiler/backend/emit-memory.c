@@ -70,10 +70,9 @@ needs_barrier (const PetriEmitter *self, const PetriBarrier *barrier)
 }
 
 static void
-emit_barrier_before (PetriEmitter *self, PetriX86Operand old_value, PetriX86Operand value)
+emit_barrier_before (PetriEmitter *self, PetriBarrierValues values)
 {
-  petri_emit_barrier (self, &petri_heap.barriers.before_store, "barrier before the store",
-                      (PetriBarrierValues){ old_value, value });
+  petri_emit_barrier (self, &petri_heap.barriers.before_store, "barrier before the store", values);
 }
 
 static void
@@ -90,10 +89,8 @@ emit_store (PetriEmitter *self)
 
   if (needs_barrier (self, &petri_heap.barriers.before_store))
     {
-      PetriX86Operand old_value = x86_r32 (RAX);
-
-      EMIT (MOV, old_value, petri_emit_address (self));
-      emit_barrier_before (self, old_value, value);
+      emit_barrier_before (self,
+                           (PetriBarrierValues){ x86_r32 (RAX), value, .fetches_old_value = TRUE });
       petri_emit_note (self, "the store");
     }
   petri_emit_move (self->assembler, petri_emit_checked_address (self), value);
@@ -110,7 +107,7 @@ emit_compare_and_swap (PetriEmitter *self)
   PetriX86Operand outcome = x86_register (RAX, expected.size);
 
   if (needs_barrier (self, &petri_heap.barriers.before_store))
-    emit_barrier_before (self, expected, value);
+    emit_barrier_before (self, (PetriBarrierValues){ expected, value });
   EMIT (MOV, outcome, expected);
   PetriX86Operand address = petri_emit_address (self);
   petri_assembler_lock (self->assembler);

@@ -80,6 +80,7 @@ typedef struct
   PetriX86Operand old_value;
   PetriX86Operand value;
   gboolean is_load;
+  gboolean fetches_old_value; /* its register is to be filled from the slot, once it is needed */
 } PetriBarrierValues;
 
 void petri_emit_barrier (PetriEmitter *self, const PetriBarrier *statement, const char *name,
