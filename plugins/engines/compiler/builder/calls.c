@@ -122,7 +122,7 @@ call_by_profile (PetriParser *self, PetriInvocation call, PetriSeenClasses seen)
                                                   self->path.frequency * seen.shares[i]))))
         continue;
 
-      PetriTest test = petri_parser_test_exact (self, call.arguments[0], seen.classes[i]);
+      PetriRelation test = petri_parser_test_exact (self, call.arguments[0], seen.classes[i]);
       if (is_complete && i == seen.count - 1)
         petri_parser_guard (self, test, PETRI_REASON_TYPE_PROFILE);
       else

@@ -19,8 +19,7 @@ get_trap (const PetriParser *self, PetriReason reason)
 gboolean
 petri_parser_may_speculate (const PetriParser *self, PetriReason reason)
 {
-  return petri_graph_may (self->graph, PETRI_OPTIMISE_SPECULATION)
-         && !petri_trap_is_spent (get_trap (self, reason));
+  return petri_graph_may_speculate (self->graph, get_trap (self, reason));
 }
 
 static void
@@ -37,11 +36,11 @@ petri_parser_deoptimise (PetriParser *self, PetriReason reason)
 }
 
 void
-petri_parser_guard (PetriParser *self, PetriTest test, PetriReason reason)
+petri_parser_guard (PetriParser *self, PetriRelation test, PetriReason reason)
 {
-  test = petri_test_simplify (self->graph, test);
+  test = petri_relation_simplify (self->graph, test);
 
-  PetriAnswer answer = petri_test_decide (test, test.a->stamp, test.b->stamp);
+  PetriAnswer answer = petri_relation_decide (test, test.a->stamp, test.b->stamp);
   if (answer == PETRI_NO)
     petri_parser_deoptimise (self, reason);
   else if (answer == PETRI_MAYBE)
@@ -67,9 +66,9 @@ count_throw (PetriParser *self)
   petri_parser_store (self, thread, NULL, counter, count);
   petri_parser_guard (
       self,
-      (PetriTest){ PETRI_IF_NOT_EQUAL,
-                   petri_emit_immediate (here, PETRI_IR_AND, count, HOT_THROW_PERIOD - 1),
-                   petri_constant_int (self->graph, 0) },
+      (PetriRelation){ PETRI_IF_NOT_EQUAL,
+                       petri_emit_immediate (here, PETRI_IR_AND, count, HOT_THROW_PERIOD - 1),
+                       petri_constant_int (self->graph, 0) },
       PETRI_REASON_HOT_THROW);
 }
 
@@ -97,16 +96,21 @@ fail_check (PetriParser *self, const PetriRoutine *thrower, guint count,
 }
 
 void
-petri_parser_check (PetriParser *self, PetriTest test, PetriReason reason,
+petri_parser_check (PetriParser *self, PetriRelation test, PetriReason reason,
                     const PetriRoutine *thrower, guint count, PetriNode *const *arguments)
 {
-  if (petri_parser_may_speculate (self, reason))
+  guint8 opcode = *petri_parser_get_instruction (self);
+  gboolean is_call = opcode >= PETRI_OP_INVOKEVIRTUAL && opcode <= PETRI_OP_INVOKEDYNAMIC;
+
+  /* What a call or an athrow has been seen to throw is seldom its check's. */
+  if (petri_parser_may_speculate (self, reason)
+      && (is_call || opcode == PETRI_OP_ATHROW || !petri_parser_has_seen_throw (self)))
     {
       petri_parser_guard (self, test, reason);
       return;
     }
 
-  PetriPath passed = petri_parser_branch (self, petri_test_negate (test), PETRI_RARELY);
+  PetriPath passed = petri_parser_branch (self, petri_relation_negate (test), PETRI_RARELY);
   if (!self->path.is_dead)
     fail_check (self, thrower, count, arguments);
   self->path = passed;
@@ -127,14 +131,15 @@ petri_parser_check_index (PetriParser *self, PetriNode *array, PetriNode *index)
 {
   PetriNode *length = petri_parser_get_length (self, array);
 
-  petri_parser_check (self, (PetriTest){ PETRI_IF_BELOW, index, length }, PETRI_REASON_RANGE_CHECK,
-                      &petri_routine_throw_array_index, 2, (PetriNode *[]){ index, length });
+  petri_parser_check (self, (PetriRelation){ PETRI_IF_BELOW, index, length },
+                      PETRI_REASON_RANGE_CHECK, &petri_routine_throw_array_index, 2,
+                      (PetriNode *[]){ index, length });
 }
 
 void
 petri_parser_check_length (PetriParser *self, PetriNode *length)
 {
-  PetriTest test = { PETRI_IF_GREATER_OR_EQUAL, length, petri_constant_int (self->graph, 0) };
+  PetriRelation test = { PETRI_IF_GREATER_OR_EQUAL, length, petri_constant_int (self->graph, 0) };
 
   petri_parser_check (self, test, PETRI_REASON_RANGE_CHECK, &petri_routine_throw_negative_length, 1,
                       &length);
@@ -143,7 +148,8 @@ petri_parser_check_length (PetriParser *self, PetriNode *length)
 void
 petri_parser_check_divisor (PetriParser *self, PetriNode *divisor)
 {
-  PetriTest test = { PETRI_IF_NOT_EQUAL, divisor, petri_constant (self->graph, divisor->type, 0) };
+  PetriRelation test = { PETRI_IF_NOT_EQUAL, divisor,
+                         petri_constant (self->graph, divisor->type, 0) };
 
   petri_parser_check (self, test, PETRI_REASON_DIVISION, &petri_routine_throw_division_by_zero, 0,
                       NULL);
@@ -172,7 +178,7 @@ petri_parser_initialise (PetriParser *self, PetriClass *klass)
                                               PETRI_TYPE_BYTE, PETRI_ACCESS_ORDERED });
   PetriNode *ready = petri_constant_int (self->graph, PETRI_CLASS_INITIALISED);
   PetriPath done =
-      petri_parser_branch (self, (PetriTest){ PETRI_IF_NOT_EQUAL, state, ready }, 0.1F);
+      petri_parser_branch (self, (PetriRelation){ PETRI_IF_NOT_EQUAL, state, ready }, 0.1F);
 
   petri_parser_call_routine (self, PETRI_IR_CALL_RUNTIME, &petri_routine_initialise, 1, &pointer);
   petri_parser_rejoin (self, done);

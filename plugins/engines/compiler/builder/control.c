@@ -35,33 +35,33 @@ get_condition (guint8 opcode)
   return PETRI_IF_EQUAL + (opcode - PETRI_OP_IFEQ) % 6;
 }
 
-static PetriTest
+static PetriRelation
 make_unary_test (PetriParser *self, guint8 opcode, PetriNode *operand)
 {
-  return (PetriTest){ get_condition (opcode), operand,
-                      petri_constant (self->graph, operand->type, 0) };
+  return (PetriRelation){ get_condition (opcode), operand,
+                          petri_constant (self->graph, operand->type, 0) };
 }
 
-static PetriTest
+static PetriRelation
 pop_test (PetriParser *self, guint8 opcode)
 {
   PetriNode *last = petri_parser_pop (self);
 
   return petri_opcode_is_unary_branch (opcode)
              ? make_unary_test (self, opcode, last)
-             : (PetriTest){ get_condition (opcode), petri_parser_pop (self), last };
+             : (PetriRelation){ get_condition (opcode), petri_parser_pop (self), last };
 }
 
 gboolean
 petri_parser_branch_is_decided (PetriParser *self, guint8 opcode)
 {
-  PetriTest test = petri_test_simplify (self->graph, pop_test (self, opcode));
-  return petri_test_decide (test, test.a->stamp, test.b->stamp) != PETRI_MAYBE;
+  PetriRelation test = petri_relation_simplify (self->graph, pop_test (self, opcode));
+  return petri_relation_decide (test, test.a->stamp, test.b->stamp) != PETRI_MAYBE;
 }
 
 /* Goes to @bci on a path where @test holds. */
 static void
-take (PetriParser *self, PetriTest test, guint bci)
+take (PetriParser *self, PetriRelation test, guint bci)
 {
   if (test.condition == PETRI_IF_NOT_EQUAL && test.a->type == PETRI_TYPE_REFERENCE
       && petri_node_is_constant (test.b))
@@ -78,21 +78,21 @@ take (PetriParser *self, PetriTest test, guint bci)
 
 /* The branch at @bci ends the present instruction, and jumps if @test holds. */
 static void
-branch (PetriParser *self, PetriTest test, guint bci)
+branch (PetriParser *self, PetriRelation test, guint bci)
 {
   PetriBranchProfile counts = get_counts (self, bci);
   guint64 runs = (guint64) counts.taken + counts.not_taken;
   guint target = petri_instruction_get_target (self->code->bytes, bci);
 
-  test = petri_test_simplify (self->graph, test);
+  test = petri_relation_simplify (self->graph, test);
   correct_frequency (self, runs);
   /* A way that this caller is sure to take is compiled, whatever other callers have done. */
-  gboolean is_sure =
-      !self->is_threading && petri_test_decide (test, test.a->stamp, test.b->stamp) != PETRI_MAYBE;
+  gboolean is_sure = !self->is_threading
+                     && petri_relation_decide (test, test.a->stamp, test.b->stamp) != PETRI_MAYBE;
   if (runs >= MIN_SAMPLES && (counts.taken == 0 || counts.not_taken == 0) && !is_sure
       && petri_parser_may_speculate (self, PETRI_REASON_UNREACHED))
     {
-      test = counts.taken != 0 ? test : petri_test_negate (test);
+      test = counts.taken != 0 ? test : petri_relation_negate (test);
       petri_parser_guard (self, test, PETRI_REASON_UNREACHED);
       take (self, test, counts.taken != 0 ? target : self->next_bci);
       return;
@@ -101,7 +101,7 @@ branch (PetriParser *self, PetriTest test, guint bci)
   PetriPath other = petri_parser_branch (self, test, petri_parser_get_taken_share (self, bci));
   take (self, test, target);
   self->path = other;
-  take (self, petri_test_negate (test), self->next_bci);
+  take (self, petri_relation_negate (test), self->next_bci);
 }
 
 void
@@ -216,7 +216,7 @@ take_arm (PetriParser *self, Arm arm)
 static void
 compare_with_case (PetriParser *self, PetriNode *key, gint32 value, const Arm *arms)
 {
-  PetriTest test = { PETRI_IF_EQUAL, key, petri_constant_int (self->graph, value) };
+  PetriRelation test = { PETRI_IF_EQUAL, key, petri_constant_int (self->graph, value) };
 
   if (arms[0].bci < 0)
     {

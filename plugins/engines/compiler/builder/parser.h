@@ -137,10 +137,10 @@ petri_parser_pop (PetriParser *self)
   return *petri_parser_get_stack_top (self);
 }
 
-static inline PetriTest
+static inline PetriRelation
 petri_parser_test_non_null (PetriParser *self, PetriNode *value)
 {
-  return (PetriTest){ PETRI_IF_NOT_EQUAL, value, petri_constant_null (self->graph) };
+  return (PetriRelation){ PETRI_IF_NOT_EQUAL, value, petri_constant_null (self->graph) };
 }
 
 /* paths.c */
@@ -158,7 +158,7 @@ PetriPath petri_parser_fork (PetriParser *self, float probability);
 PetriPath petri_parser_copy_path (PetriParser *self, const PetriPath *path);
 
 /* Goes on where @test holds, and returns the path where it does not. */
-PetriPath petri_parser_branch (PetriParser *self, PetriTest test, float probability);
+PetriPath petri_parser_branch (PetriParser *self, PetriRelation test, float probability);
 
 /* Moves the present path into @join. */
 void petri_parser_wait (PetriParser *self, PetriJoin *join);
@@ -188,7 +188,7 @@ PetriNode *petri_parser_narrow_to_non_null (PetriParser *self, PetriNode *value)
 /* checks.c */
 
 gboolean petri_parser_may_speculate (const PetriParser *self, PetriReason reason);
-void petri_parser_guard (PetriParser *self, PetriTest test, PetriReason reason);
+void petri_parser_guard (PetriParser *self, PetriRelation test, PetriReason reason);
 void petri_parser_deoptimise (PetriParser *self, PetriReason reason);
 
 /* Each of these throws, or deoptimises, where its check fails. */
@@ -196,7 +196,7 @@ PetriNode *petri_parser_check_null (PetriParser *self, PetriNode *value);
 void petri_parser_check_index (PetriParser *self, PetriNode *array, PetriNode *index);
 void petri_parser_check_length (PetriParser *self, PetriNode *length);
 void petri_parser_check_divisor (PetriParser *self, PetriNode *divisor);
-void petri_parser_check (PetriParser *self, PetriTest test, PetriReason reason,
+void petri_parser_check (PetriParser *self, PetriRelation test, PetriReason reason,
                          const PetriRoutine *thrower, guint count, PetriNode *const *arguments);
 void petri_parser_initialise (PetriParser *self, PetriClass *klass);
 
@@ -221,8 +221,8 @@ PetriStamp petri_stamp_for_descriptor (const PetriClass *user, const char *descr
 
 /* @object is not null. */
 PetriNode *petri_parser_get_class_id (PetriParser *self, PetriNode *object);
-PetriTest petri_parser_test_subtype (PetriParser *self, PetriNode *object, PetriClass *klass);
-PetriTest petri_parser_test_exact (PetriParser *self, PetriNode *object, PetriClass *klass);
+PetriRelation petri_parser_test_subtype (PetriParser *self, PetriNode *object, PetriClass *klass);
+PetriRelation petri_parser_test_exact (PetriParser *self, PetriNode *object, PetriClass *klass);
 
 /* Delivers 1 or 0. */
 void petri_parser_test_instance (PetriParser *self, PetriNode *object, PetriClass *klass,

@@ -63,12 +63,12 @@ petri_parser_fork (PetriParser *self, float probability)
 }
 
 PetriPath
-petri_parser_branch (PetriParser *self, PetriTest test, float probability)
+petri_parser_branch (PetriParser *self, PetriRelation test, float probability)
 {
   PetriPath other = petri_parser_copy_path (self, &self->path);
 
-  test = petri_test_simplify (self->graph, test);
-  switch (petri_test_decide (test, test.a->stamp, test.b->stamp))
+  test = petri_relation_simplify (self->graph, test);
+  switch (petri_relation_decide (test, test.a->stamp, test.b->stamp))
     {
     case PETRI_YES:
       other.block = petri_block_new (self->graph);

@@ -87,23 +87,23 @@ petri_parser_get_class_id (PetriParser *self, PetriNode *object)
 }
 
 /* One that is already decided. */
-static PetriTest
+static PetriRelation
 make_fixed_test (PetriParser *self, gboolean holds)
 {
   PetriNode *zero = petri_constant_int (self->graph, 0);
-  return (PetriTest){ holds ? PETRI_IF_EQUAL : PETRI_IF_NOT_EQUAL, zero, zero };
+  return (PetriRelation){ holds ? PETRI_IF_EQUAL : PETRI_IF_NOT_EQUAL, zero, zero };
 }
 
-PetriTest
+PetriRelation
 petri_parser_test_exact (PetriParser *self, PetriNode *object, PetriClass *klass)
 {
   if (object->stamp.klass != NULL && !petri_class_is_subtype (klass, object->stamp.klass))
     return make_fixed_test (self, FALSE);
-  return (PetriTest){ PETRI_IF_EQUAL, petri_parser_get_class_id (self, object),
-                      petri_constant_class_id (self->graph, klass) };
+  return (PetriRelation){ PETRI_IF_EQUAL, petri_parser_get_class_id (self, object),
+                          petri_constant_class_id (self->graph, klass) };
 }
 
-PetriTest
+PetriRelation
 petri_parser_test_subtype (PetriParser *self, PetriNode *object, PetriClass *klass)
 {
   PetriAnswer answer = petri_stamp_is_subtype (object->stamp, klass);
@@ -112,19 +112,21 @@ petri_parser_test_subtype (PetriParser *self, PetriNode *object, PetriClass *kla
     return make_fixed_test (self, answer == PETRI_YES);
   if (petri_stamp_for_class (klass).is_exact)
     return petri_parser_test_exact (self, object, klass);
-  return (PetriTest){ PETRI_IF_SUBTYPE, petri_parser_get_class_id (self, object),
-                      petri_constant_class_id (self->graph, klass) };
+  return (PetriRelation){ PETRI_IF_SUBTYPE, petri_parser_get_class_id (self, object),
+                          petri_constant_class_id (self->graph, klass) };
 }
 
 /* Goes on where *@object is not null, and returns the path where it is. */
 static PetriPath
 split_off_null (PetriParser *self, PetriNode **object, PetriSeenClasses seen)
 {
-  PetriTest test = petri_parser_test_non_null (self, *object);
+  PetriRelation test = petri_parser_test_non_null (self, *object);
 
   if (!seen.has_null && petri_parser_may_speculate (self, PETRI_REASON_NULL_CHECK))
-    *object = petri_parser_check_null (self, *object);
-  test.a = *object;
+    {
+      petri_parser_guard (self, test, PETRI_REASON_NULL_CHECK);
+      test.a = petri_parser_narrow_to_non_null (self, *object);
+    }
 
   PetriPath null_path = petri_parser_branch (self, test, 0.9F);
   *object = petri_parser_narrow_to_non_null (self, *object);
@@ -153,7 +155,7 @@ petri_parse_checkcast (PetriParser *self)
   /* Casting null resolves nothing, so a class may stay unresolved on a hot path. */
   if (klass == NULL)
     {
-      petri_parser_guard (self, petri_test_negate (petri_parser_test_non_null (self, object)),
+      petri_parser_guard (self, petri_relation_negate (petri_parser_test_non_null (self, object)),
                           PETRI_REASON_UNRESOLVED);
       petri_parser_get_stack_top (self)[-1] = petri_constant_null (self->graph);
       return;
@@ -212,7 +214,7 @@ petri_parse_instanceof (PetriParser *self)
 
   if (klass == NULL)
     {
-      petri_parser_guard (self, petri_test_negate (petri_parser_test_non_null (self, object)),
+      petri_parser_guard (self, petri_relation_negate (petri_parser_test_non_null (self, object)),
                           PETRI_REASON_UNRESOLVED);
       petri_parser_push (self, petri_constant_int (self->graph, 0));
       return;
@@ -241,16 +243,16 @@ find_component (PetriParser *self, PetriNode *array)
   return klass->component;
 }
 
-static PetriTest
+static PetriRelation
 test_against_component (PetriParser *self, PetriNode *array, PetriNode *value)
 {
   PetriNode *klass = petri_parser_load_class (self, petri_parser_get_class_id (self, array));
   PetriNode *component = petri_parser_load_fixed (
       self, klass, G_STRUCT_OFFSET (PetriClass, component), PETRI_TYPE_LONG);
 
-  return (PetriTest){ PETRI_IF_SUBTYPE, petri_parser_get_class_id (self, value),
-                      petri_parser_load_fixed (self, component, G_STRUCT_OFFSET (PetriClass, id),
-                                               PETRI_TYPE_INT) };
+  return (PetriRelation){ PETRI_IF_SUBTYPE, petri_parser_get_class_id (self, value),
+                          petri_parser_load_fixed (
+                              self, component, G_STRUCT_OFFSET (PetriClass, id), PETRI_TYPE_INT) };
 }
 
 void

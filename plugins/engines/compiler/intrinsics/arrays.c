@@ -40,7 +40,7 @@ build_get_length (PetriParser *parser, PetriInvocation call, const PetriIntrinsi
       petri_parser_load_fixed (parser, klass, offsetof (PetriClass, element_type), PETRI_TYPE_BYTE);
   petri_intrinsic_require (
       parser, call,
-      (PetriTest){ PETRI_IF_NOT_EQUAL, element_type, petri_constant_int (parser->graph, 0) });
+      (PetriRelation){ PETRI_IF_NOT_EQUAL, element_type, petri_constant_int (parser->graph, 0) });
 
   /* Not an ARRAY_LENGTH, which could be moved above a test that it does not know to be for it. */
   return petri_intrinsic_finish (
@@ -59,7 +59,7 @@ build_new_array (PetriParser *parser, PetriInvocation call, const PetriIntrinsic
 
   petri_intrinsic_require (
       parser, call,
-      (PetriTest){ PETRI_IF_GREATER_OR_EQUAL, length, petri_constant_int (parser->graph, 0) });
+      (PetriRelation){ PETRI_IF_GREATER_OR_EQUAL, length, petri_constant_int (parser->graph, 0) });
   if (component != NULL && component->array_class != NULL)
     return petri_intrinsic_finish (parser, call,
                                    petri_parser_new_array (parser, component->array_class, length));
@@ -75,7 +75,7 @@ build_new_array (PetriParser *parser, PetriInvocation call, const PetriIntrinsic
                            PETRI_ACCESS_UNSAFE });
   petri_intrinsic_require (
       parser, call,
-      (PetriTest){ PETRI_IF_NOT_EQUAL, array_class, petri_constant_long (parser->graph, 0) });
+      (PetriRelation){ PETRI_IF_NOT_EQUAL, array_class, petri_constant_long (parser->graph, 0) });
 
   PetriNode *array = petri_parser_call_routine (
       parser, PETRI_IR_CALL_RUNTIME,
@@ -110,8 +110,8 @@ require_range (PetriParser *parser, PetriInvocation call, PetriNode *array, Petr
                                        petri_parser_get_length (parser, array), count);
   petri_intrinsic_require (
       parser, call,
-      (PetriTest){ PETRI_IF_GREATER_OR_EQUAL, start, petri_constant_int (parser->graph, 0) });
-  petri_intrinsic_require (parser, call, (PetriTest){ PETRI_IF_LESS_OR_EQUAL, start, room });
+      (PetriRelation){ PETRI_IF_GREATER_OR_EQUAL, start, petri_constant_int (parser->graph, 0) });
+  petri_intrinsic_require (parser, call, (PetriRelation){ PETRI_IF_LESS_OR_EQUAL, start, room });
 }
 
 /* A few elements are copied one by one, where escape analysis can follow them. */
@@ -176,7 +176,7 @@ build_copy (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *sel
 
   petri_intrinsic_require (
       parser, call,
-      (PetriTest){ PETRI_IF_GREATER_OR_EQUAL, count, petri_constant_int (parser->graph, 0) });
+      (PetriRelation){ PETRI_IF_GREATER_OR_EQUAL, count, petri_constant_int (parser->graph, 0) });
   require_range (parser, call, from, call.arguments[1], count);
   require_range (parser, call, to, call.arguments[3], count);
   copy_elements (parser, call.arguments, klass->element_type);
@@ -213,8 +213,8 @@ build_equals (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *s
   PetriNode *length = petri_parser_get_length (parser, call.arguments[0]);
   PetriPath same =
       petri_parser_branch (parser,
-                           (PetriTest){ PETRI_IF_NOT_EQUAL, length,
-                                        petri_parser_get_length (parser, call.arguments[1]) },
+                           (PetriRelation){ PETRI_IF_NOT_EQUAL, length,
+                                            petri_parser_get_length (parser, call.arguments[1]) },
                            0.4F);
 
   petri_intrinsic_finish (parser, call, no);
@@ -226,15 +226,16 @@ build_equals (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *s
 
   PetriNode *offset =
       petri_parser_add (parser, PETRI_IR_PHI, PETRI_TYPE_INT, 2, (PetriNode *[]){ no, no });
-  PetriPath more =
-      petri_parser_branch (parser, (PetriTest){ PETRI_IF_ABOVE_OR_EQUAL, offset, length }, 0.3F);
+  PetriPath more = petri_parser_branch (
+      parser, (PetriRelation){ PETRI_IF_ABOVE_OR_EQUAL, offset, length }, 0.3F);
   petri_intrinsic_finish (parser, call, petri_constant_int (graph, 1));
   parser->path = more;
 
   more = petri_parser_branch (
       parser,
-      (PetriTest){ PETRI_IF_NOT_EQUAL, petri_parser_load (parser, call.arguments[0], offset, word),
-                   petri_parser_load (parser, call.arguments[1], offset, word) },
+      (PetriRelation){ PETRI_IF_NOT_EQUAL,
+                       petri_parser_load (parser, call.arguments[0], offset, word),
+                       petri_parser_load (parser, call.arguments[1], offset, word) },
       0.2F);
   petri_intrinsic_finish (parser, call, no);
   offset->inputs[1] =

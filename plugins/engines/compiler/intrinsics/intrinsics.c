@@ -96,7 +96,7 @@ petri_intrinsic_finish (PetriParser *parser, PetriInvocation call, PetriNode *re
 }
 
 void
-petri_intrinsic_require (PetriParser *parser, PetriInvocation call, PetriTest test)
+petri_intrinsic_require (PetriParser *parser, PetriInvocation call, PetriRelation test)
 {
   if (petri_parser_may_speculate (parser, PETRI_REASON_INTRINSIC))
     {
@@ -104,13 +104,13 @@ petri_intrinsic_require (PetriParser *parser, PetriInvocation call, PetriTest te
       return;
     }
 
-  PetriPath covered = petri_parser_branch (parser, petri_test_negate (test), 0.01F);
+  PetriPath covered = petri_parser_branch (parser, petri_relation_negate (test), 0.01F);
   petri_parser_emit_call (parser, call, PETRI_DISPATCH_DIRECT);
   parser->path = covered;
 }
 
 PetriNode *
-petri_intrinsic_get_truth (PetriParser *parser, PetriTest test)
+petri_intrinsic_get_truth (PetriParser *parser, PetriRelation test)
 {
   return petri_emit_select (petri_parser_here (parser), test, petri_constant_int (parser->graph, 1),
                             petri_constant_int (parser->graph, 0));

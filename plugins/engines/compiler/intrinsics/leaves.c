@@ -57,7 +57,7 @@ petri_intrinsic_build_leaf (PetriParser *parser, PetriInvocation call, const Pet
                                                   (PetriNode *[]){ thread, slots, slots });
   /* Not a guard, whose state would have the interpreter repeat work that may have been done. */
   PetriPath done = petri_parser_branch (
-      parser, (PetriTest){ PETRI_IF_EQUAL, is_done, petri_constant_int (parser->graph, 0) },
+      parser, (PetriRelation){ PETRI_IF_EQUAL, is_done, petri_constant_int (parser->graph, 0) },
       PETRI_RARELY);
   if (petri_parser_may_speculate (parser, PETRI_REASON_INTRINSIC))
     petri_parser_deoptimise (parser, PETRI_REASON_INTRINSIC);

@@ -60,7 +60,7 @@ build_extreme (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *
 
   return petri_intrinsic_finish (
       parser, call,
-      petri_emit_select (petri_parser_here (parser), (PetriTest){ self->variant, a, b }, a, b));
+      petri_emit_select (petri_parser_here (parser), (PetriRelation){ self->variant, a, b }, a, b));
 }
 
 static gboolean
@@ -68,7 +68,8 @@ build_integer_abs (PetriParser *parser, PetriInvocation call, const PetriIntrins
 {
   PetriCursor here = petri_parser_here (parser);
   PetriNode *value = call.arguments[0];
-  PetriTest is_negative = { PETRI_IF_LESS, value, petri_constant (parser->graph, value->type, 0) };
+  PetriRelation is_negative = { PETRI_IF_LESS, value,
+                                petri_constant (parser->graph, value->type, 0) };
 
   return petri_intrinsic_finish (
       parser, call,
@@ -106,8 +107,8 @@ build_check_index (PetriParser *parser, PetriInvocation call, const PetriIntrins
 
   petri_intrinsic_require (
       parser, call,
-      (PetriTest){ PETRI_IF_GREATER_OR_EQUAL, length, petri_constant_int (parser->graph, 0) });
-  petri_intrinsic_require (parser, call, (PetriTest){ PETRI_IF_BELOW, index, length });
+      (PetriRelation){ PETRI_IF_GREATER_OR_EQUAL, length, petri_constant_int (parser->graph, 0) });
+  petri_intrinsic_require (parser, call, (PetriRelation){ PETRI_IF_BELOW, index, length });
   return petri_intrinsic_finish (parser, call,
                                  call.method->return_type == PETRI_TYPE_VOID ? NULL : index);
 }

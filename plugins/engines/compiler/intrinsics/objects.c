@@ -39,7 +39,7 @@ build_identity_hash (PetriParser *parser, PetriInvocation call, const PetriIntri
   PetriNode *object = call.arguments[0];
   PetriNode *zero = petri_constant_int (parser->graph, 0);
   PetriPath non_null = petri_parser_branch (
-      parser, petri_test_negate (petri_parser_test_non_null (parser, object)), 0.01F);
+      parser, petri_relation_negate (petri_parser_test_non_null (parser, object)), 0.01F);
 
   petri_intrinsic_finish (parser, call, zero);
   parser->path = non_null;
@@ -51,7 +51,7 @@ build_identity_hash (PetriParser *parser, PetriInvocation call, const PetriIntri
   PetriNode *hash = petri_emit_immediate (
       here, PETRI_IR_AND, petri_emit_convert (here, PETRI_TYPE_INT, shifted), G_MAXINT32);
   PetriPath unhashed =
-      petri_parser_branch (parser, (PetriTest){ PETRI_IF_NOT_EQUAL, hash, zero }, 0.95F);
+      petri_parser_branch (parser, (PetriRelation){ PETRI_IF_NOT_EQUAL, hash, zero }, 0.95F);
 
   petri_intrinsic_finish (parser, call, hash);
   parser->path = unhashed;
@@ -106,7 +106,7 @@ get_id_of_mirror (PetriParser *parser, PetriNode *mirror)
 static gboolean
 deliver_subtype_test (PetriParser *parser, PetriInvocation call, PetriNode *id)
 {
-  PetriTest test = { PETRI_IF_SUBTYPE, id, get_id_of_mirror (parser, call.arguments[0]) };
+  PetriRelation test = { PETRI_IF_SUBTYPE, id, get_id_of_mirror (parser, call.arguments[0]) };
   PetriPath other = petri_parser_branch (parser, test, 0.5F);
 
   petri_intrinsic_finish (parser, call, petri_constant_int (parser->graph, 1));
@@ -127,7 +127,7 @@ build_is_instance (PetriParser *parser, PetriInvocation call, const PetriIntrins
     }
 
   PetriPath non_null = petri_parser_branch (
-      parser, petri_test_negate (petri_parser_test_non_null (parser, object)), 0.1F);
+      parser, petri_relation_negate (petri_parser_test_non_null (parser, object)), 0.1F);
   petri_intrinsic_finish (parser, call, petri_constant_int (parser->graph, 0));
   parser->path = non_null;
   return deliver_subtype_test (parser, call, petri_parser_get_class_id (parser, object));
@@ -176,21 +176,22 @@ static const Question is_interface = { offsetof (PetriClass, access), PETRI_TYPE
 static const Question is_hidden = { offsetof (PetriClass, flags), PETRI_TYPE_CHAR,
                                     PETRI_CLASS_HIDDEN, 0 };
 
-static PetriTest
+static PetriRelation
 ask (PetriParser *parser, PetriNode *klass, const Question *question)
 {
   PetriNode *member = petri_parser_load_fixed (parser, klass, question->offset, question->type);
 
-  return (PetriTest){ PETRI_IF_NOT_EQUAL,
-                      petri_emit_immediate (petri_parser_here (parser), PETRI_IR_AND, member,
-                                            question->mask),
-                      petri_constant_int (parser->graph, question->value) };
+  return (PetriRelation){ PETRI_IF_NOT_EQUAL,
+                          petri_emit_immediate (petri_parser_here (parser), PETRI_IR_AND, member,
+                                                question->mask),
+                          petri_constant_int (parser->graph, question->value) };
 }
 
 static gboolean
 build_question (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *self)
 {
-  PetriTest test = ask (parser, load_class_of_mirror (parser, call.arguments[0]), self->function);
+  PetriRelation test =
+      ask (parser, load_class_of_mirror (parser, call.arguments[0]), self->function);
 
   return petri_intrinsic_finish (parser, call, petri_intrinsic_get_truth (parser, test));
 }
@@ -206,7 +207,7 @@ build_get_superclass (PetriParser *parser, PetriInvocation call, const PetriIntr
       here, ask (parser, klass, &is_interface), none,
       petri_parser_load_fixed (parser, klass, offsetof (PetriClass, super), PETRI_TYPE_LONG));
   PetriPath has_super =
-      petri_parser_branch (parser, (PetriTest){ PETRI_IF_EQUAL, super, none }, 0.2F);
+      petri_parser_branch (parser, (PetriRelation){ PETRI_IF_EQUAL, super, none }, 0.2F);
 
   petri_intrinsic_finish (parser, call, petri_constant_null (parser->graph));
   parser->path = has_super;
@@ -245,8 +246,9 @@ build_refers_to (PetriParser *parser, PetriInvocation call, const PetriIntrinsic
 {
   PetriMemoryAccess access = { (gint32) petri_reference_layout.referent_offset, 0,
                                PETRI_TYPE_REFERENCE, PETRI_ACCESS_UNSAFE | PETRI_ACCESS_ORDERED };
-  PetriTest test = { PETRI_IF_EQUAL, petri_parser_load (parser, call.arguments[0], NULL, access),
-                     call.arguments[1] };
+  PetriRelation test = { PETRI_IF_EQUAL,
+                         petri_parser_load (parser, call.arguments[0], NULL, access),
+                         call.arguments[1] };
 
   return petri_intrinsic_finish (parser, call, petri_intrinsic_get_truth (parser, test));
 }

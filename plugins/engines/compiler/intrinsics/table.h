@@ -38,10 +38,10 @@ gboolean petri_intrinsic_build_leaf (PetriParser *parser, PetriInvocation call,
 gboolean petri_intrinsic_finish (PetriParser *parser, PetriInvocation call, PetriNode *result);
 
 /* Goes on where @test holds, and elsewhere leaves the call to the real method. */
-void petri_intrinsic_require (PetriParser *parser, PetriInvocation call, PetriTest test);
+void petri_intrinsic_require (PetriParser *parser, PetriInvocation call, PetriRelation test);
 
 /* 1 where @test holds, and otherwise 0. */
-PetriNode *petri_intrinsic_get_truth (PetriParser *parser, PetriTest test);
+PetriNode *petri_intrinsic_get_truth (PetriParser *parser, PetriRelation test);
 
 /* The class that a constant mirror stands for; NULL if @mirror is not constant. */
 PetriClass *petri_intrinsic_get_constant_class (PetriParser *parser, const PetriNode *mirror);

@@ -91,7 +91,7 @@ load (PetriParser *parser, PetriNode *const *inputs, PetriMemoryAccess access, O
   if (!is_boolean)
     return value;
   return petri_intrinsic_get_truth (
-      parser, (PetriTest){ PETRI_IF_NOT_EQUAL, value, petri_constant_int (parser->graph, 0) });
+      parser, (PetriRelation){ PETRI_IF_NOT_EQUAL, value, petri_constant_int (parser->graph, 0) });
 }
 
 static PetriNode *

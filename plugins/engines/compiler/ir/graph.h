@@ -113,7 +113,8 @@ struct PetriGraph
   struct PetriConstantLink **constants; /* chains, by hash */
   PetriNode **objects;
   guint32 object_count;
-  guint32 disabled; /* a set of PetriOptimisation */
+  guint32 disabled;      /* a set of PetriOptimisation */
+  guint32 spent_reasons; /* the kinds of speculation not to make: a set of PetriReason */
   guint32 last_mark;
 };
 

@@ -182,13 +182,13 @@ infer_choice (const PetriNode *select)
   for (guint i = 0; i < 2; i++)
     {
       const PetriNode *choice = select->inputs[2 + i];
-      PetriTest test =
-          i == 0 ? petri_node_get_test (select) : petri_test_negate (petri_node_get_test (select));
+      PetriRelation test = i == 0 ? petri_node_get_test (select)
+                                  : petri_relation_negate (petri_node_get_test (select));
 
       if (choice == test.b)
-        test = petri_test_mirror (test);
-      choices[i] =
-          choice == test.a ? petri_test_narrow (test, test.a->stamp, test.b->stamp) : choice->stamp;
+        test = petri_relation_mirror (test);
+      choices[i] = choice == test.a ? petri_relation_narrow (test, test.a->stamp, test.b->stamp)
+                                    : choice->stamp;
     }
   return petri_stamp_for_range (MIN (choices[0].low, choices[1].low),
                                 MAX (choices[0].high, choices[1].high));

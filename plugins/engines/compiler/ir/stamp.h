@@ -10,14 +10,14 @@ typedef enum
   PETRI_MAYBE,
 } PetriAnswer;
 
-/* The condition of a branch, guard or select. */
+/* What a branch, guard or select tests. */
 typedef struct
 {
   PetriCondition condition;
   PetriNode *a;
   PetriNode *b;
   gboolean holds_if_unordered;
-} PetriTest;
+} PetriRelation;
 
 static inline PetriAnswer
 petri_answer_negate (PetriAnswer self)
@@ -82,14 +82,15 @@ void petri_node_infer_stamp (PetriNode *self);
 /* Whether an object with this stamp, if it is not null, is an instance of @klass. */
 PetriAnswer petri_stamp_is_subtype (PetriStamp self, const PetriClass *klass);
 
-static inline PetriTest
+static inline PetriRelation
 petri_node_get_test (const PetriNode *self)
 {
-  return (PetriTest){ self->condition, self->inputs[0], self->inputs[1], self->holds_if_unordered };
+  return (PetriRelation){ self->condition, self->inputs[0], self->inputs[1],
+                          self->holds_if_unordered };
 }
 
 static inline void
-petri_node_set_test (PetriNode *self, PetriTest test)
+petri_node_set_test (PetriNode *self, PetriRelation test)
 {
   self->condition = test.condition;
   self->inputs[0] = petri_node_strip (test.a);
@@ -97,19 +98,19 @@ petri_node_set_test (PetriNode *self, PetriTest test)
   self->holds_if_unordered = test.holds_if_unordered && petri_type_is_floating (test.a->type);
 }
 
-static inline PetriTest
-petri_test_negate (PetriTest self)
+static inline PetriRelation
+petri_relation_negate (PetriRelation self)
 {
-  return (PetriTest){ petri_condition_negate (self.condition), self.a, self.b,
-                      !self.holds_if_unordered };
+  return (PetriRelation){ petri_condition_negate (self.condition), self.a, self.b,
+                          !self.holds_if_unordered };
 }
 
 /* Not for subtype tests. */
-static inline PetriTest
-petri_test_mirror (PetriTest self)
+static inline PetriRelation
+petri_relation_mirror (PetriRelation self)
 {
-  return (PetriTest){ petri_condition_mirror (self.condition), self.b, self.a,
-                      self.holds_if_unordered };
+  return (PetriRelation){ petri_condition_mirror (self.condition), self.b, self.a,
+                          self.holds_if_unordered };
 }
 
 static inline gboolean
@@ -119,13 +120,13 @@ petri_condition_is_subtype_test (PetriCondition self)
 }
 
 /* The same test, on simpler inputs if there are any, and with a constant last. */
-PetriTest petri_test_simplify (PetriGraph *graph, PetriTest self);
+PetriRelation petri_relation_simplify (PetriGraph *graph, PetriRelation self);
 
 /* Whether it holds, given these stamps for its inputs. */
-PetriAnswer petri_test_decide (PetriTest self, PetriStamp a, PetriStamp b);
+PetriAnswer petri_relation_decide (PetriRelation self, PetriStamp a, PetriStamp b);
 
 /* The stamp of input a, once a test on integers or references is known to hold. */
-PetriStamp petri_test_narrow (PetriTest self, PetriStamp a, PetriStamp b);
+PetriStamp petri_relation_narrow (PetriRelation self, PetriStamp a, PetriStamp b);
 
 /* Whether @asked holds between two integers or references, when @known does. */
 PetriAnswer petri_condition_implies (PetriCondition known, PetriCondition asked);

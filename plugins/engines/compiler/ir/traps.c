@@ -5,7 +5,9 @@
 
 /* A site that has shown one class is given a second chance, with two. */
 #define TYPE_PROFILE_LIMIT 2
+#define MAX_COMPILATIONS_WITH_PRUNING 12
 #define MAX_COMPILATIONS_WITH_TARGETS 20
+#define MAX_COMPILATIONS_WITH_GUARDS 30
 
 typedef struct
 {
@@ -18,6 +20,7 @@ typedef struct
 {
   GArray *failures;
   guint compiled_size;
+  guint compilations;
   guint compilations_with_targets;
 } History;
 
@@ -116,6 +119,16 @@ read_history (PetriMethod *method)
   return history;
 }
 
+guint32
+petri_method_get_spent_reasons (PetriMethod *method)
+{
+  guint compilations = read_history (method).compilations;
+
+  if (compilations >= MAX_COMPILATIONS_WITH_GUARDS)
+    return ~(1U << PETRI_REASON_HOT_THROW);
+  return compilations >= MAX_COMPILATIONS_WITH_PRUNING ? 1U << PETRI_REASON_UNREACHED : 0;
+}
+
 gboolean
 petri_method_may_assume_targets (PetriMethod *method)
 {
@@ -142,6 +155,7 @@ petri_method_note_compilation (const PetriGraph *graph)
 
   G_LOCK (histories);
   History *history = get_history (graph->method);
+  history->compilations++;
   history->compilations_with_targets += assumes_target;
   if (graph->osr_bci == PETRI_NO_OSR)
     history->compiled_size = size;

@@ -57,12 +57,13 @@ get_stamp (const PetriWalk *walk, PetriNode *node)
     return stamp;
 
   PetriStamp of_base = get_own_stamp (walk, base);
-  return petri_test_narrow ((PetriTest){ PETRI_IF_EQUAL, node, node }, stamp,
-                            petri_stamp_for_range (of_base.low + addend, of_base.high + addend));
+  return petri_relation_narrow (
+      (PetriRelation){ PETRI_IF_EQUAL, node, node }, stamp,
+      petri_stamp_for_range (of_base.low + addend, of_base.high + addend));
 }
 
 static void
-add_fact (PetriWalk *walk, PetriTest test, PetriStamp stamp)
+add_fact (PetriWalk *walk, PetriRelation test, PetriStamp stamp)
 {
   if (test.a->block == NULL)
     return;
@@ -73,7 +74,7 @@ add_fact (PetriWalk *walk, PetriTest test, PetriStamp stamp)
 }
 
 void
-petri_conditions_learn (PetriWalk *walk, PetriTest test)
+petri_conditions_learn (PetriWalk *walk, PetriRelation test)
 {
   if (!petri_graph_may (walk->graph, PETRI_OPTIMISE_CONDITIONS)
       || petri_type_is_floating (test.a->type))
@@ -90,12 +91,12 @@ petri_conditions_learn (PetriWalk *walk, PetriTest test)
   /* A range check leaves both sides positive, where the signed order says the same. */
   if (test.condition == PETRI_IF_BELOW && b.low >= 0)
     {
-      a = petri_test_narrow (test, a, b);
+      a = petri_relation_narrow (test, a, b);
       test.condition = PETRI_IF_LESS;
     }
-  add_fact (walk, test, petri_test_narrow (test, a, b));
-  test = petri_test_mirror (test);
-  add_fact (walk, test, petri_test_narrow (test, b, a));
+  add_fact (walk, test, petri_relation_narrow (test, a, b));
+  test = petri_relation_mirror (test);
+  add_fact (walk, test, petri_relation_narrow (test, b, a));
 }
 
 static PetriAnswer
@@ -116,7 +117,7 @@ apply_subtype_fact (const Fact *fact, const PetriNode *class_id)
 }
 
 static PetriAnswer
-apply_fact (const Fact *fact, PetriTest test)
+apply_fact (const Fact *fact, PetriRelation test)
 {
   if (petri_condition_is_subtype_test (fact->condition)
       != petri_condition_is_subtype_test (test.condition))
@@ -130,9 +131,10 @@ apply_fact (const Fact *fact, PetriTest test)
 }
 
 static PetriAnswer
-decide_directly (const PetriWalk *walk, PetriTest test)
+decide_directly (const PetriWalk *walk, PetriRelation test)
 {
-  PetriAnswer answer = petri_test_decide (test, get_stamp (walk, test.a), get_stamp (walk, test.b));
+  PetriAnswer answer =
+      petri_relation_decide (test, get_stamp (walk, test.a), get_stamp (walk, test.b));
   const Fact *fact = get_facts (walk, test.a);
 
   for (guint i = 0; answer == PETRI_MAYBE && fact != NULL && i < MAX_FACTS_SEARCHED; i++)
@@ -146,7 +148,7 @@ decide_directly (const PetriWalk *walk, PetriTest test)
 static gboolean
 holds (const PetriWalk *walk, PetriCondition condition, PetriNode *a, PetriNode *b)
 {
-  return decide_directly (walk, (PetriTest){ condition, a, b }) == PETRI_YES;
+  return decide_directly (walk, (PetriRelation){ condition, a, b }) == PETRI_YES;
 }
 
 /* Whether @index is @length minus something, and is not negative. */
@@ -175,7 +177,7 @@ is_in_range (const PetriWalk *walk, PetriNode *index, PetriNode *length)
 }
 
 PetriAnswer
-petri_conditions_decide (PetriWalk *walk, PetriTest test)
+petri_conditions_decide (PetriWalk *walk, PetriRelation test)
 {
   if (!petri_graph_may (walk->graph, PETRI_OPTIMISE_CONDITIONS))
     return PETRI_MAYBE;

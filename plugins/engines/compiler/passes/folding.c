@@ -281,8 +281,8 @@ fold_unary (PetriCursor at, PetriNode *node, PetriNode *input)
 static PetriNode *
 fold_select (PetriGraph *graph, PetriNode *node)
 {
-  PetriTest test = petri_node_get_test (node);
-  PetriAnswer answer = petri_test_decide (test, test.a->stamp, test.b->stamp);
+  PetriRelation test = petri_node_get_test (node);
+  PetriAnswer answer = petri_relation_decide (test, test.a->stamp, test.b->stamp);
 
   if (answer == PETRI_YES || node->inputs[2] == node->inputs[3])
     return node->inputs[2];
@@ -336,7 +336,7 @@ petri_fold (PetriCursor at, PetriNode *node)
       node->inputs[1] = constant;
     }
   if (node->op == PETRI_IR_SELECT)
-    petri_node_set_test (node, petri_test_simplify (at.graph, petri_node_get_test (node)));
+    petri_node_set_test (node, petri_relation_simplify (at.graph, petri_node_get_test (node)));
 
   PetriNode *folded =
       petri_graph_may (at.graph, PETRI_OPTIMISE_FOLDING) ? fold_by_op (at, node) : node;
@@ -400,7 +400,7 @@ petri_emit_truncate (PetriCursor at, PetriType type, PetriNode *value)
 }
 
 PetriNode *
-petri_emit_select (PetriCursor at, PetriTest test, PetriNode *if_so, PetriNode *if_not)
+petri_emit_select (PetriCursor at, PetriRelation test, PetriNode *if_so, PetriNode *if_not)
 {
   PetriNode *node = petri_node_new (at.graph, PETRI_IR_SELECT, if_so->type, 4,
                                     (PetriNode *[]){ test.a, test.b, if_so, if_not });

@@ -37,4 +37,5 @@ PetriNode *petri_emit_convert (PetriCursor at, PetriType type, PetriNode *value)
 
 /* What @value becomes when it is stored in a variable of @type. */
 PetriNode *petri_emit_truncate (PetriCursor at, PetriType type, PetriNode *value);
-PetriNode *petri_emit_select (PetriCursor at, PetriTest test, PetriNode *if_so, PetriNode *if_not);
+PetriNode *petri_emit_select (PetriCursor at, PetriRelation test, PetriNode *if_so,
+                              PetriNode *if_not);

@@ -22,11 +22,11 @@ may_overlap (const PetriNode *store, const PetriNode *other)
     return FALSE;
   for (guint i = 0; i < 2; i++)
     {
-      PetriTest test = { PETRI_IF_EQUAL, store->inputs[i], other->inputs[i] };
+      PetriRelation test = { PETRI_IF_EQUAL, store->inputs[i], other->inputs[i] };
 
       /* A holder of statics has no class of its own to be told apart by. */
       if (test.a->op != PETRI_IR_OBJECT
-          && petri_test_decide (test, test.a->stamp, test.b->stamp) == PETRI_NO)
+          && petri_relation_decide (test, test.a->stamp, test.b->stamp) == PETRI_NO)
         return FALSE;
     }
   return TRUE;

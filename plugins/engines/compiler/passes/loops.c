@@ -6,13 +6,13 @@
 
 /* @test must hold for the loop to go on. */
 static gboolean
-match_counter (const PetriLoop *loop, PetriTest test, PetriCountedLoop *counted)
+match_counter (const PetriLoop *loop, PetriRelation test, PetriCountedLoop *counted)
 {
   if (test.a->type != PETRI_TYPE_INT || test.condition < PETRI_IF_LESS
       || test.condition > PETRI_IF_LESS_OR_EQUAL)
     return FALSE;
   if (!petri_loop_is_invariant (loop, test.b))
-    test = petri_test_mirror (test);
+    test = petri_relation_mirror (test);
   if (test.a->op != PETRI_IR_PHI || test.a->block != loop->header
       || !petri_loop_is_invariant (loop, test.b))
     return FALSE;
@@ -44,7 +44,7 @@ match_exit (const PetriLoop *loop, const PetriNode *node, PetriCountedLoop *coun
   if (!petri_loop_contains (loop, successors[1]))
     return match_counter (loop, petri_node_get_test (node), counted);
   return !petri_loop_contains (loop, successors[0])
-         && match_counter (loop, petri_test_negate (petri_node_get_test (node)), counted);
+         && match_counter (loop, petri_relation_negate (petri_node_get_test (node)), counted);
 }
 
 /* Goes backwards, so that the earliest such test wins. */
@@ -99,18 +99,17 @@ get_trap (const PetriLoop *loop)
 gboolean
 petri_loop_may_predicate (const PetriGraph *graph, const PetriLoop *loop)
 {
-  return petri_graph_may (graph, PETRI_OPTIMISE_SPECULATION)
-         && petri_loop_get_entry (loop)->loop_entry_state != NULL
-         && !petri_trap_is_spent (get_trap (loop));
+  return petri_loop_get_entry (loop)->loop_entry_state != NULL
+         && petri_graph_may_speculate (graph, get_trap (loop));
 }
 
 void
-petri_loop_add_predicate (PetriGraph *graph, const PetriLoop *loop, PetriTest test)
+petri_loop_add_predicate (PetriGraph *graph, const PetriLoop *loop, PetriRelation test)
 {
   PetriBlock *entry = petri_loop_get_entry (loop);
   PetriNode *guard = petri_node_new (graph, PETRI_IR_GUARD, PETRI_TYPE_VOID, 2, NULL);
 
-  petri_node_set_test (guard, petri_test_simplify (graph, test));
+  petri_node_set_test (guard, petri_relation_simplify (graph, test));
   guard->state = entry->loop_entry_state;
   guard->trap = get_trap (loop);
   petri_node_insert (guard, entry, entry->last);

@@ -35,4 +35,4 @@ petri_loop_get_entry_cursor (PetriGraph *graph, const PetriLoop *loop)
 gboolean petri_loop_may_predicate (const PetriGraph *graph, const PetriLoop *loop);
 
 /* Deoptimises before the loop unless @test holds. */
-void petri_loop_add_predicate (PetriGraph *graph, const PetriLoop *loop, PetriTest test);
+void petri_loop_add_predicate (PetriGraph *graph, const PetriLoop *loop, PetriRelation test);

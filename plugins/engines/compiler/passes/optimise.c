@@ -99,6 +99,9 @@ petri_optimise (PetriGraph *graph)
   jmp_buf escape;
 
   graph->disabled = settings.disabled;
+  graph->spent_reasons = petri_graph_may (graph, PETRI_OPTIMISE_SPECULATION)
+                             ? petri_method_get_spent_reasons (graph->method)
+                             : G_MAXUINT32;
   graph->escape = &escape;
   if (setjmp (escape) == 0)
     run_passes (graph);

@@ -94,12 +94,12 @@ static void
 require (const Predicator *self, PetriCondition condition, PetriNode *value, PetriNode *bound)
 {
   petri_loop_add_predicate (self->graph, self->loop,
-                            (PetriTest){ condition, value, widen (self, bound) });
+                            (PetriRelation){ condition, value, widen (self, bound) });
 }
 
 /* Conditional elimination settles these without a check of any kind. */
 static gboolean
-is_implied (const Predicator *self, PetriTest test)
+is_implied (const Predicator *self, PetriRelation test)
 {
   const PetriCountedLoop *counted = &self->counted;
 
@@ -108,13 +108,13 @@ is_implied (const Predicator *self, PetriTest test)
 }
 
 static gboolean
-predicate (const Predicator *self, PetriTest test)
+predicate (const Predicator *self, PetriRelation test)
 {
   if (test.a->type != PETRI_TYPE_INT || test.condition < PETRI_IF_LESS
       || test.condition > PETRI_IF_BELOW)
     return FALSE;
   if (test.condition != PETRI_IF_BELOW && petri_loop_is_invariant (self->loop, test.a))
-    test = petri_test_mirror (test);
+    test = petri_relation_mirror (test);
 
   gint64 step = get_scale (self, test.a, MAX_INDEX_DEPTH) * self->counted.stride;
   if (step == 0 || !petri_loop_is_invariant (self->loop, test.b) || is_implied (self, test))
@@ -169,8 +169,8 @@ rule_out_overflow (const Predicator *self)
       petri_constant (self->graph, PETRI_TYPE_INT, petri_counted_loop_get_safe_limit (counted));
   petri_loop_add_predicate (
       self->graph, self->loop,
-      (PetriTest){ counted->stride > 0 ? PETRI_IF_LESS_OR_EQUAL : PETRI_IF_GREATER_OR_EQUAL,
-                   counted->limit, safe });
+      (PetriRelation){ counted->stride > 0 ? PETRI_IF_LESS_OR_EQUAL : PETRI_IF_GREATER_OR_EQUAL,
+                       counted->limit, safe });
   return TRUE;
 }
 

@@ -17,7 +17,7 @@ turn_into_deoptimisation (PetriNode *guard)
 static void
 visit_test (PetriWalk *self, PetriNode *node)
 {
-  PetriTest test = petri_test_simplify (self->graph, petri_node_get_test (node));
+  PetriRelation test = petri_relation_simplify (self->graph, petri_node_get_test (node));
   PetriAnswer answer = petri_conditions_decide (self, test);
 
   petri_node_set_test (node, test);
@@ -96,9 +96,9 @@ learn_from_edge (PetriWalk *self, const PetriBlock *from)
   if (from->last->op != PETRI_IR_BRANCH)
     return;
 
-  PetriTest test = petri_node_get_test (from->last);
+  PetriRelation test = petri_node_get_test (from->last);
   petri_conditions_learn (self,
-                          from->successors[0] == self->block ? test : petri_test_negate (test));
+                          from->successors[0] == self->block ? test : petri_relation_negate (test));
 }
 
 static void

@@ -53,8 +53,8 @@ PetriNode *petri_numbering_find_phi (PetriWalk *walk, PetriNode *phi);
 
 /* conditions.c */
 
-void petri_conditions_learn (PetriWalk *walk, PetriTest test);
-PetriAnswer petri_conditions_decide (PetriWalk *walk, PetriTest test);
+void petri_conditions_learn (PetriWalk *walk, PetriRelation test);
+PetriAnswer petri_conditions_decide (PetriWalk *walk, PetriRelation test);
 
 /* A simpler node, given the tests on the way here, or else @node. */
 PetriNode *petri_conditions_simplify (PetriWalk *walk, PetriNode *node);

@@ -116,7 +116,7 @@ add_phis (const Unroller *self)
 
 /* The limit, drawn in by the iterations that follow the first. If that would wrap round, it stops
  * at the end of the ints, where the strict test always fails. */
-static PetriTest
+static PetriRelation
 make_test (const Unroller *self)
 {
   const PetriCountedLoop *counted = &self->counted;
@@ -126,15 +126,15 @@ make_test (const Unroller *self)
   PetriNode *nearest =
       petri_constant (self->graph, PETRI_TYPE_INT, (ascends ? G_MININT32 : G_MAXINT32) + margin);
   PetriCondition condition = ascends ? PETRI_IF_LESS : PETRI_IF_GREATER;
-  PetriNode *limit = petri_emit_select (entry, (PetriTest){ condition, counted->limit, nearest },
-                                        nearest, counted->limit);
+  PetriNode *limit = petri_emit_select (
+      entry, (PetriRelation){ condition, counted->limit, nearest }, nearest, counted->limit);
 
-  return (PetriTest){ condition, counted->counter->note,
-                      petri_emit_immediate (entry, PETRI_IR_SUB, limit, margin) };
+  return (PetriRelation){ condition, counted->counter->note,
+                          petri_emit_immediate (entry, PETRI_IR_SUB, limit, margin) };
 }
 
 static void
-connect (const Unroller *self, PetriTest test)
+connect (const Unroller *self, PetriRelation test)
 {
   PetriGraph *graph = self->graph;
   PetriBlock *old_header = self->loop->header;
@@ -168,7 +168,7 @@ unroll (Unroller *self)
   self->body = petri_block_new (self->graph);
   add_phis (self);
 
-  PetriTest test = make_test (self);
+  PetriRelation test = make_test (self);
   for (guint i = 0; i < FACTOR; i++)
     {
       copy_block (self, header, FALSE);

@@ -91,7 +91,7 @@ references_differ (const PetriNode *a, const PetriNode *b, PetriStamp a_stamp, P
 }
 
 static PetriAnswer
-decide_floating (PetriTest self)
+decide_floating (PetriRelation self)
 {
   if (!petri_node_is_constant (self.a) || !petri_node_is_constant (self.b))
     return PETRI_MAYBE;
@@ -104,7 +104,7 @@ decide_floating (PetriTest self)
 }
 
 static PetriAnswer
-decide_subtype (PetriTest self, PetriStamp a, PetriStamp b)
+decide_subtype (PetriRelation self, PetriStamp a, PetriStamp b)
 {
   if (self.a == self.b)
     return PETRI_YES;
@@ -118,7 +118,7 @@ decide_subtype (PetriTest self, PetriStamp a, PetriStamp b)
 }
 
 PetriAnswer
-petri_test_decide (PetriTest self, PetriStamp a, PetriStamp b)
+petri_relation_decide (PetriRelation self, PetriStamp a, PetriStamp b)
 {
   self.a = petri_node_strip (self.a);
   self.b = petri_node_strip (self.b);
@@ -172,7 +172,7 @@ narrow_range (PetriCondition condition, PetriStamp a, PetriStamp b)
 }
 
 PetriStamp
-petri_test_narrow (PetriTest self, PetriStamp a, PetriStamp b)
+petri_relation_narrow (PetriRelation self, PetriStamp a, PetriStamp b)
 {
   if (self.a->type == PETRI_TYPE_REFERENCE)
     {
@@ -202,8 +202,8 @@ get_mirrored_id (const PetriNode *mirror)
   return is_from_table ? petri_node_resolve (mirror->inputs[1]) : NULL;
 }
 
-static PetriTest
-simplify_mirrors (PetriGraph *graph, PetriTest self)
+static PetriRelation
+simplify_mirrors (PetriGraph *graph, PetriRelation self)
 {
   PetriNode *a = get_mirrored_id (petri_node_strip (self.a));
   PetriNode *other = petri_node_strip (self.b);
@@ -211,38 +211,40 @@ simplify_mirrors (PetriGraph *graph, PetriTest self)
 
   if (a != NULL && other->op == PETRI_IR_OBJECT && other->stamp.klass == petri_base_classes.class)
     b = petri_constant_class_id (graph, petri_class_from_mirror (*other->root));
-  return a != NULL && b != NULL ? (PetriTest){ self.condition, a, b } : self;
+  return a != NULL && b != NULL ? (PetriRelation){ self.condition, a, b } : self;
 }
 
-static PetriTest
-simplify_against_constant (PetriGraph *graph, PetriTest self)
+static PetriRelation
+simplify_against_constant (PetriGraph *graph, PetriRelation self)
 {
   PetriNode *a = petri_node_strip (self.a);
   gint64 b = self.b->bits;
 
   petri_node_resolve_inputs (a);
   if (a->op == PETRI_IR_COMPARE && b == 0 && self.condition < PETRI_IF_BELOW)
-    return petri_test_simplify (graph, (PetriTest){ self.condition, a->inputs[0], a->inputs[1],
-                                                    holds_for (self.condition, a->index, 0) });
+    return petri_relation_simplify (graph,
+                                    (PetriRelation){ self.condition, a->inputs[0], a->inputs[1],
+                                                     holds_for (self.condition, a->index, 0) });
 
   if (a->op == PETRI_IR_SELECT && petri_node_is_constant (a->inputs[2])
       && petri_node_is_constant (a->inputs[3]))
     {
       gboolean if_chosen = holds_for (self.condition, a->inputs[2]->bits, b);
       if (if_chosen != holds_for (self.condition, a->inputs[3]->bits, b))
-        return if_chosen ? petri_node_get_test (a) : petri_test_negate (petri_node_get_test (a));
+        return if_chosen ? petri_node_get_test (a)
+                         : petri_relation_negate (petri_node_get_test (a));
     }
   return self;
 }
 
-PetriTest
-petri_test_simplify (PetriGraph *graph, PetriTest self)
+PetriRelation
+petri_relation_simplify (PetriGraph *graph, PetriRelation self)
 {
   if (petri_condition_is_subtype_test (self.condition))
     return self;
   if (petri_node_is_constant (self.a)
       || (self.a->op == PETRI_IR_OBJECT && !petri_node_is_constant (self.b)))
-    self = petri_test_mirror (self);
+    self = petri_relation_mirror (self);
 
   if (!petri_graph_may (graph, PETRI_OPTIMISE_FOLDING))
     return self;
