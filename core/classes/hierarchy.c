@@ -91,25 +91,21 @@ petri_class_check_supertypes (PetriThread *thread, PetriClass *self)
 }
 
 static void
-add_secondary (PetriClass *klass, GArray *ids, PetriClassId id)
+add_secondary (PetriClass *klass, GArray *ids, GHashTable *seen, PetriClassId id)
 {
-  guint64 bit = G_GUINT64_CONSTANT (1) << id % 64;
-
-  if (klass->secondary_bits & bit)
-    for (guint i = 0; i < ids->len; i++)
-      if (g_array_index (ids, PetriClassId, i) == id)
-        return;
-  klass->secondary_bits |= bit;
+  if (!g_hash_table_add (seen, GUINT_TO_POINTER (id)))
+    return;
+  klass->secondary_bits |= G_GUINT64_CONSTANT (1) << id % 64;
   g_array_append_val (ids, id);
 }
 
 static void
-inherit_secondaries (PetriClass *klass, GArray *ids, const PetriClass *super)
+inherit_secondaries (PetriClass *klass, GArray *ids, GHashTable *seen, const PetriClass *super)
 {
   if (super->display_index == PETRI_DISPLAY_SIZE)
-    add_secondary (klass, ids, super->id);
+    add_secondary (klass, ids, seen, super->id);
   for (const PetriClassId *id = super->secondary_supers; *id != 0; id++)
-    add_secondary (klass, ids, *id);
+    add_secondary (klass, ids, seen, *id);
 }
 
 /* Makes @self a subtype of @parent, whose display it extends, and of the @others. Its secondary
@@ -119,12 +115,13 @@ petri_class_fill_supertypes (PetriClass *self, const PetriClass *parent, PetriCl
                              guint other_count, gboolean may_be_primary)
 {
   g_autoptr (GArray) ids = g_array_new (TRUE, FALSE, sizeof (PetriClassId));
+  g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
 
   for (guint i = 0; i < other_count; i++)
-    inherit_secondaries (self, ids, others[i]);
+    inherit_secondaries (self, ids, seen, others[i]);
   if (parent != NULL)
     {
-      inherit_secondaries (self, ids, parent);
+      inherit_secondaries (self, ids, seen, parent);
       memcpy (self->display, parent->display, sizeof self->display);
       self->display_index = MIN (parent->display_index + 1, PETRI_DISPLAY_SIZE);
     }
