@@ -99,13 +99,13 @@ emit_allocation (PetriEmitter *self)
       allocate_inline (self, length, size, slow);
       petri_emit_cold_start (self, slow);
     }
-  if (node->op == PETRI_IR_NEW_ARRAY)
-    petri_emit_move (self->assembler, SCRATCH32, length);
+  PetriAllocationRequest request = { { (gint32) length.value, node->klass->id,
+                                       self->instruction->is_fresh } };
+  EMIT (MOV, SCRATCH64, x86_immediate (request.bits));
+  if (length.kind == PETRI_X86_REGISTER)
+    EMIT (OR, SCRATCH64, x86_resize (length, 8));
   petri_assembler_call (self->assembler, petri_stubs.allocate);
-
-  PetriSite *site = petri_emit_site (self, PETRI_SITE_RUNTIME);
-  site->subject = node->klass;
-  site->is_fresh = self->instruction->is_fresh;
+  petri_emit_site (self, PETRI_SITE_RUNTIME);
   EMIT (MOV, petri_emitter_get_result (self), SCRATCH32);
   if (is_inline)
     petri_emit_cold_end (self, done);

@@ -175,17 +175,15 @@ is_fresh (const PetriThread *thread, PetriRef ref)
 PetriReturnSlot
 petri_callout_allocate (PetriThread *thread, PetriCallout *callout)
 {
-  const PetriSite *site = find_caller (callout).site;
-  const PetriClass *klass = site->subject;
   PetriValue *scratch = &callout->registers[PETRI_SCRATCH];
-  PetriRef ref =
-      petri_heap_allocate (thread, klass->id, petri_class_is_array (klass) ? scratch->i : 0);
+  PetriAllocationRequest request = { .bits = scratch->j };
+  PetriRef ref = petri_heap_allocate (thread, request.id, request.length);
 
   if (ref == PETRI_NULL)
     return petri_callout_unwind (thread, callout);
 
   /* The stores that follow have no barriers. The interpreter's do, and it allocates again. */
-  if (site->is_fresh && !is_fresh (thread, ref))
+  if (request.must_be_fresh && !is_fresh (thread, ref))
     return petri_deoptimise (thread, callout, NULL);
   scratch->j = ref;
   return &callout->return_address;

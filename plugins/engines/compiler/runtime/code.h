@@ -13,7 +13,7 @@ typedef enum __attribute__ ((packed))
   PETRI_SITE_INTERFACE_CALL,
   PETRI_SITE_COMPUTED_CALL,
 
-  PETRI_SITE_RUNTIME, /* any other safepoint; an allocation's .subject is the class */
+  PETRI_SITE_RUNTIME, /* any other safepoint*/
   PETRI_SITE_TRAP,    /* deoptimises; .subject is the method to blame */
   PETRI_SITE_FAULT,   /* likewise, when the instruction that starts a byte earlier meets null */
 } PetriSiteKind;
@@ -36,9 +36,8 @@ typedef struct
   guint16 trap_bci;
   PetriReason trap_reason;
   PetriSiteKind kind;
-  PetriType result;    /* of a call */
-  guint8 catches : 1;  /* as in PetriState */
-  guint8 is_fresh : 1; /* an allocation whose barriers were left out */
+  PetriType result; /* of a call */
+  guint8 catches;   /* as in PetriState */
 } PetriSite;
 
 /* An interpreter frame, as PetriState describes it. */

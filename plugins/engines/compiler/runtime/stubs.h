@@ -17,6 +17,18 @@ typedef struct
 
 typedef PetriReturnSlot (*PetriCalloutFunc) (PetriThread *thread, PetriCallout *callout);
 
+/* What the allocation stub takes, in one register. */
+typedef union
+{
+  struct
+  {
+    gint32 length;
+    PetriClassId id : 31;
+    guint32 must_be_fresh : 1; /* the stores that follow leave their barriers out */
+  };
+  gint64 bits;
+} PetriAllocationRequest;
+
 /* Both result registers, as C returns them. */
 typedef struct
 {
@@ -67,7 +79,7 @@ typedef struct
   gconstpointer stress;
   gconstpointer poll;
   gconstpointer poll_keeping_result; /* at the return of a reference */
-  gconstpointer allocate;            /* takes the length, and gives the object */
+  gconstpointer allocate;            /* takes a PetriAllocationRequest, and gives the object */
   gconstpointer lock;
   gconstpointer unlock;
   gconstpointer barrier; /* takes the function; the PetriAccess is on top of the stack */
