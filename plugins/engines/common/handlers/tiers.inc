@@ -42,6 +42,11 @@ HANDLER (COUNT_INVOCATION)
         NEXT;
     }
 
+  /* Going to and fro between the engines takes far more machine stack than either alone, so deep
+   * recursion goes on in the slot stack. */
+  if (G_UNLIKELY ((char *) &activation < thread->stack_limit + thread->stack_size / 4))
+    NEXT;
+
   activation.top = petri_position_get_caller ((PetriPosition){ fp, pc });
   PetriValue result = petri_tier->call (thread, method, fp);
   REQUIRE (!petri_has_exception (thread), unwind);
