@@ -7,7 +7,7 @@ import harness
 
 SOURCE = Path(__file__).parent / "Accesses.java"
 ENGINES = [["-Xint"],
-           ["-XX:vm.engine=compiler", "-XX:compiler.background=false", "-XX:compiler.threshold=10"]]
+           ["-XX:compiler.background=false", "-XX:compiler.threshold=10"]]
 
 
 class BarriersTest(harness.TestCase):

@@ -10,7 +10,7 @@ HERE = Path(__file__).parent
 ASM = "--add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED"
 BATCH = 250
 SMALL_EDEN = "-Xmn1m"
-COMPILER = ["-XX:vm.engine=compiler", "-XX:compiler.background=false"]
+COMPILER = ["-XX:compiler.background=false"]
 WAYS_TO_RUN = {
     "interpreter": ["-Xint"],
     "compiler": [*COMPILER, "-XX:compiler.threshold=20"],
