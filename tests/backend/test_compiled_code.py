@@ -69,6 +69,18 @@ class CompiledCodeTest(harness.TestCase):
         program = ["-Xss256k", "-cp", harness.compile_java(self.write("Wide.java", WIDE)), "Wide"]
         self.assertEqual(self.java(*SOON, *program).stdout, self.java("-Xint", *program).stdout)
 
+    def test_recursion_between_the_engines_goes_as_deep_as_interpreted(self) -> None:
+        source = self.write("Deep.java", """
+            public class Deep {
+                static int ping(int depth) { return depth == 0 ? 0 : pong(depth - 1) + 1; }
+                static int pong(int depth) { return ping(depth - 1) + 1; }
+                public static void main(String[] args) { System.out.println(ping(16000)); }
+            }""")
+        result = self.java(*SOON, "-XX:compiler.exclude=Deep::pong", "-Xss1m",
+                           "-XX:compiler.disable=inlining", "-cp", harness.compile_java(source),
+                           "Deep")
+        self.assertEqual(result.stdout, "16000\n")
+
     def test_a_loop_that_keeps_deoptimising_uses_no_more_stack(self) -> None:
         source = self.write("Restless.java", """
             public class Restless {
