@@ -1,6 +1,17 @@
 /* Settings as rows of a table. */
 #include "setting-table.h"
 
+#include <string.h>
+
+/* A longer list of choices follows the meaning, so that it does not widen every row. */
+#define LONGEST_INLINE_CHOICES 32
+
+static gboolean
+has_many_choices (const PetriSetting *setting)
+{
+  return setting->choices != NULL && strlen (setting->choices) > LONGEST_INLINE_CHOICES;
+}
+
 PetriTable *
 petri_setting_table_new (void)
 {
@@ -29,6 +40,8 @@ describe_type (const PetriSetting *setting)
   };
   const char *name = setting->type < G_N_ELEMENTS (names) ? names[setting->type] : "text";
 
+  if (has_many_choices (setting))
+    return g_strdup_printf ("%s these", name);
   if (setting->choices != NULL)
     return g_strdup_printf ("%s: %s", name, setting->choices);
   if (setting->maximum == 0 || setting->maximum == G_MAXINT64 || setting->maximum == G_MAXINT32)
@@ -43,11 +56,15 @@ petri_setting_table_add (PetriTable *table, const PetriSetting *setting, gboolea
 {
   g_autoptr (GString) name = g_string_new (setting->name);
   g_autofree char *type = describe_type (setting);
+  const char *help = setting->help != NULL ? setting->help : "";
   const char *usual = petri_setting_get_default (setting);
 
   g_string_replace (name, "*", "NAME", 1);
   petri_table_add (table, is_markdown ? "`%s`" : "%s", name->str);
   petri_table_add (table, "%s", type);
   petri_table_add (table, is_markdown && usual != NULL ? "`%s`" : "%s", usual != NULL ? usual : "");
-  petri_table_add (table, "%s", setting->help != NULL ? setting->help : "");
+  if (has_many_choices (setting))
+    petri_table_add (table, "%s: %s", help, setting->choices);
+  else
+    petri_table_add (table, "%s", help);
 }
