@@ -19,6 +19,7 @@ MockHost mock;
 
 static GArray *reservations; /* of PetriRange */
 static gint64 start_time;
+static guint mutator_count; /* that are attached */
 static gboolean was_stopped_by_collector;
 
 /* The world is a fair lock, which the program holds whenever it runs. */
@@ -197,7 +198,7 @@ visit_roots (PetriRoots roots, PetriRootVisitor *visitor)
 static void
 foreach_mutator (PetriMutatorFunc func, gpointer data)
 {
-  for (guint i = 0; i < MOCK_MUTATORS; i++)
+  for (guint i = 0; i < mutator_count; i++)
     func (&mock.mutators[i], data);
 }
 
@@ -341,12 +342,18 @@ attach (PetriMutator *mutator, gpointer data)
     mock.collector->attach_mutator (mock.collector, mutator);
 }
 
-void
-mock_host_replace_mutator (PetriMutator *mutator)
+static void
+detach (PetriMutator *mutator, gpointer data)
 {
   retire_mutator (mutator, NULL);
   if (mock.collector->detach_mutator != NULL)
     mock.collector->detach_mutator (mock.collector, mutator);
+}
+
+void
+mock_host_replace_mutator (PetriMutator *mutator)
+{
+  detach (mutator, NULL);
   attach (mutator, NULL);
 }
 
@@ -417,12 +424,16 @@ mock_host_start (gsize initial_size, gsize maximum_size)
       || collector->get_usage == NULL || collector->walk == NULL || collector->destroy == NULL)
     mock_fail (
         "a collector must have an allocator, and allocate, collect, get_usage, walk and destroy");
+  mutator_count = MOCK_MUTATORS;
   foreach_mutator (attach, NULL);
 }
 
 void
 mock_host_stop (void)
 {
+  foreach_mutator (detach, NULL);
+  mutator_count = 0;
+
   /* A collector's thread may need one more pause before it can end. */
   unlock_world ();
   mock.collector->destroy (mock.collector);
