@@ -140,6 +140,13 @@ walk (PetriCollector *collector, PetriObjectFunc func, gpointer data)
   petri_range_walk (petri_space_get_objects (&self->nursery), self->plan.host->shapes, func, data);
 }
 
+static void
+destroy (PetriCollector *collector)
+{
+  petri_stack_clear (&((TwoGenerations *) collector)->remembered);
+  petri_plan_destroy (collector);
+}
+
 static PetriCollector *
 create (const PetriHost *host, GError **error)
 {
@@ -163,7 +170,7 @@ create (const PetriHost *host, GError **error)
                                            .walk = walk,
                                            .locate = locate,
                                            .check_slot = check_slot,
-                                           .destroy = petri_plan_destroy };
+                                           .destroy = destroy };
   if (!petri_plan_init (&self->plan, host, &self->nursery.source, error))
     return NULL;
   return (PetriCollector *) g_steal_pointer (&self);

@@ -67,10 +67,11 @@ reserve_heap (gsize size, gsize alignment)
       char *memory =
           mmap ((gpointer) start, size + PAGE_SIZE, PROT_READ | PROT_WRITE,
                 MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE, -1, 0);
-      PetriRange range = { memory, memory + size + PAGE_SIZE };
 
       if (memory != MAP_FAILED)
         {
+          PetriRange range = { memory, memory + size + PAGE_SIZE };
+
           g_array_append_val (reservations, range);
           return memory;
         }

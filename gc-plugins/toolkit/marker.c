@@ -27,6 +27,13 @@ keep_class (PetriMarker *self, PetriWorker *worker, PetriClassId id)
   petri_marker_mark_on (self, worker, object);
 }
 
+/* The program may be changing the slot. */
+static PetriRef
+load (const PetriRef *slot)
+{
+  return __atomic_load_n (slot, __ATOMIC_RELAXED);
+}
+
 void
 petri_marker_scan_unusual (PetriMarker *self, PetriWorker *worker, PetriRef ref,
                            PetriObject *object)
@@ -40,11 +47,11 @@ petri_marker_scan_unusual (PetriMarker *self, PetriWorker *worker, PetriRef ref,
     keep_class (self, worker, id);
   if (flags & PETRI_SHAPE_HAS_FURTHER_SLOTS)
     for (const guint32 *offset = host->shapes->further_slots[id]; *offset != 0; offset++)
-      petri_marker_mark_on (self, worker, *petri_object_get_slot (object, *offset));
+      petri_marker_mark_on (self, worker, load (petri_object_get_slot (object, *offset)));
   if (strength == PETRI_STRENGTH_STRONG)
     return;
 
-  PetriRef referent = *petri_reference_get_referent (host, object);
+  PetriRef referent = load (petri_reference_get_referent (host, object));
   if (petri_reference_is_strong (host, object, strength))
     petri_marker_mark_on (self, worker, referent);
   else if (!petri_bitmap_test (&self->reached, petri_marker_find_bit (self, referent)))
@@ -94,7 +101,7 @@ petri_marker_keep_class (PetriMarker *self, PetriClassId id)
 static void
 scan_slot (PetriRef *slot, gpointer data)
 {
-  petri_marker_mark (data, __atomic_load_n (slot, __ATOMIC_RELAXED));
+  petri_marker_mark (data, load (slot));
 }
 
 void
