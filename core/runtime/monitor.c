@@ -77,15 +77,17 @@ inflate_for (PetriThread *thread, PetriRef object)
   return monitor;
 }
 
-/* Pauses for twice as long each round; FALSE once it is time to sleep instead. */
 static gboolean
-spin (guint round)
+spin_for_lock (PetriMonitor *self)
 {
-  if (round >= SPIN_ROUNDS || petri_scheduler_is_deterministic ())
-    return FALSE;
-  for (guint i = 0; i < FIRST_PAUSES << round; i++)
-    _mm_pause ();
-  return TRUE;
+  for (guint round = 0; round < SPIN_ROUNDS; round++)
+    {
+      for (guint i = 0; i < FIRST_PAUSES << round; i++)
+        _mm_pause ();
+      if (petri_lock_try (&self->lock))
+        return TRUE;
+    }
+  return FALSE;
 }
 
 static void
@@ -108,12 +110,16 @@ monitor_block (PetriMonitor *self, PetriThread *thread)
 static void
 monitor_acquire (PetriMonitor *self, PetriThread *thread, guint64 holds)
 {
-  for (guint round = 0; !petri_lock_try (&self->lock); round++)
-    if (!spin (round))
-      {
-        monitor_block (self, thread);
-        break;
-      }
+  PetriSpinHistory *spins = &petri_thread_get_record (thread)->lock_spins;
+  gboolean is_acquired = petri_lock_try (&self->lock);
+
+  if (!is_acquired && petri_spin_is_hopeful (spins))
+    {
+      is_acquired = spin_for_lock (self);
+      petri_spin_record (spins, is_acquired);
+    }
+  if (!is_acquired)
+    monitor_block (self, thread);
   self->owner = thread;
   self->holds = holds;
 }
@@ -135,26 +141,15 @@ is_inflated (PetriRef object)
 }
 
 static gboolean
-enter_thin (PetriThread *thread, PetriRef ref)
+enter_thin (PetriThread *thread, PetriRef object)
 {
-  PetriObject *object = petri_ref_get_object (ref);
-
   if (thread->lock_count == PETRI_LOCK_STACK_SIZE)
     return FALSE;
-  for (guint round = 0;; round++)
-    {
-      if (petri_object_change_lock_bits (object, PETRI_HEADER_UNLOCKED, PETRI_HEADER_THIN_LOCKED))
-        {
-          thread->locks[thread->lock_count++] = ref;
-          return TRUE;
-        }
-      if (petri_object_get_lock_bits (object) == PETRI_HEADER_INFLATED)
-        return FALSE;
-      if (lock_stack_repeat (thread, ref))
-        return TRUE;
-      if (!spin (round))
-        return FALSE;
-    }
+  if (!petri_object_change_lock_bits (petri_ref_get_object (object), PETRI_HEADER_UNLOCKED,
+                                      PETRI_HEADER_THIN_LOCKED))
+    return lock_stack_repeat (thread, object);
+  thread->locks[thread->lock_count++] = object;
+  return TRUE;
 }
 
 void

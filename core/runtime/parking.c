@@ -5,7 +5,6 @@
 
 /* About what it costs to sleep and be woken. */
 #define SPIN_NANOSECONDS 20000
-#define MOST_SKIPPED_SPINS 1023
 
 void
 petri_thread_wait (PetriThread *self, const guint32 *word, guint32 expected, gint64 deadline)
@@ -41,30 +40,19 @@ thread_is_interrupted (PetriThread *self)
   return self->object != PETRI_NULL && petri_vm.library->is_interrupted (self);
 }
 
-/* Threads that hand work to and fro need not sleep at all. Each spin in vain doubles the number of
- * times that the thread then does without. */
-static void
-spin_hopefully (PetriThreadRecord *record, gint64 deadline, const guint32 *has_ended)
+/* Threads that hand work to and fro need not sleep at all. */
+static gboolean
+spin_until (PetriThread *self, gint64 deadline, const guint32 *has_ended)
 {
-  if (record->spins_to_skip > 0 || petri_scheduler_is_deterministic ())
-    {
-      record->spins_to_skip -= record->spins_to_skip > 0;
-      return;
-    }
-
   gint64 end = MIN (deadline, petri_clock_now () + SPIN_NANOSECONDS);
+
   while (!__atomic_load_n (has_ended, __ATOMIC_RELAXED))
     {
-      if (petri_clock_now () >= end
-          || __atomic_load_n (&record->thread.poll_requested, __ATOMIC_RELAXED))
-        {
-          record->spin_penalty = MIN (2 * record->spin_penalty + 1, MOST_SKIPPED_SPINS);
-          record->spins_to_skip = record->spin_penalty;
-          return;
-        }
+      if (petri_clock_now () >= end || __atomic_load_n (&self->poll_requested, __ATOMIC_RELAXED))
+        return FALSE;
       _mm_pause ();
     }
-  record->spin_penalty /= 2;
+  return TRUE;
 }
 
 gboolean
@@ -75,8 +63,9 @@ petri_thread_doze (PetriThread *self, PetriActivity activity, gint64 deadline,
   gboolean is_interrupted = FALSE;
 
   petri_thread_set_activity (self, activity);
-  if (activity != PETRI_ACTIVITY_SLEEPING)
-    spin_hopefully (record, deadline, has_ended);
+  if (activity != PETRI_ACTIVITY_SLEEPING && !__atomic_load_n (has_ended, __ATOMIC_RELAXED)
+      && petri_spin_is_hopeful (&record->wait_spins))
+    petri_spin_record (&record->wait_spins, spin_until (self, deadline, has_ended));
   __atomic_store_n (&record->is_asleep, TRUE, __ATOMIC_SEQ_CST);
   for (;;)
     {

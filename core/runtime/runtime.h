@@ -1,6 +1,8 @@
 /* What the files of the runtime and the heap share, and plugins do not see. */
 #pragma once
 
+#include "spin.h"
+
 #include <petri/vm.h>
 #include <pthread.h>
 
@@ -17,8 +19,8 @@ typedef struct
   guint32 wakeups; /* what it sleeps on; rises at each unpark, notify and interrupt */
   guint32 is_asleep;
   guint32 permit;
-  guint spins_to_skip;
-  guint spin_penalty;
+  PetriSpinHistory wait_spins;
+  PetriSpinHistory lock_spins;
   guint32 handshake; /* a HandshakeState of safepoint.c */
   guint64 hash_state;
 
