@@ -211,7 +211,7 @@ step (gpointer data)
 {
   PetriG1 *self = data;
 
-  switch (self->cycle.phase)
+  switch ((PetriCyclePhase) self->cycle.phase)
     {
     case PETRI_CYCLE_SCANNING_SURVIVORS:
       scan_some_survivors (self);

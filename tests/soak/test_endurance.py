@@ -23,7 +23,7 @@ class EnduranceTest(harness.TestCase):
     def endure(self, heap, path, main):
         """A workload fails by itself when an iteration's checksum differs from the first."""
         for collector in "cms", "g1":
-            command = [harness.JAVA, f"-XX:heap.collector={collector}", f"-Xms{heap}", f"-Xmx{heap}",
+            command = [harness.JAVA, f"-XX:heap.collector={collector}", f"-XX:heap.size={heap}",
                        "-cp", harness.class_path(*path), main, "default", "1000000000"]
             with self.subTest(collector), open(self.folder / "output", "w") as output, \
                     subprocess.Popen(command, cwd=self.folder, env=harness.ENVIRONMENT,
