@@ -39,5 +39,5 @@ class SanitizerTest(harness.TestCase):
     def test_no_data_race_among_collector_threads(self):
         build = self.build("thread", "check-heap", "bump", "free-list", *THREADED_COLLECTORS)
         for name in *THREADED_COLLECTORS, "bump", "free-list":
-            self.assert_clean(build / "lib/petri/check-heap", build / f"lib/petri/plugins/{name}.so",
-                              "--seeds=2", "heap.workers=4")
+            plugin = build / f"lib/petri/plugins/{name}.so"
+            self.assert_clean(build / "lib/petri/check-heap", plugin, "--seeds=2", "heap.workers=4")
