@@ -1,4 +1,4 @@
-"""Rebuilds Petri under the sanitizers, and runs the CUnit suites, petri and the mock heap on it."""
+"""Rebuilds Petri under the sanitizers, and runs the CUnit suites and the mock heap on it."""
 
 import harness
 
@@ -25,16 +25,6 @@ class SanitizerTest(harness.TestCase):
         self.assertTrue(suites)
         for suite in suites:
             self.assert_clean(suite)
-
-        petri = build / "bin/petri"
-        self.assert_clean(petri, "plugins")
-        self.assert_clean(petri, "reference", "settings")
-        self.assert_clean(petri, "new", "collector", "mine")
-        experiment = self.write("small.ini", "[experiment]\nruns = 2\n"
-                                f"[vm]\njava = {harness.JAVA}\n"
-                                "[vary]\nworkload = hello\nheap.collector = serial, g1\n")
-        self.assert_clean(petri, "experiment", experiment, "--out", "results")
-        self.assert_clean(petri, "report", "results")
 
     def test_no_data_race_among_collector_threads(self):
         build = self.build("thread", "check-heap", "bump", "free-list", *THREADED_COLLECTORS)

@@ -41,16 +41,11 @@ class FuzzTest(harness.TestCase):
 @harness.soak_only
 class SanitiserTest(harness.TestCase):
     BUILD = harness.BUILD / "sanitize-address-undefined"
-    OPTIONS = {"G_SLICE": "always-malloc", "PETRI_SOAK": "0"}
+    OPTIONS = {"G_SLICE": "always-malloc"}
 
     def setUp(self):
         super().setUp()
-        self.command("scons", "-C", ROOT, "SANITIZE=address,undefined", "products", "tests")
-
-    def test_suites_are_clean(self):
-        for suite in sorted(self.BUILD.glob("tests/*")):
-            with self.subTest(suite.name):
-                self.command(suite, env=self.OPTIONS)
+        self.command("scons", "-C", ROOT, "SANITIZE=address,undefined", "products")
 
     def test_the_petri_command_is_clean(self):
         """The usual build does the runs, as java cannot load a VM with the address sanitiser."""
