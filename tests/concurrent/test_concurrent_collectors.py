@@ -94,6 +94,15 @@ class ConcurrentTest(harness.TestCase):
 
         self.assertGreater(count_pauses("1ms"), 2 * count_pauses("200ms"))
 
+    def test_marking_finds_what_only_a_run_of_survivors_holds(self):
+        workloads = harness.BUILD / "lib/petri/workloads-8.jar"
+        for collector in "cms", "g1":
+            for megabytes in range(8, 12):
+                with self.subTest(collector=collector, megabytes=megabytes):
+                    self.java("-Xint", f"-XX:heap.collector={collector}", "-XX:heap.verify=true",
+                              "-XX:vm.deterministic=true", f"-XX:heap.size={megabytes}m",
+                              "-cp", workloads, "heap.Splay", "small", "2")
+
     def test_g1_needs_each_of_its_barriers(self):
         for barrier in "before-store", "after-store", "on-weak-read":
             with self.subTest(barrier):
