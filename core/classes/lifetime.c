@@ -184,8 +184,6 @@ announce_death (PetriClass *klass)
       klass->loader->class_count--;
       petri_metadata_count_class (FALSE);
     }
-  if (klass->id != 0 && petri_vm.library->loading->forget_class != NULL)
-    petri_vm.library->loading->forget_class (klass);
   petri_hierarchy_remove (klass);
 }
 

@@ -62,3 +62,11 @@ petri_throw_stack_overflow (PetriThread *thread)
   petri_vm.library->throw_stack_overflow (thread);
   return FALSE;
 }
+
+gboolean
+petri_throw_mapping_fault (PetriThread *thread)
+{
+  thread->has_faulted = FALSE;
+  return petri_throw (thread, "java/lang/InternalError",
+                      "a fault occurred in an unsafe memory access operation");
+}

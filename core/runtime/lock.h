@@ -1,19 +1,7 @@
 /* A lock that may be held across waits and safepoints. Zero is unlocked. */
 #pragma once
 
-#include <petri/thread.h>
-
-typedef enum
-{
-  PETRI_LOCK_FREE,
-  PETRI_LOCK_HELD,
-  PETRI_LOCK_CONTENDED, /* held, and someone may be asleep on it */
-} PetriLockState;
-
-typedef struct
-{
-  guint32 state;
-} PetriLock;
+#include <petri/monitor.h>
 
 static inline gboolean
 petri_lock_try (PetriLock *self)

@@ -3,15 +3,18 @@
 #include "monitor-table.h"
 #include "runtime.h"
 
-#define RECENT_COUNT 1024
+/* Monitors are made in batches, each on a cache line of its own. */
+#define BATCH_SIZE 32
+#define CACHE_LINE_SIZE 64
 
 static GMutex mutex;
 static GHashTable *by_object;
 static GPtrArray *monitors; /* the first used_count are in use, and the rest are spare */
 static guint used_count;
 
-/* Read without the mutex. Monitors are never freed, so a stale entry only fails to match. */
-static PetriMonitor *recent[RECENT_COUNT];
+PetriMonitor *petri_recent_monitors[PETRI_RECENT_MONITOR_COUNT]; /* read without the mutex */
+
+G_STATIC_ASSERT (sizeof (PetriMonitor) <= CACHE_LINE_SIZE);
 
 static PetriMonitor *
 monitor_take (void)
@@ -22,7 +25,12 @@ monitor_take (void)
       by_object = g_hash_table_new (NULL, NULL);
     }
   if (used_count == monitors->len)
-    g_ptr_array_add (monitors, g_new0 (PetriMonitor, 1));
+    {
+      char *lines = g_aligned_alloc0 (BATCH_SIZE, CACHE_LINE_SIZE, CACHE_LINE_SIZE);
+
+      for (gsize i = 0; i < BATCH_SIZE; i++)
+        g_ptr_array_add (monitors, lines + i * CACHE_LINE_SIZE);
+    }
   return monitors->pdata[used_count++];
 }
 
@@ -49,7 +57,7 @@ monitor_find_or_add (PetriRef ref)
 PetriMonitor *
 petri_monitor_inflate (PetriRef object)
 {
-  PetriMonitor **entry = &recent[(object ^ object >> 10) % RECENT_COUNT];
+  PetriMonitor **entry = &petri_recent_monitors[object % PETRI_RECENT_MONITOR_COUNT];
   PetriMonitor *monitor = __atomic_load_n (entry, __ATOMIC_ACQUIRE);
 
   if (monitor != NULL && __atomic_load_n (&monitor->object, __ATOMIC_ACQUIRE) == object)

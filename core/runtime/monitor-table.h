@@ -4,23 +4,6 @@
 
 #include "lock.h"
 
-typedef struct
-{
-  PetriLock lock;
-  PetriRef object; /* null while the monitor is spare */
-
-  /* NULL while locked means that the object was inflated under its owner, whose holds are still on
-   * its lock stack. */
-  PetriThread *owner;
-  guint64 holds;
-
-  guint32 blocked_count; /* threads asleep until it is free */
-
-  /* The lock guards these. A notified thread leaves the queue at once, and the count later. */
-  GQueue waiters;
-  guint32 waiting_count;
-} PetriMonitor;
-
 /* The monitor of @object, which is given one if it has none. It stays the object's until the next
  * safepoint, and for as long as it is locked, or threads are blocked or waiting on it. */
 PetriMonitor *petri_monitor_inflate (PetriRef object);

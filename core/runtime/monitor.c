@@ -7,10 +7,15 @@
 #include <petri/monitor.h>
 #include <string.h>
 
-/* Most locks are held for less time than sleeping and waking would take. Looking seldom leaves the
- * lock's cache line with its owner, who then gets more done. */
-#define SPIN_ROUNDS 3
-#define FIRST_PAUSES 128u
+/* Most locks are held for less time than sleeping and waking would take. */
+#define SPIN_NANOSECONDS 20000
+
+/* The bounds on the time between two looks at a lock. */
+#define SHORTEST_BACKOFF 100
+#define LONGEST_BACKOFF 50000
+
+/* Meeting a held lock again this soon costs more than running beside its owner gains. */
+#define HOT_NANOSECONDS 1500
 
 typedef struct
 {
@@ -62,6 +67,14 @@ lock_stack_repeat (PetriThread *thread, PetriRef object)
 
 /* Inflated monitors. */
 
+static void
+monitor_own (PetriMonitor *self, PetriThread *thread, guint64 holds)
+{
+  self->owner = thread;
+  self->holds = holds;
+  thread->monitor_count++;
+}
+
 /* The monitor of @object, with the holds of @thread moved into it from the lock stack. */
 static PetriMonitor *
 inflate_for (PetriThread *thread, PetriRef object)
@@ -70,21 +83,31 @@ inflate_for (PetriThread *thread, PetriRef object)
   guint holds = lock_stack_remove (thread, object, G_MAXUINT);
 
   if (holds > 0)
-    {
-      monitor->owner = thread;
-      monitor->holds = holds;
-    }
+    monitor_own (monitor, thread, holds);
   return monitor;
 }
 
+/* Looking seldom at a hot lock leaves its cache line with the owner, who then gets more done. */
 static gboolean
-spin_for_lock (PetriMonitor *self)
+spin_for_lock (PetriMonitor *self, PetriThreadRecord *record)
 {
-  for (guint round = 0; round < SPIN_ROUNDS; round++)
+  gint64 now = petri_clock_now ();
+  gint64 end = now + SPIN_NANOSECONDS;
+  gboolean is_hot = now - record->last_spin_end < HOT_NANOSECONDS;
+
+  record->backoff = CLAMP (is_hot ? 2 * record->backoff : record->backoff * 3 / 4, SHORTEST_BACKOFF,
+                           LONGEST_BACKOFF);
+  for (gint64 look = now + record->backoff; now < end; look = now + record->backoff)
     {
-      for (guint i = 0; i < FIRST_PAUSES << round; i++)
-        _mm_pause ();
-      if (petri_lock_try (&self->lock))
+      for (; now < look; now = petri_clock_now ())
+        {
+          if (__atomic_load_n (&record->thread.poll_requested, __ATOMIC_RELAXED))
+            return FALSE;
+          _mm_pause ();
+        }
+      record->last_spin_end = now;
+      if (__atomic_load_n (&self->lock.state, __ATOMIC_RELAXED) == PETRI_LOCK_FREE
+          && petri_lock_try (&self->lock))
         return TRUE;
     }
   return FALSE;
@@ -110,25 +133,25 @@ monitor_block (PetriMonitor *self, PetriThread *thread)
 static void
 monitor_acquire (PetriMonitor *self, PetriThread *thread, guint64 holds)
 {
-  PetriSpinHistory *spins = &petri_thread_get_record (thread)->lock_spins;
+  PetriThreadRecord *record = petri_thread_get_record (thread);
+  PetriSpinHistory *spins = &record->lock_spins;
   gboolean is_acquired = petri_lock_try (&self->lock);
 
   if (!is_acquired && petri_spin_is_hopeful (spins))
     {
-      is_acquired = spin_for_lock (self);
+      is_acquired = spin_for_lock (self, record);
       petri_spin_record (spins, is_acquired);
     }
   if (!is_acquired)
     monitor_block (self, thread);
-  self->owner = thread;
-  self->holds = holds;
+  monitor_own (self, thread, holds);
 }
 
 static void
 monitor_release (PetriMonitor *self)
 {
+  self->owner->monitor_count--;
   self->owner = NULL;
-  self->holds = 0;
   petri_lock_release (&self->lock);
 }
 
@@ -295,7 +318,8 @@ petri_monitor_foreach_held (PetriThread *thread, void (*func) (PetriRef object, 
   for (guint i = 0; i < thread->lock_count; i++)
     if (i == 0 || thread->locks[i] != thread->locks[i - 1])
       func (thread->locks[i], data);
-  petri_monitor_table_foreach (report_if_owned, &search);
+  if (thread->monitor_count > 0)
+    petri_monitor_table_foreach (report_if_owned, &search);
 }
 
 static void
@@ -312,5 +336,6 @@ petri_monitors_release_all (PetriThread *thread)
 {
   while (thread->lock_count > 0)
     petri_monitor_exit (thread, thread->locks[thread->lock_count - 1]);
-  petri_monitor_table_foreach (release_if_owned, thread);
+  if (thread->monitor_count > 0)
+    petri_monitor_table_foreach (release_if_owned, thread);
 }

@@ -21,7 +21,9 @@ typedef struct
   guint32 permit;
   PetriSpinHistory wait_spins;
   PetriSpinHistory lock_spins;
-  guint32 handshake; /* a HandshakeState of safepoint.c */
+  gint64 last_spin_end; /* on a monitor */
+  gint64 backoff;       /* nanoseconds between looks at one */
+  guint32 handshake;    /* a HandshakeState of safepoint.c */
   guint64 hash_state;
 
   PetriThreadFunc func;

@@ -34,8 +34,8 @@ static guint32 is_listening; /* the asker is asleep on arrivals */
 static PetriMutatorFunc handshake_func;
 static gpointer handshake_data;
 
-static void
-signal_arrival (void)
+void
+petri_thread_signal_arrival (void)
 {
   __atomic_add_fetch (&arrivals, 1, __ATOMIC_SEQ_CST);
   if (__atomic_load_n (&is_listening, __ATOMIC_SEQ_CST))
@@ -72,16 +72,6 @@ await_threads (PetriThreadFunc check)
 
 /* The thread's side. */
 
-void
-petri_thread_become_safe (PetriThread *self)
-{
-  if (G_UNLIKELY (self->pin_count > 0))
-    return;
-  __atomic_store_n (&self->is_safe, TRUE, __ATOMIC_RELEASE);
-  if (G_UNLIKELY (__atomic_load_n (&self->poll_requested, __ATOMIC_RELAXED)))
-    signal_arrival ();
-}
-
 static gboolean
 handshake_claim (PetriThreadRecord *record)
 {
@@ -101,39 +91,30 @@ thread_shake_hands (PetriThread *self)
       {
         handshake_func (&self->mutator, handshake_data);
         __atomic_store_n (&record->handshake, HANDSHAKE_NONE, __ATOMIC_RELEASE);
-        signal_arrival ();
+        petri_thread_signal_arrival ();
       }
     else
       petri_scheduler_yield ();
 }
 
-static void
-thread_obey_requests (PetriThread *self)
+void
+petri_thread_obey_requests (PetriThread *self)
 {
   for (;;)
     {
-      __atomic_store_n (&self->poll_requested, FALSE, __ATOMIC_SEQ_CST);
+      __atomic_store_n (&self->poll_requested, self->has_faulted, __ATOMIC_SEQ_CST);
       thread_shake_hands (self);
       if (!__atomic_load_n (&is_stopping, __ATOMIC_SEQ_CST) || stop_depth > 0)
         return;
 
       __atomic_store_n (&self->is_safe, TRUE, __ATOMIC_RELEASE);
-      signal_arrival ();
+      petri_thread_signal_arrival ();
       __atomic_add_fetch (&sleepers, 1, __ATOMIC_SEQ_CST);
       while (__atomic_load_n (&is_stopping, __ATOMIC_SEQ_CST))
         petri_scheduler_wait (&is_stopping, TRUE, PETRI_FOREVER);
       __atomic_sub_fetch (&sleepers, 1, __ATOMIC_RELAXED);
       __atomic_store_n (&self->is_safe, FALSE, __ATOMIC_SEQ_CST);
     }
-}
-
-void
-petri_thread_become_running (PetriThread *self)
-{
-  __atomic_store_n (&self->is_safe, FALSE, __ATOMIC_SEQ_CST);
-  if (G_UNLIKELY (__atomic_load_n (&self->poll_requested, __ATOMIC_SEQ_CST))
-      && self->pin_count == 0)
-    thread_obey_requests (self);
 }
 
 void
@@ -144,7 +125,7 @@ petri_thread_poll (PetriThread *self)
   if (self->fuel < 0 && petri_scheduler_is_deterministic ())
     petri_thread_yield (self);
   else if (__atomic_load_n (&self->poll_requested, __ATOMIC_RELAXED))
-    thread_obey_requests (self);
+    petri_thread_obey_requests (self);
 }
 
 /* The asker's side. */

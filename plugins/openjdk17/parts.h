@@ -21,7 +21,6 @@ const char *petri_modules_find_boot_module (const char *package);
 /* As in PetriLoadingHooks. The library_data of classes and loaders is free for these parts. */
 char *petri_modules_check_access (PetriClass *user, PetriClass *klass);
 char *petri_modules_describe_origin (PetriClass *klass, PetriClass *other);
-void petri_parts_forget_class (PetriClass *klass);
 void petri_parts_forget_loader (PetriLoader *loader);
 
 /* Between members and their Method, Constructor and Field objects. */

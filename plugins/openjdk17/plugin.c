@@ -26,7 +26,6 @@ static const PetriLoadingHooks loading_hooks = {
   .describe_origin = petri_modules_describe_origin,
   .intern_string = petri_string_intern_text,
   .bind_native = petri_binding_bind,
-  .forget_class = petri_parts_forget_class,
   .forget_loader = petri_parts_forget_loader,
   .detach_error = petri_error_detach,
   .repeat_error = petri_error_repeat,

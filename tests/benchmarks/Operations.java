@@ -21,7 +21,7 @@ import java.util.zip.Adler32;
 /** Times the VM's services one at a time, and prints "name nanoseconds" for each. */
 public class Operations {
     static final long BATCH_NANOSECONDS = 20_000_000;
-    static final int BATCHES = 12;
+    static final int BATCHES = 25;
 
     interface Operation {
         long repeat(int count) throws Throwable;

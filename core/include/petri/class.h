@@ -26,6 +26,7 @@ typedef enum
 
 #define PETRI_DISPLAY_SIZE 8
 #define PETRI_MAX_DIMENSIONS 255
+#define PETRI_MODIFIERS_KNOWN 0x8000
 
 typedef struct
 {
@@ -73,6 +74,7 @@ struct PetriClass
   guint16 method_count;
   guint16 major_version;
   guint16 minor_version;
+  guint16 modifiers; /* 0, or once the library has worked them out, with PETRI_MODIFIERS_KNOWN */
   PetriField *fields;
   PetriMethod *methods; /* in class-file order */
 

@@ -18,6 +18,9 @@ gboolean petri_throw_out_of_memory (PetriThread *thread, const char *message);
 /* Needs little stack, and runs no Java code. Returns FALSE. */
 gboolean petri_throw_stack_overflow (PetriThread *thread);
 
+/* For an access to a part of a mapped file that no longer exists. Returns FALSE. */
+gboolean petri_throw_mapping_fault (PetriThread *thread);
+
 /* For C code that recurses: throws StackOverflowError and returns FALSE when the stack is low. */
 static inline gboolean
 petri_check_stack (PetriThread *thread)

@@ -108,8 +108,7 @@ typedef struct
   /* Finds a native method's body and stores it in the method. */
   gboolean (*bind_native) (PetriThread *thread, PetriMethod *method);
 
-  /* Both run with the world stopped, just before the record is freed. */
-  void (*forget_class) (PetriClass *klass);
+  /* Runs with the world stopped, just before the loader's record is freed. */
   void (*forget_loader) (PetriLoader *loader);
 
   /* For the errors that classes remember. Detaching stops an error's stack trace from keeping its

@@ -4,10 +4,48 @@
  * object, push it again; else change the header's lock bits from unlocked to thin by
  * compare-and-swap, and push. To exit, when the top entry is the object and its lock bits are
  * thin: if the entry below is the object too, just pop; else change the bits back by
- * compare-and-swap, and pop. In every other case, call these. */
+ * compare-and-swap, and pop.
+ *
+ * They may also take a free inflated monitor that they find among the recent ones, and give up one
+ * that they hold once and nobody sleeps on. In every other case, call these. */
 #pragma once
 
 #include <petri/thread.h>
+
+typedef enum
+{
+  PETRI_LOCK_FREE,
+  PETRI_LOCK_HELD,
+  PETRI_LOCK_CONTENDED, /* held, and someone may be asleep on it */
+} PetriLockState;
+
+typedef struct
+{
+  guint32 state;
+} PetriLock;
+
+/* Its owner counts it in .monitor_count. */
+typedef struct
+{
+  PetriLock lock;
+  PetriRef object; /* null while the monitor is spare */
+
+  /* NULL while locked means that the object was inflated under its owner, whose holds are still on
+   * its lock stack. */
+  PetriThread *owner;
+  guint64 holds;
+
+  guint32 blocked_count; /* threads asleep until it is free */
+
+  /* The lock guards these. A notified thread leaves the queue at once, and the count later. */
+  guint32 waiting_count;
+  GQueue waiters;
+} PetriMonitor;
+
+/* By reference, modulo the count. Monitors are never freed, so a stale entry only fails to match.
+ */
+#define PETRI_RECENT_MONITOR_COUNT 16384
+extern PetriMonitor *petri_recent_monitors[PETRI_RECENT_MONITOR_COUNT];
 
 void petri_monitor_enter (PetriThread *thread, PetriRef object);
 

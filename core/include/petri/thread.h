@@ -70,6 +70,11 @@ struct PetriThread
   char *stack_base; /* the machine stack's highest address */
   guint64 serial;   /* counts attached threads from 1 */
   gpointer library_data;
+  guint32 monitor_count; /* the inflated monitors that it owns */
+
+  /* Its code has gone on past a fault in a mapped file, and has yet to throw for it. The thread is
+   * asked to poll until petri_throw_mapping_fault () clears this. */
+  gboolean has_faulted;
 };
 
 /* NULL on a thread that is not attached. */
@@ -106,9 +111,29 @@ gint64 petri_thread_get_user_time (PetriThread *self); /* the part outside the k
 
 void petri_thread_poll (PetriThread *self);
 
+/* The slow paths of the next two. */
+void petri_thread_signal_arrival (void);
+void petri_thread_obey_requests (PetriThread *self);
+
 /* Bracket native code and anything that may block. */
-void petri_thread_become_safe (PetriThread *self);
-void petri_thread_become_running (PetriThread *self);
+static inline void
+petri_thread_become_safe (PetriThread *self)
+{
+  if (G_UNLIKELY (self->pin_count > 0))
+    return;
+  __atomic_store_n (&self->is_safe, TRUE, __ATOMIC_RELEASE);
+  if (G_UNLIKELY (__atomic_load_n (&self->poll_requested, __ATOMIC_RELAXED)))
+    petri_thread_signal_arrival ();
+}
+
+static inline void
+petri_thread_become_running (PetriThread *self)
+{
+  __atomic_store_n (&self->is_safe, FALSE, __ATOMIC_SEQ_CST);
+  if (G_UNLIKELY (__atomic_load_n (&self->poll_requested, __ATOMIC_SEQ_CST))
+      && self->pin_count == 0)
+    petri_thread_obey_requests (self);
+}
 
 /* petri_scheduler_wait (), while safe. */
 void petri_thread_wait (PetriThread *self, const guint32 *word, guint32 expected, gint64 deadline);

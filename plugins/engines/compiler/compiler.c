@@ -7,6 +7,7 @@
 #include "queue.h"
 #include "runtime/callouts.h"
 #include "runtime/dispatch.h"
+#include "runtime/faults.h"
 #include "runtime/frames.h"
 
 static void
@@ -18,6 +19,7 @@ start (const PetriTier *tier)
   petri_stubs_generate ();
   petri_dispatch_start ();
   petri_callouts_start (petri_settings.get_number ("compiler.stress"));
+  petri_faults_start ();
   petri_optimiser_start ();
   petri_log_start ();
   petri_policy_start (tier);

@@ -55,13 +55,13 @@ PETRI_NATIVE (free_memory)
   return PETRI_VOID;
 }
 
-PETRI_NATIVE (set_memory)
+PETRI_UNSAFE_ACCESS (set_memory)
 {
   memset (petri_unsafe_get_address (arguments + 1), arguments[6].i, arguments[4].j);
   return PETRI_VOID;
 }
 
-PETRI_NATIVE (copy_memory)
+PETRI_UNSAFE_ACCESS (copy_memory)
 {
   memmove (petri_unsafe_get_address (arguments + 4), petri_unsafe_get_address (arguments + 1),
            arguments[7].j);
@@ -82,12 +82,12 @@ swap_elements (guint8 *bytes, gsize size, gsize element_size)
 }
 
 /* Each constant size gets a loop of its own. */
-PETRI_NATIVE (copy_swap_memory)
+PETRI_UNSAFE_ACCESS (copy_swap_memory)
 {
   guint8 *bytes = petri_unsafe_get_address (arguments + 4);
   gsize size = arguments[7].j;
 
-  copy_memory (thread, method, arguments);
+  copy_memory_directly (arguments);
   if (arguments[9].j == 2)
     swap_elements (bytes, size, 2);
   else if (arguments[9].j == 4)

@@ -22,6 +22,7 @@ petri_unsafe_prepare (PetriThread *thread)
   if (constants == NULL)
     return FALSE;
 
+  petri_unsafe_expect_faults ();
   PetriRef statics = *constants->statics;
   PETRI_FIELD (gint32, statics, &((PetriKnownField){ CONSTANTS, "ADDRESS_SIZE0" })) =
       sizeof (gpointer);
@@ -38,11 +39,11 @@ PETRI_NATIVE (full_fence)
 
 /* Every load acquires, so the volatile ones are the same. */
 #define DEFINE_ACCESSORS(Name, type)                                                               \
-  PETRI_NATIVE (get_##Name)                                                                        \
+  PETRI_UNSAFE_ACCESS (get_##Name)                                                                 \
   {                                                                                                \
     return petri_load_primitive (petri_unsafe_get_address (arguments + OBJECT), type);             \
   }                                                                                                \
-  PETRI_NATIVE (put_##Name)                                                                        \
+  PETRI_UNSAFE_ACCESS (put_##Name)                                                                 \
   {                                                                                                \
     petri_store_primitive (petri_unsafe_get_address (arguments + OBJECT), type, arguments[VALUE]); \
     return PETRI_VOID;                                                                             \
@@ -84,7 +85,7 @@ PETRI_NATIVE (put_Reference)
 
 LIST_ACCESSORS (Reference);
 
-PETRI_NATIVE (exchange_int)
+PETRI_UNSAFE_ACCESS (exchange_int)
 {
   gint32 *address = petri_unsafe_get_address (arguments + OBJECT);
 
@@ -92,7 +93,7 @@ PETRI_NATIVE (exchange_int)
       __sync_val_compare_and_swap (address, arguments[VALUE].i, arguments[VALUE + 1].i));
 }
 
-PETRI_NATIVE (exchange_long)
+PETRI_UNSAFE_ACCESS (exchange_long)
 {
   gint64 *address = petri_unsafe_get_address (arguments + OBJECT);
 

@@ -8,6 +8,23 @@
 /* Tells Unsafe about the machine, before it is initialised. */
 gboolean petri_unsafe_prepare (PetriThread *thread);
 
+void petri_unsafe_expect_faults (void);
+
+/* Calls @access, which only touches memory, and throws InternalError if that memory is a part of a
+ * mapped file that no longer exists. */
+typedef PetriValue (*PetriUnsafeAccess) (const PetriValue *arguments);
+PetriValue petri_unsafe_access (PetriUnsafeAccess access, PetriThread *thread,
+                                const PetriValue *arguments);
+
+/* Opens a native's body, which has only the arguments and runs under petri_unsafe_access (). */
+#define PETRI_UNSAFE_ACCESS(name)                                    \
+  static PetriValue name##_directly (const PetriValue *arguments);   \
+  PETRI_NATIVE (name)                                                \
+  {                                                                  \
+    return petri_unsafe_access (name##_directly, thread, arguments); \
+  }                                                                  \
+  static PetriValue name##_directly (const PetriValue *arguments)
+
 /* From an object and an offset, which with a null object is an address. It is good until the next
  * safepoint. */
 static inline gpointer

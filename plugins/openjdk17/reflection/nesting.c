@@ -68,24 +68,14 @@ compute_modifiers (PetriClass *klass)
   return access & PETRI_CLASS_MODIFIERS & ~PETRI_ACC_SUPER;
 }
 
-/* By class id, with KNOWN set. Class.isEnum () asks often, and the answer takes a search. */
-static guint16 remembered_modifiers[PETRI_CLASS_ID_LIMIT];
-
-#define KNOWN 0x8000
-
+/* Class.isEnum () asks often, and the answer takes a search. */
 PETRI_NATIVE (get_modifiers)
 {
   PetriClass *klass = petri_class_from_mirror (arguments[0].ref);
 
-  if (remembered_modifiers[klass->id] == 0)
-    remembered_modifiers[klass->id] = compute_modifiers (klass) | KNOWN;
-  return PETRI_INT (remembered_modifiers[klass->id] & ~KNOWN);
-}
-
-void
-petri_parts_forget_class (PetriClass *klass)
-{
-  remembered_modifiers[klass->id] = 0;
+  if (klass->modifiers == 0)
+    klass->modifiers = compute_modifiers (klass) | PETRI_MODIFIERS_KNOWN;
+  return PETRI_INT (klass->modifiers & ~PETRI_MODIFIERS_KNOWN);
 }
 
 PETRI_NATIVE (get_declaring_class)

@@ -16,7 +16,6 @@ extern const PetriLeafMethod petri_object_leaves[], petri_system_leaves[], petri
 
 /* Each readies the leaves of @klass, or returns FALSE if this processor cannot run them. */
 gboolean petri_string_leaves_prepare (PetriClass *klass);
-gboolean petri_checksum_leaves_prepare (PetriClass *klass);
 gboolean petri_sha1_leaves_prepare (PetriClass *klass);
 gboolean petri_sha256_leaves_prepare (PetriClass *klass);
 

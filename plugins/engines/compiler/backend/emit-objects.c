@@ -164,7 +164,8 @@ emit_lock (PetriEmitter *self)
   PetriX86Operand header =
       petri_object_memory (petri_emit_direct_reference (self, object.base), 0, 4);
   EMIT (MOV, x86_r32 (RAX), header);
-  EMIT (AND, x86_r32 (RAX), x86_immediate ((gint32) ~PETRI_HEADER_LOCK_MASK));
+  EMIT (TEST, x86_register (RAX, 1), x86_immediate (PETRI_HEADER_LOCK_MASK));
+  petri_assembler_branch (self->assembler, PETRI_CC_NOT_EQUAL, slow);
   swap_lock_bits (self, header, PETRI_HEADER_UNLOCKED, PETRI_HEADER_THIN_LOCKED, slow);
   EMIT (MOV, x86_r32 (RDX), PETRI_THREAD_FIELD (lock_count));
 

@@ -196,6 +196,25 @@ build_question (PetriParser *parser, PetriInvocation call, const PetriIntrinsic 
   return petri_intrinsic_finish (parser, call, petri_intrinsic_get_truth (parser, test));
 }
 
+/* The native method works them out, the first time. */
+static gboolean
+build_get_modifiers (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *self)
+{
+  PetriMemoryAccess access = { offsetof (PetriClass, modifiers), 0, PETRI_TYPE_CHAR,
+                               PETRI_ACCESS_UNSAFE };
+  PetriNode *modifiers =
+      petri_parser_load (parser, load_class_of_mirror (parser, call.arguments[0]), NULL, access);
+  PetriPath known = petri_parser_branch (
+      parser, (PetriRelation){ PETRI_IF_EQUAL, modifiers, petri_constant_int (parser->graph, 0) },
+      PETRI_RARELY);
+
+  petri_parser_emit_call (parser, call, PETRI_DISPATCH_DIRECT);
+  parser->path = known;
+  return petri_intrinsic_finish (parser, call,
+                                 petri_emit_immediate (petri_parser_here (parser), PETRI_IR_AND,
+                                                       modifiers, PETRI_MODIFIERS_KNOWN - 1));
+}
+
 /* To Class.getSuperclass (), an interface has none. */
 static gboolean
 build_get_superclass (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *self)
@@ -305,6 +324,7 @@ const PetriIntrinsic petri_object_intrinsics[] = {
   { CLASS, "isAssignableFrom", "(Ljava/lang/Class;)Z", build_is_assignable },
   { CLASS, "cast", "(Ljava/lang/Object;)Ljava/lang/Object;", build_cast },
   { CLASS, "getSuperclass", "()Ljava/lang/Class;", build_get_superclass },
+  { CLASS, "getModifiers", "()I", build_get_modifiers },
   { CLASS, "isArray", "()Z", build_question, 0, &is_array },
   { CLASS, "isPrimitive", "()Z", build_question, 0, &is_primitive },
   { CLASS, "isInterface", "()Z", build_question, 0, &is_interface },

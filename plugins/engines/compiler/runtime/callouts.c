@@ -9,7 +9,6 @@
 #include <petri/exceptions.h>
 #include <petri/monitor.h>
 #include <petri/vm.h>
-#include <ucontext.h>
 
 /* Under stress, one deoptimisation in this many also invalidates the caller's code. */
 #define STRESS_INVALIDATION_PERIOD 16
@@ -121,35 +120,24 @@ petri_callout_stress (PetriThread *thread, PetriCallout *callout)
   return petri_deoptimise (thread, callout, invalidates ? frame.code : NULL);
 }
 
-/* Makes the faulting instruction look like a call of the trap stub. */
-static gboolean
-handle_fault (int signal, siginfo_t *info, gpointer context)
-{
-  greg_t *registers = ((ucontext_t *) context)->uc_mcontext.gregs;
-  const guint8 *address = (const guint8 *) registers[REG_RIP];
-  const PetriCompiledCode *code = petri_code_cache_find (address);
-  const PetriSite *site = code != NULL ? petri_code_find_site (code, address + 1) : NULL;
-
-  if (signal != SIGSEGV || site == NULL || site->kind != PETRI_SITE_FAULT)
-    return FALSE;
-  registers[REG_RSP] -= sizeof (gpointer);
-  *(const guint8 **) registers[REG_RSP] = address + 1;
-  registers[REG_RIP] = (greg_t) petri_stubs.trap;
-  return TRUE;
-}
-
 /* Polls. */
 
 PetriReturnSlot
 petri_callout_poll (PetriThread *thread, PetriCallout *callout)
 {
   petri_thread_poll (thread);
-  return &callout->return_address;
+  if (G_LIKELY (!thread->has_faulted))
+    return &callout->return_address;
+  petri_throw_mapping_fault (thread);
+  return petri_callout_unwind (thread, callout);
 }
 
 PetriReturnSlot
 petri_callout_poll_keeping_result (PetriThread *thread, PetriCallout *callout)
 {
+  if (G_UNLIKELY (thread->has_faulted))
+    return petri_callout_poll (thread, callout);
+
   g_auto (PetriScope) scope = petri_scope_open (thread);
   PetriRef *result = petri_handle_new (thread, callout->registers[RAX].ref);
 
@@ -220,5 +208,4 @@ petri_callouts_start (guint period)
   stress_period = period;
   if (period != 0)
     stress_random = g_rand_new_with_seed ((guint32) petri_settings.get_number ("vm.seed"));
-  petri_vm_add_fault_handler (handle_fault);
 }

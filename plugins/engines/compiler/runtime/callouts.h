@@ -16,6 +16,5 @@ PetriReturnSlot petri_callout_lock (PetriThread *thread, PetriCallout *callout);
 PetriReturnSlot petri_callout_unlock (PetriThread *thread, PetriCallout *callout);
 PetriReturnSlot petri_callout_barrier (PetriThread *thread, PetriCallout *callout);
 
-/* Makes failed null checks deoptimise, and guards do so at random about once in @stress_period
- * times, unless that is 0. */
+/* Makes guards deoptimise at random about once in @stress_period times, unless that is 0. */
 void petri_callouts_start (guint stress_period);

@@ -2,6 +2,7 @@
 #include "runtime/frames.h"
 
 #include <engine/interpreter.h>
+#include <petri/exceptions.h>
 
 /* Copies of the weak roots of running code, which stand in for them as strong ones. */
 static GSList *kept_roots;
@@ -211,6 +212,8 @@ enter (PetriThread *thread, PetriCompiledActivation *activation, const PetriMeth
   PetriResults results =
       ((PetriEnterFunc) petri_stubs.enter) (thread, code, registers, stacked, stacked_count);
   petri_activation_pop (thread, &activation->base);
+  if (G_UNLIKELY (thread->has_faulted))
+    petri_throw_mapping_fault (thread);
   return petri_type_is_floating (method->return_type) ? (PetriValue){ .d = results.vector }
                                                       : (PetriValue){ .j = results.general };
 }
@@ -278,7 +281,7 @@ petri_compiled_enter_loop (PetriThread *thread, gconstpointer code, const PetriV
 
   runner->next_loop = code;
   runner->next_locals = locals;
-  while (activation.next_loop != NULL)
+  while (activation.next_loop != NULL && !petri_has_exception (thread))
     {
       registers[PETRI_SCRATCH].j = (gint64) activation.next_locals;
       result = enter (thread, &activation, method, g_steal_pointer (&activation.next_loop),

@@ -2,6 +2,7 @@
 #include "runtime/callouts.h"
 #include "runtime/dispatch.h"
 
+#include <petri/monitor.h>
 #include <petri/vm.h>
 
 #define EMIT(mnemonic, ...) X86 (assembler, mnemonic, __VA_ARGS__)
@@ -187,6 +188,75 @@ emit_probe_interface (PetriAssembler *assembler, gconstpointer unused)
   emit_return (assembler);
 }
 
+/* Inflated monitors, as petri/monitor.h describes them. The monitor is in RDX. */
+
+#define MONITOR_FIELD(field) \
+  x86_memory (RDX, offsetof (PetriMonitor, field), sizeof ((PetriMonitor *) NULL)->field)
+
+static void
+find_recent_monitor (PetriAssembler *assembler, PetriLabel slow)
+{
+  EMIT (MOV, x86_r32 (RAX), SCRATCH32);
+  EMIT (AND, x86_r32 (RAX), x86_immediate (PETRI_RECENT_MONITOR_COUNT - 1));
+  EMIT (MOV, x86_r64 (RDX), x86_immediate ((gint64) petri_recent_monitors));
+  EMIT (MOV, x86_r64 (RDX), x86_indexed (RDX, RAX, 3, 0, 8));
+  EMIT (TEST, x86_r64 (RDX), x86_r64 (RDX));
+  petri_assembler_branch (assembler, PETRI_CC_EQUAL, slow);
+  EMIT (CMP, SCRATCH32, MONITOR_FIELD (object));
+  petri_assembler_branch (assembler, PETRI_CC_NOT_EQUAL, slow);
+}
+
+/* On failure the scratch register holds the object again. */
+static void
+swap_monitor_state (PetriAssembler *assembler, PetriLockState from, PetriLockState to,
+                    PetriLabel failed)
+{
+  EMIT (MOV, x86_r32 (RAX), x86_immediate (from));
+  EMIT (MOV, SCRATCH32, x86_immediate (to));
+  petri_assembler_lock (assembler);
+  EMIT (CMPXCHG, MONITOR_FIELD (lock.state), SCRATCH32);
+  EMIT (MOV, SCRATCH32, MONITOR_FIELD (object));
+  petri_assembler_branch (assembler, PETRI_CC_NOT_EQUAL, failed);
+}
+
+static void
+emit_lock (PetriAssembler *assembler, gconstpointer function)
+{
+  PetriLabel slow = petri_assembler_new_label (assembler);
+
+  find_recent_monitor (assembler, slow);
+  swap_monitor_state (assembler, PETRI_LOCK_FREE, PETRI_LOCK_HELD, slow);
+  EMIT (MOV, MONITOR_FIELD (owner), x86_r64 (PETRI_THREAD_REGISTER));
+  EMIT (MOV, MONITOR_FIELD (holds), x86_immediate (1));
+  EMIT (ADD, PETRI_THREAD_FIELD (monitor_count), x86_immediate (1));
+  emit_return (assembler);
+
+  petri_assembler_bind (assembler, slow);
+  emit_callout (assembler, function);
+}
+
+static void
+emit_unlock (PetriAssembler *assembler, gconstpointer function)
+{
+  PetriLabel has_sleepers = petri_assembler_new_label (assembler);
+  PetriLabel slow = petri_assembler_new_label (assembler);
+
+  find_recent_monitor (assembler, slow);
+  EMIT (CMP, MONITOR_FIELD (owner), x86_r64 (PETRI_THREAD_REGISTER));
+  petri_assembler_branch (assembler, PETRI_CC_NOT_EQUAL, slow);
+  EMIT (CMP, MONITOR_FIELD (holds), x86_immediate (1));
+  petri_assembler_branch (assembler, PETRI_CC_NOT_EQUAL, slow);
+  EMIT (MOV, MONITOR_FIELD (owner), x86_immediate (0));
+  swap_monitor_state (assembler, PETRI_LOCK_HELD, PETRI_LOCK_FREE, has_sleepers);
+  EMIT (SUB, PETRI_THREAD_FIELD (monitor_count), x86_immediate (1));
+  emit_return (assembler);
+
+  petri_assembler_bind (assembler, has_sleepers);
+  EMIT (MOV, MONITOR_FIELD (owner), x86_r64 (PETRI_THREAD_REGISTER));
+  petri_assembler_bind (assembler, slow);
+  emit_callout (assembler, function);
+}
+
 static gconstpointer
 generate (const char *name, void (*emit) (PetriAssembler *assembler, gconstpointer function),
           PetriCalloutFunc function)
@@ -216,13 +286,13 @@ petri_stubs_generate (void)
   GENERATE_CALLOUT (poll);
   GENERATE_CALLOUT (poll_keeping_result);
   GENERATE_CALLOUT (allocate);
-  GENERATE_CALLOUT (lock);
-  GENERATE_CALLOUT (unlock);
   GENERATE_CALLOUT (barrier);
   GENERATE (enter);
   GENERATE (call_runtime);
   GENERATE (test_subtype);
   GENERATE (probe_interface);
+  petri_stubs.lock = generate ("lock", emit_lock, petri_callout_lock);
+  petri_stubs.unlock = generate ("unlock", emit_unlock, petri_callout_unlock);
   petri_stubs.invalid_return =
       generate ("invalid_return", emit_invalid_return, petri_callout_invalid_return);
 }

@@ -80,7 +80,7 @@ typedef struct
   gconstpointer poll;
   gconstpointer poll_keeping_result; /* at the return of a reference */
   gconstpointer allocate;            /* takes a PetriAllocationRequest, and gives the object */
-  gconstpointer lock;
+  gconstpointer lock;                /* this and the next do not keep RAX and RDX */
   gconstpointer unlock;
   gconstpointer barrier; /* takes the function; the PetriAccess is on top of the stack */
 } PetriStubs;
