@@ -1,5 +1,6 @@
 """Long runs near the smallest heap, and a very large heap. PETRI_SOAK_SECONDS shortens them."""
 
+import contextlib
 import os
 import re
 import statistics
@@ -12,6 +13,12 @@ import harness
 HERE = Path(__file__).parent
 SECONDS = int(os.environ.get("PETRI_SOAK_SECONDS", "600"))
 WORKLOADS = harness.BUILD / "lib/petri/workloads-17.jar"
+PROGRAMS = {
+    "tomcat": ("22m", [WORKLOADS, harness.JARS / "tomcat10-embed-core.jar",
+                       harness.JARS / "jakarta-annotation-api.jar"], "apps.TomcatShop"),
+    "h2": ("22m", [WORKLOADS, harness.JARS / "h2.jar"], "apps.H2Bank"),
+    "unloading": ("12m", [], "UnloadingLoop"),
+}
 
 
 def read_resident_kilobytes(process):
@@ -20,37 +27,33 @@ def read_resident_kilobytes(process):
 
 @harness.soak_only
 class EnduranceTest(harness.TestCase):
-    def endure(self, heap, path, main):
-        """A workload fails by itself when an iteration's checksum differs from the first."""
-        for collector in "cms", "g1":
-            command = [harness.JAVA, f"-XX:heap.collector={collector}", f"-XX:heap.size={heap}",
-                       "-cp", harness.class_path(*path), main, "default", "1000000000"]
-            with self.subTest(collector), open(self.folder / "output", "w") as output, \
-                    subprocess.Popen(command, cwd=self.folder, env=harness.ENVIRONMENT,
-                                     stdout=output, stderr=output) as process:
-                try:
-                    self.watch(process)
-                finally:
-                    process.kill()
+    def start(self, stack, name, collector):
+        heap, path, main = PROGRAMS[name]
+        output = stack.enter_context(open(self.folder / f"{name}-{collector}", "w"))
+        process = stack.enter_context(subprocess.Popen(
+            [harness.JAVA, f"-XX:heap.collector={collector}", f"-XX:heap.size={heap}", "-cp",
+             harness.class_path(harness.compile_java(HERE / "UnloadingLoop.java"), *path), main,
+             "default", "1000000000"],
+            cwd=self.folder, env=harness.ENVIRONMENT, stdout=output, stderr=output))
+        stack.callback(process.kill)
+        return process
 
-    def watch(self, process):
-        samples = []
-        for _ in range(100):
-            time.sleep(SECONDS / 100)
-            self.assertIsNone(process.poll(), self.read("output")[-3000:])
-            samples.append(read_resident_kilobytes(process))
-        self.assertGreater(self.read("output").count("iteration"), 3)
-        self.assertLess(statistics.median(samples[80:]), 1.1 * statistics.median(samples[30:50]))
-
-    def test_tomcat(self):
-        jars = ["tomcat10-embed-core.jar", "jakarta-annotation-api.jar"]
-        self.endure("22m", [WORKLOADS, *(harness.JARS / jar for jar in jars)], "apps.TomcatShop")
-
-    def test_h2(self):
-        self.endure("22m", [WORKLOADS, harness.JARS / "h2.jar"], "apps.H2Bank")
-
-    def test_class_unloading(self):
-        self.endure("12m", [harness.compile_java(HERE / "UnloadingLoop.java")], "UnloadingLoop")
+    def test_memory_stays_flat(self):
+        """All run at once. A workload fails by itself when a checksum differs from the first."""
+        with contextlib.ExitStack() as stack:
+            processes = {f"{name}-{collector}": self.start(stack, name, collector)
+                         for name in PROGRAMS for collector in ("cms", "g1")}
+            samples = {name: [] for name in processes}
+            for _ in range(100):
+                time.sleep(SECONDS / 100)
+                for name, process in processes.items():
+                    self.assertIsNone(process.poll(), f"{name}: {self.read(name)[-3000:]}")
+                    samples[name].append(read_resident_kilobytes(process))
+        for name, sizes in samples.items():
+            with self.subTest(name):
+                self.assertGreater(self.read(name).count("iteration"), 3)
+                self.assertLess(statistics.median(sizes[80:]),
+                                1.1 * statistics.median(sizes[30:50]))
 
     def test_sixteen_gigabytes(self):
         classes = harness.compile_java(HERE.parent / "concurrent/Surge.java")

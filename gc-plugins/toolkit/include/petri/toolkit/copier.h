@@ -25,8 +25,9 @@ typedef void (*PetriNoteSlotFunc) (PetriCopier *copier, PetriRef *slot, PetriRef
 typedef struct
 {
   gboolean by_region;      /* the condemned are named by a table, and not by a range */
-  gboolean records_starts; /* .starts gets each old copy's first word; by region, each copy's */
-  gboolean keeps_classes;  /* each copy keeps its class, for a collector that condemns everything */
+  gboolean records_starts; /* .starts gets each old copy's first word, and may get the others' */
+  gboolean records_all_starts; /* with that: it surely gets the others' too */
+  gboolean keeps_classes; /* each copy keeps its class, for a collector that condemns everything */
   PetriNoteSlotFunc note_slot; /* NULL for none */
 } PetriCopyPolicy;
 

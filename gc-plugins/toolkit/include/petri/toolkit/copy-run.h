@@ -92,7 +92,7 @@ petri_run_step (PetriRun *run, PetriCopying *self, guint slot_count)
   run->cursor += run->size;
   if (run->stays_young)
     ((PetriObject *) copy)->header = header + (1u << PETRI_HEADER_AGE_SHIFT);
-  if (self->policy.records_starts && (self->policy.by_region || !run->stays_young))
+  if (self->policy.records_starts && (self->policy.records_all_starts || !run->stays_young))
     petri_bitmap_set (&self->copier->starts, petri_address_get_ref (copy));
   petri_copying_update (self, run->slot, petri_address_get_ref (copy));
 
