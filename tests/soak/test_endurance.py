@@ -55,10 +55,15 @@ class EnduranceTest(harness.TestCase):
                 self.assertLess(statistics.median(sizes[80:]),
                                 1.1 * statistics.median(sizes[30:50]))
 
-    def test_sixteen_gigabytes(self):
-        classes = harness.compile_java(HERE.parent / "concurrent/Surge.java")
+    def check_in_sixteen_gigabytes(self, source, *arguments):
         for collector in "serial", "parallel", "cms", "g1":
             with self.subTest(collector):
                 result = self.java(f"-XX:heap.collector={collector}", "-Xms16g", "-Xmx16g", "-cp",
-                                   classes, "Surge", "9000", "5000")
+                                   harness.compile_java(source), source.stem, *arguments)
                 self.assertEqual(result.stdout, "intact\n")
+
+    def test_sixteen_gigabytes_of_small_objects(self):
+        self.check_in_sixteen_gigabytes(HERE.parent / "concurrent/Surge.java", "9000", "5000")
+
+    def test_arrays_of_over_four_gigabytes(self):
+        self.check_in_sixteen_gigabytes(HERE / "Giants.java")

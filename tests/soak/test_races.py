@@ -65,3 +65,14 @@ class RacesTest(harness.TestCase):
                 result = self.java(f"-XX:heap.collector={collector}", "-Xmx32m", "-cp", classes,
                                    "ManyThreads", "2000")
                 self.assertEqual(result.stdout, "2000 intact\n")
+
+    def test_every_service_at_once(self):
+        classes = harness.compile_java(HERE / "Medley.java")
+        variants = [[], ["-XX:compiler.threshold=5", "-XX:compiler.stress=300"],
+                    ["-XX:heap.workers=8", "-XX:heap.verify=true"]]
+        cases = list(enumerate(itertools.product(COLLECTORS, variants)))
+        for seed, (collector, options) in sample(cases, 3):
+            with self.subTest(collector=collector, options=options):
+                result = self.java(f"-XX:heap.collector={collector}", "-Xmx48m", *options, "-cp",
+                                   classes, "Medley", str(seed), "3000" if harness.SOAK else "300")
+                self.assertEqual(result.stdout, "intact\n")
