@@ -1,6 +1,7 @@
 """petri experiment and petri report."""
 
 import json
+import os
 import random
 import shutil
 import signal
@@ -58,6 +59,14 @@ class PlanTest(ExperimentCase):
             result = self.command("prlimit", "--data=500000000", "--cpu=10", harness.PETRI,
                                   "experiment", file, status=2)
             self.assertIn(message, result.stderr)
+
+    def test_a_vast_table_is_refused_under_a_cap_on_memory_and_time(self):
+        self.define("")
+        self.conduct()
+        os.truncate(self.folder / "study/out/runs.csv", 100 << 30)
+        result = self.command("prlimit", "--data=500000000", "--cpu=10", harness.PETRI, "report",
+                              "study/out", status=2)
+        self.assertIn("the limit of 256 MB", result.stderr)
 
     def test_shipped_experiments_are_valid(self):
         for file in harness.ROOT.glob("experiments/*.ini"):

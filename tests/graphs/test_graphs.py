@@ -1,6 +1,7 @@
 """Pictures of a live heap and of heap dumps, and the dumps themselves."""
 
 import json
+import os
 import re
 import xml.etree.ElementTree
 from pathlib import Path
@@ -233,3 +234,11 @@ class DumpTest(GraphCase):
         self.assertIn("Nothing", self.petri("graph", dump, "graph.root=Nothing", status=2).stderr)
         dump.write_bytes(dump.read_bytes()[:500_000])
         self.assertIn("ends at offset 500000", self.petri("graph", dump, status=1).stderr)
+
+    def test_a_vast_dump_is_refused_under_a_cap_on_memory_and_time(self):
+        self.known(steps=["known.hprof"])
+        for size, message in (900 << 30, "is damaged"), (2 << 40, "must be under a terabyte"):
+            os.truncate(self.folder / "known.hprof", size)
+            result = self.command("prlimit", "--data=500000000", "--cpu=10", harness.PETRI,
+                                  "graph", "known.hprof", status=1)
+            self.assertIn(message, result.stderr)

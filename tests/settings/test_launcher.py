@@ -69,6 +69,12 @@ class LauncherTest(harness.TestCase):
             self.assertRegex(self.java(f"-XX:Config={file}", "Show", status=1).stderr,
                              rf"\A{message}.*\n\Z")
 
+    def test_sizes_past_a_limit_are_refused_under_a_cap_on_memory_and_time(self):
+        for option, limit in ("-Xmx31g", "30g"), ("-Xms1t", "30g"), ("-Xss2g", "1g"):
+            result = self.command("prlimit", "--data=500000000", "--cpu=10", harness.JAVA, option,
+                                  "-version", status=1)
+            self.assertIn(f"the most allowed is {limit}", result.stderr)
+
     def test_a_c_program_can_host_the_vm(self):
         include = harness.SYSTEM_JDK / "include"
         self.command("gcc", "-I", include, "-I", include / "linux", "-o", "host",

@@ -8,7 +8,7 @@
 
 #define MEGABYTE (G_GINT64_CONSTANT (1) << 20)
 #define FIRST_GUESS (16 * MEGABYTE)
-#define LARGEST_HEAP (32768 * MEGABYTE)
+#define LARGEST_HEAP (30720 * MEGABYTE)
 #define PRECISION 50 /* the search stops within one part in this many, or one megabyte */
 
 /* Just under its minimum a program may crawl rather than fail. */
@@ -73,8 +73,8 @@ petri_min_heap_measure (const PetriExperiment *experiment, guint cell, const cha
   while (enough == 0 || enough - too_small > MAX (MEGABYTE, enough / PRECISION))
     {
       gint64 size = enough != 0 ? (too_small + enough) / 2 / MEGABYTE * MEGABYTE
-                                : MAX (FIRST_GUESS, 2 * too_small);
-      if (size > LARGEST_HEAP)
+                                : CLAMP (2 * too_small, FIRST_GUESS, LARGEST_HEAP);
+      if (too_small == LARGEST_HEAP)
         return petri_fail (error, "%s fails in every heap of fixed size", name);
       status = try_heap (&search, size, error);
       if (status < 0)

@@ -270,6 +270,9 @@ visit_records (PetriDumpIndex *self, PetriDumpCursor file, Scan *scan, GError **
 
       if (file.failed)
         return fail_as_truncated (self, tag, error);
+      /* No record has this tag. A crash can leave a file's end as zeros, gigabytes of them. */
+      if (*tag == 0)
+        return petri_dump_index_fail (self, tag, "the dump is damaged: here is no record", error);
       if (scan != NULL && !scan_record (scan, tag, (PetriDumpCursor){ body, file.next }, error))
         return FALSE;
     }
