@@ -73,6 +73,20 @@ public class LateSurprises {
         return outer.next.value + outer.small + totals[1];
     }
 
+    /** Small numbers must come back as the cached boxes, and others as boxes of their own. */
+    static Object rebuildBoxes(int round, boolean late) {
+        int number = round % 5 == 0 ? edge(round / 5) : round % 7 * 43 - 129 + round % 2;
+        Integer narrow = number;
+        Long wide = (long) number << round % 11 / 10 * 32;
+        Object[] both = { narrow, wide };
+        if (late) {
+            return new Object[] {
+                both, both[0] == narrow, narrow == Integer.valueOf(number), wide == Long.valueOf(wide),
+            };
+        }
+        return narrow + wide + (Integer.valueOf(number + 1) == Integer.valueOf(number + 1) ? 1 : 0);
+    }
+
     static Object leaveRangeMidway(int round, boolean late) {
         int[] seen = new int[12];
         try {
@@ -201,6 +215,7 @@ public class LateSurprises {
 
     public static void main(String[] args) {
         check("nested objects", LateSurprises::rebuildNestedObjects);
+        check("boxes", LateSurprises::rebuildBoxes);
         check("range", LateSurprises::leaveRangeMidway);
         check("overflow", LateSurprises::overflowCounter);
         check("invariant loads", LateSurprises::guardInvariantLoads);

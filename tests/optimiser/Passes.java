@@ -77,6 +77,12 @@ public class Passes {
         return new Point(x, 1).sum();
     }
 
+    static long boxes(int x, Point p) {
+        Integer small = x;
+        Long large = 1000L * x;
+        return p.x + small + large;
+    }
+
     static int hoisting(Point p, int n) {
         int sum = 0;
         for (int i = 0; i < n; i++) {
@@ -118,7 +124,8 @@ public class Passes {
         for (int i = 0; i < 1000; i++) {
             sum += inlining(i) + intrinsics(i) + speculation(p) + folding(i) + numbering(i, 7)
                 + conditions(array, i % 50 - 5) + loads(p, i) + volatileLoads(p) + escape(i)
-                + hoisting(p, 20) + ranges(array, 20) + polls(i) + choice(i) + handles(p, i);
+                + hoisting(p, 20) + ranges(array, 20) + polls(i) + choice(i) + handles(p, i)
+                + boxes(i, p);
         }
         System.out.println(sum);
     }

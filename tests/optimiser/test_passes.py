@@ -20,6 +20,7 @@ EFFECTS = [
     ("conditions", "conditions", "range-check", 0, 1),
     ("loads", "loads", r"load\.I", 0, 1),
     ("escape-analysis", "escape", r"new\.L|lock ", 0, 3),
+    ("escape-analysis", "boxes", r"new\.L", 0, 2),
     ("hoisting", "hoisting", r"loop:load\.I|mul\.I|guard", 0, 4),
     ("range-checks", "ranges", "loop:range-check", 0, 2),
     ("polls", "polls", "poll @", 0, 1),
@@ -72,7 +73,7 @@ class PassesTest(harness.TestCase):
         program: list[harness.Argument] = [
             "-cp", harness.compile_java(HERE / "LateSurprises.java"), "LateSurprises"]
         expected = self.command(harness.HOTSPOT, "-Xint", *program).stdout
-        self.assertEqual(len(expected.splitlines()), 12)
+        self.assertEqual(len(expected.splitlines()), 13)
         for options in (["-XX:compiler.threshold=100"], ["-XX:compiler.threshold=1"],
                         ["-XX:compiler.threshold=50", "-XX:compiler.stress=200"],
                         ["-XX:compiler.threshold=50", "-XX:compiler.disable=speculation,folding"]):

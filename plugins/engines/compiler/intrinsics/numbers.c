@@ -1,7 +1,8 @@
-/* Intrinsics of Math and of the boxes' bit operations. */
+/* Intrinsics of Math, and of Integer and Long. */
 #include "intrinsics/table.h"
 
 #include <math.h>
+#include <petri/loader.h>
 
 #define MATH "java/lang/Math"
 #define STRICT_MATH "java/lang/StrictMath"
@@ -113,7 +114,41 @@ build_check_index (PetriParser *parser, PetriInvocation call, const PetriIntrins
                                  call.method->return_type == PETRI_TYPE_VOID ? NULL : index);
 }
 
+/* The array that @value_of takes small boxes from; null until its class is initialised. */
+static PetriRef
+find_box_cache (PetriThread *thread, const PetriIntrinsic *value_of)
+{
+  PetriClass *holder = petri_loader_find_loaded (petri_boot_loader, value_of->function);
+
+  if (holder == NULL || !petri_class_is_initialised (holder))
+    return PETRI_NULL;
+  return petri_heap_load (thread, *holder->statics,
+                          petri_class_find_field (holder, "cache", NULL)->offset);
+}
+
+static gboolean
+build_box (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *self)
+{
+  PetriGraph *graph = parser->graph;
+  PetriRef cache = find_box_cache (graph->thread, self);
+
+  if (cache == PETRI_NULL || !petri_graph_may (graph, PETRI_OPTIMISE_ESCAPE_ANALYSIS))
+    return FALSE;
+
+  const PetriField *field = petri_class_find_field (call.method->owner, "value", NULL);
+  PetriNode *box =
+      petri_parser_add (parser, PETRI_IR_BOX, PETRI_TYPE_REFERENCE, 2,
+                        (PetriNode *[]){ call.arguments[0], petri_constant_object (graph, cache) });
+  box->access = (PetriMemoryAccess){ (gint32) field->offset, 0, field->type, 0, field };
+  box->stamp = petri_stamp_for_instance (call.method->owner);
+  box->state = petri_parser_get_state_before (parser);
+  return petri_intrinsic_finish (parser, call, box);
+}
+
 const PetriIntrinsic petri_number_intrinsics[] = {
+  { INTEGER, "valueOf", "(I)L" INTEGER ";", build_box, 0, INTEGER "$IntegerCache" },
+  { LONG, "valueOf", "(J)L" LONG ";", build_box, 0, LONG "$LongCache" },
+
   { MATH, "sqrt", "(D)D", build_op, PETRI_IR_SQRT },
   { STRICT_MATH, "sqrt", "(D)D", build_op, PETRI_IR_SQRT },
   { MATH, "abs", "(D)D", build_op, PETRI_IR_ABS },

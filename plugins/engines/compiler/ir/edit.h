@@ -157,6 +157,9 @@ void petri_block_link (PetriGraph *graph, PetriBlock *self, PetriBlock *successo
 /* Ends @self with a jump. */
 void petri_block_jump (PetriGraph *graph, PetriBlock *self, PetriBlock *target);
 
+/* Moves what follows @last in its block, and the edges out of that, to a new block. */
+PetriBlock *petri_block_split (PetriGraph *graph, PetriNode *last);
+
 /* Also drops the phis' inputs for that edge. */
 void petri_block_remove_predecessor (PetriBlock *self, guint index);
 

@@ -90,6 +90,30 @@ petri_block_jump (PetriGraph *graph, PetriBlock *self, PetriBlock *target)
   petri_block_link (graph, self, target, 1);
 }
 
+PetriBlock *
+petri_block_split (PetriGraph *graph, PetriNode *last)
+{
+  PetriBlock *head = last->block;
+  PetriBlock *rest = petri_block_new (graph);
+
+  for (PetriNode *node; (node = last->next) != NULL;)
+    {
+      petri_node_remove (node);
+      petri_node_insert (node, rest, NULL);
+    }
+  rest->successors = g_steal_pointer (&head->successors);
+  rest->probabilities = g_steal_pointer (&head->probabilities);
+  rest->loop_entry_state = g_steal_pointer (&head->loop_entry_state);
+  rest->successor_count = head->successor_count;
+  head->successor_count = 0;
+  for (guint i = 0; i < rest->successor_count; i++)
+    {
+      PetriBlock *successor = rest->successors[i];
+      successor->predecessors[petri_block_get_predecessor_index (successor, head)] = rest;
+    }
+  return rest;
+}
+
 guint
 petri_block_get_predecessor_index (const PetriBlock *self, const PetriBlock *predecessor)
 {

@@ -189,6 +189,9 @@ struct PetriNode
   };
 };
 
+/* The number in the first of the cached boxes. */
+#define PETRI_LOWEST_CACHED_BOX (-128)
+
 /* A C function that compiled code calls. */
 typedef struct PetriRoutine
 {
@@ -200,7 +203,9 @@ typedef struct PetriRoutine
 } PetriRoutine;
 
 /* An object that escape analysis has removed, as it stands at one point. Deoptimisation allocates
- * it, stores the values (which may be other virtual objects, in cycles), and takes its locks. */
+ * it, stores the values (which may be other virtual objects, in cycles), and takes its locks.
+ *
+ * A box has a second field, of type VOID, for the array of cached boxes. */
 typedef struct
 {
   PetriNode *identity; /* the VIRTUAL node that stands for it */

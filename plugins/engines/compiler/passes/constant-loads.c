@@ -155,6 +155,8 @@ petri_fold_load (PetriGraph *graph, const PetriNode *load)
     return read_number (graph, access.type,
                         (const char *) (gintptr) base->bits + access.offset
                             + (index->bits << access.scale));
+  if (base->op == PETRI_IR_BOX && access.field == base->access.field)
+    return base->inputs[0];
   if (base->op != PETRI_IR_OBJECT)
     return NULL;
   if (access.field != NULL)

@@ -82,6 +82,9 @@ add_access (PetriGraph *graph, Candidate *candidate, const PetriNode *node)
 static gboolean
 is_harmless_use (PetriGraph *graph, Candidate *candidate, const PetriNode *user, guint input)
 {
+  /* Other threads may share a box, and its loads have been folded. */
+  if (candidate->node->op == PETRI_IR_BOX)
+    return FALSE;
   switch (user->op)
     {
     case PETRI_IR_LOAD:
@@ -99,7 +102,7 @@ is_harmless_use (PetriGraph *graph, Candidate *candidate, const PetriNode *user,
 static gboolean
 has_fixed_size (const PetriNode *node)
 {
-  return node->op == PETRI_IR_NEW
+  return node->op == PETRI_IR_NEW || node->op == PETRI_IR_BOX
          || (node->op == PETRI_IR_NEW_ARRAY && petri_node_is_constant (node->inputs[0])
              && (guint64) node->inputs[0]->bits <= MAX_FIELDS);
 }
@@ -117,6 +120,24 @@ find_escapes (PetriGraph *graph)
         }
 }
 
+static Candidate *
+candidate_new (PetriGraph *graph, PetriNode *node)
+{
+  Candidate *self = petri_graph_allocate (graph, Candidate, 1);
+
+  self->node = node;
+  if (node->op == PETRI_IR_NEW_ARRAY)
+    self->length = (gint32) node->inputs[0]->bits;
+  if (node->op == PETRI_IR_BOX)
+    {
+      PetriMemoryAccess cache = { .type = PETRI_TYPE_VOID };
+
+      petri_arena_append (&graph->arena, self->fields, self->field_count, node->access);
+      petri_arena_append (&graph->arena, self->fields, self->field_count, cache);
+    }
+  return self;
+}
+
 static void
 choose_candidates (Analysis *self)
 {
@@ -128,9 +149,7 @@ choose_candidates (Analysis *self)
     for (PetriNode *node = graph->blocks[i]->first; node != NULL; node = node->next)
       if (has_fixed_size (node))
         {
-          Candidate *candidate = node->note = petri_graph_allocate (graph, Candidate, 1);
-          candidate->node = node;
-          candidate->length = node->op == PETRI_IR_NEW ? 0 : (gint32) node->inputs[0]->bits;
+          Candidate *candidate = node->note = candidate_new (graph, node);
           petri_arena_append (&graph->arena, all, count, candidate);
         }
   if (count > 0)
@@ -207,7 +226,7 @@ describe_objects (const Analysis *self, PetriState *state)
       const Candidate *candidate = self->candidates[__builtin_ctzll (found)];
       copy->objects[copy->object_count++] = (PetriVirtualObject){
         candidate->node,
-        candidate->node->klass,
+        candidate->node->stamp.klass,
         candidate->length,
         candidate->field_count,
         candidate->fields,
@@ -225,7 +244,9 @@ make_virtual (Analysis *self, const Candidate *candidate)
 
   for (guint i = 0; i < candidate->field_count; i++)
     set_value (self, candidate->first_slot + i,
-               petri_constant (self->graph, petri_type_widen (candidate->fields[i].type), 0));
+               node->op == PETRI_IR_BOX
+                   ? petri_node_resolve (node->inputs[i])
+                   : petri_constant (self->graph, petri_type_widen (candidate->fields[i].type), 0));
   petri_node_remove (node);
   node->op = PETRI_IR_VIRTUAL;
   node->input_count = 0;

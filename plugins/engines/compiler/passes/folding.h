@@ -16,7 +16,7 @@ typedef struct
  * placed at the cursor. */
 PetriNode *petri_fold (PetriCursor at, PetriNode *node);
 
-/* The constant that a load must give, or NULL. */
+/* The constant, or the number in a box, that a load must give; or NULL. */
 PetriNode *petri_fold_load (PetriGraph *graph, const PetriNode *load);
 
 /* Whether neither reflection nor the VM changes this instance field once it is set. */

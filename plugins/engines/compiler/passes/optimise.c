@@ -77,6 +77,11 @@ run_passes (PetriGraph *graph)
       tidy (graph, "escape analysis");
       simplify (graph);
     }
+  if (petri_expand_boxes (graph))
+    {
+      tidy (graph, "expanding boxes");
+      simplify (graph);
+    }
   optimise_loops (graph);
 
   if (run (graph, PETRI_OPTIMISE_IF_CONVERSION, petri_convert_branches) && graph->loop_count > 0)

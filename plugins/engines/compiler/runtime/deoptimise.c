@@ -79,12 +79,35 @@ protect_references (Deoptimisation *self)
     protect (self, object->fields[i].value);
 }
 
+static gboolean
+is_box (const PetriVirtualRecord *object)
+{
+  return object->field_count == 2 && object->fields[1].type == PETRI_TYPE_VOID;
+}
+
+/* Null unless @object is a box whose number has one in the cache. */
+static PetriRef
+find_cached_box (const Deoptimisation *self, const PetriVirtualRecord *object)
+{
+  if (!is_box (object))
+    return PETRI_NULL;
+
+  PetriValue number = read_value (self, object->fields[0].value);
+  PetriRef cache = read_value (self, object->fields[1].value).ref;
+  guint64 index = (guint64) (object->fields[0].type == PETRI_TYPE_LONG ? number.j : number.i)
+                  - PETRI_LOWEST_CACHED_BOX;
+  return index < (guint64) petri_array_get_length (cache)
+             ? petri_array_load (self->thread, cache, (gint32) index)
+             : PETRI_NULL;
+}
+
+/* A cached box is given the number that it has already. */
 static void
 fill_object (const Deoptimisation *self, const PetriVirtualRecord *object)
 {
   PetriRef ref = *self->handles[object->value];
 
-  for (guint i = 0; i < object->field_count; i++)
+  for (guint i = 0; i < (is_box (object) ? 1 : object->field_count); i++)
     {
       PetriVirtualField field = object->fields[i];
       PetriValue value = read_value (self, field.value);
@@ -112,7 +135,8 @@ rebuild_objects (Deoptimisation *self)
 {
   FOR_EACH_OBJECT (object, self)
   {
-    PetriRef ref = petri_heap_allocate (self->thread, object->klass->id, object->length);
+    PetriRef ref = find_cached_box (self, object)
+                       ?: petri_heap_allocate (self->thread, object->klass->id, object->length);
     if (ref == PETRI_NULL)
       return FALSE;
     self->handles[object->value] = petri_handle_new (self->thread, ref);
