@@ -40,6 +40,8 @@ FORMS = {
             "TEXT.indexOf({char})", "Arrays.hashCode({byte[]})", "operator.applyAsInt({int})",
             "recurse({int} & 3, {Node})", "stepByHandle({Node}, {int})",
             "capture({long}, {Node}).applyAsInt({int})", "((int) Integer.valueOf({int} & 255))",
+            "(Integer.valueOf({int}) == Integer.valueOf({int}) ? 1 : 0)",
+            "subtractBoxes({int}, {long}, {Node})",
             "new StringBuilder().append({long}).append({char}).toString().hashCode()"],
     "long": [*INTEGER_FORMS, "{Node}.total({long}, {int}, {double})", "({int} & 0xffffffffL)",
              "Double.doubleToLongBits({double})", "Math.multiplyHigh({long}, {long})",
