@@ -8,6 +8,8 @@
 
 /* Threads. */
 
+#define PETRI_SMALLEST_STACK (64 << 10)
+
 typedef struct
 {
   PetriThread thread;

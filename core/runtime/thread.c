@@ -90,8 +90,8 @@ thread_create (PetriRef object, gsize stack_size)
   self->is_safe = TRUE;
   /* A stop that has already begun knows nothing of this thread, so it must ask. */
   self->poll_requested = TRUE;
-  self->stack_size =
-      stack_size != 0 ? stack_size : (gsize) petri_settings.get_number ("vm.stack-size");
+  self->stack_size = stack_size != 0 ? MAX (stack_size, PETRI_SMALLEST_STACK)
+                                     : (gsize) petri_settings.get_number ("vm.stack-size");
   if (!petri_vm.engine->attach_thread (self))
     {
       g_queue_push_head_link (&spare_records, &record->link);

@@ -1,6 +1,6 @@
 /* The settings of the VM itself and of the heap. The generational ones stand here, and not in a
  * plugin, because several collectors share them. */
-#include <petri/vm.h>
+#include "runtime.h"
 
 #define KB G_GINT64_CONSTANT (1024)
 #define MB (1024 * KB)
@@ -24,7 +24,7 @@ const PetriSetting petri_vm_settings[] = {
   { .name = "vm.processors", .type = PETRI_SETTING_INTEGER, .minimum = 1, .maximum = 4096,
     .help = "Processors that the program sees; default: the machine's, or 2 if deterministic" },
   { .name = "vm.stack-size", .type = PETRI_SETTING_SIZE, .default_value = "1m",
-    .minimum = 64 * KB, .maximum = GB,
+    .minimum = PETRI_SMALLEST_STACK, .maximum = GB,
     .help = "The stack of each Java thread" },
   { .name = "vm.exit-on-out-of-memory", .type = PETRI_SETTING_BOOLEAN, .default_value = "false",
     .help = "Exit with status 3 instead of throwing OutOfMemoryError" },
