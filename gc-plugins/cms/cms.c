@@ -169,18 +169,6 @@ collect (PetriPlan *plan, PetriCollection *collection)
   return has_room;
 }
 
-/* A sweep that runs on beside this only takes dead objects away. */
-static void
-walk (PetriCollector *collector, PetriObjectFunc func, gpointer data)
-{
-  PetriGenerational *heap = (PetriGenerational *) collector;
-  const PetriSpace *spaces[] = { &heap->young.eden, heap->young.from, heap->young.to };
-
-  petri_bitmap_walk (&heap->young.copier.starts, petri_space_get_objects (&heap->old), func, data);
-  for (guint i = 0; i < G_N_ELEMENTS (spaces); i++)
-    petri_range_walk (petri_space_get_objects (spaces[i]), heap->plan.host->shapes, func, data);
-}
-
 static void
 destroy (PetriCollector *collector)
 {
@@ -213,7 +201,6 @@ create (const PetriHost *host, GError **error)
   petri_cms_init_cycle (self);
   self->destroy_heap = collector->destroy;
   collector->destroy = destroy;
-  collector->walk = walk;
   heap->plan.collect = collect;
   heap->allocate_old = allocate_old;
   heap->get_old_used = get_old_used;

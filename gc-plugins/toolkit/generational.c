@@ -49,6 +49,12 @@ petri_generational_size_young (PetriGenerational *self, gsize size, gsize surviv
   petri_young_set_capacities (&self->young, size - 2 * survivor_size, survivor_size);
 }
 
+static void
+size_young_by_ratio (PetriGenerational *self, gsize size)
+{
+  petri_generational_size_young (self, size, petri_generational_get_survivor_size (self, size));
+}
+
 static gsize
 get_initial_old_size (const PetriGenerational *self)
 {
@@ -77,8 +83,7 @@ petri_generational_resize (PetriGenerational *self, gsize live, gsize needed)
   gsize young_size =
       petri_align_down ((gsize) (share * (double) self->maximum_young_size), PETRI_SPACE_ALIGNMENT);
   young_size = MAX (young_size, self->initial_young_size);
-  petri_generational_size_young (self, young_size,
-                                 petri_generational_get_survivor_size (self, young_size));
+  size_young_by_ratio (self, young_size);
 }
 
 /* Allocation. */
@@ -304,6 +309,12 @@ collect_fully (PetriGenerational *self, PetriCollection *collection)
     self->after_collection (self, collection);
 }
 
+static gboolean
+has_room_for (PetriGenerational *self, gsize size)
+{
+  return size <= petri_space_get_free (&self->young.eden) || fits_in_old (self, size);
+}
+
 gboolean
 petri_generational_collect (PetriPlan *plan, PetriCollection *collection)
 {
@@ -317,7 +328,11 @@ petri_generational_collect (PetriPlan *plan, PetriCollection *collection)
       petri_plan_continue_as_full (plan, collection);
     }
   collect_fully (self, collection);
-  return needed <= petri_space_get_free (&self->young.eden) || fits_in_old (self, needed);
+  /* A collector may have kept eden small for the sake of its pauses, which is not worth failing. */
+  if (!has_room_for (self, needed)
+      && petri_generational_get_young_size (self) < self->maximum_young_size)
+    size_young_by_ratio (self, self->maximum_young_size);
+  return has_room_for (self, needed);
 }
 
 /* What the VM asks of the collector. */
@@ -370,8 +385,14 @@ static void
 walk (PetriCollector *collector, PetriObjectFunc func, gpointer data)
 {
   PetriGenerational *self = (PetriGenerational *) collector;
-  const PetriSpace *spaces[] = { &self->old, &self->young.eden, self->young.from, self->young.to };
+  const PetriSpace *spaces[] = { &self->young.eden, self->young.from, self->young.to };
+  PetriRange old = petri_space_get_objects (&self->old);
 
+  /* Holes cannot be parsed. A sweep that runs on beside this only takes dead objects away. */
+  if (self->young.promotes_into_holes)
+    petri_bitmap_walk (&self->young.copier.starts, old, func, data);
+  else
+    petri_range_walk (old, self->plan.host->shapes, func, data);
   for (guint i = 0; i < G_N_ELEMENTS (spaces); i++)
     petri_range_walk (petri_space_get_objects (spaces[i]), self->plan.host->shapes, func, data);
 }
@@ -463,8 +484,7 @@ set_initial_sizes (PetriGenerational *self)
   self->initial_young_size = young_size;
   self->old_capacity = get_initial_old_size (self);
   self->largest_young_object = pretenure_size > 0 ? pretenure_size : G_MAXSIZE;
-  petri_generational_size_young (self, young_size,
-                                 petri_generational_get_survivor_size (self, young_size));
+  size_young_by_ratio (self, young_size);
 }
 
 PetriGenerational *

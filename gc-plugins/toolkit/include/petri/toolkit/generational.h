@@ -51,7 +51,8 @@ struct PetriGenerational
   PetriAverage survived;    /* bytes that stay young */
 
   /* A collector that keeps free lists within the old space replaces these, and also
-   * young.copier.sources[PETRI_TO_OLD]. Its holes must be fillers without bits among the starts. */
+   * young.copier.sources[PETRI_TO_OLD]. It sets young.promotes_into_holes, and its holes must have
+   * no bits among the starts. */
   gpointer (*allocate_old) (PetriGenerational *self, PetriMutator *mutator,
                             gsize size); /* zeroed */
   gsize (*get_old_used) (PetriGenerational *self);
