@@ -6,6 +6,9 @@
 /* This share of the blocks is kept from the program, so that there is always room to evacuate. */
 #define HEADROOM_SHARE 40
 
+/* Even with the largest gaps between copies, no fuller block needs more than one block for them. */
+#define FULLEST_EVACUATED ((BLOCK_SIZE - LARGEST_EVACUATED) / LINE_SIZE)
+
 #define LARGEST_EXTENT (PETRI_HEAP_ADDRESS_LIMIT - 2048 * PETRI_MB)
 
 static gsize
@@ -14,6 +17,12 @@ count_available_blocks (const Blocks *self)
   gsize limit = self->capacity - self->capacity / HEADROOM_SHARE;
 
   return limit - MIN (self->used_blocks, limit);
+}
+
+static gsize
+count_free_blocks (const Blocks *self)
+{
+  return self->capacity - MIN (self->used_blocks, self->capacity);
 }
 
 static gsize
@@ -57,7 +66,7 @@ take_blocks (Blocks *self, gsize count, gsize available)
 PetriRange
 blocks_take_for_evacuation (Blocks *self)
 {
-  return take_blocks (self, 1, self->capacity - MIN (self->used_blocks, self->capacity));
+  return take_blocks (self, 1, self->may_borrow ? 1 : count_free_blocks (self));
 }
 
 /* The first hole of at least @size bytes from the line *@next on, which it advances. */
@@ -150,24 +159,84 @@ take (PetriRangeSource *source, gsize minimum, gsize wanted)
   return range;
 }
 
-/* Takes the emptiest blocks first, for as long as what lived in them would fit the free ones. */
+/* Takes the emptiest blocks first, for as long as what lived in them would fit @count blocks. A
+ * block that is left only in part would use up room and free none. Returns the lines to be gained.
+ */
+static gsize
+choose_evacuated (Blocks *self, gsize count)
+{
+  gsize quotas[LINES_PER_BLOCK + 1] = { 0 }; /* of blocks, by their live lines */
+  gsize room = count * LINES_PER_BLOCK;
+  gsize gain = 0;
+
+  for (const Block *block = self->blocks; block < self->blocks + self->high_water; block++)
+    quotas[block->live_lines] += block->live_lines > 0 && block->live_lines <= FULLEST_EVACUATED;
+  for (gsize lines = 1; lines <= FULLEST_EVACUATED; lines++)
+    {
+      quotas[lines] = MIN (quotas[lines], room / lines);
+      room -= quotas[lines] * lines;
+      gain += quotas[lines] * (LINES_PER_BLOCK - lines);
+    }
+  for (Block *block = self->blocks; block < self->blocks + self->high_water; block++)
+    {
+      block->is_evacuated = quotas[block->live_lines] > 0;
+      quotas[block->live_lines] -= block->is_evacuated;
+    }
+  return gain;
+}
+
+static void
+clear_line_marks (Blocks *self)
+{
+  memset (self->lines, FALSE, self->high_water * LINES_PER_BLOCK);
+}
+
 void
 blocks_prepare_full_collection (Blocks *self)
 {
-  gsize lines_by_occupancy[LINES_PER_BLOCK + 1] = { 0 };
-  gsize room = (self->capacity - MIN (self->used_blocks, self->capacity)) * LINES_PER_BLOCK;
-  gsize threshold = 0;
+  choose_evacuated (self, count_free_blocks (self));
+  clear_line_marks (self);
+}
 
-  for (const Block *block = self->blocks; block < self->blocks + self->high_water; block++)
-    lines_by_occupancy[block->live_lines] += block->live_lines;
-  while (threshold < LINES_PER_BLOCK * 3 / 4 && room > 0)
-    {
-      threshold++;
-      room -= MIN (room, lines_by_occupancy[threshold]);
-    }
-  for (Block *block = self->blocks; block < self->blocks + self->high_water; block++)
-    block->is_evacuated = block->live_lines > 0 && block->live_lines <= threshold;
-  memset (self->lines, FALSE, self->high_water * LINES_PER_BLOCK);
+typedef struct
+{
+  const Blocks *blocks;
+  const PetriShapeTable *shapes;
+  gsize *bytes; /* by block */
+} Census;
+
+/* An object that will not leave with its block makes that block count as full. */
+static void
+count_object (PetriRef ref, PetriObject *object, gpointer data)
+{
+  Census *census = data;
+  gsize size = petri_object_get_size (census->shapes, object);
+  gsize offset = (gsize) ((char *) object - census->blocks->extent.start);
+  gboolean stays = size > LARGEST_EVACUATED || offset % BLOCK_SIZE + size > BLOCK_SIZE;
+
+  for (gsize i = offset / BLOCK_SIZE; i < count_blocks (offset + size); i++)
+    census->bytes[i] += stays ? BLOCK_SIZE : size;
+}
+
+/* Line marks cannot tell a full block from one with a small object on every line, so this weighs
+ * the objects. The chosen blocks are then sure to be freed, which repays any that are borrowed. */
+gboolean
+blocks_prepare_defragmentation (Blocks *self, const PetriBitmap *marks,
+                                const PetriShapeTable *shapes)
+{
+  g_autofree gsize *bytes = g_new0 (gsize, self->high_water);
+  gsize room = MAX (count_free_blocks (self), self->capacity / HEADROOM_SHARE);
+
+  petri_bitmap_walk (marks, blocks_get_used_range (self), count_object,
+                     &(Census){ self, shapes, bytes });
+  for (gsize i = 0; i < self->high_water; i++)
+    self->blocks[i].live_lines =
+        (guint8) MIN ((bytes[i] + LINE_SIZE - 1) / LINE_SIZE, LINES_PER_BLOCK);
+  if (choose_evacuated (self, room) < LINES_PER_BLOCK)
+    return FALSE;
+  self->may_borrow = TRUE;
+  clear_line_marks (self);
+  return TRUE;
 }
 
 void
@@ -189,6 +258,7 @@ blocks_sweep (Blocks *self)
       self->live_bytes += live * LINE_SIZE;
     }
   self->given_bytes = self->next_line = self->first_free = 0;
+  self->may_borrow = FALSE;
   self->hole = self->overflow = (PetriRange){ 0 };
   g_array_set_size (self->given, 0);
 }

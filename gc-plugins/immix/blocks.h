@@ -1,11 +1,15 @@
 /* Immix's heap: blocks that are divided into lines. Memory is reclaimed a line at a time. */
 #pragma once
 
+#include <petri/toolkit/bitmap.h>
 #include <petri/toolkit/memory.h>
 
 #define LINE_SIZE ((gsize) 256)
 #define BLOCK_SIZE (32 * PETRI_KB)
 #define LINES_PER_BLOCK (BLOCK_SIZE / LINE_SIZE)
+
+/* Larger objects are not worth moving: they leave no small holes behind. */
+#define LARGEST_EVACUATED (BLOCK_SIZE / 4)
 
 typedef enum
 {
@@ -33,6 +37,7 @@ typedef struct
 
   GMutex lock;
   gsize capacity;      /* the blocks that may be in use at once */
+  gboolean may_borrow; /* this collection may evacuate into more than that */
   gsize used_blocks;   /* that are not free */
   gsize live_bytes;    /* in marked lines, at the last sweep */
   gsize given_bytes;   /* since then */
@@ -52,6 +57,11 @@ PetriRange blocks_take_for_evacuation (Blocks *self);
 
 /* Before a full collection: picks the emptiest blocks for evacuation, and clears the line marks. */
 void blocks_prepare_full_collection (Blocks *self);
+
+/* The same straight after a full collection, by the size of the objects with @marks. Returns FALSE
+ * if that could not free a block, and then no trace may follow. */
+gboolean blocks_prepare_defragmentation (Blocks *self, const PetriBitmap *marks,
+                                         const PetriShapeTable *shapes);
 
 /* After a trace: sorts the blocks by their line marks. */
 void blocks_sweep (Blocks *self);

@@ -127,12 +127,11 @@ collect_young (Immix *self, PetriCollection *collection)
 }
 
 static gboolean
-collect_fully (Immix *self, PetriCollection *collection)
+trace_fully (Immix *self, PetriCollection *collection)
 {
   const PetriHost *host = self->plan.host;
   Blocks *blocks = &self->blocks;
 
-  blocks_prepare_full_collection (blocks);
   trace_everything (&self->trace, collection->clear_soft);
   finish_trace (self, collection->pause);
   host->release_class_ids ();
@@ -144,6 +143,27 @@ collect_fully (Immix *self, PetriCollection *collection)
   self->free_after_full = blocks_get_free (blocks);
   self->is_full_due = FALSE;
   return has_room;
+}
+
+/* Rather than fail, it collects again for as long as that frees blocks. */
+static gboolean
+collect_fully (Immix *self, PetriCollection *collection)
+{
+  const PetriHost *host = self->plan.host;
+  Blocks *blocks = &self->blocks;
+
+  blocks_prepare_full_collection (blocks);
+  for (gsize used = G_MAXSIZE; !trace_fully (self, collection); used = blocks->used_blocks)
+    {
+      if (collection->needed == 0 || blocks->used_blocks >= used
+          || !blocks_prepare_defragmentation (blocks, &self->trace.marks, host->shapes))
+        return FALSE;
+      petri_report_decision (host, "defragment", collection->needed,
+                             "live objects are spread over %zu of %zu blocks", blocks->used_blocks,
+                             blocks->capacity);
+      petri_plan_continue_as_full (&self->plan, collection);
+    }
+  return TRUE;
 }
 
 static gboolean

@@ -3,9 +3,6 @@
 
 #include <petri/toolkit/tracer.h>
 
-/* Larger objects are not worth moving: they leave no small holes behind. */
-#define LARGEST_EVACUATED (BLOCK_SIZE / 4)
-
 static inline void
 push_slot (PetriRef *slot, gpointer data)
 {

@@ -38,6 +38,16 @@ class CollectorTest(harness.TestCase):
         for collector in COLLECTORS:
             self.assert_pass(chosen, f"-XX:heap.collector={collector}")
 
+    def test_memory_runs_out_only_when_the_heap_is_nearly_full(self):
+        classes = harness.compile_java(harness.ROOT / "tests/collectors/Room.java")
+        for collector, setting in (("parallel", "heap.pause-goal=1us"),
+                                   ("immix", "immix.generational=true"),
+                                   ("immix", "immix.generational=false")):
+            with self.subTest(setting=setting):
+                result = self.java("-Xms4m", "-Xmx32m", f"-XX:heap.collector={collector}",
+                                   f"-XX:{setting}", "-cp", classes, "Room")
+                self.assertGreaterEqual(int(result.stdout), 22)
+
     def test_each_allocator_serves_many_threads(self):
         for collector in "serial", "mark-sweep":
             for allocator in "bump", "free-list":
