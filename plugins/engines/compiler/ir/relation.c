@@ -111,10 +111,14 @@ decide_subtype (PetriRelation self, PetriStamp a, PetriStamp b)
   if (b.low != b.high)
     return PETRI_MAYBE;
 
-  PetriStamp object = a.low == a.high ? petri_stamp_for_instance (petri_classes[a.low])
-                      : self.a->op == PETRI_IR_CLASS_ID ? self.a->inputs[0]->stamp
-                                                        : petri_stamp_for_class (NULL);
-  return petri_stamp_is_subtype (object, petri_classes[b.low]);
+  if (a.low == a.high)
+    return petri_class_is_subtype (petri_classes[a.low], petri_classes[b.low]) ? PETRI_YES
+                                                                               : PETRI_NO;
+
+  /* An id that is not an object's may be a primitive type's, which is not even an Object. */
+  return self.a->op == PETRI_IR_CLASS_ID
+             ? petri_stamp_is_subtype (self.a->inputs[0]->stamp, petri_classes[b.low])
+             : PETRI_MAYBE;
 }
 
 PetriAnswer

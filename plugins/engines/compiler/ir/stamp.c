@@ -80,10 +80,8 @@ petri_stamp_merge (PetriNode *const *nodes, guint count)
 PetriAnswer
 petri_stamp_is_subtype (PetriStamp self, const PetriClass *klass)
 {
-  if (klass == petri_base_classes.object)
-    return PETRI_YES;
   if (self.klass == NULL)
-    return PETRI_MAYBE;
+    return klass == petri_base_classes.object ? PETRI_YES : PETRI_MAYBE;
   if (petri_class_is_subtype (self.klass, klass))
     return PETRI_YES;
   if (self.is_exact)
