@@ -179,8 +179,11 @@ is_in_range (const PetriWalk *walk, PetriNode *index, PetriNode *length)
 PetriAnswer
 petri_conditions_decide (PetriWalk *walk, PetriRelation test)
 {
+  /* Hoisting cannot tell which loads a test of two constants protects, so none may stay. */
   if (!petri_graph_may (walk->graph, PETRI_OPTIMISE_CONDITIONS))
-    return PETRI_MAYBE;
+    return test.a->block == NULL && test.b->block == NULL
+               ? petri_relation_decide (test, test.a->stamp, test.b->stamp)
+               : PETRI_MAYBE;
 
   PetriAnswer answer = decide_directly (walk, test);
   if (answer == PETRI_MAYBE

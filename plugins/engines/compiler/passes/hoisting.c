@@ -47,7 +47,7 @@ static gboolean
 is_length_tested (const Hoister *self, const PetriNode *array)
 {
   return self->length_tested[array->id] == self->loop->id + 1
-         || (array->op == PETRI_IR_NEW_ARRAY && is_tested (self, array->inputs[0]));
+         || (array->op == PETRI_IR_NEW_ARRAY && is_made_from_tested (self, array->inputs[0], 2));
 }
 
 /* A test of a sum, such as a length less one, may be a test of its terms. */
