@@ -179,8 +179,9 @@ unroll (Unroller *self)
     phi->inputs[0]->inputs[1] = phi->note;
   connect (self, test);
 
-  /* The old loop is left with only a few iterations. */
-  if (latch->last->previous != NULL && latch->last->previous->op == PETRI_IR_POLL)
+  /* The old loop is left with only a few iterations, unless its counter wraps round. */
+  if (petri_counted_loop_cannot_overflow (&self->counted) && latch->last->previous != NULL
+      && latch->last->previous->op == PETRI_IR_POLL)
     petri_node_remove (latch->last->previous);
 
   /* A later loop must see this one's own nodes, and not their copies. */
