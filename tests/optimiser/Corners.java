@@ -1,0 +1,80 @@
+import java.io.Serializable;
+
+/** Cases in which an optimisation must hold back. The argument names one. */
+public class Corners {
+    static final Class<?>[] CLASSES = {
+        int.class, void.class, Object.class, String.class, Runnable.class, Serializable.class,
+        int[].class, Object[].class, Runnable[].class, Number.class, Integer.class,
+    };
+    static volatile boolean isSpinning;
+    static Object kept;
+
+    static int bit(boolean value, int place) { return value ? 1 << place : 0; }
+
+    static int assignable(Class<?> c) {
+        return bit(Object.class.isAssignableFrom(c), 0)
+            | bit(Object.class.isAssignableFrom(int.class), 1)
+            | bit(int.class.isAssignableFrom(c) && Object.class.isAssignableFrom(c), 2)
+            | bit(Object[].class.isAssignableFrom(c), 3)
+            | bit(Serializable.class.isAssignableFrom(c), 4)
+            | bit(c.isAssignableFrom(int.class), 5) | bit(c.isAssignableFrom(Runnable.class), 6)
+            | bit(Object.class.isAssignableFrom(Runnable.class), 7);
+    }
+
+    static void primitives() {
+        int[] answers = new int[CLASSES.length];
+        for (int i = 0; i < 5000; i++)
+            answers[i % answers.length] = assignable(CLASSES[i % answers.length]);
+        System.out.println(java.util.Arrays.toString(answers));
+    }
+
+    // Only the test of n shows that the index is in range.
+    static int farElement(int n, int rounds) {
+        byte[] cells = new byte[(n &= 0xfffffff) + 1];
+        int sum = 0;
+        kept = cells;
+        for (int i = 0; i < rounds; i++)
+            if (i % 4 != 0 && n > 1000) sum += cells[1000];
+        return sum;
+    }
+
+    // The number's place in the cache of boxes is at no valid address.
+    static void largeBoxes(int rounds) {
+        for (int i = 0; i < rounds; i++) kept = Long.valueOf(1L << 50);
+    }
+
+    static void hoisting() {
+        kept = Long.valueOf(1);
+        for (int i = 0; i < 1000; i++) {
+            farElement(i % 8 == 0 ? 0 : 2000, 20);
+            largeBoxes(20);
+        }
+    }
+
+    static int add(int first, int last) {
+        int sum = 0;
+        for (int i = first; i <= last; i++) sum += i;
+        return sum;
+    }
+
+    // The counter wraps round, so the loop never ends; but it must still stop for a pause.
+    static void endless() throws InterruptedException {
+        Thread spinner = new Thread(() -> {
+            for (int i = 0; i < 1000; i++) add(0, 100);
+            isSpinning = true;
+            add(Integer.MAX_VALUE - 100, Integer.MAX_VALUE);
+        });
+        spinner.setDaemon(true);
+        spinner.start();
+        while (!isSpinning) Thread.sleep(1);
+        for (int i = 0; i < 5; i++) { Thread.sleep(10); System.gc(); }
+    }
+
+    public static void main(String[] arguments) throws InterruptedException {
+        switch (arguments[0]) {
+            case "primitives" -> primitives();
+            case "hoisting" -> hoisting();
+            default -> endless();
+        }
+    }
+}
