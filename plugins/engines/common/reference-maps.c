@@ -72,7 +72,8 @@ add_successors (Analysis *self, const PetriInstruction *instruction, PetriFlow f
                      petri_instruction_jump (instruction, petri_switch_get_jumps (instruction)[i]));
   if (flow == PETRI_FLOW_SUBROUTINE)
     for (guint unit = 0; unit < translation->unit_count; unit++)
-      if (translation->sites[unit].operation == PETRI_DO_ENTER_SUBROUTINE)
+      if (translation->sites[unit].operation == PETRI_DO_ENTER_SUBROUTINE
+          && translation->code[unit].b == instruction->b)
         add_successor (self, translation->code + unit + 1);
 }
 

@@ -33,7 +33,7 @@ typedef enum
   PETRI_FLOW_BRANCH,     /* to the next, or by immediate bytes */
   PETRI_FLOW_JUMP,       /* by immediate bytes */
   PETRI_FLOW_SWITCH,     /* see petri_switch_get_jumps () */
-  PETRI_FLOW_SUBROUTINE, /* to whatever follows an ENTER_SUBROUTINE */
+  PETRI_FLOW_SUBROUTINE, /* to whatever follows an ENTER_SUBROUTINE with the same b */
   PETRI_FLOW_STOP,
 } PetriFlow;
 

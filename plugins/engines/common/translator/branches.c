@@ -1,4 +1,4 @@
-/* Translates branches, switches and subroutine calls. */
+/* Translates branches and switches. */
 #include "translator.h"
 
 /* The conditions, in the order of ifeq to ifle and of each family of operations. */
@@ -115,20 +115,6 @@ petri_emit_goto (PetriTranslator *self, PetriOperation operation, guint a, guint
   self->falls_through = FALSE;
 }
 
-/* The subroutine comes back to the next instruction, with the stack as it is now. */
-void
-petri_translate_jsr (PetriTranslator *self)
-{
-  guint depth = self->depth;
-
-  petri_stack_flush (self);
-  petri_stack_reset (self, depth + 1);
-  petri_emit_jump (self, PETRI_DO_ENTER_SUBROUTINE, self->stack_base + depth, 0,
-                   petri_instruction_get_target (self->code->bytes, self->bci), NULL);
-  self->depth = depth;
-  self->falls_through = self->next_bci < self->code->length;
-}
-
 void
 petri_translate_switch (PetriTranslator *self, guint8 opcode)
 {
@@ -149,9 +135,13 @@ petri_translate_switch (PetriTranslator *self, guint8 opcode)
   for (guint i = 0; i < key_count; i++)
     petri_switch_get_keys (&self->units[unit])[i] = petri_switch_get_key (code, self->bci, i + 1);
   for (guint i = 0; i <= case_count; i++)
-    petri_translator_add_jump (
-        self, unit, sizeof (PetriInstruction) + i * sizeof (gint32),
-        petri_switch_get_target (code, self->bci, i),
-        self->profile != NULL ? petri_profile_get_switch (self->profile, self->bci) + i : NULL);
+    {
+      guint target = petri_switch_get_target (code, self->bci, i);
+
+      petri_translator_add_jump (
+          self, unit, sizeof (PetriInstruction) + i * sizeof (gint32), target,
+          self->profile != NULL ? petri_profile_get_switch (self->profile, self->bci) + i : NULL);
+      petri_translator_reach (self, target, self->depth);
+    }
   self->falls_through = FALSE;
 }

@@ -310,10 +310,7 @@ petri_translate_bytecode (PetriTranslator *self)
       petri_translate_jsr (self);
       break;
     case PETRI_OP_RET:
-      petri_stack_flush (self);
-      petri_emit (self, PETRI_DO_LEAVE_SUBROUTINE,
-                  petri_translator_get_local_slot (self, access.local, PETRI_TYPE_REFERENCE), 0, 0);
-      self->falls_through = FALSE;
+      petri_translate_ret (self, access.local);
       break;
     case PETRI_OP_TABLESWITCH ... PETRI_OP_LOOKUPSWITCH:
       petri_translate_switch (self, opcode);

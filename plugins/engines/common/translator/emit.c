@@ -19,6 +19,8 @@ petri_translator_reach (PetriTranslator *self, guint bci, guint depth)
   label->flags |= PETRI_LABEL_REACHED;
   label->depth = (guint16) depth;
   self->waiting_labels++;
+  if (G_UNLIKELY (self->subroutines != NULL))
+    petri_subroutines_reach_block (self->subroutines, bci);
 }
 
 void
@@ -31,7 +33,6 @@ petri_translator_add_jump (PetriTranslator *self, guint unit, gsize offset, guin
       self->jumps = g_renew (PetriJump, self->jumps, self->jump_capacity);
     }
   self->jumps[self->jump_count++] = (PetriJump){ unit, (guint32) offset, target, counter };
-  petri_translator_reach (self, target, self->depth);
 }
 
 void
@@ -41,6 +42,7 @@ petri_emit_jump (PetriTranslator *self, PetriOperation operation, guint a, guint
   petri_emit (self, operation, a, b, 0);
   petri_translator_add_jump (self, self->unit_count - 1, offsetof (PetriInstruction, immediate),
                              target, counter);
+  petri_translator_reach (self, target, self->depth);
 }
 
 static gint32

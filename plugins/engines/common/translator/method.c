@@ -32,7 +32,8 @@ find_blocks (PetriTranslator *self)
       else if ((opcode >= PETRI_OP_IFEQ && opcode <= PETRI_OP_JSR) || opcode >= PETRI_OP_IFNULL)
         {
           mark_target (self, bci, petri_instruction_get_target (code, bci));
-          self->has_subroutines |= opcode == PETRI_OP_JSR || opcode == PETRI_OP_JSR_W;
+          if ((opcode == PETRI_OP_JSR || opcode == PETRI_OP_JSR_W) && self->subroutines == NULL)
+            self->subroutines = petri_subroutines_new (self->code);
         }
     }
 
@@ -66,6 +67,8 @@ start_block (PetriTranslator *self)
   label->unit = self->unit_count;
   self->waiting_labels--;
   petri_stack_reset (self, label->depth);
+  if (G_UNLIKELY (self->subroutines != NULL))
+    petri_subroutines_start_block (self->subroutines, self->bci);
 
   for (guint i = 0; i < self->code->handler_count; i++)
     {
@@ -163,7 +166,7 @@ emit_prologue (PetriTranslator *self)
     petri_emit (self, PETRI_DO_REPORT_ENTRY, 0, 0, 0);
   if (method->access & PETRI_ACC_SYNCHRONIZED)
     emit_lock (self);
-  if (self->has_subroutines)
+  if (self->subroutines != NULL)
     emit_separation_of_locals (self);
 }
 
@@ -219,7 +222,7 @@ finish (const PetriTranslator *self, guint body_start, guint frame_size)
     .local_count = (guint16) self->local_count,
     .stack_base = (guint16) self->stack_base,
     .frame_size = (guint16) frame_size,
-    .has_subroutines = self->has_subroutines,
+    .has_subroutines = self->subroutines != NULL,
     .sites = (PetriSite *) (result->code + self->unit_count),
   };
   memcpy (result->code, self->units, code_size);
@@ -246,14 +249,14 @@ lay_out_frame (PetriTranslator *self)
       self->local_numbers = g_new0 (guint16, self->local_count);
       self->local_count = PETRI_FIRST_WIDE_LOCAL + self->code->length / WIDE_LENGTH;
     }
-  self->stack_base = self->local_count * (self->has_subroutines ? 2 : 1) + 1;
+  self->stack_base = self->local_count * (self->subroutines != NULL ? 2 : 1) + 1;
   self->stack = g_new0 (PetriStackOperand, self->code->max_stack + 2);
 }
 
 static gboolean
 suits_compiler (const PetriTranslator *self)
 {
-  return self->code->length > 0 && !self->has_subroutines
+  return self->code->length > 0 && self->subroutines == NULL
          && !(self->method->marks & PETRI_MARK_WATCHED)
          && self->code->max_locals + self->code->max_stack <= MAX_NAMED_LOCALS;
 }
@@ -281,6 +284,7 @@ petri_translation_new (PetriMethod *method, PetriTranslationKind kind)
   PetriTranslation *result =
       frame_size <= G_MAXUINT16 ? finish (&self, body_start, frame_size) : NULL;
 
+  g_clear_pointer (&self.subroutines, petri_subroutines_free);
   g_free (self.labels);
   g_free (self.local_numbers);
   g_free (self.stack);

@@ -20,9 +20,12 @@ emit_copy (PetriTranslator *self, const PetriStackOperand *operand, guint slot)
 {
   if (operand->kind == PETRI_OPERAND_IN_SLOT)
     {
-      if (operand->slot != slot)
-        petri_emit (self, operand->is_reference ? PETRI_DO_MOVE_REFERENCE : PETRI_DO_MOVE, slot,
-                    operand->slot, 0);
+      if (operand->slot == slot)
+        return;
+      petri_emit (self, operand->is_reference ? PETRI_DO_MOVE_REFERENCE : PETRI_DO_MOVE, slot,
+                  operand->slot, 0);
+      if (G_UNLIKELY (self->subroutines != NULL) && !operand->is_reference)
+        petri_subroutines_note_copy (self->subroutines, operand->slot, slot);
     }
   else if (operand->constant == (gint32) operand->constant)
     petri_emit (self, PETRI_DO_CONSTANT, slot, 0, (gint32) operand->constant);

@@ -48,6 +48,8 @@ typedef struct
   const guint32 *counter; /* in the profile, or NULL */
 } PetriJump;
 
+typedef struct PetriSubroutines PetriSubroutines;
+
 typedef struct
 {
   PetriMethod *method;
@@ -55,8 +57,8 @@ typedef struct
   PetriTranslationKind kind;
   PetriProfile *profile; /* NULL in a quick translation */
   const PetriLeafMethod *leaf;
-  gboolean is_counted; /* a compiler is listening, and may take this method */
-  gboolean has_subroutines;
+  gboolean is_counted;           /* a compiler is listening, and may take this method */
+  PetriSubroutines *subroutines; /* NULL unless it has a jsr */
 
   guint bci;
   guint next_bci; /* past whatever has been fused with the bytecode at bci */
@@ -111,8 +113,8 @@ petri_emit_unresolved (PetriTranslator *self, PetriOperation operation, guint a,
 /* Notes that @bci is entered with @depth slots on the stack. */
 void petri_translator_reach (PetriTranslator *self, guint bci, guint depth);
 
-/* Makes the distance at @offset in the instruction at @unit lead to @target, with the present
- * stack, by way of @counter unless that is NULL. */
+/* Makes the distance at @offset in the instruction at @unit lead to @target, by way of @counter
+ * unless that is NULL. Reaching @target is left to the caller. */
 void petri_translator_add_jump (PetriTranslator *self, guint unit, gsize offset, guint target,
                                 const guint32 *counter);
 void petri_translator_link_jumps (PetriTranslator *self);
@@ -146,7 +148,7 @@ petri_translator_get_local_slot (PetriTranslator *self, guint local, PetriType t
         self->local_numbers[local] = (guint16) (PETRI_FIRST_WIDE_LOCAL + self->renumbered_count++);
       local = self->local_numbers[local];
     }
-  if (G_UNLIKELY (self->has_subroutines) && type != PETRI_TYPE_REFERENCE)
+  if (G_UNLIKELY (self->subroutines != NULL) && type != PETRI_TYPE_REFERENCE)
     return self->local_count + 1 + local;
   return local;
 }
@@ -177,6 +179,14 @@ void petri_stack_release_slot (PetriTranslator *self, guint slot);
 /* Puts each operand in its own slot. */
 void petri_stack_flush (PetriTranslator *self);
 
+/* Following return addresses: subroutines.c. */
+
+PetriSubroutines *petri_subroutines_new (const PetriCode *code);
+void petri_subroutines_free (PetriSubroutines *self);
+void petri_subroutines_note_copy (PetriSubroutines *self, guint from_slot, guint to_slot);
+void petri_subroutines_reach_block (PetriSubroutines *self, guint bci);
+void petri_subroutines_start_block (PetriSubroutines *self, guint bci);
+
 /* The bytecodes, by subject. Each translates the one at self->bci. */
 
 void petri_translate_bytecode (PetriTranslator *self);
@@ -186,6 +196,7 @@ gboolean petri_translate_comparison_and_branch (PetriTranslator *self, guint8 op
 
 void petri_translate_switch (PetriTranslator *self, guint8 opcode);
 void petri_translate_jsr (PetriTranslator *self);
+void petri_translate_ret (PetriTranslator *self, guint local);
 
 void petri_translate_constant (PetriTranslator *self, guint index);
 void petri_translate_field (PetriTranslator *self, guint8 opcode);

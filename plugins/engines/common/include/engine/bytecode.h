@@ -10,7 +10,7 @@ petri_opcode_is_switch (guint8 opcode)
   return opcode == PETRI_OP_TABLESWITCH || opcode == PETRI_OP_LOOKUPSWITCH;
 }
 
-/* A switch's entries are entryed as in its profile: the default is 0, and the cases follow. */
+/* A switch's entries are numbered as in its profile: the default is 0, and the cases follow. */
 static inline guint
 petri_switch_get_entry_count (const guint8 *code, guint bci)
 {
