@@ -90,20 +90,23 @@ petri_class_check_supertypes (PetriThread *thread, PetriClass *self)
   return TRUE;
 }
 
-static void
+/* Returns whether it is new. */
+static gboolean
 add_secondary (PetriClass *klass, GArray *ids, GHashTable *seen, PetriClassId id)
 {
   if (!g_hash_table_add (seen, GUINT_TO_POINTER (id)))
-    return;
+    return FALSE;
   klass->secondary_bits |= G_GUINT64_CONSTANT (1) << id % 64;
   g_array_append_val (ids, id);
+  return TRUE;
 }
 
 static void
 inherit_secondaries (PetriClass *klass, GArray *ids, GHashTable *seen, const PetriClass *super)
 {
-  if (super->display_index == PETRI_DISPLAY_SIZE)
-    add_secondary (klass, ids, seen, super->id);
+  /* One that is there already came with all of its own. */
+  if (super->display_index == PETRI_DISPLAY_SIZE && !add_secondary (klass, ids, seen, super->id))
+    return;
   for (const PetriClassId *id = super->secondary_supers; *id != 0; id++)
     add_secondary (klass, ids, seen, *id);
 }
