@@ -139,6 +139,10 @@ select_special (PetriThread *thread, PetriClass *user, PetriCall *call)
   if (method->access & PETRI_ACC_ABSTRACT)
     return throw_about_method (thread, PETRI_ABSTRACT_METHOD_ERROR, "'%s'", method);
   call->method = method;
+
+  /* The verifier lets any object pass as an interface, so the call must check its receiver. */
+  if (user != NULL && petri_class_is_interface (user))
+    call->named_class = user;
   return check_staticness (thread, method, PETRI_OP_INVOKESPECIAL);
 }
 

@@ -78,7 +78,8 @@ typedef struct
   PetriMethod *method;
 
   /* The class that the instruction names. For invokeinterface the receiver must be a subtype of
-   * it, whatever the kind. */
+   * it, whatever the kind. So it must for an invokespecial in an interface, unless that calls a
+   * constructor, and then this is that interface. */
   PetriClass *named_class;
 
   /* If not NULL, the reference in this slot is passed as an extra last argument. invokedynamic and

@@ -1,6 +1,31 @@
 /* Resolves calls, and takes those that meet anything unusual. */
 #include "resolve.h"
 
+/* Whether the receiver is known to be of the call's named class only once it has been checked. */
+static gboolean
+checks_receiver (const Resolution *self, const PetriCall *call)
+{
+  return self->bytes[0] == PETRI_OP_INVOKEINTERFACE
+         || (self->bytes[0] == PETRI_OP_INVOKESPECIAL && call->named_class == self->method->owner
+             && petri_class_is_interface (call->named_class));
+}
+
+static void
+throw_wrong_receiver (Resolution *self, PetriClass *receiver, PetriClass *interface)
+{
+  if (self->bytes[0] == PETRI_OP_INVOKEINTERFACE)
+    {
+      petri_throw_not_implemented (self->thread, receiver, interface);
+      return;
+    }
+
+  g_autofree char *receiver_name = petri_class_dup_java_name (receiver);
+  g_autofree char *interface_name = petri_class_dup_java_name (interface);
+  petri_throw (self->thread, "java/lang/IllegalAccessError",
+               "Receiver class %s must be the current class or a subtype of interface %s",
+               receiver_name, interface_name);
+}
+
 static PetriMethod *
 select_target (Resolution *self, const PetriCall *call, const PetriValue *fp)
 {
@@ -15,10 +40,9 @@ select_target (Resolution *self, const PetriCall *call, const PetriValue *fp)
     }
 
   PetriClass *klass = petri_ref_get_class (receiver);
-  if (self->bytes[0] == PETRI_OP_INVOKEINTERFACE
-      && !petri_class_is_subtype (klass, call->named_class))
+  if (checks_receiver (self, call) && !petri_class_is_subtype (klass, call->named_class))
     {
-      petri_throw_not_implemented (self->thread, klass, call->named_class);
+      throw_wrong_receiver (self, klass, call->named_class);
       return NULL;
     }
 
@@ -111,7 +135,7 @@ choose_call (Resolution *self, const PetriCall *call, PetriMethod *target)
       instruction->head.immediate = (gint32) call->named_class->id;
       return PETRI_DO_CALL_INTERFACE;
     }
-  if (call->kind == PETRI_CALL_INTERFACE || self->bytes[0] == PETRI_OP_INVOKEINTERFACE)
+  if (call->kind == PETRI_CALL_INTERFACE || checks_receiver (self, call))
     {
       instruction->resolved = call;
       return PETRI_DO_CALL_CHECKED;
