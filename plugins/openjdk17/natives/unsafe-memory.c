@@ -27,7 +27,10 @@ resize (gpointer block, gint64 size)
 {
   gint64 former_size = (gint64) malloc_usable_size (block);
 
-  if (size - former_size > get_limit () - __atomic_load_n (&allocated_bytes, __ATOMIC_RELAXED))
+  /* Programs also free blocks that native code allocated, which can make the count negative. */
+  gint64 allocated = __atomic_load_n (&allocated_bytes, __ATOMIC_RELAXED);
+
+  if (size - former_size > get_limit () - MAX (allocated, 0))
     return PETRI_LONG (0);
 
   gpointer resized = realloc (block, size);
