@@ -34,6 +34,7 @@ public class Probe {
     static native int über_all();
     static native int registered();
     static native int absent();
+    static native long allocate(int size);
     native void doubleFields();
     static native Probe construct();
     static native String names(Base base);
@@ -111,7 +112,7 @@ public class Probe {
         greetFromNativeThread(true);
     }
 
-    public static void main(String[] args) {
+    public static void main(String[] args) throws Exception {
         System.load(args[0]);
         callsAndFields();
         arraysAndStrings();
@@ -125,5 +126,11 @@ public class Probe {
         print("not direct", () -> wrapTail(ByteBuffer.allocate(4)));
         unregister();
         print("unregistered", Probe::registered);
+
+        Field theUnsafe = sun.misc.Unsafe.class.getDeclaredField("theUnsafe");
+        theUnsafe.setAccessible(true);
+        sun.misc.Unsafe unsafe = (sun.misc.Unsafe) theUnsafe.get(null);
+        unsafe.freeMemory(allocate(1 << 24));
+        System.out.println("allocates after freeing a native block: " + (unsafe.allocateMemory(8) != 0));
     }
 }

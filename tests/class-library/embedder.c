@@ -18,7 +18,8 @@ main (int count, char **arguments)
   jclass ending = (*env)->FindClass (env, "Ending");
   (*env)->CallStaticVoidMethod (env, ending,
                                 (*env)->GetStaticMethodID (env, ending, "leaveThread", "()V"));
-  if ((*vm)->DestroyJavaVM (vm) != JNI_OK)
+  if ((*vm)->DestroyJavaVM (vm) != JNI_OK
+      || (*vm)->AttachCurrentThread (vm, (void **) &env, NULL) != JNI_ERR)
     return EXIT_FAILURE;
   g_print ("destroyed\n");
   return EXIT_SUCCESS;

@@ -46,6 +46,24 @@ JNI_OnLoad (JavaVM *vm, void *reserved)
   return JNI (GetVersion);
 }
 
+/* Tries to reach the VM as the process ends, as the destructors of C++ libraries do. */
+__attribute__ ((destructor)) static void
+say_farewell (void)
+{
+  void *env = NULL;
+
+  if (java_vm == NULL)
+    return;
+  g_print ("at exit: %d", (*java_vm)->GetEnv (java_vm, &env, JNI_VERSION_1_8));
+  g_print (" %d", (*java_vm)->AttachCurrentThread (java_vm, &env, NULL));
+  g_print (" %d\n", (*java_vm)->DetachCurrentThread (java_vm));
+}
+
+NATIVE (jlong, allocate, jint size)
+{
+  return (jlong) g_malloc (size);
+}
+
 NATIVE (void, unregister)
 {
   JNI (UnregisterNatives, self);

@@ -19,6 +19,7 @@
 #define NAMES(...) ((const char *const[]){ __VA_ARGS__, NULL })
 
 static gboolean has_modules;
+static gboolean has_finished;
 static gpointer libjava;
 
 gboolean
@@ -139,5 +140,12 @@ petri_boot_finish (PetriThread *thread, int status)
 {
   petri_vm_finish (status);
   petri_world_stop (thread);
+  g_atomic_int_set (&has_finished, TRUE);
   petri_deterministic_finish ();
+}
+
+gboolean
+petri_boot_has_finished (void)
+{
+  return g_atomic_int_get (&has_finished);
 }

@@ -17,3 +17,4 @@ gpointer petri_boot_get_libjava (void);
 
 /* Tells observers that the VM is ending, and stops every other thread for good. */
 void petri_boot_finish (PetriThread *thread, int status);
+gboolean petri_boot_has_finished (void);

@@ -25,7 +25,7 @@ static jint
 get_env (JavaVM *vm, void **env, jint version)
 {
   *env = NULL;
-  if (petri_current_thread == NULL)
+  if (petri_current_thread == NULL || petri_boot_has_finished ())
     return JNI_EDETACHED;
   if (!JVM_IsSupportedJNIVersion (version))
     return JNI_EVERSION;
@@ -66,20 +66,26 @@ petri_invocation_attach (const JavaVMAttachArgs *arguments, gboolean is_daemon)
   return JNI_OK;
 }
 
+/* A library's destructors run once the world has stopped for good, and must not wait for it. */
 static jint
-attach_current_thread (JavaVM *vm, void **env, void *arguments)
+attach (JavaVM *vm, void **env, const JavaVMAttachArgs *arguments, gboolean is_daemon)
 {
-  jint result = petri_invocation_attach (arguments, FALSE);
+  jint result =
+      petri_boot_has_finished () ? JNI_ERR : petri_invocation_attach (arguments, is_daemon);
 
   return result == JNI_OK ? get_env (vm, env, JNI_VERSION_10) : result;
 }
 
 static jint
+attach_current_thread (JavaVM *vm, void **env, void *arguments)
+{
+  return attach (vm, env, arguments, FALSE);
+}
+
+static jint
 attach_current_thread_as_daemon (JavaVM *vm, void **env, void *arguments)
 {
-  jint result = petri_invocation_attach (arguments, TRUE);
-
-  return result == JNI_OK ? get_env (vm, env, JNI_VERSION_10) : result;
+  return attach (vm, env, arguments, TRUE);
 }
 
 static void
@@ -115,7 +121,7 @@ petri_invocation_detach (void)
 static jint
 detach_current_thread (JavaVM *vm)
 {
-  return petri_invocation_detach ();
+  return petri_boot_has_finished () ? JNI_ERR : petri_invocation_detach ();
 }
 
 /* With a full heap there may be no room for a Thread. The VM then ends without shutdown hooks. */
@@ -125,6 +131,8 @@ destroy_java_vm (JavaVM *vm)
   static PetriKnownMethod shut_down = { "java/lang/Shutdown", "shutdown", "()V" };
   PetriThread *thread = NULL;
 
+  if (petri_boot_has_finished ())
+    return JNI_ERR;
   if (petri_invocation_attach (&(JavaVMAttachArgs){ JNI_VERSION_10, "DestroyJavaVM" }, FALSE)
       == JNI_OK)
     thread = petri_entry_begin ();
