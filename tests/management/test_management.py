@@ -20,6 +20,11 @@ class ManagementTest(harness.TestCase):
         self.assertEqual(self.java(*self.program).stdout,
                          self.command(harness.HOTSPOT, *self.program).stdout)
 
+    def test_extreme_requests_do_not_end_the_vm(self):
+        result = self.java("-Xmixed", "-Xmx256m", "-cp",
+                           harness.compile_java(HERE / "Extremes.java"), "Extremes")
+        self.assertEqual(result.stdout, "200000\n300000\nno file\n")
+
     def test_sigquit_prints_stacks_and_the_deadlock(self):
         with subprocess.Popen(["timeout", "120", harness.JAVA, *self.program, "stay"], text=True,
                               env=harness.ENVIRONMENT, stdin=subprocess.PIPE,

@@ -50,7 +50,8 @@ dump (PetriThread *thread, const PetriValue *arguments)
 
 PETRI_NATIVE (dump_for_bean)
 {
-  return dump (thread, arguments + 1);
+  return petri_require_object (thread, arguments[1].ref) ? dump (thread, arguments + 1)
+                                                         : PETRI_VOID;
 }
 
 PETRI_NATIVES (diagnostic, "com/sun/management/internal/HotSpotDiagnostic",

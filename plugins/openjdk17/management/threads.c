@@ -43,10 +43,11 @@ typedef struct
 {
   gint32 max_depth; /* negative for no limit */
   gboolean wants_monitors;
-  GPtrArray *synchronizers; /* handles: each lock that is held, and then its owner */
+  GPtrArray *synchronizers; /* roots: each lock that is held, and then its owner */
 } Query;
 
-/* Nothing lists the locks of java.util.concurrent, so the heap is searched for them. */
+/* Nothing lists the locks of java.util.concurrent, so the heap is searched for them. There may be
+ * more of them than a thread has handles. */
 static void
 find_synchronizers (PetriThread *thread, gpointer synchronizers)
 {
@@ -58,8 +59,8 @@ find_synchronizers (PetriThread *thread, gpointer synchronizers)
 
       if (owner != PETRI_NULL)
         {
-          g_ptr_array_add (synchronizers, petri_handle_new (thread, ref));
-          g_ptr_array_add (synchronizers, petri_handle_new (thread, owner));
+          g_ptr_array_add (synchronizers, petri_root_new (PETRI_TABLE_GLOBAL, ref));
+          g_ptr_array_add (synchronizers, petri_root_new (PETRI_TABLE_GLOBAL, owner));
         }
     }
 }
@@ -174,7 +175,8 @@ PETRI_NATIVE (get_thread_info)
 /* (long[] ids, boolean lockedMonitors, boolean lockedSynchronizers, int maxDepth) */
 PETRI_NATIVE (dump_threads)
 {
-  g_autoptr (GPtrArray) synchronizers = arguments[2].i ? g_ptr_array_new () : NULL;
+  g_autoptr (GPtrArray) synchronizers =
+      arguments[2].i ? g_ptr_array_new_with_free_func ((GDestroyNotify) petri_root_free) : NULL;
   Query query = { arguments[3].i, arguments[1].i, synchronizers };
 
   return PETRI_REF (describe_threads (thread, &arguments[0].ref, &query));

@@ -117,11 +117,11 @@ keep_classes (PetriThread *thread, const GArray *frames)
     }
 }
 
-PetriThreadSnapshot *
-petri_thread_snapshot_new (PetriThread *thread, PetriThread *subject)
+static PetriThreadSnapshot *
+new_snapshot (PetriThread *thread, PetriThread *subject)
 {
   static PetriKnownField status = { "java/lang/Thread", "threadStatus" };
-  PetriThreadSnapshot *self = g_new (PetriThreadSnapshot, 1);
+  PetriThreadSnapshot *self = g_rc_box_new (PetriThreadSnapshot);
   MonitorSearch search = { thread, self, -1 };
 
   *self = (PetriThreadSnapshot){
@@ -141,16 +141,33 @@ petri_thread_snapshot_new (PetriThread *thread, PetriThread *subject)
   return self;
 }
 
-void
-petri_thread_snapshot_free (gpointer data)
+static void
+clear_snapshot (gpointer data)
 {
   PetriThreadSnapshot *self = data;
 
-  if (self == NULL)
-    return;
   g_array_unref (self->frames);
   g_array_unref (self->monitors);
-  g_free (self);
+}
+
+static void
+release_snapshot (gpointer self)
+{
+  if (self != NULL)
+    g_rc_box_release_full (self, clear_snapshot);
+}
+
+/* A thread that is asked for again shares its snapshot, as handles are limited. */
+static PetriThreadSnapshot *
+take_once (PetriThread *thread, PetriThread *subject, GHashTable *taken)
+{
+  PetriThreadSnapshot *self = g_hash_table_lookup (taken, subject);
+
+  if (self != NULL)
+    return g_rc_box_acquire (self);
+  self = new_snapshot (thread, subject);
+  g_hash_table_insert (taken, subject, self);
+  return self;
 }
 
 GPtrArray *
@@ -158,7 +175,8 @@ petri_thread_snapshots_take (PetriThread *thread, PetriRef threads, PetriThreadF
                              gpointer data)
 {
   PetriRef *array = petri_handle_new (thread, threads);
-  GPtrArray *snapshots = g_ptr_array_new_with_free_func (petri_thread_snapshot_free);
+  GPtrArray *snapshots = g_ptr_array_new_with_free_func (release_snapshot);
+  g_autoptr (GHashTable) taken = g_hash_table_new (NULL, NULL);
 
   petri_world_stop (thread);
   for (gint32 i = 0; i < petri_array_get_length (*array); i++)
@@ -166,8 +184,7 @@ petri_thread_snapshots_take (PetriThread *thread, PetriRef threads, PetriThreadF
       PetriRef object = petri_array_load (thread, *array, i);
       PetriThread *subject = object != PETRI_NULL ? petri_thread_from_object (object) : NULL;
 
-      g_ptr_array_add (snapshots,
-                       subject != NULL ? petri_thread_snapshot_new (thread, subject) : NULL);
+      g_ptr_array_add (snapshots, subject != NULL ? take_once (thread, subject, taken) : NULL);
     }
   if (while_stopped != NULL)
     while_stopped (thread, data);

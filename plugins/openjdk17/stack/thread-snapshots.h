@@ -23,9 +23,6 @@ typedef struct
   GArray *monitors;     /* of PetriHeldMonitor */
 } PetriThreadSnapshot;
 
-PetriThreadSnapshot *petri_thread_snapshot_new (PetriThread *thread, PetriThread *subject);
-void petri_thread_snapshot_free (gpointer data);
-
 /* Stops the world for a snapshot of each Thread in the array @threads; NULL for one that is null or
  * not alive. @while_stopped may be NULL. */
 GPtrArray *petri_thread_snapshots_take (PetriThread *thread, PetriRef threads,
