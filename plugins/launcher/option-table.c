@@ -127,6 +127,7 @@ const PetriOption petri_hotspot_options[] = {
   SETS ("-XX:?DumpPerfMapAtExit", "compiler.perf-map"),
 
   /* The class library's */
+  REFUSES ("-Dcom.sun.management.*", "Petri does not start the JMX agent"),
   PASSES ("-D*"),
   PASSES ("--add-opens=*"),
   PASSES ("--add-exports=*"),
@@ -187,6 +188,7 @@ const PetriOption petri_hotspot_options[] = {
   IGNORES ("-XX:+PrintGCCause", always_on),
 
   IGNORES ("-XX:ErrorFile=*", "A crash is reported on standard error"),
+  IGNORES ("-XX:-FlightRecorder", no_recorder),
   IGNORES ("-Xdebug", "It does nothing without an agent"),
   IGNORES ("-XX:?UsePerfData", no_perf_data),
   IGNORES ("-XX:?PerfDisableSharedMem", no_perf_data),

@@ -1,5 +1,5 @@
 /* The answers about features of HotSpot that Petri lacks: class-data sharing, shared performance
- * counters, vector intrinsics and the incubating foreign linker. */
+ * counters, vector intrinsics, the incubating foreign linker, agents and diagnostic commands. */
 #include "natives/object.h"
 #include "openjdk17.h"
 
@@ -75,3 +75,24 @@ PETRI_NATIVES (upcalls, "jdk/internal/foreign/abi/ProgrammableUpcallHandler",
                { "registerNatives", refuse_foreign_call });
 PETRI_NATIVES (entry_point, "jdk/internal/invoke/NativeEntryPoint",
                { "vmStorageToVMReg", refuse_foreign_call });
+
+/* The JDK's launcher calls this for a JAR's Launcher-Agent-Class, and does not show what it throws.
+ */
+PETRI_NATIVE (refuse_agent)
+{
+  g_printerr ("Launcher-Agent-Class: Petri has no JVMTI, so it runs no agents or debuggers\n");
+  return refuse (thread, method, arguments);
+}
+
+PETRI_NATIVES (agents, "sun/instrument/InstrumentationImpl", { "loadAgent0", refuse_agent });
+
+/* The JDK's own bodies for these would call past the end of JVM_GetManagement ()'s table. */
+PETRI_NATIVES (contention, "sun/management/ThreadImpl",
+               { "setThreadContentionMonitoringEnabled0", refuse },
+               { "resetContentionTimes0", refuse });
+PETRI_NATIVES (flags, "com/sun/management/internal/Flag", { "setLongValue", refuse },
+               { "setDoubleValue", refuse }, { "setBooleanValue", refuse },
+               { "setStringValue", refuse });
+PETRI_NATIVES (commands, "com/sun/management/internal/DiagnosticCommandImpl",
+               { "setNotificationEnabled", refuse }, { "getDiagnosticCommands", refuse },
+               { "getDiagnosticCommandInfo", refuse }, { "executeDiagnosticCommand", refuse });
