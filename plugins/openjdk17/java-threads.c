@@ -31,6 +31,7 @@ static PetriKnownField thread_priority = { THREAD, "priority" };
 static PetriKnownField thread_daemon = { THREAD, "daemon" };
 static PetriKnownField thread_name = { THREAD, "name" };
 static PetriKnownField thread_group = { THREAD, "group" };
+static PetriKnownField thread_stillborn = { THREAD, "stillborn" };
 static PetriKnownField thread_stack_size = { THREAD, "stackSize" };
 static PetriKnownMethod named_constructor = { THREAD, "<init>",
                                               "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V" };
@@ -253,6 +254,12 @@ typedef struct
   gpointer data;
 } Body;
 
+void
+petri_java_thread_cancel (PetriRef object)
+{
+  PETRI_FIELD (guint8, object, &thread_stillborn) = TRUE;
+}
+
 static void
 run_thread (PetriThread *thread, gpointer data)
 {
@@ -261,7 +268,7 @@ run_thread (PetriThread *thread, gpointer data)
 
   if (body->func != NULL)
     body->func (thread, body->data);
-  else
+  else if (!PETRI_FIELD (guint8, thread->object, &thread_stillborn))
     petri_call_known (thread, &run, PETRI_ARGUMENTS ({ .ref = thread->object }));
   petri_java_thread_finish (thread);
 }

@@ -78,6 +78,15 @@ public class Services {
         print("now", () -> Math.abs(Instant.now().toEpochMilli() - System.currentTimeMillis()) < 60_000);
         print("negative sleep", () -> { Thread.sleep(-1); return null; });
         print("interrupted", () -> { Thread.currentThread().interrupt(); Thread.sleep(0); return null; });
+        print("stopped before its start", () -> {
+            Thread thread = new Thread(() -> System.out.println("ran"));
+            thread.stop();
+            thread.start();
+            thread.join();
+            return thread.getState();
+        });
+        print("array's domain", () -> Services[].class.getProtectionDomain().getCodeSource());
+        print("other signal names", () -> List.of(new Signal("CLD").getNumber(), new Signal("IO").getNumber()));
         print("no library", () -> { System.load("/no/such.so"); return null; });
         print("no class", () -> Class.forName("no.Such", false, null));
     }

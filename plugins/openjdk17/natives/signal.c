@@ -144,6 +144,12 @@ PETRI_NATIVE (handle)
   return PETRI_LONG (former == note_signal ? HANDLER_JAVA : (gint64) former);
 }
 
+static const struct
+{
+  const char *name;
+  int number;
+} other_names[] = { { "CLD", SIGCHLD }, { "IO", SIGIO } };
+
 PETRI_NATIVE (find_signal)
 {
   g_autofree char *name = petri_string_dup_text (thread, arguments[0].ref);
@@ -151,6 +157,9 @@ PETRI_NATIVE (find_signal)
   for (int number = 1; name != NULL && number < NSIG; number++)
     if (g_strcmp0 (sigabbrev_np (number), name) == 0)
       return PETRI_INT (number);
+  for (gsize i = 0; i < G_N_ELEMENTS (other_names); i++)
+    if (g_strcmp0 (other_names[i].name, name) == 0)
+      return PETRI_INT (other_names[i].number);
   return PETRI_INT (-1);
 }
 

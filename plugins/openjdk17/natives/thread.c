@@ -91,6 +91,8 @@ PETRI_NATIVE (stop)
   else if (petri_thread_from_object (arguments[0].ref) != NULL)
     petri_throw (thread, "java/lang/UnsupportedOperationException",
                  "Petri does not support Thread.stop on another thread; interrupt it instead");
+  else
+    petri_java_thread_cancel (arguments[0].ref);
   return PETRI_VOID;
 }
 

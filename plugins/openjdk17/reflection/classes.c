@@ -46,21 +46,9 @@ PETRI_NATIVE (get_interfaces)
   return PETRI_REF (petri_reflect_classes (thread, klass->interfaces, klass->interface_count));
 }
 
-/* An array class has the signers and the protection domain of its elements. */
-static PetriRef
-get_element_mirror (PetriRef mirror)
-{
-  PetriClass *klass = petri_class_from_mirror (mirror);
-
-  while (petri_class_is_array (klass))
-    klass = klass->component;
-  return petri_class_get_mirror (klass);
-}
-
 PETRI_NATIVE (get_signers)
 {
-  PetriRef signers =
-      petri_get_ref (thread, get_element_mirror (arguments[0].ref), &petri_mirror_signers);
+  PetriRef signers = petri_get_ref (thread, arguments[0].ref, &petri_mirror_signers);
 
   return signers != PETRI_NULL ? PETRI_REF (petri_heap_clone (thread, signers)) : PETRI_VOID;
 }
@@ -76,8 +64,7 @@ PETRI_NATIVE (set_signers)
 
 PETRI_NATIVE (get_protection_domain)
 {
-  return PETRI_REF (petri_get_ref (thread, get_element_mirror (arguments[0].ref),
-                                   &petri_mirror_protection_domain));
+  return PETRI_REF (petri_get_ref (thread, arguments[0].ref, &petri_mirror_protection_domain));
 }
 
 PETRI_NATIVE (get_generic_signature)
