@@ -98,7 +98,7 @@ announce (PetriThread *thread, const PetriCollection *collection)
   const char *texts[] = { petri_heap.collector->bean_names[collection->bean],
                           actions[collection->bean], collection->cause, NULL };
   PetriRef *bean = petri_handle_new (thread, petri_collector_get_bean (collection->bean));
-  PetriRef *strings = petri_handle_new (thread, petri_reflect_strings (thread, texts));
+  PetriRef *strings = petri_handle_new (thread, petri_string_array_new (thread, texts));
 
   if (*strings == PETRI_NULL)
     return;

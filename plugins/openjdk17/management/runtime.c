@@ -65,7 +65,7 @@ PETRI_NATIVE (get_compile_time)
 
 PETRI_NATIVE (get_arguments)
 {
-  return PETRI_REF (petri_reflect_strings (thread, petri_options_get_vm_arguments ()));
+  return PETRI_REF (petri_string_array_new (thread, petri_options_get_vm_arguments ()));
 }
 
 PETRI_NUMBER_NATIVE (answer_yes, TRUE)
@@ -177,7 +177,7 @@ PETRI_NATIVE (get_flags)
 
 PETRI_NATIVE (get_flag_names)
 {
-  return PETRI_REF (petri_reflect_strings (thread, flag_names));
+  return PETRI_REF (petri_string_array_new (thread, flag_names));
 }
 
 PETRI_NUMBER_NATIVE (count_flags, G_N_ELEMENTS (flag_names) - 1)

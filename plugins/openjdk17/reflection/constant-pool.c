@@ -183,7 +183,7 @@ get_parts (PetriThread *thread, const PetriValue *arguments, guint32 tags)
   gboolean has_class = tags == MEMBER_TAGS;
   const char *parts[] = { has_class ? petri_pool_get_text (entry.klass, member.class_index) : NULL,
                           member.name, member.descriptor, NULL };
-  return PETRI_REF (petri_reflect_strings (thread, parts + !has_class));
+  return PETRI_REF (petri_string_array_new (thread, parts + !has_class));
 }
 
 PETRI_NATIVE (get_member_parts)

@@ -51,9 +51,6 @@ PetriRef *petri_new_instance_handle (PetriThread *thread, PetriKnownClass *known
 /* A Class[] of classes that something else keeps loaded. */
 PetriRef petri_reflect_classes (PetriThread *thread, PetriClass *const *classes, gsize count);
 
-/* A String[] of @texts, which end with NULL. */
-PetriRef petri_reflect_strings (PetriThread *thread, const char *const *texts);
-
 /* The type of a field descriptor, as @user sees it. */
 PetriRef petri_reflect_type (PetriThread *thread, PetriClass *user, const char *descriptor);
 

@@ -128,18 +128,3 @@ petri_widen (PetriType from, PetriType to, PetriValue *value)
     value->j = whole;
   return TRUE;
 }
-
-PetriRef
-petri_reflect_strings (PetriThread *thread, const char *const *texts)
-{
-  static PetriKnownClass string_class = { "java/lang/String" };
-  g_auto (PetriScope) scope = petri_scope_open (thread);
-  PetriRef *array = petri_new_array_handle (thread, &string_class, g_strv_length ((char **) texts));
-
-  if (array == NULL)
-    return PETRI_NULL;
-  for (gsize i = 0; texts[i] != NULL; i++)
-    if (!petri_fill_element (thread, array, i, petri_string_new (thread, texts[i])))
-      return PETRI_NULL;
-  return *array;
-}

@@ -7,15 +7,6 @@
 #define CONTEXT_LOCAL 1
 #define CALLER_LOCAL 2
 
-gboolean
-petri_class_extends (const PetriClass *klass, const char *name)
-{
-  for (; klass != NULL; klass = klass->super)
-    if (klass->loader == petri_boot_loader && g_str_equal (klass->name, name))
-      return TRUE;
-  return FALSE;
-}
-
 static gboolean
 append_frame (const PetriFrame *frame, gpointer frames)
 {
@@ -50,7 +41,8 @@ passes_call_on (const PetriMethod *method)
          || ((method->owner->loader == petri_boot_loader
               || (method->owner->flags & PETRI_CLASS_UNCHECKED))
              && method->owner->super != petri_base_classes.object
-             && petri_class_extends (method->owner, "jdk/internal/reflect/MethodAccessorImpl"));
+             && petri_class_extends_boot_class (method->owner,
+                                                "jdk/internal/reflect/MethodAccessorImpl"));
 }
 
 typedef struct

@@ -63,8 +63,8 @@ static gboolean
 belongs_to_walker (const PetriFrame *frame)
 {
   return frame != NULL
-         && (petri_class_extends (frame->method->owner, WALKER)
-             || petri_class_extends (frame->method->owner, "java/lang/StackWalker"));
+         && (petri_class_extends_boot_class (frame->method->owner, WALKER)
+             || petri_class_extends_boot_class (frame->method->owner, "java/lang/StackWalker"));
 }
 
 /* callStackWalk (long mode, int skipFrames, int batchSize, int startIndex, T[] frames) */

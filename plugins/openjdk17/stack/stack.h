@@ -12,9 +12,6 @@ petri_method_is_hidden (const PetriMethod *method)
          || method->linker != PETRI_LINKER_NONE;
 }
 
-/* Whether @klass is, or extends, the boot class called @name. */
-gboolean petri_class_extends (const PetriClass *klass, const char *name);
-
 /* The PetriFrames of a thread, newest first: the caller's own, or any with the world stopped. */
 GArray *petri_stack_list_frames (PetriThread *thread);
 
