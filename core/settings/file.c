@@ -72,6 +72,15 @@ read_heading (Reader *self, char *line)
     petri_config_set (self->config, self->prefix, "", self->origin, NULL);
 }
 
+/* Text from a web page or a slide brings spaces that only look ordinary. Quotes keep them. */
+static void
+replace_no_break_spaces (char *line)
+{
+  for (char *at = line; *(at = (char *) petri_text_find_unquoted (at, "\xC2")) != '\0'; at++)
+    if (at[1] == NO_BREAK_SPACE[1])
+      memset (at, ' ', strlen (NO_BREAK_SPACE));
+}
+
 static char *
 read_line (char *line, int capacity, void *data)
 {
@@ -87,10 +96,7 @@ read_line (char *line, int capacity, void *data)
   g_free (self->origin);
   self->origin = g_strdup_printf ("%s:%u", self->path, ++self->line_number);
 
-  /* Text from a web page or a slide brings spaces that only look ordinary. */
-  gboolean has_quotes = strpbrk (line, "\"'") != NULL;
-  for (char *at = line; !has_quotes && (at = strstr (at, NO_BREAK_SPACE)) != NULL;)
-    memset (at, ' ', strlen (NO_BREAK_SPACE));
+  replace_no_break_spaces (line);
   if (*g_strchug (line) == '[')
     {
       read_heading (self, line);
@@ -134,6 +140,9 @@ read_pair (void *data, const char *section, const char *key, const char *value)
                               "this is not UTF-8: save the file as UTF-8");
   if (g_ascii_strcasecmp (key, "include") == 0)
     return read_included (self, text);
+  /* A name that ends with a dot stands for a heading, and is not checked. */
+  if (g_str_has_suffix (key, "."))
+    return petri_config_fail (&self->error, self->origin, "a key cannot end with a dot");
   petri_config_set (self->config, name, text, self->origin, self->folder);
   return *key != '\0';
 }

@@ -9,6 +9,13 @@ is_quote (char character)
   return character == '"' || character == '\'';
 }
 
+/* The bytes of characters beyond ASCII count as letters. */
+static gboolean
+is_in_word (char byte)
+{
+  return g_ascii_isalnum (byte) || (guchar) byte >= 0x80;
+}
+
 static const char *
 find_closing_quote (const char *opening)
 {
@@ -30,7 +37,7 @@ petri_text_find_unquoted (const char *text, const char *characters)
     if (*at == '\\' && is_quote (at[1]))
       at++;
     /* A quote inside a word is an apostrophe. */
-    else if (quotes_close && is_quote (*at) && (at == text || !g_ascii_isalnum (at[-1])))
+    else if (quotes_close && is_quote (*at) && (at == text || !is_in_word (at[-1])))
       {
         const char *closing = find_closing_quote (at);
         quotes_close = closing != NULL;

@@ -231,10 +231,33 @@ parse_path_list (const char *text, const char *folder, PetriSettingValue *value)
   value->text = g_strjoinv (":", value->list);
 }
 
+/* A shell would drop a word that starts with #, and all that follow it. */
+static char *
+escape_comments (const char *text)
+{
+  GString *escaped = g_string_new (NULL);
+  char quote = '\0';
+
+  for (const char *at = text; *at != '\0'; at++)
+    {
+      if (*at == '\\' && quote != '\'' && at[1] != '\0')
+        g_string_append_c (escaped, *at++);
+      else if (*at == quote)
+        quote = '\0';
+      else if (quote == '\0' && (*at == '"' || *at == '\''))
+        quote = *at;
+      else if (quote == '\0' && *at == '#')
+        g_string_append_c (escaped, '\\');
+      g_string_append_c (escaped, *at);
+    }
+  return g_string_free (escaped, FALSE);
+}
+
 static char *
 parse_words (const char *text, PetriSettingValue *value)
 {
-  if (!g_shell_parse_argv (text, NULL, &value->list, NULL))
+  g_autofree char *escaped = escape_comments (text);
+  if (!g_shell_parse_argv (escaped, NULL, &value->list, NULL))
     return g_strdup ("a quote is not closed; write \\' or \\\" for the character itself");
 
   g_autoptr (GString) joined = g_string_new (NULL);
