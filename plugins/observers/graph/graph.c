@@ -189,7 +189,8 @@ read_collections (const PetriSettingsReader *settings, GError **error)
 {
   guint64 first, last;
 
-  collections = g_strsplit (settings->get_text ("graph.collections"), ",", -1);
+  g_autofree char *text = g_ascii_strdown (settings->get_text ("graph.collections"), -1);
+  collections = g_strsplit (text, ",", -1);
   for (char **item = collections; *item != NULL; item++)
     if (!g_str_equal (g_strstrip (*item), "young") && !g_str_equal (*item, "full")
         && !parse_range (*item, &first, &last))
