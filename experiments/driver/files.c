@@ -161,6 +161,18 @@ is_results_folder (const char *path)
   return g_file_test (lock, G_FILE_TEST_EXISTS);
 }
 
+/* Two links that lead back up would double the files at every level. */
+static gboolean
+leads_back (const char *path, const char *parent)
+{
+  if (!g_file_test (path, G_FILE_TEST_IS_SYMLINK))
+    return FALSE;
+
+  g_autofree char *target = petri_path_resolve (path);
+  g_autofree char *real_parent = petri_path_resolve (parent);
+  return petri_path_is_within (real_parent, target);
+}
+
 static void
 list_files (GPtrArray *names, const char *root, const char *relative, guint depth,
             gboolean follows_links)
@@ -177,7 +189,8 @@ list_files (GPtrArray *names, const char *root, const char *relative, guint dept
         continue;
       if (S_ISREG (status.st_mode))
         g_ptr_array_add (names, g_steal_pointer (&name));
-      else if (S_ISDIR (status.st_mode) && !is_results_folder (path))
+      else if (S_ISDIR (status.st_mode) && !is_results_folder (path)
+               && !(follows_links && leads_back (path, folder)))
         list_files (names, root, name, depth - 1, follows_links);
     }
 }
@@ -191,20 +204,29 @@ petri_folder_list (const char *folder, guint depth, gboolean follows_links)
   return names;
 }
 
+char *
+petri_folder_find_config (const char *folder)
+{
+  g_autoptr (GPtrArray) names = petri_folder_list (folder, 1, TRUE);
+
+  for (guint i = 0; i < names->len; i++)
+    if (g_str_has_suffix (names->pdata[i], ".ini"))
+      return g_strdup (names->pdata[i]);
+  return NULL;
+}
+
 GPtrArray *
 petri_folder_list_program (const char *folder)
 {
   g_autoptr (GPtrArray) all = petri_folder_list (folder, DEEPEST_FOLDER, TRUE);
   GPtrArray *names = g_ptr_array_new_with_free_func (g_free);
-  gboolean has_config = FALSE;
+  g_autofree char *config = petri_folder_find_config (folder);
 
-  for (guint i = 0; i < all->len; i++)
-    has_config |= strchr (all->pdata[i], '/') == NULL && g_str_has_suffix (all->pdata[i], ".ini");
   for (guint i = 0; i < all->len; i++)
     {
       const char *name = all->pdata[i];
-      if (!has_config || g_str_has_suffix (name, ".class") || g_str_has_suffix (name, ".properties")
-          || g_str_has_prefix (name, "META-INF/"))
+      if (config == NULL || g_str_has_suffix (name, ".class")
+          || g_str_has_suffix (name, ".properties") || g_str_has_prefix (name, "META-INF/"))
         g_ptr_array_add (names, g_strdup (name));
     }
   return names;

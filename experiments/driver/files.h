@@ -36,6 +36,9 @@ char *petri_file_hash (const char *path, GError **error);
  * folders within it are left out, so that a class path of "." does not change with every run. */
 GPtrArray *petri_folder_list (const char *folder, guint depth, gboolean follows_links);
 
+/* The name of the first .ini file in @folder itself, or NULL. */
+char *petri_folder_find_config (const char *folder);
+
 /* The files that count in a folder on a class path. One that holds a config is where somebody
  * works, so of its files only classes, properties and META-INF/ count. */
 GPtrArray *petri_folder_list_program (const char *folder);

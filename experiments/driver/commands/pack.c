@@ -4,6 +4,7 @@
 #include "files.h"
 #include "publishing/archives.h"
 #include "running/config-file.h"
+#include "running/launch.h"
 #include "running/lock.h"
 #include "running/measure.h"
 
@@ -13,8 +14,9 @@
 #define SOURCE_PATTERN "(\\.([chS]|ini|md)|SConstruct|SConscript|Makefile)$"
 
 /* All but the lock and inputs/, which are written anew, and what names this machine's folders. */
-#define RESULT_PATTERN \
-  "^(?!lock\\.ini$|slurm/|inputs/|.*\\.partial$|runs/[^/]*/" PETRI_COMMAND_FILE "$)"
+#define RESULT_PATTERN                                                           \
+  "^(?!lock\\.ini$|slurm/|inputs/|.*\\.partial$|runs/[^/]*/(" PETRI_COMMAND_FILE \
+  "|" PETRI_CLASS_PATH_FILE ")$)"
 
 typedef struct
 {
@@ -102,7 +104,8 @@ add_input (Packer *self, const PetriInput *input, GError **error)
   if (g_file_test (input->path, G_FILE_TEST_IS_DIR))
     {
       g_autoptr (GPtrArray) files = petri_folder_list_program (input->path);
-      return add_folder (self, name, input->path, files, "", error);
+      return files->len > 0 ? add_folder (self, name, input->path, files, "", error)
+                            : petri_archive_add (self->archive, name, NULL, error);
     }
   if (!input->is_plugin)
     return add_file (self, name, input->path, error);
@@ -112,6 +115,23 @@ add_input (Packer *self, const PetriInput *input, GError **error)
   g_autoptr (GPtrArray) files = petri_folder_list (folder, SOURCE_DEPTH, FALSE);
   return add_file (self, name, input->path, error)
          && add_folder (self, folder_name, folder, files, SOURCE_PATTERN, error);
+}
+
+/* A config in a folder decides which of its files are hashed, so the packed folder needs one too.
+ * It is left empty, as it is no input and may be private. */
+static gboolean
+add_empty_config (Packer *self, const PetriInput *input, GError **error)
+{
+  g_autofree char *config = petri_folder_find_config (input->path);
+  g_autofree char *folder = name_in_archive (self, input->path);
+  g_autoptr (GBytes) empty = g_bytes_new_static ("", 0);
+
+  if (config == NULL)
+    return TRUE;
+
+  g_autofree char *name = g_build_filename (folder, config, NULL);
+  return !g_hash_table_add (self->added, g_strdup (name))
+         || petri_archive_add (self->archive, name, empty, error);
 }
 
 static gboolean
@@ -128,6 +148,9 @@ add_everything (Packer *self, PetriConfig *lock, GError **error)
     return FALSE;
   for (guint i = 0; i < self->inputs->len; i++)
     if (!add_input (self, self->inputs->pdata[i], error))
+      return FALSE;
+  for (guint i = 0; i < self->inputs->len; i++)
+    if (!add_empty_config (self, self->inputs->pdata[i], error))
       return FALSE;
   return petri_archive_finish (self->archive, error);
 }

@@ -4,6 +4,7 @@
 #include "running/launch.h"
 
 #include <petri/hotspot-options.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 static gboolean
@@ -24,6 +25,20 @@ load (PetriConfig *config, const char *file, char **assignments, GError **error)
     }
   return petri_config_check (config, error) && petri_launch_check_program (config, file, error)
          && petri_launch_check_options (config, error);
+}
+
+/* The argument file is in memory, as no process is left to remove one from a disk. */
+static gboolean
+pass_long_class_path (char **command)
+{
+  int file = memfd_create ("class-path", 0);
+  g_autofree char *path = g_strdup_printf ("/proc/self/fd/%d", file);
+  g_autofree char *text = petri_launch_move_class_path (command, path);
+
+  if (text != NULL)
+    return write (file, text, strlen (text)) == (gssize) strlen (text);
+  close (file);
+  return TRUE;
 }
 
 static void
@@ -47,7 +62,8 @@ run (const char *file, char **assignments, char **arguments, GError **error)
   g_strv_builder_addv (builder, (const char **) arguments);
 
   g_auto (GStrv) command = g_strv_builder_end (builder);
-  execv (java, command);
+  if (pass_long_class_path (command))
+    execv (java, command);
   petri_fail_with_errno (error, "run", java);
 }
 

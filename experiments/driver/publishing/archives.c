@@ -56,10 +56,10 @@ petri_archive_add (PetriArchive *self, const char *name, GBytes *contents, GErro
 {
   g_autofree char *path = g_build_filename (self->root, name, NULL);
   struct archive_entry *entry = archive_entry_new ();
-  gsize size = g_bytes_get_size (contents);
+  gsize size = contents != NULL ? g_bytes_get_size (contents) : 0;
 
   archive_entry_set_pathname (entry, path);
-  archive_entry_set_mode (entry, AE_IFREG | 0644);
+  archive_entry_set_mode (entry, contents != NULL ? AE_IFREG | 0644 : AE_IFDIR | 0755);
   archive_entry_set_size (entry, (la_int64_t) size);
   archive_entry_set_mtime (entry, 946684800, 0);
   gboolean is_written = archive_write_header (self->writer, entry) >= ARCHIVE_WARN;
@@ -107,13 +107,18 @@ is_safe (struct archive_entry *entry)
 }
 
 static gboolean
-extract_file (struct archive *reader, const char *name, const char *folder, GError **error)
+extract_entry (struct archive *reader, struct archive_entry *entry, const char *folder,
+               GError **error)
 {
+  const char *name = archive_entry_pathname (entry);
+
   name += g_str_has_prefix (name, "./") ? 2 : 0;
   g_autofree char *path =
       g_build_filename (folder, strchr (name, '/') != NULL ? strchr (name, '/') : name, NULL);
   g_autofree char *parent = g_path_get_dirname (path);
 
+  if (archive_entry_filetype (entry) == AE_IFDIR)
+    return g_mkdir_with_parents (path, 0777) == 0 || petri_fail_with_errno (error, "create", path);
   g_mkdir_with_parents (parent, 0777);
   int file = petri_file_open (path, NULL, O_TRUNC, error);
   if (file < 0)
@@ -145,8 +150,7 @@ extract_all (struct archive *reader, const char *path, const char *folder, GErro
         return petri_config_fail (error, path,
                                   "refused: %s is not a plain file inside the archive's folder",
                                   archive_entry_pathname (entry));
-      if (archive_entry_filetype (entry) == AE_IFREG
-          && !extract_file (reader, archive_entry_pathname (entry), folder, error))
+      if (!extract_entry (reader, entry, folder, error))
         return FALSE;
     }
   return petri_config_fail (error, path, "not an archive from `petri pack`: %s",

@@ -9,7 +9,8 @@
 
 typedef struct PetriArchive PetriArchive;
 
-/* The file appears when the archive is finished. Names are under the folder @root. */
+/* The file appears when the archive is finished. Names are under the folder @root, and an entry
+ * with NULL @contents is a folder. */
 PetriArchive *petri_archive_new (const char *path, const char *root, GError **error);
 gboolean petri_archive_add (PetriArchive *self, const char *name, GBytes *contents, GError **error);
 gboolean petri_archive_finish (PetriArchive *self, GError **error);

@@ -35,47 +35,77 @@ petri_experiment_check_report (const PetriExperiment *experiment, GError **error
 
   if (!petri_figures_parse (experiment->config, figures, error))
     return FALSE;
-  for (guint i = 0; baseline != NULL && i < experiment->axes->len; i++)
+  if (baseline == NULL || petri_experiment_has_baseline (experiment, baseline->text))
+    return TRUE;
+  for (guint i = 0; i < experiment->axes->len; i++)
     {
       const PetriAxis *axis = experiment->axes->pdata[i];
-      for (char **label = axis->labels; *label != NULL; label++)
-        if (petri_baseline_matches (baseline->text, axis->name, *label))
-          return TRUE;
       /* The command line may have narrowed the baseline away. */
       if (g_str_equal (axis->entry->origin, PETRI_COMMAND_LINE)
           && !g_str_equal (baseline->origin, PETRI_COMMAND_LINE))
         return TRUE;
       g_strv_builder_addv (builder, (const char **) axis->labels);
     }
-  if (baseline == NULL)
-    return TRUE;
-
   g_auto (GStrv) labels = g_strv_builder_end (builder);
   g_autofree char *hint = petri_text_suggest (baseline->text, (const char *const *) labels);
   return petri_config_fail (error, baseline->origin, "the baseline %s is not a value in [vary]%s",
                             baseline->text, hint);
 }
 
-/* The folder is emptied first, so gnuplot runs only the scripts that were just written. */
-static char *
-draw (const PetriSummary *summary, GPtrArray *plots, GError **error)
+static gboolean
+run_gnuplot (GPtrArray *plots, const char *folder, GError **error)
 {
-  g_autofree char *folder = petri_folder_renew (summary->folder, "figures", error);
   g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
-  if (folder == NULL || plots->len == 0)
-    return g_steal_pointer (&folder);
 
+  if (plots->len == 0)
+    return TRUE;
   g_strv_builder_add_many (builder, "gnuplot", "--default-settings", NULL);
   for (guint i = 0; i < plots->len; i++)
     {
       g_autofree char *script = g_strconcat (((PetriPlot *) plots->pdata[i])->name, ".gp", NULL);
       if (!petri_plot_write (plots->pdata[i], folder, error))
-        return NULL;
+        return FALSE;
       g_strv_builder_add (builder, script);
     }
+
   g_auto (GStrv) command = g_strv_builder_end (builder);
   g_autofree char *output = petri_process_ask ((const char *const *) command, folder, error);
-  return output != NULL ? g_steal_pointer (&folder) : NULL;
+  return output != NULL;
+}
+
+static gboolean
+move_files (const char *from, const char *to, GError **error)
+{
+  g_autoptr (GPtrArray) names = petri_folder_list (from, 1, FALSE);
+
+  for (guint i = 0; i < names->len; i++)
+    {
+      g_autofree char *source = g_build_filename (from, names->pdata[i], NULL);
+      g_autofree char *target = g_build_filename (to, names->pdata[i], NULL);
+      if (rename (source, target) != 0)
+        return petri_fail_with_errno (error, "write", target);
+    }
+  return TRUE;
+}
+
+/* gnuplot works in an empty folder, so it meets only the files that were just written. What else
+ * figures/ holds may be the user's, and stays. */
+static char *
+draw (const PetriSummary *summary, GPtrArray *plots, GError **error)
+{
+  g_autofree char *path = g_build_filename (summary->folder, "figures", NULL);
+
+  if (g_file_test (path, G_FILE_TEST_IS_SYMLINK))
+    petri_folder_remove (path);
+
+  g_autofree char *folder = petri_folder_ensure (summary->folder, "figures", error);
+  g_autofree char *scratch = folder != NULL ? petri_folder_renew (folder, ".partial", error) : NULL;
+  if (scratch == NULL)
+    return NULL;
+
+  gboolean is_drawn = run_gnuplot (plots, scratch, error) && move_files (scratch, folder, error);
+  petri_folder_remove (scratch);
+  return is_drawn ? g_steal_pointer (&folder) : NULL;
 }
 
 static void

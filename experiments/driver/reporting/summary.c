@@ -53,16 +53,6 @@ petri_summary_count_values (const PetriSummary *self, guint axis)
   return g_hash_table_size (values);
 }
 
-gboolean
-petri_baseline_matches (const char *text, const char *axis, const char *label)
-{
-  g_autofree char *bare = petri_text_unquote (text);
-  g_auto (GStrv) parts = g_strsplit (bare, "=", 2);
-  return g_ascii_strcasecmp (bare, label) == 0
-         || (g_strv_length (parts) == 2 && g_ascii_strcasecmp (g_strstrip (parts[0]), axis) == 0
-             && g_ascii_strcasecmp (g_strstrip (parts[1]), label) == 0);
-}
-
 /* With no baseline named, it is the first setup, the first collector, or the first of the last
  * axis. */
 static int

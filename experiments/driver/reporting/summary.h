@@ -38,9 +38,6 @@ int petri_summary_find_axis (const PetriSummary *self, const char *name);
 /* The number of different values on an axis. */
 guint petri_summary_count_values (const PetriSummary *self, guint axis);
 
-/* Whether experiment.baseline, as @text, means this value of this axis. */
-gboolean petri_baseline_matches (const char *text, const char *axis, const char *label);
-
 /* Appends the PetriFigures that experiment.figures names. */
 gboolean petri_figures_parse (const PetriConfig *config, GArray *figures, GError **error);
 

@@ -92,6 +92,8 @@ set (Builder *self, const char *name, const char *text, const PetriConfigEntry *
 
   if (self->is_probe && (!matters_to_probe (name) || (is_options && is_varied)))
     return;
+  if (is_options && (g_str_equal (text, "\"\"") || g_str_equal (text, "''")))
+    text = "";
   /* Options add up: a setup's do not displace those that the workload needs. */
   g_autofree char *value = is_options && earlier != NULL
                                ? g_strstrip (g_strconcat (earlier->text, " ", text, NULL))

@@ -187,6 +187,46 @@ add_axis (PetriExperiment *self, const PetriConfigEntry *entry, GError **error)
   return TRUE;
 }
 
+gboolean
+petri_experiment_has_baseline (const PetriExperiment *self, const char *text)
+{
+  for (guint i = 0; i < self->axes->len; i++)
+    {
+      const PetriAxis *axis = self->axes->pdata[i];
+      for (char **label = axis->labels; *label != NULL; label++)
+        if (petri_baseline_matches (text, axis->name, *label))
+          return TRUE;
+    }
+  return FALSE;
+}
+
+/* A report knows values only by their labels, so a baseline of "64 MB" becomes "heap.size=64m". */
+static void
+label_baseline (PetriExperiment *self)
+{
+  const PetriConfigEntry *entry = petri_config_find (self->config, "experiment.baseline");
+  if (entry == NULL || petri_experiment_has_baseline (self, entry->text))
+    return;
+
+  g_autofree char *bare = petri_text_unquote (entry->text);
+  g_auto (GStrv) parts = g_strsplit (bare, "=", 2);
+  for (guint i = 0; parts[0] != NULL && i < self->axes->len; i++)
+    {
+      const PetriAxis *axis = self->axes->pdata[i];
+      gboolean is_named =
+          parts[1] != NULL && g_ascii_strcasecmp (g_strstrip (parts[0]), axis->name) == 0;
+      const char *value = is_named ? g_strstrip (parts[1]) : bare;
+      g_autofree char *label = *value != '\0' ? label_value (self, axis, value, NULL) : NULL;
+      if (label == NULL || !g_strv_contains ((const char *const *) axis->labels, label))
+        continue;
+
+      g_autofree char *named = g_strconcat (axis->name, "=", label, NULL);
+      g_autofree char *quoted = petri_text_quote (named);
+      petri_config_set (self->config, entry->name, quoted, entry->origin, entry->folder);
+      return;
+    }
+}
+
 /* The command line outranks the setups, and replaces the values of what is varied. */
 static void
 apply_command_line (PetriConfig *config)
@@ -277,6 +317,7 @@ read_sections (PetriExperiment *self, GError **error)
       if (varied != NULL && *varied != '\0' && !add_axis (self, entry, error))
         return FALSE;
     }
+  label_baseline (self);
   return TRUE;
 }
 

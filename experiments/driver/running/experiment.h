@@ -46,6 +46,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (PetriExperiment, petri_experiment_free)
 guint petri_experiment_get_choice (const PetriExperiment *self, guint cell, guint axis);
 char **petri_experiment_get_labels (const PetriExperiment *self, guint cell);
 
+/* Whether @text, a value or name=value, names one of the labels of an axis. */
+gboolean petri_experiment_has_baseline (const PetriExperiment *self, const char *text);
+
 /* The setting in which the minimum heap of @cell is kept, or NULL if it needs none measured. */
 char *petri_experiment_name_min_heap (const PetriExperiment *self, guint cell);
 

@@ -5,6 +5,8 @@
 
 #include <petri/hotspot-options.h>
 
+#define LONGEST_ARGUMENT (128 << 10) /* on Linux, with its terminator */
+
 char *
 petri_launch_find_java (GError **error)
 {
@@ -91,6 +93,24 @@ petri_launch_add_program (GStrvBuilder *command, PetriConfig *config)
     }
   g_strv_builder_addv (command,
                        (const char **) petri_config_get (config, "program.arguments")->list);
+}
+
+char *
+petri_launch_move_class_path (char **command, const char *file)
+{
+  for (char **word = command + 1; *word != NULL; word++)
+    if (g_str_equal (word[-1], "-cp") && strlen (*word) >= LONGEST_ARGUMENT)
+      {
+        GString *text = g_string_new (NULL);
+        g_string_append_c (text, '"');
+        for (const char *at = *word; *at != '\0'; at++)
+          g_string_append_c (*at == '"' || *at == '\\' ? g_string_append_c (text, '\\') : text,
+                             *at);
+        g_free (*word);
+        *word = g_strconcat ("@", file, NULL);
+        return g_string_free (g_string_append (text, "\"\n"), FALSE);
+      }
+  return NULL;
 }
 
 char *

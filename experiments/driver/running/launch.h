@@ -18,3 +18,10 @@ void petri_launch_add_program (GStrvBuilder *command, PetriConfig *config);
 char *petri_launch_format (char **command);
 
 void petri_launch_add (GStrvBuilder *command, const char *format, ...) G_GNUC_PRINTF (2, 3);
+
+/* If the class path is too long for a command line, has @command read it from the argument file
+ * @file, and returns what must be written there. Otherwise returns NULL. */
+char *petri_launch_move_class_path (char **command, const char *file);
+
+/* That file, in a run's folder. */
+#define PETRI_CLASS_PATH_FILE "class-path.txt"

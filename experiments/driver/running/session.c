@@ -229,6 +229,21 @@ adopt_min_heaps (PetriExperiment *experiment, const PetriConfig *old, PetriConfi
   return has_any;
 }
 
+/* runs.csv is made anew from runs/, so without that folder its rows would be lost. */
+static gboolean
+check_runs_are_kept (const char *folder, GError **error)
+{
+  g_autofree char *runs = g_build_filename (folder, "runs", NULL);
+  g_autoptr (PetriResults) results = g_file_test (runs, G_FILE_TEST_IS_DIR)
+                                         ? NULL
+                                         : petri_results_read (folder, PETRI_RESULTS_FILE, NULL);
+
+  return results == NULL || results->rows->len == 0
+         || petri_config_fail (error, folder,
+                               "holds results, but not the runs/ that resuming needs. Remove the "
+                               "folder, or name another with --out");
+}
+
 static gboolean
 settle_lock (PetriSession *self, PetriConfig *lock, GError **error)
 {
@@ -239,7 +254,7 @@ settle_lock (PetriSession *self, PetriConfig *lock, GError **error)
                                           : petri_lock_write (lock, self->folder, error);
 
   g_autoptr (PetriConfig) old = petri_lock_read (self->folder, NULL, error);
-  if (old == NULL)
+  if (old == NULL || !check_runs_are_kept (self->folder, error))
     return FALSE;
   gboolean has_results =
       adopt_min_heaps (self->experiment, old, lock) || has_other_files (self->folder);

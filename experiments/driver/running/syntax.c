@@ -101,3 +101,13 @@ petri_config_sort_entries (const PetriConfig *config)
   g_ptr_array_sort (entries, compare_sequences);
   return entries;
 }
+
+gboolean
+petri_baseline_matches (const char *text, const char *axis, const char *label)
+{
+  g_autofree char *bare = petri_text_unquote (text);
+  g_auto (GStrv) parts = g_strsplit (bare, "=", 2);
+  return g_ascii_strcasecmp (bare, label) == 0
+         || (g_strv_length (parts) == 2 && g_ascii_strcasecmp (g_strstrip (parts[0]), axis) == 0
+             && g_ascii_strcasecmp (g_strstrip (parts[1]), label) == 0);
+}

@@ -22,3 +22,6 @@ double petri_parse_multiple (const char *text);
 
 /* The entries of @config in the order in which they were given. */
 GPtrArray *petri_config_sort_entries (const PetriConfig *config);
+
+/* Whether experiment.baseline, as @text, means this value of this axis. */
+gboolean petri_baseline_matches (const char *text, const char *axis, const char *label);

@@ -220,5 +220,11 @@ petri_vm_command_prepare (const PetriCell *cell, const char *folder, char **unsu
   else if ((*unsupported = add_hotspot_options (command, cell, vm, folder)) != NULL)
     return NULL;
   petri_launch_add_program (command, cell->config);
-  return g_strv_builder_end (command);
+
+  g_auto (GStrv) words = g_strv_builder_end (command);
+  g_autofree char *file = g_build_filename (folder, PETRI_CLASS_PATH_FILE, NULL);
+  g_autofree char *class_path = petri_launch_move_class_path (words, file);
+  return class_path == NULL || petri_file_write (file, NULL, class_path, error)
+             ? g_steal_pointer (&words)
+             : NULL;
 }
