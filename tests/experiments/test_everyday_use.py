@@ -66,3 +66,9 @@ class EverydayUseTest(ExperimentCase):
         self.petri("pack", "study/out", "--out", "paper.tar.gz")
         self.petri("reproduce", "paper.tar.gz", "--out", "again")
         self.assertEqual(self.read("again/published/inputs/study/e.ini"), "")
+
+    def test_an_experiment_may_have_thousands_of_setups(self):
+        names = [f"S.{number}" for number in range(5000)]
+        self.define("[vary]\nsetup = " + ", ".join(names).lower()
+                    + "".join(f"\n[setup {name}]\nvm.seed = 1" for name in names))
+        self.assertIn("S.4999 ", self.conduct("--dry-run").stdout)

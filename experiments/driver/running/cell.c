@@ -35,7 +35,7 @@ choose_workload (const Builder *self, GError **error)
   if (varied != NULL)
     return g_strdup (varied);
 
-  g_auto (GStrv) sections = petri_config_list_sections (config, "workload");
+  char **sections = self->experiment->workload_names;
   if (sections[0] == NULL || petri_config_find (config, "program.main") != NULL
       || petri_config_find (config, "program.jar") != NULL)
     return g_strdup ("program");
@@ -126,7 +126,7 @@ apply (Builder *self, const char *name, const char *text, const PetriConfigEntry
 static void
 apply_workload (Builder *self, const GPtrArray *entries)
 {
-  for (guint i = 0; i < entries->len; i++)
+  for (guint i = 0; entries != NULL && i < entries->len; i++)
     {
       const PetriConfigEntry *entry = entries->pdata[i];
       if (get_workload_key (self, entry->name) != NULL)
@@ -145,36 +145,37 @@ has_own_program (const Builder *self)
 }
 
 static void
-apply_fixed (Builder *self, const GPtrArray *entries)
+apply_fixed (Builder *self)
 {
+  const GPtrArray *entries = self->experiment->plain;
+
   for (guint i = 0; i < entries->len; i++)
     {
       const PetriConfigEntry *entry = entries->pdata[i];
-      if (petri_name_get_subject (entry->name) == entry->name
-          && petri_name_after (entry->name, "workload") == NULL
-          && petri_name_after (entry->name, "min-heap") == NULL)
-        set (self, entry->name, entry->text, entry);
+      set (self, entry->name, entry->text, entry);
     }
   if (!has_own_program (self))
     apply_workload (self, petri_config_get_entries (self->experiment->bundled));
-  apply_workload (self, entries);
+  apply_workload (
+      self, petri_experiment_get_section (self->experiment, "workload", self->cell->workload));
 }
 
 static void
-apply_varied (Builder *self, const GPtrArray *entries)
+apply_varied (Builder *self)
 {
   const char *setup = get_axis_label (self, "setup");
+  const GPtrArray *entries =
+      setup != NULL ? petri_experiment_get_section (self->experiment, "setup", setup) : NULL;
 
   petri_config_set (self->cell->config, "vary.", "", "", NULL);
   const GPtrArray *own = petri_config_get_entries (self->cell->config);
   self->cell->first_varied = ((PetriConfigEntry *) own->pdata[own->len - 1])->sequence;
 
-  for (guint i = 0; setup != NULL && i < entries->len; i++)
+  for (guint i = 0; entries != NULL && i < entries->len; i++)
     {
       const PetriConfigEntry *entry = entries->pdata[i];
-      const char *rest = petri_name_after (entry->name, "setup");
-      const char *name = rest != NULL ? petri_name_after (rest, setup) : NULL;
-      if (name == petri_name_get_subject (entry->name) && *name != '\0')
+      const char *name = petri_name_get_subject (entry->name);
+      if (*name != '\0')
         apply (self, name, entry->text, entry);
     }
   for (guint i = 0; i < self->experiment->axes->len; i++)
@@ -228,14 +229,13 @@ static PetriCell *
 build (Builder *self, GError **error)
 {
   g_autoptr (PetriCell) cell = self->cell = g_new0 (PetriCell, 1);
-  g_autoptr (GPtrArray) entries = petri_config_sort_entries (self->experiment->config);
 
   cell->config = petri_config_new ();
   cell->workload = choose_workload (self, error);
   if (cell->workload == NULL)
     return NULL;
-  apply_fixed (self, entries);
-  apply_varied (self, entries);
+  apply_fixed (self);
+  apply_varied (self);
   if (!petri_config_check (cell->config, error))
     return NULL;
   add_libraries (cell);

@@ -62,41 +62,98 @@ free_axis (gpointer data)
   g_free (axis->name);
   g_strfreev (axis->texts);
   g_strfreev (axis->labels);
+  g_clear_pointer (&axis->section_names, g_hash_table_unref);
   g_free (axis);
 }
 
-static void
-add_section_names (GStrvBuilder *names, const PetriConfig *config, const char *kind)
+/* The NAME of the [KIND NAME] that the entry called @name is in, or NULL. */
+static char *
+name_section (const char *name, const char *kind)
 {
-  const GPtrArray *entries = petri_config_get_entries (config);
-  g_auto (GStrv) plain =
-      g_str_equal (kind, "setup") ? NULL : petri_config_list_sections (config, kind);
+  const char *start = petri_name_after (name, kind);
+  if (start == NULL)
+    return NULL;
 
-  if (plain != NULL)
-    g_strv_builder_addv (names, (const char **) plain);
-  for (guint i = 0; plain == NULL && i < entries->len; i++)
+  const char *end =
+      g_str_equal (kind, "setup") ? petri_name_get_subject (name) - 1 : strrchr (name, '.');
+  return end > start ? g_strndup (start, end - start) : NULL;
+}
+
+static char *
+make_section_key (const char *kind, const char *name)
+{
+  g_autofree char *lower = g_ascii_strdown (name, -1);
+  return g_strconcat (kind, ".", lower, NULL);
+}
+
+const GPtrArray *
+petri_experiment_get_section (const PetriExperiment *self, const char *kind, const char *name)
+{
+  g_autofree char *key = make_section_key (kind, name);
+  return g_hash_table_lookup (self->sections, key);
+}
+
+static void
+add_to_section (PetriExperiment *self, const char *kind, PetriConfigEntry *entry)
+{
+  g_autofree char *name = name_section (entry->name, kind);
+  if (name == NULL)
+    return;
+
+  g_autofree char *key = make_section_key (kind, name);
+  if (!g_hash_table_contains (self->sections, key))
+    g_hash_table_insert (self->sections, g_strdup (key), g_ptr_array_new ());
+  g_ptr_array_add (g_hash_table_lookup (self->sections, key), entry);
+}
+
+static void
+index_sections (PetriExperiment *self)
+{
+  g_autoptr (GPtrArray) entries = petri_config_sort_entries (self->config);
+
+  self->workload_names = petri_config_list_sections (self->config, "workload");
+  for (guint i = 0; i < entries->len; i++)
     {
-      const char *name = ((PetriConfigEntry *) entries->pdata[i])->name;
-      const char *start = petri_name_after (name, kind);
-      const char *end = petri_name_get_subject (name) - 1;
-      g_autofree char *setup = start != NULL && end > start ? g_strndup (start, end - start) : NULL;
-      if (setup != NULL)
-        g_strv_builder_add (names, setup);
+      PetriConfigEntry *entry = entries->pdata[i];
+      add_to_section (self, "setup", entry);
+      add_to_section (self, "workload", entry);
+      if (petri_name_get_subject (entry->name) == entry->name
+          && petri_name_after (entry->name, "workload") == NULL
+          && petri_name_after (entry->name, "min-heap") == NULL)
+        g_ptr_array_add (self->plain, entry);
     }
+}
+
+/* The names of the workloads or setups as first spelt, by their spelling in small letters. */
+static GHashTable *
+list_section_names (const PetriExperiment *self, const char *kind)
+{
+  const PetriConfig *configs[] = { self->bundled, self->config };
+  GHashTable *names = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
+
+  for (gsize i = G_N_ELEMENTS (configs); i-- > 0;)
+    {
+      const GPtrArray *entries = petri_config_get_entries (configs[i]);
+      for (guint j = entries->len; j-- > 0;)
+        {
+          char *name = name_section (((PetriConfigEntry *) entries->pdata[j])->name, kind);
+          if (name != NULL)
+            g_hash_table_insert (names, g_ascii_strdown (name, -1), name);
+        }
+    }
+  return names;
 }
 
 /* The name of a workload or a setup, as its section spells it. */
 static char *
-label_section (const PetriExperiment *self, const PetriAxis *axis, const char *text, GError **error)
+label_section (const PetriAxis *axis, const char *text, GError **error)
 {
-  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
-  add_section_names (builder, self->bundled, axis->name);
-  add_section_names (builder, self->config, axis->name);
-  g_auto (GStrv) names = g_strv_builder_end (builder);
+  g_autofree char *lower = g_ascii_strdown (text, -1);
+  const char *name = g_hash_table_lookup (axis->section_names, lower);
+  if (name != NULL)
+    return g_strdup (name);
 
-  for (char **name = names; *name != NULL; name++)
-    if (g_ascii_strcasecmp (*name, text) == 0)
-      return g_strdup (*name);
+  g_autofree gpointer *names = g_hash_table_get_keys_as_array (axis->section_names, NULL);
   g_autofree char *hint = petri_text_suggest (text, (const char *const *) names);
   petri_config_fail (error, axis->entry->origin, "there is no [%s %s]%s", axis->name, text, hint);
   return NULL;
@@ -107,8 +164,8 @@ static char *
 label_value (const PetriExperiment *self, const PetriAxis *axis, const char *text, GError **error)
 {
   g_autofree char *bare = petri_text_unquote (text);
-  if (g_str_equal (axis->name, "workload") || g_str_equal (axis->name, "setup"))
-    return label_section (self, axis, bare, error);
+  if (axis->section_names != NULL)
+    return label_section (axis, bare, error);
 
   const PetriSetting *setting =
       petri_config_find_setting (self->config, axis->name, axis->entry->origin, error);
@@ -163,6 +220,8 @@ add_axis (PetriExperiment *self, const PetriConfigEntry *entry, GError **error)
   g_ptr_array_add (self->axes, axis);
   axis->name = name_axis (petri_name_get_subject (entry->name));
   axis->entry = entry;
+  if (g_str_equal (axis->name, "workload") || g_str_equal (axis->name, "setup"))
+    axis->section_names = list_section_names (self, axis->name);
   unquote_list (self, axis);
   axis->texts = petri_axis_split (entry->text);
   guint count = axis->count = g_strv_length (axis->texts);
@@ -318,6 +377,7 @@ read_sections (PetriExperiment *self, GError **error)
         return FALSE;
     }
   label_baseline (self);
+  index_sections (self);
   return TRUE;
 }
 
@@ -411,7 +471,10 @@ petri_experiment_new (PetriConfig *config, const char *file, GError **error)
                              g_ptr_array_new_with_free_func (free_axis),
                              1,
                              1,
-                             g_ptr_array_new_with_free_func (g_free) };
+                             g_ptr_array_new_with_free_func (g_free),
+                             g_ptr_array_new (),
+                             g_hash_table_new_full (g_str_hash, g_str_equal, g_free,
+                                                    (GDestroyNotify) g_ptr_array_unref) };
   petri_experiment_declare_settings ();
   if (petri_config_read_file (self->bundled, workloads, error) && read_sections (self, error)
       && check_cells (self, error))
@@ -427,6 +490,9 @@ petri_experiment_free (PetriExperiment *self)
   petri_config_free (self->bundled);
   g_ptr_array_unref (self->axes);
   g_ptr_array_unref (self->min_heap_names);
+  g_ptr_array_unref (self->plain);
+  g_hash_table_unref (self->sections);
+  g_strfreev (self->workload_names);
   g_free (self);
 }
 

@@ -9,8 +9,9 @@ typedef struct
   char *name;
   const PetriConfigEntry *entry;
   guint count;
-  char **texts;  /* as typed */
-  char **labels; /* as tables show them */
+  char **texts;              /* as typed */
+  char **labels;             /* as tables show them */
+  GHashTable *section_names; /* if workloads or setups vary: their labels, by small letters */
 } PetriAxis;
 
 typedef struct
@@ -23,6 +24,11 @@ typedef struct
   guint runs;       /* of each */
   /* For each cell, the name under which its minimum heap is measured; NULL if it needs none. */
   GPtrArray *min_heap_names;
+
+  /* The entries of config by section, so that a cell costs no more than its own sections do. */
+  GPtrArray *plain;     /* outside [vary], setups and workloads, in order of precedence */
+  GHashTable *sections; /* by "setup.name" or "workload.name", in small letters */
+  char **workload_names;
 } PetriExperiment;
 
 /* One combination, with its workload and setup applied. */
@@ -45,6 +51,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (PetriExperiment, petri_experiment_free)
 /* The index of the value that @cell has on the axis numbered @axis. */
 guint petri_experiment_get_choice (const PetriExperiment *self, guint cell, guint axis);
 char **petri_experiment_get_labels (const PetriExperiment *self, guint cell);
+
+/* The entries of [KIND NAME], a setup or a workload, in order of precedence; NULL if it has none.
+ */
+const GPtrArray *petri_experiment_get_section (const PetriExperiment *self, const char *kind,
+                                               const char *name);
 
 /* Whether @text, a value or name=value, names one of the labels of an axis. */
 gboolean petri_experiment_has_baseline (const PetriExperiment *self, const char *text);
