@@ -27,3 +27,9 @@ class CornersTest(harness.TestCase):
     def test_with_deoptimisation(self) -> None:
         self.check("-XX:compiler.threshold=10", "-XX:compiler.background=false",
                    "-XX:compiler.stress=100")
+
+    def test_a_thread_may_be_stopped_at_any_poll(self) -> None:
+        classes = harness.compile_java(SOURCE.with_name("StoppedAnywhere.java"))
+        result = self.java("-Xint", "-Xmx16m", "-XX:vm.deterministic=true", "-XX:heap.verify=true",
+                           "-cp", classes, "StoppedAnywhere")
+        self.assertEqual(result.stdout, "intact\n")

@@ -95,6 +95,11 @@ resolve_new (Resolution *self, PetriClass *klass)
       petri_throw (self->thread, "java/lang/InstantiationError", "%s", name);
       return FAILED;
     }
+  if (klass == petri_base_classes.class)
+    {
+      petri_throw (self->thread, "java/lang/IllegalAccessError", "java.lang.Class");
+      return FAILED;
+    }
   if (!initialise (self, klass))
     return FAILED;
   if (klass->flags & PETRI_CLASS_HAS_FINALIZER

@@ -286,7 +286,11 @@ petri_parse_invoke (PetriParser *self)
   else
     call.arguments[0] = petri_parser_check_null (self, call.arguments[0]);
 
-  if (site->kind == PETRI_CALL_DIRECT && names_interface)
+  /* The verifier lets any object pass for an interface, the caller's own included. */
+  if (site->kind == PETRI_CALL_DIRECT
+      && (names_interface
+          || (site->named_class == self->method->owner
+              && petri_class_is_interface (site->named_class))))
     check_implements (self, call.arguments[0], site->named_class);
   if (site->kind == PETRI_CALL_STATIC || site->kind == PETRI_CALL_DIRECT)
     call_directly (self, call);

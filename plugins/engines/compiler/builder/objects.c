@@ -307,7 +307,8 @@ petri_parse_new (PetriParser *self)
 
   if (klass == NULL)
     return;
-  if (klass->access & (PETRI_ACC_ABSTRACT | PETRI_ACC_INTERFACE))
+  if ((klass->access & (PETRI_ACC_ABSTRACT | PETRI_ACC_INTERFACE))
+      || klass == petri_base_classes.class)
     petri_parser_deoptimise (self, PETRI_REASON_UNRESOLVED);
   petri_parser_initialise (self, klass);
   petri_parser_push (self, petri_parser_new_instance (self, klass));
