@@ -127,7 +127,6 @@ const PetriOption petri_hotspot_options[] = {
   SETS ("-XX:?DumpPerfMapAtExit", "compiler.perf-map"),
 
   /* The class library's */
-  REFUSES ("-Dcom.sun.management.*", "Petri does not start the JMX agent"),
   PASSES ("-D*"),
   PASSES ("--add-opens=*"),
   PASSES ("--add-exports=*"),

@@ -69,7 +69,6 @@ class ClassLibraryTest(harness.TestCase):
 
     def test_a_failed_start_names_its_cause(self):
         for option, cause in [("--add-modules=no.such", "Module no.such not found"),
-                              ("-Dcom.sun.management.jmxremote", "JMX agent"),
                               ("-Djava.system.class.loader=Absent", "Absent")]:
             with self.subTest(option):
                 result = self.java(option, "-version", status=1)

@@ -2,6 +2,7 @@
 
 import itertools
 import signal
+import socket
 import subprocess
 from pathlib import Path
 
@@ -24,6 +25,15 @@ class ManagementTest(harness.TestCase):
         result = self.java("-Xmixed", "-Xmx256m", "-cp",
                            harness.compile_java(HERE / "Extremes.java"), "Extremes")
         self.assertEqual(result.stdout, "200000\n300000\nno file\n")
+
+    def test_the_jmx_agent_serves_the_beans(self):
+        with socket.create_server(("127.0.0.1", 0)) as unused:
+            port = unused.getsockname()[1]
+        agent = [f"-Dcom.sun.management.jmxremote.{setting}" for setting in
+                 (f"port={port}", "host=127.0.0.1", "authenticate=false", "ssl=false")]
+        result = self.java(*agent, "-Djava.rmi.server.hostname=127.0.0.1", "-cp",
+                           harness.compile_java(HERE / "Remote.java"), "Remote")
+        self.assertEqual(result.stdout, "Petri\n")
 
     def test_sigquit_prints_stacks_and_the_deadlock(self):
         with subprocess.Popen(["timeout", "120", harness.JAVA, *self.program, "stay"], text=True,

@@ -102,6 +102,16 @@ start_system_loader (PetriThread *thread)
   return !petri_has_exception (thread) && petri_loader_support_finish (thread);
 }
 
+static gboolean
+start_jmx_agent (PetriThread *thread)
+{
+  static PetriKnownMethod start = { "jdk/internal/agent/Agent", "startAgent", "()V" };
+
+  if (petri_options_wants_jmx_agent ())
+    petri_call_known (thread, &start, NULL);
+  return !petri_has_exception (thread);
+}
+
 gboolean
 petri_boot (const char *const *options, gpointer *java_vm, gpointer *jni_env, GError **error)
 {
@@ -122,7 +132,8 @@ petri_boot (const char *const *options, gpointer *java_vm, gpointer *jni_env, GE
   *java_vm = petri_invocation_start (thread);
   *jni_env = petri_jni_get_env (thread);
   gboolean has_started = start_core_classes (thread) && start_system (thread)
-                         && start_modules (thread) && start_system_loader (thread);
+                         && start_modules (thread) && start_system_loader (thread)
+                         && start_jmx_agent (thread);
   if (has_started)
     petri_signal_start ();
   else

@@ -34,6 +34,7 @@ static ModuleOption module_options[] = {
 static GTree *properties;
 static GPtrArray *vm_arguments;
 static gboolean reduces_signal_use;
+static gboolean wants_jmx_agent;
 
 const char *
 petri_options_get_property (const char *name)
@@ -95,6 +96,12 @@ petri_options_reduces_signal_use (void)
   return reduces_signal_use;
 }
 
+gboolean
+petri_options_wants_jmx_agent (void)
+{
+  return wants_jmx_agent;
+}
+
 const char **
 petri_options_list_properties (void)
 {
@@ -147,6 +154,7 @@ parse_option (const char *text)
       g_autofree char *name = g_strndup (text + 2, end - text - 2);
 
       petri_options_set_property (name, *end == '=' ? end + 1 : end);
+      wants_jmx_agent |= g_str_has_prefix (name, "com.sun.management");
     }
   else if (g_str_has_prefix (text, "-Xbootclasspath/a:"))
     petri_options_append_boot_path (strchr (text, ':') + 1);
@@ -208,6 +216,8 @@ petri_options_parse (const char *const *options, GError **error)
         g_set_error (error, PETRI_VM_ERROR, 0, "Unrecognized option: %s", *options);
         return FALSE;
       }
+  if (wants_jmx_agent)
+    parse_module_option ("--add-modules=jdk.management.agent");
   describe_vm ();
   return TRUE;
 }

@@ -27,3 +27,4 @@ const char **petri_options_list_properties (void);
 
 /* -Xrs: the signals that end a program are left alone. */
 gboolean petri_options_reduces_signal_use (void);
+gboolean petri_options_wants_jmx_agent (void);
