@@ -75,6 +75,11 @@ class PlanTest(ExperimentCase):
 
 
 class RunTest(ExperimentCase):
+    def test_a_folder_may_have_a_percent_sign_in_its_name(self):
+        self.define("")
+        self.petri("experiment", "study/e.ini", "--out", "50%promoted")
+        self.assertGreater(int(self.rows("50%promoted")[0]["collections"]), 0)
+
     def test_each_outcome_has_its_status(self):
         self.define("""[vary]
             setup = fine, hungry, quiet, failing, stuck

@@ -41,7 +41,11 @@ class RacesTest(harness.TestCase):
                 for setup, variant in zip(itertools.cycle(SETUPS), variants)]
 
     def test_scenarios_keep_the_heap_sound(self):
-        self.check(sample(list(itertools.product(find_scenarios(), SETUPS)), 20))
+        """HeapSpace wants over half of the heap, which two halves cannot give."""
+        cases = [(scenario, setup)
+                 for scenario, setup in itertools.product(find_scenarios(), SETUPS)
+                 if scenario.name != "exhaustion/HeapSpace" or "semispace" not in setup[0]]
+        self.check(sample(cases, 20))
 
     def test_frequent_collections(self):
         self.check(sample(self.spread([["-XX:heap.stress=1m"]] * 100), 5))

@@ -9,6 +9,7 @@
 #define NUMBER "([0-9]{1,15}(?:[.,][0-9]{1,9})?)"
 #define SIZES NUMBER "([BKMG])->" NUMBER "([BKMG])\\([0-9.,]{1,20}[BKMG]\\)"
 #define LONGEST_LINE 4096
+#define DEEPEST_NESTING 100
 
 /* [0.204s][info][gc] GC(3) Pause Young (Allocation Failure) 9M->2M(20M) 1.250ms */
 #define UNIFIED \
@@ -146,14 +147,19 @@ read_hotspot_line (PetriGcLog *self, const GRegex *regex, gboolean is_legacy, co
   g_array_append_val (self->pauses, pause);
 }
 
-/* json-glib's parser recurses, so its depth is bounded first. */
+/* json-glib's parser recurses, and leaks whatever follows a first object. */
 static gboolean
-is_shallow_object (const char *line)
+is_one_shallow_object (const char *line)
 {
-  guint openings = 0;
-  for (const char *at = line; (at = strpbrk (at, "[{")) != NULL; at++)
-    openings++;
-  return line[0] == '{' && openings < 100;
+  gint depth = 0;
+
+  for (const char *at = line; (at = strpbrk (at, "[{}]")) != NULL; at++)
+    {
+      depth += *at == '[' || *at == '{' ? 1 : -1;
+      if (depth == 0 || depth > DEEPEST_NESTING)
+        return depth == 0 && at[1 + strspn (at + 1, " \r")] == '\0';
+    }
+  return FALSE;
 }
 
 PetriGcLog *
@@ -182,7 +188,7 @@ petri_gc_log_parse (const char *text, gsize length)
       read_hotspot_line (self, line[0] == '[' ? unified : legacy, line[0] != '[', line,
                          rest - text);
     else if ((strstr (line, "\"pause\"") != NULL || strstr (line, "\"exit\"") != NULL)
-             && is_shallow_object (line) && json_parser_load_from_data (parser, line, -1, NULL)
+             && is_one_shallow_object (line) && json_parser_load_from_data (parser, line, -1, NULL)
              && JSON_NODE_HOLDS_OBJECT (json_parser_get_root (parser)))
       read_record (self, json_node_get_object (json_parser_get_root (parser)), rest - text);
   return self;

@@ -2,16 +2,18 @@
 #pragma once
 
 #include <petri/scheduler.h>
+#include <string.h>
 #include <unistd.h>
 
 /* Replaces %p with the process's id, %t with the time at which the VM started, %% with %, and
- * %n with @number unless that is 0. */
+ * %n with @number unless that is 0. The folders keep their names, whatever is in them. */
 static inline char *
 petri_file_name_expand (const char *pattern, guint number)
 {
-  GString *name = g_string_new (NULL);
+  const char *file = strrchr (pattern, '/') ?: pattern;
+  GString *name = g_string_new_len (pattern, file - pattern);
 
-  for (const char *at = pattern; *at != '\0'; at++)
+  for (const char *at = file; *at != '\0'; at++)
     {
       int placeholder = at[0] == '%' ? at[1] : 0;
 
