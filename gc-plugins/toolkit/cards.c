@@ -194,14 +194,15 @@ find_dirty_with_vectors (const guint8 *cards)
   return ~(guint32) _mm256_movemask_epi8 (_mm256_cmpeq_epi8 (group, _mm256_setzero_si256 ()));
 }
 
+/* Looks at one group, or the @count cards that are left: other workers may be dirtying the next. */
 PETRI_TEMPLATE guint32
-find_dirty (const guint8 *cards, gboolean vectors)
+find_dirty (const guint8 *cards, gsize count, gboolean vectors)
 {
   guint32 dirty = 0;
 
-  if (vectors)
+  if (vectors && G_LIKELY (count >= CARDS_PER_GROUP))
     return find_dirty_with_vectors (cards);
-  for (guint i = 0; i < CARDS_PER_GROUP; i++)
+  for (guint i = 0; i < MIN (count, CARDS_PER_GROUP); i++)
     dirty |= (guint32) (cards[i] != PETRI_CARD_CLEAN) << i;
   return dirty;
 }
@@ -215,13 +216,9 @@ take_dirty_cards (const PetriCardScan *self, gsize first, gsize count, guint32 *
   guint found = 0;
 
   for (gsize group = first; group < first + count; group += CARDS_PER_GROUP)
-    {
-      guint64 within = (G_GUINT64_CONSTANT (1) << MIN (first + count - group, CARDS_PER_GROUP)) - 1;
-
-      for (guint64 dirty = find_dirty (cards + group, vectors) & within; dirty != 0;
-           dirty &= dirty - 1)
-        numbers[found++] = (guint32) (group + (gsize) __builtin_ctzll (dirty));
-    }
+    for (guint32 dirty = find_dirty (cards + group, first + count - group, vectors); dirty != 0;
+         dirty &= dirty - 1)
+      numbers[found++] = (guint32) (group + (gsize) __builtin_ctz (dirty));
   if (found > 0)
     memset (cards + first, PETRI_CARD_CLEAN, count);
   for (guint i = 0; i < found && self->record != NULL; i++)
