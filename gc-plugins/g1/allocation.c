@@ -11,6 +11,15 @@ get_eden_rest (const PetriG1 *self)
   return self->eden != NULL ? self->regions.region_size - petri_region_get_used (self->eden) : 0;
 }
 
+/* With no history it assumes the worst only if the user has asked for the memory. */
+static double
+guess_survival (const PetriG1 *self)
+{
+  if (self->policy.survival.count > 0)
+    return self->policy.survival.mean;
+  return self->plan.host->settings->is_set ("heap.initial-size") ? 1 : FIRST_SURVIVAL;
+}
+
 /* As the second half of eden fills, asks the system for the pages that the next pause will probably
  * copy into. A program that never gets that far never pays for them. */
 static void
@@ -18,8 +27,7 @@ prepare_for_copying (PetriG1 *self, guint eden_count)
 {
   const PetriG1Policy *policy = &self->policy;
   double progress = MAX (2.0 * eden_count - policy->eden_allowance, 0);
-  double survival = policy->survival.count > 0 ? policy->survival.mean : FIRST_SURVIVAL;
-  guint count = (guint) (progress * survival) + 2;
+  guint count = (guint) (progress * guess_survival (self)) + 2;
   guint eden_rest = policy->eden_allowance - MIN (eden_count, policy->eden_allowance);
 
   if (progress == 0)
