@@ -201,9 +201,21 @@ run_initialiser (PetriThread *thread, PetriClass *klass, const char *trigger)
   if (initialiser == NULL)
     return TRUE;
   petri_call (thread, initialiser, NULL);
-  if (petri_has_exception (thread) && !petri_exception_is (thread, "java/lang/Error"))
-    petri_throw_wrapping (thread, "java/lang/ExceptionInInitializerError", NULL);
   return !petri_has_exception (thread);
+}
+
+static void
+record_failure (PetriThread *thread, PetriClass *klass)
+{
+  const PetriRef *error = petri_handle_new (thread, petri_take_exception (thread));
+  PetriRef summary = petri_vm.library->loading->summarise_error (thread, *error);
+
+  if (summary != PETRI_NULL)
+    petri_class_get_record (klass)->initialisation_error =
+        petri_class_keep (thread, klass, summary);
+  thread->exception = *error;
+  if (!petri_exception_is (thread, "java/lang/Error"))
+    petri_throw_wrapping (thread, "java/lang/ExceptionInInitializerError", NULL);
 }
 
 static gboolean
@@ -239,7 +251,7 @@ petri_class_initialise (PetriThread *thread, PetriClass *self, const char *trigg
       set_state (self, PETRI_CLASS_INITIALISING);
       gboolean succeeded = run_initialiser (thread, self, trigger);
       if (!succeeded)
-        record->initialisation_error = petri_class_keep_exception (thread, self);
+        record_failure (thread, self);
       set_state (self, succeeded ? PETRI_CLASS_INITIALISED : PETRI_CLASS_FAILED);
     }
   release (&record->initialisation_lock);

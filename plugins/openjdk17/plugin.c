@@ -28,6 +28,7 @@ static const PetriLoadingHooks loading_hooks = {
   .bind_native = petri_binding_bind,
   .forget_loader = petri_parts_forget_loader,
   .detach_error = petri_error_detach,
+  .summarise_error = petri_error_summarise,
   .repeat_error = petri_error_repeat,
 };
 

@@ -17,6 +17,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.IntUnaryOperator;
 import java.util.zip.Adler32;
+import java.util.zip.CRC32;
 
 /** Times the VM's services one at a time, and prints "name nanoseconds" for each. */
 public class Operations {
@@ -109,11 +110,27 @@ public class Operations {
         add("StackWalker", n -> { while (n-- > 0) escaped = StackWalker.getInstance().walk(frames -> frames.count()); return 0; });
     }
 
+    static Operation beneath(int depth, Operation operation) {
+        return depth == 0 ? operation : n -> beneath(depth - 1, operation).repeat(n);
+    }
+
+    static void addDeepStacks() {
+        StackWalker walker = StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE);
+
+        add("getCallerClass-1000-deep", beneath(1000, n -> { while (n-- > 0) escaped = walker.getCallerClass(); return 0; }));
+        add("StackWalker-1000-deep", beneath(1000, n -> { while (n-- > 0) escaped = walker.walk(frames -> frames.count()); return 0; }));
+        add("getStackTrace-1000-deep", beneath(1000, n -> { while (n-- > 0) escaped = new Throwable().getStackTrace(); return 0; }));
+    }
+
     static void addNatives() {
         Adler32 adler = new Adler32();
+        CRC32 crc = new CRC32();
+        byte[] megabyte = new byte[1 << 20];
         java.io.File missing = new java.io.File("/missing");
 
         add("JNI-call", n -> { while (n-- > 0) adler.update(n); return adler.getValue(); });
+        add("JNI-with-large-array", n -> { while (n-- > 0) adler.update(megabyte); return adler.getValue(); });
+        add("CRC32-large-array", n -> { while (n-- > 0) crc.update(megabyte); return crc.getValue(); });
         add("JNI-with-fields", n -> { long sum = 0; while (n-- > 0) sum += missing.exists() ? 1 : 0; return sum; });
         add("nanoTime", n -> { long sum = 0; while (n-- > 0) sum += System.nanoTime(); return sum; });
         add("identityHashCode", n -> { long sum = 0; while (n-- > 0) sum += new Object().hashCode(); return sum; });
@@ -187,6 +204,7 @@ public class Operations {
         addReflection();
         addHandles();
         addExceptions();
+        addDeepStacks();
         addNatives();
         addThreads();
         add("define-small-class", defining("Operations$Subject"));

@@ -36,6 +36,9 @@ public class RememberedErrors {
         } catch (LinkageError error) {
             boolean isFromProxy = java.util.Arrays.toString(error.getStackTrace()).contains("$Proxy");
             System.out.println(error + ", from the proxy " + isFromProxy + ", with a cause " + (error.getCause() != null));
+            if (error.getCause() instanceof ExceptionInInitializerError cause) {
+                System.out.println(cause + " at " + cause.getStackTrace()[0]);
+            }
         }
     }
 

@@ -115,6 +115,10 @@ typedef struct
    * classes loaded, and throws nothing. Repeating throws a copy, with the present stack. */
   void (*detach_error) (PetriThread *thread, PetriRef error);
   void (*repeat_error) (PetriThread *thread, PetriRef error);
+
+  /* What a class whose initialiser threw @error gives as the cause from then on; null if that
+   * cannot be made. It keeps no class loaded, and nothing is thrown. */
+  PetriRef (*summarise_error) (PetriThread *thread, PetriRef error);
 } PetriLoadingHooks;
 
 /* Where an engine finds a method handle's target. Valid once MethodHandle is initialised. */

@@ -11,4 +11,5 @@ gboolean petri_loader_support_finish (PetriThread *thread);
 
 /* As in PetriLoadingHooks. */
 void petri_error_detach (PetriThread *thread, PetriRef error);
+PetriRef petri_error_summarise (PetriThread *thread, PetriRef error);
 void petri_error_repeat (PetriThread *thread, PetriRef error);

@@ -1,5 +1,6 @@
-/* java.lang.StackWalker. The frames are listed once, and handed over in batches while the native
- * that listed them is still running, which keeps their classes loaded. */
+/* java.lang.StackWalker. The frames are handed over in batches while the native that began the walk
+ * is still running, which keeps their classes loaded. Most walks want only the newest few, so the
+ * stack is listed further only as that is needed. */
 #include "invoke/member-names.h"
 #include "stack.h"
 
@@ -10,21 +11,55 @@
 #define FINDS_CALLER 0x4
 #define SHOWS_HIDDEN_FRAMES 0x20
 
+#define FIRST_LIMIT 32
+#define LIMIT_GROWTH 8
+
 static PetriKnownField info_member_name = { "java/lang/StackFrameInfo", "memberName" };
 static PetriKnownField info_bci = { "java/lang/StackFrameInfo", "bci" };
 
 /* The library knows this as the walk's "anchor". */
 typedef struct
 {
-  GArray *frames;
-  guint next;
+  const PetriMethod *root; /* the native that began it */
+  guint nesting;           /* the walks under way when it did, itself included */
   gint64 mode;
+  GArray *frames; /* those beneath the root, up to the limit */
+  guint limit;
+  guint roots_to_pass;
+  guint next;
 } Walk;
+
+static __thread guint walk_count;
+
+static gboolean
+add_frame (const PetriFrame *frame, gpointer data)
+{
+  Walk *self = data;
+
+  if (self->roots_to_pass > 0)
+    self->roots_to_pass -= frame->method == self->root;
+  else
+    g_array_append_val (self->frames, *frame);
+  return self->frames->len < self->limit;
+}
+
+static gboolean
+has_next_frame (Walk *self)
+{
+  while (self->next >= self->frames->len && self->frames->len == self->limit)
+    {
+      self->limit = MAX (self->limit * LIMIT_GROWTH, FIRST_LIMIT);
+      self->roots_to_pass = walk_count - self->nesting + 1;
+      g_array_set_size (self->frames, 0);
+      petri_vm.engine->walk_frames (petri_current_thread, add_frame, self);
+    }
+  return self->next < self->frames->len;
+}
 
 static const PetriFrame *
 peek_frame (Walk *self)
 {
-  for (; self->next < self->frames->len; self->next++)
+  for (; has_next_frame (self); self->next++)
     {
       const PetriFrame *frame = &g_array_index (self->frames, PetriFrame, self->next);
 
@@ -67,29 +102,38 @@ belongs_to_walker (const PetriFrame *frame)
              || petri_class_extends_boot_class (frame->method->owner, "java/lang/StackWalker"));
 }
 
-/* callStackWalk (long mode, int skipFrames, int batchSize, int startIndex, T[] frames) */
-PETRI_NATIVE (call_stack_walk)
+static PetriValue
+run_walk (PetriThread *thread, Walk *walk, PetriValue *arguments)
 {
   static PetriKnownMethod consume = { WALKER, "doStackWalk", "(JIIII)Ljava/lang/Object;" };
-  g_autoptr (GArray) frames = petri_stack_list_frames (thread);
-  Walk walk = { frames, 0, arguments[1].j };
 
-  while (belongs_to_walker (peek_frame (&walk)))
-    walk.next++;
-  walk.next += arguments[3].i;
+  while (belongs_to_walker (peek_frame (walk)))
+    walk->next++;
+  walk->next += arguments[3].i;
 
-  const PetriFrame *first = peek_frame (&walk);
-  if ((walk.mode & FINDS_CALLER) && first != NULL
+  const PetriFrame *first = peek_frame (walk);
+  if ((walk->mode & FINDS_CALLER) && first != NULL
       && (first->method->marks & PETRI_MARK_CALLER_SENSITIVE))
     return PETRI_THROW ("java/lang/UnsupportedOperationException",
                         "StackWalker::getCallerClass called from @CallerSensitive %s method",
                         first->method->name);
 
-  gint32 end = fill_batch (thread, &walk, arguments[6].ref, arguments[5].i, arguments[4].i);
+  gint32 end = fill_batch (thread, walk, arguments[6].ref, arguments[5].i, arguments[4].i);
   return petri_call_known (thread, &consume,
-                           PETRI_ARGUMENTS (arguments[0], PETRI_LONG ((guintptr) &walk), PETRI_VOID,
+                           PETRI_ARGUMENTS (arguments[0], PETRI_LONG ((guintptr) walk), PETRI_VOID,
                                             arguments[3], arguments[4], arguments[5],
                                             PETRI_INT (end)));
+}
+
+/* callStackWalk (long mode, int skipFrames, int batchSize, int startIndex, T[] frames) */
+PETRI_NATIVE (call_stack_walk)
+{
+  g_autoptr (GArray) frames = g_array_sized_new (FALSE, FALSE, sizeof (PetriFrame), FIRST_LIMIT);
+  PetriValue result =
+      run_walk (thread, &(Walk){ method, ++walk_count, arguments[1].j, frames }, arguments);
+
+  walk_count--;
+  return result;
 }
 
 /* fetchStackFrames (long mode, long anchor, int batchSize, int startIndex, T[] frames) */
