@@ -16,6 +16,14 @@ RUNS = 3
 WORKLOADS = harness.BUILD / "lib/petri/workloads-8.jar"
 HEAP = ["-XX:+UseSerialGC", "-Xms2g", "-Xmx2g"]
 
+# Petri's options, and HotSpot's.
+OBSERVERS: dict[str, tuple[list[str], list[str]]] = {
+    "alone": ([], []),
+    "with a GC log": (["-Xlog:gc*:file=gc.log"], ["-Xlog:gc*:file=gc.log"]),
+    "with a loader trace": (["-XX:loader-trace.file=trace.txt"],
+                            ["-Xlog:class+load:file=trace.txt"]),
+}
+
 Measure = Callable[[], float]
 
 
@@ -47,7 +55,8 @@ def dumping(folder: Path, java: Path, count: int) -> Measure:
 def show(name: str, petri: Measure, hotspot: Optional[Measure] = None) -> None:
     """Petri runs last, so the files left behind are its own."""
     samples = [(hotspot() if hotspot else 0, petri()) for _ in range(RUNS)]
-    theirs, ours = map(statistics.median, zip(*samples))
+    theirs = statistics.median(sample[0] for sample in samples)
+    ours = statistics.median(sample[1] for sample in samples)
     beside = f"{theirs:12.0f}{ours / theirs:8.2f}" if hotspot else ""
     print(f"{name:44}{ours:10.0f}{beside}", flush=True)
 
@@ -64,11 +73,7 @@ def time_heaps(folder: Path) -> None:
 def time_observers(folder: Path) -> None:
     for program in ["startup.Hello"], ["apps.Javac", "default", "3"]:
         arguments = ["-XX:+UseSerialGC", "-Xms56m", "-Xmx56m", "-cp", str(WORKLOADS), *program]
-        for name, ours, theirs in [
-                ("alone", [], []),
-                ("with a GC log", ["-Xlog:gc*:file=gc.log"], ["-Xlog:gc*:file=gc.log"]),
-                ("with a loader trace", ["-XX:loader-trace.file=trace.txt"],
-                 ["-Xlog:class+load:file=trace.txt"])]:
+        for name, (ours, theirs) in OBSERVERS.items():
             show(f"{program[0]} {name}", timing(folder, harness.JAVA, *ours, *arguments),
                  timing(folder, harness.HOTSPOT, *theirs, *arguments))
         show(f"{program[0]} with a graph at exit",
