@@ -41,7 +41,7 @@ FORMS = {
             "recurse({int} & 3, {Node})", "stepByHandle({Node}, {int})",
             "capture({long}, {Node}).applyAsInt({int})", "((int) Integer.valueOf({int} & 255))",
             "(Integer.valueOf({int}) == Integer.valueOf({int}) ? 1 : 0)",
-            "subtractBoxes({int}, {long}, {Node})",
+            "subtractBoxes((int) {int}, (long) {long}, {Node})",
             "new StringBuilder().append({long}).append({char}).toString().hashCode()"],
     "long": [*INTEGER_FORMS, "{Node}.total({long}, {int}, {double})", "({int} & 0xffffffffL)",
              "Double.doubleToLongBits({double})", "Math.multiplyHigh({long}, {long})",
