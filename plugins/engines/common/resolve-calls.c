@@ -1,15 +1,6 @@
 /* Resolves calls, and takes those that meet anything unusual. */
 #include "resolve.h"
 
-/* Whether the receiver is known to be of the call's named class only once it has been checked. */
-static gboolean
-checks_receiver (const Resolution *self, const PetriCall *call)
-{
-  return self->bytes[0] == PETRI_OP_INVOKEINTERFACE
-         || (self->bytes[0] == PETRI_OP_INVOKESPECIAL && call->named_class == self->method->owner
-             && petri_class_is_interface (call->named_class));
-}
-
 static void
 throw_wrong_receiver (Resolution *self, PetriClass *receiver, PetriClass *interface)
 {
@@ -40,7 +31,8 @@ select_target (Resolution *self, const PetriCall *call, const PetriValue *fp)
     }
 
   PetriClass *klass = petri_ref_get_class (receiver);
-  if (checks_receiver (self, call) && !petri_class_is_subtype (klass, call->named_class))
+  if (petri_call_checks_receiver (call, self->bytes[0], self->method)
+      && !petri_class_is_subtype (klass, call->named_class))
     {
       throw_wrong_receiver (self, klass, call->named_class);
       return NULL;
@@ -135,7 +127,8 @@ choose_call (Resolution *self, const PetriCall *call, PetriMethod *target)
       instruction->head.immediate = (gint32) call->named_class->id;
       return PETRI_DO_CALL_INTERFACE;
     }
-  if (call->kind == PETRI_CALL_INTERFACE || checks_receiver (self, call))
+  if (call->kind == PETRI_CALL_INTERFACE
+      || petri_call_checks_receiver (call, self->bytes[0], self->method))
     {
       instruction->resolved = call;
       return PETRI_DO_CALL_CHECKED;

@@ -4,6 +4,7 @@
 #include "intrinsics/intrinsics.h"
 #include "intrinsics/routines.h"
 
+#include <engine/runtime.h>
 #include <petri/vm.h>
 #include <string.h>
 
@@ -286,11 +287,8 @@ petri_parse_invoke (PetriParser *self)
   else
     call.arguments[0] = petri_parser_check_null (self, call.arguments[0]);
 
-  /* The verifier lets any object pass for an interface, the caller's own included. */
   if (site->kind == PETRI_CALL_DIRECT
-      && (names_interface
-          || (site->named_class == self->method->owner
-              && petri_class_is_interface (site->named_class))))
+      && petri_call_checks_receiver (site, *petri_parser_get_instruction (self), self->method))
     check_implements (self, call.arguments[0], site->named_class);
   if (site->kind == PETRI_CALL_STATIC || site->kind == PETRI_CALL_DIRECT)
     call_directly (self, call);

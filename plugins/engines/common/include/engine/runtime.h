@@ -1,6 +1,8 @@
 /* The parts of the instructions' meaning that every engine needs, written once. */
 #pragma once
 
+#include <petri/bytecode.h>
+#include <petri/constant-pool.h>
 #include <petri/exceptions.h>
 #include <petri/loader.h>
 #include <petri/monitor.h>
@@ -25,6 +27,16 @@ gint petri_find_handler (PetriThread *thread, PetriMethod *method, guint bci);
  * throwing. It may reach a safepoint, so @arguments must be roots. */
 PetriMethod *petri_linker_find_target (PetriThread *thread, PetriMethod *linker,
                                        const PetriValue *arguments);
+
+/* Whether @call, made by @opcode in @caller, must check that its receiver is of its named class.
+ * The verifier lets any object pass for an interface, the caller's own included. */
+static inline gboolean
+petri_call_checks_receiver (const PetriCall *call, guint8 opcode, const PetriMethod *caller)
+{
+  return opcode == PETRI_OP_INVOKEINTERFACE
+         || (opcode == PETRI_OP_INVOKESPECIAL && call->named_class == caller->owner
+             && petri_class_is_interface (call->named_class));
+}
 
 /* Whether reading @field needs the barrier on_weak_read. */
 gboolean petri_field_is_referent (const PetriField *field);
