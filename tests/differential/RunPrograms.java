@@ -7,10 +7,14 @@ import java.util.function.IntUnaryOperator;
 public class RunPrograms {
     static final int INPUTS = 200;
     static final MethodHandle APPLY;
+    static final sun.misc.Unsafe UNSAFE;
 
     static {
         try {
             APPLY = MethodHandles.lookup().unreflect(IntUnaryOperator.class.getMethod("applyAsInt", int.class));
+            var field = sun.misc.Unsafe.class.getDeclaredField("theUnsafe");
+            field.setAccessible(true);
+            UNSAFE = (sun.misc.Unsafe) field.get(null);
         } catch (ReflectiveOperationException e) {
             throw new AssertionError(e);
         }

@@ -8,7 +8,8 @@ from typing import Callable, Sequence
 NUMBERS = ["int", "int", "int", "long", "long", "float", "double", "byte", "short", "char"]
 WIDE_NUMBERS = ["int", "long", "float", "double"]
 ARRAYS = [f"{element}[]" for element in [*WIDE_NUMBERS, "byte", "short", "char", "Node"]]
-TYPES = [*NUMBERS, "boolean", "Node", "Node", "int[]", "byte[]", "long[]", "Node[]"]
+TYPES = [*NUMBERS, "boolean", "Node", "Node", "int[]", "byte[]", "long[]", "Node[]", "Tally",
+         "Tally", "Collection<Node>"]
 SHORTEST_ARRAY = 8
 
 EDGES = {
@@ -41,33 +42,44 @@ FORMS = {
             "recurse({int} & 3, {Node})", "stepByHandle({Node}, {int})",
             "capture({long}, {Node}).applyAsInt({int})", "((int) Integer.valueOf({int} & 255))",
             "(Integer.valueOf({int}) == Integer.valueOf({int}) ? 1 : 0)",
+            "{Tally}.peek()", "{Tally}.bump({int})", "drain({Tally}, {int} & 3)",
+            "total({Collection<Node>}.iterator())", "UNSAFE.getInt(sure({Node}), INT_OFFSET)",
+            "((int) INT_FIELD.getAndAdd({Node}, (int) {int}))",
+            "((int) INT_IN_BYTES.get({byte[]}, {int} & 3))",
             "subtractBoxes((int) {int}, (long) {long}, {Node})",
             "new StringBuilder().append({long}).append({char}).toString().hashCode()"],
     "long": [*INTEGER_FORMS, "{Node}.total({long}, {int}, {double})", "({int} & 0xffffffffL)",
              "Double.doubleToLongBits({double})", "Math.multiplyHigh({long}, {long})",
-             "Math.round({double})"],
+             "Math.round({double})", "UNSAFE.getAndSetLong(sure({Node}), LONG_OFFSET, {long})",
+             "((long) LONG_ELEMENT.getAcquire({long[]}, (int) ({index})))"],
     "float": [*FLOATING_FORMS, "Float.intBitsToFloat({int})"],
     "double": [*FLOATING_FORMS, "Math.sqrt(T)", "Math.floor(T)", "Math.ceil(T)", "Math.rint(T)"],
     "boolean": ["(!T)", "(T && T)", "(T || T)", "(T ^ T)", "({Node} == {Node})",
                 "({Node}.next == null)", "({Node}.next instanceof Left)", "(({int} & 3) == 0)",
                 "({Node} instanceof Marked)", "({Node}.getClass() == Right.class)",
-                "Arrays.equals({byte[]}, {byte[]})"],
+                "Arrays.equals({byte[]}, {byte[]})", "({Tally} instanceof Up)",
+                "({Tally} == {Tally})", "{Collection<Node>}.contains({Node})",
+                "NEXT_FIELD.compareAndSet({Node}, {Node}.next, {Node})"],
     "Node": ["new Node({int})", "new Node({int})", "((Node) new Left({int}))",
              "((Node) new Right({int}))", "make({int}, input)", "{Node}.orNext()",
-             "{Node}.link({Node})"],
+             "{Node}.link({Node})", "{Tally}.node()"],
+    "Tally": ["tally({int})", "tally(input)", "((Tally) new Up())", "((Tally) new Down())"],
+    "Collection<Node>": ["collect({int}, input)", "collect(input, input)"],
 }
 RISKY_FORMS = {
     "int": ["(T / T)", "(T % T)", "Math.addExact(T, T)", "Math.multiplyExact(T, T)",
             "Objects.checkIndex(T, 100)", "Math.toIntExact({long})"],
     "long": ["(T / T)", "(T % T)", "Math.subtractExact(T, T)"],
-    "Node": ["{Node}.next", "((Node) (Left) {Node})", "((Node) (Marked) {Node})"],
+    "Node": ["{Node}.next", "((Node) (Left) {Node})", "((Node) (Marked) {Node})",
+             "((Node) UNSAFE.getObject(sure({Node}), NEXT_OFFSET))"],
+    "Tally": ["((Tally) (Up) {Tally})"],
 }
 BOXES = {"int": "Integer", "long": "Long"}
 
 
 def get_member(kind: str) -> str:
     """The name of the field of this type."""
-    return "a" + kind.replace("[]", "s").capitalize()
+    return "a" + kind.replace("[]", "s").removesuffix("<Node>").capitalize()
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,18 @@ from expressions import (ARRAYS, NUMBERS, SHORTEST_ARRAY, TYPES, Expressions, Me
 SKELETON = Template((Path(__file__).parent / "Program.template").read_text())
 EXCEPTIONS = ["RuntimeException", "RuntimeException", "ArithmeticException", "Failure",
               "IndexOutOfBoundsException", "NullPointerException | ClassCastException"]
+# The type of @, how a place in it is read, and a store that may reach that place.
+INDIRECT_STORES = [
+    ("Node", "@.aInt", "UNSAFE.putInt(sure(@), INT_OFFSET, {int})"),
+    ("Node", "@.aInt", "INT_FIELD.setRelease(@, (int) {int})"),
+    ("Node", "@.aLong", "setByHandle(@, {long})"),
+    ("Node", "@.next", "UNSAFE.putObject(sure(@), NEXT_OFFSET, {Node})"),
+    ("Node", "@.next", "NEXT_FIELD.getAndSet(@, {Node})"),
+    ("Node", "UNSAFE.getLong(sure(@), LONG_OFFSET)", "@.aLong = {long}"),
+    ("long[]", "@[3]", "LONG_ELEMENT.set(@, {int} & 3, (long) {long})"),
+    ("byte[]", "@[3]", "INT_IN_BYTES.set(@, {int} & 3, (int) {int})"),
+    ("Node[]", "@[2]", "((Object[]) @)[{int} & 3] = {Node}"),
+    ("Node[]", "@[2]", "Arrays.asList(@).set({int} & 3, {Node})")]
 METHOD_BUDGET = 2500
 MOST_REPEATS = 200
 
@@ -88,6 +100,34 @@ class Statements(Expressions):
             lines += self.block(depth, 4)
         return [*lines, f"if (input == {self.random.randint(150, 199)}) aNode = {first};",
                 f"mix({first}); mix({second}.next);"]
+
+    def indirect_store(self, depth: int) -> Lines:
+        """A store by another way than the one by which the place is read before and after."""
+        kind, read, store = self.random.choice(INDIRECT_STORES)
+        name = self.new_name("v")
+        lines = [f"{kind} {name} = {self.expression(kind, 1)};", f"mix({read});",
+                 self.fill(store, 1) + ";", f"mix({read});"]
+        self.variables.append(Variable(name, kind))
+        return [line.replace("@", self.random.choice([name] * 3 + [get_member(kind)]))
+                for line in lines]
+
+    def merged_receiver(self, depth: int) -> Lines:
+        """Calls on one receiver, whose class is tested anew after the paths have met."""
+        name = self.new_name("v")
+        lines = [f"Tally {name} = {self.expression('Tally', 1)};"]
+        self.variables.append(Variable(name, "Tally"))
+        calls = ["mix(@.peek());", "@.bump({int});", "@.hold({Node});", "mix(@.node().aInt);"]
+        return lines + [self.fill(self.random.choice(calls), 0).replace("@", name)
+                        for _ in range(self.random.randint(3, 6))]
+
+    def iteration(self, depth: int) -> Lines:
+        name, label = self.new_name("v"), self.new_name("loop")
+        head = f"{label}: for (Node {name} : {self.expression('Collection<Node>', 1)}) {{"
+        with self.scope():
+            self.variables.append(Variable(name, "Node"))
+            self.repeats *= 3
+            self.labels += (label,)
+            return [head, *self.block(depth), "}"]
 
     def condition(self, depth: int) -> Lines:
         lines = [f"if ({self.expression('boolean', 2)}) {{", *self.block(depth)]
@@ -188,15 +228,17 @@ class Statements(Expressions):
         return [*lines, "}"]
 
     def lock(self, depth: int) -> Lines:
-        return [f"synchronized ({self.expression('Node', 1)}) {{", *self.block(depth), "}"]
+        locked = self.expression(self.random.choice(["Node", "Node", "Tally"]), 1)
+        return [f"synchronized ({locked}) {{", *self.block(depth), "}"]
 
     def statement(self, depth: int) -> Lines:
         kinds: list[tuple[Callable[[int], Lines], int]] = [
             (self.declaration, 6), (self.assign, 12), (self.observe, 4), (self.leave, 1),
-            (self.array_operation, 1), (self.guarded_access, 1)]
+            (self.array_operation, 1), (self.guarded_access, 1), (self.indirect_store, 2),
+            (self.merged_receiver, 2)]
         if depth > 0 and self.cost < self.budget:
             kinds += [(self.condition, 5), (self.loop, 6), (self.switch, 1), (self.attempt, 4),
-                      (self.lock, 1), (self.local_objects, 2)]
+                      (self.lock, 1), (self.local_objects, 2), (self.iteration, 2)]
         makers, weights = zip(*kinds)
         return self.random.choices(makers, weights)[0](depth)  # type: ignore[no-any-return]
 
@@ -239,7 +281,8 @@ def generate(seed: int) -> str:
         fields=" ".join(f"{declare(kind)};" for kind in scalars),
         statics="\n  ".join(f"static {declare(kind)} = {writer.constant(kind)};"
                             for kind in scalars),
-        variety=random.choice([1, 2, 3]),
+        variety=random.choice([1, 2, 3]), tallies=random.choice([2, 2, 3]),
+        collections=random.choice([1, 2, 2, 4]),
         methods="\n  ".join(methods),
         calls="\n    ".join(writer.checked_call(method) for method in list(writer.methods)))
 

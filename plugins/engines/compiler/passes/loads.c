@@ -5,11 +5,14 @@
 
 #define MAX_MERGED 3 /* different values of one place */
 
+/* The address is not enough. Where paths meet, one base may have been of two classes, and what is
+ * known of a place is forgotten only by a store to its own field. */
 static gboolean
 is_same_place (const PetriNode *a, const PetriNode *b)
 {
   return a->inputs[0] == b->inputs[0] && a->inputs[1] == b->inputs[1]
-         && a->access.offset == b->access.offset && a->access.type == b->access.type;
+         && a->access.offset == b->access.offset && a->access.type == b->access.type
+         && a->access.field == b->access.field && a->access.flags == b->access.flags;
 }
 
 /* Of two accesses whose effects meet. */
