@@ -2,8 +2,6 @@
  * instruction (JVMS 5.4.3 and 6.5). */
 #include "classes-private.h"
 
-#define FIRST_VERSION_WITH_STRICT_FINALS 53
-
 static gboolean
 throw_final_update (PetriThread *thread, PetriMethod *user, PetriField *field)
 {
@@ -42,7 +40,7 @@ petri_check_field_use (PetriThread *thread, PetriMethod *user, PetriField *field
   const char *initialiser = wants_static ? petri_symbols.initialiser : petri_symbols.constructor;
   if (user->owner == field->owner
       && (user->name == initialiser
-          || user->owner->major_version < FIRST_VERSION_WITH_STRICT_FINALS))
+          || user->owner->major_version < PETRI_FIRST_VERSION_WITH_STRICT_FINALS))
     return TRUE;
   return thread != NULL && throw_final_update (thread, user, field);
 }

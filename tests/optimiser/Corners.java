@@ -43,7 +43,20 @@ public class Corners {
         for (int i = 0; i < rounds; i++) kept = Long.valueOf(1L << 50);
     }
 
+    static final class Wide { long a, b, c, d, e, last; }
+
+    // Only the test of the array shows that the element, which was read before, is a Wide.
+    static long throughArray(Object[] array, int rounds) {
+        long sum = 0;
+        if (array[0] == null) return 0;
+        for (int i = 0; i < rounds; i++)
+            if (array instanceof Wide[] wides) sum += wides[0].last;
+        return sum;
+    }
+
     static void hoisting() {
+        Object[][] arrays = {new Wide[] {new Wide()}, {new Object()}};
+        for (int i = 0; i < 1000; i++) throughArray(arrays[i & 1], 20);
         kept = Long.valueOf(1);
         for (int i = 0; i < 1000; i++) {
             farElement(i % 8 == 0 ? 0 : 2000, 20);

@@ -27,6 +27,7 @@ typedef enum
 #define PETRI_DISPLAY_SIZE 8
 #define PETRI_MAX_DIMENSIONS 255
 #define PETRI_MODIFIERS_KNOWN 0x8000
+#define PETRI_FIRST_VERSION_WITH_STRICT_FINALS 53 /* only initialisers may set them */
 
 typedef struct
 {

@@ -2,6 +2,8 @@
 #include "ir/traps.h"
 #include "passes/folding.h"
 
+#include <petri/bytecode.h>
+#include <petri/constant-pool.h>
 #include <petri/loader.h>
 #include <string.h>
 
@@ -46,13 +48,37 @@ petri_field_is_trusted (const PetriField *field)
          && has_trusted_finals (field->owner) && !is_call_site_target (field);
 }
 
+/* An old class may set its final statics in any method. Bytes that only look like such an
+ * instruction cost a constant, and nothing worse. */
+static gboolean
+may_be_reassigned (const PetriField *field)
+{
+  PetriClass *owner = field->owner;
+
+  if (owner->major_version >= PETRI_FIRST_VERSION_WITH_STRICT_FINALS)
+    return FALSE;
+
+  PetriBytes file = petri_class_get_file (owner);
+  PetriMethod *initialiser = petri_class_find_method (owner, "<clinit>", "()V");
+  const PetriCode *exempt = initialiser != NULL ? petri_method_get_code (initialiser) : NULL;
+  const guint8 *end = file.data + file.length - 2;
+
+  for (const guint8 *at = file.data; (at = memchr (at, PETRI_OP_PUTSTATIC, end - at)) != NULL; at++)
+    if ((exempt == NULL || at < exempt->bytes || at >= exempt->bytes + exempt->length)
+        && petri_pool_get_tag (owner, petri_read_u16 (at + 1)) == PETRI_CONSTANT_FIELD
+        && petri_pool_get_member (owner, petri_read_u16 (at + 1)).name == field->name)
+      return TRUE;
+  return FALSE;
+}
+
 /* System.setOut () and its kin change final fields. */
 static gboolean
 is_constant_static (const PetriField *field)
 {
   return (field->access & PETRI_ACC_FINAL) && petri_class_is_initialised (field->owner)
          && !(is_boot_class (field->owner, "java/lang/System")
-              && g_str_has_prefix (field->descriptor, "Ljava/io/"));
+              && g_str_has_prefix (field->descriptor, "Ljava/io/"))
+         && !may_be_reassigned (field);
 }
 
 static PetriNode *

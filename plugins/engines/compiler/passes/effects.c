@@ -43,6 +43,21 @@ petri_node_get_effects (const PetriNode *node)
                                                    : get_element_effects (node->function->writes);
 }
 
+gboolean
+petri_access_is_impossible (const PetriNode *node)
+{
+  const PetriField *field = node->access.field;
+  PetriStamp base = node->inputs[0]->stamp;
+
+  if (node->access.flags & PETRI_ACCESS_ELEMENT)
+    return base.is_exact
+           && (!petri_class_is_array (base.klass)
+               || get_element_effects (base.klass->element_type)
+                      != get_element_effects (node->access.type));
+  return field != NULL && !(field->access & PETRI_ACC_STATIC)
+         && petri_stamp_is_subtype (base, field->owner) == PETRI_NO;
+}
+
 PetriEffects *
 petri_find_loop_effects (PetriGraph *graph)
 {

@@ -16,6 +16,10 @@ PetriEffects petri_node_get_effects (const PetriNode *node);
 /* By loop. */
 PetriEffects *petri_find_loop_effects (PetriGraph *graph);
 
+/* Whether the stamp of its base rules out what a load or store accesses. Such a node lies behind a
+ * test that always fails, though no pass may have seen that yet. */
+gboolean petri_access_is_impossible (const PetriNode *node);
+
 /* Whether it may be merged with others, and moved. */
 static inline gboolean
 petri_access_is_plain (const PetriMemoryAccess *access)

@@ -3,6 +3,7 @@
  *
  * An object stored in another counts as escaping. Once that other is gone, the next round can take
  * it too. */
+#include "passes/effects.h"
 #include "passes/passes.h"
 
 #define MAX_CANDIDATES 64 /* in a round; a set of them is one word */
@@ -89,7 +90,8 @@ is_harmless_use (PetriGraph *graph, Candidate *candidate, const PetriNode *user,
     {
     case PETRI_IR_LOAD:
     case PETRI_IR_STORE:
-      return input == 0 && add_access (graph, candidate, user);
+      return input == 0 && !petri_access_is_impossible (user)
+             && add_access (graph, candidate, user);
     case PETRI_IR_LOCK:
     case PETRI_IR_UNLOCK:
     case PETRI_IR_KEEP_ALIVE:

@@ -85,7 +85,7 @@ can_hoist_load (const Hoister *self, const PetriNode *load)
   const PetriNode *base = load->inputs[0];
   const PetriNode *index = load->inputs[1];
 
-  if (!petri_access_is_plain (&load->access)
+  if (!petri_access_is_plain (&load->access) || petri_access_is_impossible (load)
       || (petri_access_get_effects (&load->access) & self->effects) || is_tested (self, base)
       || is_tested (self, index))
     return FALSE;

@@ -148,6 +148,22 @@ petri_loads_leave_block (PetriWalk *walk)
   };
 }
 
+/* An element's class may follow from a test of its array. Hoisting would not know that the test
+ * protects the uses of @value too. */
+static gboolean
+would_lose_class (const PetriNode *load, const PetriNode *value)
+{
+  const PetriClass *klass = load->type == PETRI_TYPE_REFERENCE ? load->stamp.klass : NULL;
+
+  if (klass == NULL || !(load->access.flags & PETRI_ACCESS_ELEMENT)
+      || petri_stamp_is_subtype (value->stamp, klass) == PETRI_YES)
+    return FALSE;
+
+  const PetriClass *declared = load->inputs[0]->stamp.klass;
+  return declared == NULL || !petri_class_is_array (declared)
+         || !petri_class_is_subtype (declared->component, klass);
+}
+
 PetriNode *
 petri_loads_visit (PetriWalk *walk, PetriNode *node)
 {
@@ -156,7 +172,7 @@ petri_loads_visit (PetriWalk *walk, PetriNode *node)
   if (node->op == PETRI_IR_LOAD && petri_access_is_plain (&node->access))
     {
       const PetriKnownValue *known = look_up (&walk->memory, node);
-      if (known != NULL)
+      if (known != NULL && !would_lose_class (node, known->value))
         return petri_emit_truncate ((PetriCursor){ walk->graph, walk->block, node },
                                     node->access.type, known->value);
       remember (&walk->memory, node, node);
