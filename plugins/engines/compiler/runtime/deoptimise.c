@@ -274,6 +274,13 @@ petri_unwind (PetriThread *thread, PetriCallout *callout, PetriReturnSlot slot)
           petri_blame (frame.code,
                        (PetriTrap){ scope->method, scope->bci, PETRI_REASON_EXCEPTION });
         }
+
+      /* Dead frames may fill the stack below, as after an overflow. Returning drops them. */
+      if (slot != &callout->return_address)
+        {
+          petri_compiled_frame_patch (&frame);
+          break;
+        }
       slot = interpret_rest (thread, callout, &frame, NULL);
     }
   return slot;
