@@ -1,11 +1,13 @@
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReferenceArray;
+import sun.misc.Unsafe;
 
 /** Stores and loads references in every way there is, under the auditor collector. */
 public class Accesses {
@@ -38,11 +40,17 @@ public class Accesses {
 
     static final VarHandle PLAIN;
     static final Field FIELD;
+    static final Unsafe UNSAFE;
+    static final long REFERENT;
 
     static {
         try {
             PLAIN = MethodHandles.lookup().findVarHandle(Holder.class, "plain", Object.class);
             FIELD = Holder.class.getDeclaredField("plain");
+            Field unsafe = Unsafe.class.getDeclaredField("theUnsafe");
+            unsafe.setAccessible(true);
+            UNSAFE = (Unsafe) unsafe.get(null);
+            REFERENT = UNSAFE.objectFieldOffset(Reference.class.getDeclaredField("referent"));
         } catch (ReflectiveOperationException e) {
             throw new AssertionError(e);
         }
@@ -73,6 +81,11 @@ public class Accesses {
         holder -> Array.get(holder.array, 0),
         holder -> FIELD.get(holder),
         holder -> PLAIN.getAcquire(holder));
+
+    static final List<Load> WEAK_READS = List.of(
+        holder -> holder.weak.get(),
+        holder -> UNSAFE.getObject(holder.weak, REFERENT),
+        holder -> UNSAFE.getObjectVolatile(holder.weak, REFERENT));
 
     static void store() throws Throwable {
         Holder[] holders = new Holder[STORES.size() * HOLDERS];
@@ -105,7 +118,7 @@ public class Accesses {
         for (int round = 0; round < ROUNDS; round++) {
             store();
         }
-        System.out.println("weak reads missed: " + countUnhidden(List.of(h -> h.weak.get())));
+        System.out.println("weak reads missed: " + countUnhidden(WEAK_READS));
         System.out.println("loads missed: " + countUnhidden(LOADS));
     }
 }

@@ -59,6 +59,8 @@ find_synchronizers (PetriThread *thread, gpointer synchronizers)
 
       if (owner != PETRI_NULL)
         {
+          /* The search follows weak references, so a marker may not know that this is alive. */
+          petri_heap_read_weak (thread, &(PetriRef){ ref });
           g_ptr_array_add (synchronizers, petri_root_new (PETRI_TABLE_GLOBAL, ref));
           g_ptr_array_add (synchronizers, petri_root_new (PETRI_TABLE_GLOBAL, owner));
         }

@@ -1,6 +1,7 @@
 /* Unsafe's accessors. Their names say what they do: a verb, a type, and an ordering. */
 #include "intrinsics/table.h"
 
+#include <petri/loader.h>
 #include <string.h>
 
 typedef struct
@@ -94,6 +95,31 @@ load (PetriParser *parser, PetriNode *const *inputs, PetriMemoryAccess access, O
       parser, (PetriRelation){ PETRI_IF_NOT_EQUAL, value, petri_constant_int (parser->graph, 0) });
 }
 
+/* Leaves to the native method what may be the referent of a Reference, whose barrier differs. */
+static void
+exclude_referent (PetriParser *parser, PetriInvocation call)
+{
+  PetriNode *object = call.arguments[1];
+  PetriClass *reference = petri_loader_find_loaded (petri_boot_loader, "java/lang/ref/Reference");
+  PetriNode *offset = petri_constant_long (parser->graph, petri_reference_layout.referent_offset);
+
+  if (petri_heap.barriers.on_weak_read.action == PETRI_ACTION_NONE
+      || petri_stamp_is_subtype (object->stamp, reference) == PETRI_NO)
+    return;
+
+  PetriPath other_offset = petri_parser_branch (
+      parser, (PetriRelation){ PETRI_IF_EQUAL, call.arguments[2], offset }, 0.1F);
+  PetriPath no_object =
+      petri_parser_branch (parser, petri_parser_test_non_null (parser, object), 0.99F);
+  PetriPath other_class = petri_parser_branch (
+      parser, petri_parser_test_subtype (parser, object, reference), PETRI_RARELY);
+
+  petri_parser_emit_call (parser, call, PETRI_DISPATCH_DIRECT);
+  parser->path = other_offset;
+  petri_parser_rejoin (parser, no_object);
+  petri_parser_rejoin (parser, other_class);
+}
+
 static PetriNode *
 build_access (PetriParser *parser, PetriInvocation call, PetriIrOp op, PetriType type, Order order)
 {
@@ -126,5 +152,7 @@ petri_intrinsic_build_unsafe (PetriParser *parser, PetriInvocation call)
       || !g_str_has_prefix (call.method->descriptor, "(Ljava/lang/Object;J")
       || call.count != 3 + count_values (op))
     return FALSE;
+  if (call.method->return_type == PETRI_TYPE_REFERENCE)
+    exclude_referent (parser, call);
   return petri_intrinsic_finish (parser, call, build_access (parser, call, op, type, order));
 }
