@@ -28,6 +28,24 @@ class CornersTest(harness.TestCase):
         self.assertIn("load.I", graph)
         self.assertNotIn("load.I", re.findall(r'label="B0:.*', graph)[0])
 
+    def test_a_load_stays_behind_a_test_of_the_array_that_held_its_object(self) -> None:
+        self.run_case("hoisting", "throughArray", "-XX:compiler.graph=Corners::throughArray")
+        graph = max(self.folder.glob("*throughArray.dot")).read_text()
+        self.assertIn(".last", graph)
+        self.assertNotIn(".last", re.findall(r'label="B0:.*', graph)[0])
+
+    def run_program(self, name: str, option: str) -> str:
+        classes = harness.compile_java(Path(__file__).parent / f"{name}.java", options=[option])
+        return self.java(*COMPILER, option, "-cp", classes, name).stdout
+
+    def test_a_final_static_that_is_set_again_is_no_constant(self) -> None:
+        exports = "--add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED"
+        self.assertEqual(self.run_program("ReassignedFinal", exports), "5000\n")
+
+    def test_a_loop_notices_that_its_segment_was_closed(self) -> None:
+        self.assertEqual(self.run_program("ClosedSegment", "--add-modules=jdk.incubator.foreign"),
+                         "closed\n" * 3)
+
     def test_a_load_stays_behind_a_test_of_constants(self) -> None:
         self.run_case("hoisting", "largeBoxes", "-XX:compiler.disable=conditions")
 

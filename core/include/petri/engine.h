@@ -55,6 +55,10 @@ typedef struct
   /* A CallSite's target has changed. It may reach a safepoint. May be NULL. */
   void (*call_site_changed) (PetriThread *thread, PetriRef call_site);
 
+  /* With the world stopped: makes @thread read again any memory that its newest frame has read
+   * already, as before a loop. May be NULL. */
+  void (*forget_loads) (PetriThread *thread);
+
   /* With the world stopped, before these classes are freed. */
   void (*classes_unloading) (PetriClass *const *classes, gsize count);
 } PetriEngine;

@@ -51,6 +51,7 @@ const PetriCompiler petri_compiler = {
   .enter_loop = petri_compiled_enter_loop,
   .class_linked = petri_code_class_linked,
   .call_site_changed = petri_code_call_site_changed,
+  .forget_loads = petri_compiled_frames_forget_loads,
   .classes_unloading = classes_unloading,
   .observe = observe,
 };

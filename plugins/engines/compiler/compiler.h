@@ -20,6 +20,7 @@ typedef struct
   /* As in PetriEngine. */
   void (*class_linked) (PetriThread *thread, PetriClass *klass);
   void (*call_site_changed) (PetriThread *thread, PetriRef call_site);
+  void (*forget_loads) (PetriThread *thread);
   void (*classes_unloading) (PetriClass *const *classes, gsize count);
 
   /* Hears of the end of each pause, and of the exit. */

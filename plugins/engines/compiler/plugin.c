@@ -88,6 +88,13 @@ call_site_changed (PetriThread *thread, PetriRef call_site)
 }
 
 static void
+forget_loads (PetriThread *thread)
+{
+  if (compiler != NULL)
+    compiler->forget_loads (thread);
+}
+
+static void
 classes_unloading (PetriClass *const *classes, gsize count)
 {
   if (compiler != NULL)
@@ -131,6 +138,7 @@ static const PetriEngine engine = {
   .visit_roots = petri_frames_visit_roots,
   .class_linked = class_linked,
   .call_site_changed = call_site_changed,
+  .forget_loads = forget_loads,
   .classes_unloading = classes_unloading,
 };
 

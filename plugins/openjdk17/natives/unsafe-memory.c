@@ -122,36 +122,3 @@ PETRI_NATIVES (memory, PETRI_UNSAFE, { "allocateMemory0", allocate_memory },
                { "writeback0", petri_native_nothing },
                { "writebackPreSync0", petri_native_nothing },
                { "writebackPostSync0", petri_native_nothing });
-
-static gboolean
-find_scoped_access (const PetriFrame *frame, gpointer data)
-{
-  gboolean *is_accessing = data;
-
-  *is_accessing |= g_str_equal (frame->method->owner->name, "jdk/internal/misc/ScopedMemoryAccess")
-                   && g_str_has_suffix (frame->method->name, "Internal");
-  return !*is_accessing;
-}
-
-static void
-check_thread (PetriThread *other, gpointer data)
-{
-  petri_vm.engine->walk_frames (other, find_scoped_access, data);
-}
-
-/* A shared segment's memory may go once no thread is between checking a scope and using it. */
-PETRI_NATIVE (close_scope)
-{
-  for (;; petri_thread_yield (thread))
-    {
-      gboolean is_accessing = FALSE;
-
-      petri_world_stop (thread);
-      petri_threads_foreach (check_thread, &is_accessing);
-      petri_world_resume ();
-      if (!is_accessing)
-        return PETRI_BOOLEAN (TRUE);
-    }
-}
-
-PETRI_NATIVES (scoped, "jdk/internal/misc/ScopedMemoryAccess", { "closeScope0", close_scope });

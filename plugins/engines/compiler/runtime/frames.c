@@ -201,6 +201,19 @@ petri_compiled_frames_foreach (void (*func) (const PetriCompiledFrame *frame))
   petri_threads_foreach (foreach_in_thread, func);
 }
 
+/* A frame that is in a call has forgotten them already. */
+void
+petri_compiled_frames_forget_loads (PetriThread *thread)
+{
+  PetriCompiledActivation *newest = thread->engine_words[PETRI_THREAD_WORD_ACTIVATION];
+  PetriCompiledFrame frame;
+
+  if (newest != NULL && newest->base.kind == &compiled_kind
+      && petri_compiled_frame_find (&frame, newest->top) && frame.site->kind == PETRI_SITE_RUNTIME
+      && !frame.code->is_bridge)
+    petri_compiled_frame_patch (&frame);
+}
+
 /* Entering. */
 
 static inline PetriValue

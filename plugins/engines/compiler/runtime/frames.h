@@ -45,6 +45,9 @@ petri_virtual_record_get_next (const PetriVirtualRecord *self)
 /* With the world stopped. */
 void petri_compiled_frames_foreach (void (*func) (const PetriCompiledFrame *frame));
 
+/* As in PetriEngine. */
+void petri_compiled_frames_forget_loads (PetriThread *thread);
+
 /* Frees what visiting the roots needed until the end of the pause. */
 void petri_compiled_frames_end_pause (void);
 
