@@ -23,4 +23,4 @@ def describe(section: configparser.SectionProxy) -> Workload:
 def read() -> list[Workload]:
     file = configparser.ConfigParser()
     file.read(harness.ROOT / "experiments/workloads/workloads.ini")
-    return [describe(section) for section in file.values() if "checksums" in section]
+    return [describe(file[name]) for name in file.sections() if "checksums" in file[name]]
