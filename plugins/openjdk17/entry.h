@@ -14,12 +14,14 @@
 #include <jni.h>
 #include <petri/class.h>
 #include <petri/plugin.h>
+#include <petri/vectors.h>
 
 static inline PetriThread *
 petri_entry_begin (void)
 {
   PetriThread *thread = petri_current_thread;
 
+  petri_vectors_clear_upper_halves ();
   petri_thread_become_running (thread);
   return thread;
 }

@@ -2,6 +2,7 @@
 #include "jni/binding.h"
 #include "jni/functions.h"
 #include <ffi.h>
+#include <petri/vectors.h>
 
 /* The System V convention hands out registers to integers and to floating-point values separately,
  * and then puts integers on the stack in order. So one C prototype fits every function that has no
@@ -153,6 +154,7 @@ petri_jni_call_out (PetriThread *thread, PetriMethod *method, PetriValue *argume
   if (!call_in_registers (thread, method, (jobject) target, arguments, &result)
       && !call_directly (thread, method, (jobject) target, arguments, &result))
     result = call_through_libffi (thread, method, (jobject) target, arguments);
+  petri_vectors_clear_upper_halves ();
 
   if (method->return_type != PETRI_TYPE_REFERENCE)
     result = petri_jni_widen (result, method->return_type);

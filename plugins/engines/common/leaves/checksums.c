@@ -1,17 +1,28 @@
 /* Leaf functions for CRC-32 and CRC-32C, on ISA-L. */
 #include "classes.h"
 #include <isa-l/crc.h>
+#include <petri/vectors.h>
+
+static guint32
+update_crc32 (guint32 checksum, const guint8 *bytes, gint32 size)
+{
+  checksum = crc32_gzip_refl (checksum, bytes, size);
+  petri_vectors_clear_upper_halves ();
+  return checksum;
+}
 
 static guint32
 update_crc32c (guint32 remainder, const guint8 *bytes, gint32 size)
 {
-  return crc32_iscsi ((guint8 *) bytes, size, remainder);
+  remainder = crc32_iscsi ((guint8 *) bytes, size, remainder);
+  petri_vectors_clear_upper_halves ();
+  return remainder;
 }
 
 /* (checksum, byte) */
 LEAF (crc32_of_byte)
 {
-  return give (result, crc32_gzip_refl (arguments[0].i, &(guint8){ arguments[1].i }, 1));
+  return give (result, update_crc32 (arguments[0].i, &(guint8){ arguments[1].i }, 1));
 }
 
 /* (checksum, array, start, count) */
@@ -19,15 +30,15 @@ LEAF (crc32_of_array)
 {
   const guint8 *bytes = get_span (arguments[1].ref, arguments[2].i, arguments[3].i, 1);
 
-  return bytes != NULL && give (result, crc32_gzip_refl (arguments[0].i, bytes, arguments[3].i));
+  return bytes != NULL && give (result, update_crc32 (arguments[0].i, bytes, arguments[3].i));
 }
 
 /* (checksum, address, start, count) */
 LEAF (crc32_of_memory)
 {
   return give (result,
-               crc32_gzip_refl (arguments[0].i, (const guint8 *) arguments[1].j + arguments[3].i,
-                                arguments[4].i));
+               update_crc32 (arguments[0].i, (const guint8 *) arguments[1].j + arguments[3].i,
+                             arguments[4].i));
 }
 
 /* (remainder, array, start, end) */

@@ -14,6 +14,7 @@ typedef struct
   gboolean varies;
 } LeafClass;
 
+/* Of two leaves for one method, the first that applies is used. */
 static const LeafClass classes[] = {
   { "java/lang/Object", petri_object_leaves },
   { "java/lang/System", petri_system_leaves },
@@ -22,8 +23,8 @@ static const LeafClass classes[] = {
   { "java/lang/StringLatin1", petri_latin1_leaves },
   { "java/lang/StringUTF16", petri_utf16_leaves },
   { "java/lang/StringCoding", petri_string_coding_leaves },
-  { "java/lang/Math", petri_math_leaves },
   { "java/lang/Math", petri_library_math_leaves, .varies = TRUE },
+  { "java/lang/Math", petri_math_leaves },
   { "java/lang/Integer", petri_integer_leaves },
   { "java/lang/Long", petri_long_leaves },
   { "java/math/BigInteger", petri_big_integer_leaves },

@@ -2,6 +2,9 @@
 #include "classes.h"
 #include <math.h>
 
+/* By its symbol, since <math.h> hides it from the linter's compiler. */
+__float128 log10q (__float128 x) __asm__("log10f128");
+
 #define DOUBLE_FUNCTION(name, expression) \
   LEAF (name)                             \
   {                                       \
@@ -14,16 +17,35 @@ DOUBLE_FUNCTION (square_root, sqrt (x));
 DOUBLE_FUNCTION (round_down, floor (x));
 DOUBLE_FUNCTION (round_up, ceil (x));
 DOUBLE_FUNCTION (round_to_even, rint (x));
-DOUBLE_FUNCTION (sine, sin (x));
-DOUBLE_FUNCTION (cosine, cos (x));
-DOUBLE_FUNCTION (tangent, tan (x));
 DOUBLE_FUNCTION (exponential, exp (x));
 DOUBLE_FUNCTION (logarithm, log (x));
 
-/* Java and C disagree when the exponent is not finite. */
+/* StrictMath.log10 and the C library's log10 () are off by more than Math may be, so these round a
+ * wider result. The second is slow, but uses no instruction whose last bit varies by processor. */
+DOUBLE_FUNCTION (decimal_logarithm, (double) log10l (x));
+DOUBLE_FUNCTION (portable_decimal_logarithm, (double) log10q (x));
+
+/* From about here on, the C library reduces an angle with too few bits of pi: near a multiple of
+ * pi/2 it is off by thousands of units in the last place. StrictMath takes such angles. */
+#define LARGEST_ANGLE 0x1p26
+
+#define ANGLE_FUNCTION(name, function)         \
+  LEAF (name)                                  \
+  {                                            \
+    if (fabs (arguments[0].d) > LARGEST_ANGLE) \
+      return FALSE;                            \
+    result->d = function (arguments[0].d);     \
+    return TRUE;                               \
+  }
+
+ANGLE_FUNCTION (sine, sin);
+ANGLE_FUNCTION (cosine, cos);
+ANGLE_FUNCTION (tangent, tan);
+
+/* Java and C disagree when the exponent is not finite, or the base is a signalling NaN. */
 LEAF (power)
 {
-  if (!isfinite (arguments[2].d))
+  if (!isfinite (arguments[2].d) || isnan (arguments[0].d))
     return FALSE;
 
   double base = arguments[0].d;
@@ -71,19 +93,17 @@ const PetriLeafMethod petri_math_leaves[] = {
   { "rint", "(D)D", round_to_even, TRUE },
   { "fma", "(DDD)D", fuse_doubles, TRUE },
   { "fma", "(FFF)F", fuse_floats, TRUE },
+  { "log10", "(D)D", portable_decimal_logarithm, TRUE },
   { "multiplyHigh", "(JJ)J", multiply_high },
   { 0 },
 };
 
 /* Math, unlike StrictMath, may be off by a unit in the last place. */
 const PetriLeafMethod petri_library_math_leaves[] = {
-  { "sin", "(D)D", sine, TRUE },
-  { "cos", "(D)D", cosine, TRUE },
-  { "tan", "(D)D", tangent, TRUE },
-  { "exp", "(D)D", exponential, TRUE },
-  { "log", "(D)D", logarithm, TRUE },
-  { "pow", "(DD)D", power, TRUE },
-  { 0 },
+  { "sin", "(D)D", sine, TRUE },      { "cos", "(D)D", cosine, TRUE },
+  { "tan", "(D)D", tangent, TRUE },   { "exp", "(D)D", exponential, TRUE },
+  { "log", "(D)D", logarithm, TRUE }, { "log10", "(D)D", decimal_logarithm, TRUE },
+  { "pow", "(DD)D", power, TRUE },    { 0 },
 };
 
 const PetriLeafMethod petri_integer_leaves[] = {
