@@ -50,6 +50,8 @@ petri_clock_get_deadline (gint64 nanoseconds)
 {
   gint64 deadline;
 
-  return __builtin_add_overflow (petri_clock_now (), nanoseconds, &deadline) ? PETRI_FOREVER
-                                                                             : deadline;
+  /* A wait with any timeout is a timed one, so its deadline stays short of PETRI_FOREVER. */
+  return __builtin_add_overflow (petri_clock_now (), nanoseconds, &deadline)
+             ? PETRI_LAST_DEADLINE
+             : MIN (deadline, PETRI_LAST_DEADLINE);
 }

@@ -37,6 +37,9 @@ void petri_clock_start (void);
 void petri_scheduler_adopt_thread (void);
 void petri_scheduler_release_thread (void);
 
+/* The deadline of a wait whose timeout is out of the clock's reach. It never comes. */
+#define PETRI_LAST_DEADLINE (PETRI_FOREVER - 1)
+
 /* The kernel's wait and wake. @timeout is relative, or PETRI_FOREVER. */
 void petri_futex_wait (const guint32 *word, guint32 expected, gint64 timeout);
 void petri_futex_wake (const guint32 *word, guint count);

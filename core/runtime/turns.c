@@ -21,6 +21,9 @@
  */
 #define RETRY_NANOSECONDS G_GINT64_CONSTANT (1000000)
 
+/* The clock jumps no further, some 146 years on, so that neither it nor the date overflows. */
+#define END_OF_TIME (PETRI_FOREVER / 2)
+
 static GMutex mutex;
 static GPtrArray *tasks; /* in order of arrival */
 static GPtrArray *candidates;
@@ -115,7 +118,7 @@ let_time_pass (void)
       next = MIN (next, virtual_time + RETRY_NANOSECONDS);
       g_usleep ((gulong) (next - virtual_time) / 1000);
     }
-  if (next == PETRI_FOREVER)
+  if (next >= END_OF_TIME)
     return FALSE;
   virtual_time = next;
   return TRUE;

@@ -34,7 +34,7 @@ gint64 petri_clock_get_epoch (void);
 /* Nanoseconds since 1970, following changes to the system's time. */
 gint64 petri_clock_get_date (void);
 
-/* The time @nanoseconds from now, or PETRI_FOREVER if that is out of reach. */
+/* The time @nanoseconds from now, or one that never comes; but not PETRI_FOREVER. */
 gint64 petri_clock_get_deadline (gint64 nanoseconds);
 
 /* The processors that the program and the collector may count on. */

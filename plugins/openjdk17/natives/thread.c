@@ -18,7 +18,7 @@ gint64
 petri_thread_get_deadline (gint64 milliseconds)
 {
   if (milliseconds > PETRI_FOREVER / NANOSECONDS_PER_MILLISECOND)
-    return PETRI_FOREVER;
+    return petri_clock_get_deadline (G_MAXINT64);
   return petri_clock_get_deadline (milliseconds * NANOSECONDS_PER_MILLISECOND);
 }
 
