@@ -15,6 +15,7 @@
 #include "parts.h"
 #include "throwing.h"
 #include <dlfcn.h>
+#include <sys/resource.h>
 
 #define NAMES(...) ((const char *const[]){ __VA_ARGS__, NULL })
 
@@ -112,6 +113,17 @@ start_jmx_agent (PetriThread *thread)
   return !petri_has_exception (thread);
 }
 
+/* As HotSpot does: servers count on more than the usual soft limit of 1,024. Where the system
+ * refuses, that limit stays. */
+static void
+raise_open_file_limit (void)
+{
+  struct rlimit limit;
+
+  if (getrlimit (RLIMIT_NOFILE, &limit) == 0)
+    (void) setrlimit (RLIMIT_NOFILE, &(struct rlimit){ limit.rlim_max, limit.rlim_max });
+}
+
 gboolean
 petri_boot (const char *const *options, gpointer *java_vm, gpointer *jni_env, GError **error)
 {
@@ -122,6 +134,7 @@ petri_boot (const char *const *options, gpointer *java_vm, gpointer *jni_env, GE
   if (!petri_class_path_open (error))
     return FALSE;
   libjava = petri_boot_open_library ("java");
+  raise_open_file_limit ();
   petri_signal_prepare ();
   petri_management_start ();
 
