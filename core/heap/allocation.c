@@ -155,7 +155,7 @@ register_if_finalizable (PetriThread *thread, PetriClass *klass, PetriRef ref)
 PetriRef
 petri_heap_new_instance (PetriThread *thread, PetriClass *klass)
 {
-  return register_if_finalizable (thread, klass, petri_heap_allocate (thread, klass->id, 0));
+  return petri_heap_allocate (thread, klass->id, 0);
 }
 
 static gboolean

@@ -59,8 +59,8 @@ petri_array_get_elements (PetriRef array)
 /* A zeroed object, and nothing more. @length is ignored unless the class is an array's. */
 PetriRef petri_heap_allocate (PetriThread *thread, PetriClassId id, gint32 length);
 
-/* Also registers a finalizer. Initialising @klass, and refusing an abstract one, is the caller's.
- */
+/* Initialising @klass, and refusing an abstract one, is the caller's. Object's constructor is what
+ * registers a finalizer; a clone, which has no constructor, is registered at once. */
 PetriRef petri_heap_new_instance (PetriThread *thread, PetriClass *klass);
 PetriRef petri_heap_new_array (PetriThread *thread, PetriClass *array_class, gint32 length);
 PetriRef petri_heap_new_multi_array (PetriThread *thread, PetriClass *array_class,

@@ -102,8 +102,7 @@ resolve_new (Resolution *self, PetriClass *klass)
     }
   if (!initialise (self, klass))
     return FAILED;
-  if (klass->flags & PETRI_CLASS_HAS_FINALIZER
-      || klass->instance_size > MIN (petri_heap.max_inline_size, G_MAXUINT16))
+  if (klass->instance_size > MIN (petri_heap.max_inline_size, G_MAXUINT16))
     return PETRI_DO_NEW_BY_CALL;
   self->instruction->b = (guint16) klass->instance_size;
   return PETRI_DO_NEW;

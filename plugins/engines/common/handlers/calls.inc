@@ -104,9 +104,11 @@ GETTER_HANDLERS (INT, from_int (FIELD (guint32)));
 GETTER_HANDLERS (LONG, from_long (FIELD (guint64)));
 GETTER_HANDLERS (REFERENCE, from_int (load_reference (thread, holder, offset)));
 
+/* Object's constructor is empty only for an object that has no finalizer. */
 HANDLER (CALL_EMPTY)
 {
   REQUIRE (RECEIVER != PETRI_NULL, null_pointer);
+  REQUIRE (!(get_class (RECEIVER)->flags & PETRI_CLASS_HAS_FINALIZER), do_CALL_DIRECT);
   SKIP_CALL;
 }
 

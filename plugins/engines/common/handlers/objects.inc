@@ -93,6 +93,14 @@ HANDLER (NEW_BY_CALL)
   NEXT;
 }
 
+HANDLER (REGISTER_FINALIZER)
+{
+  SAVE_POSITION;
+  if (get_class (A.ref)->flags & PETRI_CLASS_HAS_FINALIZER)
+    REQUIRE (petri_vm.library->register_finalizer (thread, A.ref), unwind);
+  NEXT;
+}
+
 HANDLER (INSTANCE_OF)
 {
   A = from_int (B.ref != PETRI_NULL && is_instance (B.ref, pc->immediate));

@@ -5,6 +5,7 @@
 #include "loop.h"
 #include "store-barrier.h"
 #include <math.h>
+#include <petri/vm.h>
 
 #define INLINE static inline __attribute__ ((always_inline))
 

@@ -2,6 +2,8 @@
  * the stack is always known. Code that nothing reaches is left out. */
 #include "translator.h"
 
+#include <engine/runtime.h>
+
 /* What a frame needs above its deepest stack: the start of a callee's frame. */
 #define EXTRA_SLOTS (PETRI_HEADER_SLOTS + PETRI_COPIED_ARGUMENTS)
 
@@ -168,6 +170,8 @@ emit_prologue (PetriTranslator *self)
     emit_lock (self);
   if (self->subroutines != NULL)
     emit_separation_of_locals (self);
+  if (petri_method_is_object_constructor (method))
+    petri_emit (self, PETRI_DO_REGISTER_FINALIZER, 0, 0, 0);
 }
 
 void
@@ -258,6 +262,7 @@ suits_compiler (const PetriTranslator *self)
 {
   return self->code->length > 0 && self->subroutines == NULL
          && !(self->method->marks & PETRI_MARK_WATCHED)
+         && !petri_method_is_object_constructor (self->method)
          && self->code->max_locals + self->code->max_stack <= MAX_NAMED_LOCALS;
 }
 

@@ -237,6 +237,34 @@ call_linker (PetriParser *self, PetriInvocation call)
     call_selecting (self, call, (PetriSeenClasses){ .has_others = TRUE }, NULL);
 }
 
+static PetriRelation
+test_has_finalizer (PetriParser *self, PetriNode *object)
+{
+  PetriNode *flags =
+      object->stamp.is_exact
+          ? petri_constant_int (self->graph, object->stamp.klass->flags)
+          : petri_parser_load_fixed (
+              self, petri_parser_load_class (self, petri_parser_get_class_id (self, object)),
+              offsetof (PetriClass, flags), PETRI_TYPE_CHAR);
+
+  return (PetriRelation){ PETRI_IF_NOT_EQUAL,
+                          petri_emit_immediate (petri_parser_here (self), PETRI_IR_AND, flags,
+                                                PETRI_CLASS_HAS_FINALIZER),
+                          petri_constant_int (self->graph, 0) };
+}
+
+static void
+call_object_constructor (PetriParser *self, PetriInvocation call)
+{
+  PetriPath plain =
+      petri_parser_branch (self, test_has_finalizer (self, call.arguments[0]), PETRI_RARELY);
+
+  if (!self->path.is_dead)
+    petri_parser_emit_call (self, call, PETRI_DISPATCH_DIRECT);
+  self->path = plain;
+  petri_parser_deliver (self, call.results, NULL);
+}
+
 static void
 call_directly (PetriParser *self, PetriInvocation call)
 {
@@ -244,6 +272,8 @@ call_directly (PetriParser *self, PetriInvocation call)
     return;
   if (call.method->linker != PETRI_LINKER_NONE)
     call_linker (self, call);
+  else if (petri_method_is_object_constructor (call.method))
+    call_object_constructor (self, call);
   else if (!petri_intrinsic_apply (self, call)
            && !(petri_parser_should_inline (self, call, self->path.frequency)
                 && petri_parser_inline (self, call)))

@@ -275,22 +275,7 @@ allocate (PetriParser *self, PetriIrOp op, PetriClass *klass, PetriNode *length)
 PetriNode *
 petri_parser_new_instance (PetriParser *self, PetriClass *klass)
 {
-  if (!(klass->flags & PETRI_CLASS_HAS_FINALIZER))
-    return allocate (self, PETRI_IR_NEW, klass, NULL);
-
-  /* Repeating this one would finalize an object that the program never saw, so the state says that
-   * the instruction is past, with a place for its result. */
-  PetriNode *pointer = petri_constant_pointer (self->graph, klass);
-  PetriNode *object = petri_parser_call_routine (self, PETRI_IR_CALL_RUNTIME,
-                                                 &petri_routine_new_unregistered, 1, &pointer);
-  object->stamp = petri_stamp_for_instance (klass);
-  petri_parser_push (self, object);
-
-  PetriNode *call = petri_parser_add (self, PETRI_IR_CALL_RUNTIME, PETRI_TYPE_VOID, 1, &object);
-  call->function = &petri_routine_register_finalizer;
-  call->state =
-      petri_parser_make_state (self, self->next_bci, self->path.stack_count, PETRI_RESUME_AT);
-  return petri_parser_pop (self);
+  return allocate (self, PETRI_IR_NEW, klass, NULL);
 }
 
 PetriNode *

@@ -243,7 +243,7 @@ build_allocate_instance (PetriParser *parser, PetriInvocation call, const PetriI
 
   if (klass == NULL || klass->instance_size == 0 || !petri_class_is_initialised (klass)
       || (klass->access & (PETRI_ACC_ABSTRACT | PETRI_ACC_INTERFACE))
-      || (klass->flags & PETRI_CLASS_HAS_FINALIZER) || klass == petri_base_classes.class)
+      || klass == petri_base_classes.class)
     return FALSE;
   return petri_intrinsic_finish (parser, call, petri_parser_new_instance (parser, klass));
 }

@@ -43,18 +43,6 @@ initialise (PetriThread *thread, PetriClass *klass)
 }
 
 static PetriRef
-new_unregistered (PetriThread *thread, PetriClass *klass)
-{
-  return petri_heap_allocate (thread, klass->id, 0);
-}
-
-static void
-register_finalizer (PetriThread *thread, PetriRef object)
-{
-  petri_vm.library->register_finalizer (thread, object);
-}
-
-static PetriRef
 new_multi_array (PetriThread *thread, PetriClass *klass, PetriRef length_array)
 {
   gint32 lengths[G_MAXUINT8];
@@ -90,8 +78,6 @@ THROWER (throw_array_store, throw_array_store, "ArrayStoreException");
 THROWER (throw_class_cast, throw_class_cast, "ClassCastException");
 ROUTINE (throw_not_implemented, throw_not_implemented, VOID);
 ROUTINE (initialise, initialise, VOID);
-ROUTINE (new_unregistered, new_unregistered, REFERENCE);
-ROUTINE (register_finalizer, register_finalizer, VOID);
 ROUTINE (new_multi_array, new_multi_array, REFERENCE);
 ROUTINE (float_remainder, fmodf, FLOAT);
 ROUTINE (double_remainder, take_remainder, DOUBLE);

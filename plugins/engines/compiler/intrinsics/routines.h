@@ -13,8 +13,6 @@ extern const PetriRoutine petri_routine_throw_array_store;      /* value */
 extern const PetriRoutine petri_routine_throw_class_cast;       /* object, PetriClass */
 extern const PetriRoutine petri_routine_throw_not_implemented;  /* object, PetriClass */
 extern const PetriRoutine petri_routine_initialise;             /* PetriClass */
-extern const PetriRoutine petri_routine_new_unregistered;       /* PetriClass with a finalizer */
-extern const PetriRoutine petri_routine_register_finalizer;     /* object */
 extern const PetriRoutine petri_routine_new_multi_array;        /* PetriClass, int array */
 
 /* Pure calls. */

@@ -38,6 +38,14 @@ petri_call_checks_receiver (const PetriCall *call, guint8 opcode, const PetriMet
              && petri_class_is_interface (call->named_class));
 }
 
+/* An object becomes finalizable when this method returns (JLS 12.6.1). Only the interpreter runs
+ * it, and callers skip it for a class that has no finalizer. */
+static inline gboolean
+petri_method_is_object_constructor (const PetriMethod *method)
+{
+  return method->owner->super == NULL && g_str_equal (method->name, "<init>");
+}
+
 /* Whether reading @field needs the barrier on_weak_read. */
 gboolean petri_field_is_referent (const PetriField *field);
 
