@@ -1,8 +1,6 @@
 /* Access control (JVMS 5.4.4): packages, modules and nests. */
 #include "classes-private.h"
 
-#define FIRST_VERSION_WITH_NESTS 55
-
 static gsize
 get_package_length (const PetriClass *klass)
 {
@@ -59,7 +57,7 @@ static PetriClass *
 find_nest_host (PetriThread *thread, PetriClass *klass)
 {
   PetriBytes attribute = petri_class_get_attribute (klass, "NestHost");
-  if (klass->major_version < FIRST_VERSION_WITH_NESTS || attribute.length != 2)
+  if (attribute.length != 2)
     return klass;
 
   PetriClass *host = petri_resolve_class (thread, klass, petri_read_u16 (attribute.data));
@@ -70,8 +68,7 @@ find_nest_host (PetriThread *thread, PetriClass *klass)
       petri_take_exception (thread);
       return klass;
     }
-  return host->major_version >= FIRST_VERSION_WITH_NESTS
-                 && petri_class_is_in_package_of (klass, host)
+  return petri_class_is_in_package_of (klass, host)
                  && petri_attribute_lists_class (
                      host, petri_class_get_attribute (host, "NestMembers"), klass)
              ? host

@@ -86,10 +86,33 @@ petri_attributes_skip (const PetriClass *klass, PetriReader *reader)
              : 0;
 }
 
+/* In a file from before its time an attribute means nothing, and is not checked (JVMS 4.7). */
+static gboolean
+is_too_new (const PetriClass *klass, const char *name)
+{
+  static const struct
+  {
+    const char *prefix;
+    guint first_version;
+  } newest_first[] = { { "PermittedSubclasses", 61 },
+                       { "Record", 60 },
+                       { "Nest", 55 },
+                       { "Signature", 49 },
+                       { "EnclosingMethod", 49 },
+                       { "Runtime", 49 },
+                       { "AnnotationDefault", 49 },
+                       {} };
+
+  for (guint i = 0; newest_first[i].first_version > klass->major_version; i++)
+    if (g_str_has_prefix (name, newest_first[i].prefix))
+      return TRUE;
+  return FALSE;
+}
+
 static PetriBytes
 find_attribute (const PetriClass *klass, guint32 offset, const char *name)
 {
-  if (offset == 0)
+  if (offset == 0 || is_too_new (klass, name))
     return (PetriBytes){ NULL, 0 };
 
   PetriReader reader = petri_reader_open (petri_class_get_file (klass));

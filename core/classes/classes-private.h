@@ -232,7 +232,7 @@ void petri_loaders_free_dead (void);
 /* Enters @klass in the dictionary, publishing it if @self defines it. Returns the class that is
  * there now, which may be another, or NULL if a loader constraint forbids it. */
 PetriClass *petri_loader_record (PetriThread *thread, PetriLoader *self, PetriClass *klass);
-gboolean petri_throw_duplicate (PetriThread *thread, PetriLoader *loader, PetriClass *first);
+gboolean petri_throw_duplicate (PetriThread *thread, PetriLoader *loader, PetriClass *second);
 
 /* define.c */
 
@@ -243,10 +243,13 @@ PetriClass *petri_define_boot_class (PetriThread *thread, const char *name);
 /* With petri_classes_lock: the other class that forbids @loader to load @klass, or NULL. */
 PetriClass *petri_constraints_admit (PetriLoader *loader, PetriClass *klass);
 
-/* Makes the two classes' loaders agree on each class in a member's @descriptor. @action, such as
- * "resolving", is for the error. */
-gboolean petri_constraints_impose (PetriThread *thread, PetriClass *user, PetriClass *owner,
-                                   const char *action, const char *name, const char *descriptor);
+/* Each makes two loaders agree on the classes in a member's descriptor: those of its user and its
+ * owner, or those of a method and of the one that @klass selects for it. */
+gboolean petri_constrain_field_use (PetriThread *thread, PetriClass *user, PetriField *field);
+gboolean petri_constrain_call (PetriThread *thread, PetriClass *user, PetriClass *named_class,
+                               PetriMethod *method);
+gboolean petri_constrain_selection (PetriThread *thread, PetriClass *klass, PetriMethod *selected,
+                                    PetriMethod *resolved);
 
 /* linking.c */
 

@@ -115,37 +115,15 @@ impose (PetriLoader *const loaders[2], const char *name, PetriClass *classes[2])
   return TRUE;
 }
 
-static gboolean
-throw_violation (PetriThread *thread, PetriClass *user, PetriClass *owner, const char *action,
-                 const char *name, const char *descriptor, PetriClass *const classes[2])
+/* Makes the two classes' loaders agree on each class in @descriptor. Returns the first type on
+ * which they cannot, spelt as a class file does, or NULL. */
+static char *
+find_dispute (const PetriClass *first, const PetriClass *second, const char *descriptor)
 {
-  gboolean is_method = descriptor[0] == '(';
-  g_autofree char *member =
-      is_method ? petri_dup_method_name (owner, name, descriptor) : g_strdup (name);
-  g_autofree char *user_name = petri_class_dup_java_name (user);
-  g_autofree char *owner_name = petri_class_dup_java_name (owner);
-  g_autofree char *type = petri_class_dup_java_name (classes[0]);
-  g_autofree char *origins = petri_vm.library->loading->describe_origin (user, owner);
-  const char *kind = is_method ? "method" : "field";
+  PetriLoader *const loaders[2] = { first->loader, second->loader };
 
-  petri_publish_class_event (
-      (PetriClassEvent){ PETRI_CLASS_STEP_CONFLICT, classes[0], classes[1] });
-  return petri_throw (thread, PETRI_LINKAGE_ERROR,
-                      "loader constraint violation: when %s %s '%s' the class loader %s of the "
-                      "current class, %s, and the class loader %s for the %s's defining class, %s, "
-                      "have different Class objects for the type %s used in the signature (%s)",
-                      action, kind, member, user->loader->name, user_name, owner->loader->name,
-                      kind, owner_name, type, origins);
-}
-
-gboolean
-petri_constraints_impose (PetriThread *thread, PetriClass *user, PetriClass *owner,
-                          const char *action, const char *name, const char *descriptor)
-{
-  PetriLoader *const loaders[2] = { user->loader, owner->loader };
-
-  if (user->loader == owner->loader)
-    return TRUE;
+  if (first->loader == second->loader)
+    return NULL;
 
   for (const char *next = strchr (descriptor, 'L'), *end; next != NULL; next = strchr (end, 'L'))
     {
@@ -156,9 +134,120 @@ petri_constraints_impose (PetriThread *thread, PetriClass *user, PetriClass *own
         continue;
 
       PetriClass *classes[2];
-      g_autofree char *type = g_strndup (next + 1, end - next - 2);
-      if (!impose (loaders, type, classes))
-        return throw_violation (thread, user, owner, action, name, descriptor, classes);
+      g_autofree char *name = g_strndup (next + 1, end - next - 2);
+      if (impose (loaders, name, classes))
+        continue;
+
+      petri_publish_class_event (
+          (PetriClassEvent){ PETRI_CLASS_STEP_CONFLICT, classes[0], classes[1] });
+      while (next > descriptor && next[-1] == '[')
+        next--;
+      return *next == '[' ? g_strndup (next, end - next) : g_steal_pointer (&name);
     }
-  return TRUE;
+  return NULL;
+}
+
+/* Each of HotSpot's messages ends by saying where the two classes come from. Frees @text. */
+static gboolean
+throw_violation (PetriThread *thread, PetriClass *first, PetriClass *second, char *text)
+{
+  g_autofree char *first_lineage = petri_vm.library->loading->describe_lineage (first);
+  g_autofree char *second_lineage = petri_vm.library->loading->describe_lineage (second);
+
+  petri_throw (thread, PETRI_LINKAGE_ERROR, "loader constraint violation%s (%s; %s)", text,
+               first_lineage, second_lineage);
+  g_free (text);
+  return FALSE;
+}
+
+gboolean
+petri_constrain_field_use (PetriThread *thread, PetriClass *user, PetriField *field)
+{
+  PetriClass *owner = field->owner;
+  g_autofree char *type = find_dispute (user, owner, field->descriptor);
+  if (type == NULL)
+    return TRUE;
+
+  g_autofree char *user_name = petri_class_dup_java_name (user);
+  g_autofree char *owner_name = petri_class_dup_java_name (owner);
+  g_strdelimit (type, "/", '.');
+  return throw_violation (
+      thread, user, owner,
+      g_strdup_printf (": when resolving field \"%s\" of type %s, the class loader %s of the "
+                       "current class, %s, and the class loader %s for the field's defining %s, "
+                       "%s, have different Class objects for type %s",
+                       field->name, type, user->loader->name, user_name, owner->loader->name,
+                       petri_class_get_kind (owner), owner_name, type));
+}
+
+gboolean
+petri_constrain_call (PetriThread *thread, PetriClass *user, PetriClass *named_class,
+                      PetriMethod *method)
+{
+  PetriClass *owner = method->owner;
+  g_autofree char *type = find_dispute (user, owner, method->descriptor);
+  if (type == NULL)
+    return TRUE;
+
+  g_autofree char *name = petri_dup_method_name (named_class, method->name, method->descriptor);
+  return throw_violation (
+      thread, user, owner,
+      g_strdup_printf (": when resolving %smethod '%s' the class loader %s of the current class, "
+                       "%s, and the class loader %s for the method's defining class, %s, have "
+                       "different Class objects for the type %s used in the signature",
+                       petri_class_is_interface (named_class) ? "interface " : "", name,
+                       user->loader->name, user->name, owner->loader->name, owner->name, type));
+}
+
+/* Whether HotSpot, whose vtables also hold the methods that a class inherits from interfaces, comes
+ * upon this pair while it fills the vtable of @klass. */
+static gboolean
+is_in_hotspots_vtable (PetriClass *klass, const PetriMethod *selected, const PetriMethod *resolved)
+{
+  return !petri_class_is_interface (resolved->owner)
+         || (!petri_class_is_subtype (klass->super, selected->owner)
+             && petri_class_look_up_method (klass->super, resolved->name, resolved->descriptor)
+                    == resolved);
+}
+
+gboolean
+petri_constrain_selection (PetriThread *thread, PetriClass *klass, PetriMethod *selected,
+                           PetriMethod *resolved)
+{
+  PetriClass *owner = selected->owner;
+  PetriClass *super = resolved->owner;
+  if (owner->loader == super->loader)
+    return TRUE;
+
+  /* An abstract method that stands for an interface's is never called, and HotSpot lets it be. */
+  if ((selected->access & PETRI_ACC_ABSTRACT) && !is_in_hotspots_vtable (klass, selected, resolved))
+    return TRUE;
+
+  g_autofree char *type = find_dispute (owner, super, selected->descriptor);
+  if (type == NULL)
+    return TRUE;
+
+  gboolean is_in_vtable = is_in_hotspots_vtable (klass, selected, resolved);
+  g_autofree char *name = petri_method_dup_java_name (is_in_vtable ? selected : resolved);
+  g_autofree char *class_name = petri_class_dup_java_name (klass);
+  g_autofree char *owner_name = petri_class_dup_java_name (owner);
+  g_autofree char *super_name = petri_class_dup_java_name (super);
+  g_strdelimit (type, "/", '.');
+  if (is_in_vtable)
+    return throw_violation (
+        thread, owner, super,
+        g_strdup_printf (" for class %s: when selecting overriding method '%s' the class loader %s "
+                         "of the selected method's type %s, and the class loader %s for its super "
+                         "type %s have different Class objects for the type %s used in the "
+                         "signature",
+                         class_name, name, owner->loader->name, owner_name, super->loader->name,
+                         super_name, type));
+  return throw_violation (
+      thread, super, owner,
+      g_strdup_printf (" in interface itable initialization for class %s: when selecting method "
+                       "'%s' the class loader %s for super interface %s, and the class loader %s "
+                       "of the selected method's %s, %s have different Class objects for the type "
+                       "%s used in the signature",
+                       class_name, name, super->loader->name, super_name, owner->loader->name,
+                       petri_class_get_kind (owner), owner_name, type));
 }

@@ -3,18 +3,17 @@
 
 #include <petri/bytecode.h>
 
-#define FIRST_VERSION_WITH_RECORDS 60
-
-/* A class whose supertypes this thread is loading. */
-typedef struct Derivation
+/* A class that waits for one of its supertypes to load. */
+typedef struct
 {
-  const struct Derivation *outer;
+  const PetriThread *thread;
   const PetriClass *klass;
+  const char *supertype;
 } Derivation;
 
 PetriBaseClasses petri_base_classes;
 
-static __thread const Derivation *derivations;
+static GSList *derivations; /* of all threads, under petri_classes_lock */
 static guint hidden_class_count;
 
 /* The classes loaded before there was a class Class to make their mirrors from. */
@@ -42,6 +41,37 @@ settle_name (PetriThread *thread, PetriClass *klass, const PetriDefinition *defi
   return TRUE;
 }
 
+static const Derivation *
+find_derivation (const PetriLoader *loader, const char *name)
+{
+  for (const GSList *link = derivations; link != NULL; link = link->next)
+    {
+      const Derivation *each = link->data;
+      if (each->klass->name == name && each->klass->loader == loader)
+        return each;
+    }
+  return NULL;
+}
+
+/* Whether the supertype waits for the class in turn. Two threads may each hold a part of the
+ * circle, and with it the lock that the other would ask its loader for. */
+static gboolean
+closes_circle (Derivation start)
+{
+  const char *name = start.supertype;
+
+  for (guint steps = 0; name != start.klass->name; steps++)
+    {
+      const Derivation *waiting = find_derivation (start.klass->loader, name);
+      if (waiting == NULL || steps > g_slist_length (derivations))
+        return FALSE;
+      if (waiting->thread == start.thread)
+        break;
+      name = waiting->supertype;
+    }
+  return TRUE;
+}
+
 static PetriClass *
 load_supertype (PetriThread *thread, PetriClass *klass, guint index, const char *role)
 {
@@ -53,22 +83,32 @@ load_supertype (PetriThread *thread, PetriClass *klass, guint index, const char 
                    index, klass->name);
       return NULL;
     }
-  for (const Derivation *each = derivations; each != NULL; each = each->outer)
-    if (each->klass->name == name && each->klass->loader == klass->loader
-        && petri_loader_find_loaded (klass->loader, name) == NULL)
-      {
-        petri_throw (thread, "java/lang/ClassCircularityError", "%s", name);
-        return NULL;
-      }
+
+  PetriClass *super = petri_loader_find_loaded (klass->loader, name);
+  if (super != NULL)
+    return super;
+
+  Derivation derivation = { thread, klass, name };
+  g_mutex_lock (&petri_classes_lock);
+  gboolean is_circular = closes_circle (derivation);
+  derivations = g_slist_prepend (derivations, &derivation);
+  g_mutex_unlock (&petri_classes_lock);
 
   g_autofree char *reason = petri_events_are_wanted (PETRI_EVENT_DELEGATION)
                                 ? g_strdup_printf ("the %s of %s", role, klass->name)
                                 : NULL;
-  return petri_loader_require_for (thread, klass->loader, name, reason);
+  if (is_circular)
+    petri_throw (thread, "java/lang/ClassCircularityError", "%s", name);
+  else
+    super = petri_loader_require_for (thread, klass->loader, name, reason);
+
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&petri_classes_lock);
+  derivations = g_slist_remove (derivations, &derivation);
+  return super;
 }
 
 static gboolean
-read_supertypes (PetriThread *thread, PetriClass *klass)
+load_supertypes (PetriThread *thread, PetriClass *klass)
 {
   const PetriClassRecord *record = petri_class_get_record (klass);
   const guint8 *indices = record->file.data + record->supertypes_offset;
@@ -88,17 +128,6 @@ read_supertypes (PetriThread *thread, PetriClass *klass)
     return TRUE;
   klass->super = load_supertype (thread, klass, petri_read_u16 (indices), "superclass");
   return klass->super != NULL;
-}
-
-static gboolean
-load_supertypes (PetriThread *thread, PetriClass *klass)
-{
-  Derivation derivation = { derivations, klass };
-
-  derivations = &derivation;
-  gboolean succeeded = read_supertypes (thread, klass);
-  derivations = derivation.outer;
-  return succeeded;
 }
 
 static gboolean
@@ -132,8 +161,8 @@ derive_flags (PetriClass *klass)
     klass->flags |= PETRI_CLASS_HAS_FINALIZER;
   if (inherits_exemption (klass))
     klass->flags |= PETRI_CLASS_UNCHECKED;
-  if (klass->major_version >= FIRST_VERSION_WITH_RECORDS && (klass->access & PETRI_ACC_FINAL)
-      && klass->super != NULL && g_str_equal (klass->super->name, "java/lang/Record")
+  if ((klass->access & PETRI_ACC_FINAL) && klass->super != NULL
+      && g_str_equal (klass->super->name, "java/lang/Record")
       && petri_class_get_attribute (klass, "Record").data != NULL)
     klass->flags |= PETRI_CLASS_RECORD;
 }
@@ -217,18 +246,22 @@ new_class (const PetriDefinition *definition)
   return klass;
 }
 
-/* Takes the definition's bytes. Returns the class that has the name, and says whether it @is_new.
+/* Takes the definition's bytes. If a class has the name already, gives that one if it @may_exist.
  */
 static PetriClass *
-derive (PetriThread *thread, const PetriDefinition *definition, gboolean *is_new)
+derive (PetriThread *thread, const PetriDefinition *definition, gboolean may_exist)
 {
   g_auto (PetriScope) scope = petri_scope_open (thread);
   PetriClass *klass = new_class (definition);
   PetriClass *result =
       build (thread, klass, definition) ? install (thread, klass, definition) : NULL;
 
-  *is_new = result == klass;
-  if (!*is_new)
+  if (result != NULL && result != klass && !may_exist)
+    {
+      petri_throw_duplicate (thread, definition->loader, klass);
+      result = NULL;
+    }
+  if (result != klass)
     petri_class_abandon (klass);
   else if (mirrorless == NULL)
     petri_publish_class_event ((PetriClassEvent){ PETRI_CLASS_STEP_LOAD, klass });
@@ -254,12 +287,7 @@ petri_define_class (PetriThread *thread, const PetriDefinition *definition)
       g_free (bytes);
       return NULL;
     }
-
-  gboolean is_new;
-  PetriClass *klass = derive (thread, &own, &is_new);
-  if (klass != NULL && !is_new)
-    petri_throw_duplicate (thread, own.loader, klass);
-  return is_new ? klass : NULL;
+  return derive (thread, &own, FALSE);
 }
 
 /* Boot classes may pass the metadata limit: they are few, and handling the error needs them. */
@@ -267,11 +295,10 @@ PetriClass *
 petri_define_boot_class (PetriThread *thread, const char *name)
 {
   PetriDefinition definition = { .loader = petri_boot_loader, .name = name };
-  gboolean is_new;
 
   if (!petri_vm.library->loading->read_boot_class (thread, &definition))
     return NULL;
-  return derive (thread, &definition, &is_new);
+  return derive (thread, &definition, TRUE);
 }
 
 static PetriClass *

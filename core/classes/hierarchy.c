@@ -1,20 +1,15 @@
 /* A class's supertypes and subtypes. */
 #include "classes-private.h"
 
-#define FIRST_VERSION_WITH_SEALING 61
-
 /* Recursive, since a walk over the hierarchy nests. */
 static GRecMutex subtypes_lock;
 
 static gboolean
 is_permitted (PetriClass *klass, PetriClass *super)
 {
-  if (super->major_version < FIRST_VERSION_WITH_SEALING)
-    return TRUE;
-
   PetriBytes permitted = petri_class_get_attribute (super, "PermittedSubclasses");
   return permitted.data == NULL
-         || (klass->loader == super->loader
+         || (petri_vm.library->loading->share_module (klass, super)
              && ((klass->access & PETRI_ACC_PUBLIC) || petri_class_is_in_package_of (klass, super))
              && petri_attribute_lists_class (super, permitted, klass));
 }

@@ -59,8 +59,7 @@ petri_link_field (PetriThread *thread, PetriClass *user, PetriClass *named_class
     }
   if (user != NULL
       && (!petri_check_field_access (thread, user, named_class, field)
-          || !petri_constraints_impose (thread, user, field->owner, "resolving", field->name,
-                                        field->descriptor)))
+          || !petri_constrain_field_use (thread, user, field)))
     return NULL;
   return petri_check_field_use (thread, NULL, field, opcode) ? field : NULL;
 }
@@ -107,6 +106,20 @@ is_direct_supertype (const PetriClass *klass, const PetriClass *interface)
   return klass == interface;
 }
 
+static PetriMethod *
+look_up_instance_method (const PetriClass *start, const char *name, const char *descriptor)
+{
+  PetriMethod *rival;
+
+  for (const PetriClass *klass = start; klass != NULL; klass = klass->super)
+    {
+      PetriMethod *method = petri_class_get_declared_method (klass, name, descriptor);
+      if (method != NULL && !(method->access & PETRI_ACC_STATIC))
+        return method;
+    }
+  return petri_class_look_up_in_interfaces (start, name, descriptor, &rival);
+}
+
 /* invokespecial selects once and for all: from the user's superclass, if it names a superclass. */
 static gboolean
 select_special (PetriThread *thread, PetriClass *user, PetriCall *call)
@@ -118,15 +131,21 @@ select_special (PetriThread *thread, PetriClass *user, PetriCall *call)
     return TRUE;
   if (user != NULL && !(user->flags & PETRI_CLASS_UNCHECKED) && petri_class_is_interface (start)
       && !is_direct_supertype (user, start))
-    return petri_throw_about (thread, PETRI_CLASS_CHANGE_ERROR,
-                              "Interface method reference to %s is in an indirect superinterface "
-                              "of %s",
-                              start, user);
+    {
+      g_autofree char *name = petri_method_dup_java_name (method);
+      g_autofree char *user_name = petri_class_dup_java_name (user);
+      return petri_throw (
+          thread, PETRI_CLASS_CHANGE_ERROR,
+          "Interface method reference: '%s', is in an indirect superinterface of %s", name,
+          user_name);
+    }
   if (user != NULL && user != start && !petri_class_is_interface (start)
       && petri_class_is_subtype (user, start))
     {
       start = user->super;
-      method = petri_class_look_up_method (start, method->name, method->descriptor);
+      method = look_up_instance_method (start, method->name, method->descriptor);
+      if (!petri_constrain_call (thread, user, call->named_class, method))
+        return FALSE;
     }
 
   PetriMethod *rival = NULL;
@@ -141,7 +160,7 @@ select_special (PetriThread *thread, PetriClass *user, PetriCall *call)
   /* The verifier lets any object pass as an interface, so the call must check its receiver. */
   if (user != NULL && petri_class_is_interface (user))
     call->named_class = user;
-  return check_staticness (thread, method, PETRI_OP_INVOKESPECIAL);
+  return TRUE;
 }
 
 static PetriCallKind
@@ -191,8 +210,7 @@ petri_link_call (PetriThread *thread, PetriClass *user, PetriClass *named_class,
   *call = (PetriCall){ PETRI_CALL_DIRECT, method, named_class };
   if (polymorphic != NULL)
     return petri_link_polymorphic_call (thread, user, polymorphic, descriptor, call);
-  if (user != NULL
-      && !petri_constraints_impose (thread, user, method->owner, "resolving", name, descriptor))
+  if (user != NULL && !petri_constrain_call (thread, user, named_class, method))
     return FALSE;
 
   /* Linking gives the method its place in the tables. */

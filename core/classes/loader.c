@@ -129,28 +129,28 @@ petri_loader_find_loaded (PetriLoader *self, const char *name)
 }
 
 gboolean
-petri_throw_duplicate (PetriThread *thread, PetriLoader *loader, PetriClass *first)
+petri_throw_duplicate (PetriThread *thread, PetriLoader *loader, PetriClass *second)
 {
-  g_autofree char *name = petri_class_dup_java_name (first);
-  g_autofree char *origin = petri_vm.library->loading->describe_origin (first, NULL);
+  g_autofree char *name = petri_class_dup_java_name (second);
+  g_autofree char *lineage = petri_vm.library->loading->describe_lineage (second);
 
   return petri_throw (thread, PETRI_LINKAGE_ERROR,
                       "loader %s attempted duplicate %s definition for %s. (%s)", loader->name,
-                      petri_class_get_kind (first), name, origin);
+                      petri_class_get_kind (second), name, lineage);
 }
 
 static void
 throw_violation (PetriThread *thread, PetriLoader *loader, PetriClass *klass, PetriClass *other)
 {
   g_autofree char *name = petri_class_dup_java_name (klass);
-  g_autofree char *origin = petri_vm.library->loading->describe_origin (other, NULL);
+  g_autofree char *lineage = petri_vm.library->loading->describe_lineage (other);
 
   petri_publish_class_event ((PetriClassEvent){ PETRI_CLASS_STEP_CONFLICT, klass, other });
   petri_throw (thread, PETRI_LINKAGE_ERROR,
                "loader constraint violation: loader %s wants to load %s %s. A different %s with "
                "the same name was previously loaded by %s. (%s)",
                loader->name, petri_class_get_kind (klass), name, petri_class_get_kind (other),
-               other->loader->name, origin);
+               other->loader->name, lineage);
 }
 
 PetriClass *
@@ -198,7 +198,7 @@ load_through_library (PetriThread *thread, PetriLoader *loader, const char *name
   PetriClass *recorded = petri_loader_record (thread, loader, klass);
   if (recorded != NULL && recorded != klass)
     {
-      petri_throw_duplicate (thread, loader, recorded);
+      petri_throw_duplicate (thread, loader, klass);
       return NULL;
     }
   return recorded;

@@ -80,7 +80,9 @@ skip_type (const char *descriptor)
 gboolean
 petri_method_set_descriptor (PetriMethod *self, const char *descriptor)
 {
-  PetriType types[PETRI_MAX_ARGUMENT_SLOTS + 1];
+  /* A linker takes a receiver beside any method type's parameters. */
+  const guint max_slots = PETRI_MAX_ARGUMENT_SLOTS + (self->linker != PETRI_LINKER_NONE);
+  PetriType types[PETRI_MAX_ARGUMENT_SLOTS + 2];
   guint count = 0;
   guint slots = self->access & PETRI_ACC_STATIC ? 0 : 1;
   const char *next = descriptor;
@@ -92,7 +94,7 @@ petri_method_set_descriptor (PetriMethod *self, const char *descriptor)
       types[count] = petri_descriptor_get_type (next);
       slots += petri_type_get_slots (types[count++]);
       next = skip_type (next);
-      if (next == NULL || slots > PETRI_MAX_ARGUMENT_SLOTS)
+      if (next == NULL || slots > max_slots)
         return FALSE;
     }
   self->descriptor = descriptor;

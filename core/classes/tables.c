@@ -38,14 +38,6 @@ overrides_entry (const PetriMethod *method, guint index)
 }
 
 static gboolean
-override (PetriThread *thread, PetriMethod *method, PetriMethod *overridden)
-{
-  overridden->is_overridden = TRUE;
-  return petri_constraints_impose (thread, method->owner, overridden->owner, "overriding",
-                                   method->name, method->descriptor);
-}
-
-static gboolean
 inherit_vtable (PetriThread *thread, PetriClass *klass, GPtrArray *table)
 {
   for (guint i = 0; klass->super != NULL && i < klass->super->vtable_length; i++)
@@ -59,7 +51,8 @@ inherit_vtable (PetriThread *thread, PetriClass *klass, GPtrArray *table)
           g_ptr_array_add (table, inherited);
           continue;
         }
-      if (!override (thread, method, inherited))
+      inherited->is_overridden = TRUE;
+      if (!petri_constrain_selection (thread, klass, method, inherited))
         return FALSE;
       g_ptr_array_add (table, method);
 
@@ -141,13 +134,11 @@ make_stand_in (PetriClass *klass, const PetriMethod *resolved)
   return method;
 }
 
+/* Imposes the constraints on what @klass selects, and fills @methods unless that is NULL. */
 static gboolean
-fill_itable_entry (PetriThread *thread, PetriClass *klass, PetriItableEntry *entry)
+select_for_all (PetriThread *thread, PetriClass *klass, PetriClass *interface,
+                PetriMethod **methods)
 {
-  PetriClass *interface = entry->interface;
-
-  entry->methods =
-      PETRI_CLASS_NEW (klass, PetriMethod *, petri_class_get_record (interface)->itable_length);
   for (guint i = 0; i < interface->method_count; i++)
     {
       PetriMethod *resolved = &interface->methods[i];
@@ -156,15 +147,27 @@ fill_itable_entry (PetriThread *thread, PetriClass *klass, PetriItableEntry *ent
 
       PetriMethod *rival;
       PetriMethod *selected = select_for_interface (klass, resolved, &rival);
-      if (rival != NULL || !(selected->access & PETRI_ACC_PUBLIC))
-        {
-          selected = make_stand_in (klass, resolved);
-          resolved->is_overridden = TRUE;
-        }
-      else if (selected != resolved && !override (thread, selected, resolved))
+      if (selected != resolved || rival != NULL)
+        resolved->is_overridden = TRUE;
+      if (rival == NULL && !petri_constrain_selection (thread, klass, selected, resolved))
         return FALSE;
-      entry->methods[resolved->table_index] = selected;
+      if (methods != NULL)
+        methods[resolved->table_index] = rival == NULL && (selected->access & PETRI_ACC_PUBLIC)
+                                             ? selected
+                                             : make_stand_in (klass, resolved);
     }
+  return TRUE;
+}
+
+/* A class without instances needs no itable, but it has constraints. */
+static gboolean
+constrain_abstract_class (PetriThread *thread, PetriClass *klass)
+{
+  for (const PetriClassId *id = klass->secondary_supers;
+       *id != 0 && klass->loader != petri_boot_loader; id++)
+    if (petri_class_is_interface (petri_classes[*id])
+        && !select_for_all (thread, klass, petri_classes[*id], NULL))
+      return FALSE;
   return TRUE;
 }
 
@@ -179,12 +182,16 @@ fill_itable (PetriThread *thread, PetriClass *klass)
   PetriItableEntry *table = PETRI_CLASS_NEW (klass, PetriItableEntry, count + 1);
   PetriItableEntry *entry = table;
   for (const PetriClassId *id = klass->secondary_supers; *id != 0; id++)
-    if (petri_class_get_record (petri_classes[*id])->itable_length > 0)
-      {
-        entry->interface = petri_classes[*id];
-        if (!fill_itable_entry (thread, klass, entry++))
-          return FALSE;
-      }
+    {
+      guint length = petri_class_get_record (petri_classes[*id])->itable_length;
+      if (length == 0)
+        continue;
+      entry->interface = petri_classes[*id];
+      entry->methods = PETRI_CLASS_NEW (klass, PetriMethod *, length);
+      if (!select_for_all (thread, klass, entry->interface, entry->methods))
+        return FALSE;
+      entry++;
+    }
   klass->itable = table;
   return TRUE;
 }
@@ -201,9 +208,9 @@ petri_class_fill_tables (PetriThread *thread, PetriClass *self)
       return TRUE;
     }
 
-  /* Only a class with instances needs an itable. */
   return fill_vtable (thread, self)
-         && ((self->access & PETRI_ACC_ABSTRACT) || fill_itable (thread, self));
+         && (self->access & PETRI_ACC_ABSTRACT ? constrain_abstract_class (thread, self)
+                                               : fill_itable (thread, self));
 }
 
 PetriMethod *
@@ -255,4 +262,26 @@ petri_throw_selection_error (PetriThread *thread, PetriClass *receiver, PetriMet
                       "resolved method '%s%s' of %s %s.",
                       receiver_name, resolved->access & PETRI_ACC_ABSTRACT ? "abstract " : "", name,
                       petri_class_get_kind (resolved->owner), owner_name);
+}
+
+PetriMethod *
+petri_class_require_method (PetriThread *thread, PetriClass *self, PetriMethod *resolved,
+                            gboolean is_invokevirtual)
+{
+  PetriMethod *selected = petri_class_select_method (self, resolved);
+  if (G_LIKELY (selected != NULL && !(selected->access & PETRI_ACC_ABSTRACT)))
+    return selected;
+
+  /* An itable leaves out a method that is not public, which only invokeinterface refuses. */
+  if (selected != NULL && is_invokevirtual && petri_class_is_interface (resolved->owner))
+    {
+      PetriMethod *rival;
+      selected = select_for_interface (self, resolved, &rival);
+      if (!(selected->access & (PETRI_ACC_PUBLIC | PETRI_ACC_ABSTRACT)))
+        return selected;
+      if (!(selected->access & PETRI_ACC_PUBLIC))
+        resolved = selected;
+    }
+  petri_throw_selection_error (thread, self, resolved);
+  return NULL;
 }

@@ -10,6 +10,9 @@ petri_string_get_contents (PetriThread *thread, PetriRef string)
 {
   PetriRef value = petri_get_ref (thread, string, &string_value);
 
+  /* AllocObject () and Unsafe make strings on which no constructor has run. */
+  if (G_UNLIKELY (value == PETRI_NULL))
+    return (PetriStringContents){ (const guint8 *) "" };
   return (PetriStringContents){ petri_array_get_elements (value), petri_array_get_length (value),
                                 PETRI_FIELD (gint8, string, &string_coder) };
 }

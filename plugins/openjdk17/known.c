@@ -230,13 +230,7 @@ petri_select_method (PetriThread *thread, PetriRef receiver, PetriMethod *resolv
 {
   if (resolved->access & PETRI_ACC_PRIVATE || resolved->name[0] == '<')
     return resolved;
-
-  PetriClass *klass = petri_ref_get_class (receiver);
-  PetriMethod *selected = petri_class_select_method (klass, resolved);
-  if (selected != NULL && !(selected->access & PETRI_ACC_ABSTRACT))
-    return selected;
-  petri_throw_selection_error (thread, klass, resolved);
-  return NULL;
+  return petri_class_require_method (thread, petri_ref_get_class (receiver), resolved, FALSE);
 }
 
 PetriRef

@@ -68,6 +68,8 @@ petri_mirror_complete (PetriThread *thread, PetriClass *klass, const PetriDefini
   if (klass->loader == petri_boot_loader
       && g_str_equal (klass->name, "jdk/internal/reflect/MagicAccessorImpl"))
     klass->flags |= PETRI_CLASS_UNCHECKED;
+  if (klass->loader == petri_boot_loader)
+    petri_invoke_amend_class (klass);
   if (fields != NULL)
     {
       petri_set_ref (thread, mirror, &petri_mirror_protection_domain, *fields->protection_domain);

@@ -8,6 +8,9 @@ extern const PetriLinkingHooks petri_linking_hooks;
 /* Runs during boot, once MethodHandle and MethodHandleNatives are initialised. */
 gboolean petri_invoke_start (PetriThread *thread);
 
+/* Amends a new class of the boot loader, before anything can run its methods. */
+void petri_invoke_amend_class (PetriClass *klass);
+
 /* Starts counting collections for the management beans. It runs before any class is loaded. */
 void petri_management_start (void);
 
@@ -21,6 +24,8 @@ const char *petri_modules_find_boot_module (const char *package);
 /* As in PetriLoadingHooks. The library_data of classes and loaders is free for these parts. */
 char *petri_modules_check_access (PetriClass *user, PetriClass *klass);
 char *petri_modules_describe_origin (PetriClass *klass, PetriClass *other);
+char *petri_modules_describe_lineage (PetriClass *klass);
+gboolean petri_modules_are_shared (const PetriClass *klass, const PetriClass *other);
 void petri_parts_forget_loader (PetriLoader *loader);
 
 /* Between members and their Method, Constructor and Field objects. */

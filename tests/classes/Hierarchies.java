@@ -141,8 +141,7 @@ public class Hierarchies extends ClassLoader {
         }
         for (Class<?> each = actual; each != null; each = each.getSuperclass()) {
             if (canOverride(each, resolved)) {
-                // By the specification only invokeinterface refuses; Petri does for any call that resolves there.
-                return resolved.isInterface() && !has(each, ACC_PUBLIC) ? "IllegalAccessError" : nameOf(each);
+                return type.isInterface() && !has(each, ACC_PUBLIC) ? "IllegalAccessError" : nameOf(each);
             }
         }
         List<Class<?>> bodies = findMaximallySpecific(actual).stream().filter(each -> !has(each, ACC_ABSTRACT)).toList();

@@ -54,6 +54,9 @@ class ClassesTest(harness.TestCase):
     def test_linkage_errors_are_in_hotspots_words(self):
         self.assertEqual(self.on_petri("Messages"), self.on_hotspot("Messages"))
 
+    def test_loaders_errors_are_in_hotspots_words(self):
+        self.assertEqual(self.on_petri("LoaderErrors"), self.on_hotspot("LoaderErrors"))
+
     def test_selects_methods_by_the_specification(self):
         *departures, summary = self.on_petri("Hierarchies", "1", "200")
         self.assertEqual(departures, [])

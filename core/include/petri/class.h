@@ -187,6 +187,11 @@ PetriMethod *petri_class_find_method (PetriClass *self, const char *name, const 
  * not implement the interface. No safepoint. */
 PetriMethod *petri_class_select_method (const PetriClass *self, PetriMethod *resolved);
 
+/* The same, but the result has a body, or is NULL with the instruction's error thrown. Only then
+ * does it reach a safepoint. */
+PetriMethod *petri_class_require_method (PetriThread *thread, PetriClass *self,
+                                         PetriMethod *resolved, gboolean is_invokevirtual);
+
 /* The AbstractMethodError, IncompatibleClassChangeError or IllegalAccessError for a selection that
  * gave NULL or an abstract method. Returns FALSE. */
 gboolean petri_throw_selection_error (PetriThread *thread, PetriClass *receiver,

@@ -102,6 +102,11 @@ typedef struct
    * which may be NULL, it describes both, as a ClassCastException does. No safepoint. */
   char *(*describe_origin) (PetriClass *klass, PetriClass *other);
 
+  /* The same for one class, with its loader's parent, as the errors of loaders have it. */
+  char *(*describe_lineage) (PetriClass *klass);
+
+  gboolean (*share_module) (const PetriClass *klass, const PetriClass *other);
+
   /* The interned String for @text, which is modified UTF-8. */
   PetriRef (*intern_string) (PetriThread *thread, const char *text);
 

@@ -1,22 +1,6 @@
 /* Resolves calls, and takes those that meet anything unusual. */
 #include "resolve.h"
 
-static void
-throw_wrong_receiver (Resolution *self, PetriClass *receiver, PetriClass *interface)
-{
-  if (self->bytes[0] == PETRI_OP_INVOKEINTERFACE)
-    {
-      petri_throw_not_implemented (self->thread, receiver, interface);
-      return;
-    }
-
-  g_autofree char *receiver_name = petri_class_dup_java_name (receiver);
-  g_autofree char *interface_name = petri_class_dup_java_name (interface);
-  petri_throw (self->thread, "java/lang/IllegalAccessError",
-               "Receiver class %s must be the current class or a subtype of interface %s",
-               receiver_name, interface_name);
-}
-
 static PetriMethod *
 select_target (Resolution *self, const PetriCall *call, const PetriValue *fp)
 {
@@ -34,15 +18,15 @@ select_target (Resolution *self, const PetriCall *call, const PetriValue *fp)
   if (petri_call_checks_receiver (call, self->bytes[0], self->method)
       && !petri_class_is_subtype (klass, call->named_class))
     {
-      throw_wrong_receiver (self, klass, call->named_class);
+      petri_throw_wrong_receiver (self->thread, klass, call->named_class,
+                                  self->bytes[0] == PETRI_OP_INVOKESPECIAL);
       return NULL;
     }
 
-  PetriMethod *target = petri_call_select (call, klass);
-  if (target != NULL && !(target->access & PETRI_ACC_ABSTRACT))
-    return target;
-  petri_throw_selection_error (self->thread, klass, call->method);
-  return NULL;
+  if (call->kind == PETRI_CALL_DIRECT)
+    return call->method;
+  return petri_class_require_method (self->thread, klass, call->method,
+                                     self->bytes[0] == PETRI_OP_INVOKEVIRTUAL);
 }
 
 static gboolean

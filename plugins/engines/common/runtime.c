@@ -50,14 +50,20 @@ petri_throw_illegal_monitor_state (PetriThread *thread)
 }
 
 void
-petri_throw_not_implemented (PetriThread *thread, PetriClass *receiver, PetriClass *interface)
+petri_throw_wrong_receiver (PetriThread *thread, PetriClass *receiver, PetriClass *interface,
+                            gboolean is_special)
 {
   g_autofree char *receiver_name = petri_class_dup_java_name (receiver);
   g_autofree char *interface_name = petri_class_dup_java_name (interface);
 
-  petri_throw (thread, "java/lang/IncompatibleClassChangeError",
-               "Class %s does not implement the requested interface %s", receiver_name,
-               interface_name);
+  if (is_special)
+    petri_throw (thread, "java/lang/IllegalAccessError",
+                 "Receiver class %s must be the current class or a subtype of interface %s",
+                 receiver_name, interface_name);
+  else
+    petri_throw (thread, "java/lang/IncompatibleClassChangeError",
+                 "Class %s does not implement the requested interface %s", receiver_name,
+                 interface_name);
 }
 
 gboolean
@@ -66,17 +72,6 @@ petri_field_is_referent (const PetriField *field)
   return field->offset == petri_reference_layout.referent_offset
          && !(field->access & PETRI_ACC_STATIC)
          && strcmp (field->owner->name, "java/lang/ref/Reference") == 0;
-}
-
-static PetriMethod *
-select_target (PetriThread *thread, PetriMethod *resolved, PetriClass *receiver)
-{
-  PetriMethod *target = petri_class_select_method (receiver, resolved);
-
-  if (target != NULL && !(target->access & PETRI_ACC_ABSTRACT))
-    return target;
-  petri_throw_selection_error (thread, receiver, resolved);
-  return NULL;
 }
 
 PetriMethod *
@@ -97,7 +92,8 @@ petri_linker_find_target (PetriThread *thread, PetriMethod *linker, const PetriV
 
   PetriMethod *resolved = *(PetriMethod **) petri_ref_get_field (member, layout->target_offset);
   if (linker->linker == PETRI_LINKER_VIRTUAL || linker->linker == PETRI_LINKER_INTERFACE)
-    return select_target (thread, resolved, petri_ref_get_class (arguments[0].ref));
+    return petri_class_require_method (thread, petri_ref_get_class (arguments[0].ref), resolved,
+                                       linker->linker == PETRI_LINKER_VIRTUAL);
   if (G_UNLIKELY (resolved->owner->state < PETRI_CLASS_INITIALISING)
       && resolved->access & PETRI_ACC_STATIC
       && !petri_class_initialise (thread, resolved->owner, "method handle"))

@@ -101,6 +101,7 @@ make_method_handle (PetriThread *thread, PetriClass *caller, guint index)
   Signature signature;
 
   if (owner == NULL || !check_kind_of_owner (thread, owner, member.referent_tag)
+      || !petri_member_check_reference (thread, caller, owner, member)
       || !make_signature (thread, caller, member.name, member.descriptor, &signature))
     return NULL;
   return hold (thread, petri_call_known (

@@ -24,6 +24,14 @@ static PetriKnownField member_name = { MEMBER_NAME, "name" };
 static PetriKnownField member_type = { MEMBER_NAME, "type" };
 static PetriKnownField member_flags = { MEMBER_NAME, "flags" };
 
+static const guint8 call_opcodes[16] = {
+  [PETRI_REF_INVOKE_VIRTUAL] = PETRI_OP_INVOKEVIRTUAL,
+  [PETRI_REF_INVOKE_STATIC] = PETRI_OP_INVOKESTATIC,
+  [PETRI_REF_INVOKE_SPECIAL] = PETRI_OP_INVOKESPECIAL,
+  [PETRI_REF_NEW_INVOKE_SPECIAL] = PETRI_OP_INVOKESPECIAL,
+  [PETRI_REF_INVOKE_INTERFACE] = PETRI_OP_INVOKEINTERFACE,
+};
+
 static gboolean
 is_field (PetriRef self)
 {
@@ -196,14 +204,24 @@ typedef struct
 } Request;
 
 /* The library itself checks access to a field, and whether it is static. */
+static PetriField *
+find_field (PetriThread *thread, PetriClass *klass, const char *name, const char *descriptor)
+{
+  PetriField *field = petri_class_find_field (klass, name, descriptor);
+
+  if (field != NULL && !(field->marks & PETRI_MARK_INJECTED))
+    return field;
+  petri_throw (thread, "java/lang/NoSuchFieldError", "%s", name);
+  return NULL;
+}
+
 static gboolean
 resolve_field (PetriThread *thread, const Request *request)
 {
-  PetriField *field =
-      petri_class_find_field (request->named_class, request->name, request->descriptor);
+  PetriField *field = find_field (thread, request->named_class, request->name, request->descriptor);
 
-  if (field == NULL || (field->marks & PETRI_MARK_INJECTED))
-    return petri_throw (thread, "java/lang/NoSuchFieldError", "%s", request->name);
+  if (field == NULL)
+    return FALSE;
   set_field (thread, *request->self, field, get_kind (*request->self) >= PETRI_REF_PUT_FIELD);
   return TRUE;
 }
@@ -231,21 +249,19 @@ resolve_linker (PetriThread *thread, const Request *request)
 }
 
 static gboolean
+names_polymorphic_method (PetriClass *klass, const char *name)
+{
+  return g_str_has_suffix (klass->name, "Handle")
+         && is_signature_polymorphic (petri_class_find_method (klass, name, NULL));
+}
+
+static gboolean
 resolve_method (PetriThread *thread, const Request *request)
 {
-  static const guint8 opcodes[16] = {
-    [PETRI_REF_INVOKE_VIRTUAL] = PETRI_OP_INVOKEVIRTUAL,
-    [PETRI_REF_INVOKE_STATIC] = PETRI_OP_INVOKESTATIC,
-    [PETRI_REF_INVOKE_SPECIAL] = PETRI_OP_INVOKESPECIAL,
-    [PETRI_REF_NEW_INVOKE_SPECIAL] = PETRI_OP_INVOKESPECIAL,
-    [PETRI_REF_INVOKE_INTERFACE] = PETRI_OP_INVOKEINTERFACE,
-  };
-  guint8 opcode = opcodes[get_kind (*request->self)];
+  guint8 opcode = call_opcodes[get_kind (*request->self)];
   PetriCall call;
 
-  if (g_str_has_suffix (request->named_class->name, "Handle")
-      && is_signature_polymorphic (
-          petri_class_find_method (request->named_class, request->name, NULL)))
+  if (names_polymorphic_method (request->named_class, request->name))
     return resolve_linker (thread, request);
   if (!petri_link_call (thread, request->user, request->named_class, request->name,
                         request->descriptor, opcode, &call))
@@ -253,6 +269,19 @@ resolve_method (PetriThread *thread, const Request *request)
   set_method (thread, *request->self, call.method, request->named_class,
               opcode != PETRI_OP_INVOKESPECIAL);
   return TRUE;
+}
+
+gboolean
+petri_member_check_reference (PetriThread *thread, PetriClass *user, PetriClass *named_class,
+                              PetriMemberReference member)
+{
+  PetriCall call;
+
+  if (member.referent_tag == PETRI_CONSTANT_FIELD)
+    return find_field (thread, named_class, member.name, member.descriptor) != NULL;
+  return names_polymorphic_method (named_class, member.name)
+         || petri_link_call (thread, user, named_class, member.name, member.descriptor,
+                             call_opcodes[member.reference_kind], &call);
 }
 
 static gboolean

@@ -29,3 +29,8 @@ petri_member_name_get_method (PetriRef self)
 
 /* Makes @self stand for @method, called with dispatch where that is possible. No safepoint. */
 void petri_member_name_set_method (PetriThread *thread, PetriRef self, PetriMethod *method);
+
+/* Throws what resolving the member of a MethodHandle constant throws. It loads none of the classes
+ * in the member's type, whose errors come second (JVMS 5.4.3.5). */
+gboolean petri_member_check_reference (PetriThread *thread, PetriClass *user,
+                                       PetriClass *named_class, PetriMemberReference member);

@@ -101,3 +101,29 @@ petri_modules_describe_origin (PetriClass *klass, PetriClass *other)
   g_autofree char *other_home = describe_home (other);
   return g_strdup_printf ("%s is in %s; %s is in %s", name, home, other_name, other_home);
 }
+
+char *
+petri_modules_describe_lineage (PetriClass *klass)
+{
+  static PetriKnownField parent_field = { "java/lang/ClassLoader", "parent" };
+  static PetriKnownField name_field = { "java/lang/ClassLoader", "nameAndId" };
+  PetriThread *thread = petri_current_thread;
+  g_autofree char *origin = petri_modules_describe_origin (klass, NULL);
+
+  if (klass->loader->is_permanent)
+    return g_steal_pointer (&origin);
+
+  PetriRef parent = petri_get_ref (thread, petri_loader_get_object (klass->loader), &parent_field);
+  g_autofree char *name =
+      parent != PETRI_NULL
+          ? petri_string_dup_text (thread, petri_get_ref (thread, parent, &name_field))
+          : g_strdup (petri_boot_loader->name);
+  return g_strconcat (origin, ", parent loader ", name, NULL);
+}
+
+gboolean
+petri_modules_are_shared (const PetriClass *klass, const PetriClass *other)
+{
+  return klass->loader == other->loader
+         && petri_class_get_module (klass) == petri_class_get_module (other);
+}

@@ -64,20 +64,6 @@ check_receiver (PetriThread *thread, const PetriMethod *method, PetriRef receive
                              "object is not an instance of declaring class"));
 }
 
-static PetriMethod *
-select_target (PetriThread *thread, PetriMethod *method, PetriRef receiver)
-{
-  if (method->access & (PETRI_ACC_STATIC | PETRI_ACC_PRIVATE))
-    return method;
-
-  PetriClass *klass = petri_ref_get_class (receiver);
-  PetriMethod *target = petri_class_select_method (klass, method);
-  if (target != NULL && !(target->access & PETRI_ACC_ABSTRACT))
-    return target;
-  petri_throw_selection_error (thread, klass, method);
-  return NULL;
-}
-
 PETRI_NATIVE (invoke)
 {
   PetriMethod *named = petri_method_from_reflected (thread, arguments[0].ref);
@@ -88,7 +74,8 @@ PETRI_NATIVE (invoke)
       || (has_receiver && !check_receiver (thread, named, arguments[1].ref)))
     return PETRI_VOID;
 
-  PetriMethod *target = select_target (thread, named, arguments[1].ref);
+  PetriMethod *target =
+      has_receiver ? petri_select_method (thread, arguments[1].ref, named) : named;
   if (target == NULL)
     return wrap_exception (thread);
 

@@ -138,9 +138,13 @@ call_by_profile (PetriParser *self, PetriInvocation call, PetriSeenClasses seen)
 static void
 check_implements (PetriParser *self, PetriNode *receiver, PetriClass *interface)
 {
+  const PetriRoutine *thrower = *petri_parser_get_instruction (self) == PETRI_OP_INVOKESPECIAL
+                                    ? &petri_routine_throw_wrong_special
+                                    : &petri_routine_throw_not_implemented;
+
   petri_graph_mention (self->graph, interface);
   petri_parser_check (self, petri_parser_test_subtype (self, receiver, interface),
-                      PETRI_REASON_CAST, &petri_routine_throw_not_implemented, 2,
+                      PETRI_REASON_CAST, thrower, 2,
                       (PetriNode *[]){ receiver, petri_constant_pointer (self->graph, interface) });
 }
 
@@ -200,6 +204,23 @@ call_unknown_member (PetriParser *self, PetriInvocation call, guint32 target_off
   petri_parser_emit_call (self, call, PETRI_DISPATCH_COMPUTED);
 }
 
+/* The class library casts before it links, but a path on which the cast fails may be compiled. */
+static gboolean
+fits_linker (const PetriMethod *target, PetriInvocation call)
+{
+  guint count = target->access & PETRI_ACC_STATIC ? 0 : 1;
+
+  if (count == 1 && call.arguments[0]->type != PETRI_TYPE_REFERENCE)
+    return FALSE;
+  for (const PetriType *type = target->parameter_types; *type != 0; type++, count++)
+    if (count == call.count || call.arguments[count]->type != petri_type_widen (*type))
+      return FALSE;
+  return count == call.count - 1
+         && (call.method->return_type == PETRI_TYPE_VOID
+             || petri_type_widen (call.method->return_type)
+                    == petri_type_widen (target->return_type));
+}
+
 static void
 call_linker (PetriParser *self, PetriInvocation call)
 {
@@ -221,7 +242,8 @@ call_linker (PetriParser *self, PetriInvocation call)
       member->op != PETRI_IR_OBJECT
           ? NULL
           : *(PetriMethod **) petri_ref_get_field (*member->root, layout->target_offset);
-  if (target == NULL || (linker == PETRI_LINKER_SPECIAL && !is_concrete (target)))
+  if (target == NULL || !fits_linker (target, call)
+      || (linker == PETRI_LINKER_SPECIAL && !is_concrete (target)))
     {
       call_unknown_member (self, call, layout->target_offset);
       return;

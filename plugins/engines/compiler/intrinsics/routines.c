@@ -33,7 +33,13 @@ throw_class_cast (PetriThread *thread, PetriRef object, PetriClass *klass)
 static void
 throw_not_implemented (PetriThread *thread, PetriRef receiver, PetriClass *interface)
 {
-  petri_throw_not_implemented (thread, petri_ref_get_class (receiver), interface);
+  petri_throw_wrong_receiver (thread, petri_ref_get_class (receiver), interface, FALSE);
+}
+
+static void
+throw_wrong_special (PetriThread *thread, PetriRef receiver, PetriClass *interface)
+{
+  petri_throw_wrong_receiver (thread, petri_ref_get_class (receiver), interface, TRUE);
 }
 
 static void
@@ -77,6 +83,7 @@ ROUTINE (throw_negative_length, throw_negative_length, VOID);
 THROWER (throw_array_store, throw_array_store, "ArrayStoreException");
 THROWER (throw_class_cast, throw_class_cast, "ClassCastException");
 ROUTINE (throw_not_implemented, throw_not_implemented, VOID);
+ROUTINE (throw_wrong_special, throw_wrong_special, VOID);
 ROUTINE (initialise, initialise, VOID);
 ROUTINE (new_multi_array, new_multi_array, REFERENCE);
 ROUTINE (float_remainder, fmodf, FLOAT);

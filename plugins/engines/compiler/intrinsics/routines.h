@@ -12,6 +12,7 @@ extern const PetriRoutine petri_routine_throw_negative_length;  /* length */
 extern const PetriRoutine petri_routine_throw_array_store;      /* value */
 extern const PetriRoutine petri_routine_throw_class_cast;       /* object, PetriClass */
 extern const PetriRoutine petri_routine_throw_not_implemented;  /* object, PetriClass */
+extern const PetriRoutine petri_routine_throw_wrong_special;    /* object, PetriClass */
 extern const PetriRoutine petri_routine_initialise;             /* PetriClass */
 extern const PetriRoutine petri_routine_new_multi_array;        /* PetriClass, int array */
 

@@ -6,6 +6,7 @@
 #include "runtime/dispatch.h"
 
 #include <engine/interpreter.h>
+#include <petri/bytecode.h>
 #include <petri/exceptions.h>
 #include <petri/monitor.h>
 #include <petri/vm.h>
@@ -48,6 +49,16 @@ interpret (PetriThread *thread, PetriCallout *callout, PetriMethod *method)
   return petri_callout_unwind (thread, callout);
 }
 
+/* Whether the frame's call is that instruction, or a method handle's like of it. */
+static gboolean
+is_invokevirtual (PetriCompiledFrame frame)
+{
+  const PetriInlinedFrame *scope = &frame.code->scopes[frame.site->scope];
+
+  return petri_method_get_code (scope->method)->bytes[scope->bci] == PETRI_OP_INVOKEVIRTUAL
+         || petri_peek_call (scope->method, scope->bci)->method->linker == PETRI_LINKER_VIRTUAL;
+}
+
 PetriReturnSlot
 petri_callout_resolve (PetriThread *thread, PetriCallout *callout)
 {
@@ -60,13 +71,14 @@ petri_callout_resolve (PetriThread *thread, PetriCallout *callout)
   if (caller.site->kind != PETRI_SITE_DIRECT_CALL)
     {
       receiver = petri_ref_get_class (callout->registers[petri_java_arguments[0]].ref);
-      method = caller.site->kind == PETRI_SITE_VIRTUAL_CALL
-                   ? receiver->vtable[method->table_index]
-                   : petri_class_select_method (receiver, method);
+      method = petri_class_select_method (receiver, method);
       if (method == NULL || (method->access & PETRI_ACC_ABSTRACT))
         {
-          petri_throw_selection_error (thread, receiver, caller.site->subject);
-          return petri_callout_unwind (thread, callout);
+          /* Tables serve invokeinterface too, so what only invokevirtual may call stays out. */
+          method = petri_class_require_method (thread, receiver, caller.site->subject,
+                                               is_invokevirtual (caller));
+          return method != NULL ? interpret (thread, callout, method)
+                                : petri_callout_unwind (thread, callout);
         }
     }
 

@@ -17,7 +17,10 @@ void petri_throw_class_cast (PetriThread *thread, PetriClass *from, PetriClass *
 void petri_throw_illegal_monitor_state (PetriThread *thread);
 
 /* The receiver of an invokeinterface is no subtype of the interface that it names. */
-void petri_throw_not_implemented (PetriThread *thread, PetriClass *receiver, PetriClass *interface);
+
+/* For an invokeinterface, or an invokespecial, whose @receiver does not implement @interface. */
+void petri_throw_wrong_receiver (PetriThread *thread, PetriClass *receiver, PetriClass *interface,
+                                 gboolean is_special);
 
 /* The handler in @method for the pending exception at @bci, or -1. Resolving a handler's class may
  * reach a safepoint, and a failure to do so replaces the exception. It is left pending. */
