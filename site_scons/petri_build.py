@@ -5,7 +5,7 @@ import hashlib
 import os
 import subprocess
 from pathlib import Path
-from typing import Any, Sequence
+from typing import Any, Optional, Sequence
 
 from SCons.Action import Action
 from SCons.Errors import UserError
@@ -25,12 +25,18 @@ HIDDEN = "-fvisibility=hidden"
 
 
 @functools.cache
-def package_flags(package: str) -> list[str]:
+def package_flags(package: str) -> Optional[list[str]]:
+    """None if the package is not installed."""
     query = subprocess.run(["pkg-config", "--cflags", "--libs", package],
-                           stdout=subprocess.PIPE, text=True)
-    if query.returncode != 0:
-        raise UserError(f"the library {package} is missing: ./run build installs it")
-    return query.stdout.split()
+                           capture_output=True, text=True)
+    return query.stdout.split() if query.returncode == 0 else None
+
+
+def refuse_product(env: Any, file: Any, package: str, group: str) -> Any:
+    """Every SConscript is read whatever is built, so only building this product may fail."""
+    command = "./run test" if group == "tests" else "./run build"
+    message = f"$TARGET needs the library {package}, which is missing: {command} installs it"
+    return env.Command(file, [], Action(lambda target, source, env: 1, message))
 
 
 def find_sources(env: Any, sources: Sequence[Any], patterns: Sequence[str]) -> list[Any]:
@@ -45,6 +51,12 @@ def find_sources(env: Any, sources: Sequence[Any], patterns: Sequence[str]) -> l
     return files
 
 
+def name_product(env: Any, name: str, product: Any, needs: Sequence[str], group: str) -> Any:
+    env.Alias(name, [product, *(env.Alias(other) for other in needs)])
+    env.Alias(group, env.Alias(name))
+    return product
+
+
 def link_product(
     env: Any, builder: str, name: str, target: str, own_flags: Sequence[str],
     sources: Sequence[Any] = (".",), uses: Sequence[str] = (), packages: Sequence[str] = (),
@@ -52,7 +64,12 @@ def link_product(
     flags: Sequence[str] = (), link_flags: Sequence[str] = (), group: str = "products",
 ) -> Any:
     """Compiles sources into a folder of the product's own, and links them with a builder."""
-    external = [flag for package in ["glib-2.0", *packages] for flag in package_flags(package)]
+    file, packages = env.File(f"$BUILD/{target}"), ["glib-2.0", *packages]
+    missing = [package for package in packages if package_flags(package) is None]
+    if missing:
+        return name_product(env, name, refuse_product(env, file, missing[0], group), needs, group)
+
+    external = [flag for package in packages for flag in package_flags(package) or []]
     compiling = {
         "CPPPATH": [env.Dir(folder) for folder in [".", *includes, *PUBLIC_HEADERS]],
         "CCFLAGS": [*env["CCFLAGS"], *own_flags, *flags,
@@ -63,7 +80,6 @@ def link_product(
     for compiled in objects:
         compiled.attributes.shared = True
 
-    file = env.File(f"$BUILD/{target}")
     to_libraries = os.path.relpath(env.Dir("$BUILD/lib").abspath, file.dir.abspath)
     product = getattr(env, builder)(
         file, objects, SHLIBPREFIX="",
@@ -71,9 +87,7 @@ def link_product(
               *(flag[2:] for flag in external if flag.startswith("-l")), *libraries, "m"],
         RPATH=[env.Literal(f"\\$$ORIGIN/{to_libraries}")],
         LINKFLAGS=[*env["LINKFLAGS"], *link_flags])
-    env.Alias(name, [product, *(env.Alias(other) for other in needs)])
-    env.Alias(group, env.Alias(name))
-    return product
+    return name_product(env, name, product, needs, group)
 
 
 def core(env: Any, folder: str) -> Any:

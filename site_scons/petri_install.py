@@ -101,7 +101,8 @@ def write_package(build: Path, jdk_home: Path, package: Path) -> None:
         install(build, jdk_home, home)
         link_into_system(stage, home)
         (stage / "DEBIAN").mkdir()
-        dependencies = [*find_library_packages(stage, home), *list_packages("use")]
+        dependencies = [*find_library_packages(stage, home), *list_packages("compile"),
+                        *list_packages("use")]
         size = sum(path.lstat().st_size for path in stage.rglob("*"))
         (stage / "DEBIAN/control").write_text(CONTROL.format(
             version=read_version(), kilobytes=size // 1024, dependencies=", ".join(dependencies)))
