@@ -60,6 +60,7 @@ def list_cases():
     for _ in range(COUNT):
         base = abs(draw())
         yield "pow", base, dice.uniform(-745, 709) / (math.log(base or 1) or 1)
+        yield "pow", 1 - dice.uniform(1, 4) * 2**-23, dice.uniform(-1, 1) * 2**32
         yield "pow", float(dice.randint(-40, 40)), float(dice.randint(0, 10))
 
 

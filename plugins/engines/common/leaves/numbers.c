@@ -2,8 +2,9 @@
 #include "classes.h"
 #include <math.h>
 
-/* By its symbol, since <math.h> hides it from the linter's compiler. */
+/* By their symbols, since <math.h> hides them from the linter's compiler. */
 __float128 log10q (__float128 x) __asm__("log10f128");
+__float128 powq (__float128 x, __float128 y) __asm__("powf128");
 
 #define DOUBLE_FUNCTION(name, expression) \
   LEAF (name)                             \
@@ -53,6 +54,16 @@ LEAF (power)
   return TRUE;
 }
 
+/* With such an exponent and a base near 1, StrictMath is hundreds of units in the last place off.
+ */
+LEAF (portable_power)
+{
+  if (!isfinite (arguments[2].d) || fabs (arguments[2].d) <= 0x1p31)
+    return FALSE;
+  result->d = (double) powq (arguments[0].d, arguments[2].d);
+  return TRUE;
+}
+
 LEAF (fuse_doubles)
 {
   result->d = fma (arguments[0].d, arguments[2].d, arguments[4].d);
@@ -94,6 +105,7 @@ const PetriLeafMethod petri_math_leaves[] = {
   { "fma", "(DDD)D", fuse_doubles, TRUE },
   { "fma", "(FFF)F", fuse_floats, TRUE },
   { "log10", "(D)D", portable_decimal_logarithm, TRUE },
+  { "pow", "(DD)D", portable_power, TRUE },
   { "multiplyHigh", "(JJ)J", multiply_high },
   { 0 },
 };
