@@ -1,18 +1,16 @@
-/* System calls that may block. Native code keeps the turn, so each of these first makes sure that
- * the call will return at once, and until then lets the other threads run. */
+/* Transfers and connections that may block. Native code keeps the turn, so each of these first
+ * makes sure that the call will return at once, and until then lets the other threads run. */
 #include "deterministic/replacements.h"
 #include <errno.h>
 #include <fcntl.h>
-#include <petri/scheduler.h>
 #include <petri/settings.h>
 #include <poll.h>
-#include <sys/epoll.h>
+#include <sys/eventfd.h>
 #include <sys/sendfile.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
 #include <sys/uio.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #define RANDOM_DEVICE makedev (1, 8)
@@ -50,6 +48,13 @@ read_seeded_bytes (guint8 *buffer, size_t size)
   return (ssize_t) size;
 }
 
+static int
+replace_getentropy (guint8 *buffer, size_t size)
+{
+  read_seeded_bytes (buffer, size);
+  return 0;
+}
+
 static ssize_t
 replace_read (int descriptor, void *buffer, size_t size)
 {
@@ -62,6 +67,13 @@ replace_read (int descriptor, void *buffer, size_t size)
   if (!S_ISREG (status.st_mode) && size > 0)
     await_input (descriptor, 0);
   return read (descriptor, buffer, size);
+}
+
+static int
+replace_eventfd_read (int descriptor, eventfd_t *value)
+{
+  await_input (descriptor, 0);
+  return eventfd_read (descriptor, value);
 }
 
 static ssize_t
@@ -92,11 +104,39 @@ replace_recvmsg (int descriptor, struct msghdr *message, int flags)
   return recvmsg (descriptor, message, flags);
 }
 
+/* The fortified forms take the buffer's size as well. */
+static ssize_t
+replace_checked_recvfrom (int descriptor, void *buffer, size_t size, size_t room, int flags,
+                          struct sockaddr *address, socklen_t *length)
+{
+  return replace_recvfrom (descriptor, buffer, MIN (size, room), flags, address, length);
+}
+
+static ssize_t
+replace_checked_recv (int descriptor, void *buffer, size_t size, size_t room, int flags)
+{
+  return replace_recv (descriptor, buffer, MIN (size, room), flags);
+}
+
+static int
+replace_recvmmsg (int descriptor, struct mmsghdr *messages, unsigned count, int flags,
+                  struct timespec *timeout)
+{
+  await_input (descriptor, flags);
+  return recvmmsg (descriptor, messages, count, flags | MSG_WAITFORONE, timeout);
+}
+
+static int
+replace_accept4 (int descriptor, struct sockaddr *address, socklen_t *length, int flags)
+{
+  await_input (descriptor, 0);
+  return accept4 (descriptor, address, length, flags);
+}
+
 static int
 replace_accept (int descriptor, struct sockaddr *address, socklen_t *length)
 {
-  await_input (descriptor, 0);
-  return accept (descriptor, address, length);
+  return replace_accept4 (descriptor, address, length, 0);
 }
 
 /* The type of file, if writing to it must give up the turn when it is full; otherwise 0. Standard
@@ -144,9 +184,31 @@ replace_write (int descriptor, const void *bytes, size_t size)
 static ssize_t
 replace_send (int descriptor, const void *bytes, size_t size, int flags)
 {
-  return get_filling_type (descriptor) == S_IFSOCK
+  return !(flags & MSG_DONTWAIT) && get_filling_type (descriptor) == S_IFSOCK
              ? write_in_parts (descriptor, S_IFSOCK, bytes, size, flags)
              : send (descriptor, bytes, size, flags);
+}
+
+/* A stream may take only a part of the message. */
+static ssize_t
+replace_sendmsg (int descriptor, const struct msghdr *message, int flags)
+{
+  ssize_t count;
+
+  while ((count = sendmsg (descriptor, message, flags | MSG_DONTWAIT)) < 0 && errno == EAGAIN
+         && !(flags & MSG_DONTWAIT) && is_blocking (descriptor))
+    petri_scheduler_await_outside ();
+  return count;
+}
+
+static ssize_t
+replace_sendto (int descriptor, void *bytes, size_t size, int flags, struct sockaddr *address,
+                socklen_t length)
+{
+  struct msghdr message = { address, length, &(struct iovec){ bytes, size }, 1 };
+
+  return address == NULL ? replace_send (descriptor, bytes, size, flags)
+                         : replace_sendmsg (descriptor, &message, flags);
 }
 
 static ssize_t
@@ -172,77 +234,72 @@ replace_sendfile (int to, int from, off_t *offset, size_t size)
 }
 
 static int
-replace_connect (int descriptor, const struct sockaddr *address, socklen_t length)
+start_connecting (int descriptor, const struct sockaddr *address, socklen_t length)
 {
   int flags = fcntl (descriptor, F_GETFL);
 
-  fcntl (descriptor, F_SETFL, flags | O_NONBLOCK);
+  if (flags < 0 || fcntl (descriptor, F_SETFL, flags | O_NONBLOCK) != 0)
+    return errno;
+
   int error = connect (descriptor, address, length) == 0 ? 0 : errno;
-  fcntl (descriptor, F_SETFL, flags);
-  if (error == EINPROGRESS && !(flags & O_NONBLOCK))
+  return fcntl (descriptor, F_SETFL, flags) == 0 ? error : errno;
+}
+
+static int
+replace_connect (int descriptor, const struct sockaddr *address, socklen_t length)
+{
+  int error;
+
+  /* A Unix socket answers so while its listener's queue is full. */
+  while ((error = start_connecting (descriptor, address, length)) == EAGAIN
+         && address->sa_family == AF_UNIX && is_blocking (descriptor))
+    petri_scheduler_await_outside ();
+  if (error == EINPROGRESS && is_blocking (descriptor))
     {
       await_ready (descriptor, POLLOUT);
-      getsockopt (descriptor, SOL_SOCKET, SO_ERROR, &error, &(socklen_t){ sizeof error });
+      if (getsockopt (descriptor, SOL_SOCKET, SO_ERROR, &error, &(socklen_t){ sizeof error }) != 0)
+        return -1;
     }
   errno = error;
   return error == 0 ? 0 : -1;
 }
 
-static gint64
-get_deadline (int milliseconds)
+/* Whether a writer has opened the pipe. Of one that is silent only tee () can tell, without the
+ * risk of taking a byte: it finds the end of the file as long as there is no writer. */
+static gboolean
+has_met_writer (int descriptor, int spare_pipe)
 {
-  return milliseconds < 0 ? PETRI_FOREVER : petri_clock_get_deadline (milliseconds * 1000000L);
+  return poll (&(struct pollfd){ descriptor, POLLIN }, 1, 0) != 0
+         || tee (descriptor, spare_pipe, 1, SPLICE_F_NONBLOCK) != 0;
 }
 
-static int
-replace_poll (struct pollfd *descriptors, nfds_t count, int timeout)
+static gboolean
+await_writer (int descriptor)
 {
-  gint64 deadline = get_deadline (timeout);
-  int ready;
+  int spare[2];
 
-  while ((ready = poll (descriptors, count, 0)) == 0 && petri_clock_now () < deadline)
+  if (pipe2 (spare, O_CLOEXEC) != 0)
+    return FALSE;
+  while (!has_met_writer (descriptor, spare[1]))
     petri_scheduler_await_outside ();
-  return ready;
+  close (spare[0]);
+  close (spare[1]);
+  return TRUE;
 }
 
-/* An epoll descriptor is readable while it has events. */
-static int
-replace_epoll_wait (int descriptor, struct epoll_event *events, int count, int timeout)
+int
+petri_blocking_open_pipe (int folder, const char *path, int flags, mode_t mode)
 {
-  replace_poll (&(struct pollfd){ descriptor, POLLIN }, 1, timeout);
-  return epoll_wait (descriptor, events, count, 0);
-}
+  int descriptor;
 
-static pid_t
-replace_waitpid (pid_t process, int *status, int options)
-{
-  pid_t ended;
-
-  while ((ended = waitpid (process, status, options | WNOHANG)) == 0 && !(options & WNOHANG))
+  while ((descriptor = openat (folder, path, flags | O_NONBLOCK, mode)) < 0 && errno == ENXIO)
     petri_scheduler_await_outside ();
-  return ended;
-}
-
-static int
-replace_waitid (idtype_t type, id_t id, siginfo_t *info, int options)
-{
-  int result;
-
-  while ((result = waitid (type, id, info, options | WNOHANG)) == 0 && info->si_pid == 0
-         && !(options & WNOHANG))
-    petri_scheduler_await_outside ();
-  return result;
-}
-
-static int
-replace_fcntl (int descriptor, int command, gpointer argument)
-{
-  int result;
-
-  while ((result = fcntl (descriptor, command == F_SETLKW ? F_SETLK : command, argument)) != 0
-         && command == F_SETLKW && (errno == EAGAIN || errno == EACCES))
-    petri_scheduler_await_outside ();
-  return result;
+  if (descriptor < 0
+      || (((flags & O_ACCMODE) != O_RDONLY || await_writer (descriptor))
+          && fcntl (descriptor, F_SETFL, flags) == 0))
+    return descriptor;
+  close (descriptor);
+  return -1;
 }
 
 const PetriReplacement petri_blocking_replacements[] = {
@@ -257,10 +314,16 @@ const PetriReplacement petri_blocking_replacements[] = {
   { "send", replace_send },
   { "sendfile64", replace_sendfile },
   { "connect", replace_connect },
-  { "poll", replace_poll },
-  { "epoll_wait", replace_epoll_wait },
-  { "waitpid", replace_waitpid },
-  { "waitid", replace_waitid },
-  { "fcntl", replace_fcntl },
+  { "__read_chk", replace_read },
+  { "__recv_chk", replace_checked_recv },
+  { "__recvfrom_chk", replace_checked_recvfrom },
+  { "recvmmsg", replace_recvmmsg },
+  { "accept4", replace_accept4 },
+  { "eventfd_read", replace_eventfd_read },
+  { "sendto", replace_sendto },
+  { "sendmsg", replace_sendmsg },
+  { "sendfile", replace_sendfile },
+  { "getrandom", read_seeded_bytes },
+  { "getentropy", replace_getentropy },
   {},
 };

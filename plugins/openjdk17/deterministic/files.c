@@ -4,7 +4,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <petri/scheduler.h>
+#include <spawn.h>
 #include <sys/inotify.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
@@ -58,14 +58,17 @@ call_with_real_paths (gpointer function, guint paths, long *arguments)
   return ((Call) function) (arguments[0], arguments[1], arguments[2], arguments[3], arguments[4]);
 }
 
-#define FOR_PATH_CALLS(apply)                                                                    \
-  apply (access, 1) apply (chdir, 1) apply (chmod, 1) apply (chown, 1) apply (fopen, 1)          \
-      apply (fopen64, 1) apply (inotify_add_watch, 2) apply (lchown, 1) apply (link, 3)          \
-          apply (lutimes, 1) apply (mkdir, 1) apply (mknod, 1) apply (open, 1) apply (open64, 1) \
-              apply (openat64, 2) apply (opendir, 1) apply (pathconf, 1) apply (readlink, 1)     \
-                  apply (remove, 1) apply (rename, 3) apply (renameat, 10) apply (rmdir, 1)      \
-                      apply (statvfs64, 1) apply (symlink, 3) apply (unlink, 1)                  \
-                          apply (unlinkat, 2) apply (utimes, 1)
+#define FOR_PATH_CALLS(apply)                                                                 \
+  apply (access, 1) apply (chdir, 1) apply (chmod, 1) apply (chown, 1) apply (eaccess, 1)     \
+      apply (faccessat, 2) apply (fchmodat, 2) apply (fchownat, 2) apply (fopen, 1)           \
+          apply (fopen64, 1) apply (inotify_add_watch, 2) apply (lchown, 1) apply (link, 3)   \
+              apply (linkat, 10) apply (lutimes, 1) apply (mkdir, 1) apply (mkdirat, 2)       \
+                  apply (mkfifo, 1) apply (mknod, 1) apply (opendir, 1) apply (pathconf, 1)   \
+                      apply (readlink, 1) apply (readlinkat, 2) apply (remove, 1)             \
+                          apply (rename, 3) apply (renameat, 10) apply (rmdir, 1)             \
+                              apply (statvfs, 1) apply (statvfs64, 1) apply (symlink, 3)      \
+                                  apply (truncate, 1) apply (truncate64, 1) apply (unlink, 1) \
+                                      apply (unlinkat, 2) apply (utimensat, 2) apply (utimes, 1)
 
 #define DEFINE_PATH_CALL(name, paths)                                     \
   static long replace_##name (long a, long b, long c, long d, long e)     \
@@ -74,6 +77,24 @@ call_with_real_paths (gpointer function, guint paths, long *arguments)
   }
 
 FOR_PATH_CALLS (DEFINE_PATH_CALL)
+
+static int
+replace_openat (int folder, const char *path, int flags, mode_t mode)
+{
+  g_autofree char *real = petri_names_dup_real (path);
+  struct stat status;
+
+  if (!(flags & (O_NONBLOCK | O_PATH)) && fstatat (folder, real, &status, 0) == 0
+      && S_ISFIFO (status.st_mode))
+    return petri_blocking_open_pipe (folder, real, flags, mode);
+  return openat (folder, real, flags, mode);
+}
+
+static int
+replace_open (const char *path, int flags, mode_t mode)
+{
+  return replace_openat (AT_FDCWD, path, flags, mode);
+}
 
 static char *
 replace_getcwd (char *buffer, size_t size)
@@ -170,6 +191,38 @@ replace_fstat (int descriptor, struct stat *status)
   return fix_status (fstat (descriptor, status), status);
 }
 
+/* A library that was built for glibc before 2.33 calls these, with a version of struct stat. */
+
+static int
+replace_xstat (int version, const char *path, struct stat *status)
+{
+  return replace_stat (path, status);
+}
+
+static int
+replace_lxstat (int version, const char *path, struct stat *status)
+{
+  return replace_lstat (path, status);
+}
+
+static int
+replace_fxstat (int version, int descriptor, struct stat *status)
+{
+  return replace_fstat (descriptor, status);
+}
+
+static int
+replace_fxstatat (int version, int folder, const char *path, struct stat *status, int flags)
+{
+  return replace_fstatat (folder, path, status, flags);
+}
+
+static int
+replace_xmknod (int version, const char *path, mode_t mode, const dev_t *device)
+{
+  return (int) replace_mknod ((long) path, mode, (long) *device, 0, 0);
+}
+
 static gint
 compare_entries (gconstpointer first, gconstpointer second)
 {
@@ -256,16 +309,68 @@ replace_execvp (const char *file, char *const *arguments)
   return execvpe (real, real_arguments, real_environment);
 }
 
+static int
+spawn_with_real_paths (typeof (posix_spawn) *spawn, pid_t *process, const char *path,
+                       const posix_spawn_file_actions_t *actions,
+                       const posix_spawnattr_t *attributes, char *const *arguments,
+                       char *const *environment)
+{
+  g_autofree char *real = petri_names_dup_real (path);
+  g_auto (GStrv) real_arguments = dup_real_arguments (arguments);
+  g_auto (GStrv) real_environment = environment != NULL ? dup_real_arguments (environment) : NULL;
+
+  return spawn (process, real, actions, attributes, real_arguments, real_environment);
+}
+
+#define DEFINE_SPAWN(name)                                                             \
+  static int replace_##name (pid_t *process, const char *path, gpointer actions,       \
+                             gpointer attributes, char *const *arguments,              \
+                             char *const *environment)                                 \
+  {                                                                                    \
+    return spawn_with_real_paths (name, process, path, actions, attributes, arguments, \
+                                  environment);                                        \
+  }
+
+DEFINE_SPAWN (posix_spawn)
+DEFINE_SPAWN (posix_spawnp)
+
 #define LIST_PATH_CALL(name, paths) { #name, replace_##name },
 
 const PetriReplacement petri_file_replacements[] = {
-  { "__open_2", replace_open },      { "getcwd", replace_getcwd },
-  { "realpath", replace_realpath },  { "__realpath_chk", replace_realpath },
-  { "stat", replace_stat },          { "stat64", replace_stat },
-  { "lstat", replace_lstat },        { "lstat64", replace_lstat },
-  { "fstat", replace_fstat },        { "fstat64", replace_fstat },
-  { "fstatat64", replace_fstatat },  { "readdir", replace_readdir },
-  { "readdir64", replace_readdir },  { "closedir", replace_closedir },
-  { "execve", replace_execve },      { "execvp", replace_execvp },
+  { "__open_2", replace_open },
+  { "getcwd", replace_getcwd },
+  { "realpath", replace_realpath },
+  { "__realpath_chk", replace_realpath },
+  { "stat", replace_stat },
+  { "stat64", replace_stat },
+  { "lstat", replace_lstat },
+  { "lstat64", replace_lstat },
+  { "fstat", replace_fstat },
+  { "fstat64", replace_fstat },
+  { "fstatat64", replace_fstatat },
+  { "readdir", replace_readdir },
+  { "readdir64", replace_readdir },
+  { "closedir", replace_closedir },
+  { "execve", replace_execve },
+  { "execvp", replace_execvp },
+  { "open", replace_open },
+  { "open64", replace_open },
+  { "__open64_2", replace_open },
+  { "openat", replace_openat },
+  { "openat64", replace_openat },
+  { "__openat_2", replace_openat },
+  { "__openat64_2", replace_openat },
+  { "fstatat", replace_fstatat },
+  { "__xstat", replace_xstat },
+  { "__xstat64", replace_xstat },
+  { "__lxstat", replace_lxstat },
+  { "__lxstat64", replace_lxstat },
+  { "__fxstat", replace_fxstat },
+  { "__fxstat64", replace_fxstat },
+  { "__fxstatat", replace_fxstatat },
+  { "__fxstatat64", replace_fxstatat },
+  { "__xmknod", replace_xmknod },
+  { "posix_spawn", replace_posix_spawn },
+  { "posix_spawnp", replace_posix_spawnp },
   FOR_PATH_CALLS (LIST_PATH_CALL){},
 };

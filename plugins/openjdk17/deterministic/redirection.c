@@ -1,29 +1,66 @@
 /* Points a loaded library's imports at the replacements, by rewriting its global offset table. */
 #include "deterministic/replacements.h"
 #include <dlfcn.h>
+#include <errno.h>
 #include <link.h>
-#include <petri/scheduler.h>
 #include <petri/vm.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 static gpointer find_replacement (const char *name);
 
-/* libnio looks up the newer calls at run time. Without statx () it uses stat (). */
+/* libnio looks up the newer calls at run time, as foreign-function libraries do all of theirs.
+ * Without statx () they use stat (). */
 static gpointer
 replace_dlsym (gpointer library, const char *name)
 {
-  if (library != RTLD_DEFAULT)
+  gpointer replacement = find_replacement (name);
+
+  if (replacement == NULL && !g_str_equal (name, "statx"))
     return dlsym (library, name);
-  return g_str_equal (name, "statx") ? NULL : find_replacement (name) ?: dlsym (library, name);
+
+  /* Another library's function of the same name is left alone. */
+  gpointer usual = dlsym (RTLD_DEFAULT, name);
+  gpointer found = dlsym (library, name);
+  return found == usual ? replacement : found;
+}
+
+/* A library makes a system call by number where the C library may be too old to have it. */
+static long
+replace_syscall (long number, long a, long b, long c, long d, long e, long f)
+{
+  static const struct
+  {
+    long number;
+    const char *name;
+  } calls[] = { { SYS_accept4, "accept4" },   { SYS_epoll_pwait2, "epoll_pwait2" },
+                { SYS_fstat, "fstat" },       { SYS_getrandom, "getrandom" },
+                { SYS_lstat, "lstat" },       { SYS_newfstatat, "fstatat" },
+                { SYS_recvmmsg, "recvmmsg" }, { SYS_stat, "stat" } };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (calls); i++)
+    if (calls[i].number == number)
+      return ((int (*) (long, long, long, long, long)) find_replacement (calls[i].name)) (a, b, c,
+                                                                                          d, e);
+  if (number != SYS_statx)
+    return syscall (number, a, b, c, d, e, f);
+  errno = ENOSYS;
+  return -1;
 }
 
 static gpointer
 find_replacement (const char *name)
 {
-  static const PetriReplacement own[] = { { "dlsym", replace_dlsym }, {} };
-  const PetriReplacement *lists[] = { own, petri_blocking_replacements, petri_file_replacements,
-                                      petri_machine_replacements };
+  static const PetriReplacement own[] = { { "dlsym", replace_dlsym },
+                                          { "syscall", replace_syscall },
+                                          {} };
+  const PetriReplacement *lists[] = { own,
+                                      petri_blocking_replacements,
+                                      petri_file_replacements,
+                                      petri_machine_replacements,
+                                      petri_time_replacements,
+                                      petri_waiting_replacements };
 
   for (gsize i = 0; i < G_N_ELEMENTS (lists); i++)
     for (const PetriReplacement *entry = lists[i]; entry->name != NULL; entry++)

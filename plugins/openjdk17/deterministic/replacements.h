@@ -2,6 +2,9 @@
 #pragma once
 
 #include "deterministic/deterministic.h"
+#include <petri/scheduler.h>
+#include <petri/thread.h>
+#include <time.h>
 
 #define PETRI_FIXED_USER "petri"
 #define PETRI_FIXED_HOME "/petri/home"
@@ -17,6 +20,25 @@ typedef struct
 extern const PetriReplacement petri_blocking_replacements[];
 extern const PetriReplacement petri_file_replacements[];
 extern const PetriReplacement petri_machine_replacements[];
+extern const PetriReplacement petri_time_replacements[];
+extern const PetriReplacement petri_waiting_replacements[];
+
+/* A thread that native code has started, and not attached, lives in real time. */
+static inline gboolean
+petri_time_is_virtual (void)
+{
+  return petri_current_thread != NULL;
+}
+
+/* To and from nanoseconds. */
+gint64 petri_time_from_spec (const struct timespec *time);
+struct timespec petri_time_to_spec (gint64 nanoseconds);
+
+/* Nanoseconds until @end, a time of any of the clocks that native code reads. */
+gint64 petri_time_get_remaining (const struct timespec *end);
+
+/* As openat (), for a named pipe and without O_NONBLOCK: waits until its other end is open. */
+int petri_blocking_open_pipe (int folder, const char *path, int flags, mode_t mode);
 
 void petri_files_start (void);
 

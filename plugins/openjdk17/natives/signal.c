@@ -2,11 +2,13 @@
  * thread, which attaches to the VM for as long as it has a signal to deliver. */
 #include "natives/signal.h"
 #include "boot/options.h"
+#include "deterministic/deterministic.h"
 #include "entry.h"
 #include "jni/invocation.h"
 #include "openjdk17.h"
 #include "parts.h"
 #include <errno.h>
+#include <petri/scheduler.h>
 #include <semaphore.h>
 
 /* Signal.handle0 () uses these for SIG_DFL, SIG_IGN and a handler in Java. */
@@ -17,6 +19,9 @@ enum
   HANDLER_IGNORE,
   HANDLER_JAVA,
 };
+
+/* How long a deterministic run may stand still before a signal ends it without its consent. */
+#define PATIENCE_SECONDS 3
 
 static sem_t arrivals;
 static gint pending[NSIG];
@@ -73,6 +78,45 @@ deliver (int number)
     }
 }
 
+typedef struct
+{
+  int number;
+  GAsyncQueue *delivered;
+} Delivery;
+
+/* Delivery needs a turn, which never comes while a thread is stuck in a call that keeps it. */
+static gpointer
+watch_delivery (gpointer data)
+{
+  const Delivery *delivery = data;
+
+  for (gint64 before = petri_clock_now ();
+       g_async_queue_timeout_pop (delivery->delivered, PATIENCE_SECONDS * G_TIME_SPAN_SECOND)
+       == NULL;
+       before = petri_clock_now ())
+    if (petri_clock_now () == before)
+      {
+        g_printerr ("vm.deterministic: a thread is stuck in native code and lets no other run, so "
+                    "SIG%s ends the program without its shutdown hooks\n",
+                    sigabbrev_np (delivery->number));
+        petri_deterministic_finish ();
+        _exit (128 + delivery->number);
+      }
+  return NULL;
+}
+
+static void
+deliver_or_end (int number)
+{
+  g_autoptr (GAsyncQueue) delivered = g_async_queue_new ();
+  Delivery delivery = { number, delivered };
+  GThread *watcher = g_thread_new ("signal watcher", watch_delivery, &delivery);
+
+  deliver (number);
+  g_async_queue_push (delivered, &delivery);
+  g_thread_join (watcher);
+}
+
 static gpointer
 await_signals (gpointer unused)
 {
@@ -81,7 +125,10 @@ await_signals (gpointer unused)
       sem_wait (&arrivals);
       for (int number = 1; number < NSIG; number++)
         for (; g_atomic_int_get (&pending[number]) > 0; g_atomic_int_add (&pending[number], -1))
-          deliver (number);
+          if (petri_scheduler_is_deterministic () && ends_program (number))
+            deliver_or_end (number);
+          else
+            deliver (number);
     }
   return NULL;
 }
