@@ -4,7 +4,9 @@
  * load too, so running threads never see one disappear. */
 #include "classes-private.h"
 
+#include <errno.h>
 #include <petri/class-lifetime.h>
+#include <sys/mman.h>
 
 const PetriSetting petri_class_settings[] = {
   { "metadata.model", PETRI_SETTING_CHOICE, "jdk8",
@@ -24,7 +26,7 @@ const PetriSetting petri_class_settings[] = {
   { 0 },
 };
 
-PetriClass *petri_classes[PETRI_CLASS_ID_LIMIT];
+PetriClass *petri_classes[PETRI_CLASS_ID_LIMIT] PETRI_PAGE_ALIGNED;
 GMutex petri_classes_lock;
 
 static GQueue unloadable_classes;
@@ -32,10 +34,35 @@ static guint64 last_serial;
 static PetriClassId next_id = PETRI_CLASS_ID_FIRST;
 static GArray *free_ids;
 static GArray *retired_ids; /* dead instances may still bear these */
+static PetriClassId committed_ids = 1 << 13;
+
+/* The tables by class id are static, for the sake of fixed addresses. Their unused parts are kept
+ * read-only, and so count against no limit. */
+static gboolean
+protect_tables (PetriClassId first, PetriClassId end, int protection)
+{
+  G_STATIC_ASSERT (sizeof (PetriShape) == sizeof (gpointer));
+  gsize size = (end - first) * sizeof (gpointer);
+
+  return mprotect (&petri_classes[first], size, protection) == 0
+         && mprotect (&petri_shapes.shapes[first], size, protection) == 0
+         && mprotect (&petri_shapes.further_slots[first], size, protection) == 0;
+}
+
+static gboolean
+has_fresh_id (void)
+{
+  if (next_id == committed_ids && next_id < PETRI_CLASS_ID_LIMIT
+      && protect_tables (next_id, 2 * next_id, PROT_READ | PROT_WRITE))
+    committed_ids *= 2;
+  return next_id < committed_ids;
+}
 
 gboolean
 petri_classes_start (GError **error)
 {
+  if (!protect_tables (committed_ids, PETRI_CLASS_ID_LIMIT, PROT_READ))
+    petri_vm_fail ("Cannot set up the class tables: %s", g_strerror (errno));
   free_ids = g_array_new (FALSE, FALSE, sizeof (PetriClassId));
   retired_ids = g_array_new (FALSE, FALSE, sizeof (PetriClassId));
   petri_symbols_start ();
@@ -75,7 +102,7 @@ take_id (PetriClass *klass)
       id = g_array_index (free_ids, PetriClassId, free_ids->len - 1);
       g_array_set_size (free_ids, free_ids->len - 1);
     }
-  else if (next_id < PETRI_CLASS_ID_LIMIT)
+  else if (has_fresh_id ())
     id = next_id++;
   else
     return 0;

@@ -3,10 +3,16 @@
  * heap. */
 #include <petri/collector.h>
 
-#include <sys/mman.h>
+#include <petri/vm.h>
 
-/* One bit for each possible reference. Only the pages that are touched cost anything. */
+/* One bit for each possible reference. It is committed up to the highest that is set. */
 #define SET_BYTES ((gsize) 1 << 29)
+
+typedef struct
+{
+  guint8 *bits;
+  gsize committed;
+} Set;
 
 typedef struct
 {
@@ -14,8 +20,8 @@ typedef struct
   const PetriHost *host;
   PetriCollector *collector;
   const char *(*get_class_name) (PetriClassId id);
-  guint8 *objects; /* the references that the collector's walk gave */
-  guint8 *reached;
+  Set objects; /* the references that the collector's walk gave */
+  Set reached;
   GArray *pending;       /* of PetriRef */
   const char *root_kind; /* being visited */
   PetriObject *holder;   /* being scanned, or last walked */
@@ -23,15 +29,16 @@ typedef struct
 } Checker;
 
 static gboolean
-set_contains (const guint8 *set, PetriRef ref)
+set_contains (const Set *set, PetriRef ref)
 {
-  return (set[ref / 8] >> (ref % 8) & 1) != 0;
+  return (set->bits[ref / 8] >> (ref % 8) & 1) != 0;
 }
 
 static void
-set_add (guint8 *set, PetriRef ref)
+set_add (Set *set, PetriRef ref)
 {
-  set[ref / 8] |= (guint8) (1 << (ref % 8));
+  petri_vm_commit (set->bits, &set->committed, ref / 8 + 1, "checking the heap");
+  set->bits[ref / 8] |= (guint8) (1 << (ref % 8));
 }
 
 static gboolean
@@ -119,7 +126,7 @@ check_slot (PetriRef *slot, gpointer data)
 
   if (ref == PETRI_NULL || self->problem != NULL)
     return;
-  if (!set_contains (self->objects, ref))
+  if (!set_contains (&self->objects, ref))
     {
       fail_at_slot (self, slot, "which is no object", guess_why_dangling (self, slot));
       return;
@@ -133,9 +140,9 @@ check_slot (PetriRef *slot, gpointer data)
           return;
         }
     }
-  if (!set_contains (self->reached, ref) && check_header (self, slot))
+  if (!set_contains (&self->reached, ref) && check_header (self, slot))
     {
-      set_add (self->reached, ref);
+      set_add (&self->reached, ref);
       g_array_append_val (self->pending, ref);
     }
 }
@@ -153,7 +160,7 @@ note_object (PetriRef ref, PetriObject *object, gpointer data)
 
   if (has_class (self, object))
     {
-      set_add (self->objects, ref);
+      set_add (&self->objects, ref);
       self->holder = object;
     }
   else if (self->problem == NULL)
@@ -199,9 +206,8 @@ gboolean
 petri_heap_check (const PetriHost *host, PetriCollector *collector,
                   const char *(*get_class_name) (PetriClassId id), GError **error)
 {
-  guint8 *sets = mmap (NULL, 2 * SET_BYTES, PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (sets == MAP_FAILED)
+  guint8 *sets = petri_vm_reserve (2 * SET_BYTES);
+  if (sets == NULL)
     g_error ("no address space is left for checking the heap");
 
   g_autoptr (GArray) pending = g_array_new (FALSE, FALSE, sizeof (PetriRef));
@@ -209,8 +215,8 @@ petri_heap_check (const PetriHost *host, PetriCollector *collector,
                    .host = host,
                    .collector = collector,
                    .get_class_name = get_class_name,
-                   .objects = sets,
-                   .reached = sets + SET_BYTES,
+                   .objects.bits = sets,
+                   .reached.bits = sets + SET_BYTES,
                    .pending = pending };
 
   collector->walk (collector, note_object, &self);
@@ -219,7 +225,7 @@ petri_heap_check (const PetriHost *host, PetriCollector *collector,
   check_roots (&self, PETRI_ROOTS_CLASSES, "class");
   check_roots (&self, PETRI_ROOTS_WEAK, "weak");
   check_pending_objects (&self);
-  munmap (sets, 2 * SET_BYTES);
+  petri_vm_unmap (sets, 2 * SET_BYTES);
 
   if (self.problem == NULL)
     return TRUE;

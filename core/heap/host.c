@@ -4,9 +4,10 @@
 #include <errno.h>
 #include <petri/events.h>
 #include <petri/registry.h>
+#include <sys/resource.h>
 
 PetriHeap petri_heap;
-PetriShapeTable petri_shapes;
+PetriShapeTable petri_shapes PETRI_PAGE_ALIGNED;
 PetriReferenceLayout petri_reference_layout;
 
 static PetriAllocator *
@@ -108,6 +109,7 @@ static PetriHost host = {
   .yield = petri_scheduler_yield,
   .count_work = petri_scheduler_count_work,
   .now = petri_clock_now,
+  .reserve_uncommitted_heap = petri_reserve_uncommitted_heap,
 };
 
 /* One config serves every collector, so this is no error. */
@@ -122,6 +124,17 @@ note_unused_generation_sizes (const char *collector_name)
                   collector_name);
 }
 
+/* The default comes from the machine's memory, of which ulimit -d may allow only a little. */
+static void
+fit_initial_size_to_limit (void)
+{
+  struct rlimit limit;
+
+  if (!petri_settings.is_set ("heap.initial-size") && !petri_settings.is_set ("heap.young")
+      && getrlimit (RLIMIT_DATA, &limit) == 0)
+    host.initial_size = MIN (host.initial_size, ((limit.rlim_cur / 8 >> 20) + 2) << 20);
+}
+
 gboolean
 petri_heap_start (GError **error)
 {
@@ -131,6 +144,7 @@ petri_heap_start (GError **error)
   if (plugin == NULL || !petri_heap_choose_sizes (&host, error))
     return FALSE;
 
+  fit_initial_size_to_limit ();
   petri_shape_table_add_fillers (&petri_shapes);
   host.class_objects = petri_class_objects;
   petri_heap.host = &host;

@@ -10,6 +10,7 @@ typedef struct
 {
   GMutex mutex;
   PetriRef *slots;
+  gsize committed;   /* bytes of slots */
   guint32 length;    /* slots from here on have never been used */
   GArray *free;      /* indices */
   GArray *young;     /* indices */
@@ -24,14 +25,10 @@ petri_roots_start (void)
 {
   gsize total = CLASS_OBJECTS * TABLE_CAPACITY + PETRI_CLASS_ID_LIMIT;
   PetriRef *slots = petri_vm_reserve_low (total * sizeof (PetriRef), "the root tables");
-  guint8 *is_listed = petri_reserve (total);
 
-  if (is_listed == NULL)
-    petri_vm_fail ("Cannot reserve %" G_GSIZE_FORMAT " bytes for the root tables", total);
   for (guint i = 0; i < TABLE_COUNT; i++)
     {
       tables[i].slots = slots + i * TABLE_CAPACITY;
-      tables[i].is_listed = is_listed + i * TABLE_CAPACITY;
       tables[i].free = g_array_new (FALSE, FALSE, sizeof (guint32));
       tables[i].young = g_array_new (FALSE, FALSE, sizeof (guint32));
     }
@@ -52,10 +49,22 @@ is_young (PetriRef ref)
   return ref != PETRI_NULL && collector->is_young != NULL && collector->is_young (collector, ref);
 }
 
+static void
+table_grow (Table *self, guint32 length)
+{
+  gsize old_length = self->committed / sizeof (PetriRef);
+
+  petri_vm_commit (self->slots, &self->committed, length * sizeof (PetriRef), "the root tables");
+  self->is_listed = g_realloc (self->is_listed, self->committed / sizeof (PetriRef));
+  memset (self->is_listed + old_length, FALSE, self->committed / sizeof (PetriRef) - old_length);
+}
+
 /* Takes the mutex held. */
 static void
 table_store (Table *self, guint32 index, PetriRef value)
 {
+  if (index >= self->committed / sizeof (PetriRef))
+    table_grow (self, index + 1);
   __atomic_store_n (&self->slots[index], value, __ATOMIC_RELEASE);
   self->length = MAX (self->length, index + 1);
   if (!self->is_listed[index] && is_young (value))

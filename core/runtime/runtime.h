@@ -92,9 +92,7 @@ void petri_heap_detach_thread (PetriThread *thread);
 /* The rest. */
 
 gpointer petri_reserve_heap (gsize size, gsize alignment);
-
-/* Zeroed memory anywhere, backed on first touch; NULL if the system refuses. */
-gpointer petri_reserve (gsize size);
+gpointer petri_reserve_uncommitted_heap (gsize size, gsize alignment);
 
 void petri_crash_start (void);
 

@@ -62,17 +62,24 @@ record_take (void)
   GList *spare = g_queue_pop_head_link (&spare_records);
   PetriThreadRecord *record = spare != NULL ? spare->data : NULL;
   PetriRef *handles = record != NULL ? record->thread.handle_base
-                                     : petri_reserve (HANDLE_CAPACITY * sizeof (PetriRef));
+                                     : petri_vm_reserve (HANDLE_CAPACITY * sizeof (PetriRef));
+  gsize committed =
+      record != NULL ? (gsize) (record->thread.handle_limit - handles) * sizeof (PetriRef) : 0;
 
   if (handles == NULL)
     return NULL;
+  if (!petri_vm_try_commit (handles, &committed, sizeof (PetriRef)))
+    {
+      petri_vm_unmap (handles, HANDLE_CAPACITY * sizeof (PetriRef));
+      return NULL;
+    }
   /* Aligned so that no two threads share a cache line. */
   if (record == NULL)
     record = g_aligned_alloc (1, (sizeof *record + 63) & ~(gsize) 63, 64);
 
   *record = (PetriThreadRecord){ .link.data = record };
   record->thread.handle_base = record->thread.handle_top = handles;
-  record->thread.handle_limit = handles + HANDLE_CAPACITY;
+  record->thread.handle_limit = handles + committed / sizeof (PetriRef);
   return record;
 }
 
@@ -257,9 +264,23 @@ petri_thread_get_user_time (PetriThread *self)
   return read_thread_clock (self, CLOCK_KIND_USER);
 }
 
-void
-petri_thread_run_out_of_handles (void)
+gboolean
+petri_thread_ensure_handles (PetriThread *self, gsize count)
 {
-  petri_vm_fail ("Native code holds more than %" G_GSIZE_FORMAT " local references on one thread",
-                 HANDLE_CAPACITY);
+  gsize committed = (gsize) (self->handle_limit - self->handle_base) * sizeof (PetriRef);
+
+  count += (gsize) (self->handle_top - self->handle_base);
+  if (count > HANDLE_CAPACITY
+      || !petri_vm_try_commit (self->handle_base, &committed, count * sizeof (PetriRef)))
+    return FALSE;
+  self->handle_limit = self->handle_base + committed / sizeof (PetriRef);
+  return TRUE;
+}
+
+void
+petri_thread_grow_handles (PetriThread *self)
+{
+  if (!petri_thread_ensure_handles (self, 1))
+    petri_vm_fail ("Native code holds more than %td local references on one thread",
+                   self->handle_top - self->handle_base);
 }

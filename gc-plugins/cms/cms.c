@@ -185,6 +185,7 @@ create (const PetriHost *host, GError **error)
 {
   PetriGenerationalOptions options = {
     .title = "Concurrent Mark Sweep",
+    .commits_on_demand = TRUE,
     .young_bean = "ParNew",
     .full_bean = "ConcurrentMarkSweep",
     .pool_names = { "Par Eden Space", "Par Survivor Space", "CMS Old Gen" },

@@ -59,13 +59,13 @@ mock_host_poll (void)
 /* Memory. */
 
 static gpointer
-reserve_heap (gsize size, gsize alignment)
+reserve (gsize size, int protection)
 {
   for (guintptr start = HEAP_START; start + size < PETRI_HEAP_ADDRESS_LIMIT;
        start += RESERVATION_STEP)
     {
       char *memory =
-          mmap ((gpointer) start, size + PAGE_SIZE, PROT_READ | PROT_WRITE,
+          mmap ((gpointer) start, size + PAGE_SIZE, protection,
                 MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE, -1, 0);
 
       if (memory != MAP_FAILED)
@@ -77,6 +77,18 @@ reserve_heap (gsize size, gsize alignment)
         }
     }
   return NULL;
+}
+
+static gpointer
+reserve_heap (gsize size, gsize alignment)
+{
+  return reserve (size, PROT_READ | PROT_WRITE);
+}
+
+static gpointer
+reserve_uncommitted_heap (gsize size, gsize alignment)
+{
+  return reserve (size, PROT_READ);
 }
 
 static PetriAllocator *
@@ -373,6 +385,7 @@ fill_host_table (gsize initial_size, gsize maximum_size)
     .class_objects = mock.class_objects,
     .reference_layout = &layout,
     .reserve_heap = reserve_heap,
+    .reserve_uncommitted_heap = reserve_uncommitted_heap,
     .create_allocator = create_allocator,
     .stop_world = stop_world,
     .continue_pause = continue_pause,

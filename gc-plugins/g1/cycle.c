@@ -47,7 +47,7 @@ next_stride (PetriG1 *self, gboolean (*is_wanted) (const PetriRegion *region))
 {
   PetriCycle *cycle = &self->cycle;
 
-  for (; cycle->region < self->regions.all + self->regions.count; cycle->region++)
+  for (; cycle->region < self->regions.all + self->regions.committed; cycle->region++)
     {
       char *start = MAX (cycle->cursor, cycle->region->start);
 
@@ -149,7 +149,7 @@ scrub_one_region (PetriG1 *self)
       forget_marks (self, region);
       self->plan.host->count_work (size / PETRI_BITMAP_WORD_BITS);
     }
-  if (self->cycle.region == self->regions.all + self->regions.count)
+  if (self->cycle.region == self->regions.all + self->regions.committed)
     enter_phase (self, PETRI_CYCLE_AWAITING_CLEANUP);
 }
 

@@ -25,10 +25,13 @@ filler_take (PetriBufferSource *buffers, gsize minimum, gsize wanted)
     return (PetriRange){ 0 };
   if (filler_get_rest (self) < minimum)
     {
-      if (self->allowance == 0 || self->regions->counts[PETRI_REGION_FREE] == 0)
+      PetriRegion *next =
+          self->allowance > 0 ? petri_regions_take (self->regions, self->role) : NULL;
+
+      if (next == NULL)
         return (PetriRange){ 0 };
       self->allowance--;
-      self->current = petri_regions_take (self->regions, self->role);
+      self->current = next;
     }
 
   char *start = self->current->top;

@@ -322,8 +322,6 @@ petri_g1_resize (PetriG1 *self, gsize needed, gboolean may_shrink)
   petri_report_decision (host, "resize the heap", capacity * regions->region_size,
                          "%zu bytes are in use, and pauses take %.1f%% of the time", used,
                          100 * self->policy.pause_share);
-  if (capacity < regions->capacity)
-    petri_regions_uncommit (regions);
-  regions->capacity = capacity;
+  petri_regions_set_capacity (regions, capacity);
   self->policy.pause_share = 0;
 }

@@ -1,5 +1,6 @@
-/* Handing out regions. Young ones come from the top of the heap and old ones from the bottom, so
- * that a range test rules out most references that are of no interest to a young collection. */
+/* Handing out regions. Young ones come from the top of the committed heap and old ones from the
+ * bottom, so that a range test rules out most references that are of no interest to a young
+ * collection. */
 #include "regions.h"
 
 #include <sys/mman.h>
@@ -8,6 +9,9 @@
 #define FEWEST_REGIONS 64
 #define SMALLEST_REGION (64 * PETRI_KB)
 #define USUAL_REGION PETRI_MB
+
+/* When every committed region is in use, this share more is committed. */
+#define OVERFLOW_SHARE 4
 
 static gsize
 choose_region_size (const PetriHost *host)
@@ -28,6 +32,44 @@ petri_regions_new_table (const PetriRegions *self, gsize entry_size)
   return g_malloc0_n (((gsize) G_MAXUINT32 >> self->ref_shift) + 1, entry_size);
 }
 
+/* Returns whether the first @count regions are committed. */
+static gboolean
+commit_regions (PetriRegions *self, guint count)
+{
+  char *start = self->extent.start;
+
+  if (count <= self->committed)
+    return TRUE;
+
+  char *end = petri_range_commit ((PetriRange){ start + self->committed * self->region_size,
+                                                start + count * self->region_size });
+  self->committed = (guint) ((gsize) (end - start) / self->region_size);
+  self->highest_free = MAX (self->committed, 1) - 1;
+  return count <= self->committed;
+}
+
+/* In a pause. After a refusal the policy plans with the heap that it can really have. */
+static void
+grow (PetriRegions *self, guint count)
+{
+  if (commit_regions (self, MIN (count, self->count)))
+    return;
+  self->counts[PETRI_REGION_FREE] -= self->count - self->committed;
+  self->count = self->committed;
+}
+
+void
+petri_regions_set_capacity (PetriRegions *self, guint capacity)
+{
+  if (capacity < self->capacity)
+    PETRI_FOREACH_REGION (region, self)
+      if (region->role == PETRI_REGION_FREE && region->is_touched)
+        region->is_touched = region->is_backed =
+            !petri_range_release ((PetriRange){ region->start, region->start + self->region_size });
+  grow (self, capacity);
+  self->capacity = MIN (capacity, self->count);
+}
+
 gboolean
 petri_regions_init (PetriRegions *self, const PetriHost *host, GError **error)
 {
@@ -35,7 +77,6 @@ petri_regions_init (PetriRegions *self, const PetriHost *host, GError **error)
 
   self->ref_shift = g_bit_storage (size - 1) - PETRI_REF_SHIFT;
   self->count = (guint) (host->maximum_size / size);
-  self->capacity = MIN (petri_regions_count_needed (self, host->initial_size), self->count);
   if (self->count < 4)
     {
       g_set_error (error, PETRI_TOOLKIT_ERROR, 0,
@@ -45,7 +86,7 @@ petri_regions_init (PetriRegions *self, const PetriHost *host, GError **error)
       return FALSE;
     }
 
-  PetriRange reserved = petri_range_reserve (host, (self->count + 1) * size, error);
+  PetriRange reserved = petri_range_reserve_uncommitted (host, (self->count + 1) * size, error);
   if (reserved.start == NULL)
     return FALSE;
   self->extent.start = (char *) petri_align_up ((gsize) reserved.start, size);
@@ -55,12 +96,13 @@ petri_regions_init (PetriRegions *self, const PetriHost *host, GError **error)
   for (guint i = 0; i < self->count; i++)
     self->all[i].start = self->all[i].top = self->extent.start + i * size;
   self->counts[PETRI_REGION_FREE] = self->count;
-  self->highest_free = self->count - 1;
 
   self->interests = petri_regions_new_table (self, sizeof (PetriInterest));
   petri_card_table_init (&self->cards, self->extent);
-  self->remembered = petri_table_new (self->cards.size * sizeof (PetriInterest), FALSE);
+  self->remembered = petri_table_new_for_heap (self->extent, PETRI_CARD_SHIFT - 1,
+                                               self->cards.size * sizeof (PetriInterest), NULL);
   petri_bitmap_init (&self->starts, self->extent);
+  petri_regions_set_capacity (self, petri_regions_count_needed (self, host->initial_size));
   return TRUE;
 }
 
@@ -103,6 +145,9 @@ clean_cards (PetriRegions *self, PetriRange range)
 PetriRegion *
 petri_regions_take (PetriRegions *self, PetriRegionRole role)
 {
+  /* Only an evacuation goes past the capacity. */
+  if (petri_regions_count_used (self) == self->committed)
+    grow (self, self->committed + self->committed / OVERFLOW_SHARE + 1);
   if (self->counts[PETRI_REGION_FREE] == 0)
     return NULL;
   while (self->all[self->lowest_free].role != PETRI_REGION_FREE)
@@ -134,8 +179,9 @@ petri_regions_back (PetriRegions *self, PetriRegionRole role, guint skipped, gui
           continue;
         }
       count--;
+      /* If this fails, the pause faults the pages in itself. */
       if (!region->is_touched && !region->is_backed)
-        madvise (region->start, self->region_size, MADV_POPULATE_WRITE);
+        (void) madvise (region->start, self->region_size, MADV_POPULATE_WRITE);
       region->is_backed = TRUE;
     }
 }
@@ -146,11 +192,11 @@ petri_regions_find_run (PetriRegions *self, gsize size)
   guint needed = petri_regions_count_needed (self, size);
   guint found = 0;
 
-  for (guint i = self->lowest_free; i <= self->highest_free; i++)
+  for (guint i = self->lowest_free; i < self->count; i++)
     {
       found = self->all[i].role == PETRI_REGION_FREE ? found + 1 : 0;
       if (found == needed)
-        return &self->all[i + 1 - needed];
+        return commit_regions (self, i + 1) ? &self->all[i + 1 - needed] : NULL;
     }
   return NULL;
 }
@@ -182,13 +228,4 @@ petri_regions_free (PetriRegions *self, PetriRegion *region)
       region[i].is_touched = TRUE;
       petri_regions_set_role (self, &region[i], PETRI_REGION_FREE);
     }
-}
-
-void
-petri_regions_uncommit (PetriRegions *self)
-{
-  PETRI_FOREACH_REGION (region, self)
-    if (region->role == PETRI_REGION_FREE && region->is_touched)
-      region->is_touched = region->is_backed =
-          madvise (region->start, self->region_size, MADV_DONTNEED) != 0;
 }

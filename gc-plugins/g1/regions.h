@@ -36,9 +36,10 @@ typedef struct
 {
   PetriRange extent;
   gsize region_size;
-  guint ref_shift; /* from a reference to an index of the tables by region */
-  guint count;
-  guint capacity; /* how many may be in use before the heap has to grow */
+  guint ref_shift;         /* from a reference to an index of the tables by region */
+  guint count;             /* falls, in a pause, if the system refuses memory */
+  _Atomic guint committed; /* the first so many may be used; never below the capacity */
+  guint capacity;          /* how many may be in use before the heap has to grow */
   guint counts[PETRI_REGION_ROLE_COUNT];
   PetriRegion *all;
   guint lowest_free; /* no free region lies outside these two */
@@ -69,8 +70,8 @@ void petri_regions_set_role (PetriRegions *self, PetriRegion *region, PetriRegio
 /* Frees @region, with its continuation. */
 void petri_regions_free (PetriRegions *self, PetriRegion *region);
 
-/* Gives the system back the pages of the free regions. */
-void petri_regions_uncommit (PetriRegions *self);
+/* In a pause. If the system refuses the memory, the heap's largest size falls to what it gave. */
+void petri_regions_set_capacity (PetriRegions *self, guint capacity);
 
 static inline guint
 petri_regions_count_used (const PetriRegions *self)
@@ -162,5 +163,6 @@ petri_region_is_primitive_array (const PetriRegion *self, const PetriShapeTable 
   return shape.element_size != 0 && shape.flags == 0;
 }
 
-#define PETRI_FOREACH_REGION(region, regions) \
-  for (PetriRegion *region = (regions)->all; region < (regions)->all + (regions)->count; region++)
+#define PETRI_FOREACH_REGION(region, regions)                                                \
+  for (PetriRegion *region = (regions)->all; region < (regions)->all + (regions)->committed; \
+       region++)

@@ -22,6 +22,7 @@ typedef struct
   PetriCompactor compactor;
   PetriRef *pool;
   gsize pool_size; /* in handles: enough for a heap full of the smallest objects */
+  gsize committed_handles;
 
   GMutex lock;
   gsize next_block;     /* its first handle */
@@ -38,6 +39,10 @@ take_block (Handles *self, PetriMutator *mutator)
   gsize end = petri_align_up (first + 1, BLOCK_SIZE);
 
   g_assert (end <= self->pool_size);
+  if (end > self->committed_handles)
+    self->committed_handles =
+        petri_table_commit (self->pool, MIN (end + end / 8, self->pool_size) * sizeof (PetriRef))
+        / sizeof (PetriRef);
   self->next_block = MAX (self->next_block, end);
   self->high_water = MAX (self->high_water, end);
   g_mutex_unlock (&self->lock);
@@ -148,6 +153,7 @@ create (const PetriHost *host, GError **error)
   g_autofree Handles *self = g_new0 (Handles, 1);
   PetriCollector *collector = &self->heap.plan.collector;
 
+  self->heap.commits_on_demand = TRUE;
   if (!petri_single_space_init (&self->heap, host, "Handles", &self->heap.space.source, error))
     return NULL;
   petri_compactor_init (&self->compactor, &self->heap.marker, NULL);
@@ -155,7 +161,7 @@ create (const PetriHost *host, GError **error)
   self->pool_size =
       MIN (host->maximum_size / sizeof (PetriObject) + (gsize) BLOCKS_FOR_THREADS * BLOCK_SIZE,
            G_MAXUINT32);
-  self->pool = petri_table_new (self->pool_size * sizeof (PetriRef), TRUE);
+  self->pool = petri_table_new_uncommitted (self->pool_size * sizeof (PetriRef), TRUE);
   self->next_block = 1;
   petri_marker_use_handles (&self->heap.marker, self->pool);
 

@@ -1,8 +1,6 @@
 /* Finding holes and free blocks, and choosing the blocks to evacuate. */
 #include "blocks.h"
 
-#include <sys/mman.h>
-
 /* This share of the blocks is kept from the program, so that there is always room to evacuate. */
 #define HEADROOM_SHARE 40
 
@@ -31,6 +29,21 @@ count_blocks (gsize bytes)
   return (bytes + BLOCK_SIZE - 1) / BLOCK_SIZE;
 }
 
+/* Returns whether the first @count blocks are committed. */
+static gboolean
+commit_blocks (Blocks *self, gsize count)
+{
+  char *start = self->extent.start;
+
+  if (count > self->committed)
+    self->committed =
+        (gsize) (petri_range_commit ((PetriRange){ start + self->committed * BLOCK_SIZE,
+                                                   start + count * BLOCK_SIZE })
+                 - start)
+        / BLOCK_SIZE;
+  return count <= self->committed;
+}
+
 /* The first of @count free blocks in a row, or the number of blocks. */
 static gsize
 find_free_blocks (Blocks *self, gsize count)
@@ -43,7 +56,7 @@ find_free_blocks (Blocks *self, gsize count)
     {
       run = self->blocks[i].state == BLOCK_FREE ? run + 1 : 0;
       if (run == count)
-        return i + 1 - count;
+        return commit_blocks (self, i + 1) ? i + 1 - count : self->block_count;
     }
   return self->block_count;
 }
@@ -270,7 +283,10 @@ release_outlying_blocks (Blocks *self)
   for (gsize i = self->capacity; i < self->high_water; i++)
     if (self->blocks[i].state == BLOCK_FREE && self->blocks[i].is_touched)
       {
-        madvise (self->extent.start + i * BLOCK_SIZE, BLOCK_SIZE, MADV_DONTNEED);
+        char *start = self->extent.start + i * BLOCK_SIZE;
+
+        if (!petri_range_release ((PetriRange){ start, start + BLOCK_SIZE }))
+          return;
         self->blocks[i].is_touched = FALSE;
       }
 }
@@ -281,7 +297,8 @@ blocks_set_capacity (Blocks *self, gsize bytes, gsize needed)
   gsize count = MAX (count_blocks (needed), 1);
   gsize line = 0;
 
-  self->capacity = MAX (bytes / BLOCK_SIZE, self->used_blocks);
+  commit_blocks (self, MIN (bytes / BLOCK_SIZE, self->block_count));
+  self->capacity = MAX (MIN (bytes / BLOCK_SIZE, self->committed), self->used_blocks);
   self->source.capacity = blocks_get_free (self);
   release_outlying_blocks (self);
   if (count <= count_available_blocks (self) && find_free_blocks (self, count) < self->block_count)
@@ -296,19 +313,27 @@ blocks_get_free (const Blocks *self)
          - self->given_bytes;
 }
 
+static gsize
+get_line_index (const char *address)
+{
+  return (gsize) address >> LINE_SHIFT;
+}
+
 gboolean
 blocks_init (Blocks *self, const PetriHost *host, GError **error)
 {
   gsize size = petri_align_up (MIN (2 * host->maximum_size, LARGEST_EXTENT), BLOCK_SIZE);
 
   *self = (Blocks){ .source.take = take,
-                    .extent = petri_range_reserve (host, size, error),
+                    .extent = petri_range_reserve_uncommitted (host, size, error),
                     .block_count = size / BLOCK_SIZE,
                     .allowance = G_MAXSIZE };
   if (self->extent.start == NULL)
     return FALSE;
   self->blocks = g_new0 (Block, self->block_count);
-  self->lines = g_new0 (guint8, self->block_count * LINES_PER_BLOCK);
+  self->lines =
+      petri_table_new_for_heap (self->extent, LINE_SHIFT, get_line_index (self->extent.end), NULL);
+  self->lines += get_line_index (self->extent.start);
   self->given = g_array_new (FALSE, FALSE, sizeof (PetriRange));
   g_mutex_init (&self->lock);
   blocks_set_capacity (self, host->initial_size, 0);
@@ -319,7 +344,8 @@ void
 blocks_clear (Blocks *self)
 {
   g_free (self->blocks);
-  g_free (self->lines);
+  petri_table_free (self->lines - get_line_index (self->extent.start),
+                    get_line_index (self->extent.end));
   g_array_unref (self->given);
   g_mutex_clear (&self->lock);
 }

@@ -4,7 +4,8 @@
 #include <petri/toolkit/bitmap.h>
 #include <petri/toolkit/memory.h>
 
-#define LINE_SIZE ((gsize) 256)
+#define LINE_SHIFT 8
+#define LINE_SIZE ((gsize) 1 << LINE_SHIFT)
 #define BLOCK_SIZE (32 * PETRI_KB)
 #define LINES_PER_BLOCK (BLOCK_SIZE / LINE_SIZE)
 
@@ -34,6 +35,7 @@ typedef struct
   guint8 *lines;     /* not zero if a marked object lies on it */
   gsize block_count; /* in the extent */
   gsize high_water;  /* blocks from here on are free */
+  gsize committed;   /* blocks from here on may not be written */
 
   GMutex lock;
   gsize capacity;      /* the blocks that may be in use at once */

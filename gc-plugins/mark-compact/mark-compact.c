@@ -38,6 +38,7 @@ create (const PetriHost *host, GError **error)
 {
   g_autofree MarkCompact *self = g_new0 (MarkCompact, 1);
 
+  self->heap.commits_on_demand = TRUE;
   if (!petri_single_space_init (&self->heap, host, "Mark-Compact", &self->heap.space.source, error))
     return NULL;
   petri_compactor_init (&self->compactor, &self->heap.marker, NULL);

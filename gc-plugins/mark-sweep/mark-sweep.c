@@ -8,8 +8,6 @@
 #include <petri/toolkit/holes.h>
 #include <petri/toolkit/single-space.h>
 
-#include <sys/mman.h>
-
 #define SMALLEST_HOLE 16
 #define PAGE_SIZE (4 * PETRI_KB)
 #define LARGE_SIZE (16 * PETRI_KB)
@@ -79,7 +77,10 @@ release_pages (PetriRange filler)
   gsize start = petri_align_up ((gsize) filler.start + SMALLEST_HOLE, PAGE_SIZE);
   gsize end = MAX (petri_align_down ((gsize) filler.end, PAGE_SIZE), start);
 
-  madvise ((char *) start, end - start, MADV_DONTNEED);
+  /* Locked pages stay, and still pay: holes are zeroed as they are taken, so only memory is lost.
+   */
+  G_GNUC_UNUSED gboolean is_released =
+      petri_range_release ((PetriRange){ (char *) start, (char *) end });
   petri_range_fill (filler);
   return end - start;
 }
@@ -219,10 +220,11 @@ create (const PetriHost *host, GError **error)
   self->source = (PetriRangeSource){ .take = take, .capacity = host->initial_size };
   heap->spare_addresses =
       MIN (host->maximum_size, (PETRI_HEAP_ADDRESS_LIMIT - host->maximum_size) / 4);
+  heap->commits_on_demand = TRUE;
   if (!petri_single_space_init (heap, host, "Mark-Sweep", &self->source, error))
     return NULL;
-  petri_space_init (&self->annex, (PetriRange){ heap->space.end, heap->marker.heap.end },
-                    heap->spare_addresses);
+  petri_space_init (&self->annex, (PetriRange){ heap->space.end, heap->marker.heap.end }, 0);
+  petri_space_lift_limit (&self->annex);
   g_mutex_init (&self->lock);
   self->holes.smallest = self->annex_holes.smallest = SMALLEST_HOLE;
   heap->plan.collect = collect;

@@ -53,8 +53,10 @@ create (const PetriHost *host, GError **error)
 {
   g_autofree None *self = g_new0 (None, 1);
 
-  if (!petri_space_reserve (&self->space, host, host->maximum_size, error))
+  if (!petri_space_reserve_growing (&self->space, host, host->maximum_size, host->initial_size,
+                                    error))
     return NULL;
+  petri_space_lift_limit (&self->space);
   self->host = host;
   self->collector = (PetriCollector){
     .title = "Epsilon",

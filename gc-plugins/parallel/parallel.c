@@ -176,6 +176,7 @@ create (const PetriHost *host, GError **error)
 {
   const PetriGenerationalOptions options = {
     .title = "Parallel",
+    .commits_on_demand = TRUE,
     .young_bean = "PS Scavenge",
     .full_bean = "PS MarkSweep",
     .pool_names = { "PS Eden Space", "PS Survivor Space", "PS Old Gen" },

@@ -9,6 +9,7 @@ create (const PetriHost *host, GError **error)
 {
   static const PetriGenerationalOptions options = {
     .title = "ParNew",
+    .commits_on_demand = TRUE,
     .young_bean = "ParNew",
     .full_bean = "MarkSweepCompact",
     .pool_names = { "Par Eden Space", "Par Survivor Space", "Tenured Gen" },

@@ -35,6 +35,21 @@ evacuate (Semispace *self, PetriSpace *from, PetriSpace *to, gboolean clear_soft
   self->plan.host->release_class_ids ();
 }
 
+/* The system may refuse either half its memory, so both grow in steps. */
+static void
+set_capacity (Semispace *self, gsize goal)
+{
+  gsize capacity = petri_space_get_capacity (&self->space);
+
+  do
+    {
+      capacity = MIN (goal, capacity + capacity / 4 + PETRI_HUGE_PAGE_SIZE);
+      petri_space_set_capacity (&self->spare, capacity);
+      petri_space_set_capacity (&self->space, petri_space_get_capacity (&self->spare));
+    }
+  while (capacity < goal && petri_space_get_capacity (&self->space) >= capacity);
+}
+
 static gboolean
 collect (PetriPlan *plan, PetriCollection *collection)
 {
@@ -49,8 +64,7 @@ collect (PetriPlan *plan, PetriCollection *collection)
   gsize capacity = petri_choose_capacity (
       petri_space_get_capacity (&self->space), petri_space_get_used (&self->space),
       collection->needed, plan->host->initial_size / 2, plan->host->maximum_size / 2);
-  petri_space_set_capacity (&self->space, capacity);
-  petri_space_set_capacity (&self->spare, capacity);
+  set_capacity (self, capacity);
   return collection->needed <= petri_space_get_free (&self->space);
 }
 
@@ -87,10 +101,11 @@ create (const PetriHost *host, GError **error)
 {
   g_autofree Semispace *self = g_new0 (Semispace, 1);
 
-  if (!petri_space_reserve (&self->space, host, host->maximum_size / 2, error)
-      || !petri_space_reserve (&self->spare, host, host->maximum_size / 2, error))
+  if (!petri_space_reserve_growing (&self->space, host, host->maximum_size / 2, 0, error)
+      || !petri_space_reserve_growing (&self->spare, host, host->maximum_size / 2, 0, error))
     return NULL;
-  petri_space_set_capacity (&self->space, host->initial_size / 2);
+  petri_space_set_capacity (&self->spare, host->initial_size / 2);
+  petri_space_set_capacity (&self->space, petri_space_get_capacity (&self->spare));
   self->plan.collect = collect;
   self->plan.collector = (PetriCollector){ .title = "Semispace",
                                            .bean_names[PETRI_PAUSE_FULL] = "Semispace",

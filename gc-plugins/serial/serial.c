@@ -12,6 +12,7 @@ create (const PetriHost *host, GError **error)
 {
   static const PetriGenerationalOptions options = {
     .title = "Serial",
+    .commits_on_demand = TRUE,
     .young_bean = "Copy",
     .full_bean = "MarkSweepCompact",
     .pool_names = { "Eden Space", "Survivor Space", "Tenured Gen" },

@@ -2,6 +2,7 @@
 #include <petri/toolkit/bitmap.h>
 
 #define BYTES_PER_WORD ((gsize) PETRI_BITMAP_WORD_BITS * PETRI_OBJECT_ALIGNMENT)
+#define BYTE_SHIFT (PETRI_REF_SHIFT + 3)
 
 /* A range of bits: part of the word .first, the whole words between, and part of the word .last. */
 typedef struct
@@ -29,7 +30,7 @@ void
 petri_bitmap_init (PetriBitmap *self, PetriRange heap)
 {
   self->size = ((gsize) heap.end / BYTES_PER_WORD + 2) * sizeof (guint64);
-  self->words = petri_table_new (self->size, FALSE);
+  self->words = petri_table_new_for_heap (heap, BYTE_SHIFT, self->size, NULL);
   self->first_word = (gsize) heap.start / BYTES_PER_WORD;
 }
 

@@ -23,7 +23,7 @@ petri_card_table_init (PetriCardTable *self, PetriRange heap)
   self->size = ((gsize) heap.end >> PETRI_CARD_SHIFT) + CARDS_PER_GROUP;
 
   /* At a low address, a compiled card mark is a shift and a store. */
-  self->cards = petri_table_new_below (heap.start, self->size);
+  self->cards = petri_table_new_for_heap (heap, PETRI_CARD_SHIFT, self->size, heap.start);
 }
 
 void

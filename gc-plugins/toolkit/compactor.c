@@ -10,6 +10,9 @@
 /* Slots are gathered, and then updated together once there are this many. */
 #define SLOTS_PER_UPDATE 256
 
+/* The table has a reference, 4 bytes, for each 512 bytes of heap. */
+#define DESTINATION_SHIFT 7
+
 typedef struct
 {
   PetriRange from; /* starts with an object */
@@ -36,7 +39,8 @@ petri_compactor_init (PetriCompactor *self, PetriMarker *marker, PetriBitmap *st
 {
   *self = (PetriCompactor){ .marker = marker, .starts = starts };
   self->destinations_size = marker->marks.size / sizeof (guint64) * sizeof (PetriRef);
-  self->destinations = petri_table_new (self->destinations_size, FALSE);
+  self->destinations =
+      petri_table_new_for_heap (marker->heap, DESTINATION_SHIFT, self->destinations_size, NULL);
   petri_table_expect_random_use (self->destinations, self->destinations_size, marker->tracer.host);
 }
 

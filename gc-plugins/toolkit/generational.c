@@ -16,7 +16,7 @@ get_setting (const PetriGenerational *self, const char *name)
 static gsize
 get_maximum_old_size (const PetriGenerational *self)
 {
-  return petri_space_get_capacity (&self->old);
+  return petri_range_get_size (petri_space_get_extent (&self->old));
 }
 
 /* Sizes. */
@@ -63,6 +63,15 @@ get_initial_old_size (const PetriGenerational *self)
   return MIN (heap_size - self->initial_young_size, get_maximum_old_size (self));
 }
 
+/* Promotions may go past the capacity, and a full collection then follows. */
+static void
+set_old_capacity (PetriGenerational *self, gsize capacity)
+{
+  petri_space_set_capacity (&self->old, capacity);
+  self->old_capacity = MIN (capacity, petri_space_get_capacity (&self->old));
+  petri_space_lift_limit (&self->old);
+}
+
 void
 petri_generational_resize (PetriGenerational *self, gsize live, gsize needed)
 {
@@ -75,11 +84,9 @@ petri_generational_resize (PetriGenerational *self, gsize live, gsize needed)
     return;
   petri_report_decision (self->plan.host, "resize the old generation", capacity,
                          "%zu bytes are live in it", live);
-  self->old_capacity = capacity;
-  petri_space_set_capacity (&self->old, capacity);
-  petri_space_set_capacity (&self->old, maximum);
+  set_old_capacity (self, capacity);
 
-  double share = (double) capacity / (double) maximum;
+  double share = (double) self->old_capacity / (double) maximum;
   gsize young_size =
       petri_align_down ((gsize) (share * (double) self->maximum_young_size), PETRI_SPACE_ALIGNMENT);
   young_size = MAX (young_size, self->initial_young_size);
@@ -187,7 +194,7 @@ static gboolean
 is_promotion_safe (PetriGenerational *self)
 {
   const PetriHost *host = self->plan.host;
-  gsize room = get_maximum_old_size (self) - self->get_old_used (self);
+  gsize room = petri_space_get_capacity (&self->old) - self->get_old_used (self);
   gsize worst = petri_young_get_used (&self->young);
   gsize likely = (gsize) petri_average_get_padded (&self->promoted);
   gboolean takes_risk = host->settings->get_boolean ("heap.handle-promotion-failure");
@@ -274,8 +281,10 @@ compact (PetriGenerational *self, PetriCollection *collection)
   PetriSpace *spaces[] = { &self->old, &young->eden, young->from, young->to };
   PetriCompactedRange ranges[G_N_ELEMENTS (spaces)];
 
+  petri_space_commit (&self->old, petri_space_get_used (&self->old) + petri_young_get_used (young));
   for (guint i = 0; i < G_N_ELEMENTS (spaces); i++)
-    ranges[i] = (PetriCompactedRange){ spaces[i]->start, spaces[i]->top, spaces[i]->limit };
+    ranges[i] = (PetriCompactedRange){ spaces[i]->start, spaces[i]->top,
+                                       MIN (spaces[i]->limit, spaces[i]->committed) };
   petri_card_table_set_range (&young->cards, petri_space_get_objects (&self->old),
                               PETRI_CARD_CLEAN);
   petri_compactor_collect (&self->compactor, ranges, G_N_ELEMENTS (ranges), collection->clear_soft);
@@ -459,13 +468,16 @@ lay_out_heap (PetriGenerational *self, GError **error)
       eden_size = young_size;
       survivor_size = petri_align_down (young_size / 3, PETRI_SPACE_ALIGNMENT);
     }
-  PetriRange heap = petri_range_reserve (host, old_size + eden_size + 2 * survivor_size, error);
+  gsize size = old_size + eden_size + 2 * survivor_size;
+  PetriRange heap = self->options.commits_on_demand
+                        ? petri_range_reserve_uncommitted (host, size, error)
+                        : petri_range_reserve (host, size, error);
   if (heap.start == NULL)
     return FALSE;
 
   self->gang = petri_gang_new (host, self->options.has_parallel_young ? host->worker_count : 1);
   self->full_gang = self->options.has_parallel_full ? self->gang : petri_gang_new (host, 1);
-  petri_space_init (&self->old, (PetriRange){ heap.start, heap.start + old_size }, old_size);
+  petri_space_init (&self->old, (PetriRange){ heap.start, heap.start + old_size }, 0);
   petri_young_init (&self->young, host, self->gang, heap, eden_size, survivor_size);
   self->young.copier.sources[PETRI_TO_OLD] = &self->old.buffers;
   petri_marker_init (&self->marker, host, self->full_gang, heap);
@@ -482,7 +494,7 @@ set_initial_sizes (PetriGenerational *self)
 
   self->has_chosen_size = self->plan.host->settings->is_set ("heap.initial-size");
   self->initial_young_size = young_size;
-  self->old_capacity = get_initial_old_size (self);
+  set_old_capacity (self, get_initial_old_size (self));
   self->largest_young_object = pretenure_size > 0 ? pretenure_size : G_MAXSIZE;
   size_young_by_ratio (self, young_size);
 }

@@ -23,8 +23,9 @@ petri_single_space_init (PetriSingleSpace *self, const PetriHost *host, const ch
                          PetriRangeSource *source, GError **error)
 {
   gsize size = petri_align_down (host->maximum_size, PETRI_SPACE_ALIGNMENT);
-  PetriRange heap = petri_range_reserve (
-      host, size + petri_align_down (self->spare_addresses, PETRI_SPACE_ALIGNMENT), error);
+  gsize total = size + petri_align_down (self->spare_addresses, PETRI_SPACE_ALIGNMENT);
+  PetriRange heap = self->commits_on_demand ? petri_range_reserve_uncommitted (host, total, error)
+                                            : petri_range_reserve (host, total, error);
 
   if (heap.start == NULL)
     return FALSE;

@@ -1,28 +1,67 @@
 /* Contiguous spaces, and how large they should be. */
 #include <petri/toolkit/space.h>
 
-#include <sys/mman.h>
-
 #define PAGE_SIZE (4 * PETRI_KB)
 
 /* A space grows when it is fuller than a half, and shrinks when it is emptier than an eighth. */
 #define GROWTH_FACTOR 2
 #define SHRINKAGE_FACTOR 8
 
+/* A space that commits as it fills asks for this share more than it needs. */
+#define COMMIT_AHEAD_SHARE 4
+
+static GMutex commit_lock;
+
+void
+petri_space_commit (PetriSpace *self, gsize size)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&commit_lock);
+  char *goal =
+      self->start
+      + MIN (petri_align_up (size, PETRI_SPACE_ALIGNMENT), petri_space_get_capacity (self));
+
+  if (goal <= self->committed)
+    return;
+
+  char *reached = petri_range_commit ((PetriRange){ self->committed, goal });
+  if (reached < goal)
+    __atomic_store_n (&self->limit, reached, __ATOMIC_RELAXED);
+  __atomic_store_n (&self->committed, reached, __ATOMIC_RELEASE);
+}
+
+/* The bytes from @top on that may be taken, once @wanted of them have been committed if need be. */
+static gsize
+get_room (PetriSpace *self, char *top, gsize wanted)
+{
+  char *limit = __atomic_load_n (&self->limit, __ATOMIC_RELAXED);
+  char *committed = __atomic_load_n (&self->committed, __ATOMIC_ACQUIRE);
+
+  if (G_UNLIKELY (committed < limit && wanted > (gsize) (committed - top)))
+    {
+      gsize size = (gsize) (top - self->start) + wanted;
+
+      petri_space_commit (self, MAX (size + size / COMMIT_AHEAD_SHARE, PETRI_HUGE_PAGE_SIZE));
+      committed = __atomic_load_n (&self->committed, __ATOMIC_ACQUIRE);
+    }
+  return (gsize) (MIN (limit, committed) - top);
+}
+
 static PetriRange
 claim (PetriSpace *self, gsize minimum, gsize wanted)
 {
-  char *top = __atomic_load_n (&self->top, __ATOMIC_RELAXED);
+  char *top = __atomic_load_n (&self->top, __ATOMIC_ACQUIRE);
   gsize size;
 
   do
     {
-      size = MIN (MAX (minimum, wanted), (gsize) (self->limit - top));
+      gsize room = get_room (self, top, MAX (minimum, wanted));
+
+      size = MIN (MAX (minimum, wanted), room);
       if (size < minimum)
         return (PetriRange){ 0 };
     }
-  while (!__atomic_compare_exchange_n (&self->top, &top, top + size, TRUE, __ATOMIC_RELAXED,
-                                       __ATOMIC_RELAXED));
+  while (!__atomic_compare_exchange_n (&self->top, &top, top + size, TRUE, __ATOMIC_ACQ_REL,
+                                       __ATOMIC_ACQUIRE));
   return (PetriRange){ top, top + size };
 }
 
@@ -73,6 +112,7 @@ petri_space_init (PetriSpace *self, PetriRange extent, gsize capacity)
     .end = extent.end,
     .untouched = extent.start,
     .backed = extent.start,
+    .committed = extent.start,
   };
   petri_space_set_capacity (self, capacity);
 }
@@ -87,19 +127,37 @@ petri_space_reserve (PetriSpace *self, const PetriHost *host, gsize size, GError
   return extent.start != NULL;
 }
 
+gboolean
+petri_space_reserve_growing (PetriSpace *self, const PetriHost *host, gsize size, gsize capacity,
+                             GError **error)
+{
+  PetriRange extent =
+      petri_range_reserve_uncommitted (host, petri_align_down (size, PETRI_SPACE_ALIGNMENT), error);
+
+  petri_space_init (self, extent, capacity);
+  return extent.start != NULL;
+}
+
+void
+petri_space_lift_limit (PetriSpace *self)
+{
+  self->limit = self->end;
+  self->source.capacity = petri_space_get_capacity (self);
+}
+
 void
 petri_space_set_capacity (PetriSpace *self, gsize capacity)
 {
   capacity = petri_align_up (MAX (capacity, petri_space_get_used (self)), PETRI_SPACE_ALIGNMENT);
-  self->source.capacity = MIN (capacity, (gsize) (self->end - self->start));
-  self->limit = self->start + self->source.capacity;
+  self->limit = self->start + MIN (capacity, (gsize) (self->end - self->start));
+  petri_space_commit (self, capacity);
+  self->source.capacity = petri_space_get_capacity (self);
 
   /* Only whole huge pages go, since one that has been split stays split. */
   char *kept = (char *) petri_align_up ((gsize) self->limit, PETRI_HUGE_PAGE_SIZE);
   char *touched = MAX (self->untouched, self->backed);
-  if (touched > kept)
+  if (touched > kept && petri_range_release ((PetriRange){ kept, touched }))
     {
-      madvise (kept, (gsize) (touched - kept), MADV_DONTNEED);
       self->untouched = MIN (self->untouched, kept);
       self->backed = MIN (self->backed, kept);
     }
@@ -118,7 +176,8 @@ void
 petri_space_back (PetriSpace *self, gsize size)
 {
   char *top = petri_space_get_objects (self).end;
-  char *goal = top + MIN (size, (gsize) (self->limit - top));
+  gsize room = get_room (self, top, size);
+  char *goal = top + MIN (size, room);
   char *page = __atomic_load_n (&self->backed, __ATOMIC_RELAXED);
 
   page = (char *) petri_align_up ((gsize) MAX (page, MAX (top, self->untouched)), PAGE_SIZE);

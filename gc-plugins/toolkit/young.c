@@ -21,6 +21,14 @@ dirty_if_young (PetriCopier *copier, PetriRef *slot, PetriRef value)
 
 PETRI_DEFINE_COPY_LOOP (young_loop, .records_starts = TRUE, .note_slot = dirty_if_young);
 
+/* At its full size, but with nothing committed until the capacities are set. */
+static void
+init_space (PetriSpace *space, PetriRange extent)
+{
+  petri_space_init (space, extent, 0);
+  petri_space_lift_limit (space);
+}
+
 void
 petri_young_init (PetriYoung *self, const PetriHost *host, PetriGang *gang, PetriRange heap,
                   gsize eden_size, gsize survivor_size)
@@ -28,10 +36,9 @@ petri_young_init (PetriYoung *self, const PetriHost *host, PetriGang *gang, Petr
   PetriRange eden = { heap.end - survivor_size - eden_size, heap.end - survivor_size };
 
   *self = (PetriYoung){ .heap = heap, .from = &self->survivors[0], .to = &self->survivors[1] };
-  petri_space_init (&self->eden, eden, eden_size);
-  petri_space_init (self->from, (PetriRange){ eden.start - survivor_size, eden.start },
-                    survivor_size);
-  petri_space_init (self->to, (PetriRange){ eden.end, heap.end }, survivor_size);
+  init_space (&self->eden, eden);
+  init_space (self->from, (PetriRange){ eden.start - survivor_size, eden.start });
+  init_space (self->to, (PetriRange){ eden.end, heap.end });
   self->first_ref = petri_address_get_ref (self->from->start);
 
   petri_copier_init (&self->copier, host, gang, &young_loop);

@@ -2,9 +2,8 @@
 #include <petri/live-heap.h>
 
 #include <petri/vm.h>
-#include <sys/mman.h>
 
-/* Only the pages that cover the heap are ever touched. */
+/* It is committed up to the highest reference in it. */
 #define BITMAP_BYTES ((gsize) 1 << 29)
 
 static void
@@ -20,9 +19,8 @@ new_empty (void)
 {
   PetriObjectSet *self = g_new0 (PetriObjectSet, 1);
 
-  self->bits = mmap (NULL, BITMAP_BYTES, PROT_READ | PROT_WRITE,
-                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (self->bits == MAP_FAILED)
+  self->bits = petri_vm_reserve (BITMAP_BYTES);
+  if (self->bits == NULL)
     petri_vm_fail ("no address space is left for a map of the heap");
   self->first_word = G_MAXSIZE;
   self->classes = g_hash_table_new (NULL, NULL);
@@ -33,7 +31,7 @@ new_empty (void)
 void
 petri_object_set_free (PetriObjectSet *self)
 {
-  munmap (self->bits, BITMAP_BYTES);
+  petri_vm_unmap (self->bits, BITMAP_BYTES);
   g_hash_table_unref (self->classes);
   g_free (self);
 }
@@ -41,6 +39,8 @@ petri_object_set_free (PetriObjectSet *self)
 static void
 add (PetriObjectSet *self, PetriRef ref)
 {
+  if (ref / 8 >= self->committed)
+    petri_vm_commit (self->bits, &self->committed, ref / 8 + 1, "a map of the heap");
   self->bits[ref / 64] |= G_GUINT64_CONSTANT (1) << (ref % 64);
   self->first_word = MIN (self->first_word, ref / 64);
   self->end_word = MAX (self->end_word, ref / 64 + 1);

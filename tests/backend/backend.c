@@ -305,7 +305,8 @@ run_compiled_barrier (const PetriBarrier *barrier, PetriRef object, guint index,
 static void
 test_compiled_barriers_mean_what_their_statements_do (void)
 {
-  world = petri_vm_reserve_low (sizeof *world, "a test");
+  world = petri_vm_reserve_low (MAX (2 * sizeof *world, 1 << 16), "a test");
+  petri_vm_commit (world, &(gsize){ 0 }, sizeof *world, "a test");
   for (guint seed = 0; seed < petri_test_count_cases (5000); seed++)
     {
       g_autoptr (GRand) random = g_rand_new_with_seed (seed);

@@ -136,4 +136,8 @@ struct PetriHost
   void (*count_work) (gsize bytes);
 
   gint64 (*now) (void); /* nanoseconds since the VM started */
+
+  /* As reserve_heap (), but read-only, so that it does not count against the process's limits. The
+   * collector commits each part with mprotect () before it writes there. */
+  gpointer (*reserve_uncommitted_heap) (gsize size, gsize alignment);
 };

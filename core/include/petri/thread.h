@@ -166,13 +166,15 @@ typedef struct
   PetriRef *top;
 } PetriScope;
 
-G_NORETURN void petri_thread_run_out_of_handles (void);
+/* Makes room for @count more handles, if it can. The second makes room for one, or fails the VM. */
+gboolean petri_thread_ensure_handles (PetriThread *self, gsize count);
+__attribute__ ((cold)) void petri_thread_grow_handles (PetriThread *self);
 
 static inline PetriRef *
 petri_handle_new (PetriThread *thread, PetriRef value)
 {
   if (G_UNLIKELY (thread->handle_top == thread->handle_limit))
-    petri_thread_run_out_of_handles ();
+    petri_thread_grow_handles (thread);
   *thread->handle_top = value;
   return thread->handle_top++;
 }

@@ -32,9 +32,22 @@ void petri_vm_finish (int status);
 /* For a state that the VM cannot go on from: prints one line and exits with status 1. */
 G_NORETURN void petri_vm_fail (const char *format, ...) G_GNUC_PRINTF (1, 2);
 
-/* Reserves zeroed memory, backed on first touch, in the lowest 2 GB of the address space, where a
- * 32-bit address reaches it; it is never freed. Fails the VM, naming @purpose, if it cannot. */
+/* Reserved memory reads as zero, and must be committed before it is written. Only committed memory
+ * counts against ulimit -d. Returns NULL if the system refuses. */
+gpointer petri_vm_reserve (gsize size);
+
+/* The same in the lowest 2 GB of the address space, where a 32-bit address reaches it; it is never
+ * freed. Fails the VM, naming @purpose, if it cannot. */
 gpointer petri_vm_reserve_low (gsize size, const char *purpose);
+
+/* For a reservation whose size is a power of two, at least 64 KB, and of which *@committed bytes
+ * are committed: makes that @needed or more. The second fails the VM if the system refuses. */
+gboolean petri_vm_try_commit (gpointer start, gsize *committed, gsize needed);
+void petri_vm_commit (gpointer start, gsize *committed, gsize needed, const char *purpose);
+
+void petri_vm_unmap (gpointer start, gsize size);
+
+#define PETRI_PAGE_ALIGNED __attribute__ ((aligned (4096)))
 
 /* Offered each SIGSEGV, SIGBUS, SIGFPE and SIGILL before it is reported as a crash. Returns TRUE if
  * it has dealt with it, by changing @context, a ucontext_t. */

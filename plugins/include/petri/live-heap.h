@@ -12,6 +12,7 @@
 typedef struct
 {
   guint64 *bits;
+  gsize committed;  /* bytes of those */
   gsize first_word; /* those outside this range are zero */
   gsize end_word;
   GHashTable *classes; /* the PetriClass of each mirror, and of each holder of statics */

@@ -85,7 +85,7 @@ ensure_local_capacity (JNIEnv *env, jint capacity)
   PETRI_ENTER (thread);
   if (capacity < 0)
     return JNI_ERR;
-  if (capacity <= thread->handle_limit - thread->handle_top)
+  if (petri_thread_ensure_handles (thread, (gsize) capacity))
     return JNI_OK;
   petri_throw (thread, "java/lang/OutOfMemoryError", "no room for %d more local references",
                capacity);

@@ -5,6 +5,8 @@
 #include <petri/vm.h>
 #include <sys/mman.h>
 
+#define COMMIT_STEP ((gsize) 4 << 20)
+
 typedef struct
 {
   guint32 first;
@@ -13,22 +15,41 @@ typedef struct
 
 PetriCodeCache petri_code_cache;
 
-static GArray *holes; /* in granules, by address; no two touch */
+static GArray *holes;   /* in granules, by address; no two touch */
+static gsize committed; /* bytes */
+
+/* Returns whether the first @size bytes are committed, with their granules. */
+static gboolean
+commit (gsize size)
+{
+  static gsize committed_granules; /* in bytes */
+
+  if (size <= committed)
+    return TRUE;
+  size = MIN ((size + COMMIT_STEP - 1) / COMMIT_STEP * COMMIT_STEP, petri_code_cache.size);
+  if (!petri_vm_try_commit (petri_code_cache.granules, &committed_granules,
+                            size / PETRI_CODE_GRANULE * sizeof (PetriGranule))
+      || mprotect (petri_code_cache.start, size, PROT_READ | PROT_WRITE | PROT_EXEC) != 0)
+    return FALSE;
+  committed = size;
+  return TRUE;
+}
 
 void
 petri_code_cache_start (gsize size)
 {
   Hole all = { 0, size / PETRI_CODE_GRANULE };
   guint8 *start = petri_vm_reserve_low (size, "compiled code");
+  PetriGranule *granules = petri_vm_reserve (
+      (gsize) 1 << g_bit_storage (MAX (all.count * sizeof (PetriGranule), COMMIT_STEP)));
 
-  if (mprotect (start, size, PROT_READ | PROT_WRITE | PROT_EXEC) != 0)
-    petri_vm_fail ("cannot make memory executable (%s): run with -Xint", g_strerror (errno));
-  madvise (start, size, MADV_HUGEPAGE);
-
+  /* Only for speed: a kernel may have no huge pages. */
+  (void) madvise (start, size, MADV_HUGEPAGE);
   holes = g_array_new (FALSE, FALSE, sizeof (Hole));
   g_array_append_val (holes, all);
-  petri_code_cache = (PetriCodeCache){ start, (gsize) all.count * PETRI_CODE_GRANULE, 0,
-                                       g_new0 (PetriGranule, all.count) };
+  petri_code_cache = (PetriCodeCache){ start, (gsize) all.count * PETRI_CODE_GRANULE, 0, granules };
+  if (granules == NULL || !commit (1))
+    petri_vm_fail ("cannot get executable memory (%s): run with -Xint", g_strerror (errno));
 }
 
 static guint32
@@ -56,6 +77,8 @@ petri_code_cache_allocate (gsize size, gpointer owner)
 
       if (hole->count < count)
         continue;
+      if (!commit ((gsize) (taken.first + count) * PETRI_CODE_GRANULE))
+        return NULL;
       *hole = (Hole){ hole->first + count, hole->count - count };
       if (hole->count == 0)
         g_array_remove_index (holes, i);

@@ -12,6 +12,7 @@
 PetriDispatchTables petri_dispatch_tables;
 
 static GHashTable *classes_with_tables;
+static gsize committed_distances; /* in bytes */
 
 static gsize
 get_table_size (guint length)
@@ -69,6 +70,9 @@ make_table (const PetriClass *klass)
 {
   if (petri_dispatch_tables.distances[klass->id] != 0)
     return get_table (klass);
+  if (!petri_vm_try_commit (petri_dispatch_tables.distances, &committed_distances,
+                            (klass->id + 1) * sizeof (gint32)))
+    return NULL;
 
   guint8 *table = petri_code_cache_allocate (get_table_size (klass->vtable_length), NULL);
   if (table == NULL)

@@ -26,6 +26,10 @@ typedef struct
 
   /* Leaves room for petri_generational_size_young () to enlarge the survivor spaces. */
   gboolean has_flexible_survivors;
+
+  /* Commits memory as the spaces grow. Then nothing may be written past a space's top, in the heap
+   * or in a side table, but through the space. */
+  gboolean commits_on_demand;
 } PetriGenerationalOptions;
 
 /* A collector's own structure starts with this. */

@@ -77,8 +77,20 @@ petri_ref_range_contains (PetriRefRange range, PetriRef ref)
   return ref - range.first < range.count;
 }
 
-/* Reserves @size bytes of heap on huge pages. On failure the range is empty. */
+/* Reserves @size bytes of heap on huge pages, all committed. On failure the range is empty. */
 PetriRange petri_range_reserve (const PetriHost *host, gsize size, GError **error);
+
+/* The same, but a part may be written only after petri_range_commit (). Until then it reads as
+ * zero, and does not count against the process's limits. A PetriSpace commits its own capacity. */
+PetriRange petri_range_reserve_uncommitted (const PetriHost *host, gsize size, GError **error);
+
+/* Commits @range of the heap for good, with its entries in the side tables. Returns where the
+ * committed part ends: short of the range's end if the system refused more. */
+char *petri_range_commit (PetriRange range);
+
+/* Gives the system back the pages of @range, which stays committed. Returns whether it is now all
+ * zero. It is not if the program has locked its memory. */
+G_GNUC_WARN_UNUSED_RESULT gboolean petri_range_release (PetriRange range);
 
 /* Zeroed memory that is backed on first touch. Huge pages suit a table that pauses fill densely. */
 gpointer petri_table_new (gsize size, gboolean huge_pages);
@@ -86,6 +98,15 @@ void petri_table_free (gpointer table, gsize size);
 
 /* The same on small pages, just below @address if that place is free. */
 gpointer petri_table_new_below (gpointer address, gsize size);
+
+/* A side table, committed along with the heap's @range. The entry for an address lies at the
+ * offset address >> @shift; that of null may be written too. @below is as above, or NULL. */
+gpointer petri_table_new_for_heap (PetriRange range, guint shift, gsize size, gpointer below);
+
+/* A table that reads as zero. Committing makes at least its first @size bytes writable, and returns
+ * how many are; it ends the VM if the system refuses. */
+gpointer petri_table_new_uncommitted (gsize size, gboolean huge_pages);
+gsize petri_table_commit (gpointer table, gsize size);
 
 /* Puts a table on huge pages if the heap starts large enough for that to pay. */
 void petri_table_expect_random_use (gpointer table, gsize size, const PetriHost *host);

@@ -13,6 +13,7 @@ typedef struct
   PetriGang *gang;
   PetriMarker marker;
   gsize spare_addresses; /* set before init (), to have the marker cover more after the space */
+  gboolean commits_on_demand; /* likewise, to commit the space only up to its limit */
 } PetriSingleSpace;
 
 /* Reserves the heap, and fills in the collector's names, get_usage () and walk (). The allocator

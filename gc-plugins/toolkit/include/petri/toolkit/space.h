@@ -26,6 +26,7 @@ typedef struct
   char *end;
   char *untouched; /* all is zero from here, or from the top if that is higher */
   char *backed;    /* pages below have been asked for ahead of their use */
+  char *committed; /* what lies below may be written */
 } PetriSpace;
 
 void petri_space_init (PetriSpace *self, PetriRange extent, gsize capacity);
@@ -33,8 +34,19 @@ void petri_space_init (PetriSpace *self, PetriRange extent, gsize capacity);
 /* Starts a space on about @size bytes of heap of its own, all within its limit. */
 gboolean petri_space_reserve (PetriSpace *self, const PetriHost *host, gsize size, GError **error);
 
-/* Moves the limit, as far as the top and the end allow. Pages given up return to the system. */
+/* The same with a limit at @capacity, and with memory committed only as the limit rises. */
+gboolean petri_space_reserve_growing (PetriSpace *self, const PetriHost *host, gsize size,
+                                      gsize capacity, GError **error);
+
+/* Moves the limit, as far as the top, the end and the system allow, and commits what lies below.
+ * Pages given up return to the system. */
 void petri_space_set_capacity (PetriSpace *self, gsize capacity);
+
+/* Moves the limit to the end, but commits the room gained only as it is taken. */
+void petri_space_lift_limit (PetriSpace *self);
+
+/* After that: commits the first @size bytes, or else lowers the limit to what the system gave. */
+void petri_space_commit (PetriSpace *self, gsize size);
 
 /* After objects have left or been packed. Only in a pause. */
 void petri_space_set_top (PetriSpace *self, char *top);
