@@ -165,10 +165,9 @@ void
 trace_everything (Trace *self, gboolean clear_soft)
 {
   self->is_full = TRUE;
-  self->kept_classes = petri_table_new (PETRI_CLASS_ID_LIMIT, FALSE);
   petri_bitmap_unset_range (&self->marks, blocks_get_used_range (self->blocks));
   trace_from_roots (self, PETRI_ROOTS_STRONG, PETRI_ROOTS_WEAK | PETRI_ROOTS_CLASSES, clear_soft);
-  petri_table_free (self->kept_classes, PETRI_CLASS_ID_LIMIT);
+  petri_table_zero (self->kept_classes, PETRI_CLASS_ID_LIMIT);
 }
 
 void
@@ -186,12 +185,14 @@ trace_init (Trace *self, const PetriHost *host, Blocks *blocks)
 {
   *self = (Trace){ .liveness = { survives, keep, drain }, .host = host, .blocks = blocks };
   petri_bitmap_init (&self->marks, blocks->extent);
+  self->kept_classes = petri_table_new (PETRI_CLASS_ID_LIMIT, FALSE);
 }
 
 void
 trace_clear (Trace *self)
 {
   petri_bitmap_clear (&self->marks);
+  petri_table_free (self->kept_classes, PETRI_CLASS_ID_LIMIT);
   petri_stack_clear (&self->slots);
   petri_discovered_clear (&self->liveness.discovered);
 }

@@ -300,6 +300,13 @@ petri_table_expect_random_use (gpointer table, gsize size, const PetriHost *host
 }
 
 void
+petri_table_zero (gpointer table, gsize size)
+{
+  if (!petri_range_release ((PetriRange){ table, (char *) table + size }))
+    memset (table, 0, size);
+}
+
+void
 petri_table_free (gpointer table, gsize size)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);

@@ -346,11 +346,6 @@ drain (PetriLiveness *liveness)
 void
 petri_copier_begin (PetriCopier *self)
 {
-  if (self->policy->keeps_classes)
-    {
-      self->kept_classes = petri_table_new (PETRI_CLASS_ID_LIMIT, FALSE);
-      self->class_slots = petri_table_new (PETRI_CLASS_ID_LIMIT * sizeof (PetriRef), FALSE);
-    }
   for (guint i = 0; i < self->tracer.worker_count; i++)
     {
       PetriCopyWorker *worker = get_worker (self, i);
@@ -401,8 +396,8 @@ petri_copier_end (PetriCopier *self)
     }
   if (self->policy->keeps_classes)
     {
-      petri_table_free (self->kept_classes, PETRI_CLASS_ID_LIMIT);
-      petri_table_free (self->class_slots, PETRI_CLASS_ID_LIMIT * sizeof (PetriRef));
+      petri_table_zero (self->kept_classes, PETRI_CLASS_ID_LIMIT);
+      petri_table_zero (self->class_slots, PETRI_CLASS_ID_LIMIT * sizeof (PetriRef));
     }
   for (const guint64 *entry = self->stranded.base; entry < self->stranded.top; entry++)
     ((PetriObject *) *entry)->header &= ~PETRI_HEADER_SELF_FORWARDED;
@@ -422,6 +417,11 @@ petri_copier_init (PetriCopier *self, const PetriHost *host, PetriGang *gang,
   self->tracer.liveness.drain = drain;
   self->tracer.trace_alone = loop->slices[self->has_vectors][FALSE];
   self->tracer.trace_shared = loop->slices[self->has_vectors][TRUE];
+  if (policy->keeps_classes)
+    {
+      self->kept_classes = petri_table_new (PETRI_CLASS_ID_LIMIT, FALSE);
+      self->class_slots = petri_table_new (PETRI_CLASS_ID_LIMIT * sizeof (PetriRef), FALSE);
+    }
 }
 
 void
@@ -430,4 +430,9 @@ petri_copier_clear (PetriCopier *self)
   petri_tracer_clear (&self->tracer);
   petri_stack_clear (&self->stranded);
   g_mutex_clear (&self->source_lock);
+  if (self->kept_classes != NULL)
+    {
+      petri_table_free (self->kept_classes, PETRI_CLASS_ID_LIMIT);
+      petri_table_free (self->class_slots, PETRI_CLASS_ID_LIMIT * sizeof (PetriRef));
+    }
 }

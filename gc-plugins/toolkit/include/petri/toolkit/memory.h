@@ -94,6 +94,7 @@ G_GNUC_WARN_UNUSED_RESULT gboolean petri_range_release (PetriRange range);
 
 /* Zeroed memory that is backed on first touch. Huge pages suit a table that pauses fill densely. */
 gpointer petri_table_new (gsize size, gboolean huge_pages);
+void petri_table_zero (gpointer table, gsize size);
 void petri_table_free (gpointer table, gsize size);
 
 /* The same on small pages, just below @address if that place is free. */
