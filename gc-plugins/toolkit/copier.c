@@ -417,7 +417,7 @@ petri_copier_init (PetriCopier *self, const PetriHost *host, PetriGang *gang,
   self->tracer.liveness.drain = drain;
   self->tracer.trace_alone = loop->slices[self->has_vectors][FALSE];
   self->tracer.trace_shared = loop->slices[self->has_vectors][TRUE];
-  if (policy->keeps_classes)
+  if (self->policy->keeps_classes)
     {
       self->kept_classes = petri_table_new (PETRI_CLASS_ID_LIMIT, FALSE);
       self->class_slots = petri_table_new (PETRI_CLASS_ID_LIMIT * sizeof (PetriRef), FALSE);
