@@ -168,6 +168,27 @@ check_entry (PetriFormat *self, guint index)
     }
 }
 
+/* A module's descriptor has two tags that no class has, but only the flags after its pool prove it
+ * one. @reader has just read the tag at which the scan stopped. */
+static gboolean
+describes_module (PetriFormat *self, PetriReader reader)
+{
+  for (guint index = 1; index < self->pool_count && !reader.failed; index++)
+    {
+      PetriConstantTag previous = petri_format_get_tag (self, index - 1);
+      if (self->offsets[index] != 0 || previous == PETRI_CONSTANT_LONG
+          || previous == PETRI_CONSTANT_DOUBLE)
+        continue;
+      if (reader.next[-1] != TAG_MODULE && reader.next[-1] != TAG_PACKAGE)
+        return FALSE;
+      petri_reader_u16 (&reader);
+      if (petri_pool_scan (&reader, self->file.data, self->offsets + index,
+                           self->pool_count - index))
+        return (petri_reader_u16 (&reader) & PETRI_ACC_MODULE) != 0;
+    }
+  return FALSE;
+}
+
 static gboolean
 explain_failed_scan (PetriFormat *self, const PetriReader *reader)
 {
@@ -180,8 +201,7 @@ explain_failed_scan (PetriFormat *self, const PetriReader *reader)
   PetriConstantTag last_tag = petri_format_get_tag (self, self->pool_count - 1);
   if (last_tag == PETRI_CONSTANT_LONG || last_tag == PETRI_CONSTANT_DOUBLE)
     return petri_format_fail (self, "Invalid constant pool entry %u", self->pool_count - 1);
-  self->is_module =
-      self->version >= PETRI_JAVA_9 && (last_byte == TAG_MODULE || last_byte == TAG_PACKAGE);
+  self->is_module = self->version >= PETRI_JAVA_9 && describes_module (self, *reader);
   return petri_format_fail (self, "Unknown constant tag %u", last_byte);
 }
 

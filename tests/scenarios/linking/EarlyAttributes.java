@@ -44,6 +44,20 @@ public class EarlyAttributes extends ClassLoader {
                                + " annotations, local " + type.isLocalClass() + ", sealed " + type.isSealed());
         }
 
+        // A module's constants in a class are malformed. Only a true descriptor is "not a class".
+        for (int access : new int[] {ACC_PUBLIC, ACC_MODULE}) {
+            ClassWriter w = new ClassWriter(0);
+            w.newModule("m");
+            w.newConst(1L);
+            w.newPackage("p");
+            w.visit(V17, access, "Odd", null, "java/lang/Object", null);
+            try {
+                new EarlyAttributes().define(w);
+            } catch (LinkageError e) {
+                System.out.println(e.getClass().getSimpleName());
+            }
+        }
+
         EarlyAttributes loader = withModule();
         ClassWriter sealed = start(V17, "inside/Sealed", null, "java/lang/Object");
         sealed.visitPermittedSubclass("inside/Heir");
