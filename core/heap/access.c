@@ -1,64 +1,43 @@
-/* The runtime's reference accesses, which follow the collector's barrier statements as the engines'
- * do; and identity hashes. */
+/* The runtime's reference accesses, and identity hashes. */
 #include "private.h"
-
-#include <string.h>
 
 void
 petri_heap_store (PetriThread *thread, PetriRef ref, gsize offset, PetriRef value)
 {
-  PetriObject *object = petri_ref_get_object (ref);
-
-  petri_barriers_store (&petri_heap.barriers, &thread->mutator, object,
-                        petri_object_get_slot (object, offset), value);
+  petri_heap_write (thread, PETRI_ACCESS_STORE, ref, offset, value);
 }
 
 PetriRef
 petri_heap_compare_and_exchange (PetriThread *thread, PetriRef ref, gsize offset, PetriRef expected,
                                  PetriRef value)
 {
-  const PetriBarriers *barriers = &petri_heap.barriers;
   PetriObject *object = petri_ref_get_object (ref);
-  PetriAccess access = { .mutator = &thread->mutator,
-                         .object = object,
-                         .slot = petri_object_get_slot (object, offset),
-                         .old_value = expected,
-                         .value = value };
 
-  /* A load barrier may have to mend the slot before its bits can be compared. */
-  if (barriers->after_load.action != PETRI_ACTION_NONE)
-    petri_heap_load (thread, ref, offset);
-
-  petri_barrier_run (&barriers->before_store, barriers, &access);
-  if (__atomic_compare_exchange_n (access.slot, &expected, value, FALSE, __ATOMIC_SEQ_CST,
-                                   __ATOMIC_SEQ_CST))
-    {
-      petri_barrier_run (&barriers->after_store, barriers, &access);
-      return expected;
-    }
-
-  access.value = expected;
-  petri_barrier_run (&barriers->after_load, barriers, &access);
-  return access.value;
+  return petri_access_compare_and_swap (&petri_heap.barriers, &thread->mutator, object,
+                                        petri_object_get_slot (object, offset), expected, value);
 }
 
-static gboolean
-has_range_form (const PetriBarrier *barrier)
-{
-  return barrier->action == PETRI_ACTION_NONE || barrier->range != NULL;
-}
-
+/* memmove () may move single bytes, and another thread could then see half of a reference. */
 static void
-copy_one_by_one (PetriThread *thread, PetriRef from, gint32 from_index, PetriRef to,
-                 gint32 to_index, gint32 count)
+move_slots (volatile PetriRef *to, const volatile PetriRef *from, gsize count)
 {
-  gboolean is_backwards = from == to && from_index < to_index;
+  typedef PetriRef Four __attribute__ ((vector_size (4 * sizeof (PetriRef)), aligned (4)));
+  gsize fours = count / 4;
 
-  for (gint32 done = 0; done < count; done++)
+  if (to <= from || to >= from + count)
     {
-      gint32 i = is_backwards ? count - 1 - done : done;
-      petri_array_store (thread, to, to_index + i, petri_array_load (thread, from, from_index + i));
+#pragma GCC unroll 4
+      for (gsize i = 0; i < fours; i++)
+        ((volatile Four *) to)[i] = ((const volatile Four *) from)[i];
+      for (gsize i = 4 * fours; i < count; i++)
+        to[i] = from[i];
+      return;
     }
+  for (gsize i = count; i-- > 4 * fours;)
+    to[i] = from[i];
+#pragma GCC unroll 4
+  for (gsize i = fours; i > 0; i--)
+    ((volatile Four *) to)[i - 1] = ((const volatile Four *) from)[i - 1];
 }
 
 void
@@ -66,42 +45,47 @@ petri_heap_copy_elements (PetriThread *thread, PetriRef from, gint32 from_index,
                           gint32 to_index, gint32 count)
 {
   const PetriBarriers *barriers = &petri_heap.barriers;
-
-  if (count == 0)
-    return;
-  if (barriers->after_load.action != PETRI_ACTION_NONE || !has_range_form (&barriers->before_store)
-      || !has_range_form (&barriers->after_store))
-    {
-      copy_one_by_one (thread, from, from_index, to, to_index, count);
-      return;
-    }
-
+  const PetriAccessRule *rule = &petri_access_rules[PETRI_ACCESS_RANGE_COPY];
+  const PetriBarrier *before = petri_barriers_find (barriers, rule->before_write);
+  const PetriBarrier *after = petri_barriers_find (barriers, rule->after_write);
+  PetriObject *source = petri_ref_get_object (from);
   PetriObject *target = petri_ref_get_object (to);
-  PetriRef *slots = (PetriRef *) petri_object_get_elements (target) + to_index;
+  PetriRef *sources = (PetriRef *) petri_object_get_elements (source) + from_index;
+  PetriRef *targets = (PetriRef *) petri_object_get_elements (target) + to_index;
+  PetriMutator *mutator = &thread->mutator;
 
-  if (barriers->before_store.range != NULL)
-    barriers->before_store.range (&thread->mutator, target, slots, (gsize) count);
-  memmove (slots, (PetriRef *) petri_array_get_elements (from) + from_index,
-           (gsize) count * sizeof (PetriRef));
-  if (barriers->after_store.range != NULL)
-    barriers->after_store.range (&thread->mutator, target, slots, (gsize) count);
+  if (petri_barriers_find (barriers, rule->on_read) != NULL
+      || (before != NULL && before->range == NULL) || (after != NULL && after->range == NULL))
+    for (gint32 done = 0; done < count; done++)
+      {
+        gint32 i = sources < targets ? count - 1 - done : done;
+        petri_access_write (
+            PETRI_ACCESS_RANGE_COPY, barriers, mutator, target, targets + i,
+            petri_access_read (PETRI_ACCESS_RANGE_COPY, barriers, mutator, source, sources + i));
+      }
+  else if (count > 0)
+    {
+      if (before != NULL)
+        before->range (mutator, target, targets, (gsize) count);
+      petri_fence (PETRI_FENCE_RELEASE);
+      move_slots (targets, sources, (gsize) count);
+      if (after != NULL)
+        after->range (mutator, target, targets, (gsize) count);
+    }
 }
 
 PetriRef
 petri_heap_load_referent (PetriThread *thread, PetriRef reference)
 {
-  PetriObject *object = petri_ref_get_object (reference);
-
-  return petri_barriers_load (
-      &petri_heap.barriers, &petri_heap.barriers.on_weak_read, &thread->mutator, object,
-      petri_object_get_slot (object, petri_reference_layout.referent_offset));
+  return petri_heap_read (thread, PETRI_ACCESS_WEAK_READ, reference,
+                          petri_reference_layout.referent_offset);
 }
 
 PetriRef
 petri_heap_read_weak (PetriThread *thread, PetriRef *slot)
 {
-  return petri_barriers_load (&petri_heap.barriers, &petri_heap.barriers.on_weak_read,
-                              &thread->mutator, NULL, slot);
+  return petri_access_read (PETRI_ACCESS_WEAK_READ, &petri_heap.barriers, &thread->mutator, NULL,
+                            slot);
 }
 
 /* SplitMix64, one stream a thread, so that hashes do not depend on how threads interleave. */

@@ -130,11 +130,8 @@ petri_heap_allocate (PetriThread *thread, PetriClassId id, gint32 length)
   if (G_UNLIKELY (object == NULL) && (object = allocate_slowly (thread, id, size)) == NULL)
     return PETRI_NULL;
 
-  /* The header comes last: a concurrent collector that sees it may ask for the size. */
-  if (shape.element_size != 0)
-    *(gint32 *) petri_object_get_field (object, PETRI_ARRAY_LENGTH_OFFSET) = length;
-  __atomic_store_n (&object->header, petri_header_for_class (id) | petri_heap.new_header_bits,
-                    __ATOMIC_RELEASE);
+  petri_object_initialise (object, petri_header_for_class (id) | petri_heap.new_header_bits,
+                           shape.element_size != 0 ? length : 0);
 
   return collector->register_object == NULL
              ? petri_object_get_direct_ref (object)
@@ -218,8 +215,9 @@ clone_slot (PetriRef *slot, gpointer data)
   gsize offset = (gsize) ((char *) slot - (char *) petri_ref_get_object (cloning->copy));
 
   *slot = PETRI_NULL;
-  petri_heap_store (cloning->thread, cloning->copy, offset,
-                    petri_heap_load (cloning->thread, cloning->original, offset));
+  petri_heap_write (
+      cloning->thread, PETRI_ACCESS_CLONE, cloning->copy, offset,
+      petri_heap_read (cloning->thread, PETRI_ACCESS_CLONE, cloning->original, offset));
 }
 
 PetriRef

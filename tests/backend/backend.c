@@ -1,8 +1,8 @@
 /* The compiler's back end, by running the code that it makes: branches, parallel moves, the code
  * cache, and barriers against their meaning in C. */
-#include "backend/emitter.h"
 #include "runtime/dispatch.h"
 #include "suite.h"
+#include "x86-64/emitter.h"
 
 #include <petri/heap.h>
 #include <petri/vm.h>
@@ -15,7 +15,7 @@ start_once (void)
     return;
   petri_code_cache_start (16 << 20);
   petri_dispatch_reserve ();
-  petri_stubs_generate ();
+  petri_target_generate_stubs ();
 }
 
 static PetriAssembler *
@@ -275,7 +275,7 @@ run_compiled_barrier (const PetriBarrier *barrier, PetriRef object, guint index,
   PetriVariable base = { .type = PETRI_TYPE_REFERENCE };
   PetriUse uses[] = { { &base, .number = petri_java_arguments[0] },
                       { .number = petri_java_arguments[1] } };
-  PetriInstruction instruction = {
+  PetriLirInstruction instruction = {
     .uses = uses, .access = { PETRI_ARRAY_ELEMENTS_OFFSET, 2, PETRI_TYPE_REFERENCE }
   };
   PetriEmitter emitter = { .assembler = assembler,

@@ -1,14 +1,18 @@
 /* A collector that frees nothing, and checks that the whole VM obeys its barrier statement.
  *
  * At each System.gc () it compares every slot with what it held the time before, and prints how
- * many have changed and how many of those the barrier missed. Its read barriers show that they ran
- * by turning a byte array of HIDDEN_LENGTH into null. */
+ * many have changed and how many of those the barrier missed.
+ *
+ * Its read barriers forward: an array of STALE_LENGTH references stands for its first element, as
+ * an object's old copy does for the new. One of WEAKLY_STALE_LENGTH does so only on a weak read. */
+#include <petri/class.h>
 #include <petri/registry.h>
 #include <petri/toolkit/plan.h>
 #include <stdio.h>
 #include <sys/mman.h>
 
-#define HIDDEN_LENGTH 7777
+#define STALE_LENGTH 77
+#define WEAKLY_STALE_LENGTH 78
 #define CARD_SHIFT 3
 #define CARD_TABLE_SIZE (PETRI_HEAP_ADDRESS_LIMIT >> CARD_SHIFT)
 #define REGION_SHIFT 12
@@ -69,6 +73,20 @@ static gboolean
 card_is_dirty (PetriObject *object, PetriRef *slot, PetriRef old_value)
 {
   return cards[(guintptr) slot >> CARD_SHIFT] == DIRTY;
+}
+
+static void
+dirty_range (PetriMutator *mutator, PetriObject *object, PetriRef *slots, gsize count)
+{
+  for (gsize i = 0; i < count; i++)
+    cards[(guintptr) &slots[i] >> CARD_SHIFT] = DIRTY;
+}
+
+static void
+state_ranges (PetriBarriers *barriers)
+{
+  state_cards (barriers);
+  barriers->after_store.range = dirty_range;
 }
 
 static void
@@ -176,26 +194,57 @@ object_is_logged (PetriObject *object, PetriRef *slot, PetriRef old_value)
 /* Read barriers. */
 
 static void
-hide_value (PetriAccess *access)
+forward_if_length_is (PetriAccess *access, gint32 length)
 {
-  const PetriObject *object = petri_direct_ref_get_object (access->value);
+  PetriObject *object = petri_direct_ref_get_object (access->value);
 
-  if (host->shapes->shapes[petri_object_get_class_id (object)].element_size == 1
-      && petri_object_get_length (object) == HIDDEN_LENGTH)
-    access->value = PETRI_NULL;
+  if (petri_object_get_class_id (object) == petri_base_classes.object_array->id
+      && petri_object_get_length (object) == length)
+    access->value = *(PetriRef *) petri_object_get_elements (object);
 }
 
-static const PetriBarrier hiding_barrier = {
-  .filters = { { PETRI_FILTER_NOT_NULL, PETRI_OPERAND_VALUE } },
-  .action = PETRI_ACTION_CALL,
-  .function = hide_value,
-};
+static void
+forward (PetriAccess *access)
+{
+  forward_if_length_is (access, STALE_LENGTH);
+}
 
 static void
-state_loads_and_cards (PetriBarriers *barriers)
+forward_and_heal (PetriAccess *access)
+{
+  PetriRef stale = access->value;
+
+  forward (access);
+  __sync_bool_compare_and_swap (access->slot, stale, access->value);
+}
+
+static void
+forward_weakly (PetriAccess *access)
+{
+  forward_if_length_is (access, WEAKLY_STALE_LENGTH);
+  forward (access);
+}
+
+static PetriBarrier
+state_read (void (*function) (PetriAccess *access))
+{
+  return (PetriBarrier){ .filters = { { PETRI_FILTER_NOT_NULL, PETRI_OPERAND_VALUE } },
+                         .action = PETRI_ACTION_CALL,
+                         .function = function };
+}
+
+static void
+state_forwarding (PetriBarriers *barriers)
 {
   state_cards (barriers);
-  barriers->after_load = hiding_barrier;
+  barriers->after_load = state_read (forward);
+}
+
+static void
+state_healing (PetriBarriers *barriers)
+{
+  state_snapshot (barriers);
+  barriers->after_load = state_read (forward_and_heal);
 }
 
 static void
@@ -208,7 +257,9 @@ static const Scheme schemes[] = {
   { "filtered-cards", state_filtered_cards, card_is_dirty_if_crossing },
   { "snapshot", state_snapshot, old_value_is_recorded },
   { "logging", state_logging, object_is_logged },
-  { "loads", state_loads_and_cards, card_is_dirty },
+  { "ranges", state_ranges, card_is_dirty },
+  { "forwarding", state_forwarding, card_is_dirty },
+  { "healing", state_healing, old_value_is_recorded },
   { "none", state_nothing, card_is_dirty }, /* to show that an audit can fail */
 };
 
@@ -274,7 +325,7 @@ create (const PetriHost *given_host, GError **error)
   while (!g_str_equal (scheme->name, host->settings->get_text ("auditor.barrier")))
     scheme++;
   scheme->state (&self->barriers);
-  self->barriers.on_weak_read = hiding_barrier;
+  self->barriers.on_weak_read = state_read (forward_weakly);
   self->collect = collect;
   self->attach_mutator = attach_mutator;
   self->detach_mutator = detach_mutator;
@@ -283,7 +334,7 @@ create (const PetriHost *given_host, GError **error)
 
 static const PetriSetting settings[] = {
   { "auditor.barrier", PETRI_SETTING_CHOICE, "cards", "The statement to audit",
-    .choices = "cards filtered-cards snapshot logging loads none" },
+    .choices = "cards filtered-cards snapshot logging ranges forwarding healing none" },
   { 0 },
 };
 

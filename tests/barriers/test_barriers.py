@@ -14,9 +14,11 @@ class BarriersTest(harness.TestCase):
     def run_audited(self, barrier: str, engine: list[str]) -> str:
         return self.java(*engine, f"-XX:vm.plugin-path={harness.BUILD / 'test-plugins'}",
                          "-XX:heap.collector=auditor", f"-XX:auditor.barrier={barrier}",
-                         "-cp", harness.compile_java(SOURCE), "Accesses").stdout
+                         "--add-opens=java.base/java.lang.ref=ALL-UNNAMED",
+                         "-cp", harness.compile_java(SOURCE), "Accesses",
+                         harness.BUILD / "test-plugins/libaccessors.so").stdout
 
-    def check(self, barrier: str) -> None:
+    def check(self, barrier: str, missed_loads: str = "all") -> None:
         for engine in ENGINES:
             with self.subTest(engine):
                 output = self.run_audited(barrier, engine)
@@ -25,8 +27,7 @@ class BarriersTest(harness.TestCase):
                 for stores, changed in audits:
                     self.assertGreaterEqual(int(changed), int(stores))
                 self.assertEqual(set(re.findall(r"(\d+) missed", output)), {"0"}, output)
-                self.assertIn("weak reads missed: 0\n", output)
-                self.assertEqual("loads missed: 0\n" in output, barrier == "loads", output)
+                self.assertIn(f"weak reads missed: []\nloads missed: {missed_loads}\n", output)
 
     def test_card_marking(self) -> None:
         self.check("cards")
@@ -40,8 +41,14 @@ class BarriersTest(harness.TestCase):
     def test_object_logging(self) -> None:
         self.check("logging")
 
-    def test_load_barrier(self) -> None:
-        self.check("loads")
+    def test_barriers_on_ranges(self) -> None:
+        self.check("ranges")
+
+    def test_a_load_barrier_that_forwards(self) -> None:
+        self.check("forwarding", "[]")
+
+    def test_a_load_barrier_that_heals(self) -> None:
+        self.check("healing", "[]")
 
     def test_the_audit_notices_a_missing_barrier(self) -> None:
         self.assertRegex(self.run_audited("none", ["-Xint"]), r"stores: (\d+) changed, \1 missed")

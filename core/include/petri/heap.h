@@ -2,6 +2,7 @@
  * barriers. Only allocation and collection reach a safepoint. */
 #pragma once
 
+#include <petri/access.h>
 #include <petri/collector.h>
 #include <petri/thread.h>
 
@@ -56,6 +57,16 @@ petri_array_get_elements (PetriRef array)
 
 /* Allocation. Each throws OutOfMemoryError; the array ones, NegativeArraySizeException. */
 
+/* Fills in zeroed memory. The header comes last: a concurrent collector that sees it may ask for
+ * the size. @length is 0 unless it is an array's. */
+static inline void
+petri_object_initialise (PetriObject *self, guint64 header, gint32 length)
+{
+  if (length != 0)
+    *(gint32 *) petri_object_get_field (self, PETRI_ARRAY_LENGTH_OFFSET) = length;
+  __atomic_store_n (&self->header, header, __ATOMIC_RELEASE);
+}
+
 /* A zeroed object, and nothing more. @length is ignored unless the class is an array's. */
 PetriRef petri_heap_allocate (PetriThread *thread, PetriClassId id, gint32 length);
 
@@ -67,14 +78,29 @@ PetriRef petri_heap_new_multi_array (PetriThread *thread, PetriClass *array_clas
                                      const gint32 *lengths, guint dimensions);
 PetriRef petri_heap_clone (PetriThread *thread, PetriRef original);
 
-/* Reference access. Loads acquire and stores release; a volatile store needs a fence after it. */
+/* Reference access, as access.h states it. */
+
+PETRI_ACCESS_INLINE PetriRef
+petri_heap_read (PetriThread *thread, PetriAccessKind kind, PetriRef ref, gsize offset)
+{
+  PetriObject *object = petri_ref_get_object (ref);
+  return petri_access_read (kind, &petri_heap.barriers, &thread->mutator, object,
+                            petri_object_get_slot (object, offset));
+}
+
+PETRI_ACCESS_INLINE void
+petri_heap_write (PetriThread *thread, PetriAccessKind kind, PetriRef ref, gsize offset,
+                  PetriRef value)
+{
+  PetriObject *object = petri_ref_get_object (ref);
+  petri_access_write (kind, &petri_heap.barriers, &thread->mutator, object,
+                      petri_object_get_slot (object, offset), value);
+}
 
 static inline PetriRef
 petri_heap_load (PetriThread *thread, PetriRef ref, gsize offset)
 {
-  PetriObject *object = petri_ref_get_object (ref);
-  return petri_barriers_load (&petri_heap.barriers, &petri_heap.barriers.after_load,
-                              &thread->mutator, object, petri_object_get_slot (object, offset));
+  return petri_heap_read (thread, PETRI_ACCESS_LOAD, ref, offset);
 }
 
 void petri_heap_store (PetriThread *thread, PetriRef ref, gsize offset, PetriRef value);
@@ -100,7 +126,7 @@ PetriRef petri_heap_compare_and_exchange (PetriThread *thread, PetriRef ref, gsi
 void petri_heap_copy_elements (PetriThread *thread, PetriRef from, gint32 from_index, PetriRef to,
                                gint32 to_index, gint32 count);
 
-/* Reference.get (). Engines use the on_weak_read barrier for every getfield of the referent. */
+/* Reference.get (). Any read of a referent is this kind of access. */
 PetriRef petri_heap_load_referent (PetriThread *thread, PetriRef reference);
 
 /* Reads a slot of a weak table, keeping its object alive. */

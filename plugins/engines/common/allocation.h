@@ -4,15 +4,16 @@
 
 #include <petri/heap.h>
 
-/* @size is at most petri_heap.max_inline_size. */
+/* @size is at most petri_heap.max_inline_size. @length is 0 unless it is an array's. */
 static inline __attribute__ ((always_inline)) PetriRef
-petri_try_allocate (PetriThread *thread, PetriClassId id, gsize size)
+petri_try_allocate (PetriThread *thread, PetriClassId id, gsize size, gint32 length)
 {
   PetriObject *object = petri_fast_path_allocate (&petri_heap.fast_path, &thread->mutator, size);
 
   if (G_UNLIKELY (object == NULL))
     return PETRI_NULL;
-  object->header = petri_header_for_class (id) | petri_heap.new_header_bits;
+  petri_object_initialise (object, petri_header_for_class (id) | petri_heap.new_header_bits,
+                           length);
   return petri_object_get_direct_ref (object);
 }
 
@@ -20,12 +21,8 @@ static inline __attribute__ ((always_inline)) PetriRef
 petri_try_allocate_array (PetriThread *thread, PetriClassId id, gint32 length)
 {
   gsize size = petri_shape_get_size (petri_shapes.shapes[id], length);
-  PetriRef array = length >= 0 && size <= petri_heap.max_inline_size
-                       ? petri_try_allocate (thread, id, size)
-                       : PETRI_NULL;
 
-  if (G_LIKELY (array != PETRI_NULL))
-    *(gint32 *) petri_object_get_field (petri_direct_ref_get_object (array),
-                                        PETRI_ARRAY_LENGTH_OFFSET) = length;
-  return array;
+  return length >= 0 && size <= petri_heap.max_inline_size
+             ? petri_try_allocate (thread, id, size, length)
+             : PETRI_NULL;
 }

@@ -23,7 +23,8 @@ petri_interpreter_start (const PetriTier *tier)
 {
   const PetriBarriers *barriers = &petri_heap.barriers;
   gboolean is_direct =
-      barriers->handle_table == NULL && barriers->after_load.action == PETRI_ACTION_NONE;
+      barriers->handle_table == NULL
+      && petri_barriers_find (barriers, petri_access_rules[PETRI_ACCESS_LOAD].on_read) == NULL;
 
   petri_tier = tier;
   petri_store_plan_init ();

@@ -45,6 +45,10 @@
   }                                   \
   G_STMT_END
 
+/* The end of a constructor needs no fence here, since each store of a reference releases. Those of
+ * compiled code do not, so the fence comes before any object can reach it. */
+#define PUBLISH_TO_COMPILED_CODE petri_fence (PETRI_FENCE_RELEASE)
+
 /* Comes before anything that can reach a safepoint. */
 #define SAVE_POSITION (activation.top = (PetriPosition){ fp, pc })
 
@@ -122,6 +126,7 @@ unwind:
 
   HANDLER (LEAVE_INTERPRETER)
   {
+    PUBLISH_TO_COMPILED_CODE;
     petri_activation_pop (thread, &activation.parent);
     thread->engine_words[PETRI_THREAD_WORD_INTERPRETED] = activation.older_interpreted;
     return fp[0];

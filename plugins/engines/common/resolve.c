@@ -80,7 +80,8 @@ resolve_field (Resolution *self)
   if (field->access & PETRI_ACC_STATIC)
     return initialise (self, field->owner) ? choose_static_access (self, field, operation) : FAILED;
 
-  guint type = operation == PETRI_DO_PUT_VOLATILE ? field->type : 0;
+  guint type =
+      operation == PETRI_DO_GET_VOLATILE || operation == PETRI_DO_PUT_VOLATILE ? field->type : 0;
   self->instruction->immediate = (gint32) (field->offset | type << PETRI_VOLATILE_TYPE_SHIFT);
   return operation;
 }

@@ -54,6 +54,11 @@ initialise (Resolution *self, PetriClass *klass)
 static inline PetriOperation
 choose_getter (const PetriField *field)
 {
+  /* Every load of a reference acquires. */
+  if ((field->access & PETRI_ACC_VOLATILE) && field->type != PETRI_TYPE_REFERENCE)
+    return field->type == PETRI_TYPE_INT    ? PETRI_DO_GET_VOLATILE_INT
+           : field->type == PETRI_TYPE_LONG ? PETRI_DO_GET_VOLATILE_LONG
+                                            : PETRI_DO_GET_VOLATILE;
   switch (field->type)
     {
     case PETRI_TYPE_REFERENCE:

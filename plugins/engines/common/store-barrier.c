@@ -3,6 +3,8 @@
 
 PetriStorePlan petri_store_plan;
 
+static const PetriAccessRule *const rule = &petri_access_rules[PETRI_ACCESS_STORE];
+
 static gboolean
 is_holder (PetriOperand operand)
 {
@@ -18,7 +20,7 @@ tests_object_header (const PetriFilter *filter)
 static void
 plan_before (PetriStorePlan *self, const PetriBarrier *barrier)
 {
-  if (barrier->action == PETRI_ACTION_NONE)
+  if (barrier == NULL)
     return;
 
   self->before = PETRI_BEFORE_ALWAYS;
@@ -74,12 +76,11 @@ absorb_filter (PetriStorePlan *self, const PetriFilter *filter)
 static void
 plan_after (PetriStorePlan *self, const PetriBarrier *barrier)
 {
-  gboolean is_whole = barrier->action == PETRI_ACTION_SET_TABLE && barrier->table.base != NULL
-                      && is_holder (barrier->operand);
-
-  if (barrier->action == PETRI_ACTION_NONE)
+  if (barrier == NULL)
     return;
 
+  gboolean is_whole = barrier->action == PETRI_ACTION_SET_TABLE && barrier->table.base != NULL
+                      && is_holder (barrier->operand);
   for (guint i = 0; i < G_N_ELEMENTS (self->ranges); i++)
     self->ranges[i].highest = G_MAXSIZE;
   for (const PetriFilter *filter = barrier->filters; filter->kind != PETRI_FILTER_END; filter++)
@@ -97,8 +98,8 @@ plan_after (PetriStorePlan *self, const PetriBarrier *barrier)
 void
 petri_store_plan_init (void)
 {
-  plan_before (&petri_store_plan, &petri_heap.barriers.before_store);
-  plan_after (&petri_store_plan, &petri_heap.barriers.after_store);
+  plan_before (&petri_store_plan, petri_barriers_find (&petri_heap.barriers, rule->before_write));
+  plan_after (&petri_store_plan, petri_barriers_find (&petri_heap.barriers, rule->after_write));
 
   /* The plan's filters take a reference for an address. */
   if (petri_heap.barriers.handle_table != NULL && petri_store_plan.after > PETRI_AFTER_CARD)
@@ -108,7 +109,8 @@ petri_store_plan_init (void)
 void
 petri_store_with_barriers (PetriThread *thread, PetriObject *object, PetriRef *slot, PetriRef value)
 {
-  petri_barriers_store (&petri_heap.barriers, &thread->mutator, object, slot, value);
+  petri_access_write (PETRI_ACCESS_STORE, &petri_heap.barriers, &thread->mutator, object, slot,
+                      value);
 }
 
 void
@@ -117,5 +119,5 @@ petri_run_barrier_after_store (PetriThread *thread, PetriObject *object, PetriRe
 {
   PetriAccess access = { &thread->mutator, object, slot, .value = value };
 
-  petri_barrier_run (&petri_heap.barriers.after_store, &petri_heap.barriers, &access);
+  petri_barriers_run (&petri_heap.barriers, rule->after_write, &access);
 }

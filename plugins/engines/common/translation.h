@@ -82,7 +82,7 @@ typedef struct
   };
 } PetriCallInstruction;
 
-/* PUT_VOLATILE keeps the field's type above its offset. */
+/* GET_VOLATILE and PUT_VOLATILE keep the field's type above its offset. */
 #define PETRI_VOLATILE_TYPE_SHIFT 24
 
 /* A switch has immediate cases. After it come the jumps, the default's first, and then the keys; a

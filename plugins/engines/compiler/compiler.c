@@ -2,24 +2,32 @@
 #include "compiler.h"
 
 #include "log.h"
-#include "passes/optimise.h"
+#include "optimise.h"
 #include "policy.h"
 #include "queue.h"
 #include "runtime/callouts.h"
 #include "runtime/dispatch.h"
-#include "runtime/faults.h"
 #include "runtime/frames.h"
+
+static void
+code_retired (const PetriCompiledCode *code, const char *why)
+{
+  petri_log_retirement (code, why);
+  petri_policy_code_retired (code);
+}
 
 static void
 start (const PetriTier *tier)
 {
+  static const PetriCodeListener listener = { petri_log_trap, code_retired };
+
   petri_code_cache_start (petri_settings.get_number ("compiler.code-cache-size"));
-  petri_code_start ();
+  petri_code_start (&listener);
   petri_dispatch_reserve ();
-  petri_stubs_generate ();
+  petri_target_generate_stubs ();
   petri_dispatch_start ();
   petri_callouts_start (petri_settings.get_number ("compiler.stress"));
-  petri_faults_start ();
+  petri_target_handle_faults ();
   petri_optimiser_start ();
   petri_log_start ();
   petri_policy_start (tier);

@@ -1,8 +1,6 @@
 /* The compilation log, in the columns of HotSpot's -XX:+PrintCompilation; graphs; the perf map. */
 #include "log.h"
 
-#include "backend/disassemble.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <petri/compile-time.h>
@@ -172,7 +170,7 @@ describe_code (const PetriCompilationLog *self, const PetriGraph *graph, PetriCo
     {
       g_autoptr (GString) text = start_line (code->id, code->method, code->osr_bci);
       g_string_append_c (text, '\n');
-      petri_disassemble (code, self->notes, text);
+      petri_target_disassemble (code, self->notes, text);
       print (text->str);
     }
   if (petri_method_matches (code->method, journal.graphed))

@@ -1,7 +1,7 @@
 /* The engine that interprets first and compiles what is hot. This file is all that start-up pays
  * for. */
 #include "compiler.h"
-#include "passes/optimise.h"
+#include "optimise.h"
 
 #include <dlfcn.h>
 #include <petri/registry.h>

@@ -5,7 +5,7 @@
 
 #include "backend/backend.h"
 #include "log.h"
-#include "passes/optimise.h"
+#include "optimise.h"
 
 #include <petri/settings.h>
 #include <ucontext.h>

@@ -54,7 +54,7 @@ store (PetriThread *thread, jobject object, jfieldID id, PetriType type, PetriVa
 
   petri_store_value (thread, get_holder (thread, object, field), field->offset, type, value);
   if (field->access & PETRI_ACC_VOLATILE)
-    __atomic_thread_fence (__ATOMIC_SEQ_CST);
+    petri_fence (petri_order_fences[PETRI_ORDER_VOLATILE].after_store);
 }
 
 #define DEFINE_ACCESSORS(Name, type, tag, member)                                     \

@@ -93,8 +93,8 @@ copy_checking_elements (PetriThread *thread, End from, End to, gint32 count)
 
   for (gint32 i = 0; i < count; i++)
     {
-      PetriRef element = petri_barriers_load (&barriers, &barriers.after_load, &thread->mutator,
-                                              source, source_slots + i);
+      PetriRef element = petri_access_read (PETRI_ACCESS_RANGE_COPY, &barriers, &thread->mutator,
+                                            source, source_slots + i);
       PetriClassId id =
           element != PETRI_NULL
               ? petri_object_get_class_id (petri_barriers_get_object (&barriers, element))
@@ -106,7 +106,8 @@ copy_checking_elements (PetriThread *thread, End from, End to, gint32 count)
           return;
         }
       accepted = id;
-      petri_barriers_store (&barriers, &thread->mutator, target, target_slots + i, element);
+      petri_access_write (PETRI_ACCESS_RANGE_COPY, &barriers, &thread->mutator, target,
+                          target_slots + i, element);
     }
 }
 

@@ -57,21 +57,17 @@ JVM_MaxObjectInspectionAge (void)
   return petri_clock_now () / 1000000 - last_collection;
 }
 
-/* The referent is no ordinary slot: these two must not keep it alive, so they pass no barrier. */
-static PetriRef *
-get_referent_slot (PetriRef reference)
-{
-  return petri_ref_get_field (reference, petri_reference_layout.referent_offset);
-}
-
 PETRI_NATIVE (refers_to)
 {
-  return PETRI_BOOLEAN (*get_referent_slot (arguments[0].ref) == arguments[1].ref);
+  return PETRI_BOOLEAN (petri_heap_read (thread, PETRI_ACCESS_WEAK_COMPARE, arguments[0].ref,
+                                         petri_reference_layout.referent_offset)
+                        == arguments[1].ref);
 }
 
 PETRI_NATIVE (clear)
 {
-  *get_referent_slot (arguments[0].ref) = PETRI_NULL;
+  petri_heap_write (thread, PETRI_ACCESS_WEAK_CLEAR, arguments[0].ref,
+                    petri_reference_layout.referent_offset, PETRI_NULL);
   return PETRI_VOID;
 }
 

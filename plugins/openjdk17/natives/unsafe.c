@@ -33,7 +33,19 @@ petri_unsafe_prepare (PetriThread *thread)
 
 PETRI_NATIVE (full_fence)
 {
-  __atomic_thread_fence (__ATOMIC_SEQ_CST);
+  petri_fence (PETRI_FENCE_FULL);
+  return PETRI_VOID;
+}
+
+PETRI_NATIVE (load_fence)
+{
+  petri_fence (PETRI_FENCE_ACQUIRE);
+  return PETRI_VOID;
+}
+
+PETRI_NATIVE (store_fence)
+{
+  petri_fence (PETRI_FENCE_RELEASE);
   return PETRI_VOID;
 }
 
@@ -54,7 +66,8 @@ PETRI_NATIVE (full_fence)
   PETRI_NATIVE (put_volatile_##Name)                                                           \
   {                                                                                            \
     put_##Name (thread, method, arguments);                                                    \
-    return full_fence (thread, method, arguments);                                             \
+    petri_fence (petri_order_fences[PETRI_ORDER_VOLATILE].after_store);                        \
+    return PETRI_VOID;                                                                         \
   }                                                                                            \
   PETRI_NATIVES (Name, PETRI_UNSAFE, { "get" #Name, get_##Name }, { "put" #Name, put_##Name }, \
                  { "get" #Name "Volatile", get_##Name },                                       \
@@ -103,9 +116,13 @@ PETRI_UNSAFE_ACCESS (exchange_long)
 
 PETRI_NATIVE (exchange_reference)
 {
-  return PETRI_REF (petri_heap_compare_and_exchange (thread, arguments[OBJECT].ref,
-                                                     arguments[OFFSET].j, arguments[VALUE].ref,
-                                                     arguments[VALUE + 1].ref));
+  PetriRef object = arguments[OBJECT].ref;
+  PetriRef found = petri_heap_compare_and_exchange (thread, object, arguments[OFFSET].j,
+                                                    arguments[VALUE].ref, arguments[VALUE + 1].ref);
+
+  return PETRI_REF (petri_is_referent_slot (object, arguments[OFFSET].j)
+                        ? petri_heap_read_weak (thread, &found)
+                        : found);
 }
 
 PETRI_NATIVE (set_int)
@@ -120,7 +137,10 @@ PETRI_NATIVE (set_long)
 
 PETRI_NATIVE (set_reference)
 {
-  return PETRI_BOOLEAN (exchange_reference (thread, method, arguments).ref == arguments[VALUE].ref);
+  return PETRI_BOOLEAN (petri_heap_compare_and_exchange (thread, arguments[OBJECT].ref,
+                                                         arguments[OFFSET].j, arguments[VALUE].ref,
+                                                         arguments[VALUE + 1].ref)
+                        == arguments[VALUE].ref);
 }
 
 PETRI_NATIVES (atomics, PETRI_UNSAFE, { "compareAndExchangeInt", exchange_int },
@@ -128,7 +148,7 @@ PETRI_NATIVES (atomics, PETRI_UNSAFE, { "compareAndExchangeInt", exchange_int },
                { "compareAndExchangeReference", exchange_reference },
                { "compareAndSetInt", set_int }, { "compareAndSetLong", set_long },
                { "compareAndSetReference", set_reference }, { "fullFence", full_fence },
-               { "loadFence", petri_native_nothing }, { "storeFence", petri_native_nothing });
+               { "loadFence", load_fence }, { "storeFence", store_fence });
 
 PETRI_NATIVE (answer_yes)
 {

@@ -21,7 +21,7 @@
 COMPUTE (MOVE, B);
 COMPUTE (MOVE_REFERENCE, B);
 COMPUTE (CONSTANT, from_long (K));
-COMPUTE (CONSTANT_ROOT, from_int (read_root (K)));
+COMPUTE (CONSTANT_ROOT, from_int (read_root (thread, K)));
 COMPUTE (CONSTANT_MIRROR, from_int (petri_class_objects[K]));
 
 HANDLER (CONSTANT_WIDE)

@@ -78,7 +78,7 @@ HANDLER (CALL_CHECKED)
 HANDLER (CALL_WITH_APPENDIX)
 {
   PUSH_FRAME (as_call (pc)->method);
-  fp[callee->method->argument_slots - 1] = from_int (read_root (pc->immediate));
+  fp[callee->method->argument_slots - 1] = from_int (read_root (thread, pc->immediate));
   pc = callee->code;
   POLL_AND_DISPATCH;
 }

@@ -10,14 +10,16 @@
     NEXT;                                         \
   }
 
-#define STATIC_HANDLER(name, action)             \
-  HANDLER (name)                                 \
-  {                                              \
-    PetriRef holder = read_root (pc->immediate); \
-    gsize offset = pc->b;                        \
-    action;                                      \
-    NEXT;                                        \
+#define STATIC_HANDLER(name, action)                     \
+  HANDLER (name)                                         \
+  {                                                      \
+    PetriRef holder = read_root (thread, pc->immediate); \
+    gsize offset = pc->b;                                \
+    action;                                              \
+    NEXT;                                                \
   }
+
+#define ACQUIRED(type) __atomic_load_n (&FIELD (type), __ATOMIC_ACQUIRE)
 
 FIELD_HANDLER (GET_BYTE, A = from_int (FIELD (gint8)));
 FIELD_HANDLER (GET_CHAR, A = from_int (FIELD (guint16)));
@@ -25,6 +27,8 @@ FIELD_HANDLER (GET_SHORT, A = from_int (FIELD (gint16)));
 FIELD_HANDLER (GET_INT, A = from_int (FIELD (guint32)));
 FIELD_HANDLER (GET_LONG, A = from_long (FIELD (guint64)));
 FIELD_HANDLER (GET_REFERENCE, A = from_int (load_reference (thread, holder, offset)));
+FIELD_HANDLER (GET_VOLATILE_INT, A = from_int (ACQUIRED (guint32)));
+FIELD_HANDLER (GET_VOLATILE_LONG, A = from_long (ACQUIRED (guint64)));
 
 FIELD_HANDLER (PUT_BOOLEAN, FIELD (gint8) = (gint8) (A.i & 1));
 FIELD_HANDLER (PUT_BYTE, FIELD (gint8) = (gint8) A.i);
@@ -47,12 +51,20 @@ HANDLER (GET_REFERENT)
   NEXT;
 }
 
+HANDLER (GET_VOLATILE)
+{
+  REQUIRE (B.ref != PETRI_NULL, null_pointer);
+  A = load_any (thread, B.ref, pc->immediate & ((1 << PETRI_VOLATILE_TYPE_SHIFT) - 1),
+                pc->immediate >> PETRI_VOLATILE_TYPE_SHIFT);
+  NEXT;
+}
+
 HANDLER (PUT_VOLATILE)
 {
   REQUIRE (B.ref != PETRI_NULL, null_pointer);
   store_any (thread, B.ref, pc->immediate & ((1 << PETRI_VOLATILE_TYPE_SHIFT) - 1),
              pc->immediate >> PETRI_VOLATILE_TYPE_SHIFT, A);
-  fence_store_load ();
+  finish_volatile_store ();
   NEXT;
 }
 
@@ -71,13 +83,13 @@ HANDLER (PUT_STATIC_REFERENCE)
 
   store_any (thread, *field->owner->statics, field->offset, field->type, A);
   if (field->access & PETRI_ACC_VOLATILE)
-    fence_store_load ();
+    finish_volatile_store ();
   NEXT;
 }
 
 HANDLER (NEW)
 {
-  PetriRef ref = petri_try_allocate (thread, pc->immediate, pc->b);
+  PetriRef ref = petri_try_allocate (thread, pc->immediate, pc->b, 0);
 
   REQUIRE (ref != PETRI_NULL, do_NEW_BY_CALL);
   A = from_int (ref);

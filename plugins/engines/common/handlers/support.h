@@ -77,15 +77,17 @@ narrow_for_array (PetriRef array, gint32 value)
 
 /* Root slots lie low enough for an immediate to hold their address. */
 INLINE PetriRef
-read_root (gint32 address)
+read_root (PetriThread *thread, gint32 address)
 {
-  return *(const PetriRef *) (guintptr) (guint32) address;
+  return petri_access_read (PETRI_ACCESS_ROOT_READ, &petri_heap.barriers, &thread->mutator, NULL,
+                            (const PetriRef *) (guintptr) (guint32) address);
 }
 
 INLINE PetriRef
 load_reference (PetriThread *thread, PetriRef holder, gsize offset)
 {
-  return IS_DIRECT ? *petri_object_get_slot (get_object (holder), offset)
+  return IS_DIRECT ? __atomic_load_n (petri_object_get_slot (get_object (holder), offset),
+                                      __ATOMIC_ACQUIRE)
                    : petri_heap_load (thread, holder, offset);
 }
 
@@ -114,11 +116,11 @@ store_any (PetriThread *thread, PetriRef holder, gsize offset, PetriType type, P
     petri_store_primitive (petri_object_get_field (get_object (holder), offset), type, value);
 }
 
-/* x86 keeps every other order by itself, so this is the only fence that volatile fields need. */
+/* The loads and stores above acquire and release, which leaves this. */
 INLINE void
-fence_store_load (void)
+finish_volatile_store (void)
 {
-  __atomic_thread_fence (__ATOMIC_SEQ_CST);
+  petri_fence (petri_order_fences[PETRI_ORDER_VOLATILE].after_store);
 }
 
 /* Calls. */

@@ -48,6 +48,7 @@ HANDLER (COUNT_INVOCATION)
     NEXT;
 
   activation.top = petri_position_get_caller ((PetriPosition){ fp, pc });
+  PUBLISH_TO_COMPILED_CODE;
   PetriValue result = petri_tier->call (thread, method, fp);
   REQUIRE (!petri_has_exception (thread), unwind);
   RETURN (result);
@@ -68,6 +69,7 @@ HANDLER (COUNT_ITERATION)
     NEXT;
 
   activation.top = petri_position_get_caller (activation.top);
+  PUBLISH_TO_COMPILED_CODE;
   PetriValue result = petri_tier->enter_loop (thread, code, fp);
   REQUIRE (!petri_has_exception (thread), unwind);
   RETURN (result);

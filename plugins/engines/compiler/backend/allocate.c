@@ -18,7 +18,7 @@ typedef struct
   PetriLir *lir;
   const PetriBlock *block;
   PetriRegisterFile registers;
-  PetriInstruction *instruction;
+  PetriLirInstruction *instruction;
   PetriMove **last_move;
   PetriRegisterSet pinned; /* in use by the instruction */
 } Allocator;
@@ -27,8 +27,6 @@ PetriRegister
 petri_variable_choose_register (const PetriVariable *self, PetriRegisterSet candidates,
                                 PetriRegister fallback)
 {
-  /* Those that some instructions destroy come last, after those in which arguments travel. */
-  static const PetriRegister order[] = { RBP, RBX, R14, R13, R12, R11, R10, RDI, R9, R8, RSI, RDX };
   const PetriVariable *hinted = self;
   PetriRegister best = fallback;
 
@@ -42,9 +40,9 @@ petri_variable_choose_register (const PetriVariable *self, PetriRegisterSet cand
       }
   if (best != PETRI_NO_REGISTER && (candidates & PETRI_REGISTER_BIT (best)))
     return best;
-  for (guint i = 0; i < G_N_ELEMENTS (order); i++)
-    if (candidates & PETRI_REGISTER_BIT (order[i]))
-      return order[i];
+  for (guint i = 0; i < G_N_ELEMENTS (petri_allocation_order); i++)
+    if (candidates & PETRI_REGISTER_BIT (petri_allocation_order[i]))
+      return petri_allocation_order[i];
   return petri_registers_take (&candidates);
 }
 
@@ -177,7 +175,7 @@ vacate (Allocator *self)
 static void
 locate_operands (Allocator *self)
 {
-  PetriInstruction *instruction = self->instruction;
+  PetriLirInstruction *instruction = self->instruction;
 
   for (guint i = 0; i < instruction->use_count; i++)
     {
@@ -192,7 +190,7 @@ locate_operands (Allocator *self)
 static void
 load_operands (Allocator *self)
 {
-  PetriInstruction *instruction = self->instruction;
+  PetriLirInstruction *instruction = self->instruction;
 
   locate_operands (self);
   for (guint i = 0; i < instruction->use_count; i++)
@@ -227,7 +225,7 @@ record_registers (Allocator *self)
 static void
 allocate_call (Allocator *self)
 {
-  PetriInstruction *instruction = self->instruction;
+  PetriLirInstruction *instruction = self->instruction;
 
   locate_operands (self);
 
@@ -239,9 +237,10 @@ allocate_call (Allocator *self)
   release_dying (self);
 }
 
-/* The register of an operand that dies here, which x86 would like to overwrite. */
+/* The register of an operand that dies here, which a two-address instruction overwrites for
+ * nothing. */
 static PetriRegister
-find_reusable_register (const PetriInstruction *instruction, PetriRegisterSet vacant)
+find_reusable_register (const PetriLirInstruction *instruction, PetriRegisterSet vacant)
 {
   static const guint8 order[] = { PETRI_USE_FOURTH, PETRI_USE_THIRD, PETRI_USE_FIRST,
                                   PETRI_USE_SECOND, PETRI_USE_BASE };
@@ -257,7 +256,7 @@ find_reusable_register (const PetriInstruction *instruction, PetriRegisterSet va
 }
 
 static PetriRegisterSet
-get_dying_registers (const PetriInstruction *instruction)
+get_dying_registers (const PetriLirInstruction *instruction)
 {
   PetriRegisterSet dying = 0;
 
@@ -270,7 +269,7 @@ get_dying_registers (const PetriInstruction *instruction)
 static PetriRegister
 choose_result_register (Allocator *self)
 {
-  const PetriInstruction *instruction = self->instruction;
+  const PetriLirInstruction *instruction = self->instruction;
   const PetriVariable *result = instruction->result;
 
   if (instruction->is_result_early)
@@ -286,7 +285,7 @@ choose_result_register (Allocator *self)
 }
 
 static void
-allocate_instruction (Allocator *self, PetriInstruction *instruction)
+allocate_instruction (Allocator *self, PetriLirInstruction *instruction)
 {
   PetriVariable *result = instruction->result;
 
@@ -333,7 +332,7 @@ petri_lir_allocate_registers (PetriLir *lir)
       petri_lir_poll (lir);
       petri_lir_enter_block (lir, block, &self.registers);
       set_current (&self.registers, TRUE);
-      for (PetriInstruction *each = block->first; each != NULL; each = each->next)
+      for (PetriLirInstruction *each = block->first; each != NULL; each = each->next)
         allocate_instruction (&self, each);
       set_current (&self.registers, FALSE);
       block->exit = self.registers;

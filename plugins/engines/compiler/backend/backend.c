@@ -1,33 +1,28 @@
 /* The back end's phases, in order. */
-#include "backend/emitter.h"
+#include "backend/backend.h"
+#include "backend/metadata.h"
 
 const char petri_code_cache_is_full[] = "the code cache is full";
 
 static void
-generate (PetriEmitter *emitter)
-{
-  PetriLir *lir = emitter->lir;
-
-  petri_lir_select (lir);
-  petri_lir_find_liveness (lir);
-  petri_lir_allocate_registers (lir);
-  petri_lir_connect_blocks (lir);
-  petri_lir_assign_slots (lir);
-  petri_lir_lay_out (lir);
-  emitter->frame_size = petri_frame_get_size (lir->slot_count);
-  petri_emit_method (emitter);
-}
-
-static gboolean
-try_to_generate (PetriEmitter *emitter)
+generate (PetriLir *lir, PetriAssembler *assembler, PetriMetadata *metadata,
+          const PetriBackendOptions *options)
 {
   jmp_buf escape;
 
-  emitter->lir->graph->escape = &escape;
+  lir->graph->escape = &escape;
   if (setjmp (escape) == 0)
-    generate (emitter);
-  emitter->lir->graph->escape = NULL;
-  return emitter->lir->graph->failure == NULL;
+    {
+      petri_target_select (lir);
+      petri_lir_find_liveness (lir);
+      petri_lir_allocate_registers (lir);
+      petri_lir_connect_blocks (lir);
+      petri_lir_assign_slots (lir);
+      petri_lir_lay_out (lir);
+      lir->frame_size = petri_frame_get_size (lir->slot_count);
+      petri_target_emit (lir, assembler, metadata, options);
+    }
+  lir->graph->escape = NULL;
 }
 
 static void
@@ -49,9 +44,10 @@ petri_backend_compile (PetriGraph *graph, const PetriBackendOptions *options)
 {
   g_autoptr (PetriAssembler) assembler = petri_assembler_new ();
   PetriLir lir = { graph, &graph->arena };
-  PetriEmitter emitter = { &lir, assembler, petri_metadata_new (&lir), options };
+  PetriMetadata *metadata = petri_metadata_new (&lir);
 
-  if (!try_to_generate (&emitter))
+  generate (&lir, assembler, metadata, options);
+  if (graph->failure != NULL)
     return NULL;
 
   PetriCompiledCode *code = g_new0 (PetriCompiledCode, 1);
@@ -63,8 +59,8 @@ petri_backend_compile (PetriGraph *graph, const PetriBackendOptions *options)
     }
   code->method = graph->method;
   code->osr_bci = graph->osr_bci;
-  code->frame_size = emitter.frame_size;
-  petri_metadata_finish (emitter.metadata, assembler, code);
+  code->frame_size = lir.frame_size;
+  petri_metadata_finish (metadata, assembler, code);
   petri_code_index_sites (code);
   take_dependencies (code, graph);
 

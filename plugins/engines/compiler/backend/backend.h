@@ -3,20 +3,6 @@
 
 #include "runtime/code.h"
 
-typedef struct
-{
-  PetriLabel label;
-  guint32 offset;
-  const char *text; /* lives as long as the graph */
-} PetriNote;
-
-typedef struct
-{
-  gboolean counts_fuel; /* in a deterministic run */
-  gboolean is_stressed; /* guards and polls deoptimise at random */
-  GArray *notes;        /* if not NULL, gets PetriNote for the disassembly */
-} PetriBackendOptions;
-
 /* Returns code that is placed but not installed, and that has taken over the graph's roots. Returns
  * NULL with graph->failure set if it cannot. */
 PetriCompiledCode *petri_backend_compile (PetriGraph *graph, const PetriBackendOptions *options);

@@ -1,6 +1,6 @@
 /* Block layout, after Pettis and Hansen: the most travelled edges become fall-throughs, which
  * links blocks into chains and turns loops so that their test comes last. Cold chains go last. */
-#include "backend/moves.h"
+#include "backend/lir.h"
 
 #include <stdlib.h>
 

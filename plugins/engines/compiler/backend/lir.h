@@ -1,4 +1,4 @@
-/* The low-level form: the graph's blocks as lists of x86-like instructions over variables.
+/* The low-level form: the graph's blocks as lists of instructions over variables.
  *
  * Selection makes it, liveness analysis annotates it, and register allocation says where each
  * operand is. Positions number the instructions in the graph's order of blocks. */
@@ -7,7 +7,7 @@
 #include "ir/graph.h"
 #include "runtime/convention.h"
 
-typedef struct PetriInstruction PetriInstruction;
+typedef struct PetriLirInstruction PetriLirInstruction;
 typedef struct PetriLirBlock PetriLirBlock;
 typedef struct PetriVariable PetriVariable;
 
@@ -83,25 +83,17 @@ enum
   PETRI_USE_FOURTH,
 };
 
-/* What a floating-point condition does about NaN, beyond its condition code. */
-typedef enum __attribute__ ((packed))
+struct PetriLirInstruction
 {
-  PETRI_PARITY_IGNORED,
-  PETRI_PARITY_HOLDS,
-  PETRI_PARITY_FAILS,
-} PetriParity;
-
-struct PetriInstruction
-{
-  PetriInstruction *previous;
-  PetriInstruction *next;
+  PetriLirInstruction *previous;
+  PetriLirInstruction *next;
   const PetriNode *node; /* says what it does */
   guint32 position;
 
   guint32 use_count;
   PetriUse *uses;
   PetriMemoryAccess access; /* .type is 0 if there is no address */
-  guint8 folded;            /* the operand that is really the memory at the address, or 0 */
+  PetriSelection selection;
 
   PetriVariable *result;
   PetriRegister result_register; /* set beforehand when there is no choice */
@@ -110,11 +102,7 @@ struct PetriInstruction
   guint8 is_call;            /* it moves its operands into place before it destroys anything */
   PetriRegisterSet destroys; /* besides the scratch registers */
 
-  PetriConditionCode condition;
-  PetriParity parity;
-  guint8 is_bit_test; /* the condition is on first & second */
-  guint8 is_fresh;    /* a store into a fresh object; an allocation that such a store relies on */
-  PetriState *state;  /* of the node, or of: */
+  PetriState *state;           /* of the node, or of: */
   const PetriNode *null_check; /* a guard that the memory access performs by faulting */
 
   PetriVariableList *dying;      /* not live after it */
@@ -134,8 +122,8 @@ typedef struct
 struct PetriLirBlock
 {
   const PetriBlock *source;
-  PetriInstruction *first;
-  PetriInstruction *last;
+  PetriLirInstruction *first;
+  PetriLirInstruction *last;
   PetriPhi *phis;
   guint32 phi_count;
   guint32 start; /* the position of its phis */
@@ -159,7 +147,7 @@ typedef struct
   float destruction[PETRI_REGISTER_COUNT]; /* how often each register is destroyed in it */
 } PetriLirLoop;
 
-typedef struct
+struct PetriLir
 {
   PetriGraph *graph;
   PetriArena *arena;
@@ -171,14 +159,14 @@ typedef struct
   guint32 set_words;       /* in a set of variables */
 
   guint32 slot_count; /* selection counts those for arguments, and allocation the rest */
+  guint32 frame_size;
   gboolean calls_java;
 
   PetriLirBlock **layout;
   guint32 layout_count;
-} PetriLir;
+};
 
-/* The phases, in order. Any may give the graph up. */
-void petri_lir_select (PetriLir *lir);
+/* The phases between selection and emission, in order. Any may give the graph up. */
 void petri_lir_find_liveness (PetriLir *lir);
 void petri_lir_allocate_registers (PetriLir *lir);
 void petri_lir_connect_blocks (PetriLir *lir);
@@ -258,4 +246,25 @@ petri_lir_poll (const PetriLir *self)
 {
   if (self->graph->poll != NULL)
     self->graph->poll (self->graph);
+}
+
+static inline gboolean
+petri_move_is_redundant (const PetriMove *self)
+{
+  const PetriVariable *source = self->source.variable;
+
+  if (source == NULL)
+    return FALSE;
+  if (self->number != PETRI_NO_REGISTER)
+    return self->source.number == self->number;
+  if (self->source.number == PETRI_NO_REGISTER)
+    return source->slot == self->variable->slot;
+  return source == self->variable && source->is_stored_at_definition;
+}
+
+/* Whether its block starts by storing it. */
+static inline gboolean
+petri_phi_is_stored (const PetriPhi *self)
+{
+  return self->number != PETRI_NO_REGISTER && self->variable->is_stored_at_definition;
 }

@@ -15,7 +15,7 @@ typedef struct
   guint32 state_mark;
 
   /* In the second pass only. */
-  PetriInstruction *instruction;
+  PetriLirInstruction *instruction;
   guint counts[2]; /* of live general and vector variables */
   guint pressure[2];
 } Analysis;
@@ -126,7 +126,7 @@ find_live_in (Analysis *self, PetriLirBlock *block)
   const PetriLir *lir = self->lir;
 
   start_at_end (self, block, FALSE);
-  for (const PetriInstruction *each = block->last; each != NULL; each = each->previous)
+  for (const PetriLirInstruction *each = block->last; each != NULL; each = each->previous)
     {
       make_dead (self, each->result);
       make_state_live (self, each->state);
@@ -143,7 +143,7 @@ find_live_in (Analysis *self, PetriLirBlock *block)
 }
 
 static void
-list_references (Analysis *self, PetriInstruction *instruction)
+list_references (Analysis *self, PetriLirInstruction *instruction)
 {
   for (guint i = 0; i < self->lir->set_words; i++)
     for (guint64 rest = self->live[i] & self->references[i]; rest != 0; rest &= rest - 1)
@@ -168,7 +168,7 @@ define (PetriVariable *variable, guint32 position, float frequency)
 }
 
 static void
-annotate_instruction (Analysis *self, const PetriBlock *block, PetriInstruction *instruction)
+annotate_instruction (Analysis *self, const PetriBlock *block, PetriLirInstruction *instruction)
 {
   self->instruction = instruction;
   if (instruction->result != NULL)
@@ -212,7 +212,7 @@ annotate_block (Analysis *self, PetriLirBlock *block)
         self->counts[petri_type_is_floating (variable->type)]++;
       }
 
-  for (PetriInstruction *each = block->last; each != NULL; each = each->previous)
+  for (PetriLirInstruction *each = block->last; each != NULL; each = each->previous)
     annotate_instruction (self, source, each);
   for (guint i = 0; i < block->phi_count; i++)
     define (block->phis[i].variable, block->start, source->frequency);
@@ -236,7 +236,7 @@ number_instructions (PetriLir *lir)
 
       block->live_in = petri_arena_new (lir->arena, guint64, lir->set_words);
       block->start = position++;
-      for (PetriInstruction *each = block->first; each != NULL; each = each->next)
+      for (PetriLirInstruction *each = block->first; each != NULL; each = each->next)
         each->position = position++;
       block->end = position++;
     }

@@ -1,6 +1,6 @@
 /* Stack maps and deoptimisation records. A variable has one slot for life, so each frame state is
  * written down once, and a site adds only what is in registers there. */
-#include "backend/emitter.h"
+#include "backend/metadata.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -98,7 +98,7 @@ describe_state (PetriMetadata *self, PetriState *state)
 
 /* A reference may be in a register and in its slot, and then the collector must update both. */
 static void
-describe_references (PetriMetadata *self, const PetriInstruction *instruction, PetriSite *site)
+describe_references (PetriMetadata *self, const PetriLirInstruction *instruction, PetriSite *site)
 {
   const PetriRegisterFile *registers = instruction->registers;
   guint32 length = self->word_count;
@@ -154,12 +154,11 @@ describe_object (PetriMetadata *self, const PetriVirtualObject *object)
 }
 
 PetriSite *
-petri_emit_site (PetriEmitter *emitter, PetriSiteKind kind)
+petri_metadata_add_site (PetriMetadata *self, const PetriLirInstruction *instruction,
+                         PetriSiteKind kind, PetriLabel label)
 {
-  PetriMetadata *self = emitter->metadata;
-  const PetriInstruction *instruction = emitter->instruction;
   PetriState *state = instruction->state;
-  PetriSite site = { .offset = petri_assembler_mark (emitter->assembler),
+  PetriSite site = { .offset = label,
                      .scope = describe_state (self, state),
                      .kind = kind,
                      .result = instruction->node->type,
@@ -179,16 +178,6 @@ petri_emit_site (PetriEmitter *emitter, PetriSiteKind kind)
 
   petri_arena_append (self->lir->arena, self->sites, self->site_count, site);
   return &self->sites[self->site_count - 1];
-}
-
-void
-petri_emit_trap_site (PetriEmitter *emitter, PetriSiteKind kind, PetriTrap trap)
-{
-  PetriSite *site = petri_emit_site (emitter, kind);
-
-  site->subject = trap.method;
-  site->trap_bci = trap.bci;
-  site->trap_reason = trap.reason;
 }
 
 static int

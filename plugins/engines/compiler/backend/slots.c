@@ -62,7 +62,7 @@ petri_lir_assign_slots (PetriLir *lir)
 
       for (guint phi = 0; phi < block->phi_count; phi++)
         assign_phi (&self, &block->phis[phi]);
-      for (const PetriInstruction *each = block->first; each != NULL; each = each->next)
+      for (const PetriLirInstruction *each = block->first; each != NULL; each = each->next)
         assign (&self, each->result);
     }
   lir->slot_count += self.count;

@@ -1,8 +1,7 @@
 /* Calls: finding what each one reaches, by static types, the class hierarchy, the profile, or the
  * form of a constant method handle. */
 #include "builder/parser.h"
-#include "intrinsics/intrinsics.h"
-#include "intrinsics/routines.h"
+#include "builder/routines.h"
 
 #include <engine/runtime.h>
 #include <petri/vm.h>
@@ -118,7 +117,7 @@ call_by_profile (PetriParser *self, PetriInvocation call, PetriSeenClasses seen)
       direct.method = select_method (seen.classes[i], call.method);
       if (!is_complete
           && (seen.shares[i] < MIN_SHARE
-              || !(petri_intrinsic_exists (direct.method)
+              || !(self->builder->options.is_intrinsic (direct.method)
                    || petri_parser_should_inline (self, direct,
                                                   self->path.frequency * seen.shares[i]))))
         continue;
@@ -186,7 +185,7 @@ load_reference (PetriParser *self, PetriNode *object, guint32 offset)
                                   petri_heap_load (self->graph->thread, *object->root, offset));
   return petri_parser_load (
       self, object, NULL,
-      (PetriMemoryAccess){ (gint32) offset, 0, PETRI_TYPE_REFERENCE, PETRI_ACCESS_UNSAFE });
+      (PetriMemoryAccess){ (gint32) offset, 0, PETRI_TYPE_REFERENCE, PETRI_PLACE_UNSAFE });
 }
 
 /* The arguments are followed by the MemberName, which this replaces by its target. */
@@ -296,7 +295,7 @@ call_directly (PetriParser *self, PetriInvocation call)
     call_linker (self, call);
   else if (petri_method_is_object_constructor (call.method))
     call_object_constructor (self, call);
-  else if (!petri_intrinsic_apply (self, call)
+  else if (!self->builder->options.build_intrinsic (self, call)
            && !(petri_parser_should_inline (self, call, self->path.frequency)
                 && petri_parser_inline (self, call)))
     petri_parser_emit_call (self, call, PETRI_DISPATCH_DIRECT);

@@ -1,7 +1,7 @@
 /* The checks that instructions imply. Each is a guard until it has been seen to fail, and after
  * that a branch to code that throws. */
 #include "builder/parser.h"
-#include "intrinsics/routines.h"
+#include "builder/routines.h"
 #include "ir/traps.h"
 
 #include <engine/frames.h>
@@ -57,7 +57,7 @@ static void
 count_throw (PetriParser *self)
 {
   const PetriMemoryAccess counter = { offsetof (PetriThread, engine_words[THREAD_WORD_THROWS]), 0,
-                                      PETRI_TYPE_INT, PETRI_ACCESS_PRIVATE };
+                                      PETRI_TYPE_INT, PETRI_PLACE_PRIVATE };
   PetriCursor here = petri_parser_here (self);
   PetriNode *thread = petri_parser_add (self, PETRI_IR_THREAD, PETRI_TYPE_LONG, 0, NULL);
   PetriNode *count =
@@ -172,10 +172,10 @@ petri_parser_initialise (PetriParser *self, PetriClass *klass)
     }
 
   PetriNode *pointer = petri_constant_pointer (self->graph, klass);
-  PetriNode *state =
-      petri_parser_load (self, pointer, NULL,
-                         (PetriMemoryAccess){ G_STRUCT_OFFSET (PetriClass, state), 0,
-                                              PETRI_TYPE_BYTE, PETRI_ACCESS_ORDERED });
+  PetriNode *state = petri_parser_load (
+      self, pointer, NULL,
+      (PetriMemoryAccess){ G_STRUCT_OFFSET (PetriClass, state), 0, PETRI_TYPE_BYTE,
+                           .order = PETRI_ORDER_ACQUIRE_RELEASE });
   PetriNode *ready = petri_constant_int (self->graph, PETRI_CLASS_INITIALISED);
   PetriPath done =
       petri_parser_branch (self, (PetriRelation){ PETRI_IF_NOT_EQUAL, state, ready }, 0.1F);

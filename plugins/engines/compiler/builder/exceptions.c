@@ -1,6 +1,6 @@
 /* Exceptions: from where they are thrown, through the handlers of each inlined frame in turn. */
 #include "builder/parser.h"
-#include "intrinsics/routines.h"
+#include "builder/routines.h"
 
 static gboolean
 covers (const PetriExceptionHandler *handler, guint bci)

@@ -1,6 +1,6 @@
 /* One instruction at a time: the simple ones here, and the rest by their subject. */
 #include "builder/parser.h"
-#include "intrinsics/routines.h"
+#include "builder/routines.h"
 
 #include <string.h>
 

@@ -67,6 +67,19 @@ petri_parser_leave (PetriParser *self)
   return displaced;
 }
 
+/* Whoever sees the object after its constructor must see its final fields. Code entered at a loop
+ * may have missed their stores, and has no name for the object. */
+static void
+publish (PetriParser *self)
+{
+  if (strcmp (self->method->name, "<init>") != 0)
+    return;
+  if (self->receiver == NULL)
+    petri_parser_add (self, PETRI_IR_FENCE, PETRI_TYPE_VOID, 0, NULL)->index = PETRI_FENCE_RELEASE;
+  else if (self->sets_finals)
+    petri_parser_add (self, PETRI_IR_PUBLISH, PETRI_TYPE_VOID, 1, &self->receiver);
+}
+
 void
 petri_parse_return (PetriParser *self)
 {
@@ -75,6 +88,8 @@ petri_parse_return (PetriParser *self)
 
   if (type != PETRI_TYPE_VOID)
     result = petri_emit_truncate (petri_parser_here (self), type, petri_parser_pop (self));
+
+  publish (self);
 
   PetriPath displaced = petri_parser_leave (self);
   if (self->caller == NULL)
@@ -265,6 +280,8 @@ start_parser (PetriParser *self, PetriMethod *method, guint bci)
 static void
 parse_from_start (PetriParser *self)
 {
+  if (!(self->method->access & PETRI_ACC_STATIC))
+    self->receiver = self->path.values[0];
   if (is_synchronized (self))
     petri_parser_lock (self,
                        self->method->access & PETRI_ACC_STATIC

@@ -1,6 +1,6 @@
 /* Constants, fields, array elements and allocation. */
 #include "builder/parser.h"
-#include "intrinsics/routines.h"
+#include "builder/routines.h"
 
 #include <engine/runtime.h>
 
@@ -19,6 +19,7 @@ petri_parser_load (PetriParser *self, PetriNode *base, PetriNode *index, PetriMe
                                     (PetriNode *[]){ base, or_zero (self, index) });
 
   load->access = access;
+  load->access.order = MAX (access.order, petri_access_rules[access.kind].order);
   return petri_emit (petri_parser_here (self), load);
 }
 
@@ -38,35 +39,21 @@ petri_parser_store (PetriParser *self, PetriNode *base, PetriNode *index, PetriM
 PetriNode *
 petri_parser_load_fixed (PetriParser *self, PetriNode *base, gsize offset, PetriType type)
 {
-  return petri_parser_load (
-      self, base, NULL, (PetriMemoryAccess){ (gint32) offset, 0, type, PETRI_ACCESS_IMMUTABLE });
+  return petri_parser_load (self, base, NULL,
+                            (PetriMemoryAccess){ (gint32) offset, 0, type, PETRI_PLACE_IMMUTABLE });
 }
 
 PetriNode *
 petri_parser_load_class (PetriParser *self, PetriNode *id)
 {
   return petri_parser_load (self, petri_constant_pointer (self->graph, petri_classes), id,
-                            (PetriMemoryAccess){ 0, 3, PETRI_TYPE_LONG, PETRI_ACCESS_IMMUTABLE });
+                            (PetriMemoryAccess){ 0, 3, PETRI_TYPE_LONG, PETRI_PLACE_IMMUTABLE });
 }
 
 PetriNode *
 petri_parser_get_length (PetriParser *self, PetriNode *array)
 {
   return petri_emit_unary (petri_parser_here (self), PETRI_IR_ARRAY_LENGTH, PETRI_TYPE_INT, array);
-}
-
-PetriMemoryAccess
-petri_access_for_element (PetriType type)
-{
-  return (PetriMemoryAccess){ PETRI_ARRAY_ELEMENTS_OFFSET,
-                              (guint8) (g_bit_storage (petri_type_get_size (type)) - 1), type,
-                              PETRI_ACCESS_ELEMENT };
-}
-
-void
-petri_parser_fence (PetriParser *self, PetriFence fence)
-{
-  petri_parser_add (self, PETRI_IR_FENCE, PETRI_TYPE_VOID, 0, NULL)->index = (gint32) fence;
 }
 
 PetriClass *
@@ -89,8 +76,7 @@ unbox_dynamic_constant (PetriParser *self, PetriNode *box, guint index)
     return box;
 
   const PetriField *field = petri_class_find_field (box->stamp.klass, "value", NULL);
-  return petri_parser_load (
-      self, box, NULL, (PetriMemoryAccess){ (gint32) field->offset, 0, field->type, 0, field });
+  return petri_parser_load (self, box, NULL, petri_access_for_field (field));
 }
 
 void
@@ -157,18 +143,14 @@ load_field (PetriParser *self, PetriNode *object, PetriMemoryAccess access)
   if (known != NULL && known->value != NULL)
     return petri_emit_truncate (petri_parser_here (self), field->type, known->value);
   if (field->type == PETRI_TYPE_REFERENCE && petri_field_is_referent (field))
-    access.flags |= PETRI_ACCESS_WEAK | PETRI_ACCESS_ORDERED;
+    access.kind = PETRI_ACCESS_WEAK_READ;
 
   PetriNode *value = petri_parser_load (self, object, NULL, access);
   if (value->op == PETRI_IR_LOAD && field->type == PETRI_TYPE_REFERENCE)
     value->stamp = petri_stamp_for_descriptor (field->owner, field->descriptor);
-  if (field->access & PETRI_ACC_VOLATILE)
-    petri_parser_fence (self, PETRI_FENCE_ACQUIRE);
   return value;
 }
 
-/* No pass moves a store, and x86-64 keeps stores in order. So a release needs no fence, and nor
- * does the end of a constructor that sets final fields. */
 static void
 store_field (PetriParser *self, PetriNode *object, PetriMemoryAccess access, PetriNode *value)
 {
@@ -176,8 +158,8 @@ store_field (PetriParser *self, PetriNode *object, PetriMemoryAccess access, Pet
     value = petri_emit_truncate (petri_parser_here (self), access.type, value);
   petri_parser_store (self, object, NULL, access, value);
   remember_field (self, object, access.field, value);
-  if (access.field->access & PETRI_ACC_VOLATILE)
-    petri_parser_fence (self, PETRI_FENCE_FULL);
+  self->sets_finals |=
+      (access.field->access & (PETRI_ACC_FINAL | PETRI_ACC_STATIC)) == PETRI_ACC_FINAL;
 }
 
 void
@@ -203,9 +185,7 @@ petri_parse_field (PetriParser *self, guint8 opcode)
   if (object == NULL)
     object = petri_constant_in_root (self->graph, field->owner->statics);
 
-  PetriMemoryAccess access = { (gint32) field->offset, 0, field->type,
-                               field->access & PETRI_ACC_VOLATILE ? PETRI_ACCESS_ORDERED : 0,
-                               field };
+  PetriMemoryAccess access = petri_access_for_field (field);
   if (is_store)
     store_field (self, object, access, value);
   else

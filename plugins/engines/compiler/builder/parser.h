@@ -4,7 +4,7 @@
 
 #include "builder/build.h"
 #include "builder/flow.h"
-#include "passes/folding.h"
+#include "ir/folding.h"
 
 #include <engine/profile.h>
 #include <petri/constant-pool.h>
@@ -53,8 +53,6 @@ typedef struct
   guint known_field_count;
 } PetriBuilder;
 
-typedef struct PetriParser PetriParser;
-
 struct PetriParser
 {
   PetriGraph *graph;
@@ -64,6 +62,8 @@ struct PetriParser
   const PetriFlow *flow;
   const PetriProfile *profile; /* may be NULL */
   float entry_frequency;
+  PetriNode *receiver; /* NULL in a static method, and in code entered at a loop */
+  gboolean sets_finals;
 
   /* For an inlined method: who waits for it, and where its returns meet. */
   PetriParser *caller;
@@ -86,13 +86,13 @@ struct PetriParser
 };
 
 /* A call that is being compiled. */
-typedef struct
+struct PetriInvocation
 {
   PetriMethod *method;
   PetriNode **arguments; /* one each, with the receiver first */
   guint count;
   PetriJoin *results;
-} PetriInvocation;
+};
 
 static inline PetriCursor
 petri_parser_here (const PetriParser *self)
@@ -245,8 +245,6 @@ PetriNode *petri_parser_load_fixed (PetriParser *self, PetriNode *base, gsize of
 /* The PetriClass pointer for a class id. */
 PetriNode *petri_parser_load_class (PetriParser *self, PetriNode *id);
 PetriNode *petri_parser_get_length (PetriParser *self, PetriNode *array);
-PetriMemoryAccess petri_access_for_element (PetriType type);
-void petri_parser_fence (PetriParser *self, PetriFence fence);
 PetriNode *petri_parser_new_instance (PetriParser *self, PetriClass *klass);
 PetriNode *petri_parser_new_array (PetriParser *self, PetriClass *array_class, PetriNode *length);
 

@@ -1,6 +1,6 @@
 /* What class an object has: declared types, profiles, casts and instanceof. */
 #include "builder/parser.h"
-#include "intrinsics/routines.h"
+#include "builder/routines.h"
 
 #include <petri/loader.h>
 #include <string.h>
@@ -259,7 +259,7 @@ void
 petri_parser_check_store (PetriParser *self, PetriNode *array, PetriNode *value)
 {
   PetriNode *bare = petri_node_strip (value);
-  gboolean is_own_element = bare->op == PETRI_IR_LOAD && bare->access.flags == PETRI_ACCESS_ELEMENT
+  gboolean is_own_element = bare->op == PETRI_IR_LOAD && bare->access.flags == PETRI_PLACE_ELEMENT
                             && bare->inputs[0] == petri_node_strip (array);
 
   if (petri_node_is_constant (value) || is_own_element)

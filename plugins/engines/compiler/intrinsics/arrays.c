@@ -10,7 +10,7 @@
 
 /* The callers of these two have checked the index. Chars overlap the array's bytes. */
 static const PetriMemoryAccess char_in_bytes = { PETRI_ARRAY_ELEMENTS_OFFSET, 1, PETRI_TYPE_CHAR,
-                                                 PETRI_ACCESS_UNSAFE };
+                                                 PETRI_PLACE_UNSAFE };
 
 static gboolean
 build_get_char (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *self)
@@ -45,9 +45,9 @@ build_get_length (PetriParser *parser, PetriInvocation call, const PetriIntrinsi
   /* Not an ARRAY_LENGTH, which could be moved above a test that it does not know to be for it. */
   return petri_intrinsic_finish (
       parser, call,
-      petri_parser_load (parser, array, NULL,
-                         (PetriMemoryAccess){ PETRI_ARRAY_LENGTH_OFFSET, 0, PETRI_TYPE_INT,
-                                              PETRI_ACCESS_UNSAFE }));
+      petri_parser_load (
+          parser, array, NULL,
+          (PetriMemoryAccess){ PETRI_ARRAY_LENGTH_OFFSET, 0, PETRI_TYPE_INT, PETRI_PLACE_UNSAFE }));
 }
 
 static gboolean
@@ -72,7 +72,7 @@ build_new_array (PetriParser *parser, PetriInvocation call, const PetriIntrinsic
                                PETRI_TYPE_LONG),
       NULL,
       (PetriMemoryAccess){ offsetof (PetriClass, array_class), 0, PETRI_TYPE_LONG,
-                           PETRI_ACCESS_UNSAFE });
+                           PETRI_PLACE_UNSAFE });
   petri_intrinsic_require (
       parser, call,
       (PetriRelation){ PETRI_IF_NOT_EQUAL, array_class, petri_constant_long (parser->graph, 0) });
@@ -207,7 +207,7 @@ static gboolean
 build_equals (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *self)
 {
   const PetriMemoryAccess word = { PETRI_ARRAY_ELEMENTS_OFFSET, 0, PETRI_TYPE_LONG,
-                                   PETRI_ACCESS_UNSAFE };
+                                   PETRI_PLACE_UNSAFE };
   PetriGraph *graph = parser->graph;
   PetriNode *no = petri_constant_int (graph, 0);
   PetriNode *length = petri_parser_get_length (parser, call.arguments[0]);

@@ -5,7 +5,7 @@
 #include "builder/parser.h"
 
 void petri_intrinsics_start (void);
-gboolean petri_intrinsic_exists (const PetriMethod *method);
 
-/* Compiles the call and delivers its result, or returns FALSE with the frame unchanged. */
+/* For PetriBuildOptions. */
+gboolean petri_intrinsic_exists (const PetriMethod *method);
 gboolean petri_intrinsic_apply (PetriParser *parser, PetriInvocation call);

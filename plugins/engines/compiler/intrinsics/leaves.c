@@ -11,7 +11,7 @@ static PetriMemoryAccess
 get_slot (guint slot, PetriType type)
 {
   return (PetriMemoryAccess){ (gint32) (SLOTS_OFFSET + slot * sizeof (PetriValue)), 0,
-                              petri_type_widen (type), PETRI_ACCESS_PRIVATE };
+                              petri_type_widen (type), PETRI_PLACE_PRIVATE };
 }
 
 /* One that may write any array writes only those that it is given. */

@@ -1,5 +1,6 @@
 /* Intrinsics of Math, and of Integer and Long. */
 #include "intrinsics/table.h"
+#include "target/target.h"
 
 #include <math.h>
 #include <petri/loader.h>
@@ -8,23 +9,6 @@
 #define STRICT_MATH "java/lang/StrictMath"
 #define INTEGER "java/lang/Integer"
 #define LONG "java/lang/Long"
-
-static gboolean
-is_supported (PetriIrOp op)
-{
-  switch (op)
-    {
-    case PETRI_IR_BIT_COUNT:
-      return __builtin_cpu_supports ("popcnt") != 0;
-    case PETRI_IR_LEADING_ZEROS:
-    case PETRI_IR_TRAILING_ZEROS: /* every processor with BMI1 also has lzcnt */
-      return __builtin_cpu_supports ("bmi") != 0;
-    case PETRI_IR_ROUND:
-      return __builtin_cpu_supports ("sse4.1") != 0;
-    default:
-      return TRUE;
-    }
-}
 
 static PetriNode *
 make_node (PetriParser *parser, PetriInvocation call, PetriIrOp op)
@@ -36,7 +20,7 @@ make_node (PetriParser *parser, PetriInvocation call, PetriIrOp op)
 static gboolean
 build_op (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *self)
 {
-  return is_supported (self->variant)
+  return petri_target_supports (self->variant)
          && petri_intrinsic_finish (
              parser, call,
              petri_emit (petri_parser_here (parser), make_node (parser, call, self->variant)));
@@ -48,7 +32,7 @@ build_rounding (PetriParser *parser, PetriInvocation call, const PetriIntrinsic 
   PetriNode *node = make_node (parser, call, PETRI_IR_ROUND);
 
   node->index = self->variant;
-  return is_supported (node->op)
+  return petri_target_supports (node->op)
          && petri_intrinsic_finish (parser, call, petri_emit (petri_parser_here (parser), node));
 }
 
@@ -139,7 +123,7 @@ build_box (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *self
   PetriNode *box =
       petri_parser_add (parser, PETRI_IR_BOX, PETRI_TYPE_REFERENCE, 2,
                         (PetriNode *[]){ call.arguments[0], petri_constant_object (graph, cache) });
-  box->access = (PetriMemoryAccess){ (gint32) field->offset, 0, field->type, 0, field };
+  box->access = petri_access_for_field (field);
   box->stamp = petri_stamp_for_instance (call.method->owner);
   box->state = petri_parser_get_state_before (parser);
   return petri_intrinsic_finish (parser, call, box);

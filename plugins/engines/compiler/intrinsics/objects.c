@@ -20,7 +20,7 @@ static PetriNode *
 load_mirror (PetriParser *parser, PetriNode *id)
 {
   PetriNode *table = petri_constant_pointer (parser->graph, petri_class_objects);
-  PetriMemoryAccess access = { 0, 2, PETRI_TYPE_REFERENCE, PETRI_ACCESS_IMMUTABLE };
+  PetriMemoryAccess access = { 0, 2, PETRI_TYPE_REFERENCE, PETRI_PLACE_IMMUTABLE };
 
   return stamp_as_instance (petri_parser_load (parser, table, id, access),
                             petri_base_classes.class);
@@ -46,7 +46,7 @@ build_identity_hash (PetriParser *parser, PetriInvocation call, const PetriIntri
 
   PetriCursor here = petri_parser_here (parser);
   PetriNode *header = petri_parser_load (
-      parser, object, NULL, (PetriMemoryAccess){ 0, 0, PETRI_TYPE_LONG, PETRI_ACCESS_UNSAFE });
+      parser, object, NULL, (PetriMemoryAccess){ 0, 0, PETRI_TYPE_LONG, PETRI_PLACE_UNSAFE });
   PetriNode *shifted = petri_emit_immediate (here, PETRI_IR_USHR, header, PETRI_HEADER_HASH_SHIFT);
   PetriNode *hash = petri_emit_immediate (
       here, PETRI_IR_AND, petri_emit_convert (here, PETRI_TYPE_INT, shifted), G_MAXINT32);
@@ -201,7 +201,7 @@ static gboolean
 build_get_modifiers (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *self)
 {
   PetriMemoryAccess access = { offsetof (PetriClass, modifiers), 0, PETRI_TYPE_CHAR,
-                               PETRI_ACCESS_UNSAFE };
+                               PETRI_PLACE_UNSAFE };
   PetriNode *modifiers =
       petri_parser_load (parser, load_class_of_mirror (parser, call.arguments[0]), NULL, access);
   PetriPath known = petri_parser_branch (
@@ -259,12 +259,12 @@ build_current_thread (PetriParser *parser, PetriInvocation call, const PetriIntr
   return petri_intrinsic_finish (parser, call, thread);
 }
 
-/* With no barrier for a weak read, which would keep the referent alive. */
 static gboolean
 build_refers_to (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *self)
 {
   PetriMemoryAccess access = { (gint32) petri_reference_layout.referent_offset, 0,
-                               PETRI_TYPE_REFERENCE, PETRI_ACCESS_UNSAFE | PETRI_ACCESS_ORDERED };
+                               PETRI_TYPE_REFERENCE, PETRI_PLACE_UNSAFE,
+                               .kind = PETRI_ACCESS_WEAK_COMPARE };
   PetriRelation test = { PETRI_IF_EQUAL,
                          petri_parser_load (parser, call.arguments[0], NULL, access),
                          call.arguments[1] };
@@ -288,7 +288,14 @@ build_get_caller (PetriParser *parser, PetriInvocation call, const PetriIntrinsi
 static gboolean
 build_fence (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *self)
 {
-  petri_parser_fence (parser, self->variant);
+  petri_parser_add (parser, PETRI_IR_FENCE, PETRI_TYPE_VOID, 0, NULL)->index = self->variant;
+  return petri_intrinsic_finish (parser, call, NULL);
+}
+
+static gboolean
+build_spin_wait (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *self)
+{
+  petri_parser_add (parser, PETRI_IR_SPIN_WAIT, PETRI_TYPE_VOID, 0, NULL);
   return petri_intrinsic_finish (parser, call, NULL);
 }
 
@@ -336,7 +343,7 @@ const PetriIntrinsic petri_object_intrinsics[] = {
   { UNSAFE, "fullFence", "()V", build_fence, PETRI_FENCE_FULL },
 
   { "java/lang/Thread", "currentThread", "()Ljava/lang/Thread;", build_current_thread },
-  { "java/lang/Thread", "onSpinWait", "()V", build_fence, PETRI_FENCE_PAUSE },
+  { "java/lang/Thread", "onSpinWait", "()V", build_spin_wait },
   { "java/lang/ref/Reference", "reachabilityFence", "(Ljava/lang/Object;)V", build_keep_alive },
 
   { "java/lang/ref/Reference", "refersTo0", "(Ljava/lang/Object;)Z", build_refers_to },

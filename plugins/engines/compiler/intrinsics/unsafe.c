@@ -10,14 +10,6 @@ typedef struct
   gint meaning;
 } Word;
 
-typedef enum
-{
-  ORDER_PLAIN,
-  ORDER_OPAQUE, /* also a release: no pass moves a store */
-  ORDER_ACQUIRE,
-  ORDER_VOLATILE,
-} Order;
-
 /* Where one word starts another, the longer comes first. */
 static const Word verbs[] = {
   { "getAndAdd", PETRI_IR_FETCH_AND_ADD },
@@ -39,13 +31,13 @@ static const Word types[] = {
 };
 
 static const Word orders[] = {
-  { "Volatile", ORDER_VOLATILE },
-  { "Acquire", ORDER_ACQUIRE },
-  { "Release", ORDER_OPAQUE },
-  { "Opaque", ORDER_OPAQUE },
-  { "Unaligned", ORDER_PLAIN },
-  { "Plain", ORDER_PLAIN },
-  { "", ORDER_PLAIN },
+  { "Volatile", PETRI_ORDER_VOLATILE },
+  { "Acquire", PETRI_ORDER_ACQUIRE_RELEASE },
+  { "Release", PETRI_ORDER_ACQUIRE_RELEASE },
+  { "Opaque", PETRI_ORDER_OPAQUE },
+  { "Unaligned", PETRI_ORDER_PLAIN },
+  { "Plain", PETRI_ORDER_PLAIN },
+  { "", PETRI_ORDER_PLAIN },
   { NULL },
 };
 
@@ -79,7 +71,7 @@ is_supported (PetriIrOp op, PetriType type)
 }
 
 static PetriNode *
-load (PetriParser *parser, PetriNode *const *inputs, PetriMemoryAccess access, Order order)
+load (PetriParser *parser, PetriNode *const *inputs, PetriMemoryAccess access)
 {
   gboolean is_boolean = access.type == PETRI_TYPE_BOOLEAN;
 
@@ -87,12 +79,16 @@ load (PetriParser *parser, PetriNode *const *inputs, PetriMemoryAccess access, O
     access.type = PETRI_TYPE_BYTE;
 
   PetriNode *value = petri_parser_load (parser, inputs[0], inputs[1], access);
-  if (order >= ORDER_ACQUIRE)
-    petri_parser_fence (parser, PETRI_FENCE_ACQUIRE);
   if (!is_boolean)
     return value;
   return petri_intrinsic_get_truth (
       parser, (PetriRelation){ PETRI_IF_NOT_EQUAL, value, petri_constant_int (parser->graph, 0) });
+}
+
+static gboolean
+has_read_barrier (PetriAccessKind kind)
+{
+  return petri_barriers_find (&petri_heap.barriers, petri_access_rules[kind].on_read) != NULL;
 }
 
 /* Leaves to the native method what may be the referent of a Reference, whose barrier differs. */
@@ -103,7 +99,7 @@ exclude_referent (PetriParser *parser, PetriInvocation call)
   PetriClass *reference = petri_loader_find_loaded (petri_boot_loader, "java/lang/ref/Reference");
   PetriNode *offset = petri_constant_long (parser->graph, petri_reference_layout.referent_offset);
 
-  if (petri_heap.barriers.on_weak_read.action == PETRI_ACTION_NONE
+  if (!(has_read_barrier (PETRI_ACCESS_WEAK_READ) || has_read_barrier (PETRI_ACCESS_LOAD))
       || petri_stamp_is_subtype (object->stamp, reference) == PETRI_NO)
     return;
 
@@ -121,22 +117,19 @@ exclude_referent (PetriParser *parser, PetriInvocation call)
 }
 
 static PetriNode *
-build_access (PetriParser *parser, PetriInvocation call, PetriIrOp op, PetriType type, Order order)
+build_access (PetriParser *parser, PetriInvocation call, PetriIrOp op, PetriType type,
+              PetriOrder order)
 {
   PetriNode *const *inputs = call.arguments + 1;
-  PetriMemoryAccess access = {
-    0, 0, type, PETRI_ACCESS_UNSAFE | (order != ORDER_PLAIN ? PETRI_ACCESS_ORDERED : 0)
-  };
+  PetriMemoryAccess access = { 0, 0, type, PETRI_PLACE_UNSAFE, .order = order };
 
   if (op == PETRI_IR_LOAD)
-    return load (parser, inputs, access, order);
+    return load (parser, inputs, access);
 
   PetriNode *node = petri_parser_add (parser, op, petri_type_widen (call.method->return_type),
                                       call.count - 1, inputs);
   node->access = access;
   node->stamp = petri_stamp_for_type (call.method->return_type);
-  if (op == PETRI_IR_STORE && order == ORDER_VOLATILE)
-    petri_parser_fence (parser, PETRI_FENCE_FULL);
   return node;
 }
 

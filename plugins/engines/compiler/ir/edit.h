@@ -84,12 +84,6 @@ petri_type_is_integer (PetriType type)
   return type == PETRI_TYPE_INT || type == PETRI_TYPE_LONG;
 }
 
-static inline gboolean
-petri_type_is_floating (PetriType type)
-{
-  return type == PETRI_TYPE_FLOAT || type == PETRI_TYPE_DOUBLE;
-}
-
 /* The type of the node that holds a value of @type. */
 static inline PetriType
 petri_type_widen (PetriType type)

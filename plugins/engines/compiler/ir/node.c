@@ -21,6 +21,13 @@ const char *const petri_condition_names[] = {
   "==", "!=", "<", ">=", ">", "<=", "u<", "u>=", "u>", "u<=", "subtype", "not-subtype",
 };
 
+const char *const petri_barrier_point_names[] = {
+  [PETRI_BEFORE_STORE] = "before the store",
+  [PETRI_AFTER_STORE] = "after the store",
+  [PETRI_AFTER_LOAD] = "after the load",
+  [PETRI_ON_WEAK_READ] = "on a weak read",
+};
+
 const char *const petri_reason_names[PETRI_REASON_COUNT] = {
   "null-check",   "range-check",    "cast",      "division",  "unresolved", "unreached",
   "type-profile", "loop-predicate", "intrinsic", "exception", "hot-throw",

@@ -80,13 +80,11 @@ typedef struct
 
 typedef enum
 {
-  PETRI_ACCESS_IMMUTABLE = 1 << 0, /* a load of what never changes */
-  PETRI_ACCESS_UNSAFE = 1 << 1,    /* may overlap anything; a null base means address zero */
-  PETRI_ACCESS_ORDERED = 1 << 2,   /* volatile or opaque: never merged or moved */
-  PETRI_ACCESS_WEAK = 1 << 3,      /* a referent: takes on_weak_read in place of after_load */
-  PETRI_ACCESS_ELEMENT = 1 << 4,   /* of an array */
-  PETRI_ACCESS_PRIVATE = 1 << 5,   /* of memory that no other kind of access sees */
-} PetriAccessFlags;
+  PETRI_PLACE_IMMUTABLE = 1 << 0, /* never changes */
+  PETRI_PLACE_UNSAFE = 1 << 1,    /* may overlap anything; a null base means address zero */
+  PETRI_PLACE_ELEMENT = 1 << 2,   /* of an array */
+  PETRI_PLACE_PRIVATE = 1 << 3,   /* no other kind of access sees it */
+} PetriPlaceFlags;
 
 /* The address is base + (index << scale) + offset. A base is an object, or a long for memory
  * outside the heap, which has no barriers. An index is a long, or an int that is not negative; a
@@ -96,20 +94,32 @@ typedef struct
   gint32 offset;
   guint8 scale;
   PetriType type;
-  guint8 flags;
+  guint8 flags : 4;
+  PetriBarrierPoint point : 4; /* of a BARRIER */
+  PetriAccessKind kind : 4;    /* of a LOAD */
+  PetriOrder order : 4;
   const PetriField *field; /* NULL unless known */
 } PetriMemoryAccess;
 
-/* On x86-64 only the full fence and the pause need an instruction. */
-typedef enum
+static inline PetriMemoryAccess
+petri_access_for_field (const PetriField *field)
 {
-  PETRI_FENCE_ACQUIRE,
-  PETRI_FENCE_RELEASE,
-  PETRI_FENCE_FULL,
-  PETRI_FENCE_PAUSE, /* Thread.onSpinWait () */
-} PetriFence;
+  return (PetriMemoryAccess){
+    .offset = (gint32) field->offset,
+    .type = field->type,
+    .order = field->access & PETRI_ACC_VOLATILE ? PETRI_ORDER_VOLATILE : PETRI_ORDER_PLAIN,
+    .field = field,
+  };
+}
 
-/* Numbered as roundsd numbers them. */
+static inline PetriMemoryAccess
+petri_access_for_element (PetriType type)
+{
+  return (PetriMemoryAccess){ PETRI_ARRAY_ELEMENTS_OFFSET,
+                              (guint8) (g_bit_storage (petri_type_get_size (type)) - 1), type,
+                              PETRI_PLACE_ELEMENT };
+}
+
 typedef enum
 {
   PETRI_ROUND_TO_EVEN,
@@ -153,8 +163,9 @@ struct PetriNode
   PetriIrOp op;
   PetriType type; /* INT, LONG, FLOAT, DOUBLE, REFERENCE or VOID */
   PetriCondition condition;
-  guint8 holds_if_unordered; /* whether a condition on floats holds when one is NaN */
-  guint32 id;                /* below PetriGraph.node_count */
+  guint8 holds_if_unordered : 1; /* whether a condition on floats holds when one is NaN */
+  guint8 must_be_fresh : 1;      /* an allocation whose stores leave their barriers out */
+  guint32 id;                    /* below PetriGraph.node_count */
   guint32 input_count;
   guint32 use_count; /* by nodes and states; good once petri_optimise () returns */
   PetriNode **inputs;
@@ -252,6 +263,12 @@ struct PetriState
   PetriVirtualObject *objects;
 };
 
+static inline gboolean
+petri_type_is_floating (PetriType type)
+{
+  return type == PETRI_TYPE_FLOAT || type == PETRI_TYPE_DOUBLE;
+}
+
 static inline guint
 petri_state_get_size (const PetriState *self)
 {
@@ -262,6 +279,16 @@ static inline gboolean
 petri_node_has (const PetriNode *self, PetriTraits traits)
 {
   return (petri_ir_ops[self->op].traits & traits) != 0;
+}
+
+/* Whether it is a load that later accesses must not pass, or a store that later loads must not. */
+static inline gboolean
+petri_node_synchronises (const PetriNode *self)
+{
+  return self->op == PETRI_IR_LOAD
+             ? petri_order_fences[self->access.order].after_load != PETRI_FENCE_NONE
+             : self->op == PETRI_IR_STORE
+                   && petri_order_fences[self->access.order].after_store != PETRI_FENCE_NONE;
 }
 
 static inline gboolean
@@ -280,4 +307,5 @@ petri_condition_negate (PetriCondition self)
 PetriCondition petri_condition_mirror (PetriCondition self);
 
 extern const char *const petri_condition_names[];
+extern const char *const petri_barrier_point_names[];
 extern const char *const petri_reason_names[PETRI_REASON_COUNT];

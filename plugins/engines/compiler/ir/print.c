@@ -21,12 +21,19 @@ describe_operand (const PetriNode *node, GString *text)
 static void
 describe_details (const PetriNode *node, GString *text)
 {
+  static const char *const fences[] = { "none", "acquire", "release", "full" };
+
   switch (node->op)
     {
     case PETRI_IR_PARAMETER:
-    case PETRI_IR_FENCE:
     case PETRI_IR_ROUND:
       g_string_append_printf (text, " %d", node->index);
+      break;
+    case PETRI_IR_FENCE:
+      g_string_append_printf (text, " %s", fences[node->index]);
+      break;
+    case PETRI_IR_BARRIER:
+      g_string_append_printf (text, " %s", petri_barrier_point_names[node->access.point]);
       break;
     case PETRI_IR_TRUNCATE:
       g_string_append_printf (text, " %c", node->index);

@@ -19,8 +19,7 @@ load_cached (PetriGraph *graph, PetriBlock *block, const PetriNode *box, PetriNo
   PetriNode *cached = append (graph, block, PETRI_IR_LOAD, PETRI_TYPE_REFERENCE, 2,
                               (PetriNode *[]){ box->inputs[1], index });
 
-  cached->access = (PetriMemoryAccess){ PETRI_ARRAY_ELEMENTS_OFFSET, 2, PETRI_TYPE_REFERENCE,
-                                        PETRI_ACCESS_ELEMENT };
+  cached->access = petri_access_for_element (PETRI_TYPE_REFERENCE);
   cached->stamp = box->stamp;
   return cached;
 }

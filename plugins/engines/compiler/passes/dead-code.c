@@ -10,7 +10,8 @@ typedef struct
 static gboolean
 is_needed_anyway (const PetriNode *node)
 {
-  return petri_node_has (node, PETRI_TRAIT_EFFECT | PETRI_TRAIT_SAFEPOINT | PETRI_TRAIT_ENDS_BLOCK);
+  return petri_node_has (node, PETRI_TRAIT_EFFECT | PETRI_TRAIT_SAFEPOINT | PETRI_TRAIT_ENDS_BLOCK)
+         || petri_node_synchronises (node);
 }
 
 static void

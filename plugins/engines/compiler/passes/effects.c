@@ -19,9 +19,9 @@ get_element_effects (PetriType type)
 PetriEffects
 petri_access_get_effects (const PetriMemoryAccess *access)
 {
-  if (access->flags & (PETRI_ACCESS_IMMUTABLE | PETRI_ACCESS_PRIVATE))
+  if (access->flags & (PETRI_PLACE_IMMUTABLE | PETRI_PLACE_PRIVATE))
     return 0;
-  if (access->flags & PETRI_ACCESS_ELEMENT)
+  if (access->flags & PETRI_PLACE_ELEMENT)
     return get_element_effects (access->type);
   if (access->field == NULL)
     return PETRI_ALL_EFFECTS;
@@ -33,7 +33,7 @@ petri_access_get_effects (const PetriMemoryAccess *access)
 PetriEffects
 petri_node_get_effects (const PetriNode *node)
 {
-  if (petri_node_has (node, PETRI_TRAIT_KILLS))
+  if (petri_node_has (node, PETRI_TRAIT_KILLS) || petri_node_synchronises (node))
     return PETRI_ALL_EFFECTS;
   if (node->op == PETRI_IR_STORE)
     return petri_access_get_effects (&node->access);
@@ -49,7 +49,7 @@ petri_access_is_impossible (const PetriNode *node)
   const PetriField *field = node->access.field;
   PetriStamp base = node->inputs[0]->stamp;
 
-  if (node->access.flags & PETRI_ACCESS_ELEMENT)
+  if (node->access.flags & PETRI_PLACE_ELEMENT)
     return base.is_exact
            && (!petri_class_is_array (base.klass)
                || get_element_effects (base.klass->element_type)

@@ -1,7 +1,7 @@
 /* Which memory a node, or a loop, may change. */
 #pragma once
 
-#include "passes/folding.h"
+#include "ir/folding.h"
 
 /* A set of kinds of place: a bit for the elements of each type, and one for each field, which it
  * shares with others by a hash. */
@@ -24,5 +24,6 @@ gboolean petri_access_is_impossible (const PetriNode *node);
 static inline gboolean
 petri_access_is_plain (const PetriMemoryAccess *access)
 {
-  return (access->flags & (PETRI_ACCESS_UNSAFE | PETRI_ACCESS_ORDERED | PETRI_ACCESS_PRIVATE)) == 0;
+  return access->order == PETRI_ORDER_PLAIN
+         && (access->flags & (PETRI_PLACE_UNSAFE | PETRI_PLACE_PRIVATE)) == 0;
 }

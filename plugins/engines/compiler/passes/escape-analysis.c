@@ -67,9 +67,9 @@ add_access (PetriGraph *graph, Candidate *candidate, const PetriNode *node)
   const PetriNode *index = node->inputs[1];
   PetriMemoryAccess field = node->access;
 
-  if (field.flags & PETRI_ACCESS_ELEMENT
+  if (field.flags & PETRI_PLACE_ELEMENT
           ? !petri_node_is_constant (index) || index->bits < 0 || index->bits >= candidate->length
-          : field.field == NULL || (field.flags & PETRI_ACCESS_WEAK))
+          : field.field == NULL || field.kind != PETRI_ACCESS_LOAD)
     return FALSE;
 
   field.offset = get_offset (node);
@@ -94,6 +94,7 @@ is_harmless_use (PetriGraph *graph, Candidate *candidate, const PetriNode *user,
              && add_access (graph, candidate, user);
     case PETRI_IR_LOCK:
     case PETRI_IR_UNLOCK:
+    case PETRI_IR_PUBLISH:
     case PETRI_IR_KEEP_ALIVE:
       return TRUE;
     default:

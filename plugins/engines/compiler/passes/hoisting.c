@@ -89,7 +89,7 @@ can_hoist_load (const Hoister *self, const PetriNode *load)
       || (petri_access_get_effects (&load->access) & self->effects) || is_tested (self, base)
       || is_tested (self, index))
     return FALSE;
-  if (!(load->access.flags & PETRI_ACCESS_ELEMENT))
+  if (!(load->access.flags & PETRI_PLACE_ELEMENT))
     return TRUE;
 
   /* A test of what an index is made from, such as i for i - 1, may have proved it in range. */

@@ -19,7 +19,8 @@ is_same_place (const PetriNode *a, const PetriNode *b)
 static gboolean
 may_overlap (const PetriNode *store, const PetriNode *other)
 {
-  if (store->op != PETRI_IR_STORE || (store->access.flags & PETRI_ACCESS_UNSAFE))
+  if (store->op != PETRI_IR_STORE || petri_node_synchronises (store)
+      || (store->access.flags & PETRI_PLACE_UNSAFE))
     return TRUE;
   if (store->access.field != other->access.field)
     return FALSE;
@@ -155,7 +156,7 @@ would_lose_class (const PetriNode *load, const PetriNode *value)
 {
   const PetriClass *klass = load->type == PETRI_TYPE_REFERENCE ? load->stamp.klass : NULL;
 
-  if (klass == NULL || !(load->access.flags & PETRI_ACCESS_ELEMENT)
+  if (klass == NULL || !(load->access.flags & PETRI_PLACE_ELEMENT)
       || petri_stamp_is_subtype (value->stamp, klass) == PETRI_YES)
     return FALSE;
 

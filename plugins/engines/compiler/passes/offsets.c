@@ -31,7 +31,7 @@ petri_fold_offsets (PetriGraph *graph)
   for (guint i = 0; i < graph->block_count; i++)
     for (PetriNode *node = graph->blocks[i]->first; node != NULL; node = node->next)
       if ((node->op == PETRI_IR_LOAD || node->op == PETRI_IR_STORE)
-          && (node->access.flags & PETRI_ACCESS_ELEMENT))
+          && (node->access.flags & PETRI_PLACE_ELEMENT))
         changed |= fold_offset (node);
   return changed;
 }

@@ -1,7 +1,7 @@
 /* The passes. Each takes a tidied graph, and one that returns TRUE has changed it. */
 #pragma once
 
-#include "passes/folding.h"
+#include "ir/folding.h"
 
 /* dead-code.c: orders the blocks, removes replaced and dead nodes, and counts uses. */
 void petri_graph_tidy (PetriGraph *graph);

@@ -28,7 +28,8 @@ is_worth_unrolling (const PetriGraph *graph, const PetriLoop *loop)
     for (const PetriNode *node = graph->blocks[i]->first; node != NULL; node = node->next)
       {
         if (petri_node_has (node, PETRI_TRAIT_KILLS | PETRI_TRAIT_THROWS)
-            || node->op == PETRI_IR_CALL_LEAF || node->op == PETRI_IR_CALL_PURE)
+            || petri_node_synchronises (node) || node->op == PETRI_IR_CALL_LEAF
+            || node->op == PETRI_IR_CALL_PURE)
           return FALSE;
         count += node->op != PETRI_IR_PHI && node->op != PETRI_IR_POLL
                  && !petri_node_has (node, PETRI_TRAIT_ENDS_BLOCK);

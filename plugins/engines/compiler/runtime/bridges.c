@@ -5,7 +5,6 @@
  * for nothing: the interpreter takes the arguments in before any safepoint. */
 #include "runtime/bridges.h"
 
-#include "backend/moves.h"
 #include "runtime/stubs.h"
 
 #include <engine/interpreter.h>
@@ -37,64 +36,6 @@ call_native (PetriThread *thread, PetriMethod *method, PetriValue *arguments)
       || (method->native == NULL && !petri_method_bind_native (thread, method)))
     return (PetriValue){ 0 };
   return method->native (thread, method, arguments);
-}
-
-static void
-emit_return (PetriAssembler *assembler, const PetriCompiledCode *code, PetriX86Operand result)
-{
-  PetriType type = code->method->return_type;
-  PetriX86Operand destination =
-      x86_register (petri_type_get_result_register (type), petri_type_get_width (type));
-
-  if (type != PETRI_TYPE_VOID)
-    petri_emit_extension (assembler, destination, result, type);
-  X86 (assembler, ADD, x86_r64 (RSP), x86_immediate (code->frame_size));
-  petri_assembler_emit (assembler, ZYDIS_MNEMONIC_RET, NULL, 0);
-}
-
-static void
-try_leaf (PetriAssembler *assembler, const PetriCompiledCode *code, PetriLeaf leaf)
-{
-  PetriX86Operand locals = petri_frame_slot (FIRST_LOCAL, 8);
-  PetriLabel declined = petri_assembler_new_label (assembler);
-
-  X86 (assembler, MOV, x86_r64 (petri_c_arguments[0]), x86_r64 (PETRI_THREAD_REGISTER));
-  X86 (assembler, LEA, x86_r64 (petri_c_arguments[1]), locals);
-  X86 (assembler, LEA, x86_r64 (petri_c_arguments[2]), locals);
-  petri_emit_move (assembler, x86_r64 (RAX), x86_immediate ((gint64) leaf));
-  X86 (assembler, CALL, x86_r64 (RAX));
-  X86 (assembler, TEST, x86_r32 (RAX), x86_r32 (RAX));
-  petri_assembler_branch (assembler, PETRI_CC_EQUAL, declined);
-  emit_return (assembler, code, locals);
-  petri_assembler_bind (assembler, declined);
-}
-
-/* Returns the label of its one site. */
-static PetriLabel
-emit_bridge (PetriAssembler *assembler, const PetriCompiledCode *code)
-{
-  PetriMethod *method = code->method;
-  guint caller_frame = code->frame_size / PETRI_SLOT_SIZE + 1;
-
-  X86 (assembler, SUB, x86_r64 (RSP), x86_immediate (code->frame_size));
-  for (PetriArgument each = { method }; petri_argument_advance (&each);)
-    petri_emit_move (assembler, petri_frame_slot (FIRST_LOCAL + each.local, 8),
-                     each.place.number != PETRI_NO_REGISTER
-                         ? x86_r64 (each.place.number)
-                         : petri_frame_slot (caller_frame + each.place.slot, 8));
-  if (find_leaf (method) != NULL)
-    try_leaf (assembler, code, find_leaf (method)->function);
-
-  petri_emit_move (assembler, x86_r64 (petri_c_arguments[1]), x86_immediate ((gint64) method));
-  X86 (assembler, LEA, x86_r64 (petri_c_arguments[2]), petri_frame_slot (FIRST_LOCAL, 8));
-  petri_emit_move (assembler, x86_r64 (RAX),
-                   x86_immediate (is_plain_native (method) ? (gint64) call_native
-                                                           : (gint64) petri_interpreter_call));
-  petri_assembler_call (assembler, petri_stubs.call_runtime);
-
-  PetriLabel site = petri_assembler_mark (assembler);
-  emit_return (assembler, code, x86_r64 (RAX));
-  return site;
 }
 
 /* The words are the site's three lists, with room for the first to grow, and then the locals. */
@@ -139,7 +80,10 @@ build_bridge (PetriThread *thread, PetriMethod *method)
   code->is_bridge = TRUE;
   code->frame_size = petri_frame_get_size (FIRST_LOCAL + MAX (method->argument_slots, 1));
 
-  PetriLabel site = emit_bridge (assembler, code);
+  const PetriLeafMethod *leaf = find_leaf (method);
+  PetriLabel site = petri_target_emit_bridge (assembler, code, leaf != NULL ? leaf->function : NULL,
+                                              is_plain_native (method) ? (gconstpointer) call_native
+                                                                       : petri_interpreter_call);
   if (!petri_code_place (code, assembler, petri_assembler_finish (assembler)))
     return g_free (code);
   describe_frame (code, petri_assembler_get_offset (assembler, site));

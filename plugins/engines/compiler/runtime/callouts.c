@@ -29,7 +29,7 @@ find_caller (PetriCallout *callout)
 PetriReturnSlot
 petri_callout_unwind (PetriThread *thread, PetriCallout *callout)
 {
-  return petri_unwind (thread, callout, &callout->return_address);
+  return petri_compiled_unwind (thread, callout, &callout->return_address);
 }
 
 /* Calls. */
@@ -67,7 +67,7 @@ petri_callout_resolve (PetriThread *thread, PetriCallout *callout)
   PetriClass *receiver = NULL;
 
   if (caller.site->kind == PETRI_SITE_COMPUTED_CALL)
-    return interpret (thread, callout, (PetriMethod *) callout->registers[RAX].j);
+    return interpret (thread, callout, (PetriMethod *) callout->registers[PETRI_COMPUTED_CALLEE].j);
   if (caller.site->kind != PETRI_SITE_DIRECT_CALL)
     {
       receiver = petri_ref_get_class (callout->registers[petri_java_arguments[0]].ref);
@@ -105,8 +105,8 @@ petri_callout_trap (PetriThread *thread, PetriCallout *callout)
 {
   PetriCompiledFrame frame = find_caller (callout);
 
-  petri_blame (frame.code,
-               (PetriTrap){ frame.site->subject, frame.site->trap_bci, frame.site->trap_reason });
+  petri_code_blame (frame.code, (PetriTrap){ frame.site->subject, frame.site->trap_bci,
+                                             frame.site->trap_reason });
   return petri_deoptimise (thread, callout, NULL);
 }
 
@@ -151,10 +151,10 @@ petri_callout_poll_keeping_result (PetriThread *thread, PetriCallout *callout)
     return petri_callout_poll (thread, callout);
 
   g_auto (PetriScope) scope = petri_scope_open (thread);
-  PetriRef *result = petri_handle_new (thread, callout->registers[RAX].ref);
+  PetriRef *result = petri_handle_new (thread, callout->registers[PETRI_GENERAL_RESULT].ref);
 
   petri_thread_poll (thread);
-  callout->registers[RAX].ref = *result;
+  callout->registers[PETRI_GENERAL_RESULT].ref = *result;
   return &callout->return_address;
 }
 

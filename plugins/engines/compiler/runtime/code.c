@@ -2,8 +2,6 @@
 #include "runtime/code.h"
 
 #include "ir/traps.h"
-#include "log.h"
-#include "policy.h"
 #include "runtime/dispatch.h"
 #include "runtime/frames.h"
 
@@ -12,14 +10,17 @@
 
 GMutex petri_code_lock;
 
+static const PetriCodeListener *listener;
+
 static GHashTable *mortal;          /* the code that may die with a class or a constant */
 static GHashTable *with_call_sites; /* what assumes the target of a CallSite */
 static GPtrArray *retired;
 static gsize retired_size;
 
 void
-petri_code_start (void)
+petri_code_start (const PetriCodeListener *given_listener)
 {
+  listener = given_listener;
   mortal = g_hash_table_new (NULL, NULL);
   with_call_sites = g_hash_table_new (NULL, NULL);
   retired = g_ptr_array_new ();
@@ -159,7 +160,6 @@ retire (PetriCompiledCode *self, const char *why)
   self->state = PETRI_CODE_RETIRED;
   g_ptr_array_add (retired, self);
   retired_size += self->size;
-  petri_log_retirement (self, why);
 
   if (self->osr_bci == PETRI_NO_OSR)
     {
@@ -173,7 +173,7 @@ retire (PetriCompiledCode *self, const char *why)
         *link = self->next_loop;
         break;
       }
-  petri_policy_code_retired (self);
+  listener->retired (self, why);
 }
 
 void
@@ -181,6 +181,14 @@ petri_code_retire (PetriCompiledCode *self, const char *why)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&petri_code_lock);
   retire (self, why);
+}
+
+void
+petri_code_blame (PetriCompiledCode *self, PetriTrap trap)
+{
+  listener->trapped (self, trap);
+  if (petri_trap_record (trap))
+    petri_code_retire (self, petri_reason_names[trap.reason]);
 }
 
 /* From here on the world is stopped, so nobody holds the code lock or needs to. */

@@ -32,7 +32,8 @@ typedef struct
   guint32 words;
 
   gpointer subject;
-  guint16 reference_registers; /* saved just below the return address; see PetriCallout */
+  PetriGeneralRegisterSet
+      reference_registers; /* saved just below the return address; see PetriCallout */
   guint16 trap_bci;
   PetriReason trap_reason;
   PetriSiteKind kind;
@@ -97,7 +98,6 @@ typedef enum
   PETRI_CODE_INVALID, /* its frames deoptimise when they are returned to */
 } PetriCodeState;
 
-typedef struct PetriCompiledCode PetriCompiledCode;
 struct PetriCompiledCode
 {
   guint8 *start;
@@ -190,6 +190,9 @@ gboolean petri_code_install (PetriThread *thread, PetriCompiledCode *self);
 /* Stops calls and loops from entering @self; they go back to the interpreter. */
 void petri_code_retire (PetriCompiledCode *self, const char *why);
 
+/* Records a failed speculation, and retires @self if it should be compiled again. */
+void petri_code_blame (PetriCompiledCode *self, PetriTrap trap);
+
 /* Retires @self, and makes its frames deoptimise. Stops the world. */
 void petri_code_invalidate (PetriThread *thread, PetriCompiledCode *self, const char *why);
 
@@ -205,4 +208,10 @@ void petri_code_classes_unloading (PetriClass *const *classes, gsize count);
 /* At the end of a pause that may have cleared weak roots. */
 void petri_code_drop_dead (void);
 
-void petri_code_start (void);
+typedef struct
+{
+  void (*trapped) (const PetriCompiledCode *code, PetriTrap trap);
+  void (*retired) (const PetriCompiledCode *code, const char *why);
+} PetriCodeListener;
+
+void petri_code_start (const PetriCodeListener *listener);

@@ -8,34 +8,13 @@
  *   sp + size   the return address into the caller */
 #pragma once
 
-#include "backend/assembler.h"
+#include "target/target.h"
 
 #include <engine/frames.h>
 
-#define PETRI_THREAD_REGISTER R15
-
-/* Never allocated, and free for use within one instruction. x86 wants shift counts here. */
-#define PETRI_SCRATCH RCX
-#define PETRI_VECTOR_SCRATCH XMM15
-
-#define PETRI_SLOT_SIZE 8
 #define PETRI_MAX_FRAME_SIZE 16384
 #define PETRI_SAVED_ADDRESS_SLOT 0
 #define PETRI_FIRST_ARGUMENT_SLOT 1
-#define PETRI_ARGUMENT_REGISTERS 8 /* of each kind */
-
-typedef guint32 PetriRegisterSet;
-
-#define PETRI_REGISTER_BIT(number) ((PetriRegisterSet) 1 << (number))
-#define PETRI_GENERAL_REGISTERS                                      \
-  (0xffff                                                            \
-   & ~(PETRI_REGISTER_BIT (RSP) | PETRI_REGISTER_BIT (PETRI_SCRATCH) \
-       | PETRI_REGISTER_BIT (PETRI_THREAD_REGISTER)))
-#define PETRI_VECTOR_REGISTERS (0xffff0000 & ~PETRI_REGISTER_BIT (PETRI_VECTOR_SCRATCH))
-#define PETRI_ALL_REGISTERS (PETRI_GENERAL_REGISTERS | PETRI_VECTOR_REGISTERS)
-#define PETRI_KEPT_BY_C                                                           \
-  (PETRI_REGISTER_BIT (RBX) | PETRI_REGISTER_BIT (RBP) | PETRI_REGISTER_BIT (R12) \
-   | PETRI_REGISTER_BIT (R13) | PETRI_REGISTER_BIT (R14))
 
 /* Removes the lowest register from a set that has one. */
 static inline PetriRegister
@@ -45,16 +24,6 @@ petri_registers_take (PetriRegisterSet *set)
 
   *set &= *set - 1;
   return lowest;
-}
-
-static const PetriRegister petri_java_arguments[PETRI_ARGUMENT_REGISTERS] = { RSI, RDX, R8,  R9,
-                                                                              RDI, R10, R11, RBX };
-static const PetriRegister petri_c_arguments[] = { RDI, RSI, RDX, RCX, R8, R9 };
-
-static inline gboolean
-petri_type_is_floating (PetriType type)
-{
-  return type == PETRI_TYPE_FLOAT || type == PETRI_TYPE_DOUBLE;
 }
 
 /* The bytes of a register or slot that a value of this type uses. */
@@ -67,7 +36,7 @@ petri_type_get_width (PetriType type)
 static inline PetriRegister
 petri_type_get_result_register (PetriType type)
 {
-  return petri_type_is_floating (type) ? XMM0 : RAX;
+  return petri_type_is_floating (type) ? PETRI_VECTOR_RESULT : PETRI_GENERAL_RESULT;
 }
 
 /* Deals out the places of a call's arguments. It starts zeroed. */
@@ -90,7 +59,7 @@ petri_arguments_next (PetriArgumentCursor *self, PetriType type)
   gboolean is_floating = petri_type_is_floating (type);
 
   if (is_floating && self->vector < PETRI_ARGUMENT_REGISTERS)
-    return (PetriArgumentPlace){ XMM0 + self->vector++ };
+    return (PetriArgumentPlace){ PETRI_FIRST_VECTOR_ARGUMENT + self->vector++ };
   if (!is_floating && self->general < PETRI_ARGUMENT_REGISTERS)
     return (PetriArgumentPlace){ petri_java_arguments[self->general++] };
   return (PetriArgumentPlace){ PETRI_NO_REGISTER, PETRI_FIRST_ARGUMENT_SLOT + self->stacked++ };
@@ -124,30 +93,6 @@ petri_argument_advance (PetriArgument *self)
     return FALSE;
   self->place = petri_arguments_next (&self->cursor, self->type);
   return TRUE;
-}
-
-/* The size of a frame that has this many slots, keeping the stack aligned as C needs it. */
-static inline guint
-petri_frame_get_size (guint slot_count)
-{
-  return (slot_count | 1) * PETRI_SLOT_SIZE;
-}
-
-#define PETRI_THREAD_FIELD(field)                                   \
-  x86_memory (PETRI_THREAD_REGISTER, offsetof (PetriThread, field), \
-              sizeof (__typeof__ (((PetriThread *) NULL)->field)))
-
-static inline PetriX86Operand
-petri_frame_slot (guint slot, guint size)
-{
-  return x86_memory (RSP, (gint64) slot * PETRI_SLOT_SIZE, size);
-}
-
-/* Part of the object whose direct reference is in a register. */
-static inline PetriX86Operand
-petri_object_memory (PetriRegister reference, gint32 offset, guint size)
-{
-  return x86_indexed (PETRI_NO_REGISTER, reference, PETRI_REF_SHIFT, offset, size);
 }
 
 /* Under compiler.stress, how many more guards pass before one deoptimises. */

@@ -2,9 +2,6 @@
  * the machine stack, and the result then goes to the dead frame's caller. */
 #include "runtime/deoptimise.h"
 
-#include "ir/traps.h"
-#include "log.h"
-
 #include <engine/interpreter.h>
 #include <petri/exceptions.h>
 #include <petri/monitor.h>
@@ -240,16 +237,8 @@ interpret_rest (PetriThread *thread, PetriCallout *callout, const PetriCompiledF
   return exit;
 }
 
-void
-petri_blame (PetriCompiledCode *code, PetriTrap trap)
-{
-  petri_log_trap (code, trap);
-  if (petri_trap_record (trap))
-    petri_code_retire (code, petri_reason_names[trap.reason]);
-}
-
 PetriReturnSlot
-petri_unwind (PetriThread *thread, PetriCallout *callout, PetriReturnSlot slot)
+petri_compiled_unwind (PetriThread *thread, PetriCallout *callout, PetriReturnSlot slot)
 {
   PetriCompiledFrame frame;
 
@@ -271,8 +260,8 @@ petri_unwind (PetriThread *thread, PetriCallout *callout, PetriReturnSlot slot)
       if (is_valid)
         {
           const PetriInlinedFrame *scope = &frame.code->scopes[site->scope];
-          petri_blame (frame.code,
-                       (PetriTrap){ scope->method, scope->bci, PETRI_REASON_EXCEPTION });
+          petri_code_blame (frame.code,
+                            (PetriTrap){ scope->method, scope->bci, PETRI_REASON_EXCEPTION });
         }
 
       /* Dead frames may fill the stack below, as after an overflow. Returning drops them. */
@@ -292,5 +281,5 @@ petri_deoptimise (PetriThread *thread, PetriCallout *callout, PetriCompiledCode 
   PetriCompiledFrame frame;
 
   petri_compiled_frame_find (&frame, &callout->return_address);
-  return petri_unwind (thread, callout, interpret_rest (thread, callout, &frame, victim));
+  return petri_compiled_unwind (thread, callout, interpret_rest (thread, callout, &frame, victim));
 }

@@ -5,12 +5,10 @@
 #include "runtime/frames.h"
 
 /* Carries the pending exception from the frame that @slot returns into to its handler. */
-PetriReturnSlot petri_unwind (PetriThread *thread, PetriCallout *callout, PetriReturnSlot slot);
+PetriReturnSlot petri_compiled_unwind (PetriThread *thread, PetriCallout *callout,
+                                       PetriReturnSlot slot);
 
 /* Lets the interpreter finish the frame that made @callout. @victim, unless NULL, is other code to
  * invalidate on the way. */
 PetriReturnSlot petri_deoptimise (PetriThread *thread, PetriCallout *callout,
                                   PetriCompiledCode *victim);
-
-/* Records that a speculation of @code has failed, and retires it if that happens too often. */
-void petri_blame (PetriCompiledCode *code, PetriTrap trap);

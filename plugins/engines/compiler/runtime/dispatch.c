@@ -138,24 +138,10 @@ link_in_table (const PetriSite *site, const PetriClass *receiver, PetriCompiledC
     set_interface_entry (entry, selector, callee->start);
 }
 
-typedef gint32 __attribute__ ((aligned (1))) Displacement;
-
-static volatile Displacement *
-get_displacement (const guint8 *return_address)
-{
-  return (volatile Displacement *) (return_address - sizeof (Displacement));
-}
-
-static void
-set_call_target (guint8 *return_address, const guint8 *target)
-{
-  *get_displacement (return_address) = (gint32) (target - return_address);
-}
-
 static PetriCompiledCode *
 get_callee (const guint8 *return_address)
 {
-  return petri_code_cache_find (return_address + *get_displacement (return_address));
+  return petri_code_cache_find (petri_target_get_callee (return_address));
 }
 
 guint8 *
@@ -175,7 +161,7 @@ petri_dispatch_link (PetriCompiledCode *caller, const PetriSite *site, const Pet
       if (callee->callers == NULL)
         callee->callers = g_ptr_array_new ();
       g_ptr_array_add (callee->callers, return_address);
-      set_call_target (return_address, callee->start);
+      petri_target_set_callee (return_address, callee->start);
     }
   return callee->start;
 }
@@ -202,7 +188,7 @@ void
 petri_dispatch_unlink (PetriCompiledCode *callee)
 {
   for (guint i = 0; callee->callers != NULL && i < callee->callers->len; i++)
-    set_call_target (callee->callers->pdata[i], petri_stubs.resolve);
+    petri_target_set_callee (callee->callers->pdata[i], petri_stubs.resolve);
   g_clear_pointer (&callee->callers, g_ptr_array_unref);
   if (callee->is_in_tables)
     g_hash_table_foreach (classes_with_tables, unlink_in_table, callee);

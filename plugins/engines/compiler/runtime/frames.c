@@ -235,7 +235,7 @@ PetriValue
 petri_compiled_call (PetriThread *thread, PetriMethod *method, const PetriValue *arguments)
 {
   gconstpointer code = __atomic_load_n (&method->entry, __ATOMIC_ACQUIRE);
-  PetriValue registers[XMM0 + PETRI_ARGUMENT_REGISTERS];
+  PetriValue registers[PETRI_REGISTER_COUNT];
   PetriValue *stacked = g_newa (PetriValue, method->argument_slots);
   PetriArgument each = { method };
 
@@ -289,7 +289,7 @@ petri_compiled_enter_loop (PetriThread *thread, gconstpointer code, const PetriV
   PetriCompiledActivation *former = find_former_loop (thread);
   PetriCompiledActivation activation = { .is_loop = TRUE };
   PetriCompiledActivation *runner = former != NULL ? former : &activation;
-  PetriValue registers[XMM0 + PETRI_ARGUMENT_REGISTERS];
+  PetriValue registers[PETRI_REGISTER_COUNT];
   PetriValue result = { 0 };
 
   runner->next_loop = code;

@@ -61,6 +61,7 @@ PetriValue petri_compiled_enter_loop (PetriThread *thread, gconstpointer code,
 static inline void
 petri_callout_set_result (PetriCallout *self, PetriType type, PetriValue value)
 {
-  self->registers[XMM0] = value;
-  self->registers[RAX].j = petri_type_get_width (type) == 8 ? value.j : (guint32) value.i;
+  self->registers[PETRI_VECTOR_RESULT] = value;
+  self->registers[PETRI_GENERAL_RESULT].j =
+      petri_type_get_width (type) == 8 ? value.j : (guint32) value.i;
 }

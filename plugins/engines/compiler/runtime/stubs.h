@@ -58,21 +58,11 @@ typedef struct
 {
   gconstpointer enter; /* a PetriEnterFunc */
 
-  /* Calls the C function in RAX, which may reach a safepoint and throw. */
-  gconstpointer call_runtime;
-
   /* Where patched return addresses point. */
   gconstpointer invalid_return;
 
-  /* Sets the zero flag if the class whose id is in the scratch register is a subtype of the one
-   * whose id is in the low half of the vector scratch register. */
-  gconstpointer test_subtype;
-
-  /* Goes on with an interface call that missed its first probe; see dispatch.h. */
-  gconstpointer probe_interface;
-
   /* Callouts, which keep every register. Arguments and results are in the scratch register. */
-  gconstpointer resolve; /* stands in for a callee; RAX is the method of a computed call */
+  gconstpointer resolve; /* stands in for a callee; see PETRI_COMPUTED_CALLEE */
   gconstpointer unwind;  /* with the exception pending, as if the callee had thrown it */
   gconstpointer overflow;
   gconstpointer trap;
@@ -80,14 +70,9 @@ typedef struct
   gconstpointer poll;
   gconstpointer poll_keeping_result; /* at the return of a reference */
   gconstpointer allocate;            /* takes a PetriAllocationRequest, and gives the object */
-  gconstpointer lock;                /* this and the next do not keep RAX and RDX */
+  gconstpointer lock; /* this and the next may change what their instruction destroys */
   gconstpointer unlock;
   gconstpointer barrier; /* takes the function; the PetriAccess is on top of the stack */
 } PetriStubs;
 
 extern PetriStubs petri_stubs;
-
-void petri_stubs_generate (void);
-
-/* NULL unless a stub starts at @address. */
-const char *petri_stubs_get_name (gconstpointer address);

@@ -1,5 +1,5 @@
 /* Arithmetic and conversions. A result may share its register with any operand. */
-#include "backend/emitter.h"
+#include "x86-64/emitter.h"
 
 /* The scalar SSE instruction for a float or a double. */
 #define SCALAR(name, type) \
@@ -240,9 +240,12 @@ emit_square_root (PetriEmitter *self)
 static void
 emit_round (PetriEmitter *self)
 {
+  static const guint8 modes[] = {
+    [PETRI_ROUND_TO_EVEN] = 0, [PETRI_ROUND_DOWN] = 1, [PETRI_ROUND_UP] = 2
+  };
   PetriX86Operand result = start_from_first (self);
 
-  EMIT (ROUNDSD, result, result, x86_immediate (get_node (self)->index));
+  EMIT (ROUNDSD, result, result, x86_immediate (modes[get_node (self)->index]));
 }
 
 static void
@@ -379,20 +382,20 @@ is_bit (PetriX86Operand operand)
 static void
 emit_select (PetriEmitter *self)
 {
-  const PetriInstruction *instruction = self->instruction;
+  const PetriLirInstruction *instruction = self->instruction;
   PetriX86Operand result = petri_emitter_get_result (self);
   PetriX86Operand scratch = x86_register (PETRI_SCRATCH, result.size);
   PetriX86Operand yes = petri_emit_operand (self, PETRI_USE_THIRD);
   PetriX86Operand no = petri_emit_operand (self, PETRI_USE_FOURTH);
-  PetriConditionCode condition = instruction->condition;
+  PetriConditionCode condition = instruction->selection.condition;
 
   petri_emit_comparison (self);
-  if (instruction->parity != PETRI_PARITY_IGNORED)
+  if (instruction->selection.parity != PETRI_PARITY_IGNORED)
     {
       move_quietly (self, scratch, no);
       move_if (self, condition, scratch, yes);
       move_if (self, PETRI_CC_PARITY, scratch,
-               instruction->parity == PETRI_PARITY_HOLDS ? yes : no);
+               instruction->selection.parity == PETRI_PARITY_HOLDS ? yes : no);
       move_quietly (self, result, scratch);
     }
   else if (is_bit (yes) && is_bit (no) && yes.value != no.value)

@@ -1,8 +1,9 @@
 /* The order of the passes. */
-#include "passes/optimise.h"
+#include "optimise.h"
 #include "builder/build.h"
 #include "intrinsics/intrinsics.h"
 #include "ir/traps.h"
+#include "lowering/lowering.h"
 #include "passes/passes.h"
 
 #define MAX_ESCAPE_ROUNDS 4
@@ -25,6 +26,8 @@ petri_optimiser_start (void)
   settings.building.omits_stack_traces = petri_settings.get_boolean ("compiler.omit-stack-traces");
   settings.building.inline_size =
       (guint) MIN (petri_settings.get_number ("compiler.inline-size"), G_MAXUINT16);
+  settings.building.build_intrinsic = petri_intrinsic_apply;
+  settings.building.is_intrinsic = petri_intrinsic_exists;
   settings.checks = petri_settings.get_boolean ("compiler.check");
   petri_intrinsics_start ();
 }
@@ -96,6 +99,10 @@ run_passes (PetriGraph *graph)
   tidy (graph, "the last passes");
   petri_graph_settle_roots (graph);
   petri_method_note_compilation (graph);
+  if (petri_lower (graph))
+    petri_graph_tidy (graph);
+  if (settings.checks)
+    petri_graph_check (graph, "lowering");
 }
 
 gboolean

@@ -1,5 +1,5 @@
 /* Conditions, guards, polls, and the instructions that end blocks. */
-#include "backend/emitter.h"
+#include "x86-64/emitter.h"
 
 /* A run of switch cases gets a jump table if it has this many, and is not too sparse. */
 #define MIN_TABLE_CASES 4
@@ -11,7 +11,7 @@
 void
 petri_emit_comparison (PetriEmitter *self)
 {
-  const PetriInstruction *instruction = self->instruction;
+  const PetriLirInstruction *instruction = self->instruction;
   PetriType type = instruction->node->inputs[0]->type;
 
   if (instruction->node->condition >= PETRI_IF_SUBTYPE)
@@ -23,7 +23,7 @@ petri_emit_comparison (PetriEmitter *self)
     X86_EMIT (self->assembler,
               type == PETRI_TYPE_FLOAT ? ZYDIS_MNEMONIC_UCOMISS : ZYDIS_MNEMONIC_UCOMISD, first,
               second);
-  else if (instruction->is_bit_test)
+  else if (instruction->selection.is_bit_test)
     EMIT (TEST, first, second);
   else if (first.kind == PETRI_X86_REGISTER && second.kind == PETRI_X86_IMMEDIATE
            && second.value == 0)
@@ -36,17 +36,18 @@ petri_emit_comparison (PetriEmitter *self)
 static void
 branch_on (PetriEmitter *self, gboolean outcome, PetriLabel target)
 {
-  const PetriInstruction *instruction = self->instruction;
+  const PetriLirInstruction *instruction = self->instruction;
   PetriLabel onward = 0;
 
-  if (instruction->parity != PETRI_PARITY_IGNORED)
+  if (instruction->selection.parity != PETRI_PARITY_IGNORED)
     {
-      if ((instruction->parity == PETRI_PARITY_HOLDS) != outcome)
+      if ((instruction->selection.parity == PETRI_PARITY_HOLDS) != outcome)
         onward = petri_assembler_new_label (self->assembler);
       petri_assembler_branch (self->assembler, PETRI_CC_PARITY, onward != 0 ? onward : target);
     }
   petri_assembler_branch (self->assembler,
-                          outcome ? instruction->condition : x86_negate (instruction->condition),
+                          outcome ? instruction->selection.condition
+                                  : x86_negate (instruction->selection.condition),
                           target);
   if (onward != 0)
     petri_assembler_bind (self->assembler, onward);
@@ -263,7 +264,7 @@ emit_return (PetriEmitter *self)
         self->assembler,
         x86_register (petri_type_get_result_register (type), petri_type_get_width (type)),
         petri_emit_operand (self, PETRI_USE_FIRST));
-  EMIT (ADD, x86_r64 (RSP), x86_immediate (self->frame_size));
+  EMIT (ADD, x86_r64 (RSP), x86_immediate (self->lir->frame_size));
   if (self->lir->calls_java)
     test_for_poll (
         self, 0, type == PETRI_TYPE_REFERENCE ? petri_stubs.poll_keeping_result : petri_stubs.poll);
@@ -275,7 +276,7 @@ emit_unwind (PetriEmitter *self)
 {
   petri_emit_move (self->assembler, PETRI_THREAD_FIELD (exception),
                    petri_emit_operand (self, PETRI_USE_FIRST));
-  EMIT (ADD, x86_r64 (RSP), x86_immediate (self->frame_size));
+  EMIT (ADD, x86_r64 (RSP), x86_immediate (self->lir->frame_size));
   petri_assembler_branch_out (self->assembler, PETRI_CC_ALWAYS, petri_stubs.unwind);
 }
 

@@ -1,6 +1,6 @@
 /* Calls of Java methods and of C functions. */
-#include "backend/emitter.h"
 #include "runtime/dispatch.h"
+#include "x86-64/emitter.h"
 
 #include <petri/heap.h>
 
@@ -76,7 +76,7 @@ dispatch_interface (PetriEmitter *self, PetriMethod *method)
 
   petri_emit_cold_start (self, miss);
   EMIT (MOV, SCRATCH32, x86_immediate (selector));
-  petri_assembler_call (self->assembler, petri_stubs.probe_interface);
+  petri_assembler_call (self->assembler, petri_x86_stubs.probe_interface);
   petri_emit_cold_end (self, found);
 }
 
@@ -135,7 +135,7 @@ emit_c_call (PetriEmitter *self)
   EMIT (MOV, x86_r64 (RAX), x86_immediate ((gint64) node->function->address));
   if (is_runtime)
     {
-      petri_assembler_call (self->assembler, petri_stubs.call_runtime);
+      petri_assembler_call (self->assembler, petri_x86_stubs.call_runtime);
       add_call_site (self, PETRI_SITE_RUNTIME);
     }
   else

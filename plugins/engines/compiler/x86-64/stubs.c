@@ -1,16 +1,17 @@
 /* Generates the stubs. */
+#include "x86-64/stubs.h"
 #include "runtime/callouts.h"
 #include "runtime/dispatch.h"
+#include "x86-64/operands.h"
 
 #include <petri/monitor.h>
 #include <petri/vm.h>
 
 #define EMIT(mnemonic, ...) X86 (assembler, mnemonic, __VA_ARGS__)
-#define SCRATCH32 x86_r32 (PETRI_SCRATCH)
-#define SCRATCH64 x86_r64 (PETRI_SCRATCH)
 #define ACTIVATION PETRI_THREAD_FIELD (engine_words[PETRI_THREAD_WORD_ACTIVATION])
 
 PetriStubs petri_stubs;
+PetriX86Stubs petri_x86_stubs;
 
 static GHashTable *names; /* by address */
 
@@ -270,12 +271,12 @@ generate (const char *name, void (*emit) (PetriAssembler *assembler, gconstpoint
   return start;
 }
 
-#define GENERATE(name) petri_stubs.name = generate (#name, emit_##name, NULL)
+#define GENERATE(name) petri_x86_stubs.name = generate (#name, emit_##name, NULL)
 #define GENERATE_CALLOUT(name) \
   petri_stubs.name = generate (#name, emit_callout, petri_callout_##name)
 
 void
-petri_stubs_generate (void)
+petri_target_generate_stubs (void)
 {
   names = g_hash_table_new (NULL, NULL);
   GENERATE_CALLOUT (resolve);
@@ -287,7 +288,7 @@ petri_stubs_generate (void)
   GENERATE_CALLOUT (poll_keeping_result);
   GENERATE_CALLOUT (allocate);
   GENERATE_CALLOUT (barrier);
-  GENERATE (enter);
+  petri_stubs.enter = generate ("enter", emit_enter, NULL);
   GENERATE (call_runtime);
   GENERATE (test_subtype);
   GENERATE (probe_interface);

@@ -1,7 +1,7 @@
 /* Instruction selection: one instruction for each node, saying what x86 accepts as each operand.
  * A constant, a load, a bit test or a null check is folded into its user where it can be. */
-#include "backend/heap-policy.h"
 #include "backend/lir.h"
+#include "x86-64/operands.h"
 
 /* Accesses this near to a null reference are sure to fault. */
 #define NULL_PAGE_SIZE 4096
@@ -20,9 +20,25 @@ typedef struct
 {
   PetriLir *lir;
   PetriLirBlock *block;
-  const PetriNode *null_check;  /* a guard that is waiting for an access to fold into */
-  PetriInstruction *allocation; /* the latest, if no safepoint can have passed since */
+  const PetriNode *null_check; /* a guard that is waiting for an access to fold into */
 } Selector;
+
+gboolean
+petri_target_supports (PetriIrOp op)
+{
+  switch (op)
+    {
+    case PETRI_IR_BIT_COUNT:
+      return __builtin_cpu_supports ("popcnt") != 0;
+    case PETRI_IR_LEADING_ZEROS:
+    case PETRI_IR_TRAILING_ZEROS: /* every processor with BMI1 also has lzcnt */
+      return __builtin_cpu_supports ("bmi") != 0;
+    case PETRI_IR_ROUND:
+      return __builtin_cpu_supports ("sse4.1") != 0;
+    default:
+      return TRUE;
+    }
+}
 
 static PetriVariable *
 new_variable (Selector *self, PetriType type)
@@ -37,10 +53,10 @@ new_variable (Selector *self, PetriType type)
   return variable;
 }
 
-static PetriInstruction *
+static PetriLirInstruction *
 new_instruction (Selector *self, const PetriNode *node, guint operand_count)
 {
-  PetriInstruction *instruction = petri_arena_new (self->lir->arena, PetriInstruction, 1);
+  PetriLirInstruction *instruction = petri_arena_new (self->lir->arena, PetriLirInstruction, 1);
 
   instruction->node = node;
   instruction->state = node->state;
@@ -51,7 +67,7 @@ new_instruction (Selector *self, const PetriNode *node, guint operand_count)
 }
 
 static void
-append (Selector *self, PetriInstruction *instruction)
+append (Selector *self, PetriLirInstruction *instruction)
 {
   PetriLirBlock *block = self->block;
 
@@ -87,7 +103,7 @@ use (Selector *self, const PetriNode *node, Acceptance acceptance)
           || (acceptance & (is_immediate (node) ? OR_IMMEDIATE : OR_MEMORY)))
         return (PetriUse){ .constant = node };
 
-      PetriInstruction *load = new_instruction (self, node, 0);
+      PetriLirInstruction *load = new_instruction (self, node, 0);
       variable = load->result = new_variable (self, node->type);
       append (self, load);
     }
@@ -95,17 +111,17 @@ use (Selector *self, const PetriNode *node, Acceptance acceptance)
 }
 
 static void
-set_operand (Selector *self, PetriInstruction *instruction, guint input, Acceptance acceptance)
+set_operand (Selector *self, PetriLirInstruction *instruction, guint input, Acceptance acceptance)
 {
   instruction->uses[PETRI_USE_FIRST + input] =
       use (self, instruction->node->inputs[input], acceptance);
 }
 
 /* The last instruction, if it only exists to give @node to the one being selected. */
-static PetriInstruction *
+static PetriLirInstruction *
 find_private_producer (const Selector *self, const PetriNode *node)
 {
-  PetriInstruction *last = self->block->last;
+  PetriLirInstruction *last = self->block->last;
 
   return last != NULL && last->node == node && node->use_count == 1 && last->result != NULL
                  && last->result == self->lir->by_node[node->id]
@@ -130,9 +146,9 @@ faults_on_null (const PetriNode *node, const PetriNode *object)
     return FALSE;
   if (node->op == PETRI_IR_CLASS_ID || node->op == PETRI_IR_ARRAY_LENGTH)
     return TRUE;
-  if (node->op != PETRI_IR_LOAD && (node->op != PETRI_IR_STORE || petri_has_barrier_before (node)))
+  if (node->op != PETRI_IR_LOAD && node->op != PETRI_IR_STORE)
     return FALSE;
-  return node->access.field != NULL && !(node->access.flags & PETRI_ACCESS_UNSAFE)
+  return node->access.field != NULL && !(node->access.flags & PETRI_PLACE_UNSAFE)
          && node->access.offset < NULL_PAGE_SIZE;
 }
 
@@ -147,7 +163,7 @@ is_harmless (const PetriNode *node)
 /* Memory. */
 
 static void
-set_address (Selector *self, PetriInstruction *instruction, PetriMemoryAccess access)
+set_address (Selector *self, PetriLirInstruction *instruction, PetriMemoryAccess access)
 {
   const PetriNode *node = instruction->node;
   const PetriNode *index = node->input_count > 1 ? node->inputs[1] : NULL;
@@ -169,13 +185,12 @@ is_comparison (const PetriNode *node)
 
 /* Lets @instruction read @operand straight from memory, if that is a load just before it. */
 static gboolean
-fold_load (Selector *self, PetriInstruction *instruction, guint position, const PetriNode *operand,
-           gboolean may_be_narrow)
+fold_load (Selector *self, PetriLirInstruction *instruction, guint position,
+           const PetriNode *operand, gboolean may_be_narrow)
 {
-  PetriInstruction *load = find_private_producer (self, operand);
+  PetriLirInstruction *load = find_private_producer (self, operand);
 
   if (load == NULL || (operand->op != PETRI_IR_LOAD && operand->op != PETRI_IR_ARRAY_LENGTH)
-      || (operand->op == PETRI_IR_LOAD && petri_has_load_barrier (operand))
       || (load->access.type != operand->type && !may_be_narrow))
     return FALSE;
   if (load->null_check != NULL)
@@ -190,29 +205,33 @@ fold_load (Selector *self, PetriInstruction *instruction, guint position, const 
   instruction->uses[PETRI_USE_BASE] = load->uses[PETRI_USE_BASE];
   instruction->uses[PETRI_USE_INDEX] = load->uses[PETRI_USE_INDEX];
   instruction->access = load->access;
-  instruction->folded = position;
+  instruction->selection.folded = position;
   return TRUE;
 }
 
 static void
-select_store (Selector *self, PetriInstruction *instruction)
+select_store (Selector *self, PetriLirInstruction *instruction)
+{
+  set_address (self, instruction, instruction->node->access);
+  instruction->uses[PETRI_USE_FIRST] = use (self, instruction->node->inputs[2], OR_IMMEDIATE);
+}
+
+/* An old value that is not given is read into RAX. */
+static void
+select_barrier (Selector *self, PetriLirInstruction *instruction)
 {
   const PetriNode *node = instruction->node;
-  PetriInstruction *allocation = self->allocation;
 
-  set_address (self, instruction, node->access);
-  instruction->uses[PETRI_USE_FIRST] = use (self, node->inputs[2], OR_IMMEDIATE);
-  if (!petri_is_heap_reference_access (node))
-    return;
-  if (allocation != NULL && allocation->node == node->inputs[0] && petri_barriers_can_be_skipped ())
-    instruction->is_fresh = allocation->is_fresh = TRUE;
-  if (petri_has_barrier_before (node)
-      && !(instruction->is_fresh && petri_heap.barriers.before_store.skip_on_fresh_object))
+  select_store (self, instruction);
+  instruction->is_result_early = TRUE;
+  if (node->input_count == 4)
+    instruction->uses[PETRI_USE_SECOND] = use (self, node->inputs[3], OR_IMMEDIATE);
+  else if (node->type == PETRI_TYPE_VOID)
     instruction->destroys = PETRI_REGISTER_BIT (RAX);
 }
 
 static void
-select_atomic (Selector *self, PetriInstruction *instruction)
+select_atomic (Selector *self, PetriLirInstruction *instruction)
 {
   const PetriNode *node = instruction->node;
 
@@ -226,10 +245,10 @@ select_atomic (Selector *self, PetriInstruction *instruction)
 
 /* Masking a byte or a short that has just been loaded is loading it without its sign. */
 static gboolean
-fold_mask (Selector *self, PetriInstruction *instruction)
+fold_mask (Selector *self, PetriLirInstruction *instruction)
 {
   const PetriNode *node = instruction->node;
-  PetriInstruction *load = find_private_producer (self, node->inputs[0]);
+  PetriLirInstruction *load = find_private_producer (self, node->inputs[0]);
 
   if (load == NULL || load->node->op != PETRI_IR_LOAD || !petri_node_is_constant (node->inputs[1]))
     return FALSE;
@@ -244,7 +263,7 @@ fold_mask (Selector *self, PetriInstruction *instruction)
 }
 
 static void
-select_binary (Selector *self, PetriInstruction *instruction)
+select_binary (Selector *self, PetriLirInstruction *instruction)
 {
   const PetriNode *node = instruction->node;
   const PetriNode *left = node->inputs[0];
@@ -261,7 +280,7 @@ select_binary (Selector *self, PetriInstruction *instruction)
 /* After a comparison with NaN, "below" and "equal" hold. The operands go in the order that makes
  * this the wanted answer. */
 static void
-select_floating_condition (Selector *self, PetriInstruction *instruction)
+select_floating_condition (Selector *self, PetriLirInstruction *instruction)
 {
   const PetriNode *node = instruction->node;
   gboolean if_nan = node->holds_if_unordered != 0;
@@ -271,21 +290,21 @@ select_floating_condition (Selector *self, PetriInstruction *instruction)
 
   if (node->condition == PETRI_IF_EQUAL)
     {
-      instruction->condition = PETRI_CC_EQUAL;
-      instruction->parity = if_nan ? PETRI_PARITY_IGNORED : PETRI_PARITY_FAILS;
+      instruction->selection.condition = PETRI_CC_EQUAL;
+      instruction->selection.parity = if_nan ? PETRI_PARITY_IGNORED : PETRI_PARITY_FAILS;
     }
   else if (node->condition == PETRI_IF_NOT_EQUAL)
     {
-      instruction->condition = PETRI_CC_NOT_EQUAL;
-      instruction->parity = if_nan ? PETRI_PARITY_HOLDS : PETRI_PARITY_IGNORED;
+      instruction->selection.condition = PETRI_CC_NOT_EQUAL;
+      instruction->selection.parity = if_nan ? PETRI_PARITY_HOLDS : PETRI_PARITY_IGNORED;
     }
   else
     {
       first = is_less != if_nan;
       if (if_nan)
-        instruction->condition = is_strict ? PETRI_CC_BELOW : PETRI_CC_BELOW_OR_EQUAL;
+        instruction->selection.condition = is_strict ? PETRI_CC_BELOW : PETRI_CC_BELOW_OR_EQUAL;
       else
-        instruction->condition = is_strict ? PETRI_CC_ABOVE : PETRI_CC_ABOVE_OR_EQUAL;
+        instruction->selection.condition = is_strict ? PETRI_CC_ABOVE : PETRI_CC_ABOVE_OR_EQUAL;
     }
   if (!fold_load (self, instruction, PETRI_USE_SECOND, node->inputs[!first], FALSE))
     instruction->uses[PETRI_USE_SECOND] = use (self, node->inputs[!first], OR_MEMORY);
@@ -293,18 +312,18 @@ select_floating_condition (Selector *self, PetriInstruction *instruction)
 }
 
 static gboolean
-fold_bit_test (Selector *self, PetriInstruction *instruction)
+fold_bit_test (Selector *self, PetriLirInstruction *instruction)
 {
   const PetriNode *node = instruction->node;
   const PetriNode *bits = node->inputs[0];
-  PetriInstruction *producer = find_private_producer (self, bits);
+  PetriLirInstruction *producer = find_private_producer (self, bits);
 
   if (node->condition > PETRI_IF_NOT_EQUAL || !petri_node_is_constant (node->inputs[1])
       || node->inputs[1]->bits != 0 || bits->op != PETRI_IR_AND || producer == NULL
-      || producer->folded != 0)
+      || producer->selection.folded != 0)
     return FALSE;
   remove_last (self);
-  instruction->is_bit_test = TRUE;
+  instruction->selection.is_bit_test = TRUE;
   instruction->uses[PETRI_USE_SECOND] = use (self, bits->inputs[1], OR_IMMEDIATE);
   if (!fold_load (self, instruction, PETRI_USE_FIRST, bits->inputs[0], FALSE))
     instruction->uses[PETRI_USE_FIRST] = use (self, bits->inputs[0], OR_MEMORY);
@@ -312,7 +331,7 @@ fold_bit_test (Selector *self, PetriInstruction *instruction)
 }
 
 static void
-select_integer_condition (Selector *self, PetriInstruction *instruction)
+select_integer_condition (Selector *self, PetriLirInstruction *instruction)
 {
   static const PetriConditionCode codes[] = {
     [PETRI_IF_EQUAL] = PETRI_CC_EQUAL,     [PETRI_IF_LESS] = PETRI_CC_LESS,
@@ -325,7 +344,7 @@ select_integer_condition (Selector *self, PetriInstruction *instruction)
   gboolean is_small_equality = node->condition <= PETRI_IF_NOT_EQUAL && is_immediate (right)
                                && right->bits >= 0 && right->bits <= G_MAXINT8;
 
-  instruction->condition = codes[node->condition & ~1] ^ (node->condition & 1);
+  instruction->selection.condition = codes[node->condition & ~1] ^ (node->condition & 1);
   if (fold_bit_test (self, instruction))
     return;
   if (fold_load (self, instruction, PETRI_USE_FIRST, left, is_small_equality))
@@ -339,7 +358,7 @@ select_integer_condition (Selector *self, PetriInstruction *instruction)
 }
 
 static void
-select_condition (Selector *self, PetriInstruction *instruction)
+select_condition (Selector *self, PetriLirInstruction *instruction)
 {
   const PetriNode *node = instruction->node;
 
@@ -347,7 +366,7 @@ select_condition (Selector *self, PetriInstruction *instruction)
     {
       set_operand (self, instruction, 0, IN_REGISTER);
       set_operand (self, instruction, 1, OR_IMMEDIATE);
-      instruction->condition =
+      instruction->selection.condition =
           node->condition == PETRI_IF_SUBTYPE ? PETRI_CC_EQUAL : PETRI_CC_NOT_EQUAL;
     }
   else if (petri_type_is_floating (node->inputs[0]->type))
@@ -359,7 +378,7 @@ select_condition (Selector *self, PetriInstruction *instruction)
 /* Calls. */
 
 static void
-select_call (Selector *self, PetriInstruction *instruction)
+select_call (Selector *self, PetriLirInstruction *instruction)
 {
   const PetriNode *node = instruction->node;
   PetriArgumentCursor cursor = { 0 };
@@ -385,7 +404,7 @@ select_call (Selector *self, PetriInstruction *instruction)
 }
 
 static void
-select_operands (Selector *self, PetriInstruction *instruction, Acceptance acceptance)
+select_operands (Selector *self, PetriLirInstruction *instruction, Acceptance acceptance)
 {
   for (guint i = 0; i < instruction->node->input_count; i++)
     set_operand (self, instruction, i, acceptance);
@@ -399,7 +418,7 @@ prefer (PetriVariable *variable, PetriRegister number)
 }
 
 static void
-constrain (Selector *self, PetriInstruction *instruction)
+constrain (Selector *self, PetriLirInstruction *instruction)
 {
   const PetriNode *node = instruction->node;
 
@@ -447,10 +466,11 @@ constrain (Selector *self, PetriInstruction *instruction)
       return set_address (self, instruction,
                           (PetriMemoryAccess){ PETRI_ARRAY_LENGTH_OFFSET, .type = PETRI_TYPE_INT });
     case PETRI_IR_LOAD:
-      instruction->is_result_early = petri_has_load_barrier (node);
       return set_address (self, instruction, node->access);
     case PETRI_IR_STORE:
       return select_store (self, instruction);
+    case PETRI_IR_BARRIER:
+      return select_barrier (self, instruction);
     case PETRI_IR_COMPARE_AND_SET:
     case PETRI_IR_COMPARE_AND_EXCHANGE:
     case PETRI_IR_FETCH_AND_ADD:
@@ -479,7 +499,7 @@ constrain (Selector *self, PetriInstruction *instruction)
 static void
 add_instruction (Selector *self, const PetriNode *node, const PetriNode *null_check)
 {
-  PetriInstruction *instruction = new_instruction (self, node, node->input_count);
+  PetriLirInstruction *instruction = new_instruction (self, node, node->input_count);
 
   instruction->result = self->lir->by_node[node->id];
   if (null_check != NULL)
@@ -491,8 +511,6 @@ add_instruction (Selector *self, const PetriNode *node, const PetriNode *null_ch
     return;
   constrain (self, instruction);
   append (self, instruction);
-  if (petri_node_has (node, PETRI_TRAIT_SAFEPOINT))
-    self->allocation = petri_is_small_allocation (node) ? instruction : NULL;
 }
 
 static void
@@ -500,6 +518,9 @@ select_node (Selector *self, const PetriNode *node)
 {
   const PetriNode *waiting = self->null_check;
 
+  /* x86 keeps every order by itself, but that of a store and a later load. */
+  if (node->op == PETRI_IR_FENCE && node->index != PETRI_FENCE_FULL)
+    return;
   if (waiting != NULL && !is_harmless (node))
     {
       self->null_check = NULL;
@@ -556,8 +577,6 @@ select_block (Selector *self, const PetriBlock *block)
 {
   self->block = petri_lir_get_block (self->lir, block);
   self->block->source = block;
-  if (block->predecessor_count != 1 || block->predecessors[0]->id + 1 != block->id)
-    self->allocation = NULL;
   if (block->id == 0)
     {
       select_parameters (self, TRUE);
@@ -572,7 +591,7 @@ select_block (Selector *self, const PetriBlock *block)
 }
 
 void
-petri_lir_select (PetriLir *lir)
+petri_target_select (PetriLir *lir)
 {
   const PetriGraph *graph = lir->graph;
   Selector self = { lir };

@@ -1,5 +1,5 @@
 /* The emitter's main loop, and the operands that every family of instructions uses. */
-#include "backend/emitter.h"
+#include "x86-64/emitter.h"
 
 #include <string.h>
 
@@ -47,7 +47,7 @@ petri_emit_use (PetriEmitter *self, const PetriUse *use)
 PetriX86Operand
 petri_emit_operand (PetriEmitter *self, guint position)
 {
-  return self->instruction->folded == position
+  return self->instruction->selection.folded == position
              ? petri_emit_checked_address (self)
              : petri_emit_use (self, &self->instruction->uses[position]);
 }
@@ -79,6 +79,23 @@ petri_emit_note (PetriEmitter *self, const char *text)
   g_array_append_val (self->options->notes, note);
 }
 
+PetriSite *
+petri_emit_site (PetriEmitter *self, PetriSiteKind kind)
+{
+  return petri_metadata_add_site (self->metadata, self->instruction, kind,
+                                  petri_assembler_mark (self->assembler));
+}
+
+void
+petri_emit_trap_site (PetriEmitter *self, PetriSiteKind kind, PetriTrap trap)
+{
+  PetriSite *site = petri_emit_site (self, kind);
+
+  site->subject = trap.method;
+  site->trap_bci = trap.bci;
+  site->trap_reason = trap.reason;
+}
+
 static void
 note_block (PetriEmitter *self, const PetriBlock *block)
 {
@@ -88,7 +105,7 @@ note_block (PetriEmitter *self, const PetriBlock *block)
 }
 
 static void
-note_instruction (PetriEmitter *self, const PetriInstruction *instruction)
+note_instruction (PetriEmitter *self, const PetriLirInstruction *instruction)
 {
   g_autoptr (GString) text = g_string_new (NULL);
 
@@ -112,7 +129,7 @@ emit_constant_load (PetriEmitter *self)
 static void
 emit_parameter (PetriEmitter *self)
 {
-  const PetriInstruction *instruction = self->instruction;
+  const PetriLirInstruction *instruction = self->instruction;
   PetriX86Operand result = petri_emitter_get_result (self);
   guint caller_slot = instruction->access.offset;
 
@@ -121,8 +138,9 @@ emit_parameter (PetriEmitter *self)
         self->assembler, result,
         x86_memory (PETRI_SCRATCH, (gint64) sizeof (PetriValue) * instruction->node->index, 0));
   else if (caller_slot != 0)
-    petri_emit_move (self->assembler, result,
-                     petri_frame_slot (self->frame_size / PETRI_SLOT_SIZE + 1 + caller_slot, 0));
+    petri_emit_move (
+        self->assembler, result,
+        petri_frame_slot (self->lir->frame_size / PETRI_SLOT_SIZE + 1 + caller_slot, 0));
 }
 
 static PetriEmitFunc
@@ -152,10 +170,10 @@ store_definition (PetriEmitter *self, const PetriVariable *variable, PetriRegist
 }
 
 static void
-emit_instruction (PetriEmitter *self, const PetriInstruction *instruction)
+emit_instruction (PetriEmitter *self, const PetriLirInstruction *instruction)
 {
   self->instruction = instruction;
-  if (self->options->notes != NULL)
+  if (self->options->notes != NULL && instruction->node->op != PETRI_IR_BARRIER)
     note_instruction (self, instruction);
   for (const PetriMove *move = instruction->moves; move != NULL; move = move->next)
     if (!petri_move_is_redundant (move))
@@ -180,7 +198,7 @@ emit_block (PetriEmitter *self, const PetriLirBlock *block)
   for (guint i = 0; i < block->phi_count; i++)
     if (petri_phi_is_stored (&block->phis[i]))
       store_definition (self, block->phis[i].variable, block->phis[i].number);
-  for (const PetriInstruction *each = block->first; each != NULL; each = each->next)
+  for (const PetriLirInstruction *each = block->first; each != NULL; each = each->next)
     emit_instruction (self, each);
 }
 
@@ -189,23 +207,24 @@ emit_block (PetriEmitter *self, const PetriLirBlock *block)
 static void
 emit_prologue (PetriEmitter *self)
 {
-  gboolean is_large = self->frame_size > SMALL_FRAME_SIZE;
+  gboolean is_large = self->lir->frame_size > SMALL_FRAME_SIZE;
 
   if (self->lir->graph->osr_bci == PETRI_NO_OSR && (is_large || self->lir->calls_java))
     {
       petri_emit_note (self, "stack check");
       if (is_large)
-        EMIT (LEA, SCRATCH64, x86_memory (RSP, -(gint64) self->frame_size, 8));
+        EMIT (LEA, SCRATCH64, x86_memory (RSP, -(gint64) self->lir->frame_size, 8));
       EMIT (CMP, is_large ? SCRATCH64 : x86_r64 (RSP), PETRI_THREAD_FIELD (stack_limit));
       petri_assembler_branch_out (self->assembler, PETRI_CC_BELOW, petri_stubs.overflow);
     }
-  EMIT (SUB, x86_r64 (RSP), x86_immediate (self->frame_size));
+  EMIT (SUB, x86_r64 (RSP), x86_immediate (self->lir->frame_size));
 }
 
 void
-petri_emit_method (PetriEmitter *self)
+petri_target_emit (PetriLir *lir, PetriAssembler *assembler, PetriMetadata *metadata,
+                   const PetriBackendOptions *options)
 {
-  PetriLir *lir = self->lir;
+  PetriEmitter *self = &(PetriEmitter){ lir, assembler, metadata, options };
 
   petri_assembler_switch (self->assembler, PETRI_SECTION_DATA);
   petri_emit_note (self, NULL);

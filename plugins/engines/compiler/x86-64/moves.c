@@ -1,5 +1,5 @@
 /* Single and parallel moves. */
-#include "backend/moves.h"
+#include "x86-64/moves.h"
 
 static gboolean
 is_same_place (PetriX86Operand a, PetriX86Operand b)

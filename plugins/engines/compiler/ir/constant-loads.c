@@ -1,6 +1,6 @@
 /* Folding loads from constant objects: final statics, trusted finals and @Stable fields. */
+#include "ir/folding.h"
 #include "ir/traps.h"
-#include "passes/folding.h"
 
 #include <petri/bytecode.h>
 #include <petri/constant-pool.h>
@@ -172,12 +172,13 @@ petri_fold_load (PetriGraph *graph, const PetriNode *load)
   const PetriNode *index = load->inputs[1];
   PetriMemoryAccess access = load->access;
 
-  if (!petri_node_is_constant (index) || (access.flags & (PETRI_ACCESS_UNSAFE | PETRI_ACCESS_WEAK)))
+  if (!petri_node_is_constant (index) || (access.flags & PETRI_PLACE_UNSAFE)
+      || access.kind != PETRI_ACCESS_LOAD)
     return NULL;
   if (petri_node_is (base, (gintptr) petri_class_objects))
     return petri_constant_mirror (graph, petri_classes[index->bits]);
   if (petri_node_is_constant (base) && base->bits != 0 && base->type == PETRI_TYPE_LONG
-      && (access.flags & PETRI_ACCESS_IMMUTABLE))
+      && (access.flags & PETRI_PLACE_IMMUTABLE))
     return read_number (graph, access.type,
                         (const char *) (gintptr) base->bits + access.offset
                             + (index->bits << access.scale));
@@ -187,6 +188,6 @@ petri_fold_load (PetriGraph *graph, const PetriNode *load)
     return NULL;
   if (access.field != NULL)
     return fold_field (graph, base, access.field);
-  return access.flags & PETRI_ACCESS_ELEMENT ? fold_element (graph, base, index->bits, access)
-                                             : NULL;
+  return access.flags & PETRI_PLACE_ELEMENT ? fold_element (graph, base, index->bits, access)
+                                            : NULL;
 }

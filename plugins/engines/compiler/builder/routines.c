@@ -1,5 +1,5 @@
 /* The C functions that compiled instructions call. */
-#include "intrinsics/routines.h"
+#include "builder/routines.h"
 
 #include <engine/runtime.h>
 #include <math.h>

@@ -2,59 +2,9 @@
  * short as they can be, and alignment. Code lies in the lowest 2 GB, so 32 bits hold any label. */
 #pragma once
 
+#include "target/target.h"
+
 #include <Zydis/Mnemonic.h>
-#include <glib.h>
-
-typedef enum __attribute__ ((packed))
-{
-  RAX,
-  RCX,
-  RDX,
-  RBX,
-  RSP,
-  RBP,
-  RSI,
-  RDI,
-  R8,
-  R9,
-  R10,
-  R11,
-  R12,
-  R13,
-  R14,
-  R15,
-  XMM0,
-  XMM1,
-  XMM14 = XMM0 + 14,
-  XMM15,
-  PETRI_REGISTER_COUNT,
-  PETRI_NO_REGISTER = PETRI_REGISTER_COUNT,
-} PetriRegister;
-
-/* In the processor's numbering, where the lowest bit negates. */
-typedef enum __attribute__ ((packed))
-{
-  PETRI_CC_OVERFLOW,
-  PETRI_CC_NO_OVERFLOW,
-  PETRI_CC_BELOW,
-  PETRI_CC_ABOVE_OR_EQUAL,
-  PETRI_CC_EQUAL,
-  PETRI_CC_NOT_EQUAL,
-  PETRI_CC_BELOW_OR_EQUAL,
-  PETRI_CC_ABOVE,
-  PETRI_CC_SIGN,
-  PETRI_CC_NO_SIGN,
-  PETRI_CC_PARITY,
-  PETRI_CC_NO_PARITY,
-  PETRI_CC_LESS,
-  PETRI_CC_GREATER_OR_EQUAL,
-  PETRI_CC_LESS_OR_EQUAL,
-  PETRI_CC_GREATER,
-  PETRI_CC_ALWAYS,
-} PetriConditionCode;
-
-/* A place in the code. 0 is no label. */
-typedef guint32 PetriLabel;
 
 typedef enum __attribute__ ((packed))
 {
@@ -83,12 +33,6 @@ typedef enum
   PETRI_SECTION_DATA,
   PETRI_SECTION_COUNT
 } PetriSection;
-
-typedef struct PetriAssembler PetriAssembler;
-
-PetriAssembler *petri_assembler_new (void);
-void petri_assembler_free (PetriAssembler *self);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (PetriAssembler, petri_assembler_free)
 
 /* Returns the section that was in use. */
 PetriSection petri_assembler_switch (PetriAssembler *self, PetriSection section);
@@ -121,11 +65,6 @@ void petri_assembler_align (PetriAssembler *self, guint alignment, guint limit);
 
 /* The address of @label, as eight bytes of data. */
 void petri_assembler_emit_address (PetriAssembler *self, PetriLabel label);
-
-/* Settles every branch, and returns the size of the code. Nothing may be emitted afterwards. */
-gsize petri_assembler_finish (PetriAssembler *self);
-guint32 petri_assembler_get_offset (const PetriAssembler *self, PetriLabel label);
-void petri_assembler_copy (const PetriAssembler *self, guint8 *destination);
 
 /* Operands. */
 

@@ -1,6 +1,6 @@
 /* Turns a collector's statement of a barrier into code. Whatever the statement, the scratch
  * register is the only one that it changes. */
-#include "backend/emitter.h"
+#include "x86-64/emitter.h"
 
 #include <petri/heap.h>
 
@@ -41,7 +41,7 @@ shift_scratch (PetriEmitter *self, gint right)
 static void
 load_slot_address (PetriEmitter *self, guint shift)
 {
-  const PetriInstruction *instruction = self->instruction;
+  const PetriLirInstruction *instruction = self->instruction;
   PetriRegister index = instruction->uses[PETRI_USE_INDEX].number;
   gint32 offset = instruction->access.offset;
   guint unit = index == PETRI_NO_REGISTER ? PETRI_REF_SHIFT : instruction->access.scale;

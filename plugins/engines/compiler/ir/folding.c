@@ -1,5 +1,5 @@
 /* Constant folding and algebra. */
-#include "passes/folding.h"
+#include "ir/folding.h"
 
 #include <engine/runtime.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 /* Disassembles with Zydis, naming stubs and the bytecode behind each call and trap. */
-#include "backend/disassemble.h"
+#include "runtime/code.h"
 
-#include "runtime/stubs.h"
+#include "x86-64/stubs.h"
 
 #include <Zydis/Zydis.h>
 
@@ -32,7 +32,7 @@ annotate (const PetriCompiledCode *code, const ZydisDisassembledInstruction *ins
 }
 
 void
-petri_disassemble (const PetriCompiledCode *code, GArray *notes, GString *text)
+petri_target_disassemble (const PetriCompiledCode *code, GArray *notes, GString *text)
 {
   ZydisDisassembledInstruction instruction;
 

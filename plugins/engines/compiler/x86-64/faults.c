@@ -1,6 +1,4 @@
 /* Null checks that the processor makes, and accesses to mapped files that have shrunk. */
-#include "runtime/faults.h"
-
 #include "runtime/code-cache.h"
 #include "runtime/code.h"
 #include "runtime/stubs.h"
@@ -56,7 +54,7 @@ handle_fault (int signal, siginfo_t *info, gpointer context)
 }
 
 void
-petri_faults_start (void)
+petri_target_handle_faults (void)
 {
   petri_vm_add_fault_handler (handle_fault);
 }

@@ -1,6 +1,6 @@
 /* Allocation from the allocator's statement of its fast path, thin locks, and subtype tests. */
-#include "backend/emitter.h"
-#include "backend/heap-policy.h"
+#include "lowering/allocation.h"
+#include "x86-64/emitter.h"
 
 /* Allocation. Each fast path leaves the new object's address in @object. Its size is the number
  * @size, or for 0 is in the scratch register. */
@@ -74,11 +74,11 @@ allocate_inline (PetriEmitter *self, PetriX86Operand length, gsize size, PetriLa
     bump_shared_range (self, object, size, slow);
 
   /* The memory is zeroed. */
+  if (node->op == PETRI_IR_NEW_ARRAY)
+    EMIT (MOV, x86_memory (object, PETRI_ARRAY_LENGTH_OFFSET, 4), length);
   if ((guint32) header != 0)
     EMIT (MOV, x86_memory (object, 0, 4), x86_immediate ((gint32) header));
   EMIT (MOV, x86_memory (object, 4, 4), x86_immediate ((gint32) (header >> 32)));
-  if (node->op == PETRI_IR_NEW_ARRAY)
-    EMIT (MOV, x86_memory (object, PETRI_ARRAY_LENGTH_OFFSET, 4), length);
   EMIT (SHR, x86_r64 (object), x86_immediate (PETRI_REF_SHIFT));
 }
 
@@ -100,7 +100,7 @@ emit_allocation (PetriEmitter *self)
       petri_emit_cold_start (self, slow);
     }
   PetriAllocationRequest request = { { (gint32) length.value, node->klass->id,
-                                       self->instruction->is_fresh } };
+                                       node->must_be_fresh } };
   EMIT (MOV, SCRATCH64, x86_immediate (request.bits));
   if (length.kind == PETRI_X86_REGISTER)
     EMIT (OR, SCRATCH64, x86_resize (length, 8));
@@ -268,7 +268,7 @@ petri_emit_subtype_test (PetriEmitter *self)
   petri_assembler_branch (self->assembler, PETRI_CC_EQUAL, done);
   EMIT (MOV, SCRATCH32, id);
   EMIT (MOVD, x86_r32 (PETRI_VECTOR_SCRATCH), super);
-  petri_assembler_call (self->assembler, petri_stubs.test_subtype);
+  petri_assembler_call (self->assembler, petri_x86_stubs.test_subtype);
   petri_assembler_bind (self->assembler, done);
 }
 

@@ -1,11 +1,9 @@
 /* Emission: from allocated instructions to machine code. Each emit-*.c has one family of them. */
 #pragma once
 
-#include "backend/backend.h"
-#include "backend/moves.h"
-#include "runtime/stubs.h"
-
-typedef struct PetriMetadata PetriMetadata;
+#include "backend/metadata.h"
+#include "x86-64/moves.h"
+#include "x86-64/stubs.h"
 
 typedef struct
 {
@@ -19,18 +17,13 @@ typedef struct
   PetriAssembler *assembler;
   PetriMetadata *metadata;
   const PetriBackendOptions *options;
-  guint frame_size;
   const PetriLirBlock *block;
   const PetriLirBlock *next_block; /* in the layout; NULL after the last */
-  const PetriInstruction *instruction;
+  const PetriLirInstruction *instruction;
   PetriLiteral literals[31]; /* recent ones, by hash */
 } PetriEmitter;
 
 #define EMIT(mnemonic, ...) X86 (self->assembler, mnemonic, __VA_ARGS__)
-#define SCRATCH32 x86_r32 (PETRI_SCRATCH)
-#define SCRATCH64 x86_r64 (PETRI_SCRATCH)
-
-void petri_emit_method (PetriEmitter *self);
 
 /* Operands of the present instruction. */
 
@@ -95,15 +88,7 @@ extern const PetriEmitFunc petri_object_emitters[PETRI_IR_OP_COUNT];
 extern const PetriEmitFunc petri_call_emitters[PETRI_IR_OP_COUNT];
 extern const PetriEmitFunc petri_control_emitters[PETRI_IR_OP_COUNT];
 
-/* Metadata. */
-
-PetriMetadata *petri_metadata_new (PetriLir *lir);
-
-/* Describes the present instruction's frame at the present address. Until the next call, the
- * caller may fill in more of the site; .handler takes a label. */
-PetriSite *petri_emit_site (PetriEmitter *emitter, PetriSiteKind kind);
-void petri_emit_trap_site (PetriEmitter *emitter, PetriSiteKind kind, PetriTrap trap);
-
-/* Once the assembler has finished. */
-void petri_metadata_finish (PetriMetadata *self, const PetriAssembler *assembler,
-                            PetriCompiledCode *code);
+/* Describes the present instruction's frame at the present address, as petri_metadata_add_site ().
+ */
+PetriSite *petri_emit_site (PetriEmitter *self, PetriSiteKind kind);
+void petri_emit_trap_site (PetriEmitter *self, PetriSiteKind kind, PetriTrap trap);

@@ -1,6 +1,5 @@
 /* Addresses, loads, stores, atomic operations and fences. */
-#include "backend/emitter.h"
-#include "backend/heap-policy.h"
+#include "x86-64/emitter.h"
 
 PetriRegister
 petri_emit_direct_reference (PetriEmitter *self, PetriRegister reference)
@@ -17,7 +16,7 @@ petri_emit_direct_reference (PetriEmitter *self, PetriRegister reference)
 PetriX86Operand
 petri_emit_address (PetriEmitter *self)
 {
-  const PetriInstruction *instruction = self->instruction;
+  const PetriLirInstruction *instruction = self->instruction;
   const PetriUse *base = &instruction->uses[PETRI_USE_BASE];
   PetriRegister index = instruction->uses[PETRI_USE_INDEX].number;
   PetriMemoryAccess access = instruction->access;
@@ -54,32 +53,6 @@ emit_load (PetriEmitter *self)
                         self->instruction->access.type);
   if (node->op == PETRI_IR_CLASS_ID)
     EMIT (SHR, result, x86_immediate (PETRI_HEADER_CLASS_SHIFT - 32));
-  else if (node->op == PETRI_IR_LOAD && petri_has_load_barrier (node))
-    petri_emit_barrier (self, petri_get_load_barrier (node),
-                        node->access.flags & PETRI_ACCESS_WEAK ? "barrier on a weak read"
-                                                               : "barrier after the load",
-                        (PetriBarrierValues){ x86_immediate (0), result, TRUE });
-}
-
-static gboolean
-needs_barrier (const PetriEmitter *self, const PetriBarrier *barrier)
-{
-  return petri_is_heap_reference_access (self->instruction->node)
-         && barrier->action != PETRI_ACTION_NONE
-         && !(self->instruction->is_fresh && barrier->skip_on_fresh_object);
-}
-
-static void
-emit_barrier_before (PetriEmitter *self, PetriBarrierValues values)
-{
-  petri_emit_barrier (self, &petri_heap.barriers.before_store, "barrier before the store", values);
-}
-
-static void
-emit_barrier_after (PetriEmitter *self, PetriX86Operand value)
-{
-  petri_emit_barrier (self, &petri_heap.barriers.after_store, "barrier after the store",
-                      (PetriBarrierValues){ x86_immediate (0), value });
 }
 
 static void
@@ -87,15 +60,31 @@ emit_store (PetriEmitter *self)
 {
   PetriX86Operand value = petri_emit_operand (self, PETRI_USE_FIRST);
 
-  if (needs_barrier (self, &petri_heap.barriers.before_store))
-    {
-      emit_barrier_before (self,
-                           (PetriBarrierValues){ x86_r32 (RAX), value, .fetches_old_value = TRUE });
-      petri_emit_note (self, "the store");
-    }
   petri_emit_move (self->assembler, petri_emit_checked_address (self), value);
-  if (needs_barrier (self, &petri_heap.barriers.after_store))
-    emit_barrier_after (self, value);
+}
+
+static void
+emit_barrier (PetriEmitter *self)
+{
+  const PetriNode *node = self->instruction->node;
+  PetriBarrierValues values = { x86_immediate (0), petri_emit_operand (self, PETRI_USE_FIRST) };
+
+  if (node->type != PETRI_TYPE_VOID)
+    {
+      petri_emit_move (self->assembler, petri_emitter_get_result (self), values.value);
+      values = (PetriBarrierValues){ values.old_value, petri_emitter_get_result (self), TRUE };
+    }
+  else if (node->input_count == 4)
+    values.old_value = petri_emit_operand (self, PETRI_USE_SECOND);
+  else
+    values = (PetriBarrierValues){ x86_r32 (RAX), values.value, .fetches_old_value = TRUE };
+
+  g_autofree char *name =
+      self->options->notes != NULL
+          ? g_strconcat ("barrier ", petri_barrier_point_names[node->access.point], NULL)
+          : NULL;
+  petri_emit_barrier (self, petri_barriers_find (&petri_heap.barriers, node->access.point), name,
+                      values);
 }
 
 static void
@@ -106,26 +95,12 @@ emit_compare_and_swap (PetriEmitter *self)
   PetriX86Operand value = petri_emit_operand (self, PETRI_USE_SECOND);
   PetriX86Operand outcome = x86_register (RAX, expected.size);
 
-  if (needs_barrier (self, &petri_heap.barriers.before_store))
-    emit_barrier_before (self, (PetriBarrierValues){ expected, value });
   EMIT (MOV, outcome, expected);
   PetriX86Operand address = petri_emit_address (self);
   petri_assembler_lock (self->assembler);
   EMIT (CMPXCHG, address, x86_resize (value, address.size));
   if (node->op == PETRI_IR_COMPARE_AND_SET)
     EMIT (SETZ, x86_register (RAX, 1));
-
-  if (needs_barrier (self, &petri_heap.barriers.after_store))
-    {
-      PetriLabel done = petri_assembler_new_label (self->assembler);
-
-      petri_assembler_branch (self->assembler, PETRI_CC_NOT_EQUAL, done);
-      emit_barrier_after (self, value);
-      petri_assembler_bind (self->assembler, done);
-    }
-  if (node->op == PETRI_IR_COMPARE_AND_EXCHANGE && petri_has_load_barrier (node))
-    petri_emit_barrier (self, petri_get_load_barrier (node), "barrier after the load",
-                        (PetriBarrierValues){ x86_immediate (0), outcome, TRUE });
   petri_emit_extension (self->assembler, petri_emitter_get_result (self), outcome,
                         node->op == PETRI_IR_COMPARE_AND_SET ? PETRI_TYPE_BOOLEAN
                                                              : node->access.type);
@@ -154,14 +129,15 @@ emit_exchange (PetriEmitter *self)
 static void
 emit_fence (PetriEmitter *self)
 {
-  if (self->instruction->node->index == PETRI_FENCE_PAUSE)
-    petri_assembler_emit (self->assembler, ZYDIS_MNEMONIC_PAUSE, NULL, 0);
-  else if (self->instruction->node->index == PETRI_FENCE_FULL)
-    {
-      petri_emit_note (self, "full fence");
-      petri_assembler_lock (self->assembler);
-      EMIT (ADD, x86_memory (RSP, -64, 4), x86_immediate (0));
-    }
+  petri_emit_note (self, "full fence");
+  petri_assembler_lock (self->assembler);
+  EMIT (ADD, x86_memory (RSP, -64, 4), x86_immediate (0));
+}
+
+static void
+emit_spin_wait (PetriEmitter *self)
+{
+  petri_assembler_emit (self->assembler, ZYDIS_MNEMONIC_PAUSE, NULL, 0);
 }
 
 static void
@@ -179,5 +155,7 @@ const PetriEmitFunc petri_memory_emitters[PETRI_IR_OP_COUNT] = {
   [PETRI_IR_FETCH_AND_ADD] = emit_exchange,
   [PETRI_IR_EXCHANGE] = emit_exchange,
   [PETRI_IR_FENCE] = emit_fence,
+  [PETRI_IR_SPIN_WAIT] = emit_spin_wait,
+  [PETRI_IR_BARRIER] = emit_barrier,
   [PETRI_IR_KEEP_ALIVE] = emit_nothing,
 };

@@ -1,6 +1,6 @@
 /* The assembler. Instructions of a fixed length go straight into a buffer. Branches and padding,
  * whose lengths depend on where things end up, are kept aside as gaps until the end. */
-#include "backend/assembler.h"
+#include "x86-64/assembler.h"
 
 #include <Zydis/Encoder.h>
 #include <string.h>
