@@ -3,8 +3,8 @@
 
 #include <errno.h>
 #include <petri/events.h>
+#include <petri/launcher.h>
 #include <petri/registry.h>
-#include <sys/resource.h>
 
 PetriHeap petri_heap;
 PetriShapeTable petri_shapes PETRI_PAGE_ALIGNED;
@@ -124,27 +124,18 @@ note_unused_generation_sizes (const char *collector_name)
                   collector_name);
 }
 
-/* The default comes from the machine's memory, of which ulimit -d may allow only a little. */
-static void
-fit_initial_size_to_limit (void)
-{
-  struct rlimit limit;
-
-  if (!petri_settings.is_set ("heap.initial-size") && !petri_settings.is_set ("heap.young")
-      && getrlimit (RLIMIT_DATA, &limit) == 0)
-    host.initial_size = MIN (host.initial_size, ((limit.rlim_cur / 8 >> 20) + 2) << 20);
-}
-
 gboolean
 petri_heap_start (GError **error)
 {
   const PetriPlugin *plugin = petri_registry_load (
       PETRI_PLUGIN_COLLECTOR, petri_settings.get_text ("heap.collector"), error);
 
-  if (plugin == NULL || !petri_heap_choose_sizes (&host, error))
+  if (plugin == NULL)
     return FALSE;
 
-  fit_initial_size_to_limit ();
+  host.initial_size = petri_launcher.initial_heap_size;
+  host.maximum_size = petri_launcher.maximum_heap_size;
+  host.worker_count = petri_launcher.worker_count;
   petri_shape_table_add_fillers (&petri_shapes);
   host.class_objects = petri_class_objects;
   petri_heap.host = &host;

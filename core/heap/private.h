@@ -3,9 +3,6 @@
 
 #include "../runtime/runtime.h"
 
-/* Fills in the host's sizes and worker count from the settings and the machine. */
-gboolean petri_heap_choose_sizes (PetriHost *host, GError **error);
-
 void petri_heap_start_allocation (void);
 void petri_heap_start_pauses (void);
 

@@ -4,6 +4,7 @@
 
 #include <dlfcn.h>
 #include <execinfo.h>
+#include <petri/launcher.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -49,39 +50,51 @@ find_plugin (gpointer *frames, int count)
   return NULL;
 }
 
-static gboolean
-print_java_frame (const PetriFrame *frame, gpointer remaining)
+/* The crash that is being reported. */
+static const siginfo_t *crash;
+static const ucontext_t *crash_context;
+
+typedef struct
 {
+  int descriptor;
+  int remaining;
+} Listing;
+
+static gboolean
+print_java_frame (const PetriFrame *frame, gpointer data)
+{
+  Listing *listing = data;
   PetriMethod *method = frame->method;
 
-  dprintf (STDERR_FILENO, "  at %s.%s, line %d\n", method->owner->name, method->name,
+  dprintf (listing->descriptor, "  at %s.%s, line %d\n", method->owner->name, method->name,
            frame->bci >= 0 ? petri_method_get_line (method, (guint) frame->bci) : -1);
-  return --*(int *) remaining > 0;
+  return --listing->remaining > 0;
 }
 
 static void
-report_crash (int signal, const siginfo_t *info, const ucontext_t *context)
+report_crash (int descriptor)
 {
   gpointer frames[MAX_FRAMES];
   const PetriPause *pause = petri_heap_get_pause ();
-  int remaining = MAX_FRAMES;
+  Listing listing = { descriptor, MAX_FRAMES };
 
-  dprintf (STDERR_FILENO, "petri: crashed with SIG%s at %#llx, on address %p\n",
-           sigabbrev_np (signal), context->uc_mcontext.gregs[REG_RIP], info->si_addr);
+  dprintf (descriptor, "petri: crashed with SIG%s at %#llx, on address %p\n",
+           sigabbrev_np (crash->si_signo), crash_context->uc_mcontext.gregs[REG_RIP],
+           crash->si_addr);
   if (pause != NULL)
-    dprintf (STDERR_FILENO, "During: GC(%u) Pause %s\n", pause->number, pause->name);
+    dprintf (descriptor, "During: GC(%u) Pause %s\n", pause->number, pause->name);
 
   int count = backtrace (frames, MAX_FRAMES);
   const PetriPlugin *plugin = find_plugin (frames, count);
   if (plugin != NULL)
-    dprintf (STDERR_FILENO, "Plugin: %s\n", plugin->name);
-  dprintf (STDERR_FILENO, "Native stack:\n");
-  backtrace_symbols_fd (frames, count, STDERR_FILENO);
+    dprintf (descriptor, "Plugin: %s\n", plugin->name);
+  dprintf (descriptor, "Native stack:\n");
+  backtrace_symbols_fd (frames, count, descriptor);
 
   if (petri_current_thread != NULL)
     {
-      dprintf (STDERR_FILENO, "Java stack:\n");
-      petri_vm.engine->walk_frames (petri_current_thread, print_java_frame, &remaining);
+      dprintf (descriptor, "Java stack:\n");
+      petri_vm.engine->walk_frames (petri_current_thread, print_java_frame, &listing);
     }
 }
 
@@ -95,7 +108,9 @@ handle_signal (int number, siginfo_t *info, gpointer context)
   for (guint i = 0; i < G_N_ELEMENTS (fatal_signals); i++)
     (void) signal (fatal_signals[i], SIG_DFL);
   alarm (REPORT_SECONDS);
-  report_crash (number, info, context);
+  crash = info;
+  crash_context = context;
+  petri_launcher.crashed (report_crash);
   (void) raise (number);
 }
 

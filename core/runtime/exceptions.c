@@ -1,11 +1,8 @@
 /* Throwing from C. Making the exception object is the class library's part. */
 #include <petri/events.h>
 #include <petri/exceptions.h>
+#include <petri/launcher.h>
 #include <petri/vm.h>
-#include <stdio.h>
-#include <unistd.h>
-
-#define OUT_OF_MEMORY_STATUS 3
 
 G_GNUC_PRINTF (4, 0)
 static void
@@ -45,12 +42,7 @@ petri_throw_out_of_memory (PetriThread *thread, const char *message)
 {
   thread->exception = PETRI_NULL;
   petri_events_publish ((PetriEvent){ .kind = PETRI_EVENT_OUT_OF_MEMORY, .message = message });
-  if (petri_settings.get_boolean ("vm.exit-on-out-of-memory"))
-    {
-      dprintf (STDOUT_FILENO, "Terminating due to java.lang.OutOfMemoryError: %s\n", message);
-      petri_vm_finish (OUT_OF_MEMORY_STATUS);
-      _exit (OUT_OF_MEMORY_STATUS);
-    }
+  petri_launcher.out_of_memory (message);
   petri_vm.library->throw_out_of_memory (thread, message);
   return FALSE;
 }

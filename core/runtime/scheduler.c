@@ -3,12 +3,12 @@
 
 #include <errno.h>
 #include <linux/futex.h>
+#include <petri/launcher.h>
 #include <sched.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #define DEFAULT_STACK_SIZE ((gsize) 1 << 20)
-#define DETERMINISTIC_PROCESSORS 2
 
 static gboolean is_deterministic;
 static __thread PetriTask *adopted_task;
@@ -56,15 +56,7 @@ petri_scheduler_is_deterministic (void)
 guint
 petri_scheduler_get_processor_count (void)
 {
-  cpu_set_t allowed;
-
-  if (petri_settings.is_set ("vm.processors"))
-    return (guint) petri_settings.get_number ("vm.processors");
-  if (is_deterministic)
-    return DETERMINISTIC_PROCESSORS;
-  /* GLib counts the machine's processors, and not those that taskset or Slurm allow. */
-  return sched_getaffinity (0, sizeof allowed, &allowed) == 0 ? (guint) CPU_COUNT (&allowed)
-                                                              : g_get_num_processors ();
+  return petri_launcher.count_processors ();
 }
 
 void

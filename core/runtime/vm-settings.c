@@ -23,6 +23,8 @@ const PetriSetting petri_vm_settings[] = {
     .help = "Chooses the deterministic schedule and the identity hashes" },
   { .name = "vm.processors", .type = PETRI_SETTING_INTEGER, .minimum = 1, .maximum = 4096,
     .help = "Processors that the program sees; default: the machine's, or 2 if deterministic" },
+  { .name = "vm.container-limits", .type = PETRI_SETTING_BOOLEAN, .default_value = "true",
+    .help = "Count only the memory and processors that the process's control groups allow" },
   { .name = "vm.stack-size", .type = PETRI_SETTING_SIZE, .default_value = "1m",
     .minimum = PETRI_SMALLEST_STACK, .maximum = GB,
     .help = "The stack of each Java thread" },

@@ -4,11 +4,12 @@
 
 #include <petri/class-lifetime.h>
 #include <petri/events.h>
+#include <petri/launcher.h>
 #include <petri/registry.h>
 #include <stdio.h>
-#include <unistd.h>
 
 PetriVm petri_vm;
+PetriLauncher petri_launcher;
 
 G_DEFINE_QUARK (petri_vm_error, petri_vm_error)
 
@@ -66,13 +67,13 @@ void
 petri_vm_fail (const char *format, ...)
 {
   va_list arguments;
+  char message[1024];
 
   /* Nothing here allocates: the failure may be that there is no memory. */
   (void) fflush (NULL);
-  (void) fputs ("petri: ", stderr);
   va_start (arguments, format);
-  (void) vfprintf (stderr, format, arguments);
+  (void) vsnprintf (message, sizeof message, format, arguments);
   va_end (arguments);
-  (void) fputc ('\n', stderr);
-  _exit (1);
+  petri_launcher.print (stderr, "petri: %s\n", message);
+  petri_launcher.give_up ();
 }

@@ -197,8 +197,8 @@ petri_config_find_setting (PetriConfig *self, const char *name, const char *orig
   const PetriSetting *setting = petri_settings_find_declared (name);
   if (setting == NULL && error != NULL)
     {
-      g_autofree char *nearest = petri_settings_suggest (name);
-      petri_config_fail (error, origin, "unknown setting %.300s; did you mean %s?", name, nearest);
+      g_autofree char *hint = petri_settings_suggest (name);
+      petri_config_fail (error, origin, "unknown setting %.300s%s", name, hint);
     }
   return setting;
 }

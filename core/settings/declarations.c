@@ -108,7 +108,7 @@ petri_settings_suggest (const char *name)
       g_strv_builder_add (builder, candidate->str);
     }
   g_auto (GStrv) candidates = g_strv_builder_end (builder);
-  return g_strdup (petri_text_find_nearest (name, (const char *const *) candidates));
+  return petri_text_suggest (name, (const char *const *) candidates);
 }
 
 /* Core names no plugin, so the installation says which ones are used by default. */

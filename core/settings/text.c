@@ -2,6 +2,7 @@
 #include "private.h"
 
 #define LONGEST_COMPARED 100
+#define MOST_EDITS 3
 
 static gboolean
 is_quote (char character)
@@ -87,18 +88,25 @@ count_edits (const char *from, const char *to)
   return row[to_length];
 }
 
-/* A right key in the wrong section counts as a near miss too. */
+static gboolean
+is_near (const char *word, guint edits)
+{
+  return edits <= MIN (1 + strlen (word) / 4, MOST_EDITS);
+}
+
+/* G_MAXUINT if it is no near miss. A right key in the wrong section counts as one. */
 static guint
 measure_distance (const char *word, const char *candidate)
 {
-  const char *key = strrchr (word, '.');
+  const char *key = strrchr (word, '.') != NULL ? strrchr (word, '.') + 1 : word;
   const char *candidate_key = strrchr (candidate, '.');
   guint edits = count_edits (word, candidate);
+  guint distance = is_near (word, edits) ? edits : G_MAXUINT;
 
   if (candidate_key == NULL)
-    return edits;
-  guint key_edits = count_edits (key != NULL ? key + 1 : word, candidate_key + 1);
-  return MIN (edits, 2 * key_edits + 3);
+    return distance;
+  guint key_edits = count_edits (key, candidate_key + 1);
+  return is_near (key, key_edits + 1) ? MIN (distance, 2 * key_edits + MOST_EDITS) : distance;
 }
 
 const char *

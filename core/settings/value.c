@@ -142,8 +142,9 @@ parse_choice (const PetriSetting *setting, const char *text, char **choice)
 
   g_auto (GStrv) choices = g_strsplit (setting->choices, " ", -1);
   g_autofree char *all = g_strjoinv (", ", choices);
-  return g_strdup_printf ("did you mean %s? The choices are %s",
-                          petri_text_find_nearest (text, (const char *const *) choices), all);
+  const char *nearest = petri_text_find_nearest (text, (const char *const *) choices);
+  return nearest != NULL ? g_strdup_printf ("did you mean %s? The choices are %s", nearest, all)
+                         : g_strdup_printf ("the choices are %s", all);
 }
 
 /* The parts of @text between separators, trimmed and unquoted, without the empty ones. */

@@ -109,7 +109,8 @@ main (int argc, char **argv)
         return current->run (argc - 1, argv + 1);
       names[i] = current->name;
     }
-  fprintf (stderr, "petri has no command %s; did you mean %s?\n", argv[1],
-           petri_text_find_nearest (argv[1], names));
+  g_autofree char *hint = petri_text_suggest (argv[1], names);
+  fprintf (stderr, "petri has no command %s%s\n", argv[1],
+           *hint != '\0' ? hint : "; see petri --help");
   return PETRI_EXIT_USAGE;
 }

@@ -181,7 +181,7 @@ create (const PetriHost *host, GError **error)
     .full_bean = "PS MarkSweep",
     .pool_names = { "PS Eden Space", "PS Survivor Space", "PS Old Gen" },
     .has_parallel_young = TRUE,
-    .has_parallel_full = TRUE,
+    .has_parallel_full = host->settings->get_boolean ("parallel.parallel-old"),
     .has_flexible_survivors = host->settings->get_boolean ("parallel.adaptive-sizing"),
   };
   PetriGenerational *self = petri_generational_new (sizeof (Parallel), host, &options, error);
@@ -196,6 +196,8 @@ create (const PetriHost *host, GError **error)
 static const PetriSetting settings[] = {
   { "parallel.adaptive-sizing", PETRI_SETTING_BOOLEAN, "true",
     "Size the young generation toward heap.pause-goal and heap.time-ratio" },
+  { "parallel.parallel-old", PETRI_SETTING_BOOLEAN, "true",
+    "Run full collections on several threads too" },
   { "parallel.overhead-limit", PETRI_SETTING_BOOLEAN, "true",
     "Throw OutOfMemoryError when full collections keep passing both limits" },
   { "parallel.time-limit", PETRI_SETTING_INTEGER, "98",

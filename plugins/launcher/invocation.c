@@ -1,5 +1,9 @@
 /* libjvm.so: the JNI invocation interface, through which the JDK's launcher starts Petri. */
-#include <petri/hotspot-options.h>
+#include "ending.h"
+#include "flags.h"
+#include "options.h"
+#include "sizes.h"
+
 #include <petri/vm.h>
 
 #include <dlfcn.h>
@@ -12,29 +16,63 @@
 static gint is_claimed;
 static JavaVM *created_vm;
 
+static int (*print_hook) (FILE *stream, const char *format, va_list arguments);
+
+G_GNUC_PRINTF (2, 3)
+static void
+print (FILE *stream, const char *format, ...)
+{
+  va_list arguments;
+
+  va_start (arguments, format);
+  (void) (print_hook != NULL ? print_hook : vfprintf) (stream, format, arguments);
+  va_end (arguments);
+  (void) fflush (stream);
+}
+
+static void
+print_output (const char *text)
+{
+  print (stdout, "%s", text);
+}
+
+static void
+print_error (const char *text)
+{
+  print (stderr, "%s", text);
+}
+
+static gpointer
+find_hook (const JavaVMInitArgs *arguments, const char *name)
+{
+  for (jint i = arguments->nOptions - 1; i >= 0; i--)
+    if (g_str_equal (arguments->options[i].optionString, name))
+      return arguments->options[i].extraInfo;
+  return NULL;
+}
+
+static void
+take_hooks (const JavaVMInitArgs *arguments)
+{
+  print_hook = find_hook (arguments, "vfprintf");
+  petri_launcher.print = print;
+  petri_launcher.is_print_redirected = print_hook != NULL;
+  if (print_hook != NULL)
+    {
+      g_set_print_handler (print_output);
+      g_set_printerr_handler (print_error);
+    }
+  petri_ending_start (find_hook (arguments, "exit"), find_hook (arguments, "abort"));
+}
+
 static gboolean
 add_options_from_environment (GStrvBuilder *options, const char *variable, GError **error)
 {
   const char *text = g_getenv (variable);
   if (text == NULL)
     return TRUE;
-  fprintf (stderr, "Picked up %s: %s\n", variable, text);
-
-  /* HotSpot's rule: quotes group, and a backslash is an ordinary character. */
-  g_autoptr (GString) word = g_string_new (NULL);
-  char quote = '\0';
-  for (const char *at = text; *at != '\0' || word->len > 0; at += *at != '\0')
-    if (*at == '\0' || (quote == '\0' && g_ascii_isspace (*at)))
-      {
-        if (word->len > 0)
-          g_strv_builder_add (options, word->str);
-        g_string_truncate (word, 0);
-      }
-    else if (quote != '\0' ? *at == quote : *at == '"' || *at == '\'')
-      quote = quote != '\0' ? '\0' : *at;
-    else
-      g_string_append_c (word, *at);
-  return quote == '\0' || petri_config_fail (error, variable, "a quote is not closed");
+  print (stderr, "Picked up %s: %s\n", variable, text);
+  return petri_options_split (options, text, variable, error);
 }
 
 static char **
@@ -84,10 +122,6 @@ complete_library_options (char **given, char **all_options)
   if (petri_settings.is_set ("program.class-path") && !has_own_class_path (given))
     g_ptr_array_add (
         options, g_strconcat (CLASS_PATH, petri_settings.get_text ("program.class-path"), NULL));
-  if (petri_settings.is_set ("program.max-direct-memory"))
-    g_ptr_array_add (options,
-                     g_strdup_printf ("-Dsun.nio.MaxDirectMemorySize=%" G_GINT64_FORMAT,
-                                      petri_settings.get_number ("program.max-direct-memory")));
   for (char **option = all_options; *option != NULL; option++)
     if (!is_from_launcher (*option))
       g_ptr_array_add (options, g_strconcat ("--vm-argument=", *option, NULL));
@@ -104,25 +138,45 @@ join_global_scope (void)
   dlopen (self.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL);
 }
 
-/* The library's options and the config stay for the life of the process. */
-static jint
-create (JavaVM **vm, void **environment, const JavaVMInitArgs *arguments, GError **error)
+/* The options and the config stay for the life of the process. */
+static PetriOptions *
+configure (const JavaVMInitArgs *arguments, GError **error)
 {
-  g_auto (GStrv) options = gather_options (arguments, error);
-  if (options == NULL)
-    return JNI_EINVAL;
+  g_auto (GStrv) texts = gather_options (arguments, error);
+  if (texts == NULL)
+    return NULL;
 
   join_global_scope ();
   PetriConfig *config = petri_config_new ();
-  g_auto (GStrv) given = petri_hotspot_options_apply ((const char *const *) options, config, error);
-  if (given == NULL || !petri_config_check (config, error))
-    return JNI_EINVAL;
   petri_config_activate (config);
+  g_autoptr (PetriOptions) options =
+      petri_hotspot_options_read ((const char *const *) texts, config, error);
+  if (options == NULL || !petri_config_check (config, error))
+    return NULL;
 
-  char **library_options = complete_library_options (given, options);
-  if (!petri_vm_create (error)
-      || !petri_vm.library->create_java_vm ((const char *const *) library_options, (gpointer *) vm,
-                                            environment, error))
+  guint64 memory = petri_machine_get_memory ();
+  petri_launcher.count_processors = petri_machine_count_processors;
+  if (!petri_sizes_choose (&petri_launcher, config, options, memory,
+                           petri_machine_count_processors (), error))
+    return NULL;
+  petri_flags_start (options, config, memory);
+  return g_steal_pointer (&options);
+}
+
+static jint
+create (JavaVM **vm, void **environment, const JavaVMInitArgs *arguments, GError **error)
+{
+  take_hooks (arguments);
+  const PetriOptions *options = configure (arguments, error);
+  if (options == NULL)
+    return JNI_EINVAL;
+  if (!petri_vm_create (error))
+    return JNI_ERR;
+  petri_flags_print ();
+
+  char **library_options = complete_library_options (options->library_options, options->arguments);
+  if (!petri_vm.library->create_java_vm ((const char *const *) library_options, (gpointer *) vm,
+                                         environment, error))
     return JNI_ERR;
   g_atomic_pointer_set (&created_vm, *vm);
   return JNI_OK;
@@ -155,7 +209,7 @@ JNI_CreateJavaVM (JavaVM **pvm, void **penv, void *args)
 
   jint status = create (pvm, penv, args, &error);
   if (error != NULL)
-    fprintf (stderr, "%s\n", error->message);
+    print (stderr, "%s\n", error->message);
   /* The java command would bury the cause under two lines of its own. */
   if (status != JNI_OK && has_option (args, "-Dsun.java.launcher=SUN_STANDARD"))
     exit (has_option (args, PETRI_RUN_OPTION) ? 2 : EXIT_FAILURE);

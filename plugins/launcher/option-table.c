@@ -1,76 +1,141 @@
-/* Every HotSpot option that Petri knows, and what becomes of it. Any other is refused. */
+/* The HotSpot options that Petri honours, and the rest of those that do not start with -XX. The
+ * other -XX options are in option-groups.c. */
 #include <petri/hotspot-options.h>
 
 /* clang-format off */
+#define HEADING(subject) { "", PETRI_OPTION_HEADING, .note = (subject) }
 #define SETS(spelling, ...) { spelling, PETRI_OPTION_SETTING, __VA_ARGS__ }
-#define CHOOSES(spelling, collector) { spelling, PETRI_OPTION_COLLECTOR, .value = (collector) }
+#define CLAMPS(spelling, ...) { spelling, PETRI_OPTION_SETTING, __VA_ARGS__, .is_clamped = TRUE }
+#define CHOOSES(spelling, name) { spelling, PETRI_OPTION_SETTING, .collector = (name) }
+#define READS(spelling, kind, usual, what) \
+  { spelling, PETRI_OPTION_FLAG, .value = (usual), .note = (what), .type = PETRI_FLAG_##kind }
 #define PASSES(spelling) { spelling, PETRI_OPTION_LIBRARY }
-#define HONOURS(spelling, how) { spelling, PETRI_OPTION_SETTING, .note = (how) }
-#define IGNORES(spelling, why) { spelling, PETRI_OPTION_MEANINGLESS, .note = (why) }
+#define PASSES_AS(spelling, ...) { spelling, PETRI_OPTION_LIBRARY, .value = __VA_ARGS__ }
+#define IGNORES(spelling, why) { spelling, PETRI_OPTION_IGNORED, .note = (why) }
+#define NOTES(spelling, why) { spelling, PETRI_OPTION_NOTED, .note = (why) }
 #define REFUSES(spelling, why) { spelling, PETRI_OPTION_REFUSED, .note = (why) }
 /* clang-format on */
 
 static const char one_vm[] = "Petri has one VM";
-static const char one_tier[] = "Petri has one compiler";
+static const char obsolete[] = "HotSpot ignores it too";
 static const char no_sharing[] = "Petri has no class-data archive";
-static const char one_layout[] = "References are always 32 bits, and headers 8 bytes";
-static const char unlocked[] = "No option is locked";
-static const char always_on[] = "Petri always does this";
-static const char not_done[] = "Petri has no such optimisation";
 static const char own_sizing[] = "Each collector has its own rule for growing";
-static const char no_perf_data[] = "Petri writes no hsperfdata file";
+static const char no_such_log[] = "Petri has no such log";
 static const char no_agents[] = "Petri has no JVMTI, so it runs no agents or debuggers";
 static const char no_recorder[] = "Petri has no Flight Recorder";
+static const char no_boot_path[] = "Java 17 has --patch-module in its place";
 
 const PetriOption petri_hotspot_options[] = {
-  HONOURS ("-XX:Config=*", "Reads a config"),
-  HONOURS (PETRI_RUN_OPTION, "A VM that cannot start exits with 2, as petri does"),
-  HONOURS ("-XX:?IgnoreUnrecognizedVMOptions", "Skips options that are not in this list"),
+  HEADING ("Options themselves"),
+  READS ("-XX:Config=*", TEXT, NULL, "Reads a config"),
+  READS ("-XX:VMOptionsFile=*", TEXT, NULL, "Stands for the options in that file"),
+  READS ("-XX:?IgnoreUnrecognizedVMOptions", BOOLEAN, "false", "Skips unknown options"),
+  READS ("-XX:?PrintWarnings", BOOLEAN, "true", "Says which options have no effect"),
+  READS ("-XX:?PrintVMOptions", BOOLEAN, "false", "Prints the -XX options that were given"),
+  READS ("-XX:?PrintCommandLineFlags", BOOLEAN, "false",
+         "Prints the options that were given or worked out, on one line"),
+  READS ("-XX:?PrintFlagsFinal", BOOLEAN, "false", "Prints each option that has a value in Petri"),
+  READS (PETRI_RUN_OPTION, BOOLEAN, NULL, "A VM that cannot start exits with 2, as petri does"),
 
-  /* The heap */
-  SETS ("-Xms*", "heap.initial-size"),
+  HEADING ("The machine"),
+  SETS ("-XX:?UseContainerSupport", "vm.container-limits"),
+  SETS ("-XX:ActiveProcessorCount=*", "vm.processors", .automatic = "-1"),
+  READS ("-XX:MaxRAM=*", SIZE, NULL, "Stands in for the machine's memory"),
+  READS ("-XX:MaxRAMPercentage=*", PERCENTAGE, "25.000000", "The maximum heap's share of memory"),
+  READS ("-XX:MinRAMPercentage=*", PERCENTAGE, "50.000000", "Its share of a small memory"),
+  READS ("-XX:InitialRAMPercentage=*", PERCENTAGE, "1.562500", "The initial heap's share"),
+  READS ("-XX:MaxRAMFraction=*", DIVISOR, "4", "MaxRAMPercentage, as a divisor"),
+  READS ("-XX:MinRAMFraction=*", DIVISOR, "2", "MinRAMPercentage, as a divisor"),
+  READS ("-XX:InitialRAMFraction=*", DIVISOR, "64", "InitialRAMPercentage, as a divisor"),
+  READS ("-XX:ErgoHeapSizeLimit=*", SIZE, "0", "The most that those shares may come to"),
+
+  HEADING ("The heap"),
+  SETS ("-Xms*", "heap.initial-size", .automatic = "0"),
   SETS ("-Xmx*", "heap.max-size"),
-  SETS ("-Xmn*", "heap.young"),
-  SETS ("-XX:InitialHeapSize=*", "heap.initial-size"),
+  SETS ("-XX:InitialHeapSize=*", "heap.initial-size", .automatic = "0"),
   SETS ("-XX:MaxHeapSize=*", "heap.max-size"),
-  SETS ("-XX:NewSize=*", "heap.young"),
-  SETS ("-XX:MaxNewSize=*", "heap.young"),
   SETS ("-XX:+UseTLAB", "heap.allocator", "tlab"),
   SETS ("-XX:-UseTLAB", "heap.allocator", "bump"),
-  SETS ("-XX:TLABSize=*", "tlab.size"),
+  CLAMPS ("-XX:TLABSize=*", "tlab.size", .automatic = "0"),
   SETS ("-XX:?VerifyBeforeGC", "heap.verify"),
   SETS ("-XX:?VerifyAfterGC", "heap.verify"),
-  SETS ("-XX:MaxRAMPercentage=*", "heap.max-size", "%", "A share of the machine's memory"),
-  SETS ("-XX:InitialRAMPercentage=*", "heap.initial-size", "%", "A share of the machine's memory"),
   SETS ("-XX:SoftRefLRUPolicyMSPerMB=*", "heap.soft-reference-life"),
   SETS ("-XX:?DisableExplicitGC", "heap.ignore-system-gc"),
-  SETS ("-XX:?ExitOnOutOfMemoryError", "vm.exit-on-out-of-memory"),
   SETS ("-XX:MaxDirectMemorySize=*", "program.max-direct-memory"),
 
-  /* Generations */
+  HEADING ("Generations"),
+  CLAMPS ("-Xmn*", "heap.young"),
+  CLAMPS ("-XX:NewSize=*", "heap.young", .automatic = "0"),
+  CLAMPS ("-XX:MaxNewSize=*", "heap.young", .automatic = "0"),
   SETS ("-XX:NewRatio=*", "heap.new-ratio"),
-  SETS ("-XX:SurvivorRatio=*", "heap.survivor-ratio"),
+  CLAMPS ("-XX:SurvivorRatio=*", "heap.survivor-ratio"),
   SETS ("-XX:TargetSurvivorRatio=*", "heap.target-survivor-ratio"),
-  SETS ("-XX:MaxTenuringThreshold=*", "heap.max-tenuring-threshold"),
+  CLAMPS ("-XX:MaxTenuringThreshold=*", "heap.max-tenuring-threshold"),
+  SETS ("-XX:+AlwaysTenure", "heap.max-tenuring-threshold", "0"),
   SETS ("-XX:PretenureSizeThreshold=*", "heap.pretenure-size"),
   SETS ("-XX:?HandlePromotionFailure", "heap.handle-promotion-failure"),
 
-  /* Classes */
+  HEADING ("Collectors"),
+  CHOOSES ("-XX:?UseSerialGC", "serial"),
+  CHOOSES ("-XX:?UseParNewGC", "parnew"),
+  CHOOSES ("-XX:?UseParallelGC", "parallel"),
+  SETS ("-XX:?UseParallelOldGC", "parallel.parallel-old", .collector = "parallel"),
+  CHOOSES ("-XX:?UseConcMarkSweepGC", "cms"),
+  CHOOSES ("-XX:?UseG1GC", "g1"),
+  CHOOSES ("-XX:?UseEpsilonGC", "none"),
+  CLAMPS ("-XX:ParallelGCThreads=*", "heap.workers", .automatic = "0"),
+  SETS ("-XX:?UseDynamicNumberOfGCThreads", "heap.dynamic-workers"),
+  SETS ("-XX:MaxGCPauseMillis=*", "heap.pause-goal", "*ms"),
+  SETS ("-XX:GCTimeRatio=*", "heap.time-ratio"),
+  SETS ("-XX:?UseAdaptiveSizePolicy", "parallel.adaptive-sizing"),
+  SETS ("-XX:?UseGCOverheadLimit", "parallel.overhead-limit"),
+  SETS ("-XX:GCTimeLimit=*", "parallel.time-limit"),
+  SETS ("-XX:GCHeapFreeLimit=*", "parallel.free-limit"),
+  SETS ("-XX:CMSInitiatingOccupancyFraction=*", "cms.initiating-occupancy", .automatic = "-1"),
+  SETS ("-XX:?UseCMSInitiatingOccupancyOnly", "cms.fixed-occupancy"),
+  SETS ("-XX:?CMSParallelRemarkEnabled", "cms.parallel-remark"),
+  CLAMPS ("-XX:G1HeapRegionSize=*", "g1.region-size", .automatic = "0"),
+  SETS ("-XX:InitiatingHeapOccupancyPercent=*", "g1.initiating-occupancy"),
+  SETS ("-XX:G1ReservePercent=*", "g1.reserve"),
+
+  HEADING ("Classes"),
   SETS ("-XX:MetaspaceSize=*", "metadata.initial-size"),
   SETS ("-XX:MaxMetaspaceSize=*", "metadata.max-size"),
   SETS ("-XX:PermSize=*", "metadata.initial-size metadata.model=jdk6"),
   SETS ("-XX:MaxPermSize=*", "metadata.max-size metadata.model=jdk6"),
+  SETS ("-XX:?ClassUnloading", "vm.class-unloading"),
+  SETS ("-Xnoclassgc", "vm.class-unloading", "false"),
   SETS ("-Xverify:*", "vm.verify"),
   SETS ("-Xverify", "vm.verify", "all"),
   SETS ("-Xfuture", "vm.verify", "all"),
   SETS ("-noverify", "vm.verify", "none"),
+  SETS ("-XX:+BytecodeVerificationLocal", "vm.verify", "all"),
+  SETS ("-XX:-BytecodeVerificationRemote", "vm.verify", "none"),
 
-  /* Logs */
+  HEADING ("Exceptions and failures"),
+  CLAMPS ("-XX:MaxJavaStackTraceDepth=*", "vm.stack-trace-depth"),
+  SETS ("-XX:?StackTraceInThrowable", "vm.stack-traces"),
+  SETS ("-XX:?OmitStackTraceInFastThrow", "compiler.omit-stack-traces"),
+  SETS ("-XX:?ShowCodeDetailsInExceptionMessages", "vm.explain-null"),
+  SETS ("-XX:?HeapDumpOnOutOfMemoryError", "heap-dump.on-out-of-memory"),
+  SETS ("-XX:HeapDumpPath=*", "heap-dump.path"),
+  READS ("-XX:OnOutOfMemoryError=*", LINES, "", "Commands to run at the first OutOfMemoryError"),
+  READS ("-XX:?CrashOnOutOfMemoryError", BOOLEAN, "false", "Aborts instead of throwing it"),
+  SETS ("-XX:?ExitOnOutOfMemoryError", "vm.exit-on-out-of-memory"),
+  READS ("-XX:OnError=*", LINES, "", "Commands to run after a crash"),
+  READS ("-XX:ErrorFile=*", TEXT, "", "A new file for a copy of the crash report"),
+  READS ("-XX:?ErrorFileToStdout", BOOLEAN, "false", "Copies that report to standard output"),
+  READS ("-XX:?CreateCoredumpOnCrash", BOOLEAN, "true", "If off, a crash exits with status 1"),
+
+  HEADING ("Logs"),
   SETS ("-Xlog:*", "gc-log.xlog+"),
   SETS ("-Xlog", "gc-log.xlog+", "all"),
   SETS ("-verbose:gc", "gc-log.xlog+", "gc"),
   SETS ("-verbose:class", "gc-log.xlog+", "class+load,class+unload"),
   SETS ("-verbose", "gc-log.xlog+", "class+load,class+unload"),
+  SETS ("-XX:?TraceClassLoading", "gc-log.xlog+", "class+load"),
+  SETS ("-XX:?TraceClassUnloading", "gc-log.xlog+", "class+unload"),
+  SETS ("-XX:?PrintAdaptiveSizePolicy", "gc-log.xlog+", "gc+ergo*=debug"),
   SETS ("-Xloggc:*", "gc-log.classic-file"),
   SETS ("-XX:?PrintGC", "gc-log.classic"),
   SETS ("-XX:?PrintGCDetails", "gc-log.details"),
@@ -82,51 +147,36 @@ const PetriOption petri_hotspot_options[] = {
   SETS ("-XX:?PrintTenuringDistribution", "gc-log.tenuring"),
   SETS ("-XX:?PrintPromotionFailure", "gc-log.promotion-failure"),
   SETS ("-XX:?UseGCLogFileRotation", "gc-log.rotate"),
-  SETS ("-XX:NumberOfGCLogFiles=*", "gc-log.file-count"),
+  SETS ("-XX:NumberOfGCLogFiles=*", "gc-log.file-count", .automatic = "0"),
   SETS ("-XX:GCLogFileSize=*", "gc-log.file-size"),
-  SETS ("-XX:?HeapDumpOnOutOfMemoryError", "heap-dump.on-out-of-memory"),
-  SETS ("-XX:HeapDumpPath=*", "heap-dump.path"),
 
-  /* Collectors */
-  CHOOSES ("-XX:?UseSerialGC", "serial"),
-  CHOOSES ("-XX:?UseParNewGC", "parnew"),
-  CHOOSES ("-XX:?UseParallelGC", "parallel"),
-  CHOOSES ("-XX:?UseParallelOldGC", "parallel"),
-  CHOOSES ("-XX:?UseConcMarkSweepGC", "cms"),
-  CHOOSES ("-XX:?UseG1GC", "g1"),
-  CHOOSES ("-XX:?UseEpsilonGC", "none"),
-  SETS ("-XX:ParallelGCThreads=*", "heap.workers"),
-  SETS ("-XX:MaxGCPauseMillis=*", "heap.pause-goal", "*ms"),
-  SETS ("-XX:GCTimeRatio=*", "heap.time-ratio"),
-  SETS ("-XX:?UseAdaptiveSizePolicy", "parallel.adaptive-sizing"),
-  SETS ("-XX:?UseGCOverheadLimit", "parallel.overhead-limit"),
-  SETS ("-XX:GCTimeLimit=*", "parallel.time-limit"),
-  SETS ("-XX:GCHeapFreeLimit=*", "parallel.free-limit"),
-  SETS ("-XX:CMSInitiatingOccupancyFraction=*", "cms.initiating-occupancy"),
-  SETS ("-XX:?UseCMSInitiatingOccupancyOnly", "cms.fixed-occupancy"),
-  SETS ("-XX:?CMSParallelRemarkEnabled", "cms.parallel-remark"),
-  SETS ("-XX:G1HeapRegionSize=*", "g1.region-size"),
-  SETS ("-XX:InitiatingHeapOccupancyPercent=*", "g1.initiating-occupancy"),
-  SETS ("-XX:G1ReservePercent=*", "g1.reserve"),
-  REFUSES ("-XX:+UseZGC", "Petri has no ZGC"),
-  REFUSES ("-XX:+UseShenandoahGC", "Petri has no Shenandoah"),
-
-  /* Threads and engines */
-  SETS ("-Xss*", "vm.stack-size"),
-  SETS ("-XX:ThreadStackSize=*", "vm.stack-size", "*k"),
-  SETS ("-XX:ActiveProcessorCount=*", "vm.processors"),
+  HEADING ("Threads and engines"),
+  SETS ("-Xss*", "vm.stack-size", .automatic = "0"),
+  SETS ("-XX:ThreadStackSize=*", "vm.stack-size", "*k", .automatic = "0"),
   SETS ("-Xint", "vm.engine", "interpreter"),
   SETS ("-Xmixed", "vm.engine", "compiler"),
+  SETS ("-XX:-UseCompiler", "vm.engine", "interpreter"),
+  SETS ("-XX:TieredStopAtLevel=0", "vm.engine", "interpreter"),
   SETS ("-Xcomp", "compiler.threshold=1 compiler.background=false"),
   SETS ("-Xbatch", "compiler.background", "false"),
   SETS ("-XX:?BackgroundCompilation", "compiler.background"),
-  SETS ("-XX:CompileThreshold=*", "compiler.threshold"),
+  CLAMPS ("-XX:CompileThreshold=*", "compiler.threshold"),
   SETS ("-XX:FreqInlineSize=*", "compiler.inline-size"),
-  SETS ("-XX:ReservedCodeCacheSize=*", "compiler.code-cache-size"),
+  SETS ("-XX:?Inline", "compiler.disable-", "inlining"),
+  SETS ("-XX:?InlineNatives", "compiler.disable-", "intrinsics"),
+  SETS ("-XX:?DoEscapeAnalysis", "compiler.disable-", "escape-analysis"),
+  SETS ("-XX:?EliminateAllocations", "compiler.disable-", "escape-analysis"),
+  SETS ("-XX:?RangeCheckElimination", "compiler.disable-", "range-checks"),
+  CLAMPS ("-XX:ReservedCodeCacheSize=*", "compiler.code-cache-size"),
+  CLAMPS ("-Xmaxjitcodesize*", "compiler.code-cache-size"),
   SETS ("-XX:?PrintCompilation", "compiler.print"),
   SETS ("-XX:?DumpPerfMapAtExit", "compiler.perf-map"),
 
-  /* The class library's */
+  HEADING ("The class library"),
+  PASSES_AS ("-XX:AutoBoxCacheMax=*", "-Djava.lang.Integer.IntegerCache.high=*",
+             .type = PETRI_FLAG_SIZE),
+  PASSES_AS ("-XX:+ManagementServer", "-Dcom.sun.management.jmxremote"),
+  PASSES_AS ("-XX:+ReduceSignalUsage", "-Xrs"),
   PASSES ("-D*"),
   PASSES ("--add-opens=*"),
   PASSES ("--add-exports=*"),
@@ -138,7 +188,7 @@ const PetriOption petri_hotspot_options[] = {
   PASSES ("--patch-module=*"),
   PASSES ("--enable-native-access=*"),
   PASSES ("--illegal-access=*"),
-  { "--enable-preview", PETRI_OPTION_LIBRARY, "vm.enable-preview", "true" },
+  SETS ("--enable-preview", "vm.enable-preview", "true"),
   PASSES ("-ea"),
   PASSES ("-ea:*"),
   PASSES ("-da"),
@@ -154,45 +204,16 @@ const PetriOption petri_hotspot_options[] = {
 
   IGNORES ("-server", one_vm),
   IGNORES ("-client", one_vm),
-  IGNORES ("-XX:?TieredCompilation", one_tier),
-  IGNORES ("-XX:TieredStopAtLevel=*", one_tier),
-  IGNORES ("-XX:CICompilerCount=*", one_tier),
   IGNORES ("-Xshare:auto", no_sharing),
   IGNORES ("-Xshare:off", no_sharing),
-  IGNORES ("-XX:?UseSharedSpaces", no_sharing),
-  IGNORES ("-XX:SharedArchiveFile=*", no_sharing),
-  IGNORES ("-XX:?UseCompressedOops", one_layout),
-  IGNORES ("-XX:?UseCompressedClassPointers", one_layout),
-  IGNORES ("-XX:?UseCompactObjectHeaders", one_layout),
-  IGNORES ("-XX:CompressedClassSpaceSize=*", one_layout),
-  IGNORES ("-XX:?UnlockExperimentalVMOptions", unlocked),
-  IGNORES ("-XX:?UnlockDiagnosticVMOptions", unlocked),
-  IGNORES ("-XX:+UseTransparentHugePages", always_on),
-  IGNORES ("-XX:+CompactStrings", always_on),
-  IGNORES ("-XX:+ShowCodeDetailsInExceptionMessages", always_on),
-  IGNORES ("-XX:ConcGCThreads=*", "A concurrent collector has one marking thread"),
-  IGNORES ("-XX:+CMSClassUnloadingEnabled", always_on),
-  IGNORES ("-XX:+UseCMSCompactAtFullCollection", always_on),
-  IGNORES ("-XX:?OmitStackTraceInFastThrow", not_done),
-  IGNORES ("-XX:?UseFastAccessorMethods", not_done),
-  IGNORES ("-XX:?UseBiasedLocking", not_done),
-  IGNORES ("-XX:?UseStringDeduplication", not_done),
-  IGNORES ("-XX:?AggressiveOpts", not_done),
-  IGNORES ("-XX:?UseNUMA", not_done),
-  IGNORES ("-XX:?UseLargePages", "Petri asks for transparent huge pages"),
-  IGNORES ("-XX:?AlwaysPreTouch", not_done),
-  IGNORES ("-XX:?ParallelRefProcEnabled", not_done),
-  IGNORES ("-XX:MinHeapFreeRatio=*", own_sizing),
-  IGNORES ("-XX:MaxHeapFreeRatio=*", own_sizing),
-  IGNORES ("-XX:+PrintGCCause", always_on),
+  IGNORES ("-Xdebug", obsolete),
+  IGNORES ("-Xnoagent", obsolete),
+  IGNORES ("-Xoss*", obsolete),
+  NOTES ("-Xminf*", own_sizing),
+  NOTES ("-Xmaxf*", own_sizing),
 
-  IGNORES ("-XX:ErrorFile=*", "A crash is reported on standard error"),
-  IGNORES ("-XX:-FlightRecorder", no_recorder),
-  IGNORES ("-Xdebug", "It does nothing without an agent"),
-  IGNORES ("-XX:?UsePerfData", no_perf_data),
-  IGNORES ("-XX:?PerfDisableSharedMem", no_perf_data),
-  IGNORES ("-XX:?DisableAttachMechanism", "Nothing can attach to Petri"),
-
+  REFUSES ("-XX:+UseZGC", "Petri has no ZGC"),
+  REFUSES ("-XX:+UseShenandoahGC", "Petri has no Shenandoah"),
   REFUSES ("-javaagent:*", no_agents),
   REFUSES ("-agentlib:*", no_agents),
   REFUSES ("-agentpath:*", no_agents),
@@ -202,5 +223,9 @@ const PetriOption petri_hotspot_options[] = {
   REFUSES ("-XX:StartFlightRecording*", no_recorder),
   REFUSES ("-XX:FlightRecorderOptions*", no_recorder),
   REFUSES ("-Xshare:*", no_sharing),
+  REFUSES ("-Xbootclasspath:*", no_boot_path),
+  REFUSES ("-Xbootclasspath/p:*", no_boot_path),
+  REFUSES ("-verbose:jni", no_such_log),
+  REFUSES ("-verbose:module", no_such_log),
   { NULL },
 };

@@ -1,7 +1,5 @@
-/* Turns the VM's options into settings, and settings back into HotSpot's options. */
-#include <petri/hotspot-options.h>
-
-#include <unistd.h>
+/* Turns the VM's options into settings, flags, notes and options for the class library. */
+#include "options.h"
 
 #define CONFIG_OPTION "-XX:Config="
 #define PROGRAM_OPTIONS "-XX:program.options="
@@ -10,6 +8,7 @@
 typedef struct
 {
   PetriConfig *config;
+  PetriOptions *result;
   GStrvBuilder *library_options;
   gboolean ignores_unknown;
   GPtrArray *collectors; /* the PetriOptions in force that choose one */
@@ -28,49 +27,6 @@ match (const PetriOption *option, const char *text)
     else if (*wanted != *text)
       return NULL;
   return *text == '\0' ? value : NULL;
-}
-
-static char *
-fill_in (const char *pattern, const char *value)
-{
-  if (g_strcmp0 (pattern, "%") == 0)
-    return g_strdup_printf ("%.0f", g_ascii_strtod (value, NULL) / 100
-                                        * (double) sysconf (_SC_PHYS_PAGES)
-                                        * (double) sysconf (_SC_PAGESIZE));
-  GString *text = g_string_new (pattern != NULL ? pattern : "*");
-  g_string_replace (text, "*", value, 1);
-  return g_string_free (text, FALSE);
-}
-
-static void
-gather (PetriConfig *config, const char *name, const char *word, const char *origin)
-{
-  const PetriConfigEntry *earlier = petri_config_find (config, name);
-  g_autofree char *quoted = g_shell_quote (word);
-  g_autofree char *words = g_strjoin (" ", earlier != NULL ? earlier->text : "", quoted, NULL);
-  petri_config_set (config, name, g_strchug (words), origin, NULL);
-}
-
-static gboolean
-set_settings (Translation *self, const PetriOption *option, const char *text, const char *value,
-              GError **error)
-{
-  if (*value == '\0' && g_str_has_suffix (option->spelling, "*") && option->value == NULL)
-    return petri_config_fail (error, text, "this option needs a value");
-
-  g_auto (GStrv) targets = g_strsplit (option->settings, " ", -1);
-  for (char **target = targets; *target != NULL; target++)
-    {
-      char *mark = *target + strcspn (*target, "=+");
-      gboolean gathers = *mark == '+';
-      g_autofree char *filled = fill_in (*mark == '=' ? mark + 1 : option->value, value);
-      *mark = '\0';
-      if (gathers)
-        gather (self->config, *target, filled, text);
-      else
-        petri_config_set (self->config, *target, filled, text, NULL);
-    }
-  return TRUE;
 }
 
 /* CMS takes ParNew as its young collector, so naming both names CMS. */
@@ -94,7 +50,7 @@ choose_collector (Translation *self, const PetriOption *option, const char *text
   const char *chosen = "";
   for (guint i = 0; i < self->collectors->len; i++)
     {
-      const char *name = ((const PetriOption *) self->collectors->pdata[i])->value;
+      const char *name = ((const PetriOption *) self->collectors->pdata[i])->collector;
       const char *both = combine_collectors (chosen, name);
       chosen = both != NULL ? both : name;
     }
@@ -108,27 +64,11 @@ check_collectors (const Translation *self, GError **error)
   const gsize prefix = strlen ("-XX:?");
 
   for (guint i = 1; i < self->collectors->len; i++)
-    if (combine_collectors (chosen[i - 1]->value, chosen[i]->value) == NULL)
+    if (combine_collectors (chosen[i - 1]->collector, chosen[i]->collector) == NULL)
       return petri_config_fail (error, PETRI_COMMAND_LINE,
                                 "-XX:+%s and -XX:+%s name different collectors; keep one",
                                 chosen[i - 1]->spelling + prefix, chosen[i]->spelling + prefix);
   return TRUE;
-}
-
-static gboolean
-refuse_unknown (const char *text, GError **error)
-{
-  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
-  for (const PetriOption *option = petri_hotspot_options; option->spelling != NULL; option++)
-    {
-      g_autofree char *shown = g_strndup (option->spelling, strcspn (option->spelling, "*"));
-      g_strv_builder_add (builder,
-                          g_strdelimit (shown, "?", g_str_has_prefix (text, "-XX:-") ? '-' : '+'));
-    }
-  g_auto (GStrv) spellings = g_strv_builder_end (builder);
-  g_autofree char *name = g_strndup (text, strcspn (text, "="));
-  return petri_config_fail (error, text, "unrecognized option; did you mean %s?",
-                            petri_text_find_nearest (name, (const char *const *) spellings));
 }
 
 /* A setting's name has a dot, which none of HotSpot's has. */
@@ -138,34 +78,84 @@ is_setting (const char *text)
   return g_str_has_prefix (text, "-XX:") && text[strcspn (text, ".=")] == '.';
 }
 
+/* For an option that is not honoured. */
+static gboolean
+decline (Translation *self, const char *text, PetriOptionUse use, const char *reason,
+         GError **error)
+{
+  if (use == PETRI_OPTION_REFUSED)
+    return petri_config_fail (error, text, "%s; leave the option out", reason);
+  if (use == PETRI_OPTION_NOTED)
+    g_ptr_array_add (self->result->notes, g_strdup_printf ("%s has no effect. %s", text, reason));
+  return TRUE;
+}
+
+static gboolean
+apply_grouped_option (Translation *self, const char *text, GError **error)
+{
+  const PetriGroupedOption *option = petri_options_find_grouped (text);
+
+  if (option == NULL)
+    return self->ignores_unknown || petri_options_refuse_unknown (text, error);
+
+  /* Whoever would have unknown options skipped wants the VM to start without this one too. */
+  PetriOptionUse use = option->group->use;
+  if (use == PETRI_OPTION_REFUSED && self->ignores_unknown)
+    use = PETRI_OPTION_NOTED;
+  return petri_grouped_option_is_met (option, text)
+         || decline (self, text, use, option->group->reason, error);
+}
+
+static gboolean
+keep_flag (Translation *self, const PetriOption *option, const char *text, const char *value,
+           GError **error)
+{
+  g_autofree char *name = petri_option_dup_name (option->spelling);
+  const char *earlier = g_hash_table_lookup (self->result->flags, name);
+  char *kept = option->type == PETRI_FLAG_LINES && earlier != NULL
+                   ? g_strjoin ("\n", earlier, value, NULL)
+                   : petri_option_read_flag (option, text, value, error);
+
+  if (kept != NULL)
+    g_hash_table_insert (self->result->flags, g_steal_pointer (&name), kept);
+  return kept != NULL;
+}
+
+static void
+pass_to_library (Translation *self, const PetriOption *option, const char *text)
+{
+  g_autoptr (GString) passed = g_string_new (option->value != NULL ? option->value : text);
+  g_autofree char *name = petri_option_dup_name (option->spelling);
+
+  if (option->value != NULL)
+    g_string_replace (passed, "*", g_hash_table_lookup (self->result->flags, name), 1);
+  g_strv_builder_add (self->library_options, passed->str);
+}
+
 static gboolean
 apply_option (Translation *self, const char *text, GError **error)
 {
   if (is_setting (text))
-    return petri_config_assign (self->config, text + strlen ("-XX:"), error);
+    return petri_config_assign (self->config, text + strlen (PETRI_OPTION_PREFIX), error);
 
   const PetriOption *option = petri_hotspot_options;
   const char *value = NULL;
-  while (option->spelling != NULL && (value = match (option, text)) == NULL)
+  while (option->spelling != NULL
+         && (option->use == PETRI_OPTION_HEADING || (value = match (option, text)) == NULL))
     option++;
   if (value == NULL)
-    return self->ignores_unknown || refuse_unknown (text, error);
+    return apply_grouped_option (self, text, error);
+  if (option->use >= PETRI_OPTION_IGNORED)
+    return decline (self, text, option->use, option->note, error);
 
-  switch (option->use)
-    {
-
-    case PETRI_OPTION_COLLECTOR:
-      choose_collector (self, option, text, g_str_equal (value, "true"));
-      return TRUE;
-    case PETRI_OPTION_LIBRARY:
-      g_strv_builder_add (self->library_options, text);
-      break;
-    case PETRI_OPTION_REFUSED:
-      return petri_config_fail (error, text, "%s; leave the option out", option->note);
-    default:
-      break;
-    }
-  return option->settings == NULL || set_settings (self, option, text, value, error);
+  if (g_str_has_prefix (text, PETRI_OPTION_PREFIX) && !keep_flag (self, option, text, value, error))
+    return FALSE;
+  if (option->collector != NULL)
+    choose_collector (self, option, text, g_str_equal (value, "true"));
+  if (option->use == PETRI_OPTION_LIBRARY)
+    pass_to_library (self, option, text);
+  return option->settings == NULL
+         || petri_option_set_settings (option, text, value, self->config, error);
 }
 
 static gboolean
@@ -198,62 +188,47 @@ apply_config_files (Translation *self, const char *const *options, GError **erro
       petri_config_find_setting (self->config, entry->name, origin, NULL), entry, error);
   if (words == NULL)
     return FALSE;
-  if (apply_options (self, (const char *const *) words->list, error))
+  g_auto (GStrv) expanded = petri_options_expand_files ((const char *const *) words->list, error);
+  if (expanded != NULL && apply_options (self, (const char *const *) expanded, error))
     return TRUE;
   g_prefix_error (error, "%s: ", origin);
   return FALSE;
 }
 
-char **
-petri_hotspot_options_apply (const char *const *options, PetriConfig *config, GError **error)
+PetriOptions *
+petri_hotspot_options_read (const char *const *options, PetriConfig *config, GError **error)
 {
   g_autoptr (GStrvBuilder) library_options = g_strv_builder_new ();
   g_autoptr (GPtrArray) collectors = g_ptr_array_new ();
-  Translation translation = { config, library_options, FALSE, collectors };
+  g_autoptr (PetriOptions) result = g_new0 (PetriOptions, 1);
+  Translation translation = { config, result, library_options, FALSE, collectors };
 
-  if (apply_config_files (&translation, options, error)
-      && apply_options (&translation, options, error) && check_collectors (&translation, error))
-    return g_strv_builder_end (library_options);
-  return NULL;
-}
+  result->flags = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
+  result->notes = g_ptr_array_new_with_free_func (g_free);
+  result->arguments = petri_options_expand_files (options, error);
 
-static gboolean
-sets (const PetriOption *option, const char *name)
-{
-  if (option->use == PETRI_OPTION_COLLECTOR)
-    return g_str_equal (name, COLLECTOR);
-  if (option->settings == NULL)
-    return FALSE;
-  g_auto (GStrv) names = g_strsplit (option->settings, " ", -1);
-  return g_strv_contains ((const char *const *) names, name);
-}
-
-static char *
-spell (const PetriOption *option, const PetriSettingValue *value)
-{
-  g_autoptr (GString) text = g_string_new (option->spelling);
-  const char *pattern = option->value != NULL ? option->value : "*";
-  gboolean is_on = TRUE;
-
-  if (g_str_equal (pattern, "*ms"))
-    g_string_printf (text, "%.*s%" G_GINT64_FORMAT, (int) text->len - 1, option->spelling,
-                     MAX (value->number / 1000000, 1));
-  else if (g_str_equal (pattern, "*"))
-    is_on = value->number != 0;
-  else if (!g_str_equal (pattern, value->text))
+  const char *const *arguments = (const char *const *) result->arguments;
+  if (arguments == NULL || !apply_config_files (&translation, arguments, error)
+      || !apply_options (&translation, arguments, error) || !check_collectors (&translation, error))
     return NULL;
-  g_string_replace (text, "?", is_on ? "+" : "-", 1);
-  g_string_replace (text, "*", value->text, 1);
-  return g_strdup (text->str);
+  result->library_options = g_strv_builder_end (library_options);
+  return g_steal_pointer (&result);
 }
 
-char *
-petri_hotspot_options_spell (const char *name, const PetriSettingValue *value)
+void
+petri_hotspot_options_free (PetriOptions *self)
 {
-  char *text = NULL;
-  for (const PetriOption *option = petri_hotspot_options; option->spelling != NULL && text == NULL;
-       option++)
-    if (sets (option, name))
-      text = spell (option, value);
-  return text;
+  g_strfreev (self->arguments);
+  g_strfreev (self->library_options);
+  g_hash_table_unref (self->flags);
+  g_ptr_array_unref (self->notes);
+  g_free (self);
+}
+
+char **
+petri_hotspot_options_apply (const char *const *options, PetriConfig *config, GError **error)
+{
+  g_autoptr (PetriOptions) result = petri_hotspot_options_read (options, config, error);
+
+  return result != NULL ? g_steal_pointer (&result->library_options) : NULL;
 }

@@ -31,6 +31,8 @@ new_loader (PetriThread *thread, PetriRef object)
   PetriLoader *loader = petri_loader_new (
       object, name, is_platform || petri_is_instance (object, &application), is_platform);
 
+  if (!petri_settings.get_boolean ("vm.class-unloading"))
+    petri_root_new (PETRI_TABLE_GLOBAL, object);
   loader->parent =
       petri_loader_from_object (thread, petri_get_ref (thread, object, &loader_parent));
   return loader;

@@ -36,6 +36,7 @@ PetriField *petri_field_from_reflected (PetriThread *thread, PetriRef field);
 
 /* Records the thread's stack in @throwable, as fillInStackTrace (int) does, running no Java code.
  */
+void petri_backtrace_start (void);
 gboolean petri_backtrace_fill (PetriThread *thread, PetriRef throwable);
 
 /* Prints every thread's stack to standard output, for SIGQUIT. */

@@ -13,6 +13,13 @@
 static const PetriSetting settings[] = {
   { "vm.max-native-memory", PETRI_SETTING_SIZE, NULL,
     "Most memory that Unsafe.allocateMemory and direct buffers may hold; default: no limit" },
+  { "vm.class-unloading", PETRI_SETTING_BOOLEAN, "true",
+    "Unload the classes of a loader that is no longer reachable" },
+  { "vm.stack-traces", PETRI_SETTING_BOOLEAN, "true", "Record where each exception is made" },
+  { "vm.stack-trace-depth", PETRI_SETTING_INTEGER, "1024",
+    "The most frames in an exception's stack trace; 0 is no limit", 0, G_MAXINT32 },
+  { "vm.explain-null", PETRI_SETTING_BOOLEAN, "true",
+    "Say in a NullPointerException's message what was null" },
   {},
 };
 

@@ -9,7 +9,7 @@ int LLVMFuzzerTestOneInput (const guint8 *data, gsize size);
 static gboolean
 names_other_files (const char *text)
 {
-  return g_regex_match_simple ("include|plugin-path|XX:Config", text,
+  return g_regex_match_simple ("include|plugin-path|XX:Config|OptionsFile", text,
                                G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }
 

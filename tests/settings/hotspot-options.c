@@ -36,6 +36,22 @@ test_translations (void)
     { "-Xlog:gc -Xlog:gc+age:file=a;b", "gc-log.xlog", "gc 'gc+age:file=a;b'" },
     { "-Da=b -server -ea:x... --add-opens=a/b=c", NULL, "-Da=b -ea:x... --add-opens=a/b=c" },
     { "-XX:+UseG2GC", NULL, "-XX:+UseG2GC: unrecognized option; did you mean -XX:+UseG1GC?" },
+    { "-XX:+UseWarpDrive", NULL, "-XX:+UseWarpDrive: unrecognized option" },
+    { "-XX:heap.flavour=1", NULL, "*unknown setting heap.flavour" },
+    { "-XX:+MaxInlineLevel", NULL, "*did you mean -XX:MaxInlineLevel=?" },
+    { "-XX:UseNUMA=true", NULL, "*did you mean -XX:+UseNUMA?" },
+    { "-XX:NativeMemoryTracking=off -XX:-PrintAssembly -Da", NULL, "-Da" },
+    { "-XX:NativeMemoryTracking=summary", NULL, "*no such report*" },
+    { "-XX:-DoEscapeAnalysis -XX:-Inline", "compiler.disable", "escape-analysis,inlining" },
+    { "-XX:-DoEscapeAnalysis -XX:-Inline -XX:+DoEscapeAnalysis", "compiler.disable", "inlining" },
+    { "-XX:+TraceClassLoading", "gc-log.xlog", "class+load" },
+    { "-XX:+UseParallelGC -XX:-UseParallelOldGC", "heap.collector", "parallel" },
+    { "-XX:+UseParallelGC -XX:-UseParallelOldGC", "parallel.parallel-old", "false" },
+    { "-XX:ReservedCodeCacheSize=1g", "compiler.code-cache-size", "512m" },
+    { "-XX:MaxTenuringThreshold=16", "heap.max-tenuring-threshold", "15" },
+    { "-Xss2m -Xss0", "vm.stack-size", "1m" },
+    { "-XX:ThreadStackSize=2k", "vm.stack-size", "2m" },
+    { "-Xmx0x4000000", "heap.max-size", "64m" },
     { "-XX:+Odd -XX:+IgnoreUnrecognizedVMOptions -Da", NULL, "-Da" },
     { "-javaagent:a.jar", NULL, "-javaagent:a.jar: Petri has no JVMTI*" },
     { "-XX:StartFlightRecording=a", NULL, "*no Flight Recorder*" },
@@ -63,6 +79,8 @@ test_every_option_sets_a_declared_setting (void)
         {
           g_autoptr (GError) error = NULL;
           (*name)[strcspn (*name, "=+")] = '\0';
+          if (g_str_has_suffix (*name, "-"))
+            (*name)[strlen (*name) - 1] = '\0';
           if (petri_config_find_setting (config, *name, option->spelling, &error) == NULL)
             g_printerr ("%s\n", error->message);
           CU_ASSERT_PTR_NULL (error);

@@ -94,10 +94,10 @@ char *petri_text_quote (const char *text);
 /* The first of @characters in @text that is outside quotes, or the end of @text. */
 const char *petri_text_find_unquoted (const char *text, const char *characters);
 
-/* The one of @candidates, which end with NULL, that is spelt most like @word; NULL if none. */
+/* The one of @candidates, which end with NULL, that is spelt nearly like @word; NULL if none. */
 const char *petri_text_find_nearest (const char *word, const char *const *candidates);
 
-/* "; did you mean NEAREST?", or nothing if there are no candidates. */
+/* "; did you mean NEAREST?", or nothing if no candidate is near. */
 char *petri_text_suggest (const char *word, const char *const *candidates);
 
 /* Sets @error to "ORIGIN: message", and returns FALSE. */

@@ -113,9 +113,11 @@ petri_figures_parse (const PetriConfig *config, GArray *figures, GError **error)
       if (figure >= 0)
         g_array_append_val (figures, figure);
       else if (**name != '\0')
-        return petri_config_fail (error, entry->origin,
-                                  "runs.csv has no column %s; did you mean %s?", *name,
-                                  petri_text_find_nearest (*name, petri_figure_names));
+        {
+          g_autofree char *hint = petri_text_suggest (*name, petri_figure_names);
+          return petri_config_fail (error, entry->origin, "runs.csv has no column %s%s", *name,
+                                    hint);
+        }
     }
   return TRUE;
 }

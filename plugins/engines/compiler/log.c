@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <petri/compile-time.h>
+#include <petri/launcher.h>
 #include <petri/registry.h>
 #include <unistd.h>
 
@@ -85,8 +86,7 @@ petri_method_matches (const PetriMethod *method, const char *const *patterns)
 static void
 print (const char *text)
 {
-  (void) fputs (text, stdout);
-  (void) fflush (stdout);
+  petri_launcher.print (stdout, "%s", text);
 }
 
 static GString *

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <glib/gstdio.h>
 #include <petri/file-names.h>
+#include <petri/launcher.h>
 #include <unistd.h>
 
 struct PetriOutput
@@ -14,6 +15,7 @@ struct PetriOutput
   PetriRotation rotation;
   guint number; /* that the present file will have once it is full */
   guint64 size;
+  gboolean is_stream;
   gboolean has_failed;
 };
 
@@ -90,6 +92,7 @@ petri_output_new_for_stream (int descriptor)
   PetriOutput *self = g_new0 (PetriOutput, 1);
 
   self->descriptor = descriptor;
+  self->is_stream = TRUE;
   self->path = g_strdup (descriptor == STDOUT_FILENO ? "stdout" : "stderr");
   return self;
 }
@@ -150,7 +153,9 @@ rotate_if_full (PetriOutput *self)
 void
 petri_output_write (PetriOutput *self, const GString *text)
 {
-  if (rotate_if_full (self) && write_all (self->descriptor, text->str, text->len))
+  if (self->is_stream && petri_launcher.is_print_redirected)
+    petri_launcher.print (self->descriptor == STDOUT_FILENO ? stdout : stderr, "%s", text->str);
+  else if (rotate_if_full (self) && write_all (self->descriptor, text->str, text->len))
     self->size += text->len;
   else if (!self->has_failed && errno != EPIPE)
     {

@@ -7,6 +7,7 @@
 #include <petri/file-names.h>
 #include <petri/heap-tools.h>
 #include <petri/heap.h>
+#include <petri/launcher.h>
 
 static char *dump_path;
 
@@ -58,8 +59,7 @@ dump_once (const PetriEvent *event, gpointer data)
   if (!g_atomic_int_compare_and_exchange (&has_dumped, FALSE, TRUE))
     return;
   g_print ("java.lang.OutOfMemoryError: %s\n", event->message);
-  (void) printf ("Dumping heap to %s ...\n", dump_path);
-  (void) fflush (stdout);
+  petri_launcher.print (stdout, "Dumping heap to %s ...\n", dump_path);
 
   gint64 start = g_get_monotonic_time ();
   gint64 size = write_file (event->thread, dump_path, &error);

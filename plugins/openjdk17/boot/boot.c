@@ -15,6 +15,7 @@
 #include "parts.h"
 #include "throwing.h"
 #include <dlfcn.h>
+#include <petri/launcher.h>
 #include <sys/resource.h>
 
 #define NAMES(...) ((const char *const[]){ __VA_ARGS__, NULL })
@@ -89,7 +90,7 @@ start_modules (PetriThread *thread)
 
   if (petri_call_known (thread, &second_phase, PETRI_ARGUMENTS ({ .i = FALSE }, { .i = FALSE })).i
       != 0)
-    exit (EXIT_FAILURE);
+    petri_launcher.give_up ();
   has_modules = TRUE;
   return !petri_has_exception (thread);
 }
@@ -135,6 +136,7 @@ petri_boot (const char *const *options, gpointer *java_vm, gpointer *jni_env, GE
     return FALSE;
   libjava = petri_boot_open_library ("java");
   raise_open_file_limit ();
+  petri_backtrace_start ();
   petri_signal_prepare ();
   petri_management_start ();
 

@@ -164,9 +164,22 @@ parse_option (const char *text)
     reduces_signal_use = TRUE;
   else
     return parse_module_option (text) || petri_assertions_parse_option (text)
-           || g_str_equal (text, "--enable-preview")
            || g_str_has_prefix (text, "--illegal-access=");
   return TRUE;
+}
+
+/* The library learns of the limit through this property, which is not the user's to set. */
+static void
+limit_direct_memory (void)
+{
+  static const char property[] = "sun.nio.MaxDirectMemorySize";
+  g_autofree char *limit = g_strdup_printf (
+      "%" G_GINT64_FORMAT, petri_settings.get_number ("program.max-direct-memory"));
+
+  if (petri_settings.is_set ("program.max-direct-memory"))
+    petri_options_set_property (property, limit);
+  else
+    g_tree_remove (properties, property);
 }
 
 static void
@@ -218,6 +231,7 @@ petri_options_parse (const char *const *options, GError **error)
       }
   if (wants_jmx_agent)
     parse_module_option ("--add-modules=jdk.management.agent");
+  limit_direct_memory ();
   describe_vm ();
   return TRUE;
 }

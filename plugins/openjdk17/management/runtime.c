@@ -4,10 +4,12 @@
 #include "management.h"
 
 #include <petri/compile-time.h>
+#include <petri/launcher.h>
 #include <petri/registry.h>
 #include <unistd.h>
 
 #define VM "sun/management/VMManagementImpl"
+#define ORIGIN "com/sun/management/VMOption$Origin"
 #define FLAG "com/sun/management/internal/Flag"
 
 /* The JDK's two management libraries call the VM through a table. Petri supplies their native
@@ -127,60 +129,83 @@ PETRI_NATIVES (internal_threads, "sun/management/HotspotThread",
                { "getInternalThreadCount", petri_native_nothing },
                { "getInternalThreadTimes0", petri_native_nothing });
 
-/* The HotSpot options that libraries read to work out the sizes of objects and of the heap. */
-static const char *const flag_names[] = { "UseCompressedOops", "ObjectAlignmentInBytes",
-                                          "MaxHeapSize",       "InitialHeapSize",
-                                          "ThreadStackSize",   NULL };
+/* HotSpot's options, which libraries read to work out the sizes of objects and of the heap. */
 
 static PetriRef
-new_flag (PetriThread *thread, guint index)
+box_flag (PetriThread *thread, const PetriFlag *flag)
 {
-  static PetriKnownMethod constructor = {
-    FLAG, "<init>", "(Ljava/lang/String;Ljava/lang/Object;ZZLcom/sun/management/VMOption$Origin;)V"
-  };
-  static PetriKnownClass origin_class = { "com/sun/management/VMOption$Origin" };
-  static PetriKnownField origin = { "com/sun/management/VMOption$Origin", "OTHER" };
-  const guint64 values[] = { TRUE, PETRI_OBJECT_ALIGNMENT, petri_heap.host->maximum_size,
-                             petri_heap.host->initial_size,
-                             petri_settings.get_number ("vm.stack-size") / 1024 };
-  PetriRef *name = petri_handle_new (thread, petri_string_new (thread, flag_names[index]));
+  if (g_str_equal (flag->type, "ccstr"))
+    return petri_string_new (thread, flag->value);
+  if (g_str_equal (flag->type, "bool"))
+    return petri_box (thread, PETRI_TYPE_BOOLEAN,
+                      PETRI_BOOLEAN (g_str_equal (flag->value, "true")));
+  if (g_str_equal (flag->type, "double"))
+    return petri_box (thread, PETRI_TYPE_DOUBLE,
+                      (PetriValue){ .d = g_ascii_strtod (flag->value, NULL) });
+  return petri_box (thread, PETRI_TYPE_LONG, PETRI_LONG (g_ascii_strtoull (flag->value, NULL, 10)));
+}
+
+static PetriRef
+new_flag (PetriThread *thread, const char *flag_name, const PetriFlag *flag)
+{
+  static PetriKnownMethod constructor = { FLAG, "<init>",
+                                          "(Ljava/lang/String;Ljava/lang/Object;ZZL" ORIGIN ";)V" };
+  static PetriKnownClass origin_class = { ORIGIN };
+  static PetriKnownField usual = { ORIGIN, "DEFAULT" }, worked_out = { ORIGIN, "ERGONOMIC" },
+                         given = { ORIGIN, "VM_CREATION" };
+  PetriKnownField *origin = g_str_equal (flag->origin, "default")     ? &usual
+                            : g_str_equal (flag->origin, "ergonomic") ? &worked_out
+                                                                      : &given;
+  g_auto (PetriScope) scope = petri_scope_open (thread);
+  PetriRef *name = petri_handle_new (thread, petri_string_new (thread, flag_name));
 
   if (*name == PETRI_NULL || petri_known_class_initialise (thread, &origin_class) == NULL)
     return PETRI_NULL;
 
-  PetriRef value = petri_box (thread, index == 0 ? PETRI_TYPE_BOOLEAN : PETRI_TYPE_LONG,
-                              PETRI_LONG (values[index]));
+  PetriRef value = box_flag (thread, flag);
   if (value == PETRI_NULL)
     return PETRI_NULL;
   return petri_construct (
       thread, &constructor,
       PETRI_ARGUMENTS (PETRI_REF (*name), PETRI_REF (value), PETRI_BOOLEAN (FALSE),
                        PETRI_BOOLEAN (TRUE),
-                       PETRI_REF (petri_get_ref (thread, petri_known_statics (&origin), &origin))));
+                       PETRI_REF (petri_get_ref (thread, petri_known_statics (origin), origin))));
 }
 
 /* (String[] names, Flag[] flags, int count): null asks for all, and otherwise there is one name. */
 PETRI_NATIVE (get_flags)
 {
-  g_autofree char *wanted =
-      arguments[0].ref != PETRI_NULL
-          ? petri_string_dup_text (thread, petri_array_load (thread, arguments[0].ref, 0))
-          : NULL;
+  g_auto (GStrv) names =
+      arguments[0].ref == PETRI_NULL ? petri_launcher.list_flags () : g_new0 (char *, 2);
   gint32 count = 0;
 
-  for (guint i = 0; flag_names[i] != NULL && count < arguments[2].i; i++)
-    if ((wanted == NULL || g_str_equal (wanted, flag_names[i]))
-        && !petri_fill_element (thread, &arguments[1].ref, count++, new_flag (thread, i)))
-      break;
+  if (arguments[0].ref != PETRI_NULL)
+    names[0] = petri_string_dup_text (thread, petri_array_load (thread, arguments[0].ref, 0));
+  for (char **name = names;
+       *name != NULL && count < arguments[2].i && !petri_has_exception (thread); name++)
+    {
+      PetriFlag flag;
+
+      if (petri_launcher.find_flag (*name, &flag))
+        petri_fill_element (thread, &arguments[1].ref, count++, new_flag (thread, *name, &flag));
+      g_free (flag.value);
+    }
   return PETRI_INT (count);
 }
 
 PETRI_NATIVE (get_flag_names)
 {
-  return PETRI_REF (petri_string_array_new (thread, flag_names));
+  g_auto (GStrv) names = petri_launcher.list_flags ();
+
+  return PETRI_REF (petri_string_array_new (thread, (const char *const *) names));
 }
 
-PETRI_NUMBER_NATIVE (count_flags, G_N_ELEMENTS (flag_names) - 1)
+PETRI_NATIVE (count_flags)
+{
+  g_auto (GStrv) names = petri_launcher.list_flags ();
+
+  return PETRI_INT (g_strv_length (names));
+}
 
 PETRI_NATIVES (flag, FLAG, { "getFlags", get_flags }, { "getAllFlagNames", get_flag_names },
                { "getInternalFlagCount", count_flags }, { "initialize", petri_native_nothing });

@@ -154,7 +154,7 @@ JVM_LookupDefineClass (JNIEnv *env, jclass lookup, const char *name, const jbyte
     .length = length,
     .source = source,
     .is_hidden = (flags & DEFINE_HIDDEN) != 0,
-    .is_strong = (flags & DEFINE_STRONG) != 0,
+    .is_strong = (flags & DEFINE_STRONG) != 0 || !petri_settings.get_boolean ("vm.class-unloading"),
     .is_privileged = (flags & DEFINE_VM_ANNOTATIONS) != 0,
     .nest_host = flags & DEFINE_NESTMATE ? petri_class_get_nest_host (thread, owner) : NULL,
   };

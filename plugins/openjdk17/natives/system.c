@@ -4,6 +4,7 @@
 #include "entry.h"
 #include "openjdk17.h"
 #include <dlfcn.h>
+#include <petri/launcher.h>
 
 #define NANOSECONDS_PER_SECOND G_GINT64_CONSTANT (1000000000)
 
@@ -105,13 +106,14 @@ JVM_ActiveProcessorCount (void)
 PETRI_EXPORT jboolean
 JVM_IsUseContainerSupport (void)
 {
-  return !petri_scheduler_is_deterministic ();
+  return !petri_scheduler_is_deterministic () && petri_settings.get_boolean ("vm.container-limits");
 }
 
 PETRI_NATIVE (halt)
 {
   petri_boot_finish (thread, arguments[0].i);
-  exit (arguments[0].i);
+  petri_launcher.exit (arguments[0].i);
+  g_assert_not_reached ();
 }
 
 PETRI_NATIVES (shutdown, "java/lang/Shutdown", { "halt0", halt },

@@ -7,7 +7,7 @@
 #include "stack.h"
 
 #define ELEMENT "java/lang/StackTraceElement"
-#define MAX_DEPTH 1024
+#define USUAL_DEPTH 1024
 #define NATIVE_LINE (-2)
 
 /* A word is a method's address above 16 bits of bytecode index. Addresses have 47 bits. */
@@ -31,8 +31,37 @@ typedef struct
   guint64 next_mark;
   guint depth;
   guint unloadable_count;
-  guint64 words[MAX_DEPTH];
+  guint64 *words;
+  guint capacity;
+  guint64 first_words[USUAL_DEPTH];
 } Recording;
+
+static guint max_depth;
+
+void
+petri_backtrace_start (void)
+{
+  if (petri_settings.get_boolean ("vm.stack-traces"))
+    max_depth = (guint) petri_settings.get_number ("vm.stack-trace-depth") ?: G_MAXINT32;
+}
+
+static void
+release_words (Recording *self)
+{
+  if (self->words != self->first_words)
+    g_free (self->words);
+}
+
+static void
+grow (Recording *self)
+{
+  guint64 *words = g_new (guint64, 2 * (gsize) self->capacity);
+
+  memcpy (words, self->words, self->depth * sizeof (guint64));
+  release_words (self);
+  self->words = words;
+  self->capacity *= 2;
+}
 
 /* The trace starts where the exception was made, not in its own constructors. */
 static gboolean
@@ -57,11 +86,13 @@ record_frame (const PetriFrame *frame, gpointer data)
       self->next_mark = UNDER_HIDDEN_FRAME;
       return TRUE;
     }
+  if (self->depth == self->capacity)
+    grow (self);
   self->words[self->depth++] =
       (guint64) (guintptr) method << BCI_BITS | (guint16) frame->bci | self->next_mark;
   self->next_mark = 0;
   self->unloadable_count += !(method->owner->flags & PETRI_CLASS_PERMANENT);
-  return self->depth < MAX_DEPTH;
+  return self->depth < max_depth;
 }
 
 static PetriRef
@@ -98,12 +129,16 @@ petri_backtrace_fill (PetriThread *thread, PetriRef throwable)
   Recording recording;
 
   memset (&recording, 0, offsetof (Recording, words));
+  recording.words = recording.first_words;
+  recording.capacity = USUAL_DEPTH;
   recording.thrown = petri_ref_get_class (throwable);
-  petri_vm.engine->walk_frames (thread, record_frame, &recording);
+  if (max_depth > 0)
+    petri_vm.engine->walk_frames (thread, record_frame, &recording);
 
   gboolean filled =
       petri_fill_field (thread, self, &throwable_backtrace, make_backtrace (thread, &recording));
   PETRI_FIELD (gint32, *self, &throwable_depth) = filled ? (gint32) recording.depth : 0;
+  release_words (&recording);
   return filled;
 }
 
@@ -212,7 +247,7 @@ PETRI_NATIVE (get_extended_message)
   guint64 top =
       get_word (thread, petri_get_ref (thread, arguments[0].ref, &throwable_backtrace), 0);
 
-  if (top == 0 || (top & UNDER_HIDDEN_FRAME))
+  if (top == 0 || (top & UNDER_HIDDEN_FRAME) || !petri_settings.get_boolean ("vm.explain-null"))
     return PETRI_VOID;
 
   g_autofree char *message = petri_explain_null_pointer (unpack_frame (top));

@@ -3,6 +3,7 @@
 #include "modules/modules.h"
 #include "thread-snapshots.h"
 
+#include <petri/launcher.h>
 #include <stdio.h>
 
 #define THREAD "java/lang/Thread"
@@ -156,7 +157,6 @@ petri_stack_print_all (PetriThread *thread)
 
   /* The output may be a full pipe, and collections must not wait for its reader. */
   petri_thread_become_safe (thread);
-  (void) fwrite (text->str, 1, text->len, stdout);
-  (void) fflush (stdout);
+  petri_launcher.print (stdout, "%s", text->str);
   petri_thread_become_running (thread);
 }
