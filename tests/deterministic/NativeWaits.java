@@ -6,6 +6,7 @@ public class NativeWaits {
     static native void release();
     static native boolean await(String way);
     static native long getAge();
+    static native long lookUp();
 
     public static void main(String[] args) throws Exception {
         System.load(args[0]);
@@ -18,6 +19,6 @@ public class NativeWaits {
             release();
             if (!waiter.get()) throw new AssertionError(way);
         }
-        System.out.println(System.nanoTime());
+        System.out.println(System.nanoTime() + " " + lookUp());
     }
 }

@@ -48,6 +48,10 @@ class NativeCodeTest(harness.TestCase):
         self.assertEqual(first.splitlines()[:-1], WAYS)
         self.assertEqual(first, second)
 
+    def test_a_library_loads_under_limits_on_memory(self):
+        for limit in [f"--as={100 << 30}", "--stack=unlimited"]:
+            self.command("prlimit", limit, *JAVA, *programs(), "NativeWaits", WAITS, "sleep")
+
     def test_a_signal_ends_a_run_that_is_stuck(self):
         with subprocess.Popen([*JAVA, *programs(), "NativeWaits", WAITS, "stdio"], text=True,
                               stdout=subprocess.PIPE, stderr=subprocess.PIPE, cwd=self.folder,

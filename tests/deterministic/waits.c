@@ -1,6 +1,7 @@
 /* The natives of NativeWaits.java: the ways in which a JNI library waits for another thread. */
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <ffi.h>
 #include <glib.h>
 #include <jni.h>
 #include <poll.h>
@@ -121,6 +122,20 @@ Java_NativeWaits_await (JNIEnv *env, jclass klass, jstring name)
   gboolean has_worked = await (way);
   (*env)->ReleaseStringUTFChars (env, name, way);
   return has_worked && is_released;
+}
+
+/* The addresses of two functions, a variable of this library and a type of libffi. */
+JNIEXPORT jlong
+Java_NativeWaits_lookUp (JNIEnv *env, jclass klass)
+{
+  typeof (strlen) *measure = dlsym (RTLD_DEFAULT, "strlen");
+  typeof (abs) *strip_sign = dlsym (RTLD_DEFAULT, "abs");
+
+  g_assert_true (measure ("agar") == 4 && strip_sign (-1) == 1);
+  g_assert_true (ffi_type_sint32.size == 4);
+  g_assert_true (dlsym (RTLD_DEFAULT, "environ") == &environ);
+  g_assert_true (dlsym (RTLD_DEFAULT, "absent") == NULL && dlerror () != NULL);
+  return (jlong) measure + (jlong) strip_sign + (jlong) &events + (jlong) &ffi_type_sint32;
 }
 
 JNIEXPORT jlong

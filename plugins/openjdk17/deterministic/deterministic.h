@@ -6,12 +6,12 @@
 #include <petri/types.h>
 
 /* Once the options are parsed: fixes the environment, and the properties that hold paths. In any
- * other run, this and the next three do nothing. */
+ * other run, neither this nor the next does anything. */
 gboolean petri_deterministic_start (GError **error);
 void petri_deterministic_finish (void);
 
-/* Redirects the imports of a library that dlopen () has returned. */
-void petri_deterministic_redirect (gpointer library);
+/* As dlopen (). A deterministic run also redirects the library's imports. */
+gpointer petri_deterministic_open_library (const char *path);
 
 /* Lets the launcher see the jar of -jar under its fixed name. */
 void petri_deterministic_rename_main_jar (struct JNINativeInterface_ *table);

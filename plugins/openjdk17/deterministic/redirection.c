@@ -13,7 +13,7 @@ static gpointer find_replacement (const char *name);
 /* libnio looks up the newer calls at run time, as foreign-function libraries do all of theirs.
  * Without statx () they use stat (). */
 static gpointer
-replace_dlsym (gpointer library, const char *name)
+look_up (gpointer library, const char *name)
 {
   gpointer replacement = find_replacement (name);
 
@@ -24,6 +24,12 @@ replace_dlsym (gpointer library, const char *name)
   gpointer usual = dlsym (RTLD_DEFAULT, name);
   gpointer found = dlsym (library, name);
   return found == usual ? replacement : found;
+}
+
+static gpointer
+replace_dlsym (gpointer library, const char *name)
+{
+  return petri_addresses_fix_function (look_up (library, name));
 }
 
 /* A library makes a system call by number where the C library may be too old to have it. */
@@ -80,14 +86,14 @@ get_dynamic_entry (const struct link_map *map, Elf64_Sxword tag)
 }
 
 static void
-write_slot (const struct link_map *map, gpointer *slot, gpointer function)
+write_slot (const struct link_map *map, gpointer *slot, gpointer value)
 {
   gsize page_size = getpagesize ();
 
   if (mprotect ((char *) slot - (guintptr) slot % page_size, page_size, PROT_READ | PROT_WRITE)
       != 0)
     petri_vm_fail ("vm.deterministic cannot redirect the imports of %s", map->l_name);
-  *slot = function;
+  *slot = value;
 }
 
 static void
@@ -102,22 +108,29 @@ redirect_relocations (const struct link_map *map, Elf64_Sxword table_tag, Elf64_
     {
       const Elf64_Sym *symbol = &symbols[ELF64_R_SYM (table[i].r_info)];
       guint type = ELF64_R_TYPE (table[i].r_info);
-      gboolean is_import = (type == R_X86_64_JUMP_SLOT || type == R_X86_64_GLOB_DAT)
-                           && symbol->st_shndx == SHN_UNDEF;
-      gpointer function = is_import ? find_replacement (texts + symbol->st_name) : NULL;
+      gpointer *slot = GSIZE_TO_POINTER (map->l_addr + table[i].r_offset);
+      const char *name = texts + symbol->st_name;
 
-      if (function != NULL)
-        write_slot (map, GSIZE_TO_POINTER (map->l_addr + table[i].r_offset), function);
+      if (type != R_X86_64_JUMP_SLOT && type != R_X86_64_GLOB_DAT)
+        continue;
+      if (g_str_has_prefix (name, "ffi_type_") && *slot != NULL)
+        write_slot (map, slot, petri_addresses_fix_type (*slot));
+      else if (symbol->st_shndx == SHN_UNDEF && find_replacement (name) != NULL)
+        write_slot (map, slot, find_replacement (name));
     }
 }
 
-void
-petri_deterministic_redirect (gpointer library)
+gpointer
+petri_deterministic_open_library (const char *path)
 {
-  struct link_map *map = NULL;
+  if (!petri_scheduler_is_deterministic ())
+    return dlopen (path, RTLD_LAZY);
 
-  if (!petri_scheduler_is_deterministic () || dlinfo (library, RTLD_DI_LINKMAP, &map) != 0)
-    return;
+  gpointer library = petri_addresses_open_library (path);
+  struct link_map *map = NULL;
+  if (library == NULL || dlinfo (library, RTLD_DI_LINKMAP, &map) != 0)
+    return library;
   redirect_relocations (map, DT_JMPREL, DT_PLTRELSZ);
   redirect_relocations (map, DT_RELA, DT_RELASZ);
+  return library;
 }

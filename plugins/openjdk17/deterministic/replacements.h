@@ -40,6 +40,13 @@ gint64 petri_time_get_remaining (const struct timespec *end);
 /* As openat (), for a named pipe and without O_NONBLOCK: waits until its other end is open. */
 int petri_blocking_open_pipe (int folder, const char *path, int flags, mode_t mode);
 
+/* Each of these gives an address that depends only on the order of asking: of the library itself,
+ * of an entry to a function, or of a copy of an ffi_type. What is no function keeps its @address.
+ */
+gpointer petri_addresses_open_library (const char *path);
+gpointer petri_addresses_fix_function (gpointer address);
+gpointer petri_addresses_fix_type (gconstpointer type);
+
 void petri_files_start (void);
 
 /* Shows the file or folder @real, and all below it, as @fixed. */

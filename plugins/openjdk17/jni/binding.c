@@ -10,11 +10,8 @@ gpointer
 petri_binding_open_library (const char *path)
 {
   g_autofree char *real = petri_names_dup_real (path);
-  gpointer library = dlopen (real, RTLD_LAZY);
 
-  if (library != NULL)
-    petri_deterministic_redirect (library);
-  return library;
+  return petri_deterministic_open_library (real);
 }
 
 static void
