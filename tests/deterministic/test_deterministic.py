@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 
 import harness
+import scenarios
 
 HERE = Path(__file__).parent
 PROGRAMS = [HERE / "Race.java", HERE / "Surroundings.java", HERE / "Waiting.java"]
@@ -13,6 +14,7 @@ ELSEWHERE = {"TZ": "Asia/Tokyo", "LC_ALL": "POSIX", "HOME": "/", "COLOUR": "red"
 WORKLOADS = harness.class_path(harness.BUILD / "lib/petri/workloads-8.jar",
                                harness.BUILD / "lib/petri/workloads-17.jar",
                                harness.JARS / "h2.jar")
+JRUBY = "/usr/bin/jruby"
 REPEATS = 10 if harness.SOAK else 2
 
 
@@ -48,6 +50,19 @@ class DeterministicTest(harness.TestCase):
                 with self.subTest(main=main, collector=collector):
                     self.check_repeats(f"-XX:heap.collector={collector}", "-Xmx64m", "-Xmn8m",
                                        "-cp", WORKLOADS, main, "small")
+
+    @harness.soak_only
+    def test_a_program_with_foreign_functions_repeats(self):
+        logs = set()
+        for _ in range(REPEATS):
+            self.command(JRUBY, f"-J{DETERMINISTIC}", "-J-XX:gc-log.file=gc.jsonl", "-e",
+                         "puts Time.now, File.stat('.').mtime",
+                         env={"JAVA_HOME": str(harness.BUILD / "jdk")})
+            logs.add(self.read("gc.jsonl"))
+        self.assertEqual(len(logs), 1)
+
+    def test_the_longest_timeouts_never_end(self):
+        self.assertEqual(scenarios.Scenario("threads/LongTimeouts").check(DETERMINISTIC), "")
 
     def survey(self, place, names, start, env=None):
         for name in names:

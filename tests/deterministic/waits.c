@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <sys/epoll.h>
 #include <sys/file.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -124,7 +125,7 @@ Java_NativeWaits_await (JNIEnv *env, jclass klass, jstring name)
   return has_worked && is_released;
 }
 
-/* The addresses of two functions, a variable of this library and a type of libffi. */
+/* The addresses of two functions, a variable of this library, a mapping and a type of libffi. */
 JNIEXPORT jlong
 Java_NativeWaits_lookUp (JNIEnv *env, jclass klass)
 {
@@ -135,7 +136,9 @@ Java_NativeWaits_lookUp (JNIEnv *env, jclass klass)
   g_assert_true (ffi_type_sint32.size == 4);
   g_assert_true (dlsym (RTLD_DEFAULT, "environ") == &environ);
   g_assert_true (dlsym (RTLD_DEFAULT, "absent") == NULL && dlerror () != NULL);
-  return (jlong) measure + (jlong) strip_sign + (jlong) &events + (jlong) &ffi_type_sint32;
+  return (jlong) measure + (jlong) strip_sign + (jlong) &events
+         + (jlong) mmap (NULL, 1, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
+         + (jlong) &ffi_type_sint32;
 }
 
 JNIEXPORT jlong

@@ -10,10 +10,12 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* Far from the heap, and from all that the system places. The libraries lie above the table. */
+/* Far from the heap, and from all that the system places. Libraries follow the table. */
 #define TABLE_ADDRESS ((gsize) 1 << 42)
 #define TABLE_LENGTH 65536
 #define ROOM_PER_LIBRARY ((gsize) 1 << 30)
+#define MAPPINGS_ADDRESS ((gsize) 1 << 45)
+#define MAPPING_ALIGNMENT ((gsize) 2 << 20)
 #define LARGEST_GAP ((gsize) 1 << 46)
 
 /* What stands in for a function or a type. */
@@ -136,3 +138,24 @@ petri_addresses_fix_type (gconstpointer type)
              ? (gpointer) type
              : intern_proxy ((Proxy){ type, .type = *(const ffi_type *) type });
 }
+
+/* Where the caller leaves the place open, the next of a fixed series is proposed. */
+static gpointer
+replace_mmap (gpointer place, size_t size, int protection, int flags, int descriptor, off_t offset)
+{
+  static gsize next = MAPPINGS_ADDRESS;
+
+  if (place == NULL && !(flags & (MAP_FIXED | MAP_FIXED_NOREPLACE | MAP_32BIT)))
+    {
+      gsize room = (size + MAPPING_ALIGNMENT - 1) / MAPPING_ALIGNMENT * MAPPING_ALIGNMENT;
+
+      place = GSIZE_TO_POINTER (__atomic_fetch_add (&next, room, __ATOMIC_RELAXED));
+    }
+  return mmap (place, size, protection, flags, descriptor, offset);
+}
+
+const PetriReplacement petri_address_replacements[] = {
+  { "mmap", replace_mmap },
+  { "mmap64", replace_mmap },
+  {},
+};

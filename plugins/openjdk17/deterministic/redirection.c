@@ -62,6 +62,7 @@ find_replacement (const char *name)
                                           { "syscall", replace_syscall },
                                           {} };
   const PetriReplacement *lists[] = { own,
+                                      petri_address_replacements,
                                       petri_blocking_replacements,
                                       petri_file_replacements,
                                       petri_machine_replacements,

@@ -17,6 +17,7 @@ typedef struct
   gpointer function;
 } PetriReplacement;
 
+extern const PetriReplacement petri_address_replacements[];
 extern const PetriReplacement petri_blocking_replacements[];
 extern const PetriReplacement petri_file_replacements[];
 extern const PetriReplacement petri_machine_replacements[];
