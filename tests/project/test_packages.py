@@ -17,6 +17,8 @@ PROGRAMS = {
     "test": ["sbin/slurmctld-wlm", "sbin/slurmd-wlm", "bin/sbatch", "sbin/munged"],
     "lint": ["bin/clang-format", "bin/clang-tidy", "bin/flake8", "bin/mypy"],
 }
+# Links that belong to no package.
+ALTERNATIVES = {"cc": "gcc", "gnuplot": "gnuplot-nox"}
 # Tests that only ./run soak runs.
 SOAK_SOURCES = ("tests/soak/", "tests/support/fuzzing.py",
                 "tests/class-library/test_other_programs.py")
@@ -87,15 +89,15 @@ def list_needs(command):
         if name.startswith(SOAK_SOURCES) or (is_test and command not in ("test", "lint")):
             continue
         if not name.endswith(".py"):
-            needs.update(re.findall(r"^# *include <(?!petri/|engine/)(.*)>", text, re.MULTILINE))
+            needs.update(re.findall(r"^# *include <(.*)>", text, re.MULTILINE))
         if command != "lint":
             jars = re.findall(r'JARS / "([\w.-]+)"|^// jars: (.*)', text, re.MULTILINE)
             needs.update(f"share/java/{jar}" for match in jars for jar in "".join(match).split())
             needs.update(re.findall(r"/(usr/share/[\w./-]+\.jar)", text))
         if command != "lint" and name.endswith(".py"):
             called = re.findall(r'(?:self\.command|harness\.run)\(\s*"([\w-]+)"', text)
-            needs.update(f"bin/{program}" for program in called)
-    return needs
+            needs.update(f"bin/{ALTERNATIVES.get(program, program)}" for program in called)
+    return needs - list_endings(read_sources())
 
 
 def list_endings(files):
