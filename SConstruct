@@ -10,7 +10,7 @@ Every SConscript in the folders below is read. It starts with Import("env") and 
 
   env.Plugin("serial", uses=["toolkit"])   build/lib/petri/plugins/serial.so
   env.StaticHelper("toolkit")              build/lib/libpetri-toolkit.a
-  env.SharedHelper("engine-common")        build/lib/libpetri-engine-common.so
+  env.SharedHelper("interpretation")       build/lib/libpetri-interpretation.so
   env.TestSuite("cards", ["cards.c"])      build/tests/cards (scons test-cards); see suite.h
   env.JavaArchive("loaders", "java")       build/lib/petri/loaders.jar, from the sources in java/
 

@@ -40,28 +40,28 @@ move_slots (volatile PetriRef *to, const volatile PetriRef *from, gsize count)
     ((volatile Four *) to)[i - 1] = ((const volatile Four *) from)[i - 1];
 }
 
-void
-petri_heap_copy_elements (PetriThread *thread, PetriRef from, gint32 from_index, PetriRef to,
-                          gint32 to_index, gint32 count)
+/* @source holds the slots @sources; it is NULL if they have been through their barrier. */
+static inline __attribute__ ((always_inline)) void
+copy_range (PetriMutator *mutator, PetriObject *source, const PetriRef *sources, PetriRef to,
+            gint32 to_index, gint32 count)
 {
   const PetriBarriers *barriers = &petri_heap.barriers;
-  const PetriAccessRule *rule = &petri_access_rules[PETRI_ACCESS_RANGE_COPY];
+  const PetriAccessKind kind = PETRI_ACCESS_RANGE_COPY;
+  const PetriAccessRule *rule = &petri_access_rules[kind];
   const PetriBarrier *before = petri_barriers_find (barriers, rule->before_write);
   const PetriBarrier *after = petri_barriers_find (barriers, rule->after_write);
-  PetriObject *source = petri_ref_get_object (from);
   PetriObject *target = petri_ref_get_object (to);
-  PetriRef *sources = (PetriRef *) petri_object_get_elements (source) + from_index;
   PetriRef *targets = (PetriRef *) petri_object_get_elements (target) + to_index;
-  PetriMutator *mutator = &thread->mutator;
 
-  if (petri_barriers_find (barriers, rule->on_read) != NULL
+  if ((source != NULL && petri_barriers_find (barriers, rule->on_read) != NULL)
       || (before != NULL && before->range == NULL) || (after != NULL && after->range == NULL))
     for (gint32 done = 0; done < count; done++)
       {
         gint32 i = sources < targets ? count - 1 - done : done;
-        petri_access_write (
-            PETRI_ACCESS_RANGE_COPY, barriers, mutator, target, targets + i,
-            petri_access_read (PETRI_ACCESS_RANGE_COPY, barriers, mutator, source, sources + i));
+        petri_access_write (kind, barriers, mutator, target, targets + i,
+                            source != NULL
+                                ? petri_access_read (kind, barriers, mutator, source, sources + i)
+                                : sources[i]);
       }
   else if (count > 0)
     {
@@ -72,6 +72,23 @@ petri_heap_copy_elements (PetriThread *thread, PetriRef from, gint32 from_index,
       if (after != NULL)
         after->range (mutator, target, targets, (gsize) count);
     }
+}
+
+void
+petri_heap_copy_elements (PetriThread *thread, PetriRef from, gint32 from_index, PetriRef to,
+                          gint32 to_index, gint32 count)
+{
+  PetriObject *source = petri_ref_get_object (from);
+
+  copy_range (&thread->mutator, source,
+              (PetriRef *) petri_object_get_elements (source) + from_index, to, to_index, count);
+}
+
+void
+petri_heap_store_elements (PetriThread *thread, PetriRef to, gint32 to_index,
+                           const PetriRef *values, gint32 count)
+{
+  copy_range (&thread->mutator, NULL, values, to, to_index, count);
 }
 
 PetriRef

@@ -1,6 +1,7 @@
 /* The plugin that binds Petri to the class library of OpenJDK 17. */
 #include "boot/boot.h"
 #include "boot/class-path.h"
+#include "intrinsics/intrinsics.h"
 #include "java-threads.h"
 #include "jni/binding.h"
 #include "loaders/loaders.h"
@@ -45,6 +46,7 @@ static const PetriLibrary library = {
   .create_java_vm = petri_boot,
   .loading = &loading_hooks,
   .linking = &petri_linking_hooks,
+  .intrinsics = &petri_library_intrinsics,
   .throw_new = petri_throwing_throw_named,
   .throw_out_of_memory = petri_throwing_out_of_memory,
   .throw_stack_overflow = petri_throwing_stack_overflow,

@@ -82,7 +82,7 @@ struct PetriClass
   const char *source; /* where its bytes came from; may be NULL */
 
   gpointer library_data;
-  gpointer engine_words[2];
+  gpointer engine_data;
 };
 
 /* By class id. The id of a statics holder gives the class whose statics it holds. */

@@ -126,6 +126,10 @@ PetriRef petri_heap_compare_and_exchange (PetriThread *thread, PetriRef ref, gsi
 void petri_heap_copy_elements (PetriThread *thread, PetriRef from, gint32 from_index, PetriRef to,
                                gint32 to_index, gint32 count);
 
+/* Likewise from @values, which lie outside the heap. */
+void petri_heap_store_elements (PetriThread *thread, PetriRef to, gint32 to_index,
+                                const PetriRef *values, gint32 count);
+
 /* Reference.get (). Any read of a referent is this kind of access. */
 PetriRef petri_heap_load_referent (PetriThread *thread, PetriRef reference);
 

@@ -4,6 +4,8 @@
 
 #include <petri/loader.h>
 
+typedef struct PetriIntrinsics PetriIntrinsics; /* see intrinsics.h */
+
 typedef struct
 {
   /* The launcher calls this after petri_vm_create (), with the options that are the library's,
@@ -14,6 +16,7 @@ typedef struct
 
   const PetriLoadingHooks *loading;
   const PetriLinkingHooks *linking;
+  const PetriIntrinsics *intrinsics;
 
   /* Leaves a new exception pending. @message is modified UTF-8 or NULL, and @cause may be null. */
   void (*throw_new) (PetriThread *thread, const char *class_name, const char *message,

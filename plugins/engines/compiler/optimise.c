@@ -29,7 +29,6 @@ petri_optimiser_start (void)
   settings.building.build_intrinsic = petri_intrinsic_apply;
   settings.building.is_intrinsic = petri_intrinsic_exists;
   settings.checks = petri_settings.get_boolean ("compiler.check");
-  petri_intrinsics_start ();
 }
 
 static void

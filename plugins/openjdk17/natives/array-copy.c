@@ -1,4 +1,5 @@
 /* System.arraycopy (), with HotSpot's messages. */
+#include "intrinsics/intrinsics.h"
 #include "openjdk17.h"
 
 #define STORE_EXCEPTION "java/lang/ArrayStoreException"
@@ -79,38 +80,6 @@ throw_wrong_element (PetriThread *thread, PetriClass *from, PetriClass *to)
       from_name, to_name);
 }
 
-/* Another thread may change the source meanwhile, so each element is read once, and checked and
- * stored from there. The arrays differ in class, so they do not overlap. */
-static G_NO_INLINE void
-copy_checking_elements (PetriThread *thread, End from, End to, gint32 count)
-{
-  const PetriBarriers barriers = petri_heap.barriers;
-  PetriObject *source = petri_ref_get_object (from.array);
-  PetriObject *target = petri_ref_get_object (to.array);
-  PetriRef *source_slots = (PetriRef *) petri_object_get_elements (source) + from.index;
-  PetriRef *target_slots = (PetriRef *) petri_object_get_elements (target) + to.index;
-  PetriClassId accepted = to.klass->component->id;
-
-  for (gint32 i = 0; i < count; i++)
-    {
-      PetriRef element = petri_access_read (PETRI_ACCESS_RANGE_COPY, &barriers, &thread->mutator,
-                                            source, source_slots + i);
-      PetriClassId id =
-          element != PETRI_NULL
-              ? petri_object_get_class_id (petri_barriers_get_object (&barriers, element))
-              : accepted;
-
-      if (id != accepted && !petri_class_is_subtype (petri_classes[id], to.klass->component))
-        {
-          throw_wrong_element (thread, from.klass->component, to.klass->component);
-          return;
-        }
-      accepted = id;
-      petri_access_write (PETRI_ACCESS_RANGE_COPY, &barriers, &thread->mutator, target,
-                          target_slots + i, element);
-    }
-}
-
 PETRI_NATIVE (array_copy)
 {
   if (!petri_require_object (thread, arguments[0].ref)
@@ -130,8 +99,8 @@ PETRI_NATIVE (array_copy)
              (char *) petri_array_get_elements (from.array) + from.index * size, count * size);
   else if (petri_class_is_subtype (from.klass, to.klass))
     petri_heap_copy_elements (thread, from.array, from.index, to.array, to.index, count);
-  else
-    copy_checking_elements (thread, from, to, count);
+  else if (!petri_copy_fitting_elements (thread, from.array, from.index, to.array, to.index, count))
+    throw_wrong_element (thread, from.klass->component, to.klass->component);
   return PETRI_VOID;
 }
 

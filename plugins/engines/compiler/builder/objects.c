@@ -3,6 +3,8 @@
 #include "builder/routines.h"
 
 #include <engine/runtime.h>
+#include <petri/intrinsics.h>
+#include <petri/vm.h>
 
 #define MAX_FIELDS_SEARCHED 64
 
@@ -75,7 +77,7 @@ unbox_dynamic_constant (PetriParser *self, PetriNode *box, guint index)
   if (type == 'L' || type == '[')
     return box;
 
-  const PetriField *field = petri_class_find_field (box->stamp.klass, "value", NULL);
+  const PetriField *field = petri_vm.library->intrinsics->get_box_field (box->stamp.klass);
   return petri_parser_load (self, box, NULL, petri_access_for_field (field));
 }
 

@@ -5,15 +5,12 @@
 
 #define MAX_COPIED_IN_LINE 4
 
-#define ARRAY "java/lang/reflect/Array"
-#define UTF16 "java/lang/StringUTF16"
-
 /* The callers of these two have checked the index. Chars overlap the array's bytes. */
 static const PetriMemoryAccess char_in_bytes = { PETRI_ARRAY_ELEMENTS_OFFSET, 1, PETRI_TYPE_CHAR,
                                                  PETRI_PLACE_UNSAFE };
 
 static gboolean
-build_get_char (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *self)
+build_get_char (PetriParser *parser, PetriInvocation call, const PetriRecipe *self)
 {
   return petri_intrinsic_finish (
       parser, call,
@@ -21,7 +18,7 @@ build_get_char (PetriParser *parser, PetriInvocation call, const PetriIntrinsic 
 }
 
 static gboolean
-build_put_char (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *self)
+build_put_char (PetriParser *parser, PetriInvocation call, const PetriRecipe *self)
 {
   petri_parser_store (parser, call.arguments[0], call.arguments[1], char_in_bytes,
                       call.arguments[2]);
@@ -29,7 +26,7 @@ build_put_char (PetriParser *parser, PetriInvocation call, const PetriIntrinsic 
 }
 
 static gboolean
-build_get_length (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *self)
+build_get_length (PetriParser *parser, PetriInvocation call, const PetriRecipe *self)
 {
   PetriNode *array = call.arguments[0];
 
@@ -51,7 +48,7 @@ build_get_length (PetriParser *parser, PetriInvocation call, const PetriIntrinsi
 }
 
 static gboolean
-build_new_array (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *self)
+build_new_array (PetriParser *parser, PetriInvocation call, const PetriRecipe *self)
 {
   PetriNode *mirror = call.arguments[0];
   PetriNode *length = call.arguments[1];
@@ -77,10 +74,10 @@ build_new_array (PetriParser *parser, PetriInvocation call, const PetriIntrinsic
       parser, call,
       (PetriRelation){ PETRI_IF_NOT_EQUAL, array_class, petri_constant_long (parser->graph, 0) });
 
-  PetriNode *array = petri_parser_call_routine (
-      parser, PETRI_IR_CALL_RUNTIME,
-      petri_intrinsic_get_routine (parser, self, PETRI_TYPE_REFERENCE, 0), 2,
-      (PetriNode *[]){ array_class, length });
+  PetriNode *array =
+      petri_parser_call_routine (parser, PETRI_IR_CALL_RUNTIME,
+                                 petri_intrinsic_get_routine (parser, call, petri_heap_new_array),
+                                 2, (PetriNode *[]){ array_class, length });
   array->stamp.is_non_null = TRUE;
   return petri_intrinsic_finish (parser, call, array);
 }
@@ -161,7 +158,7 @@ copy_elements (PetriParser *parser, PetriNode *const *arguments, PetriType type)
 
 /* Where the stamps show that every element fits. The leaf function takes the other cases. */
 static gboolean
-build_copy (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *self)
+build_copy (PetriParser *parser, PetriInvocation call, const PetriRecipe *self)
 {
   PetriNode *from = call.arguments[0];
   PetriNode *to = call.arguments[2];
@@ -204,7 +201,7 @@ petri_intrinsic_clone_array (PetriParser *parser, PetriInvocation call)
 /* Compares the bytes of two strings a word at a time: the padding after an array's
  * last element is always zero. Most strings are too short to repay a call. */
 static gboolean
-build_equals (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *self)
+build_equals (PetriParser *parser, PetriInvocation call, const PetriRecipe *self)
 {
   const PetriMemoryAccess word = { PETRI_ARRAY_ELEMENTS_OFFSET, 0, PETRI_TYPE_LONG,
                                    PETRI_PLACE_UNSAFE };
@@ -246,14 +243,11 @@ build_equals (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *s
   return TRUE;
 }
 
-const PetriIntrinsic petri_array_intrinsics[] = {
-  { "java/lang/System", "arraycopy", "(Ljava/lang/Object;ILjava/lang/Object;II)V", build_copy },
-  { "java/lang/StringLatin1", "equals", "([B[B)Z", build_equals },
-  { UTF16, "equals", "([B[B)Z", build_equals },
-  { UTF16, "getChar", "([BI)C", build_get_char },
-  { UTF16, "putChar", "([BII)V", build_put_char },
-  { ARRAY, "getLength", "(Ljava/lang/Object;)I", build_get_length },
-  { ARRAY, "newArray", "(Ljava/lang/Class;I)Ljava/lang/Object;", build_new_array, 0,
-    petri_heap_new_array },
-  { NULL },
+const PetriRecipe petri_array_recipes[PETRI_INTRINSIC_COUNT] = {
+  [PETRI_INTRINSIC_ARRAY_COPY] = { build_copy },
+  [PETRI_INTRINSIC_ARRAY_LENGTH] = { build_get_length },
+  [PETRI_INTRINSIC_NEW_ARRAY] = { build_new_array },
+  [PETRI_INTRINSIC_BYTES_EQUAL] = { build_equals },
+  [PETRI_INTRINSIC_GET_CHAR] = { build_get_char },
+  [PETRI_INTRINSIC_PUT_CHAR] = { build_put_char },
 };

@@ -1,90 +1,46 @@
 /* Finding a method's intrinsic. */
 #include "intrinsics/table.h"
 
-#include <petri/loader.h>
-#include <petri/symbols.h>
-
-typedef struct Entry
+static const PetriRecipe *
+find_recipe (const PetriMethod *method)
 {
-  PetriIntrinsic intrinsic; /* its names are symbols */
-  struct Entry *namesake;
-} Entry;
+  static const PetriRecipe *const subjects[] = { petri_number_recipes, petri_object_recipes,
+                                                 petri_array_recipes, petri_memory_recipes };
+  PetriIntrinsic intrinsic = petri_vm.library->intrinsics->bind (method).intrinsic;
 
-static GHashTable *entries; /* by the method's name */
-static const char *unsafe_name;
-
-static void
-add_table (const PetriIntrinsic *table)
-{
-  for (; table->name != NULL; table++)
-    {
-      Entry *entry = g_new0 (Entry, 1);
-      const char *name = petri_symbol_intern (table->name);
-
-      entry->intrinsic = *table;
-      entry->intrinsic.owner = petri_symbol_intern (table->owner);
-      entry->intrinsic.descriptor = petri_symbol_intern (table->descriptor);
-      entry->namesake = g_hash_table_lookup (entries, name);
-      g_hash_table_insert (entries, (gpointer) name, entry);
-    }
-}
-
-void
-petri_intrinsics_start (void)
-{
-  entries = g_hash_table_new (NULL, NULL);
-  unsafe_name = petri_symbol_intern ("jdk/internal/misc/Unsafe");
-  add_table (petri_number_intrinsics);
-  add_table (petri_object_intrinsics);
-  add_table (petri_array_intrinsics);
-}
-
-static const PetriIntrinsic *
-find (const PetriMethod *method)
-{
-  if (method->owner->loader != petri_boot_loader)
-    return NULL;
-  for (const Entry *entry = g_hash_table_lookup (entries, method->name); entry != NULL;
-       entry = entry->namesake)
-    if (entry->intrinsic.owner == method->owner->name
-        && entry->intrinsic.descriptor == method->descriptor)
-      return &entry->intrinsic;
+  for (guint i = 0; i < G_N_ELEMENTS (subjects); i++)
+    if (subjects[i][intrinsic].build != NULL)
+      return &subjects[i][intrinsic];
   return NULL;
 }
 
 gboolean
 petri_intrinsic_exists (const PetriMethod *method)
 {
-  return find (method) != NULL;
+  return find_recipe (method) != NULL;
 }
 
 gboolean
 petri_intrinsic_apply (PetriParser *parser, PetriInvocation call)
 {
-  const PetriClass *owner = call.method->owner;
-
   if (!petri_graph_may (parser->graph, PETRI_OPTIMISE_INTRINSICS))
     return FALSE;
 
-  const PetriIntrinsic *intrinsic = find (call.method);
-  if (intrinsic != NULL && intrinsic->build (parser, call, intrinsic))
-    return TRUE;
-  if (owner->loader != petri_boot_loader)
-    return FALSE;
-  if (owner->name == unsafe_name && petri_intrinsic_build_unsafe (parser, call))
+  const PetriRecipe *recipe = find_recipe (call.method);
+  if (recipe != NULL && recipe->build (parser, call, recipe))
     return TRUE;
 
-  const PetriLeafMethod *leaf = petri_leaf_find (call.method);
+  const PetriLeafMethod *leaf = petri_vm.library->intrinsics->find_leaf (call.method);
   return leaf != NULL && leaf->suits_compiler && petri_intrinsic_build_leaf (parser, call, leaf);
 }
 
 const PetriRoutine *
-petri_intrinsic_get_routine (PetriParser *parser, const PetriIntrinsic *self, PetriType result,
-                             PetriType writes)
+petri_intrinsic_get_routine (PetriParser *parser, PetriInvocation call, gconstpointer function)
 {
   PetriRoutine *routine = petri_graph_allocate (parser->graph, PetriRoutine, 1);
 
-  *routine = (PetriRoutine){ self->name, self->function, petri_type_widen (result), writes };
+  *routine =
+      (PetriRoutine){ call.method->name, function, petri_type_widen (call.method->return_type) };
   return routine;
 }
 

@@ -4,8 +4,6 @@
 
 #include "builder/parser.h"
 
-void petri_intrinsics_start (void);
-
 /* For PetriBuildOptions. */
 gboolean petri_intrinsic_exists (const PetriMethod *method);
 gboolean petri_intrinsic_apply (PetriParser *parser, PetriInvocation call);

@@ -25,7 +25,8 @@ find_written_type (PetriInvocation call, PetriType declared)
           argument->type == PETRI_TYPE_REFERENCE ? argument->stamp.klass : NULL;
 
       if (klass != NULL && petri_class_is_array (klass)
-          && g_str_equal (call.method->name, "arraycopy"))
+          && petri_vm.library->intrinsics->bind (call.method).intrinsic
+                 == PETRI_INTRINSIC_ARRAY_COPY)
         return klass->element_type;
     }
   return declared;

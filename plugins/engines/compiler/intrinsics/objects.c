@@ -1,11 +1,6 @@
 /* Intrinsics of Object, Class, Thread and method handles. */
 #include "intrinsics/table.h"
 
-#define OBJECT "java/lang/Object"
-#define CLASS "java/lang/Class"
-#define UNSAFE "jdk/internal/misc/Unsafe"
-#define HANDLES "java/lang/invoke/MethodHandleImpl"
-
 static const PetriSeenClasses nothing_seen = { .has_others = TRUE, .has_null = TRUE };
 
 static PetriNode *
@@ -27,14 +22,14 @@ load_mirror (PetriParser *parser, PetriNode *id)
 }
 
 static gboolean
-build_get_class (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *self)
+build_get_class (PetriParser *parser, PetriInvocation call, const PetriRecipe *self)
 {
   return petri_intrinsic_finish (
       parser, call, load_mirror (parser, petri_parser_get_class_id (parser, call.arguments[0])));
 }
 
 static gboolean
-build_identity_hash (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *self)
+build_identity_hash (PetriParser *parser, PetriInvocation call, const PetriRecipe *self)
 {
   PetriNode *object = call.arguments[0];
   PetriNode *zero = petri_constant_int (parser->graph, 0);
@@ -57,13 +52,14 @@ build_identity_hash (PetriParser *parser, PetriInvocation call, const PetriIntri
   parser->path = unhashed;
   return petri_intrinsic_finish (
       parser, call,
-      petri_parser_call_routine (parser, PETRI_IR_CALL_LEAF,
-                                 petri_intrinsic_get_routine (parser, self, PETRI_TYPE_INT, 0), 2,
-                                 (PetriNode *[]){ petri_intrinsic_get_thread (parser), object }));
+      petri_parser_call_routine (
+          parser, PETRI_IR_CALL_LEAF,
+          petri_intrinsic_get_routine (parser, call, petri_heap_get_identity_hash), 2,
+          (PetriNode *[]){ petri_intrinsic_get_thread (parser), object }));
 }
 
 static gboolean
-build_clone (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *self)
+build_clone (PetriParser *parser, PetriInvocation call, const PetriRecipe *self)
 {
   PetriNode *original = call.arguments[0];
 
@@ -76,8 +72,8 @@ build_clone (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *se
     return FALSE;
 
   PetriNode *copy = petri_parser_call_routine (
-      parser, PETRI_IR_CALL_RUNTIME,
-      petri_intrinsic_get_routine (parser, self, PETRI_TYPE_REFERENCE, 0), 1, &original);
+      parser, PETRI_IR_CALL_RUNTIME, petri_intrinsic_get_routine (parser, call, petri_heap_clone),
+      1, &original);
   copy->state =
       petri_parser_make_state (parser, parser->bci, parser->path.stack_count, PETRI_RESUME_AFTER);
   copy->stamp = original->stamp;
@@ -115,7 +111,7 @@ deliver_subtype_test (PetriParser *parser, PetriInvocation call, PetriNode *id)
 }
 
 static gboolean
-build_is_instance (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *self)
+build_is_instance (PetriParser *parser, PetriInvocation call, const PetriRecipe *self)
 {
   PetriClass *klass = petri_intrinsic_get_constant_class (parser, call.arguments[0]);
   PetriNode *object = call.arguments[1];
@@ -134,14 +130,14 @@ build_is_instance (PetriParser *parser, PetriInvocation call, const PetriIntrins
 }
 
 static gboolean
-build_is_assignable (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *self)
+build_is_assignable (PetriParser *parser, PetriInvocation call, const PetriRecipe *self)
 {
   petri_intrinsic_require (parser, call, petri_parser_test_non_null (parser, call.arguments[1]));
   return deliver_subtype_test (parser, call, get_id_of_mirror (parser, call.arguments[1]));
 }
 
 static gboolean
-build_cast (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *self)
+build_cast (PetriParser *parser, PetriInvocation call, const PetriRecipe *self)
 {
   PetriClass *klass = petri_intrinsic_get_constant_class (parser, call.arguments[0]);
   PetriNode *object = call.arguments[1];
@@ -188,7 +184,7 @@ ask (PetriParser *parser, PetriNode *klass, const Question *question)
 }
 
 static gboolean
-build_question (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *self)
+build_question (PetriParser *parser, PetriInvocation call, const PetriRecipe *self)
 {
   PetriRelation test =
       ask (parser, load_class_of_mirror (parser, call.arguments[0]), self->function);
@@ -198,7 +194,7 @@ build_question (PetriParser *parser, PetriInvocation call, const PetriIntrinsic 
 
 /* The native method works them out, the first time. */
 static gboolean
-build_get_modifiers (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *self)
+build_get_modifiers (PetriParser *parser, PetriInvocation call, const PetriRecipe *self)
 {
   PetriMemoryAccess access = { offsetof (PetriClass, modifiers), 0, PETRI_TYPE_CHAR,
                                PETRI_PLACE_UNSAFE };
@@ -217,7 +213,7 @@ build_get_modifiers (PetriParser *parser, PetriInvocation call, const PetriIntri
 
 /* To Class.getSuperclass (), an interface has none. */
 static gboolean
-build_get_superclass (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *self)
+build_get_superclass (PetriParser *parser, PetriInvocation call, const PetriRecipe *self)
 {
   PetriCursor here = petri_parser_here (parser);
   PetriNode *none = petri_constant_long (parser->graph, 0);
@@ -237,7 +233,7 @@ build_get_superclass (PetriParser *parser, PetriInvocation call, const PetriIntr
 }
 
 static gboolean
-build_allocate_instance (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *self)
+build_allocate_instance (PetriParser *parser, PetriInvocation call, const PetriRecipe *self)
 {
   PetriClass *klass = petri_intrinsic_get_constant_class (parser, call.arguments[1]);
 
@@ -249,7 +245,7 @@ build_allocate_instance (PetriParser *parser, PetriInvocation call, const PetriI
 }
 
 static gboolean
-build_current_thread (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *self)
+build_current_thread (PetriParser *parser, PetriInvocation call, const PetriRecipe *self)
 {
   PetriNode *thread =
       petri_parser_load_fixed (parser, petri_intrinsic_get_thread (parser),
@@ -260,7 +256,7 @@ build_current_thread (PetriParser *parser, PetriInvocation call, const PetriIntr
 }
 
 static gboolean
-build_refers_to (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *self)
+build_refers_to (PetriParser *parser, PetriInvocation call, const PetriRecipe *self)
 {
   PetriMemoryAccess access = { (gint32) petri_reference_layout.referent_offset, 0,
                                PETRI_TYPE_REFERENCE, PETRI_PLACE_UNSAFE,
@@ -274,83 +270,62 @@ build_refers_to (PetriParser *parser, PetriInvocation call, const PetriIntrinsic
 
 /* Known when the method that asks was inlined, unless its caller only passes the call on. */
 static gboolean
-build_get_caller (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *self)
+build_get_caller (PetriParser *parser, PetriInvocation call, const PetriRecipe *self)
 {
   const PetriMethod *caller = parser->caller != NULL ? parser->caller->method : NULL;
 
-  if (caller == NULL || (caller->marks & (PETRI_MARK_LAMBDA_FORM | PETRI_MARK_CALLER_SENSITIVE))
-      || g_str_has_prefix (caller->owner->name, "jdk/internal/reflect/"))
+  if (caller == NULL || petri_vm.library->intrinsics->is_forwarder (caller))
     return FALSE;
   return petri_intrinsic_finish (parser, call,
                                  petri_constant_mirror (parser->graph, caller->owner));
 }
 
 static gboolean
-build_fence (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *self)
-{
-  petri_parser_add (parser, PETRI_IR_FENCE, PETRI_TYPE_VOID, 0, NULL)->index = self->variant;
-  return petri_intrinsic_finish (parser, call, NULL);
-}
-
-static gboolean
-build_spin_wait (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *self)
+build_spin_wait (PetriParser *parser, PetriInvocation call, const PetriRecipe *self)
 {
   petri_parser_add (parser, PETRI_IR_SPIN_WAIT, PETRI_TYPE_VOID, 0, NULL);
   return petri_intrinsic_finish (parser, call, NULL);
 }
 
 static gboolean
-build_keep_alive (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *self)
+build_keep_alive (PetriParser *parser, PetriInvocation call, const PetriRecipe *self)
 {
   petri_parser_add (parser, PETRI_IR_KEEP_ALIVE, PETRI_TYPE_VOID, 1, call.arguments);
   return petri_intrinsic_finish (parser, call, NULL);
 }
 
 static gboolean
-build_is_constant (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *self)
+build_is_constant (PetriParser *parser, PetriInvocation call, const PetriRecipe *self)
 {
   return petri_intrinsic_finish (
       parser, call, petri_constant_int (parser->graph, call.arguments[0]->op == PETRI_IR_OBJECT));
 }
 
-/* The counts that profileBoolean () keeps have no reader. */
 static gboolean
-build_first_argument (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *self)
+build_first_argument (PetriParser *parser, PetriInvocation call, const PetriRecipe *self)
 {
   return petri_intrinsic_finish (parser, call, call.arguments[0]);
 }
 
-const PetriIntrinsic petri_object_intrinsics[] = {
-  { OBJECT, "getClass", "()Ljava/lang/Class;", build_get_class },
-  { OBJECT, "hashCode", "()I", build_identity_hash, 0, petri_heap_get_identity_hash },
-  { "java/lang/System", "identityHashCode", "(Ljava/lang/Object;)I", build_identity_hash, 0,
-    petri_heap_get_identity_hash },
-  { OBJECT, "clone", "()Ljava/lang/Object;", build_clone, 0, petri_heap_clone },
-
-  { CLASS, "isInstance", "(Ljava/lang/Object;)Z", build_is_instance },
-  { CLASS, "isAssignableFrom", "(Ljava/lang/Class;)Z", build_is_assignable },
-  { CLASS, "cast", "(Ljava/lang/Object;)Ljava/lang/Object;", build_cast },
-  { CLASS, "getSuperclass", "()Ljava/lang/Class;", build_get_superclass },
-  { CLASS, "getModifiers", "()I", build_get_modifiers },
-  { CLASS, "isArray", "()Z", build_question, 0, &is_array },
-  { CLASS, "isPrimitive", "()Z", build_question, 0, &is_primitive },
-  { CLASS, "isInterface", "()Z", build_question, 0, &is_interface },
-  { CLASS, "isHidden", "()Z", build_question, 0, &is_hidden },
-
-  { UNSAFE, "allocateInstance", "(Ljava/lang/Class;)Ljava/lang/Object;", build_allocate_instance },
-  { UNSAFE, "loadFence", "()V", build_fence, PETRI_FENCE_ACQUIRE },
-  { UNSAFE, "storeFence", "()V", build_fence, PETRI_FENCE_RELEASE },
-  { UNSAFE, "fullFence", "()V", build_fence, PETRI_FENCE_FULL },
-
-  { "java/lang/Thread", "currentThread", "()Ljava/lang/Thread;", build_current_thread },
-  { "java/lang/Thread", "onSpinWait", "()V", build_spin_wait },
-  { "java/lang/ref/Reference", "reachabilityFence", "(Ljava/lang/Object;)V", build_keep_alive },
-
-  { "java/lang/ref/Reference", "refersTo0", "(Ljava/lang/Object;)Z", build_refers_to },
-  { "java/lang/ref/PhantomReference", "refersTo0", "(Ljava/lang/Object;)Z", build_refers_to },
-  { "jdk/internal/reflect/Reflection", "getCallerClass", "()Ljava/lang/Class;", build_get_caller },
-
-  { HANDLES, "isCompileConstant", "(Ljava/lang/Object;)Z", build_is_constant },
-  { HANDLES, "profileBoolean", "(Z[I)Z", build_first_argument },
-  { NULL },
+const PetriRecipe petri_object_recipes[PETRI_INTRINSIC_COUNT] = {
+  [PETRI_INTRINSIC_GET_CLASS] = { build_get_class },
+  [PETRI_INTRINSIC_IDENTITY_HASH] = { build_identity_hash },
+  [PETRI_INTRINSIC_CLONE] = { build_clone },
+  [PETRI_INTRINSIC_IS_INSTANCE] = { build_is_instance },
+  [PETRI_INTRINSIC_IS_ASSIGNABLE_FROM] = { build_is_assignable },
+  [PETRI_INTRINSIC_CAST] = { build_cast },
+  [PETRI_INTRINSIC_GET_SUPERCLASS] = { build_get_superclass },
+  [PETRI_INTRINSIC_GET_MODIFIERS] = { build_get_modifiers },
+  [PETRI_INTRINSIC_IS_ARRAY] = { build_question, 0, &is_array },
+  [PETRI_INTRINSIC_IS_PRIMITIVE] = { build_question, 0, &is_primitive },
+  [PETRI_INTRINSIC_IS_INTERFACE] = { build_question, 0, &is_interface },
+  [PETRI_INTRINSIC_IS_HIDDEN] = { build_question, 0, &is_hidden },
+  [PETRI_INTRINSIC_CURRENT_THREAD] = { build_current_thread },
+  [PETRI_INTRINSIC_SPIN_WAIT] = { build_spin_wait },
+  [PETRI_INTRINSIC_KEEP_ALIVE] = { build_keep_alive },
+  [PETRI_INTRINSIC_REFERS_TO] = { build_refers_to },
+  [PETRI_INTRINSIC_CALLER_CLASS] = { build_get_caller },
+  [PETRI_INTRINSIC_ALLOCATE_INSTANCE] = { build_allocate_instance },
+  [PETRI_INTRINSIC_IS_CONSTANT] = { build_is_constant },
+  [PETRI_INTRINSIC_FIRST_ARGUMENT] = { build_first_argument },
 };

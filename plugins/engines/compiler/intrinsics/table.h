@@ -3,29 +3,25 @@
 
 #include "intrinsics/intrinsics.h"
 
-#include <engine/leaves.h>
+#include <petri/intrinsics.h>
+#include <petri/vm.h>
 
-typedef struct PetriIntrinsic PetriIntrinsic;
+typedef struct PetriRecipe PetriRecipe;
 
-/* An array of these ends with a zeroed entry. */
-struct PetriIntrinsic
+/* How to build one intrinsic. */
+struct PetriRecipe
 {
-  const char *owner;
-  const char *name;
-  const char *descriptor;
-
   /* As petri_intrinsic_apply (). A receiver has been checked for null. */
-  gboolean (*build) (PetriParser *parser, PetriInvocation call, const PetriIntrinsic *intrinsic);
+  gboolean (*build) (PetriParser *parser, PetriInvocation call, const PetriRecipe *recipe);
   gint variant;
   gconstpointer function;
 };
 
-extern const PetriIntrinsic petri_number_intrinsics[];
-extern const PetriIntrinsic petri_object_intrinsics[];
-extern const PetriIntrinsic petri_array_intrinsics[];
-
-/* For any method of jdk.internal.misc.Unsafe. */
-gboolean petri_intrinsic_build_unsafe (PetriParser *parser, PetriInvocation call);
+/* By PetriIntrinsic. Each has those of one subject. */
+extern const PetriRecipe petri_number_recipes[PETRI_INTRINSIC_COUNT];
+extern const PetriRecipe petri_object_recipes[PETRI_INTRINSIC_COUNT];
+extern const PetriRecipe petri_array_recipes[PETRI_INTRINSIC_COUNT];
+extern const PetriRecipe petri_memory_recipes[PETRI_INTRINSIC_COUNT];
 
 /* For Object.clone (), on what is known to be an array. */
 gboolean petri_intrinsic_clone_array (PetriParser *parser, PetriInvocation call);
@@ -47,6 +43,6 @@ PetriNode *petri_intrinsic_get_truth (PetriParser *parser, PetriRelation test);
 PetriClass *petri_intrinsic_get_constant_class (PetriParser *parser, const PetriNode *mirror);
 PetriNode *petri_intrinsic_get_thread (PetriParser *parser);
 
-/* The intrinsic's C function, as a routine. */
-const PetriRoutine *petri_intrinsic_get_routine (PetriParser *parser, const PetriIntrinsic *self,
-                                                 PetriType result, PetriType writes);
+/* A C function that writes no memory, as a routine that stands for @call. */
+const PetriRoutine *petri_intrinsic_get_routine (PetriParser *parser, PetriInvocation call,
+                                                 gconstpointer function);

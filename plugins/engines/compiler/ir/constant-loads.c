@@ -4,48 +4,20 @@
 
 #include <petri/bytecode.h>
 #include <petri/constant-pool.h>
-#include <petri/loader.h>
+#include <petri/intrinsics.h>
+#include <petri/vm.h>
 #include <string.h>
 
-static gboolean
-is_boot_class (const PetriClass *klass, const char *name)
+static PetriConstancy
+get_constancy (const PetriField *field)
 {
-  return klass->loader == petri_boot_loader && strcmp (klass->name, name) == 0;
-}
-
-static gboolean
-is_call_site_target (const PetriField *field)
-{
-  return is_boot_class (field->owner, "java/lang/invoke/CallSite")
-         && strcmp (field->name, "target") == 0;
-}
-
-static gboolean
-has_trusted_finals (const PetriClass *klass)
-{
-  static const char *const prefixes[] = {
-    "java/lang/invoke/", "sun/invoke/",    "jdk/internal/foreign/", "java/lang/String",
-    "java/lang/Boolean", "java/lang/Byte", "java/lang/Character",   "java/lang/Short",
-    "java/lang/Integer", "java/lang/Long", "java/lang/Float",       "java/lang/Double",
-    "java/lang/Enum",
-  };
-
-  if (klass->flags & (PETRI_CLASS_HIDDEN | PETRI_CLASS_RECORD))
-    return TRUE;
-  if (klass->loader != petri_boot_loader)
-    return FALSE;
-  for (gsize i = 0; i < G_N_ELEMENTS (prefixes); i++)
-    if (g_str_has_prefix (klass->name, prefixes[i]))
-      return TRUE;
-  return g_str_has_prefix (klass->name, "java/util/concurrent/atomic/")
-         && strstr (klass->name, "FieldUpdater$") != NULL;
+  return petri_vm.library->intrinsics->get_constancy (field);
 }
 
 gboolean
 petri_field_is_trusted (const PetriField *field)
 {
-  return (field->access & (PETRI_ACC_FINAL | PETRI_ACC_STATIC)) == PETRI_ACC_FINAL
-         && has_trusted_finals (field->owner) && !is_call_site_target (field);
+  return get_constancy (field) == PETRI_FIELD_IS_FIXED;
 }
 
 /* An old class may set its final statics in any method. Bytes that only look like such an
@@ -71,13 +43,10 @@ may_be_reassigned (const PetriField *field)
   return FALSE;
 }
 
-/* System.setOut () and its kin change final fields. */
 static gboolean
 is_constant_static (const PetriField *field)
 {
-  return (field->access & PETRI_ACC_FINAL) && petri_class_is_initialised (field->owner)
-         && !(is_boot_class (field->owner, "java/lang/System")
-              && g_str_has_prefix (field->descriptor, "Ljava/io/"))
+  return petri_field_is_trusted (field) && petri_class_is_initialised (field->owner)
          && !may_be_reassigned (field);
 }
 
@@ -144,7 +113,7 @@ fold_field (PetriGraph *graph, const PetriNode *object, const PetriField *field)
 
   if (!is_static && !petri_class_is_subtype (object->stamp.klass, field->owner))
     return NULL;
-  if (is_call_site_target (field))
+  if (get_constancy (field) == PETRI_FIELD_IS_CALL_SITE_TARGET)
     return fold_call_site_target (graph, object, field);
 
   gboolean is_final = is_static ? is_constant_static (field) : petri_field_is_trusted (field);

@@ -19,7 +19,7 @@ PetriNode *petri_fold (PetriCursor at, PetriNode *node);
 /* The constant, or the number in a box, that a load must give; or NULL. */
 PetriNode *petri_fold_load (PetriGraph *graph, const PetriNode *load);
 
-/* Whether neither reflection nor the VM changes this instance field once it is set. */
+/* Whether neither reflection nor the VM changes this final field once it is set. */
 gboolean petri_field_is_trusted (const PetriField *field);
 
 /* Each of these folds a new node, and places it if it is still needed. */

@@ -8,8 +8,9 @@
 #include "runtime/stubs.h"
 
 #include <engine/interpreter.h>
-#include <engine/leaves.h>
 #include <petri/exceptions.h>
+#include <petri/intrinsics.h>
+#include <petri/vm.h>
 
 #define CALLS_BEFORE_BRIDGING 50
 #define FIRST_LOCAL PETRI_FIRST_ARGUMENT_SLOT
@@ -24,7 +25,8 @@ is_plain_native (const PetriMethod *method)
 static const PetriLeafMethod *
 find_leaf (const PetriMethod *method)
 {
-  return method->marks & PETRI_MARK_WATCHED ? NULL : petri_leaf_find (method);
+  return method->marks & PETRI_MARK_WATCHED ? NULL
+                                            : petri_vm.library->intrinsics->find_leaf (method);
 }
 
 static PetriValue

@@ -91,7 +91,7 @@ petri_code_free (PetriCompiledCode *self)
 static GHashTable **
 get_dependents (const PetriClass *klass)
 {
-  return (GHashTable **) &klass->engine_words[PETRI_CLASS_WORD_COMPILER];
+  return (GHashTable **) &klass->engine_data;
 }
 
 static GHashTable *

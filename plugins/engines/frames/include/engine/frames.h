@@ -24,13 +24,6 @@ enum
   PETRI_METHOD_WORD_COMPILER,
 };
 
-/* Who has which of PetriClass.engine_words. */
-enum
-{
-  PETRI_CLASS_WORD_INTERPRETER,
-  PETRI_CLASS_WORD_COMPILER,
-};
-
 typedef struct PetriActivation PetriActivation;
 
 /* As the functions of PetriEngine, but for the frames of one activation. */

@@ -1,5 +1,5 @@
 /* Leaf functions for arithmetic. */
-#include "classes.h"
+#include "leaves.h"
 #include <math.h>
 
 /* By their symbols, since <math.h> hides them from the linter's compiler. */

@@ -1,7 +1,7 @@
 /* Leaf functions for BigInteger. Its digits are 32 bits each, the most significant first. These
  * work on copies made of 64-bit limbs, the least significant first. */
-#include "allocation.h"
-#include "classes.h"
+#include "leaves.h"
+#include <petri/inline-allocation.h>
 
 #define MAX_LIMBS 256
 

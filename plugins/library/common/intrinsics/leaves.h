@@ -1,10 +1,12 @@
 /* The leaf functions of each library class, and what writing one takes. */
 #pragma once
 
-#include <engine/leaves.h>
+#include <petri/intrinsics.h>
 #include <string.h>
 
 #pragma GCC visibility push(hidden)
+
+const PetriLeafMethod *petri_leaf_find (const PetriMethod *method);
 
 /* Each list ends with a zeroed entry. */
 extern const PetriLeafMethod petri_object_leaves[], petri_system_leaves[], petri_thread_leaves[],

@@ -1,6 +1,6 @@
 /* Leaf functions for SHA-1 and SHA-256, by the processor's instructions for them. Each takes
  * (digest, array, start), and works one block into the digest's state. */
-#include "classes.h"
+#include "leaves.h"
 #include <immintrin.h>
 #include <sys/platform/x86.h>
 

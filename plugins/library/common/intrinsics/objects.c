@@ -1,6 +1,6 @@
 /* Leaf functions for objects, threads and arrays. */
-#include "classes.h"
-#include "store-barrier.h"
+#include "intrinsics.h"
+#include "leaves.h"
 
 LEAF (get_class)
 {
@@ -52,31 +52,49 @@ move_bytes (char *to, const char *from, gsize size)
     *to = *from;
 }
 
-/* Stops at an element that does not fit. The arrays differ, so the method can start over. */
-static gboolean
-copy_checking (PetriThread *thread, const PetriValue *arguments, const PetriClass *component)
+/* Another thread may change the source meanwhile, so each element is read once, and checked and
+ * stored from there. */
+gboolean
+petri_copy_fitting_elements (PetriThread *thread, PetriRef from, gint32 from_index, PetriRef to,
+                             gint32 to_index, gint32 count)
 {
-  PetriObject *to = petri_ref_get_object (arguments[2].ref);
-  PetriRef *slots = (PetriRef *) petri_object_get_elements (to) + arguments[3].i;
+  const PetriClass *component = petri_ref_get_class (to)->component;
+  const PetriClass *accepted = component;
+  PetriRef batch[128];
 
-  for (gint32 i = 0; i < arguments[4].i; i++)
+  for (gint32 done = 0; done < count;)
     {
-      PetriRef value = petri_array_load (thread, arguments[0].ref, arguments[1].i + i);
+      gint32 wanted = MIN (count - done, (gint32) G_N_ELEMENTS (batch));
+      gint32 fitting = 0;
 
-      if (value != PETRI_NULL && !petri_class_is_subtype (petri_ref_get_class (value), component))
+      for (; fitting < wanted; fitting++)
+        {
+          PetriRef element = batch[fitting] =
+              petri_array_load (thread, from, from_index + done + fitting);
+          const PetriClass *klass =
+              element != PETRI_NULL ? petri_ref_get_class (element) : accepted;
+
+          if (klass != accepted && !petri_class_is_subtype (klass, component))
+            break;
+          accepted = klass;
+        }
+      petri_heap_store_elements (thread, to, to_index + done, batch, fitting);
+      if (fitting < wanted)
         return FALSE;
-      petri_store_by_plan (thread, to, slots + i, value);
+      done += wanted;
     }
   return TRUE;
 }
 
+/* If an element does not fit, the method starts over, which the arrays' difference allows. */
 G_GNUC_NO_INLINE static gboolean
 copy_references (PetriThread *thread, const PetriValue *arguments)
 {
   const PetriClass *target = petri_ref_get_class (arguments[2].ref);
 
   if (!petri_class_is_subtype (petri_ref_get_class (arguments[0].ref), target))
-    return copy_checking (thread, arguments, target->component);
+    return petri_copy_fitting_elements (thread, arguments[0].ref, arguments[1].i, arguments[2].ref,
+                                        arguments[3].i, arguments[4].i);
   petri_heap_copy_elements (thread, arguments[0].ref, arguments[1].i, arguments[2].ref,
                             arguments[3].i, arguments[4].i);
   return TRUE;

@@ -18,7 +18,8 @@ resolve_constant (Resolution *self, PetriOperation operation)
       return operation;
     }
 
-  const PetriField *boxed = petri_class_find_field (petri_ref_get_class (*root), "value", NULL);
+  const PetriField *boxed =
+      petri_vm.library->intrinsics->get_box_field (petri_ref_get_class (*root));
   self->instruction[1].constant =
       petri_load_primitive (petri_ref_get_field (*root, boxed->offset), boxed->type).j;
   return operation;

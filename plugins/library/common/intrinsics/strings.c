@@ -1,5 +1,5 @@
 /* Leaf functions for strings. A String keeps bytes that are either Latin-1 or UTF-16. */
-#include "classes.h"
+#include "leaves.h"
 
 #define LATIN1_LIMIT 0x100
 #define ASCII_LIMIT 0x80

@@ -1,5 +1,5 @@
 /* Leaf functions for CRC-32 and CRC-32C, on ISA-L. */
-#include "classes.h"
+#include "leaves.h"
 #include <isa-l/crc.h>
 #include <petri/vectors.h>
 

@@ -1,10 +1,10 @@
 /* The small functions that handlers are made of. IS_DIRECT is the including file's. */
 #pragma once
 
-#include "allocation.h"
 #include "loop.h"
 #include "store-barrier.h"
 #include <math.h>
+#include <petri/inline-allocation.h>
 #include <petri/vm.h>
 
 #define INLINE static inline __attribute__ ((always_inline))

@@ -273,7 +273,7 @@ petri_translation_new (PetriMethod *method, PetriTranslationKind kind)
   const PetriCode *code = method->linker ? NULL : petri_method_get_code (method);
   PetriTranslator self = { .method = method, .code = code != NULL ? code : &no_code, .kind = kind };
 
-  self.leaf = petri_leaf_find (method);
+  self.leaf = petri_vm.library->intrinsics->find_leaf (method);
   self.labels = g_new0 (PetriLabel, self.code->length + 1);
   find_blocks (&self);
   lay_out_frame (&self);

@@ -10,8 +10,9 @@
 
 #include <engine/bytecode.h>
 #include <engine/interpreter.h>
-#include <engine/leaves.h>
 #include <engine/runtime.h>
+#include <petri/intrinsics.h>
+#include <petri/vm.h>
 
 #pragma GCC visibility push(hidden)
 

@@ -1,7 +1,7 @@
 /* Which methods have leaf functions. */
-#include "classes.h"
-#include <engine/frames.h>
+#include "leaves.h"
 #include <petri/loader.h>
+#include <petri/symbols.h>
 
 typedef struct
 {
@@ -36,47 +36,52 @@ static const LeafClass classes[] = {
   { "sun/security/provider/SHA2", petri_sha256_leaves, petri_sha256_leaves_prepare, TRUE },
 };
 
-G_STATIC_ASSERT (G_N_ELEMENTS (classes) < 32);
+/* What has been found out about each row. */
+static struct
+{
+  const char *symbol;
+  gsize verdict; /* 0 until its class has been met */
+} rows[G_N_ELEMENTS (classes)];
 
-/* A class's word for the interpreter has this bit once it has been looked up, and a bit for each
- * row of the table that applies. */
-#define LOOKED_UP (1U << G_N_ELEMENTS (classes))
+enum
+{
+  APPLIES = 1,
+  DOES_NOT_APPLY,
+};
 
 static gboolean
-applies (const LeafClass *self, PetriClass *klass)
+applies (guint row, PetriClass *klass)
 {
-  return strcmp (self->name, klass->name) == 0
-         && !(self->varies && petri_scheduler_is_deterministic ())
-         && (self->prepare == NULL || self->prepare (klass));
-}
+  const LeafClass *self = &classes[row];
 
-static guint
-get_rows (PetriClass *klass)
-{
-  gsize *word = (gsize *) &klass->engine_words[PETRI_CLASS_WORD_INTERPRETER];
-
-  if (g_once_init_enter (word))
-    {
-      gsize rows = LOOKED_UP;
-
-      for (guint i = 0; i < G_N_ELEMENTS (classes); i++)
-        rows |= applies (&classes[i], klass) ? 1U << i : 0;
-      g_once_init_leave (word, rows);
-    }
-  return (guint) *word & ~LOOKED_UP;
+  if (g_once_init_enter (&rows[row].verdict))
+    g_once_init_leave (&rows[row].verdict,
+                       !(self->varies && petri_scheduler_is_deterministic ())
+                               && (self->prepare == NULL || self->prepare (klass))
+                           ? APPLIES
+                           : DOES_NOT_APPLY);
+  return rows[row].verdict == APPLIES;
 }
 
 const PetriLeafMethod *
 petri_leaf_find (const PetriMethod *method)
 {
+  static gsize has_symbols;
+
   if (method->owner->loader != petri_boot_loader)
     return NULL;
+  if (g_once_init_enter (&has_symbols))
+    {
+      for (guint i = 0; i < G_N_ELEMENTS (classes); i++)
+        rows[i].symbol = petri_symbol_intern (classes[i].name);
+      g_once_init_leave (&has_symbols, TRUE);
+    }
 
-  for (guint rows = get_rows (method->owner); rows != 0; rows &= rows - 1)
-    for (const PetriLeafMethod *leaf = classes[__builtin_ctz (rows)].methods; leaf->name != NULL;
-         leaf++)
-      if (strcmp (leaf->name, method->name) == 0
-          && strcmp (leaf->descriptor, method->descriptor) == 0)
-        return leaf;
+  for (guint i = 0; i < G_N_ELEMENTS (classes); i++)
+    if (rows[i].symbol == method->owner->name && applies (i, method->owner))
+      for (const PetriLeafMethod *leaf = classes[i].methods; leaf->name != NULL; leaf++)
+        if (strcmp (leaf->name, method->name) == 0
+            && strcmp (leaf->descriptor, method->descriptor) == 0)
+          return leaf;
   return NULL;
 }
