@@ -11,7 +11,7 @@ GRAPH = harness.ROOT / "plugins/observers/graph"
 class DumpFuzzingTest(harness.TestCase):
     def test_no_dump_breaks_the_reader(self):
         sources = [TESTS / "fuzz-dump.c", TESTS / "sample-dump.c",
-                   *harness.ROOT.glob("plugins/picture/*.c")]
+                   *harness.ROOT.glob("plugins/support/picture/*.c")]
         for pattern in ("sources/dump*.c", "model/*.c", "views/*.c", "drawing/*.c"):
             sources += GRAPH.glob(pattern)
         self.assertEqual(fuzzing.fuzz("dump", sources, [], ["libgvc"], ["-I", GRAPH]), "")
