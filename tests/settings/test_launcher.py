@@ -29,6 +29,10 @@ class LauncherTest(harness.TestCase):
         mapped = " ".join(self.shown(self.java("-Xmx32m", "-cp", self.classes, "Show"), "mapped"))
         self.assertNotRegex(mapped, "libgio|libjson|libgvc|libcgraph|g1.so|gc-log.so")
 
+    def test_only_options_set_the_module_properties(self):
+        result = self.java("-Djdk.module.addmods.0=absent", "-cp", self.classes, "Show")
+        self.assertIn("Ignoring -Djdk.module.addmods.0=absent", result.stderr)
+
     def test_plugins_never_come_from_the_working_folder(self):
         self.write("serial.so", "not a plugin")
         self.java("-XX:vm.plugin-path=:app:", "-XX:+UseSerialGC", "-cp", self.classes, "Show")

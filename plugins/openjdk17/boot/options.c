@@ -137,6 +137,21 @@ parse_module_option (const char *text)
   return FALSE;
 }
 
+/* Only their options may set these. */
+static gboolean
+is_module_property (const char *name)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS (module_options); i++)
+    {
+      gsize length = strlen (module_options[i].property);
+
+      if (strncmp (name, module_options[i].property, length) == 0
+          && (name[length] == '\0' || name[length] == '.'))
+        return TRUE;
+    }
+  return FALSE;
+}
+
 /* In a deterministic run, those with paths would let the program see where it is run. */
 static void
 add_vm_argument (const char *text)
@@ -153,7 +168,10 @@ parse_option (const char *text)
       const char *end = strchrnul (text, '=');
       g_autofree char *name = g_strndup (text + 2, end - text - 2);
 
-      petri_options_set_property (name, *end == '=' ? end + 1 : end);
+      if (is_module_property (name))
+        g_printerr ("Ignoring %s: only the module options set that property\n", text);
+      else
+        petri_options_set_property (name, *end == '=' ? end + 1 : end);
       wants_jmx_agent |= g_str_has_prefix (name, "com.sun.management");
     }
   else if (g_str_has_prefix (text, "-Xbootclasspath/a:"))

@@ -10,6 +10,7 @@
 #define ONLY_CLASSES 0x2
 #define FINDS_CALLER 0x4
 #define SHOWS_HIDDEN_FRAMES 0x20
+#define READS_LOCALS 0x100
 
 #define FIRST_LIMIT 32
 #define LIMIT_GROWTH 8
@@ -128,6 +129,10 @@ run_walk (PetriThread *thread, Walk *walk, PetriValue *arguments)
 /* callStackWalk (long mode, int skipFrames, int batchSize, int startIndex, T[] frames) */
 PETRI_NATIVE (call_stack_walk)
 {
+  if (arguments[1].j & READS_LOCALS)
+    return PETRI_THROW ("java/lang/UnsupportedOperationException",
+                        "Petri does not support java.lang.LiveStackFrame");
+
   g_autoptr (GArray) frames = g_array_sized_new (FALSE, FALSE, sizeof (PetriFrame), FIRST_LIMIT);
   PetriValue result =
       run_walk (thread, &(Walk){ method, ++walk_count, arguments[1].j, frames }, arguments);
