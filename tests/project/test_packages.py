@@ -76,7 +76,7 @@ def read_sources():
                "docs"]
     return {str(file.relative_to(ROOT)): file.read_text(errors="replace")
             for folder in folders for file in (ROOT / folder).rglob("*")
-            if file.suffix in (".c", ".h", ".inc", ".py", ".ini", ".java")
+            if file.suffix in (".c", ".h", ".inc", ".def", ".py", ".ini", ".java")
             or file.name == "SConscript"}
 
 
