@@ -44,6 +44,8 @@ const PetriSetting petri_vm_settings[] = {
     .help = "The size to start with; default: a 64th of the machine's memory" },
   { .name = "heap.max-size", .type = PETRI_SETTING_SIZE, .minimum = MB, .maximum = MAX_HEAP_SIZE,
     .help = "The size to grow to at most; default: a quarter of the machine's memory" },
+  { .name = "heap.pre-touch", .type = PETRI_SETTING_BOOLEAN, .default_value = "false",
+    .help = "Back each page as the heap grows, not at its first use, and give none back" },
   { .name = "heap.workers", .type = PETRI_SETTING_INTEGER, .minimum = 1, .maximum = 256,
     .help = "Threads for parallel collection; default: one a processor, and fewer past eight" },
   { .name = "heap.dynamic-workers", .type = PETRI_SETTING_BOOLEAN, .default_value = "true",

@@ -43,6 +43,7 @@ static guint8 absent_heap_chunks[HEAP_CHUNKS];
 static const Reservation heap = { NULL, PETRI_HEAP_ADDRESS_LIMIT, 0, absent_heap_chunks };
 static GSList *side_tables; /* of Reservation */
 static gboolean has_data_limit;
+static gboolean pre_touches;
 
 static G_NORETURN void
 fail_for_table (gsize size)
@@ -139,6 +140,16 @@ note_refusal (void)
   has_noted = TRUE;
 }
 
+/* A write that changes nothing, since the first page may be in use already. */
+static void
+touch (char *start, const char *end)
+{
+  gsize page_size = (gsize) sysconf (_SC_PAGESIZE);
+
+  for (char *page = start; page < end; page += page_size)
+    __atomic_fetch_add (page, 0, __ATOMIC_RELAXED);
+}
+
 char *
 petri_range_commit (PetriRange range)
 {
@@ -160,11 +171,13 @@ petri_range_commit (PetriRange range)
           break;
         }
     }
+  if (pre_touches)
+    touch (range.start, (char *) done);
   return (char *) done;
 }
 
 static PetriRange
-adopt_heap (char *start, gsize size, gboolean is_absent, GError **error)
+adopt_heap (const PetriHost *host, char *start, gsize size, gboolean is_absent, GError **error)
 {
   if (start == NULL)
     {
@@ -173,6 +186,7 @@ adopt_heap (char *start, gsize size, gboolean is_absent, GError **error)
                    size / PETRI_MB);
       return (PetriRange){ 0 };
     }
+  pre_touches = host->settings->get_boolean ("heap.pre-touch");
   advise_page_size (start, size, TRUE);
   memset (&absent_heap_chunks[(gsize) start / CHUNK_SIZE], is_absent,
           petri_align_up (size, CHUNK_SIZE) / CHUNK_SIZE);
@@ -182,7 +196,7 @@ adopt_heap (char *start, gsize size, gboolean is_absent, GError **error)
 PetriRange
 petri_range_reserve (const PetriHost *host, gsize size, GError **error)
 {
-  return adopt_heap (host->reserve_heap (size, CHUNK_SIZE), size, FALSE, error);
+  return adopt_heap (host, host->reserve_heap (size, CHUNK_SIZE), size, FALSE, error);
 }
 
 PetriRange
@@ -199,14 +213,21 @@ petri_range_reserve_uncommitted (const PetriHost *host, gsize size, GError **err
                    host->initial_size / PETRI_MB);
       return (PetriRange){ 0 };
     }
-  return adopt_heap (host->reserve_uncommitted_heap (petri_align_up (size, CHUNK_SIZE), CHUNK_SIZE),
+  return adopt_heap (host,
+                     host->reserve_uncommitted_heap (petri_align_up (size, CHUNK_SIZE), CHUNK_SIZE),
                      size, TRUE, error);
+}
+
+static gboolean
+drop_pages (gpointer start, gsize size)
+{
+  return madvise (start, size, MADV_DONTNEED) == 0;
 }
 
 gboolean
 petri_range_release (PetriRange range)
 {
-  return madvise (range.start, petri_range_get_size (range), MADV_DONTNEED) == 0;
+  return !pre_touches && drop_pages (range.start, petri_range_get_size (range));
 }
 
 /* Tables. */
@@ -302,7 +323,7 @@ petri_table_expect_random_use (gpointer table, gsize size, const PetriHost *host
 void
 petri_table_zero (gpointer table, gsize size)
 {
-  if (!petri_range_release ((PetriRange){ table, (char *) table + size }))
+  if (!drop_pages (table, size))
     memset (table, 0, size);
 }
 

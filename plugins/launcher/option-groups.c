@@ -6,7 +6,7 @@
 
 /* clang-format off */
 const PetriOptionGroup petri_hotspot_option_groups[] = {
-  { PETRI_OPTION_REFUSED, "Petri has no such report or log; -Xlog and the observers have its own",
+  { PETRI_OPTION_REFUSED, "Petri has no such report or log",
     "AdaptiveSizePolicyOutputInterval=0 BCEATraceLevel=0 -CIPrintCompileQueue -CITime "
     "-CompilerDirectivesPrint DiagnoseSyncOnValueBasedClasses=0 G1SummarizeRSetStatsPeriod=0 "
     "-LogCompilation -LogTouchedMethods -LogVMOutput NativeMemoryTracking=off -NUMAStats "
@@ -96,10 +96,10 @@ const PetriOptionGroup petri_hotspot_option_groups[] = {
     "AdaptiveSizeDecrementScaleFactor= AdaptiveSizeMajorGCDecayTimeScale= "
     "AdaptiveSizePolicyCollectionCostMargin= AdaptiveSizePolicyInitializingSteps= "
     "AdaptiveSizePolicyWeight= AdaptiveSizeThroughPutPolicy= AdaptiveTimeWeight= "
-    "AlwaysActAsServerClassMachine AlwaysPreTouch BaseFootPrintEstimate= "
-    "BindGCTaskThreadsToCPUs CMSBootstrapOccupancy= CMSEdenChunksRecordAlways "
-    "CMSFullGCsBeforeCompaction= CMSIncrementalDutyCycle= CMSIncrementalDutyCycleMin= "
-    "CMSIncrementalPacing CMSInitiatingPermOccupancyFraction= CMSMaxAbortablePrecleanLoops= "
+    "AlwaysActAsServerClassMachine BaseFootPrintEstimate= BindGCTaskThreadsToCPUs "
+    "CMSBootstrapOccupancy= CMSEdenChunksRecordAlways CMSFullGCsBeforeCompaction= "
+    "CMSIncrementalDutyCycle= CMSIncrementalDutyCycleMin= CMSIncrementalPacing "
+    "CMSInitiatingPermOccupancyFraction= CMSMaxAbortablePrecleanLoops= "
     "CMSMaxAbortablePrecleanTime= CMSParallelInitialMarkEnabled "
     "CMSParallelSurvivorRemarkEnabled CMSPermGenSweepingEnabled CMSPrecleaningEnabled "
     "CMSScheduleRemarkEdenPenetration= CMSScheduleRemarkEdenSizeThreshold= CMSTriggerInterval= "

@@ -54,6 +54,7 @@ const PetriOption petri_hotspot_options[] = {
   SETS ("-Xmx*", "heap.max-size"),
   SETS ("-XX:InitialHeapSize=*", "heap.initial-size", .automatic = "0"),
   SETS ("-XX:MaxHeapSize=*", "heap.max-size"),
+  SETS ("-XX:?AlwaysPreTouch", "heap.pre-touch"),
   SETS ("-XX:+UseTLAB", "heap.allocator", "tlab"),
   SETS ("-XX:-UseTLAB", "heap.allocator", "bump"),
   CLAMPS ("-XX:TLABSize=*", "tlab.size", .automatic = "0"),

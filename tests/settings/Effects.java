@@ -4,6 +4,8 @@ import java.lang.management.ManagementFactory;
 import java.lang.ref.WeakReference;
 import java.lang.reflect.Proxy;
 import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
 
 /** Prints, for each argument, what the program sees of one option. */
 public class Effects {
@@ -64,7 +66,7 @@ public class Effects {
         return defined.get() == null;
     }
 
-    static Object see(String what) {
+    static Object see(String what) throws Exception {
         return switch (what) {
             case "depth" -> traceDepth(3000);
             case "traces" -> tracesStayWhole();
@@ -73,13 +75,14 @@ public class Effects {
             case "direct" -> hasRoom(() -> ByteBuffer.allocateDirect(1 << 20));
             case "heap" -> hasRoom(() -> read(new int[1 << 28], 0));
             case "unloads" -> unloads();
+            case "resident" -> Long.parseLong(Files.readString(Path.of("/proc/self/statm")).split(" ")[1]) / 256;
             case "processors" -> Runtime.getRuntime().availableProcessors();
             case "memory" -> ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize();
             default -> ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class).getVMOption(what).getValue();
         };
     }
 
-    public static void main(String[] arguments) {
+    public static void main(String[] arguments) throws Exception {
         for (String what : arguments) System.out.println(see(what));
     }
 }

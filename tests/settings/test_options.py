@@ -111,3 +111,11 @@ class OptionTest(harness.TestCase):
             result = self.java(f"-XX:heap.collector={collector}", "-Xmx32m", "-Xmn32m",
                                *self.effects, "unloads")
             self.assertIn("-Xmn32m leaves no old generation", result.stderr)
+
+    def test_a_pre_touched_heap_is_resident(self):
+        self.assertLess(int(self.see("-Xms200m -Xmx400m", "resident")[0]), 100)
+        for collector in "serial", "parallel", "cms", "g1", "immix", "semispace", "mark-sweep":
+            seen = self.see(f"-XX:heap.collector={collector} -Xms200m -Xmx400m -XX:+AlwaysPreTouch",
+                            "resident", "unloads", "resident")
+            for megabytes in seen[0], seen[2]:
+                self.assertIn(int(megabytes), range(200, 400), collector)

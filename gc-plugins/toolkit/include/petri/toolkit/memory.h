@@ -89,7 +89,7 @@ PetriRange petri_range_reserve_uncommitted (const PetriHost *host, gsize size, G
 char *petri_range_commit (PetriRange range);
 
 /* Gives the system back the pages of @range, which stays committed. Returns whether it is now all
- * zero. It is not if the program has locked its memory. */
+ * zero. It is not under heap.pre-touch, or if the program has locked its memory. */
 G_GNUC_WARN_UNUSED_RESULT gboolean petri_range_release (PetriRange range);
 
 /* Zeroed memory that is backed on first touch. Huge pages suit a table that pauses fill densely. */
