@@ -7,6 +7,7 @@
 #include <petri/launcher.h>
 #include <petri/registry.h>
 #include <stdio.h>
+#include <unistd.h>
 
 PetriVm petri_vm;
 PetriLauncher petri_launcher;
@@ -74,6 +75,13 @@ petri_vm_fail (const char *format, ...)
   va_start (arguments, format);
   (void) vsnprintf (message, sizeof message, format, arguments);
   va_end (arguments);
-  petri_launcher.print (stderr, "petri: %s\n", message);
-  petri_launcher.give_up ();
+
+  /* The petri command and the tests use parts of core with no launcher. */
+  if (petri_launcher.give_up != NULL)
+    {
+      petri_launcher.print (stderr, "petri: %s\n", message);
+      petri_launcher.give_up ();
+    }
+  (void) fprintf (stderr, "petri: %s\n", message);
+  _exit (1);
 }

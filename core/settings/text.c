@@ -91,7 +91,7 @@ count_edits (const char *from, const char *to)
 static gboolean
 is_near (const char *word, guint edits)
 {
-  return edits <= MIN (1 + strlen (word) / 4, MOST_EDITS);
+  return edits < strlen (word) && edits <= MIN (1 + strlen (word) / 4, MOST_EDITS);
 }
 
 /* G_MAXUINT if it is no near miss. A right key in the wrong section counts as one. */

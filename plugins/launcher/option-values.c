@@ -26,7 +26,8 @@ fill_in (const char *pattern, const char *value)
 
 /* The text for the setting @name. What is no number is left for the config's check to report. */
 static char *
-convert (const PetriOption *option, const char *name, const char *value, PetriConfig *config)
+convert (const PetriOption *option, const char *name, const char *value, PetriConfig *config,
+         GPtrArray *notes)
 {
   gint64 number;
 
@@ -39,11 +40,14 @@ convert (const PetriOption *option, const char *name, const char *value, PetriCo
   if (setting == NULL
       || (setting->type != PETRI_SETTING_SIZE && setting->type != PETRI_SETTING_INTEGER))
     return fill_in (option->value, value);
+
+  gint64 asked = number;
   if (option->is_clamped)
     number = CLAMP (number, setting->minimum, setting->maximum);
-
   g_autofree char *digits = option->value == NULL ? petri_setting_format_number (setting, number)
                                                   : g_strdup_printf ("%" G_GINT64_FORMAT, number);
+  if (number != asked)
+    g_ptr_array_add (notes, g_strdup_printf ("%s cannot be %s, so it is %s", name, value, digits));
   return fill_in (option->value, digits);
 }
 
@@ -64,9 +68,10 @@ set_membership (PetriConfig *config, const char *name, const char *word, gboolea
 
 gboolean
 petri_option_set_settings (const PetriOption *option, const char *text, const char *value,
-                           PetriConfig *config, GError **error)
+                           PetriConfig *config, GPtrArray *notes, GError **error)
 {
-  if (*value == '\0' && g_str_has_suffix (option->spelling, "*"))
+  if (*value == '\0' && g_str_has_suffix (option->spelling, "*")
+      && g_strcmp0 (option->automatic, "") != 0)
     return petri_config_fail (error, text, "this option needs a value");
 
   gboolean is_on = !g_str_has_prefix (text, "-XX:-");
@@ -87,7 +92,7 @@ petri_option_set_settings (const PetriOption *option, const char *text, const ch
         }
       else
         {
-          filled = g_strdup (parts[1]) ?: convert (option, parts[0], value, config);
+          filled = g_strdup (parts[1]) ?: convert (option, parts[0], value, config, notes);
           petri_config_set (config, parts[0], filled, text, NULL);
         }
     }

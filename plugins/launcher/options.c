@@ -24,7 +24,7 @@ match (const PetriOption *option, const char *text)
       return *value != '\0' ? value : text;
     else if (*wanted == '?' && (*text == '+' || *text == '-'))
       value = *text == '+' ? "true" : "false";
-    else if (*wanted != *text)
+    else if (*wanted != *text || *wanted == '?')
       return NULL;
   return *text == '\0' ? value : NULL;
 }
@@ -155,7 +155,8 @@ apply_option (Translation *self, const char *text, GError **error)
   if (option->use == PETRI_OPTION_LIBRARY)
     pass_to_library (self, option, text);
   return option->settings == NULL
-         || petri_option_set_settings (option, text, value, self->config, error);
+         || petri_option_set_settings (option, text, value, self->config, self->result->notes,
+                                       error);
 }
 
 static gboolean

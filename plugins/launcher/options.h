@@ -37,9 +37,10 @@ gboolean petri_grouped_option_is_met (const PetriGroupedOption *self, const char
 /* Sets @error for an option that Petri does not know, and returns FALSE. */
 gboolean petri_options_refuse_unknown (const char *text, GError **error);
 
-/* Gives the settings of @option the @value that the option @text has. */
+/* Gives the settings of @option the @value that the option @text has. Adds to @notes if it
+ * has to adjust the value. */
 gboolean petri_option_set_settings (const PetriOption *option, const char *text, const char *value,
-                                    PetriConfig *config, GError **error);
+                                    PetriConfig *config, GPtrArray *notes, GError **error);
 
 /* Checks @value against the type of the flag @option, and returns it with no unit. */
 char *petri_option_read_flag (const PetriOption *option, const char *text, const char *value,

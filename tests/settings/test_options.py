@@ -119,3 +119,11 @@ class OptionTest(harness.TestCase):
                             "resident", "unloads", "resident")
             for megabytes in seen[0], seen[2]:
                 self.assertIn(int(megabytes), range(200, 400), collector)
+
+    def test_the_logs_of_java_8_are_written(self):
+        result = self.java("-XX:+UseParallelGC", "-XX:-UseParallelOldGC", "-XX:+TraceClassLoading",
+                           "-XX:+TraceClassUnloading", "-XX:+PrintAdaptiveSizePolicy",
+                           "-XX:MaxTenuringThreshold=16", *self.effects, "unloads")
+        self.assertRegex(result.stdout, r"(?s)class,load.* Effects .*class,unload.*Proxy")
+        self.assertEqual(result.stderr, "petri: note: heap.max-tenuring-threshold cannot be 16, "
+                         "so it is 15\n")

@@ -70,7 +70,7 @@ typedef struct
   char **arguments;       /* all, with each -XX:VMOptionsFile replaced by what it holds */
   char **library_options; /* the class library's */
   GHashTable *flags;      /* the values of the -XX options that are honoured, by name */
-  GPtrArray *notes;       /* a line for each that has no effect, and should say so */
+  GPtrArray *notes;       /* lines about those that have no effect, or were adjusted */
 } PetriOptions;
 
 /* Applies VM options to @config, which is then still to be checked. Files named by -XX:Config come
