@@ -71,17 +71,16 @@ take_remainder (double a, double b)
 #define ROUTINE(name, function, result) \
   const PetriRoutine petri_routine_##name = { #name, function, PETRI_TYPE_##result }
 
-#define THROWER(name, function, exception)                                         \
-  const PetriRoutine petri_routine_##name = { #name, function, PETRI_TYPE_VOID, 0, \
-                                              "java/lang/" exception }
+#define THROWER(name, function, exception) \
+  const PetriRoutine petri_routine_##name = { #name, function, PETRI_TYPE_VOID, 0, exception }
 
 ROUTINE (throw, throw_object, VOID);
-THROWER (throw_null_pointer, petri_throw_null_pointer, "NullPointerException");
-THROWER (throw_division_by_zero, petri_throw_division_by_zero, "ArithmeticException");
-THROWER (throw_array_index, petri_throw_array_index, "ArrayIndexOutOfBoundsException");
+THROWER (throw_null_pointer, petri_throw_null_pointer, "java/lang/NullPointerException");
+THROWER (throw_division_by_zero, petri_throw_division_by_zero, "java/lang/ArithmeticException");
+THROWER (throw_array_index, petri_throw_array_index, "java/lang/ArrayIndexOutOfBoundsException");
 ROUTINE (throw_negative_length, throw_negative_length, VOID);
-THROWER (throw_array_store, throw_array_store, "ArrayStoreException");
-THROWER (throw_class_cast, throw_class_cast, "ClassCastException");
+THROWER (throw_array_store, throw_array_store, "java/lang/ArrayStoreException");
+THROWER (throw_class_cast, throw_class_cast, "java/lang/ClassCastException");
 ROUTINE (throw_not_implemented, throw_not_implemented, VOID);
 ROUTINE (throw_wrong_special, throw_wrong_special, VOID);
 ROUTINE (initialise, initialise, VOID);
