@@ -1,6 +1,6 @@
 """CMS and G1 on Java programs: their phases, their barriers and their ways of failing.
 
-The runs are deterministic, so each path that a test forces is taken every time.
+Most runs are deterministic, so each path that a test forces is taken every time.
 """
 
 import re
@@ -52,6 +52,14 @@ class ConcurrentTest(harness.TestCase):
         self.assertNotIn("Pause Full", log)
         self.assert_runs_during(log, "Concurrent Mark")
         self.assert_runs_during(log, "Concurrent Sweep")
+
+    def test_marking_races_with_the_program_on_real_threads(self):
+        for collector in "cms", "g1":
+            for engine in "-Xint", "-XX:compiler.threshold=20":
+                with self.subTest(collector=collector, engine=engine):
+                    log = self.shuffle(collector, "-XX:vm.deterministic=false", engine,
+                                       "-XX:heap.verify=true", "-XX:heap.workers=4")
+                    self.assertIn("Pause Remark", log)
 
     def test_cms_takes_any_allocator_for_its_old_generation(self):
         for allocator in "tlab", "bump", "free-list":

@@ -50,12 +50,15 @@ class SanitiserTest(harness.TestCase):
     def test_the_petri_command_is_clean(self):
         """The usual build does the runs, as java cannot load a VM with the address sanitiser."""
         self.write("e.ini", EXPERIMENT)
-        for arguments in ["experiment e.ini --dry-run", "experiment e.ini",
-                          "experiment e.ini --json", "report results/e", "pack results/e",
-                          "reproduce results/e.tar.gz", "plugins", "plugins g1",
-                          "reference settings", "new loader own", "run absent.ini",
-                          "experiment e.ini heap.sise=1"]:
+        good = ["experiment e.ini --dry-run", "experiment e.ini", "experiment e.ini --json",
+                "report results/e", "pack results/e", "plugins", "plugins g1", "reference settings",
+                "new loader own"]
+        statuses = {**dict.fromkeys(good, [0]), "run absent.ini": [2],
+                    "experiment e.ini heap.sise=1": [2],
+                    "reproduce results/e.tar.gz": [0, 1, 3]}  # Times may give any verdict.
+        for arguments, allowed in statuses.items():
             result = self.command(self.BUILD / "bin/petri", *arguments.split(), status=None,
                                   env=self.OPTIONS)
+            self.assertIn(result.returncode, allowed, f"{arguments}: {result.stderr}")
             self.assertNotRegex(result.stderr, "Sanitizer|runtime error", arguments)
         self.assertIn(",ok,", self.read("results/e-reproduced/runs.csv"))

@@ -13,8 +13,9 @@ import scenarios
 HERE = Path(__file__).parent
 COLLECTORS = ["serial", "parnew", "parallel", "cms", "g1", "immix", "semispace", "mark-sweep",
               "mark-compact", "handles"]
-ENGINES = ["interpreter", "compiler"]
-SETUPS = [[f"-XX:heap.collector={collector}", f"-XX:vm.engine={engine}", "-XX:heap.verify=true"]
+# Most scenarios end before the compiler would start by itself.
+ENGINES = ["-XX:vm.engine=interpreter", "-XX:compiler.threshold=20"]
+SETUPS = [[f"-XX:heap.collector={collector}", engine, "-XX:heap.verify=true"]
           for collector, engine in itertools.product(COLLECTORS, ENGINES)]
 
 
@@ -46,6 +47,12 @@ class RacesTest(harness.TestCase):
                  for scenario, setup in itertools.product(find_scenarios(), SETUPS)
                  if scenario.name != "exhaustion/HeapSpace" or "semispace" not in setup[0]]
         self.check(sample(cases, 20))
+
+    def test_the_compilers_setups_compile(self):
+        scenario = find_scenarios("threads")[0]
+        result = self.java(*SETUPS[1], "-Xbatch", "-XX:compiler.print=true", "-cp",
+                           *scenarios.compile_all([scenario]), scenario.source.stem)
+        self.assertRegex(result.stdout, r"java\.lang\.String::\w+")
 
     def test_frequent_collections(self):
         self.check(sample(self.spread([["-XX:heap.stress=1m"]] * 100), 5))
