@@ -30,7 +30,7 @@ class NativeCodeTest(harness.TestCase):
         listing = self.command("nm", "--dynamic", "--undefined-only", *libraries).stdout
         imports = set(re.findall(r"(\w+)@GLIBC", listing))
         sources = "".join(file.read_text() for file in
-                          harness.ROOT.glob("plugins/openjdk17/deterministic/*.c"))
+                          harness.ROOT.glob("plugins/library/common/deterministic/*.c"))
         replaced = set(re.findall(r'(?:\{ "|apply \()(\w+)"?,', sources))
         harmless = set(re.sub("#.*", "", (HERE / "imports.txt").read_text()).split())
         self.assertIn("epoll_wait", imports)
