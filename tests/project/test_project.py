@@ -8,7 +8,7 @@ import harness
 ROOT = harness.ROOT
 PUBLIC = [ROOT / "core/include", ROOT / "plugins/include", ROOT / "gc-plugins/toolkit/include"]
 PLUGIN_FOLDERS = ["gc-plugins", "loader-plugins", "plugins"]
-GROUPS = {"allocators", "engines", "observers"}
+GROUPS = {"allocators", "engines", "library", "observers"}
 
 
 def sources(*folders):
@@ -16,7 +16,7 @@ def sources(*folders):
 
 
 def find_owner(file):
-    """The folder of the plugin that a file belongs to. The engines share their common folder."""
+    """The folder of the plugin that a file belongs to. The JDKs share their common folder."""
     parts = file.relative_to(ROOT).parts
     return ROOT.joinpath(*parts[:3 if parts[1] in GROUPS and len(parts) > 3 else 2])
 
@@ -26,7 +26,7 @@ class LayerTest(harness.TestCase):
         for file in sources(*PLUGIN_FOLDERS):
             owner = find_owner(file)
             allowed = [owner, *PUBLIC]
-            if owner.parent.name == "engines":
+            if owner.parent.name == "library":
                 allowed.append(owner.with_name("common"))
             for name in re.findall(r'^# *include "(.*)"', file.read_text(), re.MULTILINE):
                 places = [(folder / name).resolve()
