@@ -21,6 +21,12 @@ class ManagementTest(harness.TestCase):
         self.assertEqual(self.java(*self.program).stdout,
                          self.command(harness.HOTSPOT, *self.program).stdout)
 
+    def test_g1s_young_pools_have_no_maximum(self):
+        program = ["-XX:+UseG1GC", "-cp", harness.compile_java(HERE / "PoolLimits.java"),
+                   "PoolLimits"]
+        self.assertCountEqual(self.java(*program).stdout.splitlines(),
+                              self.command(harness.HOTSPOT, *program).stdout.splitlines())
+
     def test_extreme_requests_do_not_end_the_vm(self):
         result = self.java("-Xmixed", "-Xmx256m", "-cp",
                            harness.compile_java(HERE / "Extremes.java"), "Extremes")

@@ -132,11 +132,12 @@ new_usage (PetriThread *thread, guint64 initial_size, PetriSpaceUsage usage)
 
   /* The figures were not read at one instant, and the constructor insists on their order. */
   guint64 committed = MAX (usage.used, usage.committed);
+  guint64 maximum = usage.maximum != 0 ? MAX (committed, usage.maximum) : PETRI_NO_LIMIT;
   return petri_construct (
       thread, &constructor,
       PETRI_ARGUMENTS (PETRI_LONG (initial_size), PETRI_VOID, PETRI_LONG (usage.used), PETRI_VOID,
                        PETRI_LONG (committed), PETRI_VOID,
-                       PETRI_LONG (MAX (committed, usage.maximum)), PETRI_VOID));
+                       PETRI_LONG (maximum), PETRI_VOID));
 }
 
 PetriRef
