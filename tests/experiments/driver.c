@@ -100,18 +100,21 @@ test_both_forms_of_hotspots_log (void)
 }
 
 static void
-test_labels_survive_the_csv_file (void)
+test_rows_survive_the_csv_file (void)
 {
   char *labels[] = { "=1+1", "a,\"b\"", "'quoted'", "-Xmx1g", "@é;", NULL };
   g_autoptr (PetriResults) written = petri_results_new (g_strdupv (labels));
-  g_autoptr (PetriRow) row = petri_row_new ();
+  PetriRow *row = petri_row_new ();
   g_autoptr (GString) text = g_string_new ("\xEF\xBB\xBF");
 
   row->labels = g_strdupv (labels);
   row->id = g_strdup ("1-1");
   row->figures[PETRI_FIGURE_ALLOCATED] = 123456789012345;
-  petri_results_append_header (written, text);
-  petri_row_append (row, text);
+  row->host_cpu = g_strdup ("Z80, 4 MHz");
+  petri_row_set (row, petri_figure_from_name ("error"), 0.000012345);
+  petri_results_add (written, row);
+  g_autofree char *formatted = petri_results_format (written);
+  g_string_append (text, formatted);
   g_string_replace (text, "\n", "\r\n\r\n", 0);
   CU_ASSERT_PTR_NOT_NULL (strstr (text->str, "\n'=1+1,"));
 
@@ -121,6 +124,11 @@ test_labels_survive_the_csv_file (void)
   CU_ASSERT (g_strv_equal ((const char *const *) copy->labels, (const char *const *) labels));
   CU_ASSERT (copy->figures[PETRI_FIGURE_ALLOCATED] == 123456789012345
              && isnan (copy->figures[PETRI_FIGURE_WALL]));
+  CU_ASSERT_STRING_EQUAL (copy->host_cpu, "Z80, 4 MHz");
+  CU_ASSERT_EQUAL_FATAL (read->extra_figures->len, 1);
+  int extra = g_array_index (read->extra_figures, int, 0);
+  CU_ASSERT_STRING_EQUAL (petri_figure_get_name (extra), "error");
+  CU_ASSERT (petri_row_get (copy, extra) == 0.000012345);
 }
 
 static void
@@ -143,7 +151,7 @@ const PetriTest petri_tests[] = {
   PETRI_TEST (test_percentiles),
   PETRI_TEST (test_utilisation_equals_that_of_the_worst_window),
   PETRI_TEST (test_both_forms_of_hotspots_log),
-  PETRI_TEST (test_labels_survive_the_csv_file),
+  PETRI_TEST (test_rows_survive_the_csv_file),
   PETRI_TEST (test_relative_paths),
   { NULL },
 };

@@ -168,7 +168,7 @@ petri_summary_free (PetriSummary *self)
 double
 petri_measure_figure (const PetriRow *row, int figure)
 {
-  return row->figures[figure];
+  return petri_row_get (row, figure);
 }
 
 static GArray *

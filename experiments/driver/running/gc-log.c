@@ -205,6 +205,18 @@ petri_gc_log_read (const char *folder)
 }
 
 void
+petri_gc_log_keep_measured (PetriGcLog *self, const PetriRow *row)
+{
+  double count = fmin (fmax (row->figures[PETRI_FIGURE_COLLECTIONS], 0), self->pauses->len);
+  double spare = self->pauses->len - count;
+  /* Where the row does not say, the pauses that count are the last ones. */
+  double skipped = fmax (fmin (row->figures[PETRI_FIGURE_WARM_UP_COLLECTIONS], spare), 0);
+
+  g_array_remove_range (self->pauses, 0, (guint) skipped);
+  g_array_set_size (self->pauses, (guint) count);
+}
+
+void
 petri_gc_log_free (PetriGcLog *self)
 {
   g_array_unref (self->pauses);

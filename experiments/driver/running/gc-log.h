@@ -1,6 +1,8 @@
 /* Reads the GC log of a run: Petri's gc.jsonl, or HotSpot's text in its older or newer form. */
 #pragma once
 
+#include "results.h"
+
 #include <petri/gc-events.h>
 
 /* A figure that the log does not give is NAN. */
@@ -36,6 +38,10 @@ PetriGcLog *petri_gc_log_parse (const char *text, gsize length);
 
 /* The log in a run's folder, or NULL. */
 PetriGcLog *petri_gc_log_read (const char *folder);
+
+/* Drops the pauses that the figures of @row leave out: those of the warm-up, and any after the end.
+ */
+void petri_gc_log_keep_measured (PetriGcLog *self, const PetriRow *row);
 
 void petri_gc_log_free (PetriGcLog *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PetriGcLog, petri_gc_log_free)

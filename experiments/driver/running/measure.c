@@ -4,8 +4,8 @@
 #include "files.h"
 #include "gc-log.h"
 #include "launch.h"
+#include "pause-statistics.h"
 #include "process.h"
-#include "reporting/statistics.h"
 #include "vm-command.h"
 
 #include <math.h>
@@ -98,6 +98,7 @@ add_counts (double *figures, const PetriGcLog *log, guint skipped)
   double unless_hotspot = log->is_from_petri ? 0 : NAN;
 
   figures[PETRI_FIGURE_COLLECTIONS] = log->pauses->len - skipped;
+  figures[PETRI_FIGURE_WARM_UP_COLLECTIONS] = skipped;
   figures[PETRI_FIGURE_ALLOCATED] = log->allocated_bytes - sum_allocation (pauses, skipped);
   figures[PETRI_FIGURE_CLASSES] = log->classes_defined;
   figures[PETRI_FIGURE_METADATA] = log->metadata_bytes;
@@ -144,6 +145,8 @@ add_pause_times (double *figures, const Run *self, const PetriGcLog *log, guint 
   figures[PETRI_FIGURE_PAUSE_P50] = petri_percentile (durations, count, 50);
   figures[PETRI_FIGURE_PAUSE_P90] = petri_percentile (durations, count, 90);
   figures[PETRI_FIGURE_PAUSE_P99] = petri_percentile (durations, count, 99);
+  figures[PETRI_FIGURE_PAUSE_P999] = petri_percentile (durations, count, 99.9);
+  figures[PETRI_FIGURE_MUTATOR] = figures[PETRI_FIGURE_WALL] - sum;
 }
 
 static void

@@ -30,9 +30,41 @@ const char *const petri_figure_names[PETRI_FIGURE_COUNT + 1] = {
   "mmu_3ms",          "mmu_10ms",
   "mmu_30ms",         "mmu_100ms",
   "mmu_300ms",        "mmu_1000ms",
+  "pause_p999_ms",    "pause_cpu_ms",
+  "iteration_ms",     "mutator_ms",
+  "stall_ms",         "latency_p50_ms",
+  "latency_p90_ms",   "latency_p99_ms",
+  "latency_p999_ms",  "latency_p9999_ms",
+  "latency_max_ms",   "metered_p50_ms",
+  "metered_p90_ms",   "metered_p99_ms",
+  "metered_p999_ms",  "metered_p9999_ms",
+  "metered_max_ms",   "side_table_bytes",
+  "min_heap_bytes",   "warm_up_collections",
+  "other_load",
 };
 
 const double petri_mmu_windows_ms[PETRI_MMU_WINDOWS] = { 1, 3, 10, 30, 100, 300, 1000 };
+const double petri_latency_percents[PETRI_LATENCY_LEVELS] = { 50, 90, 99, 99.9, 99.99, 100 };
+
+typedef struct
+{
+  int figure;
+  double value;
+} Extra;
+
+int
+petri_figure_from_name (const char *name)
+{
+  int fixed = petri_find_name (petri_figure_names, PETRI_FIGURE_COUNT, name);
+  return fixed >= 0 ? fixed : PETRI_FIGURE_COUNT + (int) g_quark_from_string (name);
+}
+
+const char *
+petri_figure_get_name (int figure)
+{
+  return figure < PETRI_FIGURE_COUNT ? petri_figure_names[figure]
+                                     : g_quark_to_string (figure - PETRI_FIGURE_COUNT);
+}
 
 PetriRow *
 petri_row_new (void)
@@ -40,13 +72,44 @@ petri_row_new (void)
   PetriRow *self = g_new0 (PetriRow, 1);
   for (guint i = 0; i < PETRI_FIGURE_COUNT; i++)
     self->figures[i] = NAN;
+  self->extras = g_array_new (FALSE, FALSE, sizeof (Extra));
   return self;
+}
+
+static double *
+find_value (const PetriRow *self, int figure)
+{
+  if (figure < PETRI_FIGURE_COUNT)
+    return (double *) &self->figures[figure];
+  for (guint i = 0; i < self->extras->len; i++)
+    if (g_array_index (self->extras, Extra, i).figure == figure)
+      return &g_array_index (self->extras, Extra, i).value;
+  return NULL;
+}
+
+double
+petri_row_get (const PetriRow *self, int figure)
+{
+  const double *value = find_value (self, figure);
+  return value != NULL ? *value : NAN;
+}
+
+void
+petri_row_set (PetriRow *self, int figure, double value)
+{
+  double *place = find_value (self, figure);
+  if (place != NULL)
+    *place = value;
+  else
+    g_array_append_vals (self->extras, &(Extra){ figure, value }, 1);
 }
 
 void
 petri_row_free (PetriRow *self)
 {
   g_strfreev (self->labels);
+  g_array_unref (self->extras);
+  g_free (self->host_cpu);
   g_free (self->id);
   g_free (self->output_hash);
   g_free (self);
@@ -57,7 +120,8 @@ petri_results_new (char **varied_names)
 {
   PetriResults *self = g_new (PetriResults, 1);
   *self = (PetriResults){ varied_names,
-                          g_ptr_array_new_with_free_func ((GDestroyNotify) petri_row_free) };
+                          g_ptr_array_new_with_free_func ((GDestroyNotify) petri_row_free),
+                          g_array_new (FALSE, FALSE, sizeof (int)) };
   return self;
 }
 
@@ -66,7 +130,24 @@ petri_results_free (PetriResults *self)
 {
   g_strfreev (self->varied_names);
   g_ptr_array_unref (self->rows);
+  g_array_unref (self->extra_figures);
   g_free (self);
+}
+
+void
+petri_results_add (PetriResults *self, PetriRow *row)
+{
+  g_ptr_array_add (self->rows, row);
+  for (guint i = 0; i < row->extras->len; i++)
+    {
+      int figure = g_array_index (row->extras, Extra, i).figure;
+      guint place = 0;
+      while (place < self->extra_figures->len
+             && g_array_index (self->extra_figures, int, place) != figure)
+        place++;
+      if (place == self->extra_figures->len)
+        g_array_append_val (self->extra_figures, figure);
+    }
 }
 
 int
@@ -92,32 +173,55 @@ append_field (GString *text, const char *field)
   g_string_append_printf (text, "%s,", safe->str);
 }
 
-void
-petri_results_append_header (const PetriResults *self, GString *text)
+/* Petri's own figures mean nothing past three decimals; a workload's may be of any size. */
+static void
+append_number (GString *text, double value, gboolean is_extra)
 {
+  if (isfinite (value) && is_extra && value != floor (value))
+    g_string_append_printf (text, "%.15g", value);
+  else if (isfinite (value))
+    g_string_append_printf (text, "%.*f", value == floor (value) ? 0 : 3, value);
+  g_string_append_c (text, ',');
+}
+
+char *
+petri_results_format_row (const PetriResults *self, const PetriRow *row)
+{
+  GString *text = g_string_new (NULL);
+
+  for (char **label = row->labels; *label != NULL; label++)
+    append_field (text, *label);
+  g_string_append_printf (text, "%u,%s,", row->run, petri_status_names[row->status]);
+  for (guint i = 0; i < PETRI_FIGURE_COUNT; i++)
+    append_number (text, row->figures[i], FALSE);
+  for (guint i = 0; i < self->extra_figures->len; i++)
+    append_number (text, petri_row_get (row, g_array_index (self->extra_figures, int, i)), TRUE);
+  append_field (text, row->host_cpu != NULL ? row->host_cpu : "");
+  append_field (text, row->id);
+  g_string_append_printf (text, "%s\n", row->output_hash != NULL ? row->output_hash : "");
+  return g_string_free (text, FALSE);
+}
+
+char *
+petri_results_format (const PetriResults *self)
+{
+  GString *text = g_string_new (NULL);
+
   for (char **name = self->varied_names; *name != NULL; name++)
     append_field (text, *name);
   g_string_append (text, "run,status,");
   for (guint i = 0; i < PETRI_FIGURE_COUNT; i++)
     append_field (text, petri_figure_names[i]);
-  g_string_append (text, "id,stdout_sha256\n");
-}
+  for (guint i = 0; i < self->extra_figures->len; i++)
+    append_field (text, petri_figure_get_name (g_array_index (self->extra_figures, int, i)));
+  g_string_append (text, "host_cpu,id,stdout_sha256\n");
 
-void
-petri_row_append (const PetriRow *self, GString *text)
-{
-  for (char **label = self->labels; *label != NULL; label++)
-    append_field (text, *label);
-  g_string_append_printf (text, "%u,%s,", self->run, petri_status_names[self->status]);
-  for (guint i = 0; i < PETRI_FIGURE_COUNT; i++)
+  for (guint i = 0; i < self->rows->len; i++)
     {
-      double figure = self->figures[i];
-      if (isfinite (figure))
-        g_string_append_printf (text, "%.*f", figure == floor (figure) ? 0 : 3, figure);
-      g_string_append_c (text, ',');
+      g_autofree char *line = petri_results_format_row (self, self->rows->pdata[i]);
+      g_string_append (text, line);
     }
-  append_field (text, self->id);
-  g_string_append_printf (text, "%s\n", self->output_hash != NULL ? self->output_hash : "");
+  return g_string_free (text, FALSE);
 }
 
 typedef struct
@@ -200,6 +304,15 @@ read_field (const Scanner *scanner, PetriRow *row, const char *column, const cha
     row->id = g_strdup (field);
   else if (g_str_equal (column, "stdout_sha256") && row->output_hash == NULL)
     row->output_hash = g_strdup (field);
+  else if (g_str_equal (column, "host_cpu") && row->host_cpu == NULL)
+    row->host_cpu = *field != '\0' ? g_strdup (field) : NULL;
+  else if (figure < 0 && *column != '\0')
+    {
+      /* Somebody may have added a column of notes. */
+      double value = g_ascii_strtod (field, &end);
+      if (*end == '\0')
+        petri_row_set (row, petri_figure_from_name (column), *field != '\0' ? value : NAN);
+    }
   return TRUE;
 }
 
@@ -225,12 +338,12 @@ read_rows (Scanner *scanner, PetriResults *results, const GPtrArray *columns, GE
         return fail_at (scanner, error, "as many fields as the header has",
                         fields->pdata[fields->len - 1]);
 
-      PetriRow *row = petri_row_new ();
-      g_ptr_array_add (results->rows, row);
+      g_autoptr (PetriRow) row = petri_row_new ();
       row->labels = copy_first (fields, varied);
       for (guint i = varied; i < fields->len; i++)
         if (!read_field (scanner, row, columns->pdata[i], fields->pdata[i], error))
           return FALSE;
+      petri_results_add (results, g_steal_pointer (&row));
     }
 }
 

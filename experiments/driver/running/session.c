@@ -92,15 +92,23 @@ petri_run_perform (const PetriExperiment *experiment, const char *folder, guint 
   if (row == NULL)
     return NULL;
 
-  g_autoptr (PetriResults) columns = new_results (experiment);
-  g_autoptr (GString) text = g_string_new (NULL);
+  g_autoptr (PetriResults) record = new_results (experiment);
   row->labels = petri_experiment_get_labels (experiment, run / experiment->runs);
   row->run = run % experiment->runs + 1;
   row->id = g_steal_pointer (&id);
-  petri_results_append_header (columns, text);
-  petri_row_append (row, text);
-  return petri_file_write (run_folder, RESULT_FILE, text->str, error) ? g_steal_pointer (&row)
-                                                                      : NULL;
+  petri_results_add (record, g_steal_pointer (&row));
+
+  g_autofree char *text = petri_results_format (record);
+  return petri_file_write (run_folder, RESULT_FILE, text, error)
+             ? g_ptr_array_steal_index (record->rows, 0)
+             : NULL;
+}
+
+static gboolean
+write_results (const PetriSession *self, GError **error)
+{
+  g_autofree char *text = petri_results_format (self->results);
+  return petri_file_write (self->folder, PETRI_RESULTS_FILE, text, error);
 }
 
 GArray *
@@ -108,37 +116,37 @@ petri_session_gather (PetriSession *self, GError **error)
 {
   g_autoptr (GArray) order = petri_experiment_order_runs (self->experiment);
   g_autoptr (GArray) pending = g_array_new (FALSE, FALSE, sizeof (guint));
-  g_autoptr (GString) text = g_string_new (NULL);
 
-  g_ptr_array_set_size (self->results->rows, 0);
+  petri_results_free (self->results);
+  self->results = new_results (self->experiment);
   for (guint i = 0; i < order->len; i++)
     {
       PetriRow *row = read_result (self->experiment, self->folder, g_array_index (order, guint, i));
       if (row != NULL)
-        g_ptr_array_add (self->results->rows, row);
+        petri_results_add (self->results, row);
       else
         g_array_append_val (pending, g_array_index (order, guint, i));
     }
 
   petri_results_sort (self->results);
-  petri_results_append_header (self->results, text);
-  for (guint i = 0; i < self->results->rows->len; i++)
-    petri_row_append (self->results->rows->pdata[i], text);
-  return petri_file_write (self->folder, PETRI_RESULTS_FILE, text->str, error)
-             ? g_steal_pointer (&pending)
-             : NULL;
+  return write_results (self, error) ? g_steal_pointer (&pending) : NULL;
 }
 
+/* Takes @row over. Only one that brings a new column has the whole file written again. */
 static gboolean
-append_row (const PetriSession *self, const PetriRow *row, GError **error)
+append_row (const PetriSession *self, PetriRow *row, GError **error)
 {
-  g_autoptr (GString) line = g_string_new (NULL);
+  guint columns = self->results->extra_figures->len;
+  petri_results_add (self->results, row);
+  if (self->results->extra_figures->len != columns)
+    return write_results (self, error);
+
+  g_autofree char *line = petri_results_format_row (self->results, row);
   int file = petri_file_open (self->folder, PETRI_RESULTS_FILE, O_APPEND, error);
   if (file < 0)
     return FALSE;
 
-  petri_row_append (row, line);
-  gboolean is_written = write (file, line->str, line->len) == (gssize) line->len;
+  gboolean is_written = write (file, line, strlen (line)) == (gssize) strlen (line);
   close (file);
   return is_written
          || petri_fail (error, "cannot add to %s/%s: is the disk full? The same command resumes",
@@ -156,8 +164,8 @@ petri_session_run_locally (PetriSession *self, GError **error)
   g_auto (PetriProgress) progress = petri_progress_start (done, done + pending->len);
   for (guint i = 0; i < pending->len; i++)
     {
-      g_autoptr (PetriRow) row = petri_run_perform (self->experiment, self->folder,
-                                                    g_array_index (pending, guint, i), error);
+      PetriRow *row = petri_run_perform (self->experiment, self->folder,
+                                         g_array_index (pending, guint, i), error);
       if (row == NULL || !append_row (self, row, error))
         return FALSE;
 
