@@ -107,23 +107,53 @@ close_record (void)
   return pause;
 }
 
+typedef enum
+{
+  STOPPED,
+  OVERTAKEN, /* by another pause */
+  HELD_OFF,  /* by a critical section */
+} StopResult;
+
+static StopResult
+try_to_stop (PetriThread *thread, guint seen_count, gint64 *start_time)
+{
+  StopResult result = HELD_OFF;
+
+  petri_world_lock (thread);
+  if (pause_count != seen_count)
+    result = OVERTAKEN;
+  else if (!petri_critical_is_open ())
+    {
+      *start_time = petri_clock_now ();
+      petri_world_stop_threads (thread);
+      /* One may have opened on the way to the safepoint. */
+      if (!petri_critical_is_open ())
+        return STOPPED;
+      petri_world_resume_threads ();
+    }
+  petri_world_unlock ();
+  return result;
+}
+
 gboolean
 petri_pause_begin (PetriMutator *mutator, PetriPause *pause)
 {
   PetriThread *thread = (PetriThread *) mutator;
   guint seen_count = __atomic_load_n (&pause_count, __ATOMIC_RELAXED);
+  gint64 start_time = 0;
+  StopResult result = try_to_stop (thread, seen_count, &start_time);
 
-  petri_world_lock (thread);
-  if (pause_count != seen_count)
+  if (result == HELD_OFF)
     {
-      petri_world_unlock ();
-      return FALSE;
+      petri_critical_close_gate ();
+      do
+        petri_critical_await_all (thread);
+      while ((result = try_to_stop (thread, seen_count, &start_time)) == HELD_OFF);
+      petri_critical_open_gate ();
     }
-
-  gint64 start_time = petri_clock_now ();
-  petri_world_stop_threads (thread);
-  open_record (pause, start_time);
-  return TRUE;
+  if (result == STOPPED)
+    open_record (pause, start_time);
+  return result == STOPPED;
 }
 
 void
@@ -163,6 +193,17 @@ petri_heap_collect (PetriThread *thread, PetriRequest request, const char *cause
 {
   if (request == PETRI_REQUEST_EXPLICIT && petri_settings.get_boolean ("heap.ignore-system-gc"))
     return;
-  if (thread->pin_count == 0)
+  if (thread->critical_depth == 0)
     petri_heap.collector->collect (petri_heap.collector, &thread->mutator, request, cause);
+}
+
+void
+petri_heap_start_cycle (PetriThread *thread, const char *cause)
+{
+  PetriCollector *collector = petri_heap.collector;
+
+  if (collector->start_cycle == NULL)
+    petri_heap_collect (thread, PETRI_REQUEST_METADATA, cause);
+  else if (thread->critical_depth == 0)
+    collector->start_cycle (collector, &thread->mutator, cause);
 }

@@ -17,3 +17,9 @@ gboolean petri_pause_keeps_soft_referent (const PetriObject *reference);
 void petri_pending_references_add (const PetriRef *references, gsize count);
 void petri_pending_references_visit (PetriRootVisitor *visitor);
 void petri_pending_references_announce (void);
+
+/* JNI critical sections. While the gate is closed, new ones give way to a pause. */
+gboolean petri_critical_is_open (void);
+void petri_critical_close_gate (void);
+void petri_critical_open_gate (void);
+void petri_critical_await_all (PetriThread *thread);

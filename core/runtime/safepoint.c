@@ -120,8 +120,6 @@ petri_thread_obey_requests (PetriThread *self)
 void
 petri_thread_poll (PetriThread *self)
 {
-  if (self->pin_count > 0)
-    return;
   if (self->fuel < 0 && petri_scheduler_is_deterministic ())
     petri_thread_yield (self);
   else if (__atomic_load_n (&self->poll_requested, __ATOMIC_RELAXED))
@@ -133,8 +131,6 @@ petri_thread_poll (PetriThread *self)
 void
 petri_world_lock (PetriThread *self)
 {
-  if (self != NULL && self->pin_count > 0)
-    petri_vm_fail ("Native code needed a collection inside a JNI critical section");
   if (lock_depth == 0)
     petri_lock_acquire (&world_lock, self);
   lock_depth++;

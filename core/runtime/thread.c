@@ -137,8 +137,9 @@ thread_measure_stack (PetriThread *self)
   gpointer lowest;
   gsize size;
 
-  pthread_getattr_np (pthread_self (), &attributes);
-  pthread_attr_getstack (&attributes, &lowest, &size);
+  int failure = pthread_getattr_np (pthread_self (), &attributes);
+  if (failure != 0 || (failure = pthread_attr_getstack (&attributes, &lowest, &size)) != 0)
+    petri_vm_fail ("Cannot find a thread's stack: %s", g_strerror (failure));
   pthread_attr_destroy (&attributes);
 
   /* The launcher gives the main thread exactly -Xss, so a small stack gets a smaller reserve. */
@@ -184,7 +185,8 @@ petri_thread_attach (GError **error)
 void
 petri_thread_detach (PetriThread *self)
 {
-  self->pin_count = 0;
+  while (self->critical_depth > 0)
+    petri_heap_leave_critical (self);
   petri_monitors_release_all (self);
 
   petri_world_lock (self);

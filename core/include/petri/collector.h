@@ -87,7 +87,11 @@ struct PetriCollector
   /* Stops the collector's threads and frees it. Only tests call it. */
   void (*destroy) (PetriCollector *self);
 
-  gpointer reserved[8];
+  /* Starts a concurrent cycle that unloads classes, or asks for one after the present one, and does
+   * not wait for it. NULL without such cycles: the VM then calls collect (). */
+  void (*start_cycle) (PetriCollector *self, PetriMutator *mutator, const char *cause);
+
+  gpointer reserved[7];
 };
 
 typedef struct

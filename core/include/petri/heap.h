@@ -143,6 +143,14 @@ gint32 petri_heap_get_identity_hash (PetriThread *thread, PetriRef ref);
 
 void petri_heap_collect (PetriThread *thread, PetriRequest request, const char *cause);
 
+/* Has unused classes unloaded soon: by a concurrent cycle, or by a full collection if need be. */
+void petri_heap_start_cycle (PetriThread *thread, const char *cause);
+
+/* Between these two no object moves, even while the thread is safe. They nest. Entering may reach a
+ * safepoint, and inside the thread must not allocate. */
+void petri_heap_enter_critical (PetriThread *thread);
+void petri_heap_leave_critical (PetriThread *thread);
+
 /* The references that collectors have handed over. Taking returns null when none is left. */
 PetriRef petri_heap_take_pending_reference (void);
 gboolean petri_heap_has_pending_references (void);

@@ -54,9 +54,7 @@ struct PetriThread
 
   guint32 is_safe;
 
-  /* While above zero, as in a JNI critical section, the thread stays running and reaches no
-   * safepoint, so no object moves. */
-  guint32 pin_count;
+  guint32 critical_depth; /* see petri_heap_enter_critical () */
 
   PetriActivity activity;
   PetriRef awaited; /* the object whose monitor it is entering or waiting on */
@@ -119,8 +117,6 @@ void petri_thread_obey_requests (PetriThread *self);
 static inline void
 petri_thread_become_safe (PetriThread *self)
 {
-  if (G_UNLIKELY (self->pin_count > 0))
-    return;
   __atomic_store_n (&self->is_safe, TRUE, __ATOMIC_RELEASE);
   if (G_UNLIKELY (__atomic_load_n (&self->poll_requested, __ATOMIC_RELAXED)))
     petri_thread_signal_arrival ();
@@ -130,8 +126,7 @@ static inline void
 petri_thread_become_running (PetriThread *self)
 {
   __atomic_store_n (&self->is_safe, FALSE, __ATOMIC_SEQ_CST);
-  if (G_UNLIKELY (__atomic_load_n (&self->poll_requested, __ATOMIC_SEQ_CST))
-      && self->pin_count == 0)
+  if (G_UNLIKELY (__atomic_load_n (&self->poll_requested, __ATOMIC_SEQ_CST)))
     petri_thread_obey_requests (self);
 }
 

@@ -152,7 +152,7 @@ get_critical (JNIEnv *env, jarray array, jboolean *is_copy)
   PETRI_ENTER (thread);
   if (is_copy != NULL)
     *is_copy = JNI_FALSE;
-  thread->pin_count++;
+  petri_heap_enter_critical (thread);
   return petri_array_get_elements (petri_jni_get_ref (thread, array));
 }
 
@@ -160,7 +160,7 @@ static void
 release_critical (JNIEnv *env, jarray array, void *elements, jint mode)
 {
   PETRI_ENTER (thread);
-  thread->pin_count--;
+  petri_heap_leave_critical (thread);
 }
 
 #define DEFINE_ARRAY_FUNCTIONS(Name, type, tag, member)                                        \
