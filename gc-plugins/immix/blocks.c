@@ -7,6 +7,10 @@
 /* Even with the largest gaps between copies, no fuller block needs more than one block for them. */
 #define FULLEST_EVACUATED ((BLOCK_SIZE - LARGEST_EVACUATED) / LINE_SIZE)
 
+/* An object of up to this many blocks gets a run this many times as long, to share with the next.
+ */
+#define LARGE_RUN_FACTOR 4
+
 #define LARGEST_EXTENT (PETRI_HEAP_ADDRESS_LIMIT - 2048 * PETRI_MB)
 
 static gsize
@@ -62,24 +66,32 @@ find_free_blocks (Blocks *self, gsize count)
 }
 
 static PetriRange
-take_blocks (Blocks *self, gsize count, gsize available)
+claim_blocks (Blocks *self, gsize count, BlockState state)
 {
-  gsize first = count <= available ? find_free_blocks (self, count) : self->block_count;
+  gsize first = find_free_blocks (self, count);
   char *start = self->extent.start + first * BLOCK_SIZE;
 
   if (first == self->block_count)
     return (PetriRange){ 0 };
   for (gsize i = first; i < first + count; i++)
-    self->blocks[i] = (Block){ .state = BLOCK_UNAVAILABLE, .is_touched = TRUE };
-  self->used_blocks += count;
+    self->blocks[i] = (Block){ .state = state, .is_touched = TRUE };
   self->high_water = MAX (self->high_water, first + count);
   return (PetriRange){ start, start + count * BLOCK_SIZE };
+}
+
+static PetriRange
+take_block (Blocks *self, gsize available)
+{
+  PetriRange block = available > 0 ? claim_blocks (self, 1, BLOCK_UNAVAILABLE) : (PetriRange){ 0 };
+
+  self->used_blocks += block.start != NULL;
+  return block;
 }
 
 PetriRange
 blocks_take_for_evacuation (Blocks *self)
 {
-  return take_blocks (self, 1, self->may_borrow ? 1 : count_free_blocks (self));
+  return take_block (self, self->may_borrow ? 1 : count_free_blocks (self));
 }
 
 /* The first hole of at least @size bytes from the line *@next on, which it advances. */
@@ -115,29 +127,97 @@ cut (PetriRange *range, gsize minimum, gsize wanted)
   return (PetriRange){ range->start - size, range->start };
 }
 
+/* Large objects. */
+
+/* What @size more bytes of them would add to the used blocks. */
+static gsize
+price_large (const Blocks *self, gsize size)
+{
+  return count_blocks (self->large_bytes + size) - count_blocks (self->large_bytes);
+}
+
+/* Takes at least @size bytes, a number of lines, if the heap has that much to spare. */
+static PetriRange
+take_large_hole (Blocks *self, gsize size)
+{
+  gsize count = count_blocks (size);
+
+  if (price_large (self, size) > count_available_blocks (self))
+    return (PetriRange){ 0 };
+
+  PetriRange hole = petri_holes_take_small (&self->large_holes, size);
+  if (hole.start == NULL && size < self->unfound_size
+      && (hole = petri_holes_search (&self->large_holes, size)).start == NULL)
+    self->unfound_size = size;
+  if (hole.start == NULL && count <= LARGE_RUN_FACTOR)
+    hole = claim_blocks (self, count * LARGE_RUN_FACTOR, BLOCK_LARGE);
+  return hole.start != NULL ? hole : claim_blocks (self, count, BLOCK_LARGE);
+}
+
+static PetriRange
+take_large (Blocks *self, gsize size)
+{
+  gsize rounded = petri_align_up (size, LINE_SIZE);
+  PetriRange hole = take_large_hole (self, rounded);
+
+  if (hole.start == NULL)
+    return hole;
+  self->used_blocks += price_large (self, rounded);
+  self->large_bytes += rounded;
+  petri_holes_add (&self->large_holes, (PetriRange){ hole.start + rounded, hole.end });
+  if (petri_range_get_size (hole) >= 2 * rounded)
+    self->unfound_size = MAX (self->unfound_size, rounded + 1);
+  return (PetriRange){ hole.start, hole.start + size };
+}
+
+static void
+list_large_holes (Blocks *self)
+{
+  gsize run = 0;
+
+  petri_holes_reset (&self->large_holes);
+  self->unfound_size = G_MAXSIZE;
+  for (gsize line = 0; line <= self->high_water * LINES_PER_BLOCK; line++)
+    {
+      gboolean is_in_large = line < self->high_water * LINES_PER_BLOCK
+                             && self->blocks[line / LINES_PER_BLOCK].state == BLOCK_LARGE;
+      char *address = self->extent.start + line * LINE_SIZE;
+
+      if (is_in_large && !self->lines[line])
+        {
+          run += LINE_SIZE;
+          continue;
+        }
+      if (run > 0)
+        petri_holes_add (&self->large_holes, (PetriRange){ address - run, address });
+      run = 0;
+      if (!is_in_large)
+        line += LINES_PER_BLOCK - 1;
+    }
+}
+
+/* Small objects. */
+
 /* Holes come before free blocks. An object longer than a line that does not fit the present hole
  * goes to the overflow block, since skipping holes for its sake would waste them. */
 static PetriRange
 find_room (Blocks *self, gsize minimum, gsize wanted)
 {
-  if (minimum > BLOCK_SIZE)
-    {
-      PetriRange blocks = take_blocks (self, count_blocks (minimum), count_available_blocks (self));
-      return cut (&blocks, minimum, minimum);
-    }
+  if (minimum > LARGEST_EVACUATED)
+    return take_large (self, minimum);
   if (minimum <= petri_range_get_size (self->hole))
     return cut (&self->hole, minimum, wanted);
 
   if (minimum > LINE_SIZE)
     {
       if (minimum > petri_range_get_size (self->overflow) && count_available_blocks (self) > 0)
-        self->overflow = take_blocks (self, 1, 1);
+        self->overflow = take_block (self, 1);
       if (minimum <= petri_range_get_size (self->overflow))
         return cut (&self->overflow, minimum, minimum);
     }
   self->hole = find_hole (self, &self->next_line, minimum);
   if (self->hole.start == NULL)
-    self->hole = take_blocks (self, 1, count_available_blocks (self));
+    self->hole = take_block (self, count_available_blocks (self));
   return cut (&self->hole, minimum, wanted);
 }
 
@@ -243,8 +323,9 @@ blocks_prepare_defragmentation (Blocks *self, const PetriBitmap *marks,
   petri_bitmap_walk (marks, blocks_get_used_range (self), count_object,
                      &(Census){ self, shapes, bytes });
   for (gsize i = 0; i < self->high_water; i++)
-    self->blocks[i].live_lines =
-        (guint8) MIN ((bytes[i] + LINE_SIZE - 1) / LINE_SIZE, LINES_PER_BLOCK);
+    if (self->blocks[i].state != BLOCK_LARGE)
+      self->blocks[i].live_lines =
+          (guint8) MIN ((bytes[i] + LINE_SIZE - 1) / LINE_SIZE, LINES_PER_BLOCK);
   if (choose_evacuated (self, room) < LINES_PER_BLOCK)
     return FALSE;
   self->may_borrow = TRUE;
@@ -255,7 +336,7 @@ blocks_prepare_defragmentation (Blocks *self, const PetriBitmap *marks,
 void
 blocks_sweep (Blocks *self)
 {
-  self->used_blocks = self->live_bytes = 0;
+  self->used_blocks = self->live_bytes = self->large_bytes = 0;
   for (gsize i = 0; i < self->high_water; i++)
     {
       Block *block = &self->blocks[i];
@@ -263,13 +344,21 @@ blocks_sweep (Blocks *self)
 
       for (gsize line = 0; line < LINES_PER_BLOCK; line++)
         live += self->lines[i * LINES_PER_BLOCK + line];
+      self->live_bytes += live * LINE_SIZE;
+      if (block->state == BLOCK_LARGE && live > 0)
+        {
+          block->live_lines = LINES_PER_BLOCK; /* so that it is not evacuated */
+          self->large_bytes += live * LINE_SIZE;
+          continue;
+        }
       block->live_lines = live;
       block->state = live == LINES_PER_BLOCK ? BLOCK_UNAVAILABLE : BLOCK_RECYCLABLE;
       if (live == 0)
         block->state = BLOCK_FREE;
       self->used_blocks += live > 0;
-      self->live_bytes += live * LINE_SIZE;
     }
+  self->used_blocks += count_blocks (self->large_bytes);
+  list_large_holes (self);
   self->given_bytes = self->next_line = self->first_free = 0;
   self->may_borrow = FALSE;
   self->hole = self->overflow = (PetriRange){ 0 };
@@ -294,14 +383,21 @@ release_outlying_blocks (Blocks *self)
 gboolean
 blocks_set_capacity (Blocks *self, gsize bytes, gsize needed)
 {
-  gsize count = MAX (count_blocks (needed), 1);
   gsize line = 0;
 
   commit_blocks (self, MIN (bytes / BLOCK_SIZE, self->block_count));
   self->capacity = MAX (MIN (bytes / BLOCK_SIZE, self->committed), self->used_blocks);
   self->source.capacity = blocks_get_free (self);
   release_outlying_blocks (self);
-  if (count <= count_available_blocks (self) && find_free_blocks (self, count) < self->block_count)
+  if (needed > LARGEST_EVACUATED)
+    {
+      PetriRange hole = take_large_hole (self, petri_align_up (needed, LINE_SIZE));
+
+      petri_holes_add (&self->large_holes, hole);
+      self->unfound_size = G_MAXSIZE;
+      return hole.start != NULL;
+    }
+  if (count_available_blocks (self) > 0 && find_free_blocks (self, 1) < self->block_count)
     return TRUE;
   return find_hole (self, &line, MAX (needed, 1)).start != NULL;
 }
@@ -327,6 +423,7 @@ blocks_init (Blocks *self, const PetriHost *host, GError **error)
   *self = (Blocks){ .source.take = take,
                     .extent = petri_range_reserve_uncommitted (host, size, error),
                     .block_count = size / BLOCK_SIZE,
+                    .large_holes.smallest = LARGEST_EVACUATED,
                     .allowance = G_MAXSIZE };
   if (self->extent.start == NULL)
     return FALSE;
@@ -346,6 +443,7 @@ blocks_clear (Blocks *self)
   g_free (self->blocks);
   petri_table_free (self->lines - get_line_index (self->extent.start),
                     get_line_index (self->extent.end));
+  petri_holes_clear (&self->large_holes);
   g_array_unref (self->given);
   g_mutex_clear (&self->lock);
 }

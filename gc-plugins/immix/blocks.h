@@ -2,14 +2,15 @@
 #pragma once
 
 #include <petri/toolkit/bitmap.h>
-#include <petri/toolkit/memory.h>
+#include <petri/toolkit/holes.h>
 
 #define LINE_SHIFT 8
 #define LINE_SIZE ((gsize) 1 << LINE_SHIFT)
 #define BLOCK_SIZE (32 * PETRI_KB)
 #define LINES_PER_BLOCK (BLOCK_SIZE / LINE_SIZE)
 
-/* Larger objects are not worth moving: they leave no small holes behind. */
+/* Larger objects are not worth moving. They lie side by side in blocks of their own, across the
+ * borders of those, and count against the heap's size by their lines alone. */
 #define LARGEST_EVACUATED (BLOCK_SIZE / 4)
 
 typedef enum
@@ -17,6 +18,7 @@ typedef enum
   BLOCK_FREE,
   BLOCK_RECYCLABLE, /* has holes of free lines that nobody has been given yet */
   BLOCK_UNAVAILABLE,
+  BLOCK_LARGE, /* is for large objects */
 } BlockState;
 
 typedef struct
@@ -40,7 +42,7 @@ typedef struct
   GMutex lock;
   gsize capacity;      /* the blocks that may be in use at once */
   gboolean may_borrow; /* this collection may evacuate into more than that */
-  gsize used_blocks;   /* that are not free */
+  gsize used_blocks;   /* those of small objects, and as many as the large ones would fill */
   gsize live_bytes;    /* in marked lines, at the last sweep */
   gsize given_bytes;   /* since then */
   gsize allowance;     /* what may be given before the next collection */
@@ -48,7 +50,10 @@ typedef struct
   gsize first_free;    /* no block before it is free */
   PetriRange hole;     /* what small objects are being given */
   PetriRange overflow; /* for the objects that do not fit there */
-  GArray *given;       /* of PetriRange: these hold the unmarked objects */
+  gsize large_bytes;   /* in the lines of large objects */
+  PetriHoles large_holes;
+  gsize unfound_size; /* a search of those has found no room for this much */
+  GArray *given;      /* of PetriRange: these hold the unmarked objects */
 } Blocks;
 
 gboolean blocks_init (Blocks *self, const PetriHost *host, GError **error);

@@ -187,6 +187,22 @@ collect (PetriPlan *plan, PetriCollection *collection)
 
 /* What the VM asks of the collector. */
 
+/* A large object never goes into an allocator's buffer, where it would pin a block of small ones.
+ */
+static gpointer
+try_allocate (PetriPlan *plan, PetriMutator *mutator, gsize size)
+{
+  PetriRangeSource *source = &((Immix *) plan)->blocks.source;
+
+  if (size <= LARGEST_EVACUATED)
+    return plan->collector.allocator->allocate (plan->collector.allocator, mutator, size);
+
+  char *memory = source->take (source, size, size).start;
+  if (memory != NULL)
+    mutator->given_bytes += size;
+  return memory;
+}
+
 static void
 get_usage (PetriCollector *collector, PetriHeapUsage *usage)
 {
@@ -287,6 +303,8 @@ create (const PetriHost *host, GError **error)
       destroy ((PetriCollector *) g_steal_pointer (&self));
       return NULL;
     }
+  self->plan.try_allocate = try_allocate;
+  collector->max_fast_size = LARGEST_EVACUATED;
   set_allowance (self);
   return (PetriCollector *) g_steal_pointer (&self);
 }

@@ -1,4 +1,4 @@
-"""Every collector under ulimit -d, and with locked memory."""
+"""The collectors at their limits: under ulimit -d, with locked memory, and nearly full."""
 
 from pathlib import Path
 
@@ -50,3 +50,10 @@ class LimitsTest(harness.TestCase):
             if result.stdout == "refused\n":
                 self.skipTest("this user may not lock memory")
             self.assertEqual(result.stdout, "0\n", collector)
+
+    def test_immix_holds_three_quarters_of_its_heap_in_objects_of_any_size(self):
+        lengths = [100, 300, 1000, 3000, 5000, 8200, 9000, 11000, 17000, 33000, 70000, 140000]
+        for generational in ["true", "false"]:
+            self.java("-XX:heap.collector=immix", f"-XX:immix.generational={generational}",
+                      "-Xmx32m", "-cp", harness.compile_java(HERE / "Sizes.java"), "Sizes",
+                      *map(str, lengths))
