@@ -110,6 +110,9 @@ count_locked (gssize bytes, gboolean is_unloadable)
   usage.peak = MAX (usage.peak, usage.used);
   if (is_unloadable)
     unloadable_bytes += bytes;
+  /* Classes may be unloaded long after the threshold was passed. */
+  if (bytes < 0)
+    threshold = MIN (threshold, MAX (least_threshold, 2 * unloadable_bytes));
 }
 
 static void
@@ -221,8 +224,12 @@ move_threshold (gboolean only_if_passed)
 gboolean
 petri_metadata_make_room (PetriThread *thread, gsize bytes)
 {
-  if (!move_threshold (TRUE) && has_room (bytes))
-    return TRUE;
+  if (has_room (bytes))
+    {
+      if (move_threshold (TRUE))
+        petri_heap_start_cycle (thread, "Metadata GC Threshold");
+      return TRUE;
+    }
 
   petri_heap_collect (thread, PETRI_REQUEST_METADATA, "Metadata GC Threshold");
   if (!has_room (bytes))

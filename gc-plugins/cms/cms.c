@@ -60,7 +60,9 @@ wants_cycle (PetriCms *self)
 
   if (is_adaptive && self->cycle_length.count == 0)
     threshold = MIN (threshold, FIRST_OCCUPANCY);
-  if (percent >= threshold)
+  if (self->is_cycle_requested)
+    petri_report_decision (host, "start a concurrent cycle", used, "the VM has asked for one");
+  else if (percent >= threshold)
     petri_report_decision (host, "start a concurrent cycle", used,
                            "the old generation is %zu%% full, and the threshold is %zu%%", percent,
                            threshold);
@@ -128,6 +130,7 @@ advance_cycle (PetriCms *self, PetriCollection *collection)
     {
       continue_as (self, collection, "Initial Mark");
       petri_cms_mark_initially (self);
+      self->is_cycle_requested = FALSE;
     }
   grow_if_crowded (self);
 }
@@ -147,6 +150,7 @@ before_collection (PetriGenerational *heap, PetriCollection *collection)
                              "the heap must be compacted before the cycle has ended");
     }
   petri_cms_abandon_cycle (self);
+  self->is_cycle_requested = FALSE;
   petri_free_space_reset (&self->free_space);
 }
 
@@ -161,6 +165,11 @@ collect (PetriPlan *plan, PetriCollection *collection)
   if (self->free_space.holes.bytes + petri_space_get_free (&heap->old)
       < petri_young_get_used (&heap->young))
     petri_cms_finish_sweep (self);
+
+  /* A cycle takes young objects to be alive, and with them their classes. */
+  self->is_cycle_requested |= collection->wants_cycle;
+  if (self->is_cycle_requested && self->phase == PETRI_CMS_IDLE)
+    heap->young.copier.threshold = 0;
 
   gboolean has_room = petri_generational_collect (plan, collection);
   if (collection->pause->kind == PETRI_PAUSE_YOUNG)
@@ -202,6 +211,7 @@ create (const PetriHost *host, GError **error)
   petri_cms_init_cycle (self);
   self->destroy_heap = collector->destroy;
   collector->destroy = destroy;
+  collector->start_cycle = petri_plan_start_cycle;
   heap->plan.collect = collect;
   heap->allocate_old = allocate_old;
   heap->get_old_used = get_old_used;

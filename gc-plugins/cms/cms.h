@@ -42,6 +42,7 @@ typedef struct
   PetriCmsPhase phase;
   PetriPause pause;      /* the record of an initial mark or a remark */
   gboolean is_requested; /* the present collection was asked for, and not forced by a full heap */
+  gboolean is_cycle_requested; /* by the VM, and not yet started */
   void (*destroy_heap) (PetriCollector *collector);
 
   /* Young collections clean the cards, so while marking runs they note them here first. */

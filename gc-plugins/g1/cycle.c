@@ -75,6 +75,7 @@ petri_g1_start_cycle (PetriG1 *self)
   petri_marker_visit_roots (&self->marker, PETRI_ROOTS_STRONG);
   petri_snapshot_set_active (&self->snapshot, TRUE);
   self->cycle.handshakes = 0;
+  self->cycle.is_requested = FALSE;
   enter_phase (self, PETRI_CYCLE_SCANNING_SURVIVORS);
 }
 

@@ -51,6 +51,9 @@ collect_young (PetriG1 *self, PetriCollection *collection)
   name_young_pause (pause, groups != 0 ? "Young (Mixed)" : "Young (Normal)",
                     petri_regions_is_humongous (&self->regions, collection->needed));
   petri_g1_finish_scanning_survivors (self);
+  /* A cycle takes young objects to be alive, and with them their classes. */
+  if (self->cycle.is_requested && self->cycle.phase == PETRI_CYCLE_IDLE)
+    copier->threshold = 0;
   if (!petri_evacuation_run (&self->evacuation, groups, self->policy.survivor_allowance))
     pause->failure = "To-space exhausted";
   pause->copied_bytes = copier->copied_bytes;
@@ -73,6 +76,7 @@ collect_full (PetriG1 *self, PetriCollection *collection)
   if (collection->needed > 0)
     collection->pause->cause = "G1 Compaction Pause";
   petri_g1_abandon_cycle (self);
+  self->cycle.is_requested = FALSE;
   petri_mortality_forget_survivors (&self->policy.mortality);
   petri_g1_compact (self, collection->clear_soft);
   collection->pause->copied_bytes = self->compactor.moved_bytes;
@@ -87,6 +91,7 @@ collect (PetriPlan *plan, PetriCollection *collection)
   gboolean has_room = FALSE;
 
   petri_background_suspend (&self->background);
+  self->cycle.is_requested |= collection->wants_cycle;
   if (!collection->whole_heap && !self->is_full)
     {
       collect_young (self, collection);
@@ -183,6 +188,7 @@ create (const PetriHost *host, GError **error)
   collector->bean_names[PETRI_PAUSE_CYCLE] = "G1 Concurrent GC";
   collector->attach_mutator = attach_mutator;
   collector->detach_mutator = detach_mutator;
+  collector->start_cycle = petri_plan_start_cycle;
   collector->destroy = destroy;
   return (PetriCollector *) g_steal_pointer (&self);
 }

@@ -56,6 +56,7 @@ typedef struct
   PetriRegion *region; /* where the present phase has got to */
   char *cursor;
   guint handshakes;
+  gboolean is_requested; /* by the VM, and not yet started */
 } PetriCycle;
 
 typedef struct

@@ -138,10 +138,14 @@ petri_g1_wants_cycle (PetriG1 *self)
   threshold = MIN (threshold, MAX (pressing, floor + LEAST_WORTHWHILE_GARBAGE * capacity));
   if (self->plan.host->settings->is_set ("g1.initiating-occupancy"))
     threshold = capacity * (double) get_setting (self, "g1.initiating-occupancy") / 100;
-  if (self->cycle.phase != PETRI_CYCLE_IDLE || (double) old < threshold)
+  if (self->cycle.phase != PETRI_CYCLE_IDLE
+      || ((double) old < threshold && !self->cycle.is_requested))
     return FALSE;
-  petri_report_decision (self->plan.host, "start marking", old,
-                         "old regions hold more than the threshold of %.0f bytes", threshold);
+  if (self->cycle.is_requested)
+    petri_report_decision (self->plan.host, "start marking", old, "the VM has asked for a cycle");
+  else
+    petri_report_decision (self->plan.host, "start marking", old,
+                           "old regions hold more than the threshold of %.0f bytes", threshold);
   return TRUE;
 }
 
@@ -244,7 +248,9 @@ petri_g1_choose_groups (PetriG1 *self, gsize young_bytes, gsize *live_bytes)
 
   if (self->cycle.phase != PETRI_CYCLE_MIXED)
     return 0;
-  for (; policy->next_group < policy->group_count; policy->next_group++)
+  /* A cycle that the VM has asked for comes before the groups. */
+  for (; policy->next_group < policy->group_count && !self->cycle.is_requested;
+       policy->next_group++)
     {
       gsize bytes = *live_bytes + policy->group_live_bytes[policy->next_group];
 

@@ -67,16 +67,29 @@ allocate (PetriCollector *collector, PetriMutator *mutator, gsize size, const ch
 }
 
 static void
+serve_request (PetriPlan *self, PetriMutator *mutator, PetriCollection *collection,
+               const char *cause)
+{
+  while (!stop_world (self, mutator, collection, cause))
+    continue;
+  self->collect (self, collection);
+  self->host->resume_world ();
+}
+
+static void
 collect (PetriCollector *collector, PetriMutator *mutator, PetriRequest request, const char *cause)
 {
-  PetriPlan *self = (PetriPlan *) collector;
   PetriCollection collection = { .whole_heap = request != PETRI_REQUEST_STRESS,
                                  .clear_soft = request == PETRI_REQUEST_LAST_RESORT };
 
-  while (!stop_world (self, mutator, &collection, cause))
-    continue;
-  self->collect (self, &collection);
-  self->host->resume_world ();
+  serve_request ((PetriPlan *) collector, mutator, &collection, cause);
+}
+
+void
+petri_plan_start_cycle (PetriCollector *collector, PetriMutator *mutator, const char *cause)
+{
+  serve_request ((PetriPlan *) collector, mutator, &(PetriCollection){ .wants_cycle = TRUE },
+                 cause);
 }
 
 static gpointer

@@ -12,6 +12,7 @@ typedef struct
   gboolean clear_soft; /* the last resort */
   const char *refusal; /* set by the plan, to throw OutOfMemoryError with this message */
   PetriPause records[2];
+  gboolean wants_cycle; /* see petri_plan_start_cycle () */
 } PetriCollection;
 
 /* A collector's own structure starts with this. */
@@ -35,6 +36,9 @@ void petri_plan_clear (PetriPlan *self);
 
 /* A destroy () for a collector that owns nothing more than its own structure. */
 void petri_plan_destroy (PetriCollector *collector);
+
+/* A start_cycle () for a concurrent collector: a collection with .wants_cycle set. */
+void petri_plan_start_cycle (PetriCollector *collector, PetriMutator *mutator, const char *cause);
 
 /* Ends the record of the present pause, and goes on in a full one. */
 void petri_plan_continue_as_full (PetriPlan *self, PetriCollection *collection);
