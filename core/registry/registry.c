@@ -33,8 +33,11 @@ petri_registry_get_installation (void)
   if (g_once_init_enter (&installation))
     {
       Dl_info library;
-      dladdr (&installation, &library);
-      g_autofree char *path = realpath (library.dli_fname, NULL);
+      g_autofree char *path =
+          dladdr (&installation, &library) ? realpath (library.dli_fname, NULL) : NULL;
+
+      if (path == NULL)
+        g_error ("cannot find the folder that Petri was loaded from");
       g_once_init_leave (&installation, g_canonicalize_filename ("../..", path));
     }
   return installation;

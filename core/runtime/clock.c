@@ -1,6 +1,7 @@
 /* The VM's clock: the system's, or the schedule's in a deterministic run. */
 #include "task.h"
 
+#include <petri/vm.h>
 #include <time.h>
 
 /* Midnight UTC on 1 January 2025. */
@@ -14,7 +15,8 @@ read_clock (clockid_t clock)
 {
   struct timespec time;
 
-  clock_gettime (clock, &time);
+  if (clock_gettime (clock, &time) != 0)
+    petri_vm_fail ("Cannot read the system's clock");
   return time.tv_sec * PETRI_NANOSECONDS_PER_SECOND + time.tv_nsec;
 }
 

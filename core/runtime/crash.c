@@ -135,7 +135,7 @@ handle_glib_error (const char *domain, GLogLevelFlags level, const char *message
       g_log_default_handler (domain, level, message, data);
       return;
     }
-  munmap (g_atomic_pointer_exchange (&report_room, NULL), REPORT_ROOM);
+  (void) munmap (g_atomic_pointer_exchange (&report_room, NULL), REPORT_ROOM);
 
   const PetriPlugin *plugin = find_plugin (frames, backtrace (frames, MAX_FRAMES));
   const char *part = plugin != NULL ? plugin->name : "core";
@@ -152,8 +152,13 @@ petri_crash_start (void)
 {
   struct sigaction action = { .sa_sigaction = handle_signal, .sa_flags = SA_SIGINFO | SA_NODEFER };
 
-  report_room = mmap (NULL, REPORT_ROOM, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  /* Writable, so that giving it up makes room under ulimit -d as well as ulimit -v. */
+  report_room =
+      mmap (NULL, REPORT_ROOM, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (report_room == MAP_FAILED)
+    petri_vm_fail ("out of native memory: there is too little to start the VM");
   g_log_set_handler ("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, handle_glib_error, NULL);
   for (guint i = 0; i < G_N_ELEMENTS (fatal_signals); i++)
-    sigaction (fatal_signals[i], &action, NULL);
+    if (sigaction (fatal_signals[i], &action, NULL) != 0)
+      petri_vm_fail ("Cannot handle SIG%s", sigabbrev_np (fatal_signals[i]));
 }

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <linux/futex.h>
 #include <petri/launcher.h>
+#include <petri/vm.h>
 #include <sched.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -19,15 +20,19 @@ petri_futex_wait (const guint32 *word, guint32 expected, gint64 timeout)
   struct timespec span = { timeout / PETRI_NANOSECONDS_PER_SECOND,
                            timeout % PETRI_NANOSECONDS_PER_SECOND };
 
-  if (timeout > 0)
-    syscall (SYS_futex, word, FUTEX_WAIT_PRIVATE, expected,
-             timeout == PETRI_FOREVER ? NULL : &span);
+  if (timeout > 0
+      && syscall (SYS_futex, word, FUTEX_WAIT_PRIVATE, expected,
+                  timeout == PETRI_FOREVER ? NULL : &span)
+             != 0
+      && errno != EAGAIN && errno != EINTR && errno != ETIMEDOUT)
+    petri_vm_fail ("Cannot wait on a futex: %s", g_strerror (errno));
 }
 
 void
 petri_futex_wake (const guint32 *word, guint count)
 {
-  syscall (SYS_futex, word, FUTEX_WAKE_PRIVATE, MIN (count, (guint) G_MAXINT));
+  if (syscall (SYS_futex, word, FUTEX_WAKE_PRIVATE, MIN (count, (guint) G_MAXINT)) < 0)
+    petri_vm_fail ("Cannot wake a futex: %s", g_strerror (errno));
 }
 
 void
@@ -90,7 +95,7 @@ task_run (gpointer data)
 {
   PetriTask *self = data;
 
-  pthread_setname_np (pthread_self (), self->name);
+  (void) pthread_setname_np (pthread_self (), self->name);
   if (is_deterministic)
     petri_turns_enter (self);
 
@@ -121,8 +126,10 @@ petri_task_spawn (const char *name, gsize stack_size, PetriTaskFunc func, gpoint
     petri_turns_add (self);
 
   pthread_attr_init (&attributes);
-  pthread_attr_setstacksize (&attributes, stack_size != 0 ? stack_size : DEFAULT_STACK_SIZE);
-  int failure = pthread_create (&self->thread, &attributes, task_run, self);
+  int failure =
+      pthread_attr_setstacksize (&attributes, stack_size != 0 ? stack_size : DEFAULT_STACK_SIZE);
+  if (failure == 0)
+    failure = pthread_create (&self->thread, &attributes, task_run, self);
   pthread_attr_destroy (&attributes);
   if (failure == 0)
     return self;
@@ -139,7 +146,8 @@ petri_task_join (PetriTask *task)
 {
   while (is_deterministic && !task->has_finished)
     petri_scheduler_wait (&task->has_finished, FALSE, PETRI_FOREVER);
-  pthread_join (task->thread, NULL);
+  if (pthread_join (task->thread, NULL) != 0)
+    petri_vm_fail ("Cannot join the thread \"%s\"", task->name);
   task_unref (task);
 }
 

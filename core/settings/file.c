@@ -185,6 +185,12 @@ read_file (PetriConfig *config, const char *path, const char *origin, Usage *usa
 
   g_autofree char *folder = g_path_get_dirname (path);
   Reader reader = { config, usage, path, realpath (folder, NULL), text };
+  if (reader.folder == NULL)
+    {
+      petri_config_fail (error, origin, "cannot find the folder of the config %s: %s", path,
+                         g_strerror (errno));
+      return FALSE;
+    }
   if (g_str_has_prefix (text, BYTE_ORDER_MARK))
     reader.rest += strlen (BYTE_ORDER_MARK);
 

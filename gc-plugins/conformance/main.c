@@ -159,7 +159,8 @@ main (int count, char **arguments)
     }
   trial = trials;
   for (guint i = 0; i < G_N_ELEMENTS (fatal_signals); i++)
-    sigaction (fatal_signals[i], &(struct sigaction){ .sa_handler = report_signal }, NULL);
+    g_assert_no_errno (
+        sigaction (fatal_signals[i], &(struct sigaction){ .sa_handler = report_signal }, NULL));
 
   for (seed = (guint) first_seed; seed - (guint) first_seed < (guint) seed_count; seed++)
     for (trial = trials; trial->name != NULL; trial++)

@@ -455,7 +455,7 @@ mock_host_stop (void)
   for (guint i = 0; i < reservations->len; i++)
     {
       PetriRange range = g_array_index (reservations, PetriRange, i);
-      munmap (range.start, (gsize) (range.end - range.start));
+      g_assert_no_errno (munmap (range.start, (gsize) (range.end - range.start)));
     }
   g_array_unref (reservations);
   g_array_unref (mock.pending);

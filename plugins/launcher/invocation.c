@@ -134,8 +134,8 @@ static void
 join_global_scope (void)
 {
   Dl_info self;
-  dladdr (&is_claimed, &self);
-  dlopen (self.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL);
+  if (dladdr (&is_claimed, &self))
+    dlopen (self.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL);
 }
 
 /* The options and the config stay for the life of the process. */

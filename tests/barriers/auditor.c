@@ -298,7 +298,7 @@ collect (PetriCollector *collector, PetriMutator *mutator, PetriRequest request,
   host->foreach_mutator (drain_buffer, NULL);
   collector->walk (collector, audit_object, NULL);
   g_hash_table_remove_all (recorded);
-  madvise (cards, CARD_TABLE_SIZE, MADV_DONTNEED);
+  g_assert_no_errno (madvise (cards, CARD_TABLE_SIZE, MADV_DONTNEED));
   printf ("%u changed, %u missed\n", changed_count, missed_count);
   fflush (stdout);
   host->resume_world ();

@@ -52,7 +52,7 @@ run_with_seed (guint seed, PetriTaskFunc func)
   CU_ASSERT_EQUAL (status, 0);
 
   Record result = *record;
-  munmap (record, sizeof *record);
+  g_assert_no_errno (munmap (record, sizeof *record));
   return result;
 }
 

@@ -1,6 +1,7 @@
 /* The ways into the interpreter: a call from C, and a return from deoptimised code. */
 #include "loop.h"
 #include "store-barrier.h"
+#include <petri/vm.h>
 #include <sys/mman.h>
 
 /* Calls check only the caller's frame against the limit, and deoptimisation checks nothing. This
@@ -45,7 +46,7 @@ petri_interpreter_attach_thread (PetriThread *thread)
 
   if (slots == MAP_FAILED)
     return FALSE;
-  madvise (slots, thread->stack_size + STACK_RESERVE, MADV_NOHUGEPAGE);
+  (void) madvise (slots, thread->stack_size + STACK_RESERVE, MADV_NOHUGEPAGE);
   thread->engine_words[PETRI_THREAD_WORD_SLOTS] = slots;
   thread->engine_words[PETRI_THREAD_WORD_SLOT_LIMIT] = slots + thread->stack_size;
   return TRUE;
@@ -57,7 +58,7 @@ petri_interpreter_detach_thread (PetriThread *thread)
   char *slots = g_steal_pointer (&thread->engine_words[PETRI_THREAD_WORD_SLOTS]);
   char *limit = g_steal_pointer (&thread->engine_words[PETRI_THREAD_WORD_SLOT_LIMIT]);
 
-  munmap (slots, limit - slots + STACK_RESERVE);
+  petri_vm_unmap (slots, limit - slots + STACK_RESERVE);
 }
 
 /* Where the frame that C code calls from goes: above all that are in use. */

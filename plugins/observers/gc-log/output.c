@@ -102,6 +102,7 @@ petri_output_new_for_file (const char *pattern, PetriRotation rotation, GError *
 {
   g_autofree PetriOutput *self = g_new0 (PetriOutput, 1);
   GStatBuf status;
+  gboolean may_empty = TRUE;
 
   self->path = petri_file_name_expand (pattern, 0);
   self->rotation = rotation;
@@ -113,13 +114,13 @@ petri_output_new_for_file (const char *pattern, PetriRotation rotation, GError *
   if (exists && self->rotation.file_count > 0 && !rotation.marks_current)
     {
       self->number = choose_number (self);
-      archive_current (self);
+      may_empty = archive_current (self);
     }
 
-  if (open_current (self))
+  if (may_empty && open_current (self))
     return g_steal_pointer (&self);
-  g_set_error (error, G_FILE_ERROR, g_file_error_from_errno (errno), "cannot write the log %s: %s",
-               self->path, g_strerror (errno));
+  g_set_error (error, G_FILE_ERROR, g_file_error_from_errno (errno), "cannot %s the log %s: %s",
+               may_empty ? "write" : "archive", self->path, g_strerror (errno));
   g_free (self->path);
   return NULL;
 }
@@ -139,14 +140,30 @@ write_all (int descriptor, const char *bytes, gsize length)
   return TRUE;
 }
 
+static void
+complain (PetriOutput *self)
+{
+  if (self->has_failed || errno == EPIPE)
+    return;
+  self->has_failed = TRUE;
+  g_printerr ("petri: the log %s is incomplete: %s\n", self->path, g_strerror (errno));
+}
+
 static gboolean
 rotate_if_full (PetriOutput *self)
 {
   if (self->rotation.file_count == 0 || self->rotation.file_size == 0
       || self->size < self->rotation.file_size)
     return TRUE;
-  close (self->descriptor);
-  archive_current (self);
+  /* Opening empties the file, so one that could not be archived is kept, and grows. */
+  if (!archive_current (self) && errno != ENOENT)
+    {
+      g_printerr ("petri: cannot rotate the log %s: %s\n", self->path, g_strerror (errno));
+      self->rotation.file_count = 0;
+      return TRUE;
+    }
+  if (close (self->descriptor) != 0)
+    complain (self);
   return open_current (self);
 }
 
@@ -157,11 +174,8 @@ petri_output_write (PetriOutput *self, const GString *text)
     petri_launcher.print (self->descriptor == STDOUT_FILENO ? stdout : stderr, "%s", text->str);
   else if (rotate_if_full (self) && write_all (self->descriptor, text->str, text->len))
     self->size += text->len;
-  else if (!self->has_failed && errno != EPIPE)
-    {
-      self->has_failed = TRUE;
-      g_printerr ("petri: the log %s is incomplete: %s\n", self->path, g_strerror (errno));
-    }
+  else
+    complain (self);
 }
 
 void

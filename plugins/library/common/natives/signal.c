@@ -146,7 +146,8 @@ install (int number, sighandler_t handler)
 void
 petri_signal_prepare (void)
 {
-  sem_init (&arrivals, FALSE, 0);
+  if (sem_init (&arrivals, FALSE, 0) != 0)
+    petri_vm_fail ("Cannot prepare to handle signals");
   install (SIGPIPE, discard_signal);
   install (SIGXFSZ, discard_signal);
 }

@@ -29,8 +29,9 @@ petri_dump_index_fail (const PetriDumpIndex *self, const guint8 *at, const char 
 void
 petri_dump_index_rest (const PetriDumpIndex *self)
 {
+  /* If the pages stay, only memory is lost. */
   if (self->is_mapped)
-    madvise ((gpointer) self->bytes, self->length, MADV_DONTNEED);
+    (void) madvise ((gpointer) self->bytes, self->length, MADV_DONTNEED);
 }
 
 PetriType
