@@ -221,17 +221,22 @@ find_room (Blocks *self, gsize minimum, gsize wanted)
   return cut (&self->hole, minimum, wanted);
 }
 
+/* An allocator may lay an object across two ranges in a row, so those must be walked as one. */
 static void
-record_gift (Blocks *self, PetriRange range)
+record_gift (Blocks *self, PetriRange range, gboolean is_large)
 {
+  guint *index = is_large ? &self->last_large_gift : &self->last_small_gift;
   PetriRange *last =
-      self->given->len > 0 ? &g_array_index (self->given, PetriRange, self->given->len - 1) : NULL;
+      *index < self->given->len ? &g_array_index (self->given, PetriRange, *index) : NULL;
 
   self->given_bytes += petri_range_get_size (range);
   if (last != NULL && last->end == range.start)
     last->end = range.end;
   else
-    g_array_append_val (self->given, range);
+    {
+      *index = self->given->len;
+      g_array_append_val (self->given, range);
+    }
 }
 
 static PetriRange
@@ -244,7 +249,7 @@ take (PetriRangeSource *source, gsize minimum, gsize wanted)
   if (self->given_bytes < self->allowance)
     range = find_room (self, minimum, MAX (minimum, wanted));
   if (range.start != NULL)
-    record_gift (self, range);
+    record_gift (self, range, minimum > LARGEST_EVACUATED);
   g_mutex_unlock (&self->lock);
 
   if (range.start != NULL)

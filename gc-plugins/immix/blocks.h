@@ -52,8 +52,10 @@ typedef struct
   PetriRange overflow; /* for the objects that do not fit there */
   gsize large_bytes;   /* in the lines of large objects */
   PetriHoles large_holes;
-  gsize unfound_size; /* a search of those has found no room for this much */
-  GArray *given;      /* of PetriRange: these hold the unmarked objects */
+  gsize unfound_size;    /* a search of those has found no room for this much */
+  GArray *given;         /* of PetriRange: these hold the unmarked objects */
+  guint last_small_gift; /* indexes into those */
+  guint last_large_gift;
 } Blocks;
 
 gboolean blocks_init (Blocks *self, const PetriHost *host, GError **error);
