@@ -136,6 +136,8 @@ void petri_metadata_start (void);
 gpointer petri_metadata_allocate (gsize size);
 gpointer petri_metadata_allocate_permanent (gsize size); /* never freed, and far cheaper */
 void petri_metadata_count (PetriClass *klass, gssize bytes);
+void petri_metadata_adopt_file (PetriClass *klass);    /* it is freed with the class */
+void petri_metadata_discount_text (PetriClass *klass); /* once its pool is parsed */
 void petri_metadata_count_class (gboolean is_loaded);
 void petri_metadata_count_loader (gssize bytes);
 void petri_metadata_forget_dead_strings (void);

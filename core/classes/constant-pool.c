@@ -44,7 +44,10 @@ petri_pool_parse (PetriClass *klass, PetriReader *reader)
   record->pool_count = petri_reader_u16 (reader);
   record->pool_offsets = PETRI_CLASS_NEW (klass, guint32, record->pool_count);
   record->resolved = PETRI_CLASS_NEW (klass, gpointer, record->pool_count);
-  return petri_pool_scan (reader, record->file.data, record->pool_offsets, record->pool_count);
+  if (!petri_pool_scan (reader, record->file.data, record->pool_offsets, record->pool_count))
+    return FALSE;
+  petri_metadata_discount_text (klass);
+  return TRUE;
 }
 
 void

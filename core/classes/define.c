@@ -240,9 +240,8 @@ new_class (const PetriDefinition *definition)
       klass->source = memcpy (petri_class_allocate (klass, size), definition->source, size);
     }
   record->file = (PetriBytes){ definition->bytes, (guint32) definition->length };
-  record->owns_file = !definition->bytes_are_permanent;
-  if (record->owns_file)
-    petri_metadata_count (klass, (gssize) definition->length);
+  if (!definition->bytes_are_permanent)
+    petri_metadata_adopt_file (klass);
   return klass;
 }
 

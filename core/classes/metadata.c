@@ -16,12 +16,13 @@ typedef struct
   gsize bytes;
 } CountedString;
 
-#define CHUNK_SIZE 512
+#define CHUNK_SIZE 256
 #define PERMANENT_BLOCK_SIZE ((gsize) 256 << 10)
 #define PERMGEN_DEFAULT_SIZE ((gsize) 82 << 20)
 
 static GMutex lock;
 static PetriMetadataUsage usage;
+static gboolean is_permgen;
 static GArray *strings; /* NULL unless they count */
 
 /* Only what can be unloaded is worth a collection, so only that counts toward the threshold. */
@@ -33,8 +34,8 @@ void
 petri_metadata_start (void)
 {
   const char *model = petri_settings.get_text ("metadata.model");
-  gboolean is_permgen = !g_str_equal (model, "jdk8");
 
+  is_permgen = !g_str_equal (model, "jdk8");
   if (g_str_equal (model, "jdk6"))
     strings = g_array_new (FALSE, FALSE, sizeof (CountedString));
   usage.area_name = is_permgen ? "PermGen space" : "Metaspace";
@@ -115,12 +116,21 @@ count_locked (gssize bytes, gboolean is_unloadable)
     threshold = MIN (threshold, MAX (least_threshold, 2 * unloadable_bytes));
 }
 
+/* HotSpot maps such classes from its shared archive, which is no part of Metaspace. */
+static gboolean
+is_shared (const PetriClass *klass)
+{
+  return !is_permgen && petri_class_is_of_library (klass)
+         && !petri_class_get_record (klass)->owns_file;
+}
+
 static void
 count_for_class_locked (PetriClass *klass, gssize bytes)
 {
   petri_class_get_record (klass)->arena.size += bytes;
   klass->loader->metadata_bytes += bytes;
-  count_locked (bytes, (klass->flags & PETRI_CLASS_PERMANENT) == 0);
+  if (!is_shared (klass))
+    count_locked (bytes, (klass->flags & PETRI_CLASS_PERMANENT) == 0);
 }
 
 void
@@ -128,6 +138,31 @@ petri_metadata_count (PetriClass *klass, gssize bytes)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
   count_for_class_locked (klass, bytes);
+}
+
+void
+petri_metadata_adopt_file (PetriClass *klass)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  PetriClassRecord *record = petri_class_get_record (klass);
+  gssize size = (gssize) record->arena.size;
+
+  count_for_class_locked (klass, -size);
+  record->owns_file = TRUE;
+  count_for_class_locked (klass, size + record->file.length);
+}
+
+/* HotSpot has kept a class's text outside this area since Java 7. */
+void
+petri_metadata_discount_text (PetriClass *klass)
+{
+  gssize bytes = 0;
+
+  if (strings != NULL || !petri_class_get_record (klass)->owns_file)
+    return;
+  for (guint index = 1; index < petri_pool_get_count (klass); index++)
+    bytes += petri_pool_get_utf8 (klass, index).length;
+  petri_metadata_count (klass, -bytes);
 }
 
 void
