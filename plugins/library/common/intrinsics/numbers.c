@@ -50,7 +50,11 @@ LEAF (power)
     return FALSE;
 
   double base = arguments[0].d;
-  result->d = arguments[2].d == 2 ? base * base : pow (base, arguments[2].d);
+  double exponent = arguments[2].d;
+  if (exponent == 0.5 && base > 0)
+    result->d = sqrt (base);
+  else
+    result->d = exponent == 2 ? base * base : pow (base, exponent);
   return TRUE;
 }
 
