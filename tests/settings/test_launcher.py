@@ -33,6 +33,11 @@ class LauncherTest(harness.TestCase):
         result = self.java("-Djdk.module.addmods.0=absent", "-cp", self.classes, "Show")
         self.assertIn("Ignoring -Djdk.module.addmods.0=absent", result.stderr)
 
+    def test_java_8s_extension_folders_are_refused(self):
+        self.java("-Djava.ext.dirs=", "-version")
+        result = self.java("-Djava.ext.dirs=lib", "-version", status=1)
+        self.assertIn("-Djava.ext.dirs=lib is not supported", result.stderr)
+
     def test_plugins_never_come_from_the_working_folder(self):
         self.write("serial.so", "not a plugin")
         self.java("-XX:vm.plugin-path=:app:", "-XX:+UseSerialGC", "-cp", self.classes, "Show")

@@ -236,6 +236,19 @@ compare_names (gconstpointer first, gconstpointer second, gpointer unused)
   return strcmp (first, second);
 }
 
+/* Java 8 loaded classes from these folders. Ignoring one would leave a program without them. */
+static gboolean
+check_unset (const char *property, const char *successor, GError **error)
+{
+  const char *value = petri_options_get_property (property);
+
+  if (value == NULL || *value == '\0' || g_str_equal (value, "\"\""))
+    return TRUE;
+  g_set_error (error, PETRI_VM_ERROR, 0, "-D%s=%s is not supported; use %s", property, value,
+               successor);
+  return FALSE;
+}
+
 gboolean
 petri_options_parse (const char *const *options, GError **error)
 {
@@ -251,5 +264,6 @@ petri_options_parse (const char *const *options, GError **error)
     parse_module_option ("--add-modules=jdk.management.agent");
   limit_direct_memory ();
   describe_vm ();
-  return TRUE;
+  return check_unset ("java.ext.dirs", "--class-path", error)
+         && check_unset ("java.endorsed.dirs", "--upgrade-module-path", error);
 }
