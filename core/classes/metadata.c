@@ -18,6 +18,7 @@ typedef struct
 
 #define CHUNK_SIZE 256
 #define PERMANENT_BLOCK_SIZE ((gsize) 256 << 10)
+#define START_UP_MALLOC_SIZE ((gsize) 2 << 20)
 #define PERMGEN_DEFAULT_SIZE ((gsize) 82 << 20)
 
 static GMutex lock;
@@ -30,11 +31,22 @@ static gsize unloadable_bytes;
 static gsize least_threshold;
 static gsize threshold;
 
+/* glibc commits a thread's arena a page at a time, with a system call for each, unless one request
+ * needs more. It serves the first of this size by mmap (), and only then takes such from the arena.
+ */
+static void
+commit_malloc_arena (void)
+{
+  g_free (g_malloc (START_UP_MALLOC_SIZE));
+  g_free (g_malloc (START_UP_MALLOC_SIZE));
+}
+
 void
 petri_metadata_start (void)
 {
   const char *model = petri_settings.get_text ("metadata.model");
 
+  commit_malloc_arena ();
   is_permgen = !g_str_equal (model, "jdk8");
   if (g_str_equal (model, "jdk6"))
     strings = g_array_new (FALSE, FALSE, sizeof (CountedString));

@@ -37,7 +37,7 @@ Java_NativeWaits_prepare (JNIEnv *env, jclass klass)
   epoll_ctl (events, EPOLL_CTL_ADD, sockets[0], &(struct epoll_event){ EPOLLIN });
   locked_file = open ("lock", O_CREAT | O_RDWR, 0600);
   flock (locked_file, LOCK_EX);
-  sem_init (&semaphore, FALSE, 0);
+  (void) sem_init (&semaphore, FALSE, 0);
   pthread_mutex_lock (&held);
   is_released = FALSE;
 }
