@@ -92,7 +92,7 @@ def link_product(
 
 def core(env: Any, folder: str) -> Any:
     return link_product(env, "SharedLibrary", "core", "lib/libpetri.so", [], [folder],
-                        packages=["inih"], includes=[folder])
+                        includes=[folder])
 
 
 def plugin(env: Any, name: str, *sources: Any, **options: Any) -> Any:

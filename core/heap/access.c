@@ -1,5 +1,5 @@
 /* The runtime's reference accesses, and identity hashes. */
-#include "private.h"
+#include "heap-private.h"
 
 void
 petri_heap_store (PetriThread *thread, PetriRef ref, gsize offset, PetriRef value)

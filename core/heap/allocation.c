@@ -1,5 +1,5 @@
 /* Making objects, and each thread's standing with the allocator. */
-#include "private.h"
+#include "heap-private.h"
 
 #include <petri/exceptions.h>
 #include <string.h>

@@ -2,7 +2,7 @@
  *
  * Invariant: no collector's pause runs while a section is open. A pause waits for that with the
  * world running and its lock free, so only the threads that want a collection are held back. */
-#include "private.h"
+#include "heap-private.h"
 
 #define LEAST_PATIENCE 10000000 /* nanoseconds */
 

@@ -1,5 +1,5 @@
 /* The host table, and starting the collector on it. */
-#include "private.h"
+#include "heap-private.h"
 
 #include <errno.h>
 #include <petri/events.h>
@@ -112,18 +112,6 @@ static PetriHost host = {
   .reserve_uncommitted_heap = petri_reserve_uncommitted_heap,
 };
 
-/* One config serves every collector, so this is no error. */
-static void
-note_unused_generation_sizes (const char *collector_name)
-{
-  static const char *const names[] = { "heap.young", "heap.new-ratio", "heap.survivor-ratio" };
-
-  for (guint i = 0; i < G_N_ELEMENTS (names); i++)
-    if (petri_settings.is_set (names[i]))
-      g_printerr ("petri: note: %s has no effect, since %s has no generations\n", names[i],
-                  collector_name);
-}
-
 gboolean
 petri_heap_start (GError **error)
 {
@@ -144,8 +132,6 @@ petri_heap_start (GError **error)
       ((const PetriCollectorInterface *) plugin->interface)->create (&host, error);
   if (collector == NULL)
     return FALSE;
-  if (collector->is_young == NULL)
-    note_unused_generation_sizes (plugin->name);
 
   petri_heap.collector = collector;
   petri_heap.barriers = collector->barriers;

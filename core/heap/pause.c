@@ -1,12 +1,11 @@
 /* What the VM does around a collector's work in a pause. */
-#include "private.h"
+#include "heap-private.h"
 
 #include <petri/class-lifetime.h>
 #include <petri/events.h>
 
 #define MB ((guint64) 1 << 20)
 
-static gboolean verifies;
 static gint64 soft_life_per_megabyte;
 
 /* The world's lock guards these. */
@@ -27,7 +26,6 @@ update_soft_reference_life (guint64 used_bytes)
 void
 petri_heap_start_pauses (void)
 {
-  verifies = petri_settings.get_boolean ("heap.verify");
   soft_life_per_megabyte = petri_settings.get_number ("heap.soft-reference-life");
   update_soft_reference_life (0);
 }
@@ -42,22 +40,6 @@ const PetriPause *
 petri_heap_get_pause (void)
 {
   return current;
-}
-
-static const char *
-get_class_name (PetriClassId id)
-{
-  return petri_classes[id] != NULL ? petri_classes[id]->name : NULL;
-}
-
-static void
-verify (const char *when)
-{
-  g_autoptr (GError) error = NULL;
-
-  if (verifies && !petri_heap_check (petri_heap.host, petri_heap.collector, get_class_name, &error))
-    petri_vm_fail ("heap.verify failed %s GC(%u) Pause %s under %s: %s", when, current->number,
-                   current->name, petri_settings.get_text ("heap.collector"), error->message);
 }
 
 static void
@@ -76,7 +58,6 @@ open_record (PetriPause *pause, gint64 start_time)
   petri_monitors_deflate_idle ();
   petri_heap_make_walkable ();
   petri_heap.collector->get_usage (petri_heap.collector, &pause->before);
-  verify ("before");
   publish (PETRI_EVENT_PAUSE_BEGIN, pause);
 }
 
@@ -100,7 +81,6 @@ close_record (void)
     used_bytes += pause->after.spaces[i].used;
   update_soft_reference_life (used_bytes);
 
-  verify ("after");
   publish (PETRI_EVENT_PAUSE_END, pause);
   __atomic_add_fetch (&pause_count, 1, __ATOMIC_RELAXED);
   current = NULL;

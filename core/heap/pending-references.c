@@ -1,6 +1,6 @@
 /* References on their way from the collector to the class library. They wait outside the heap, so
  * that a collector need not link them, nor keep its remembered sets right for those links. */
-#include "private.h"
+#include "heap-private.h"
 
 #include <string.h>
 

@@ -2,6 +2,7 @@
 #include "mock-host.h"
 
 #include <linux/futex.h>
+#include <petri/heap-check.h>
 #include <petri/registry.h>
 #include <sched.h>
 #include <sys/mman.h>

@@ -106,8 +106,8 @@ write_error_file (void (*report) (int descriptor))
   petri_launcher.print (stderr, "The report is also in %s\n", path);
 }
 
-static void
-crashed (void (*report) (int descriptor))
+void
+petri_ending_report_crash (void (*report) (int descriptor))
 {
   report (STDERR_FILENO);
   if (petri_flags_is_on ("ErrorFileToStdout"))
@@ -148,7 +148,6 @@ petri_ending_start (void (*exit_hook) (int status), void (*abort_hook) (void))
   on_exit_hook = exit_hook;
   on_abort_hook = abort_hook;
   petri_launcher.out_of_memory = out_of_memory;
-  petri_launcher.crashed = crashed;
   petri_launcher.exit = exit_as_asked;
   petri_launcher.give_up = give_up;
 }

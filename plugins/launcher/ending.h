@@ -3,3 +3,6 @@
 
 /* Gives petri_launcher those ways. The hooks are JNI's, and each may be NULL. */
 void petri_ending_start (void (*exit_hook) (int status), void (*abort_hook) (void));
+
+/* In the signal handler of a crash, which @report describes to a file descriptor. */
+void petri_ending_report_crash (void (*report) (int descriptor));

@@ -1,4 +1,5 @@
 /* libjvm.so: the JNI invocation interface, through which the JDK's launcher starts Petri. */
+#include "crash.h"
 #include "ending.h"
 #include "flags.h"
 #include "options.h"
@@ -163,6 +164,18 @@ configure (const JavaVMInitArgs *arguments, GError **error)
   return g_steal_pointer (&options);
 }
 
+/* One config serves every collector, so this is no error. */
+static void
+note_unused_generation_sizes (void)
+{
+  static const char *const names[] = { "heap.young", "heap.new-ratio", "heap.survivor-ratio" };
+
+  for (guint i = 0; i < G_N_ELEMENTS (names); i++)
+    if (petri_settings.is_set (names[i]))
+      g_printerr ("petri: note: %s has no effect, since %s has no generations\n", names[i],
+                  petri_settings.get_text ("heap.collector"));
+}
+
 static jint
 create (JavaVM **vm, void **environment, const JavaVMInitArgs *arguments, GError **error)
 {
@@ -170,8 +183,11 @@ create (JavaVM **vm, void **environment, const JavaVMInitArgs *arguments, GError
   const PetriOptions *options = configure (arguments, error);
   if (options == NULL)
     return JNI_EINVAL;
+  petri_crash_start ();
   if (!petri_vm_create (error))
     return JNI_ERR;
+  if (petri_heap.collector->is_young == NULL)
+    note_unused_generation_sizes ();
   petri_flags_print ();
 
   char **library_options = complete_library_options (options->library_options, options->arguments);

@@ -23,8 +23,8 @@ min-heap = 8m
 class FuzzTest(harness.TestCase):
     def test_configs_and_options(self):
         options = self.write("options", "-Xmx1g\n-XX:+UseG1GC\n-Xlog:gc\n-XX:heap.young=1.5m\n-Da")
-        sources = [ROOT / "tests/fuzz/config.c", *ROOT.glob("core/settings/*.c"),
-                   *ROOT.glob("core/registry/*.c"), *ROOT.glob("plugins/launcher/option*.c")]
+        sources = [ROOT / "tests/fuzz/config.c", *ROOT.glob("plugins/config/*.c"),
+                   *ROOT.glob("plugins/launcher/option*.c")]
         seeds = [options, *ROOT.glob("configs/*/*.ini")]
         self.assertEqual(fuzzing.fuzz("config", sources, seeds, ["inih"]), "")
 

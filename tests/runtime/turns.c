@@ -38,7 +38,8 @@ run_with_seed (guint seed, PetriTaskFunc func)
       if (!petri_config_check (config, NULL))
         _exit (1);
       petri_config_activate (config);
-      petri_scheduler_start ();
+      if (!petri_scheduler_start (NULL))
+        _exit (1);
       for (int i = 0; i < TASKS; i++)
         tasks[i] = petri_task_spawn ("test", 0, func, GINT_TO_POINTER (i));
       for (int i = 0; i < TASKS; i++)

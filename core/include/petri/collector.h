@@ -98,8 +98,3 @@ typedef struct
 {
   PetriCollector *(*create) (const PetriHost *host, GError **error);
 } PetriCollectorInterface;
-
-/* heap.verify: with the world stopped, checks everything that the roots reach. The error names the
- * object, the slot and the likely cause. @get_class_name may be NULL. */
-gboolean petri_heap_check (const PetriHost *host, PetriCollector *collector,
-                           const char *(*get_class_name) (PetriClassId id), GError **error);

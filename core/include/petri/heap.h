@@ -151,6 +151,9 @@ void petri_heap_start_cycle (PetriThread *thread, const char *cause);
 void petri_heap_enter_critical (PetriThread *thread);
 void petri_heap_leave_critical (PetriThread *thread);
 
+/* The pause under way, or NULL. */
+const PetriPause *petri_heap_get_pause (void);
+
 /* The references that collectors have handed over. Taking returns null when none is left. */
 PetriRef petri_heap_take_pending_reference (void);
 gboolean petri_heap_has_pending_references (void);

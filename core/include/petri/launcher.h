@@ -31,9 +31,6 @@ typedef struct
   /* On a running thread, after the observers have heard of the error. It may not return. */
   void (*out_of_memory) (const char *message);
 
-  /* In the signal handler of a crash, which @report describes to a file descriptor. */
-  void (*crashed) (void (*report) (int descriptor));
-
   /* These end the process: as the program asked, and because the VM cannot go on. */
   __attribute__ ((noreturn)) void (*exit) (int status);
   __attribute__ ((noreturn)) void (*give_up) (void);

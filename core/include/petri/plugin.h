@@ -16,6 +16,7 @@ typedef enum
   PETRI_PLUGIN_LIBRARY,   /* PetriLibrary */
   PETRI_PLUGIN_VERIFIER,  /* PetriVerifier */
   PETRI_PLUGIN_SERVICE,   /* a table for other plugins, declared in plugins/include/ */
+  PETRI_PLUGIN_SCHEDULER, /* PetriScheduler */
 } PetriPluginKind;
 
 typedef struct

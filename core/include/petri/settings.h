@@ -51,4 +51,4 @@ typedef struct
 } PetriSettingsReader;
 
 /* The settings of this process's VM. */
-extern const PetriSettingsReader petri_settings;
+extern PetriSettingsReader petri_settings;

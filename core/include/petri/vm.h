@@ -18,7 +18,6 @@ typedef struct
 
 extern PetriVm petri_vm;
 
-/* The vm.* and heap.* settings. */
 extern const PetriSetting petri_vm_settings[];
 
 /* Once the settings are loaded: opens the plugins that they name, and starts the scheduler, the
@@ -53,6 +52,7 @@ void petri_vm_unmap (gpointer start, gsize size);
  * it has dealt with it, by changing @context, a ucontext_t. */
 typedef gboolean (*PetriFaultHandler) (int signal, siginfo_t *info, gpointer context);
 void petri_vm_add_fault_handler (PetriFaultHandler handler);
+gboolean petri_vm_offer_fault (int signal, siginfo_t *info, gpointer context);
 
 static inline PetriValue
 petri_call (PetriThread *thread, PetriMethod *method, const PetriValue *arguments)
