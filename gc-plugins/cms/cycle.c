@@ -19,6 +19,7 @@ petri_cms_enter_phase (PetriCms *self, PetriCmsPhase phase)
 {
   __atomic_store_n (&self->phase, phase, __ATOMIC_RELAXED);
   petri_background_enter_phase (&self->background, phase_names[phase]);
+  petri_plan_set_in_cycle (&self->heap.plan, phase >= PETRI_CMS_MARKING);
 }
 
 /* Marking. */

@@ -24,6 +24,8 @@ enter_phase (PetriG1 *self, PetriCyclePhase phase)
   self->cycle.region = self->regions.all;
   self->cycle.cursor = self->regions.extent.start;
   petri_background_enter_phase (&self->background, phase_names[phase]);
+  petri_plan_set_in_cycle (&self->plan,
+                           phase != PETRI_CYCLE_IDLE && phase <= PETRI_CYCLE_AWAITING_CLEANUP);
 }
 
 static PetriRef *

@@ -36,6 +36,8 @@ const PetriSetting petri_common_settings[] = {
     .help = "Leave the other threads out of a trace while one alone is measured to be faster" },
   { .name = "heap.verify", .type = PETRI_SETTING_BOOLEAN, .default_value = "false",
     .help = "Check the whole heap around each collection" },
+  { .name = "heap.concurrent-system-gc", .type = PETRI_SETTING_BOOLEAN, .default_value = "false",
+    .help = "Make System.gc() run a concurrent cycle, under a collector that has them" },
   { .name = "heap.young", .type = PETRI_SETTING_SIZE, .minimum = 64 * KB, .maximum = MAX_HEAP_SIZE,
     .help = "The size of the young generation; default: by heap.new-ratio" },
   { .name = "heap.new-ratio", .type = PETRI_SETTING_INTEGER, .default_value = "2",

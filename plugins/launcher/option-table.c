@@ -62,6 +62,8 @@ const PetriOption petri_hotspot_options[] = {
   SETS ("-XX:?VerifyAfterGC", "heap.verify"),
   SETS ("-XX:SoftRefLRUPolicyMSPerMB=*", "heap.soft-reference-life"),
   SETS ("-XX:?DisableExplicitGC", "heap.ignore-system-gc"),
+  SETS ("-XX:?ExplicitGCInvokesConcurrent", "heap.concurrent-system-gc"),
+  SETS ("-XX:?ExplicitGCInvokesConcurrentAndUnloadsClasses", "heap.concurrent-system-gc"),
   SETS ("-XX:MaxDirectMemorySize=*", "program.max-direct-memory"),
 
   HEADING ("Generations"),

@@ -127,3 +127,14 @@ class OptionTest(harness.TestCase):
         self.assertRegex(result.stdout, r"(?s)class,load.* Effects .*class,unload.*Proxy")
         self.assertEqual(result.stderr, "petri: note: heap.max-tenuring-threshold cannot be 16, "
                          "so it is 15\n")
+
+    def test_system_gc_can_be_a_concurrent_cycle(self):
+        for collector in "cms", "g1":
+            for mode in "false", "true":
+                self.assertEqual(self.see(f"""-XX:heap.collector={collector} -XX:heap.verify=true
+                    -XX:vm.deterministic={mode} -XX:+ExplicitGCInvokesConcurrent
+                    -XX:+CMSScavengeBeforeRemark -Xlog:gc:file={collector}-{mode}""",
+                                          "unloads", "unloads"), ["true", "true"])
+                log = self.read(f"{collector}-{mode}")
+                self.assertEqual(log.count("Pause Remark"), 2, log)
+                self.assertNotIn("Pause Full", log)

@@ -1,6 +1,9 @@
 /* The way from a failed allocation or a request to a collection. */
 #include <petri/toolkit/plan.h>
 
+/* Between requests for a cycle that the collector is not yet ready to start. */
+#define RETRY_NANOSECONDS 10000000
+
 static PetriPause
 describe_full_pause (const char *cause)
 {
@@ -76,13 +79,51 @@ serve_request (PetriPlan *self, PetriMutator *mutator, PetriCollection *collecti
   self->host->resume_world ();
 }
 
+void
+petri_plan_set_in_cycle (PetriPlan *self, gboolean is_in_cycle)
+{
+  if ((self->cycle_edges % 2 == 1) == is_in_cycle)
+    return;
+  __atomic_add_fetch (&self->cycle_edges, 1, __ATOMIC_SEQ_CST);
+  self->host->wake (&self->cycle_edges, G_MAXINT32);
+}
+
+/* Returns after a whole cycle. One that has begun already may keep what died since. */
+static void
+collect_concurrently (PetriPlan *self, PetriMutator *mutator, const char *cause)
+{
+  guint32 seen = __atomic_load_n (&self->cycle_edges, __ATOMIC_SEQ_CST);
+
+  for (guint32 goal = seen + 2 + seen % 2; (gint32) (goal - seen) > 0;
+       seen = __atomic_load_n (&self->cycle_edges, __ATOMIC_SEQ_CST))
+    {
+      gint64 deadline = PETRI_FOREVER;
+
+      if (seen % 2 == 0)
+        {
+          PetriCollection collection = { .wants_cycle = TRUE };
+
+          serve_request (self, mutator, &collection, cause);
+          if (collection.pause->kind == PETRI_PAUSE_FULL)
+            return;
+          deadline = self->host->now () + RETRY_NANOSECONDS;
+        }
+      self->host->wait_at_safepoint (mutator, &self->cycle_edges, seen, deadline);
+    }
+}
+
 static void
 collect (PetriCollector *collector, PetriMutator *mutator, PetriRequest request, const char *cause)
 {
+  PetriPlan *self = (PetriPlan *) collector;
   PetriCollection collection = { .whole_heap = request != PETRI_REQUEST_STRESS,
                                  .clear_soft = request == PETRI_REQUEST_LAST_RESORT };
 
-  serve_request ((PetriPlan *) collector, mutator, &collection, cause);
+  if (request == PETRI_REQUEST_EXPLICIT && collector->start_cycle != NULL
+      && self->host->settings->get_boolean ("heap.concurrent-system-gc"))
+    collect_concurrently (self, mutator, cause);
+  else
+    serve_request (self, mutator, &collection, cause);
 }
 
 void

@@ -34,13 +34,18 @@ print_g1_cycle (PetriReportKind kind, gint64 time)
 static void
 print_g1_phase (const PetriTimedReport *timed, guint number)
 {
+  static gboolean was_scanning;
+  gboolean is_scanning = strstr (timed->report.name, "Root Regions") != NULL;
+
+  /* A pause that comes at once scans the root regions itself, and the cycle opens with marking. */
   if (timed->report.kind == PETRI_REPORT_CONCURRENT_BEGIN
-      && strstr (timed->report.name, "Root Regions") != NULL)
+      && (is_scanning || (!was_scanning && g_str_equal (timed->report.name, "Concurrent Mark"))))
     {
       cycle_start = timed->time;
       cycle_number = number;
       print_g1_cycle (PETRI_REPORT_CONCURRENT_BEGIN, timed->time);
     }
+  was_scanning = is_scanning;
   print_concurrent (PETRI_TAGS_MARKING, timed, cycle_number);
 }
 

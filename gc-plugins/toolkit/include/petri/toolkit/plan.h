@@ -27,6 +27,8 @@ struct PetriPlan
 
   /* Allocates without collecting, or returns NULL. By default it asks the allocator. */
   gpointer (*try_allocate) (PetriPlan *self, PetriMutator *mutator, gsize size);
+
+  guint32 cycle_edges; /* starts and ends of concurrent cycles, so odd during one */
 };
 
 /* Fills in allocate () and collect () of the collector, and starts its allocator on @source. */
@@ -39,6 +41,9 @@ void petri_plan_destroy (PetriCollector *collector);
 
 /* A start_cycle () for a concurrent collector: a collection with .wants_cycle set. */
 void petri_plan_start_cycle (PetriCollector *collector, PetriMutator *mutator, const char *cause);
+
+/* A concurrent collector says here whether a cycle is running, for System.gc () to wait on. */
+void petri_plan_set_in_cycle (PetriPlan *self, gboolean is_in_cycle);
 
 /* Ends the record of the present pause, and goes on in a full one. */
 void petri_plan_continue_as_full (PetriPlan *self, PetriCollection *collection);
