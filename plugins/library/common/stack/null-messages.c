@@ -12,6 +12,7 @@ typedef struct
   const guint8 *code;
   const PetriOperandSources *sources;
   GString *text;
+  guint nesting; /* of the index that is being spelt out */
 } Message;
 
 static PetriMemberReference
@@ -130,8 +131,12 @@ append_operand (const Message *self, guint user_bci, guint depth, guint detail)
     append_local (self, user_bci, bci, (guint) local);
   else if (opcode == PETRI_OP_IALOAD || opcode == PETRI_OP_AALOAD)
     {
-      g_string_append (self->text, append_operand (self, bci, 1, detail - 1) ? "[" : "...[");
-      g_string_append (self->text, append_operand (self, bci, 0, detail - 1) ? "]" : "...]");
+      Message index = *self;
+
+      /* An index is no step, but it can nest without end. */
+      guint index_detail = ++index.nesting <= MAX_DETAIL ? detail : 0;
+      g_string_append (self->text, append_operand (self, bci, 1, detail - 1) ? "[" : "<array>[");
+      g_string_append (self->text, append_operand (&index, bci, 0, index_detail) ? "]" : "...]");
     }
   else if (opcode == PETRI_OP_GETFIELD)
     {
