@@ -10,6 +10,9 @@
 #define NEWEST_VERSION 61
 #define PREVIEW_MINOR_VERSION 65535
 
+/* Those that JVMS 4.1 assigns to a class. The other bits are to be ignored. */
+#define CLASS_FLAGS 0x7631
+
 #define VERSION_ERROR "java/lang/UnsupportedClassVersionError"
 
 static guint32
@@ -210,7 +213,7 @@ parse_body (PetriClass *klass, PetriReader *reader)
 
   if (!petri_pool_parse (klass, reader))
     return FALSE;
-  klass->access = petri_reader_u16 (reader) & ~PETRI_ACC_MODULE;
+  klass->access = petri_reader_u16 (reader) & CLASS_FLAGS;
   if (petri_class_is_interface (klass))
     klass->access |= PETRI_ACC_ABSTRACT; /* old compilers left it out */
   record->this_index = petri_reader_u16 (reader);

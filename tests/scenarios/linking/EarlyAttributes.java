@@ -44,6 +44,11 @@ public class EarlyAttributes extends ClassLoader {
                                + " annotations, local " + type.isLocalClass() + ", sealed " + type.isSealed());
         }
 
+        // Nor do the flags that only members have.
+        ClassWriter flagged = new ClassWriter(0);
+        flagged.visit(V17, ACC_PRIVATE | ACC_PROTECTED | ACC_STATIC | ACC_NATIVE | ACC_FINAL, "Flagged", null, "java/lang/Object", null);
+        System.out.println(java.lang.reflect.Modifier.toString(new EarlyAttributes().define(flagged).getModifiers()));
+
         // A module's constants in a class are malformed. Only a true descriptor is "not a class".
         for (int access : new int[] {ACC_PUBLIC, ACC_MODULE}) {
             ClassWriter w = new ClassWriter(0);
