@@ -8,7 +8,7 @@
 /* The access flags that reflection shows. */
 #define PETRI_FIELD_MODIFIERS 0x50df
 #define PETRI_METHOD_MODIFIERS 0x1dff
-#define PETRI_CLASS_MODIFIERS 0x7fff
+#define PETRI_CLASS_MODIFIERS 0x763f
 
 /* The text of the entry at @index if it has this tag, and otherwise NULL. */
 static inline const char *
