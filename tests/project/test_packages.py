@@ -14,7 +14,8 @@ PROGRAMS = {
     "compile": ["bin/javac", "bin/gcc", "bin/ar", "bin/scons", "bin/pkg-config"],
     "use": ["bin/dot", "bin/gnuplot-nox", "DejaVuSans.ttf"],
     "build": ["bin/python3", "bin/dpkg-shlibdeps"],
-    "test": ["sbin/slurmctld-wlm", "sbin/slurmd-wlm", "bin/sbatch", "sbin/munged"],
+    "test": ["sbin/slurmctld-wlm", "sbin/slurmd-wlm", "bin/sbatch", "sbin/munged",
+             "bin/rsvg-convert"],
     "lint": ["bin/clang-format", "bin/clang-tidy", "bin/flake8", "bin/mypy"],
 }
 # Links that belong to no package.

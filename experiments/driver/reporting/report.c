@@ -1,10 +1,14 @@
-/* Draws the figures and writes report.html. */
+/* Prints the tables, draws the figures and writes report.html. */
 #include "report.h"
 
 #include "figures.h"
 #include "files.h"
+#include "findings.h"
+#include "gnuplot.h"
+#include "pooled-pauses.h"
 #include "running/lock.h"
 #include "running/process.h"
+#include "summary-table.h"
 
 #include <stdio.h>
 
@@ -23,8 +27,50 @@ static const char head[] =
     "#ddd }\n"
     ".number { text-align: right }\n"
     ".note { color: #555; margin: .4em 0 }\n"
-    "svg { width: 100%; max-width: 66em; height: auto }\n"
+    "svg { max-width: 100%; height: auto; zoom: 1.1; vertical-align: top }\n"
+    "summary { cursor: pointer }\n"
     "</style>\n";
+
+/* A longer table starts folded, so that the figures are not far down. */
+#define MOST_OPEN_GROUPS 24
+
+typedef struct
+{
+  const PetriSummary *summary;
+  const PetriLayout *layout;
+  const GPtrArray *pauses;
+  const GPtrArray *findings;
+} Report;
+
+static int
+find_named_axis (const PetriExperiment *experiment, const char *text, const gboolean *is_taken)
+{
+  for (guint i = 0; i < experiment->axes->len; i++)
+    {
+      const PetriAxis *axis = experiment->axes->pdata[i];
+      for (char **label = axis->labels; *label != NULL && !is_taken[i]; label++)
+        if (petri_baseline_matches (text, axis->name, *label))
+          return (int) i;
+    }
+  return -1;
+}
+
+/* Each part of a baseline names a value of an axis of its own. */
+static gboolean
+has_baseline (const PetriExperiment *experiment, const char *text)
+{
+  g_auto (GStrv) parts = petri_baseline_split (text);
+  g_autofree gboolean *is_taken = g_new0 (gboolean, experiment->axes->len);
+
+  for (char **part = parts; *part != NULL; part++)
+    {
+      int axis = find_named_axis (experiment, *part, is_taken);
+      if (axis < 0)
+        return petri_experiment_has_baseline (experiment, text);
+      is_taken[axis] = TRUE;
+    }
+  return *parts != NULL;
+}
 
 gboolean
 petri_experiment_check_report (const PetriExperiment *experiment, GError **error)
@@ -35,7 +81,7 @@ petri_experiment_check_report (const PetriExperiment *experiment, GError **error
 
   if (!petri_figures_parse (experiment->config, figures, error))
     return FALSE;
-  if (baseline == NULL || petri_experiment_has_baseline (experiment, baseline->text))
+  if (baseline == NULL || has_baseline (experiment, baseline->text))
     return TRUE;
   for (guint i = 0; i < experiment->axes->len; i++)
     {
@@ -114,13 +160,54 @@ append_figure (GString *html, const PetriPlot *plot, const char *folder)
   g_autofree char *path = g_strconcat (folder, "/", plot->name, ".svg", NULL);
   g_autofree char *image = NULL;
 
-  petri_html_append (
-      html, "<h2>%s</h2>\n<p class=\"note\">%s%s Files: figures/%s.svg, .pdf, .gp and .dat.</p>\n",
-      plot->title, plot->caption,
-      plot->is_cut ? " Only the first combinations fit; the table has them all." : "", plot->name);
+  if (!plot->is_summary)
+    petri_html_append (
+        html, "<h2>%s</h2>\n<p class=\"note\">%s Files: figures/%s.svg, .pdf, .gp and .dat.</p>\n",
+        plot->title, plot->caption, plot->name);
   const char *start =
       g_file_get_contents (path, &image, NULL, NULL) ? strstr (image, "<svg") : NULL;
   g_string_append (html, start != NULL ? start : "");
+}
+
+/* Writes the table as LaTeX too. */
+static gboolean
+append_table (GString *html, const Report *self, PetriTableKind kind, const char *folder,
+              GError **error)
+{
+  g_autoptr (PetriTable) table = petri_summary_tabulate (self->layout, self->pauses, kind, TRUE);
+  if (petri_table_is_empty (table))
+    return TRUE;
+
+  g_autofree char *explanation = petri_summary_explain (self->summary, kind);
+  g_autofree char *latex = petri_table_format_latex (table);
+  g_autofree char *name = g_strconcat (petri_table_names[kind], ".tex", NULL);
+  gboolean is_open =
+      kind == PETRI_TABLE_GEOMETRIC_MEANS
+      || (kind == PETRI_TABLE_MEANS && self->summary->groups->len <= MOST_OPEN_GROUPS);
+
+  petri_html_append (html, "<details%s><summary>%s</summary>\n", is_open ? " open" : "",
+                     petri_table_titles[kind]);
+  petri_table_append_html (table, html);
+  petri_html_append (html, "<p class=\"note\">%s As LaTeX: figures/%s.</p></details>\n",
+                     explanation, name);
+  return petri_file_write (folder, name, latex, error);
+}
+
+static const char *
+introduce_findings (const PetriSummary *summary)
+{
+  return summary->workload_count > 1 ? "Found, in geometric means over the workloads:" : "Found:";
+}
+
+static void
+append_findings (GString *html, const Report *self)
+{
+  if (self->findings->len == 0)
+    return;
+  petri_html_append (html, "<p>%s</p>\n<ul>\n", introduce_findings (self->summary));
+  for (guint i = 0; i < self->findings->len; i++)
+    petri_html_append (html, "<li>%s</li>\n", (char *) self->findings->pdata[i]);
+  g_string_append (html, "</ul>\n");
 }
 
 static void
@@ -139,11 +226,24 @@ append_lock (GString *html, const char *folder)
                      text);
 }
 
-static gboolean
-write_page (const PetriSummary *summary, const PetriTable *table, const char *explanation,
-            GError **error)
+static GPtrArray *
+plan_figures (const Report *self)
 {
-  g_autoptr (GPtrArray) plots = petri_figures_plan (summary);
+  GPtrArray *plots = g_ptr_array_new_with_free_func ((GDestroyNotify) petri_plot_free);
+
+  petri_plot_times (self->layout, plots);
+  petri_plot_curves (self->layout, self->pauses, plots);
+  petri_plot_time_lines (self->layout, plots);
+  petri_plot_counts (self->layout, plots);
+  petri_plot_further_figures (self->layout, plots);
+  return plots;
+}
+
+static gboolean
+write_page (const Report *self, GError **error)
+{
+  const PetriSummary *summary = self->summary;
+  g_autoptr (GPtrArray) plots = plan_figures (self);
   g_autofree char *figures = draw (summary, plots, error);
   g_autofree char *title = petri_text_make_printable (strrchr (summary->folder, '/') + 1);
   g_autoptr (GString) html = g_string_new (head);
@@ -151,13 +251,43 @@ write_page (const PetriSummary *summary, const PetriTable *table, const char *ex
     return FALSE;
 
   petri_html_append (html, "<title>%s</title>\n</head>\n<body>\n<h1>%s</h1>\n", title, title);
-  petri_table_append_html (table, html);
-  petri_html_append (html, "<p class=\"note\">%s</p>\n", explanation);
+  append_findings (html, self);
+  for (PetriTableKind kind = 0; kind < PETRI_TABLE_COUNT; kind++)
+    if (!append_table (html, self, kind, figures, error))
+      return FALSE;
   for (guint i = 0; i < plots->len; i++)
     append_figure (html, plots->pdata[i], figures);
   append_lock (html, summary->folder);
   g_string_append (html, "</body>\n</html>\n");
   return petri_file_write (summary->folder, "report.html", html->str, error);
+}
+
+/* Returns whether the results have anything for it. */
+static gboolean
+print_table (const Report *self, PetriTableKind kind, const char *before)
+{
+  g_autoptr (PetriTable) table = petri_summary_tabulate (self->layout, self->pauses, kind, FALSE);
+  g_autofree char *explanation = petri_summary_explain (self->summary, kind);
+  if (petri_table_is_empty (table))
+    return FALSE;
+
+  fputs (before, stdout);
+  petri_table_print (table, FALSE);
+  printf ("\n%s\n", explanation);
+  return TRUE;
+}
+
+static void
+print_overview (const Report *self)
+{
+  print_table (self, PETRI_TABLE_MEANS, "");
+  if (!print_table (self, PETRI_TABLE_GEOMETRIC_MEANS, "\n"))
+    print_table (self, PETRI_TABLE_RATIOS, "\n");
+  print_table (self, PETRI_TABLE_MIN_HEAPS, "\n");
+  if (self->findings->len > 0)
+    printf ("\n%s\n", introduce_findings (self->summary));
+  for (guint i = 0; i < self->findings->len; i++)
+    printf ("- %s\n", (char *) self->findings->pdata[i]);
 }
 
 gboolean
@@ -167,19 +297,41 @@ petri_report (const char *folder, PetriPrinting printing, GError **error)
   if (summary == NULL)
     return FALSE;
 
-  g_autoptr (PetriTable) table = petri_summary_tabulate (summary);
-  g_autofree char *explanation = petri_summary_explain (summary);
+  g_autoptr (PetriLayout) layout = petri_layout_new (summary);
+  g_autoptr (GPtrArray) pauses = petri_summary_pool_pauses (summary);
+  g_autoptr (GPtrArray) findings = petri_findings_state (layout);
+  Report report = { summary, layout, pauses, findings };
   if (printing == PETRI_PRINT_JSON)
-    petri_summary_print_json (summary);
+    petri_summary_print_json (summary, pauses, PETRI_TABLE_MEANS);
   else if (printing == PETRI_PRINT_TABLE)
-    {
-      petri_table_print (table, FALSE);
-      printf ("\n%s\n", explanation);
-    }
+    print_overview (&report);
   fflush (stdout);
 
-  if (!write_page (summary, table, explanation, error))
+  if (!write_page (&report, error))
     return FALSE;
   fprintf (stderr, "The report is %s/report.html\n", folder);
   return TRUE;
+}
+
+gboolean
+petri_report_table (const char *folder, const char *name, gboolean as_json, GError **error)
+{
+  int kind = petri_find_name (petri_table_names, PETRI_TABLE_COUNT, name);
+  if (kind < 0)
+    {
+      g_autofree char *names = g_strjoinv (", ", (char **) petri_table_names);
+      return petri_config_fail (error, "--table", "there is no table %s; there are %s", name,
+                                names);
+    }
+
+  g_autoptr (PetriSummary) summary = petri_summary_read (folder, error);
+  if (summary == NULL)
+    return FALSE;
+
+  g_autoptr (PetriLayout) layout = petri_layout_new (summary);
+  g_autoptr (GPtrArray) pauses = petri_summary_pool_pauses (summary);
+  if (as_json)
+    petri_summary_print_json (summary, pauses, kind);
+  return as_json || print_table (&(Report){ summary, layout, pauses }, kind, "")
+         || petri_fail (error, "the results in %s have nothing for the table %s", folder, name);
 }

@@ -29,21 +29,48 @@ PetriEstimate
 petri_estimate_ratio (const double *values, gsize count, const double *baseline,
                       gsize baseline_count)
 {
-  if (count == 0 || baseline_count == 0)
-    return (PetriEstimate){ NAN, NAN, NAN };
-  double mean = gsl_stats_mean (values, 1, count);
-  double baseline_mean = gsl_stats_mean (baseline, 1, baseline_count);
-  double ratio = baseline_mean > 0 ? mean / baseline_mean : NAN;
-  if (count < 2 || baseline_count < 2 || !(ratio > 0))
-    return (PetriEstimate){ ratio, NAN, NAN };
+  PetriProduct product = { 0 };
 
+  petri_product_multiply (&product, baseline, baseline_count, -1);
+  if (count > 0 && isfinite (product.logarithm) && gsl_stats_mean (values, 1, count) == 0)
+    return (PetriEstimate){ 0, NAN, NAN };
+  petri_product_multiply (&product, values, count, 1);
+  return petri_product_estimate (&product, 1);
+}
+
+gboolean
+petri_ratio_is_within_noise (PetriEstimate ratio)
+{
+  return ratio.low <= 1 && 1 <= ratio.high;
+}
+
+PetriEstimate
+petri_estimate_scale (PetriEstimate estimate, double factor)
+{
+  return (PetriEstimate){ estimate.value * factor, estimate.low * factor, estimate.high * factor };
+}
+
+void
+petri_product_multiply (PetriProduct *self, const double *values, gsize count, double power)
+{
+  double mean = count > 0 ? gsl_stats_mean (values, 1, count) : NAN;
   /* To first order, the variance of a mean's logarithm is its variance over its square. */
-  double one = get_variance_of_mean (values, count) / (mean * mean);
-  double other = get_variance_of_mean (baseline, baseline_count) / (baseline_mean * baseline_mean);
-  double freedom =
-      pow (one + other, 2)
-      / (one * one / ((double) count - 1) + other * other / ((double) baseline_count - 1));
-  double margin =
-      isfinite (freedom) ? gsl_cdf_tdist_Pinv (UPPER_QUANTILE, freedom) * sqrt (one + other) : 0;
-  return (PetriEstimate){ ratio, ratio * exp (-margin), ratio * exp (margin) };
+  double variance =
+      count > 1 ? power * power * get_variance_of_mean (values, count) / (mean * mean) : NAN;
+
+  self->logarithm += mean > 0 ? power * log (mean) : NAN;
+  self->variance += variance;
+  self->doubt += variance * variance / ((double) count - 1);
+}
+
+PetriEstimate
+petri_product_estimate (const PetriProduct *self, guint comparisons)
+{
+  double freedom = self->variance * self->variance / self->doubt;
+  double margin = sqrt (self->variance);
+
+  if (isfinite (freedom))
+    margin *= gsl_cdf_tdist_Pinv (1 - (1 - UPPER_QUANTILE) / comparisons, freedom);
+  return (PetriEstimate){ exp (self->logarithm), exp (self->logarithm - margin),
+                          exp (self->logarithm + margin) };
 }

@@ -153,3 +153,58 @@ petri_table_append_html (const PetriTable *self, GString *html)
     }
   g_string_append (html, "</table></div>\n");
 }
+
+/* Each of these sets the right sign in LaTeX's old font encoding as well as in T1. */
+static void
+append_latex_text (GString *latex, const char *text)
+{
+  static const char *const commands[][2] = {
+    { "\\", "\\textbackslash{}" },  { "^", "\\textasciicircum{}" },
+    { "~", "\\textasciitilde{}" },  { "<", "\\textless{}" },
+    { ">", "\\textgreater{}" },     { "|", "\\textbar{}" },
+    { "`", "\\textasciigrave{}" },  { "'", "\\textquotesingle{}" },
+    { "\"", "\\texttt{\\char34}" }, { "±", "$\\pm$" },
+  };
+
+  for (const char *at = text; *at != '\0';)
+    {
+      gsize i = 0;
+      while (i < G_N_ELEMENTS (commands) && !g_str_has_prefix (at, commands[i][0]))
+        i++;
+      if (i < G_N_ELEMENTS (commands))
+        g_string_append (latex, commands[i][1]);
+      else if (strchr ("#$%&_{}", *at) != NULL)
+        g_string_append_printf (latex, "\\%c", *at);
+      /* The end of the row before would take these as its own, and -- would become a dash. */
+      else if (strchr ("[*", *at) != NULL || (strchr ("-,", *at) != NULL && at[1] == *at))
+        g_string_append_printf (latex, "{}%c{}", *at);
+      else
+        g_string_append_c (latex, *at);
+      at += i < G_N_ELEMENTS (commands) ? strlen (commands[i][0]) : 1;
+    }
+}
+
+char *
+petri_table_format_latex (const PetriTable *self)
+{
+  GString *latex = g_string_new ("% Needs \\usepackage{booktabs}.\n\\begin{tabular}{");
+  guint columns = self->is_numeric->len;
+
+  for (guint column = 0; column < columns; column++)
+    g_string_append_c (latex, self->is_numeric->data[column] ? 'r' : 'l');
+  g_string_append (latex, "}\n\\toprule\n");
+  for (guint i = 0; i < self->cells->len; i++)
+    {
+      append_latex_text (latex, self->cells->pdata[i]);
+      g_string_append (latex, i % columns < columns - 1 ? " & " : " \\\\\n");
+      g_string_append (latex, i == columns - 1 ? "\\midrule\n" : "");
+    }
+  g_string_append (latex, "\\bottomrule\n\\end{tabular}\n");
+  return g_string_free (latex, FALSE);
+}
+
+gboolean
+petri_table_is_empty (const PetriTable *self)
+{
+  return self->cells->len == self->is_numeric->len;
+}

@@ -1,4 +1,4 @@
-/* A table of text, for a terminal, a script, a web page or the manual. */
+/* A table of text, for a terminal, a script, a web page, a paper or the manual. */
 #pragma once
 
 #include <json-glib/json-glib.h>
@@ -17,6 +17,11 @@ void petri_table_add (PetriTable *self, const char *format, ...) G_GNUC_PRINTF (
 void petri_table_print (const PetriTable *self, gboolean as_json);
 void petri_table_print_markdown (const PetriTable *self);
 void petri_table_append_html (const PetriTable *self, GString *html);
+
+/* A tabular environment, for a document that uses the booktabs package. */
+char *petri_table_format_latex (const PetriTable *self);
+
+gboolean petri_table_is_empty (const PetriTable *self);
 
 void petri_json_print (JsonBuilder *builder);
 
