@@ -3,9 +3,14 @@
 
 #define ARRAY_ACCESS (PETRI_ACC_FINAL | PETRI_ACC_ABSTRACT)
 
-static const PetriType primitive_types[] = {
-  PETRI_TYPE_BOOLEAN, PETRI_TYPE_BYTE,  PETRI_TYPE_CHAR,   PETRI_TYPE_SHORT, PETRI_TYPE_INT,
-  PETRI_TYPE_LONG,    PETRI_TYPE_FLOAT, PETRI_TYPE_DOUBLE, PETRI_TYPE_VOID,
+static const struct
+{
+  PetriType type;
+  const char *name;
+} primitive_types[] = {
+  { PETRI_TYPE_BOOLEAN, "boolean" }, { PETRI_TYPE_BYTE, "byte" },     { PETRI_TYPE_CHAR, "char" },
+  { PETRI_TYPE_SHORT, "short" },     { PETRI_TYPE_INT, "int" },       { PETRI_TYPE_LONG, "long" },
+  { PETRI_TYPE_FLOAT, "float" },     { PETRI_TYPE_DOUBLE, "double" }, { PETRI_TYPE_VOID, "void" },
 };
 
 static PetriClass *primitives['Z' + 1];
@@ -24,12 +29,12 @@ petri_class_for_primitive_array (PetriType element_type)
 }
 
 static gboolean
-create_primitive (PetriThread *thread, PetriType type)
+create_primitive (PetriThread *thread, PetriType type, const char *name)
 {
   g_auto (PetriScope) scope = petri_scope_open (thread);
-  PetriClass *klass = petri_class_new (petri_boot_loader, TRUE);
+  PetriClass *klass = petri_class_new (petri_boot_loader, PETRI_CLASS_PERMANENT);
 
-  petri_class_take_name (klass, g_strdup (petri_type_get_name (type)));
+  petri_class_take_name (klass, g_strdup (name));
   klass->primitive_type = type;
   klass->access = PETRI_ACC_PUBLIC | ARRAY_ACCESS;
   klass->state = PETRI_CLASS_INITIALISED;
@@ -53,7 +58,7 @@ petri_primitives_create (PetriThread *thread)
   array_interfaces[0] = petri_base_classes.cloneable;
   array_interfaces[1] = petri_base_classes.serializable;
   for (gsize i = 0; i < G_N_ELEMENTS (primitive_types); i++)
-    if (!create_primitive (thread, primitive_types[i]))
+    if (!create_primitive (thread, primitive_types[i].type, primitive_types[i].name))
       return FALSE;
   return TRUE;
 }

@@ -44,10 +44,7 @@ petri_pool_parse (PetriClass *klass, PetriReader *reader)
   record->pool_count = petri_reader_u16 (reader);
   record->pool_offsets = PETRI_CLASS_NEW (klass, guint32, record->pool_count);
   record->resolved = PETRI_CLASS_NEW (klass, gpointer, record->pool_count);
-  if (!petri_pool_scan (reader, record->file.data, record->pool_offsets, record->pool_count))
-    return FALSE;
-  petri_metadata_discount_text (klass);
-  return TRUE;
+  return petri_pool_scan (reader, record->file.data, record->pool_offsets, record->pool_count);
 }
 
 void
@@ -105,7 +102,7 @@ petri_pool_get_symbol (PetriClass *klass, guint index)
   if (text.data == NULL)
     return NULL;
 
-  gpointer *cache = &petri_class_get_record (klass)->resolved[index];
+  gpointer *cache = petri_pool_get_cache (klass, index);
   const char *symbol = g_atomic_pointer_get (cache);
   if (symbol == NULL)
     {
@@ -141,6 +138,12 @@ petri_pool_get_class_name (PetriClass *klass, guint index)
   return petri_pool_get_tag (klass, index) == PETRI_CONSTANT_CLASS
              ? petri_pool_get_text (klass, index)
              : NULL;
+}
+
+gpointer *
+petri_pool_get_cache (PetriClass *klass, guint index)
+{
+  return &petri_class_get_record (klass)->resolved[index];
 }
 
 PetriValue
@@ -182,31 +185,4 @@ petri_pool_peek_descriptor (PetriClass *klass, guint index)
 {
   const guint8 *name_and_type = get_body (klass, petri_read_u16 (get_body (klass, index) + 2));
   return (const char *) get_body (klass, petri_read_u16 (name_and_type + 2)) + 2;
-}
-
-static const guint8 **
-index_bootstrap_methods (PetriClass *klass)
-{
-  PetriReader reader = petri_reader_open (petri_class_get_attribute (klass, "BootstrapMethods"));
-  guint count = petri_reader_u16 (&reader);
-  const guint8 **methods = PETRI_CLASS_NEW (klass, const guint8 *, count);
-
-  for (guint i = 0; i < count; i++)
-    {
-      methods[i] = petri_reader_take (&reader, 2).data;
-      petri_reader_take (&reader, 2 * petri_reader_u16 (&reader));
-    }
-  return methods;
-}
-
-PetriBootstrapMethod
-petri_pool_get_bootstrap_method (PetriClass *klass, guint number)
-{
-  PetriClassRecord *record = petri_class_get_record (klass);
-
-  if (g_atomic_pointer_get (&record->bootstrap_methods) == NULL)
-    g_atomic_pointer_set (&record->bootstrap_methods, index_bootstrap_methods (klass));
-
-  const guint8 *method = record->bootstrap_methods[number];
-  return (PetriBootstrapMethod){ petri_read_u16 (method), petri_read_u16 (method + 2), method + 4 };
 }

@@ -115,10 +115,8 @@ impose (PetriLoader *const loaders[2], const char *name, PetriClass *classes[2])
   return TRUE;
 }
 
-/* Makes the two classes' loaders agree on each class in @descriptor. Returns the first type on
- * which they cannot, spelt as a class file does, or NULL. */
-static char *
-find_dispute (const PetriClass *first, const PetriClass *second, const char *descriptor)
+char *
+petri_loaders_constrain (const PetriClass *first, const PetriClass *second, const char *descriptor)
 {
   PetriLoader *const loaders[2] = { first->loader, second->loader };
 
@@ -147,58 +145,6 @@ find_dispute (const PetriClass *first, const PetriClass *second, const char *des
   return NULL;
 }
 
-/* Each of HotSpot's messages ends by saying where the two classes come from. Frees @text. */
-static gboolean
-throw_violation (PetriThread *thread, PetriClass *first, PetriClass *second, char *text)
-{
-  g_autofree char *first_lineage = petri_vm.library->loading->describe_lineage (first);
-  g_autofree char *second_lineage = petri_vm.library->loading->describe_lineage (second);
-
-  petri_throw (thread, PETRI_LINKAGE_ERROR, "loader constraint violation%s (%s; %s)", text,
-               first_lineage, second_lineage);
-  g_free (text);
-  return FALSE;
-}
-
-gboolean
-petri_constrain_field_use (PetriThread *thread, PetriClass *user, PetriField *field)
-{
-  PetriClass *owner = field->owner;
-  g_autofree char *type = find_dispute (user, owner, field->descriptor);
-  if (type == NULL)
-    return TRUE;
-
-  g_autofree char *user_name = petri_class_dup_java_name (user);
-  g_autofree char *owner_name = petri_class_dup_java_name (owner);
-  g_strdelimit (type, "/", '.');
-  return throw_violation (
-      thread, user, owner,
-      g_strdup_printf (": when resolving field \"%s\" of type %s, the class loader %s of the "
-                       "current class, %s, and the class loader %s for the field's defining %s, "
-                       "%s, have different Class objects for type %s",
-                       field->name, type, user->loader->name, user_name, owner->loader->name,
-                       petri_class_get_kind (owner), owner_name, type));
-}
-
-gboolean
-petri_constrain_call (PetriThread *thread, PetriClass *user, PetriClass *named_class,
-                      PetriMethod *method)
-{
-  PetriClass *owner = method->owner;
-  g_autofree char *type = find_dispute (user, owner, method->descriptor);
-  if (type == NULL)
-    return TRUE;
-
-  g_autofree char *name = petri_dup_method_name (named_class, method->name, method->descriptor);
-  return throw_violation (
-      thread, user, owner,
-      g_strdup_printf (": when resolving %smethod '%s' the class loader %s of the current class, "
-                       "%s, and the class loader %s for the method's defining class, %s, have "
-                       "different Class objects for the type %s used in the signature",
-                       petri_class_is_interface (named_class) ? "interface " : "", name,
-                       user->loader->name, user->name, owner->loader->name, owner->name, type));
-}
-
 /* Whether HotSpot, whose vtables also hold the methods that a class inherits from interfaces, comes
  * upon this pair while it fills the vtable of @klass. */
 static gboolean
@@ -206,7 +152,7 @@ is_in_hotspots_vtable (PetriClass *klass, const PetriMethod *selected, const Pet
 {
   return !petri_class_is_interface (resolved->owner)
          || (!petri_class_is_subtype (klass->super, selected->owner)
-             && petri_class_look_up_method (klass->super, resolved->name, resolved->descriptor)
+             && petri_class_find_method (klass->super, resolved->name, resolved->descriptor)
                     == resolved);
 }
 
@@ -223,31 +169,14 @@ petri_constrain_selection (PetriThread *thread, PetriClass *klass, PetriMethod *
   if ((selected->access & PETRI_ACC_ABSTRACT) && !is_in_hotspots_vtable (klass, selected, resolved))
     return TRUE;
 
-  g_autofree char *type = find_dispute (owner, super, selected->descriptor);
+  g_autofree char *type = petri_loaders_constrain (owner, super, selected->descriptor);
   if (type == NULL)
     return TRUE;
 
-  gboolean is_in_vtable = is_in_hotspots_vtable (klass, selected, resolved);
-  g_autofree char *name = petri_method_dup_java_name (is_in_vtable ? selected : resolved);
-  g_autofree char *class_name = petri_class_dup_java_name (klass);
-  g_autofree char *owner_name = petri_class_dup_java_name (owner);
-  g_autofree char *super_name = petri_class_dup_java_name (super);
-  g_strdelimit (type, "/", '.');
-  if (is_in_vtable)
-    return throw_violation (
-        thread, owner, super,
-        g_strdup_printf (" for class %s: when selecting overriding method '%s' the class loader %s "
-                         "of the selected method's type %s, and the class loader %s for its super "
-                         "type %s have different Class objects for the type %s used in the "
-                         "signature",
-                         class_name, name, owner->loader->name, owner_name, super->loader->name,
-                         super_name, type));
-  return throw_violation (
-      thread, super, owner,
-      g_strdup_printf (" in interface itable initialization for class %s: when selecting method "
-                       "'%s' the class loader %s for super interface %s, and the class loader %s "
-                       "of the selected method's %s, %s have different Class objects for the type "
-                       "%s used in the signature",
-                       class_name, name, super->loader->name, super_name, owner->loader->name,
-                       petri_class_get_kind (owner), owner_name, type));
+  PetriViolationKind kind = is_in_hotspots_vtable (klass, selected, resolved)
+                                ? PETRI_VIOLATION_VTABLE_CONSTRAINT
+                                : PETRI_VIOLATION_ITABLE_CONSTRAINT;
+  return petri_throw_violation (
+      thread, PETRI_LINKAGE_ERROR,
+      (PetriViolation){ kind, klass, .method = selected, .other_method = resolved, .text = type });
 }

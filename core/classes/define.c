@@ -1,8 +1,6 @@
 /* Deriving a class from a class file (JVMS 5.3.5). */
 #include "classes-private.h"
 
-#include <petri/bytecode.h>
-
 /* A class that waits for one of its supertypes to load. */
 typedef struct
 {
@@ -131,46 +129,9 @@ load_supertypes (PetriThread *thread, PetriClass *klass)
 }
 
 static gboolean
-has_finalizer (PetriClass *klass)
-{
-  PetriMethod *method =
-      petri_class_get_declared_method (klass, petri_symbols.finalize, petri_symbols.no_arguments);
-
-  if (method == NULL || (method->access & PETRI_ACC_STATIC))
-    return klass->super != NULL && (klass->super->flags & PETRI_CLASS_HAS_FINALIZER);
-
-  const PetriCode *code = petri_method_get_code (method);
-  return code == NULL || code->length != 1 || code->bytes[0] != PETRI_OP_RETURN;
-}
-
-/* Only the class library can pass on an exemption: its boot classes, and the loader that it keeps
- * for the purpose in the same package. */
-static gboolean
-inherits_exemption (const PetriClass *klass)
-{
-  return klass->super != NULL && (klass->super->flags & PETRI_CLASS_UNCHECKED)
-         && (klass->loader == petri_boot_loader
-             || petri_class_is_in_package_of (petri_ref_get_class (*klass->loader->object),
-                                              klass->super));
-}
-
-static void
-derive_flags (PetriClass *klass)
-{
-  if (has_finalizer (klass))
-    klass->flags |= PETRI_CLASS_HAS_FINALIZER;
-  if (inherits_exemption (klass))
-    klass->flags |= PETRI_CLASS_UNCHECKED;
-  if ((klass->access & PETRI_ACC_FINAL) && klass->super != NULL
-      && g_str_equal (klass->super->name, "java/lang/Record")
-      && petri_class_get_attribute (klass, "Record").data != NULL)
-    klass->flags |= PETRI_CLASS_RECORD;
-}
-
-static gboolean
 join_nest (PetriThread *thread, PetriClass *klass, PetriClass *host)
 {
-  petri_class_get_record (klass)->nest_host = host != NULL ? host : klass;
+  klass->nest_host = host != NULL ? host : klass;
   return host == NULL || (host->flags & PETRI_CLASS_PERMANENT)
          || petri_class_keep (thread, klass, petri_class_get_mirror (host)) != NULL;
 }
@@ -182,7 +143,7 @@ build (PetriThread *thread, PetriClass *klass, const PetriDefinition *definition
       || !settle_name (thread, klass, definition) || !load_supertypes (thread, klass))
     return FALSE;
 
-  derive_flags (klass);
+  petri_vm.library->loading->amend_class (klass);
   if (!petri_class_lay_out (thread, klass))
     return FALSE;
   petri_class_fill_supertypes (klass, klass->super, klass->interfaces, klass->interface_count,
@@ -226,8 +187,10 @@ static PetriClass *
 new_class (const PetriDefinition *definition)
 {
   PetriLoader *loader = definition->loader;
-  PetriClass *klass = petri_class_new (
-      loader, loader->is_permanent && (!definition->is_hidden || definition->is_strong));
+  gboolean is_permanent = loader->is_permanent && (!definition->is_hidden || definition->is_strong);
+  PetriClass *klass =
+      petri_class_new (loader, (is_permanent ? PETRI_CLASS_PERMANENT : 0)
+                                   | (definition->bytes_are_permanent ? 0 : PETRI_CLASS_OWNS_FILE));
   PetriClassRecord *record = petri_class_get_record (klass);
 
   if (definition->is_hidden)
@@ -241,7 +204,7 @@ new_class (const PetriDefinition *definition)
     }
   record->file = (PetriBytes){ definition->bytes, (guint32) definition->length };
   if (!definition->bytes_are_permanent)
-    petri_metadata_adopt_file (klass);
+    petri_vm.library->metadata->count (klass, (gssize) definition->length);
   return klass;
 }
 
@@ -281,7 +244,7 @@ petri_define_class (PetriThread *thread, const PetriDefinition *definition)
     petri_handle_new (thread, *own.loader->object);
   if (own.nest_host != NULL)
     petri_handle_new (thread, petri_class_get_mirror (own.nest_host));
-  if (!petri_metadata_make_room (thread, 2 * own.length + sizeof (PetriClassRecord)))
+  if (!petri_vm.library->metadata->make_room (thread, 2 * own.length + sizeof (PetriClassRecord)))
     {
       g_free (bytes);
       return NULL;

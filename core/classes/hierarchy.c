@@ -1,8 +1,5 @@
-/* A class's supertypes and subtypes. */
+/* A class's supertypes. */
 #include "classes-private.h"
-
-/* Recursive, since a walk over the hierarchy nests. */
-static GRecMutex subtypes_lock;
 
 static gboolean
 is_permitted (PetriClass *klass, PetriClass *super)
@@ -15,36 +12,20 @@ is_permitted (PetriClass *klass, PetriClass *super)
 }
 
 static gboolean
-check_superclass (PetriThread *thread, PetriClass *klass, PetriClass *super)
+check_supertype (PetriThread *thread, PetriClass *klass, PetriClass *super, gboolean is_superclass)
 {
-  const char *fault = NULL;
+  PetriViolationKind kind;
 
-  if (petri_class_is_interface (super))
-    fault = "class %s has interface %s as super class";
-  else if (super->access & PETRI_ACC_FINAL)
-    fault = "class %s cannot inherit from final class %s";
+  if (is_superclass && (super->access & (PETRI_ACC_INTERFACE | PETRI_ACC_FINAL)))
+    kind = PETRI_VIOLATION_SUPERCLASS;
+  else if (!is_superclass && !petri_class_is_interface (super))
+    kind = PETRI_VIOLATION_SUPERINTERFACE;
   else if (!is_permitted (klass, super))
-    fault = "class %s cannot inherit from sealed class %s";
-  if (fault != NULL)
-    return petri_throw_about (thread, PETRI_CLASS_CHANGE_ERROR, fault, klass, super);
-  return petri_check_class_access (thread, klass, super,
-                                   super->access & PETRI_ACC_ABSTRACT ? "abstract superclass"
-                                                                      : "superclass");
-}
-
-static gboolean
-check_interface (PetriThread *thread, PetriClass *klass, PetriClass *interface)
-{
-  const char *fault = NULL;
-
-  if (!petri_class_is_interface (interface))
-    fault = "class %s can not implement %s, because it is not an interface";
-  else if (!is_permitted (klass, interface))
-    fault = petri_class_is_interface (klass) ? "class %s cannot extend sealed interface %s"
-                                             : "class %s cannot implement sealed interface %s";
-  if (fault != NULL)
-    return petri_throw_about (thread, PETRI_CLASS_CHANGE_ERROR, fault, klass, interface);
-  return petri_check_class_access (thread, klass, interface, "superinterface");
+    kind = PETRI_VIOLATION_SEALED;
+  else
+    return petri_check_class_access (thread, klass, super, TRUE);
+  return petri_throw_violation (thread, PETRI_CLASS_CHANGE_ERROR,
+                                (PetriViolation){ kind, klass, super });
 }
 
 static gboolean
@@ -60,13 +41,9 @@ check_overrides_no_final (PetriThread *thread, PetriMethod *method)
           petri_class_get_declared_method (super, method->name, method->descriptor);
       if (other != NULL && (other->access & PETRI_ACC_FINAL)
           && petri_method_can_override (method, other))
-        {
-          g_autofree char *name = petri_class_dup_java_name (method->owner);
-          g_autofree char *super_name = petri_class_dup_java_name (super);
-          return petri_throw (thread, PETRI_CLASS_CHANGE_ERROR,
-                              "class %s overrides final method %s.%s%s", name, super_name,
-                              method->name, method->descriptor);
-        }
+        return petri_throw_violation (thread, PETRI_CLASS_CHANGE_ERROR,
+                                      (PetriViolation){ PETRI_VIOLATION_FINAL_METHOD, method->owner,
+                                                        .method = method, .other_method = other });
     }
   return TRUE;
 }
@@ -74,10 +51,10 @@ check_overrides_no_final (PetriThread *thread, PetriMethod *method)
 gboolean
 petri_class_check_supertypes (PetriThread *thread, PetriClass *self)
 {
-  if (self->super != NULL && !check_superclass (thread, self, self->super))
+  if (self->super != NULL && !check_supertype (thread, self, self->super, TRUE))
     return FALSE;
   for (guint i = 0; i < self->interface_count; i++)
-    if (!check_interface (thread, self, self->interfaces[i]))
+    if (!check_supertype (thread, self, self->interfaces[i], FALSE))
       return FALSE;
   for (guint i = 0; i < self->method_count; i++)
     if (!check_overrides_no_final (thread, &self->methods[i]))
@@ -130,50 +107,6 @@ petri_class_fill_supertypes (PetriClass *self, const PetriClass *parent, PetriCl
   if (ids->len > 0)
     self->secondary_supers = memcpy (PETRI_CLASS_NEW (self, PetriClassId, ids->len + 1), ids->data,
                                      ids->len * sizeof (PetriClassId));
-}
-
-/* The queue that holds the class's link of this number: its interfaces', then its superclass's. */
-static GQueue *
-get_siblings (PetriClass *klass, guint number)
-{
-  PetriClass *super = number < klass->interface_count ? klass->interfaces[number] : klass->super;
-  return &petri_class_get_record (super)->subtypes;
-}
-
-void
-petri_hierarchy_add (PetriClass *klass)
-{
-  if (klass->super == NULL)
-    return;
-
-  GList *links = PETRI_CLASS_NEW (klass, GList, klass->interface_count + 1);
-  g_autoptr (GRecMutexLocker) locker = g_rec_mutex_locker_new (&subtypes_lock);
-  for (guint i = 0; i <= klass->interface_count; i++)
-    {
-      links[i].data = klass;
-      g_queue_push_tail_link (get_siblings (klass, i), &links[i]);
-    }
-  petri_class_get_record (klass)->subtype_links = links;
-}
-
-void
-petri_hierarchy_remove (PetriClass *klass)
-{
-  g_autoptr (GRecMutexLocker) locker = g_rec_mutex_locker_new (&subtypes_lock);
-  GList *links = petri_class_get_record (klass)->subtype_links;
-
-  for (guint i = 0; links != NULL && i <= klass->interface_count; i++)
-    g_queue_unlink (get_siblings (klass, i), &links[i]);
-}
-
-void
-petri_class_foreach_subtype (PetriClass *self, void (*func) (PetriClass *klass, gpointer data),
-                             gpointer data)
-{
-  g_autoptr (GRecMutexLocker) locker = g_rec_mutex_locker_new (&subtypes_lock);
-
-  for (GList *link = petri_class_get_record (self)->subtypes.head; link != NULL; link = link->next)
-    func (link->data, data);
 }
 
 gboolean

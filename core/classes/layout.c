@@ -3,17 +3,6 @@
 
 #define MAX_OBJECT_SIZE (G_MAXUINT16 * 8)
 
-static const struct
-{
-  const char *class_name;
-  PetriStrength strength;
-} reference_classes[] = {
-  { "java/lang/ref/SoftReference", PETRI_STRENGTH_SOFT },
-  { "java/lang/ref/WeakReference", PETRI_STRENGTH_WEAK },
-  { "java/lang/ref/FinalReference", PETRI_STRENGTH_FINAL },
-  { "java/lang/ref/PhantomReference", PETRI_STRENGTH_PHANTOM },
-};
-
 /* Takes the gap of this size, or else splits the next larger place in two. So no space is lost,
  * whatever the order of the fields, and a subclass fills what its superclass left. */
 static guint32
@@ -45,9 +34,7 @@ is_static (const PetriField *field)
 static gboolean
 is_strong_slot (const PetriField *field)
 {
-  return field->type == PETRI_TYPE_REFERENCE
-         && !(field->owner->loader == petri_boot_loader && g_str_equal (field->name, "referent")
-              && g_str_equal (field->owner->name, "java/lang/ref/Reference"));
+  return field->type == PETRI_TYPE_REFERENCE && !(field->marks & PETRI_MARK_REFERENT);
 }
 
 /* References come first, where the shape's map and the collectors' vector loops reach them. */
@@ -86,16 +73,6 @@ install_shape (PetriClass *klass, gboolean statics, PetriShape shape, const guin
   petri_shapes.shapes[id] = shape;
 }
 
-static PetriStrength
-get_own_strength (const PetriClass *klass)
-{
-  if (klass->loader == petri_boot_loader)
-    for (gsize i = 0; i < G_N_ELEMENTS (reference_classes); i++)
-      if (g_str_equal (klass->name, reference_classes[i].class_name))
-        return reference_classes[i].strength;
-  return PETRI_STRENGTH_STRONG;
-}
-
 /* Gives the class its ids and shapes. A statics holder's first slot holds the mirror, so that
  * whoever has the holder keeps the class. */
 gboolean
@@ -125,7 +102,7 @@ petri_class_lay_out (PetriThread *thread, PetriClass *self)
   PetriClassId super_id = self->super != NULL ? self->super->id : 0;
   PetriShape shape = petri_shapes.shapes[super_id];
   shape.base_words = self->instance_size / 8;
-  shape.flags |= get_own_strength (self);
+  shape.flags |= petri_vm.library->loading->get_strength (self);
   install_shape (self, FALSE, shape, petri_shapes.further_slots[super_id]);
   if (has_statics)
     {

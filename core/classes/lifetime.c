@@ -9,20 +9,11 @@
 #include <sys/mman.h>
 
 const PetriSetting petri_class_settings[] = {
-  { "metadata.model", PETRI_SETTING_CHOICE, "jdk8",
-    "Where classes live: Metaspace (jdk8), PermGen (jdk7), or PermGen with interned strings (jdk6)",
-    .choices = "jdk8 jdk7 jdk6" },
-  { "metadata.max-size", PETRI_SETTING_SIZE, NULL,
-    "The most that classes may take; by default no limit under jdk8, and 82m otherwise" },
-  { "metadata.initial-size", PETRI_SETTING_SIZE, "16m",
-    "How much unloadable classes may take before they cause a collection" },
   { "vm.verify", PETRI_SETTING_CHOICE, "remote",
     "Which classes are verified: all, all but the boot loader's (remote), or none",
     .choices = "all remote none" },
   { "vm.verifier", PETRI_SETTING_PLUGIN, NULL, "The plugin that verifies classes",
     .choices = "verifier" },
-  { "vm.enable-preview", PETRI_SETTING_BOOLEAN, "false",
-    "Accept classes that use the preview features of Java 17" },
   { 0 },
 };
 
@@ -66,13 +57,13 @@ petri_classes_start (GError **error)
   free_ids = g_array_new (FALSE, FALSE, sizeof (PetriClassId));
   retired_ids = g_array_new (FALSE, FALSE, sizeof (PetriClassId));
   petri_symbols_start ();
-  petri_metadata_start ();
+  petri_arenas_start ();
   petri_loaders_start ();
   return petri_verifier_start (error);
 }
 
 PetriClass *
-petri_class_new (PetriLoader *loader, gboolean is_permanent)
+petri_class_new (PetriLoader *loader, PetriClassFlags flags)
 {
   PetriClassRecord *record = petri_metadata_allocate (sizeof (PetriClassRecord));
   static const PetriClassId no_ids[1];
@@ -80,10 +71,10 @@ petri_class_new (PetriLoader *loader, gboolean is_permanent)
   record->klass = (PetriClass){ .loader = loader,
                                 .primitive_type = PETRI_TYPE_REFERENCE,
                                 .secondary_supers = no_ids,
-                                .flags = is_permanent ? PETRI_CLASS_PERMANENT : 0 };
+                                .flags = flags };
   record->is_being_built = TRUE;
   record->unloadable_link.data = record;
-  petri_metadata_count (&record->klass, sizeof (PetriClassRecord));
+  petri_vm.library->metadata->count (&record->klass, sizeof (PetriClassRecord));
 
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&petri_classes_lock);
   record->serial = ++last_serial;
@@ -140,7 +131,7 @@ petri_class_publish (PetriClass *self)
   if (has_class_file (self))
     {
       self->loader->class_count++;
-      petri_metadata_count_class (TRUE);
+      petri_vm.library->metadata->count_class (TRUE);
     }
   record->is_being_built = FALSE;
   g_atomic_int_set (&record->is_published, TRUE);
@@ -150,12 +141,12 @@ void
 petri_class_abandon (PetriClass *self)
 {
   PetriClassRecord *record = petri_class_get_record (self);
-  gssize size = (gssize) record->arena.size;
+  gssize size = (gssize) self->metadata_bytes;
 
   /* It is garbage now, and should bring the next collection nearer. */
-  petri_metadata_count (self, -size);
+  petri_vm.library->metadata->count (self, -size);
   self->flags &= ~PETRI_CLASS_PERMANENT;
-  petri_metadata_count (self, size);
+  petri_vm.library->metadata->count (self, size);
 
   petri_class_drop_roots (self);
   record->is_being_built = FALSE;
@@ -209,9 +200,8 @@ announce_death (PetriClass *klass)
     {
       petri_publish_class_event ((PetriClassEvent){ PETRI_CLASS_STEP_UNLOAD, klass });
       klass->loader->class_count--;
-      petri_metadata_count_class (FALSE);
+      petri_vm.library->metadata->count_class (FALSE);
     }
-  petri_hierarchy_remove (klass);
 }
 
 static void
@@ -253,5 +243,5 @@ petri_classes_unload_dead (void)
     announce_death (dead->pdata[i]);
   g_ptr_array_set_size (dead, 0);
   petri_loaders_free_dead ();
-  petri_metadata_forget_dead_strings ();
+  petri_vm.library->metadata->unloaded ();
 }

@@ -88,7 +88,6 @@ prepare (PetriThread *thread, PetriClass *klass)
 {
   if (!petri_class_fill_tables (thread, klass))
     return FALSE;
-  petri_hierarchy_add (klass);
   if (petri_vm.engine->class_linked != NULL)
     petri_vm.engine->class_linked (thread, klass);
   set_state (klass, PETRI_CLASS_LINKED);

@@ -4,9 +4,6 @@
  * reach the dictionary decides. */
 #include "classes-private.h"
 
-/* About what a loader's record and its empty tables take. */
-#define LOADER_SIZE 512
-
 static PetriLoaderRecord boot_record = {
   .loader = { .name = "'bootstrap'", .is_permanent = TRUE, .is_privileged = TRUE },
 };
@@ -44,7 +41,6 @@ petri_loader_new (PetriRef object, const char *name, gboolean is_permanent, gboo
     .is_permanent = is_permanent,
     .is_privileged = is_privileged,
   };
-  petri_metadata_count_loader (LOADER_SIZE);
   add_loader (record);
   return &record->loader;
 }
@@ -52,13 +48,11 @@ petri_loader_new (PetriRef object, const char *name, gboolean is_permanent, gboo
 static void
 free_loader (PetriLoaderRecord *record)
 {
-  if (petri_vm.library->loading->forget_loader != NULL)
-    petri_vm.library->loading->forget_loader (&record->loader);
+  petri_vm.library->loading->forget_loader (&record->loader);
   g_queue_unlink (&loaders, &record->link);
   g_hash_table_unref (record->dictionary);
   g_clear_pointer (&record->constraints, g_hash_table_unref);
   petri_root_free ((PetriRef *) record->loader.object);
-  petri_metadata_count_loader (-LOADER_SIZE);
   g_free ((char *) record->loader.name);
   g_free (record);
 }
@@ -131,26 +125,9 @@ petri_loader_find_loaded (PetriLoader *self, const char *name)
 gboolean
 petri_throw_duplicate (PetriThread *thread, PetriLoader *loader, PetriClass *second)
 {
-  g_autofree char *name = petri_class_dup_java_name (second);
-  g_autofree char *lineage = petri_vm.library->loading->describe_lineage (second);
-
-  return petri_throw (thread, PETRI_LINKAGE_ERROR,
-                      "loader %s attempted duplicate %s definition for %s. (%s)", loader->name,
-                      petri_class_get_kind (second), name, lineage);
-}
-
-static void
-throw_violation (PetriThread *thread, PetriLoader *loader, PetriClass *klass, PetriClass *other)
-{
-  g_autofree char *name = petri_class_dup_java_name (klass);
-  g_autofree char *lineage = petri_vm.library->loading->describe_lineage (other);
-
-  petri_publish_class_event ((PetriClassEvent){ PETRI_CLASS_STEP_CONFLICT, klass, other });
-  petri_throw (thread, PETRI_LINKAGE_ERROR,
-               "loader constraint violation: loader %s wants to load %s %s. A different %s with "
-               "the same name was previously loaded by %s. (%s)",
-               loader->name, petri_class_get_kind (klass), name, petri_class_get_kind (other),
-               other->loader->name, lineage);
+  return petri_throw_violation (
+      thread, PETRI_LINKAGE_ERROR,
+      (PetriViolation){ PETRI_VIOLATION_DUPLICATE_CLASS, second, .loader = loader });
 }
 
 PetriClass *
@@ -171,7 +148,12 @@ petri_loader_record (PetriThread *thread, PetriLoader *self, PetriClass *klass)
   g_mutex_unlock (&petri_classes_lock);
 
   if (conflict != NULL)
-    throw_violation (thread, self, klass, conflict);
+    {
+      petri_publish_class_event ((PetriClassEvent){ PETRI_CLASS_STEP_CONFLICT, klass, conflict });
+      petri_throw_violation (
+          thread, PETRI_LINKAGE_ERROR,
+          (PetriViolation){ PETRI_VIOLATION_LOADING_CONSTRAINT, klass, conflict, self });
+    }
   return recorded;
 }
 
@@ -273,18 +255,4 @@ PetriClass *
 petri_loader_require (PetriThread *thread, PetriLoader *self, const char *name)
 {
   return petri_loader_require_for (thread, self, name, NULL);
-}
-
-PetriClass *
-petri_loader_require_type (PetriThread *thread, PetriLoader *self, const char **descriptor)
-{
-  const char *start = *descriptor;
-  const char *end = *descriptor = petri_descriptor_skip_type (start);
-
-  if (petri_descriptor_get_type (start) != PETRI_TYPE_REFERENCE)
-    return petri_class_for_primitive ((PetriType) *start);
-
-  g_autofree char *name =
-      *start == '[' ? g_strndup (start, end - start) : g_strndup (start + 1, end - start - 2);
-  return petri_loader_require_for (thread, self, name, "a signature");
 }

@@ -75,8 +75,8 @@ look_up_interface_field (const PetriClass *interface, const char *name, const ch
   return field;
 }
 
-PetriField *
-petri_class_look_up_field (PetriClass *self, const char *name, const char *descriptor)
+static PetriField *
+look_up_field (PetriClass *self, const char *name, const char *descriptor)
 {
   PetriField *field = NULL;
 
@@ -135,8 +135,8 @@ petri_class_look_up_in_interfaces (const PetriClass *self, const char *name, con
   return best;
 }
 
-PetriMethod *
-petri_class_look_up_method (PetriClass *self, const char *name, const char *descriptor)
+static PetriMethod *
+look_up_method (PetriClass *self, const char *name, const char *descriptor)
 {
   for (PetriClass *klass = self; klass != NULL; klass = klass->super)
     {
@@ -164,13 +164,11 @@ find_symbols (const char **name, const char **descriptor)
 PetriField *
 petri_class_find_field (PetriClass *self, const char *name, const char *descriptor)
 {
-  return find_symbols (&name, &descriptor) ? petri_class_look_up_field (self, name, descriptor)
-                                           : NULL;
+  return find_symbols (&name, &descriptor) ? look_up_field (self, name, descriptor) : NULL;
 }
 
 PetriMethod *
 petri_class_find_method (PetriClass *self, const char *name, const char *descriptor)
 {
-  return find_symbols (&name, &descriptor) ? petri_class_look_up_method (self, name, descriptor)
-                                           : NULL;
+  return find_symbols (&name, &descriptor) ? look_up_method (self, name, descriptor) : NULL;
 }

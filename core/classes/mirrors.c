@@ -139,16 +139,3 @@ petri_class_create_mirror (PetriThread *thread, PetriClass *self, const PetriDef
   return (self->statics == NULL || create_holder (thread, self, mirror))
          && petri_vm.library->loading->complete_mirror (thread, self, definition);
 }
-
-/* Keeps the pending exception, which stays pending. Returns NULL if there is no memory for it. */
-const PetriRef *
-petri_class_keep_exception (PetriThread *thread, PetriClass *self)
-{
-  g_auto (PetriScope) scope = petri_scope_open (thread);
-  PetriRef *exception = petri_handle_new (thread, petri_take_exception (thread));
-
-  petri_vm.library->loading->detach_error (thread, *exception);
-  const PetriRef *kept = petri_class_keep (thread, self, *exception);
-  thread->exception = *exception;
-  return kept;
-}

@@ -5,53 +5,14 @@
 #include <petri/symbols.h>
 
 #define MAGIC 0xcafebabe
-#define OLDEST_VERSION 45
-#define FIRST_VERSION_WITH_PREVIEWS 56
-#define NEWEST_VERSION 61
-#define PREVIEW_MINOR_VERSION 65535
 
 /* Those that JVMS 4.1 assigns to a class. The other bits are to be ignored. */
 #define CLASS_FLAGS 0x7631
-
-#define VERSION_ERROR "java/lang/UnsupportedClassVersionError"
 
 static guint32
 get_offset (const PetriClass *klass, const PetriReader *reader)
 {
   return (guint32) (reader->next - petri_class_get_file (klass).data);
-}
-
-static gboolean
-check_version (PetriThread *thread, const char *name, guint major, guint minor)
-{
-  if (major < OLDEST_VERSION)
-    return petri_throw (thread, VERSION_ERROR,
-                        "%s (class file version %u.%u) was compiled with an invalid major version",
-                        name, major, minor);
-  if (major > NEWEST_VERSION)
-    return petri_throw (thread, VERSION_ERROR,
-                        "%s has been compiled by a more recent version of the Java Runtime (class "
-                        "file version %u.%u), this version of the Java Runtime only recognizes "
-                        "class file versions up to %u.0",
-                        name, major, minor, NEWEST_VERSION);
-  if (major < FIRST_VERSION_WITH_PREVIEWS || minor == 0)
-    return TRUE;
-  if (minor != PREVIEW_MINOR_VERSION)
-    return petri_throw (
-        thread, VERSION_ERROR,
-        "%s (class file version %u.%u) was compiled with an invalid non-zero minor version", name,
-        major, minor);
-  if (major != NEWEST_VERSION)
-    return petri_throw (thread, VERSION_ERROR,
-                        "%s (class file version %u.%u) was compiled with preview features that are "
-                        "unsupported. This version of the Java Runtime only recognizes preview "
-                        "features for class file version %u.%u",
-                        name, major, minor, NEWEST_VERSION, minor);
-  return petri_settings.get_boolean ("vm.enable-preview")
-         || petri_throw (thread, VERSION_ERROR,
-                         "Preview features are not enabled for %s (class file version %u.%u). Try "
-                         "running with '--enable-preview'",
-                         name, major, minor);
 }
 
 /* Where the type at @descriptor ends, or NULL if there is none. */
@@ -79,7 +40,6 @@ skip_type (const char *descriptor)
     }
 }
 
-/* Needs the method's owner and access flags. */
 gboolean
 petri_method_set_descriptor (PetriMethod *self, const char *descriptor)
 {
@@ -143,7 +103,7 @@ parse_field (PetriClass *klass, PetriReader *reader, PetriField *field)
   field->name = petri_pool_get_symbol (klass, petri_reader_u16 (reader));
   field->descriptor = petri_pool_get_symbol (klass, petri_reader_u16 (reader));
   field->attributes_offset = get_offset (klass, reader);
-  field->marks = petri_attributes_skip (klass, reader);
+  petri_attributes_skip (reader);
   if (field->name == NULL || field->descriptor == NULL || skip_type (field->descriptor) == NULL)
     return FALSE;
   field->type = petri_descriptor_get_type (field->descriptor);
@@ -182,13 +142,11 @@ parse_method (PetriClass *klass, PetriReader *reader, PetriMethod *method)
   method->name = petri_pool_get_symbol (klass, petri_reader_u16 (reader));
   const char *descriptor = petri_pool_get_symbol (klass, petri_reader_u16 (reader));
   method->attributes_offset = get_offset (klass, reader);
-  method->marks = petri_attributes_skip (klass, reader);
+  petri_attributes_skip (reader);
 
   /* An initialiser's other flags mean nothing. */
   if (method->name == petri_symbols.initialiser)
     method->access = PETRI_ACC_STATIC | (method->access & PETRI_ACC_STRICT);
-  if (klass->flags & PETRI_CLASS_HIDDEN)
-    method->marks |= PETRI_MARK_HIDDEN;
   return method->name != NULL && descriptor != NULL
          && petri_method_set_descriptor (method, descriptor);
 }
@@ -228,7 +186,7 @@ parse_body (PetriClass *klass, PetriReader *reader)
   if (!parse_fields (klass, reader) || !parse_methods (klass, reader))
     return FALSE;
   record->attributes_offset = get_offset (klass, reader);
-  petri_attributes_skip (klass, reader);
+  petri_attributes_skip (reader);
   return !reader->failed && petri_reader_get_remaining (reader) == 0;
 }
 
@@ -247,7 +205,8 @@ petri_class_parse (PetriThread *thread, PetriClass *self, const char *expected_n
   if (magic != MAGIC)
     return petri_throw (thread, PETRI_CLASS_FORMAT_ERROR,
                         "Incompatible magic value %u in class file %s", magic, name);
-  if (!check_version (thread, name, self->major_version, self->minor_version))
+  if (!petri_vm.library->loading->check_version (thread, name, self->major_version,
+                                                 self->minor_version))
     return FALSE;
 
   const PetriVerifier *verifier = petri_get_verifier (self->loader);

@@ -164,7 +164,6 @@ petri_symbols_start (void)
   petri_symbols = (PetriSymbols){
     .constructor = petri_symbol_intern ("<init>"),
     .initialiser = petri_symbol_intern ("<clinit>"),
-    .finalize = petri_symbol_intern ("finalize"),
     .no_arguments = petri_symbol_intern ("()V"),
   };
 }

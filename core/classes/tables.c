@@ -227,41 +227,30 @@ petri_class_select_method (const PetriClass *self, PetriMethod *resolved)
 }
 
 gboolean
-petri_throw_conflict (PetriThread *thread, PetriMethod *first, PetriMethod *second)
-{
-  return petri_throw (thread, PETRI_CLASS_CHANGE_ERROR, "Conflicting default methods: %s.%s %s.%s",
-                      first->owner->name, first->name, second->owner->name, second->name);
-}
-
-gboolean
 petri_throw_selection_error (PetriThread *thread, PetriClass *receiver, PetriMethod *resolved)
 {
   if (!petri_class_is_subtype (receiver, resolved->owner))
-    return petri_throw_about (thread, PETRI_CLASS_CHANGE_ERROR,
-                              "Class %s does not implement the requested interface %s", receiver,
-                              resolved->owner);
+    return petri_throw_violation (
+        thread, PETRI_CLASS_CHANGE_ERROR,
+        (PetriViolation){ PETRI_VIOLATION_NOT_IMPLEMENTED, receiver, resolved->owner });
 
   if (petri_class_is_interface (resolved->owner))
     {
       PetriMethod *rival;
       PetriMethod *selected = select_for_interface (receiver, resolved, &rival);
       if (rival != NULL)
-        return petri_throw_conflict (thread, selected, rival);
+        return petri_throw_violation (thread, PETRI_CLASS_CHANGE_ERROR,
+                                      (PetriViolation){ PETRI_VIOLATION_CONFLICTING_METHODS,
+                                                        receiver, .method = selected,
+                                                        .other_method = rival });
       if (selected != NULL && !(selected->access & PETRI_ACC_PUBLIC))
-        {
-          g_autofree char *name = petri_method_dup_java_name (selected);
-          return petri_throw (thread, PETRI_ILLEGAL_ACCESS_ERROR, "'%s'", name);
-        }
+        return petri_throw_violation (
+            thread, PETRI_ILLEGAL_ACCESS_ERROR,
+            (PetriViolation){ PETRI_VIOLATION_UNCALLABLE_METHOD, receiver, .method = selected });
     }
-
-  g_autofree char *receiver_name = petri_class_dup_java_name (receiver);
-  g_autofree char *owner_name = petri_class_dup_java_name (resolved->owner);
-  g_autofree char *name = petri_dup_method_name (NULL, resolved->name, resolved->descriptor);
-  return petri_throw (thread, PETRI_ABSTRACT_METHOD_ERROR,
-                      "Receiver class %s does not define or inherit an implementation of the "
-                      "resolved method '%s%s' of %s %s.",
-                      receiver_name, resolved->access & PETRI_ACC_ABSTRACT ? "abstract " : "", name,
-                      petri_class_get_kind (resolved->owner), owner_name);
+  return petri_throw_violation (
+      thread, PETRI_ABSTRACT_METHOD_ERROR,
+      (PetriViolation){ PETRI_VIOLATION_NO_IMPLEMENTATION, receiver, .method = resolved });
 }
 
 PetriMethod *

@@ -5,6 +5,7 @@
 
 #include <dlfcn.h>
 #include <execinfo.h>
+#include <petri/debug-info.h>
 #include <petri/plugin.h>
 #include <petri/vm.h>
 #include <stdio.h>

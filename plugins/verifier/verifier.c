@@ -3,6 +3,7 @@
 #include "types/checker.h"
 
 #include <petri/exceptions.h>
+#include <petri/inferring-verifier.h>
 #include <petri/registry.h>
 #include <petri/verifier.h>
 

@@ -35,6 +35,17 @@ petri_loader_require_for (PetriThread *thread, PetriLoader *self, const char *na
   return &stranger;
 }
 
+static gboolean
+accept_version (PetriThread *thread, const char *name, guint major, guint minor)
+{
+  return TRUE;
+}
+
+static void
+count_nothing (PetriClass *klass, gssize bytes)
+{
+}
+
 static void
 check (const guint8 *data, gsize size)
 {
@@ -60,16 +71,15 @@ int
 LLVMFuzzerTestOneInput (const guint8 *data, gsize size)
 {
   static const PetriEngine engine;
+  static const PetriLoadingHooks hooks = { .check_version = accept_version };
+  static const PetriMetadataHooks metadata = { .count = count_nothing };
+  static const PetriLibrary library = { .loading = &hooks, .metadata = &metadata };
 
   if (petri_vm.engine == NULL)
     {
-      petri_vm.engine = &engine;
+      petri_vm = (PetriVm){ &engine, &library };
       petri_symbols_start ();
     }
-
-  /* A preview version would make the parser ask for a setting. */
-  if (size > 5 && petri_read_u16 (data + 4) == G_MAXUINT16)
-    return 0;
 
   /* The parser must be safe on its own too, as it is for trusted classes. */
   for (verifies = FALSE; verifies <= TRUE; verifies++)

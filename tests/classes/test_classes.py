@@ -84,6 +84,6 @@ class ClassesTest(harness.TestCase):
     @harness.soak_only
     def test_no_bytes_break_the_parser_or_the_verifier(self):
         verifier, core = harness.ROOT / "plugins/verifier", harness.ROOT / "core/classes"
-        parts = ["attributes", "constant-pool", "members", "metadata", "parser", "symbols"]
+        parts = ["arenas", "attributes", "constant-pool", "members", "parser", "symbols"]
         sources = [HERE / "fuzz-class.c", *verifier.rglob("*.c"), *(core / f"{p}.c" for p in parts)]
         self.assertEqual(fuzzing.fuzz("class", sources, sorted(self.classes.glob("*.class"))), "")

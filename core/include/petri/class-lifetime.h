@@ -3,7 +3,7 @@
 
 #include <petri/plugin.h>
 
-/* The metadata.* settings. */
+/* The settings for verification. */
 extern const PetriSetting petri_class_settings[];
 
 /* Runs in petri_vm_create (), once the heap, the engine and the library are known. */

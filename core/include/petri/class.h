@@ -4,6 +4,7 @@
 #include <petri/heap.h>
 #include <petri/method.h>
 #include <petri/roots.h>
+#include <petri/thread.h>
 
 typedef enum __attribute__ ((packed))
 {
@@ -22,12 +23,12 @@ typedef enum
   PETRI_CLASS_RECORD = 1 << 3,
   PETRI_CLASS_PRIVILEGED = 1 << 4, /* its VM annotations count */
   PETRI_CLASS_UNCHECKED = 1 << 5,  /* exempt from verification and access checks; inherited */
+  PETRI_CLASS_OWNS_FILE = 1 << 6,  /* the bytes of its class file are freed with it */
 } PetriClassFlags;
 
 #define PETRI_DISPLAY_SIZE 8
 #define PETRI_MAX_DIMENSIONS 255
 #define PETRI_MODIFIERS_KNOWN 0x8000
-#define PETRI_FIRST_VERSION_WITH_STRICT_FINALS 53 /* only initialisers may set them */
 
 typedef struct
 {
@@ -69,6 +70,7 @@ struct PetriClass
   const char *name; /* a symbol: "java/lang/String", "[I", "int"; a hidden class's ends "+0x..." */
   PetriLoader *loader;
   PetriClass *super;
+  PetriClass *nest_host;   /* NULL until it is resolved */
   PetriClass **interfaces; /* direct ones */
   guint16 interface_count;
   guint16 field_count; /* declared ones, in class-file order, and then injected ones */
@@ -80,6 +82,7 @@ struct PetriClass
   PetriMethod *methods; /* in class-file order */
 
   const char *source; /* where its bytes came from; may be NULL */
+  gsize metadata_bytes;
 
   gpointer library_data;
   gpointer engine_data;
@@ -169,8 +172,10 @@ petri_class_is_initialised (const PetriClass *self)
 /* As Class.getName () gives it. Free with g_free (). */
 char *petri_class_dup_java_name (const PetriClass *self);
 
-/* As Class.getTypeName () gives it: "int[]". */
-char *petri_class_dup_type_name (const PetriClass *self);
+/* Zeroed memory that lives as long as @self. Any thread may ask, and it cannot fail. */
+gpointer petri_class_allocate (PetriClass *self, gsize size);
+#define PETRI_CLASS_NEW(klass, Type, count) \
+  ((Type *) petri_class_allocate (klass, sizeof (Type) * (count)))
 
 PetriClass *petri_class_get_array_class (PetriThread *thread, PetriClass *self);
 gboolean petri_class_link (PetriThread *thread, PetriClass *self);
@@ -201,12 +206,15 @@ gboolean petri_throw_selection_error (PetriThread *thread, PetriClass *receiver,
 const PetriRef *petri_class_keep (PetriThread *thread, PetriClass *self, PetriRef object);
 
 PetriBytes petri_class_get_attribute (PetriClass *self, const char *name);
-PetriClass *petri_class_get_nest_host (PetriThread *thread, PetriClass *self);
 
-/* For class-hierarchy analysis: the linked classes that directly extend or implement @self.
- * No safepoint, in @func either. */
-void petri_class_foreach_subtype (PetriClass *self, void (*func) (PetriClass *klass, gpointer data),
-                                  gpointer data);
+/* Whether the attribute, a list of classes, names @member. */
+gboolean petri_attribute_lists_class (PetriClass *klass, PetriBytes attribute,
+                                      const PetriClass *member);
+
+/* A maximally specific method among the superinterfaces, one with a body if there is any. @rival
+ * gets a second one with a body, or NULL. @name and @descriptor are symbols. */
+PetriMethod *petri_class_look_up_in_interfaces (const PetriClass *self, const char *name,
+                                                const char *descriptor, PetriMethod **rival);
 
 /* The method that @self itself declares; @name and @descriptor are symbols. No safepoint. */
 PetriMethod *petri_class_get_declared_method (const PetriClass *self, const char *name,
@@ -227,10 +235,17 @@ petri_class_get_element_class (const PetriClass *self)
 /* Whether @self is the boot class @name, or extends it. */
 gboolean petri_class_extends_boot_class (const PetriClass *self, const char *name);
 
+/* Whether the pending exception is of the boot class @name. */
+static inline gboolean
+petri_exception_is (PetriThread *thread, const char *name)
+{
+  return thread->exception != PETRI_NULL
+         && petri_class_extends_boot_class (petri_ref_get_class (thread->exception), name);
+}
+
 /* The whole class file; absent for arrays and primitives. */
 PetriBytes petri_class_get_file (const PetriClass *self);
 
-/* Throws IllegalAccessError unless @user may name @klass.
- * @role is NULL, or what @klass is to @user: "superclass". */
+/* Throws IllegalAccessError unless @user may name @klass. */
 gboolean petri_check_class_access (PetriThread *thread, PetriClass *user, PetriClass *klass,
-                                   const char *role);
+                                   gboolean as_supertype);

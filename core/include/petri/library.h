@@ -4,7 +4,27 @@
 
 #include <petri/loader.h>
 
-typedef struct PetriIntrinsics PetriIntrinsics; /* see intrinsics.h */
+/* These two are for engines. */
+typedef struct PetriLinkingHooks PetriLinkingHooks; /* see linking.h */
+typedef struct PetriIntrinsics PetriIntrinsics;     /* see intrinsics.h */
+
+typedef struct PetriMetadataUsage PetriMetadataUsage; /* see metadata.h */
+
+/* The library counts metadata, the memory that classes take outside the heap, and limits it. */
+typedef struct
+{
+  /* Adds to the class's and its loader's metadata_bytes. These two reach no safepoint. */
+  void (*count) (PetriClass *klass, gssize bytes);
+  void (*count_class) (gboolean is_loaded);
+
+  /* Before a class other than the boot loader's own is made. It may collect, or throw. */
+  gboolean (*make_room) (PetriThread *thread, gsize bytes);
+
+  /* With the world stopped, after each pause that could unload classes. */
+  void (*unloaded) (void);
+
+  PetriMetadataUsage (*get_usage) (void);
+} PetriMetadataHooks;
 
 typedef struct
 {
@@ -15,6 +35,7 @@ typedef struct
                               GError **error);
 
   const PetriLoadingHooks *loading;
+  const PetriMetadataHooks *metadata;
   const PetriLinkingHooks *linking;
   const PetriIntrinsics *intrinsics;
 

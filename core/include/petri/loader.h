@@ -2,6 +2,7 @@
 #pragma once
 
 #include <petri/constant-pool.h>
+#include <petri/violation.h>
 
 struct PetriLoader
 {
@@ -37,12 +38,13 @@ PetriClass *petri_loader_require (PetriThread *thread, PetriLoader *self, const 
 PetriClass *petri_loader_require_for (PetriThread *thread, PetriLoader *self, const char *name,
                                       const char *reason);
 
-/* The class for the field descriptor, or "V", at *@descriptor, which is advanced past it. */
-PetriClass *petri_loader_require_type (PetriThread *thread, PetriLoader *self,
-                                       const char **descriptor);
-
 /* The class that @self is recorded as having loaded under @name, or NULL. No safepoint. */
 PetriClass *petri_loader_find_loaded (PetriLoader *self, const char *name);
+
+/* Imposes loader constraints: makes the two classes' loaders agree on each class in @descriptor.
+ * Returns the first type on which they cannot, spelt as a class file does, to be freed, or NULL. */
+char *petri_loaders_constrain (const PetriClass *first, const PetriClass *second,
+                               const char *descriptor);
 
 typedef struct
 {
@@ -82,6 +84,16 @@ typedef struct
   /* Runs ClassLoader.loadClass (), holding the loader's lock unless it is parallel capable. */
   PetriClass *(*load_class) (PetriThread *thread, PetriLoader *loader, const char *name);
 
+  /* Throws UnsupportedClassVersionError unless the library goes with this class file's version. */
+  gboolean (*check_version) (PetriThread *thread, const char *name, guint major, guint minor);
+
+  /* Sets a class's flags and its members' marks, once its supertypes are loaded and before its
+   * fields are laid out. No safepoint. */
+  void (*amend_class) (PetriClass *klass);
+
+  /* The strength that @klass gives its own instances and its subclasses', if they inherit none. */
+  PetriStrength (*get_strength) (const PetriClass *klass);
+
   /* Instance fields to add to the boot class @name; NULL for none. */
   const PetriInjectedField *(*get_injected_fields) (const char *name);
 
@@ -98,58 +110,18 @@ typedef struct
    * IllegalAccessError, to be freed. No safepoint. */
   char *(*check_module_access) (PetriClass *user, PetriClass *klass);
 
-  /* "java.lang.String is in module java.base of loader 'bootstrap'", to be freed. With @other,
-   * which may be NULL, it describes both, as a ClassCastException does. No safepoint. */
-  char *(*describe_origin) (PetriClass *klass, PetriClass *other);
-
-  /* The same for one class, with its loader's parent, as the errors of loaders have it. */
-  char *(*describe_lineage) (PetriClass *klass);
+  /* The message of a linkage error, to be freed. No safepoint. */
+  char *(*describe_violation) (const PetriViolation *violation);
 
   gboolean (*share_module) (const PetriClass *klass, const PetriClass *other);
 
   /* The interned String for @text, which is modified UTF-8. */
   PetriRef (*intern_string) (PetriThread *thread, const char *text);
 
-  /* Finds a native method's body and stores it in the method. */
-  gboolean (*bind_native) (PetriThread *thread, PetriMethod *method);
-
   /* Runs with the world stopped, just before the loader's record is freed. */
   void (*forget_loader) (PetriLoader *loader);
-
-  /* For the errors that classes remember. Detaching stops an error's stack trace from keeping its
-   * classes loaded, and throws nothing. Repeating throws a copy, with the present stack. */
-  void (*detach_error) (PetriThread *thread, PetriRef error);
-  void (*repeat_error) (PetriThread *thread, PetriRef error);
 
   /* What a class whose initialiser threw @error gives as the cause from then on; null if that
    * cannot be made. It keeps no class loaded, and nothing is thrown. */
   PetriRef (*summarise_error) (PetriThread *thread, PetriRef error);
 } PetriLoadingHooks;
-
-/* Where an engine finds a method handle's target. Valid once MethodHandle is initialised. */
-typedef struct
-{
-  guint32 form_offset;    /* MethodHandle.form */
-  guint32 vmentry_offset; /* LambdaForm.vmentry, a MemberName */
-  guint32 target_offset;  /* in a MemberName: its PetriMethod pointer, resolved but not selected */
-} PetriMethodHandleLayout;
-
-/* The class library's part in linking method handles. The two that link calls return the static
- * method to call, and put its appendix, or null, in the handle @appendix; they use
- * petri_class_keep () to keep that method's class alive for the caller. */
-typedef struct
-{
-  const PetriMethodHandleLayout *layout;
-
-  /* The InvokeDynamic entry at @index, for one instruction. */
-  PetriMethod *(*link_call_site) (PetriThread *thread, PetriClass *caller, guint index,
-                                  PetriRef *appendix);
-
-  /* A signature-polymorphic method that is no linker: MethodHandle.invoke, VarHandle.get. */
-  PetriMethod *(*link_polymorphic) (PetriThread *thread, PetriClass *caller, PetriClass *owner,
-                                    const char *name, const char *descriptor, PetriRef *appendix);
-
-  /* A MethodType, MethodHandle or Dynamic entry, into the handle @result. */
-  gboolean (*link_constant) (PetriThread *thread, PetriClass *caller, guint index,
-                             PetriRef *result);
-} PetriLinkingHooks;

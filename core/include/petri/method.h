@@ -27,19 +27,19 @@ enum
   PETRI_ACC_MODULE = 0x8000,
 };
 
-/* What the VM knows of a member beyond its access flags. Annotations count only in privileged
- * classes. */
+/* What the class library tells the VM of a member: see PetriLoadingHooks.amend_class (). */
 typedef enum
 {
   PETRI_MARK_CALLER_SENSITIVE = 1 << 0,
   PETRI_MARK_HIDDEN = 1 << 1,      /* left out of stack traces */
-  PETRI_MARK_LAMBDA_FORM = 1 << 2, /* @LambdaForm.Compiled */
+  PETRI_MARK_LAMBDA_FORM = 1 << 2, /* part of a method handle's workings */
   PETRI_MARK_FORCE_INLINE = 1 << 3,
   PETRI_MARK_DONT_INLINE = 1 << 4,
   PETRI_MARK_INTRINSIC_CANDIDATE = 1 << 5,
   PETRI_MARK_STABLE = 1 << 6,
   PETRI_MARK_INJECTED = 1 << 7, /* a field of the VM's own, unseen by reflection */
-  PETRI_MARK_WATCHED = 1 << 8, /* engines report entry and exit; see petri_method_report_entry () */
+  PETRI_MARK_WATCHED = 1 << 8,  /* engines report entry and exit; see linking.h */
+  PETRI_MARK_REFERENT = 1 << 9, /* the field of a Reference that is no strong slot */
 } PetriMarks;
 
 /* A class file's bytes, which the class keeps. */
@@ -79,13 +79,13 @@ typedef struct
   const PetriExceptionHandler *handlers;
 } PetriCode;
 
-/* The signature-polymorphic methods that engines implement. Core makes one PetriMethod for each
- * name and descriptor. See PetriMethodHandleLayout. */
+/* The signature-polymorphic methods that engines implement. The class library makes one
+ * PetriMethod for each name and descriptor. See linking.h. */
 typedef enum __attribute__ ((packed))
 {
   PETRI_LINKER_NONE,
-  PETRI_LINKER_INVOKE_BASIC, /* calls the receiver's form.vmentry with the same arguments */
-  PETRI_LINKER_STATIC,       /* these four drop the last argument, a MemberName, and call it */
+  PETRI_LINKER_INVOKE_BASIC, /* calls the receiver's code with the same arguments */
+  PETRI_LINKER_STATIC, /* these four drop the last argument, and call the method that it names */
   PETRI_LINKER_SPECIAL,
   PETRI_LINKER_VIRTUAL,
   PETRI_LINKER_INTERFACE,
@@ -109,7 +109,7 @@ struct PetriMethod
   const char *descriptor;
   const PetriType *parameter_types; /* without the receiver; ended by 0 */
 
-  /* NULL until petri_method_bind_native (), and read anew for each call. */
+  /* NULL until the class library binds it, and read anew for each call. */
   PetriNative native;
   gpointer native_data;
 
@@ -133,35 +133,12 @@ struct PetriMethod
 /* NULL for a native or abstract method. No safepoint. */
 const PetriCode *petri_method_get_code (PetriMethod *self);
 
-/* -1 when unknown. */
-gint petri_method_get_line (PetriMethod *self, guint bci);
-
 /* The body of the attribute called @name. */
 PetriBytes petri_method_get_attribute (PetriMethod *self, const char *name);
-PetriBytes petri_method_get_code_attribute (PetriMethod *self, const char *name);
 PetriBytes petri_field_get_attribute (PetriField *self, const char *name);
 
-/* Fills .native, or throws UnsatisfiedLinkError. */
-gboolean petri_method_bind_native (PetriThread *thread, PetriMethod *self);
-
-/* Engines call these around a method marked as watched. Neither reaches a safepoint. An exit by
- * exception has it pending; otherwise @result is the method's. */
-void petri_method_report_entry (PetriThread *thread, PetriMethod *self,
-                                const PetriValue *arguments);
-void petri_method_report_exit (PetriThread *thread, PetriMethod *self, PetriValue result);
-
-/* Whoever marks methods as watched, which must be before their class is linked, hears of them
- * through this table. */
-typedef struct
-{
-  void (*entered) (PetriThread *thread, PetriMethod *method, const PetriValue *arguments);
-  void (*left) (PetriThread *thread, PetriMethod *method, PetriValue result);
-} PetriMethodWatcher;
-
-void petri_methods_set_watcher (const PetriMethodWatcher *watcher);
-
-/* As linkage errors quote it: "void java.lang.Thread.sleep(long, int)". Free with g_free (). */
-char *petri_method_dup_java_name (const PetriMethod *self);
+/* Fills in the types and slots, given the owner and the access flags. FALSE if it is malformed. */
+gboolean petri_method_set_descriptor (PetriMethod *self, const char *descriptor);
 
 /* Where the field descriptor that starts at @descriptor ends. It must be well formed. */
 static inline const char *

@@ -2,8 +2,19 @@
  * and sets .failed, so a parser needs to look only once in a while. */
 #pragma once
 
-#include <petri/bytecode.h>
 #include <petri/method.h>
+
+static inline guint16
+petri_read_u16 (const guint8 *bytes)
+{
+  return (guint16) (bytes[0] << 8 | bytes[1]);
+}
+
+static inline guint32
+petri_read_u32 (const guint8 *bytes)
+{
+  return (guint32) petri_read_u16 (bytes) << 16 | petri_read_u16 (bytes + 2);
+}
 
 typedef struct
 {
@@ -70,3 +81,6 @@ petri_bytes_equal_text (PetriBytes bytes, const char *text)
 /* Passes over the entries of a constant pool of @count, noting in @offsets, which start as zero,
  * where in @file each tag is. Returns FALSE just after a bad tag, or with the reader failed. */
 gboolean petri_pool_scan (PetriReader *reader, const guint8 *file, guint32 *offsets, guint count);
+
+/* Passes over a table of attributes, and returns the first that is called @name. */
+PetriBytes petri_attributes_find (const PetriClass *klass, PetriReader *reader, const char *name);

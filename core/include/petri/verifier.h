@@ -12,13 +12,3 @@ typedef struct
    * verifying the one class. */
   gboolean (*verify) (PetriThread *thread, PetriClass *klass);
 } PetriVerifier;
-
-/* Class files from before stack maps need type inference, which the class library publishes in the
- * registry under this name. */
-#define PETRI_INFERRING_VERIFIER "inferring-verifier"
-#define PETRI_INFERRING_VERIFIER_VERSION 1
-
-typedef struct
-{
-  gboolean (*verify) (PetriThread *thread, PetriClass *klass);
-} PetriInferringVerifier;

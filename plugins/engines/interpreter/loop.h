@@ -2,6 +2,7 @@
 #pragma once
 
 #include "translation.h"
+#include <petri/linking.h>
 #include <petri/primitives.h>
 
 #pragma GCC visibility push(hidden)

@@ -1,5 +1,6 @@
 /* Resolves calls, and takes those that meet anything unusual. */
 #include "resolve.h"
+#include <petri/linking.h>
 
 static PetriMethod *
 select_target (Resolution *self, const PetriCall *call, const PetriValue *fp)

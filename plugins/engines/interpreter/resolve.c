@@ -1,5 +1,6 @@
 /* Resolves the instructions that name a constant, a field or a class. */
 #include "resolve.h"
+#include <petri/linking.h>
 
 /* Each step returns the operation to run, or this after throwing. */
 #define FAILED PETRI_DO_DATA

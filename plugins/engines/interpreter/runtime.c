@@ -1,6 +1,7 @@
 /* The exceptions that instructions throw, and method handles' linkers. */
 #include <engine/runtime.h>
 #include <petri/class-events.h>
+#include <petri/linking.h>
 #include <petri/vm.h>
 
 void
@@ -35,7 +36,7 @@ petri_throw_class_cast (PetriThread *thread, PetriClass *from, PetriClass *to)
 {
   g_autofree char *from_name = petri_class_dup_java_name (from);
   g_autofree char *to_name = petri_class_dup_java_name (to);
-  g_autofree char *origins = petri_vm.library->loading->describe_origin (from, to);
+  g_autofree char *origins = petri_vm.library->linking->describe_origin (from, to);
 
   if (from->name == to->name)
     petri_publish_class_event ((PetriClassEvent){ PETRI_CLASS_STEP_CAST_FAILED, from, to });

@@ -1,5 +1,6 @@
 /* Finding the handler for an exception. */
 #include "loop.h"
+#include <petri/linking.h>
 
 /* Returns the row of the exception table, or -1. */
 static gint
@@ -84,6 +85,6 @@ petri_unwind (PetriThread *thread, PetriPosition *top)
           petri_throw_illegal_monitor_state (thread);
         }
       if (method->marks & PETRI_MARK_WATCHED)
-        petri_method_report_exit (thread, method, (PetriValue){ 0 });
+        petri_vm.library->linking->method_left (thread, method, (PetriValue){ 0 });
     }
 }

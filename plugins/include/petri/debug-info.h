@@ -14,6 +14,34 @@ petri_class_get_source_file (PetriClass *klass)
                                : NULL;
 }
 
+/* -1 when unknown. A method may have several tables of lines, each in any order. */
+static inline gint
+petri_method_get_line (PetriMethod *self, guint bci)
+{
+  PetriReader reader = petri_method_open_code_attributes (self);
+  gint best_line = -1;
+  guint best_start = 0;
+
+  for (guint count = petri_reader_u16 (&reader); count > 0 && !reader.failed; count--)
+    {
+      PetriBytes name = petri_pool_get_utf8 (self->owner, petri_reader_u16 (&reader));
+      PetriBytes table = petri_reader_take (&reader, petri_reader_u32 (&reader));
+      if (!petri_bytes_equal_text (name, "LineNumberTable"))
+        continue;
+      for (guint32 at = 2; at + 4 <= table.length; at += 4)
+        {
+          guint start = petri_read_u16 (table.data + at);
+          if (start > bci || start < best_start)
+            continue;
+          best_start = start;
+          best_line = petri_read_u16 (table.data + at + 2);
+          if (start == bci)
+            return best_line;
+        }
+    }
+  return best_line;
+}
+
 typedef struct
 {
   const char *name;

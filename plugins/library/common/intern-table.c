@@ -1,7 +1,7 @@
 /* The table of interned strings. It holds them weakly, and drops the dead when it fills up. */
+#include "classes/classes.h"
 #include "openjdk17.h"
 #include "string-contents.h"
-#include <petri/metadata.h>
 
 #define MINIMUM_CAPACITY 4096
 

@@ -1,4 +1,5 @@
 /* Ties Class and ClassLoader objects to the VM's records. */
+#include "classes/classes.h"
 #include "openjdk17.h"
 #include "parts.h"
 
@@ -31,6 +32,7 @@ new_loader (PetriThread *thread, PetriRef object)
   PetriLoader *loader = petri_loader_new (
       object, name, is_platform || petri_is_instance (object, &application), is_platform);
 
+  petri_metadata_count_loader (TRUE);
   if (!petri_settings.get_boolean ("vm.class-unloading"))
     petri_root_new (PETRI_TABLE_GLOBAL, object);
   loader->parent =
@@ -67,11 +69,6 @@ petri_mirror_complete (PetriThread *thread, PetriClass *klass, const PetriDefini
     petri_set_ref (thread, mirror, &mirror_loader, petri_loader_get_object (klass->loader));
   if (petri_class_is_array (klass))
     petri_set_ref (thread, mirror, &mirror_component, petri_class_get_mirror (klass->component));
-  if (klass->loader == petri_boot_loader
-      && g_str_equal (klass->name, "jdk/internal/reflect/MagicAccessorImpl"))
-    klass->flags |= PETRI_CLASS_UNCHECKED;
-  if (klass->loader == petri_boot_loader)
-    petri_invoke_amend_class (klass);
   if (fields != NULL)
     {
       petri_set_ref (thread, mirror, &petri_mirror_protection_domain, *fields->protection_domain);

@@ -6,7 +6,9 @@
 #include "java-strings.h"
 #include "known.h"
 #include "mirrors.h"
+#include "names.h"
 #include "natives.h"
 #include <petri/exceptions.h>
+#include <petri/linking.h>
 #include <petri/symbols.h>
 #include <petri/vm.h>

@@ -1,9 +1,16 @@
 /* What booting, loading and JNI ask of the folders reflection/, invoke/, modules/ and stack/. */
 #pragma once
 
-#include <petri/loader.h>
+#include <petri/linking.h>
 
-extern const PetriLinkingHooks petri_linking_hooks;
+/* As in PetriLinkingHooks. */
+extern PetriMethodHandleLayout petri_invoke_layout;
+gboolean petri_invoke_link_call_site (PetriThread *thread, PetriClass *caller, guint index,
+                                      PetriCall *call);
+gboolean petri_invoke_link_polymorphic (PetriThread *thread, PetriClass *caller,
+                                        const char *descriptor, PetriCall *call);
+gboolean petri_invoke_link_constant (PetriThread *thread, PetriClass *caller, guint index,
+                                     PetriRef *result);
 
 /* Runs during boot, once MethodHandle and MethodHandleNatives are initialised. */
 gboolean petri_invoke_start (PetriThread *thread);
@@ -24,9 +31,11 @@ const char *petri_modules_find_boot_module (const char *package);
 /* As in PetriLoadingHooks. The library_data of classes and loaders is free for these parts. */
 char *petri_modules_check_access (PetriClass *user, PetriClass *klass);
 char *petri_modules_describe_origin (PetriClass *klass, PetriClass *other);
+
+/* The origin of a class, with its loader's parent, as the errors of loaders have it. */
 char *petri_modules_describe_lineage (PetriClass *klass);
 gboolean petri_modules_are_shared (const PetriClass *klass, const PetriClass *other);
-void petri_parts_forget_loader (PetriLoader *loader);
+void petri_modules_forget_loader (PetriLoader *loader);
 
 /* Between members and their Method, Constructor and Field objects. */
 PetriRef petri_reflect_method (PetriThread *thread, PetriMethod *method);

@@ -2,6 +2,7 @@
 #include "trace.h"
 
 #include <petri/bytecode.h>
+#include <petri/debug-info.h>
 #include <petri/vm.h>
 
 #define SERVICE_LOADER "java/util/ServiceLoader"

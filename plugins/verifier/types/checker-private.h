@@ -6,6 +6,7 @@
 
 #include "checker.h"
 
+#include <petri/bytecode.h>
 #include <petri/reader.h>
 
 /* A verification type: a kind in the low four bits, and a number above them. */

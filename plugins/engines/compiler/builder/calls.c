@@ -4,6 +4,7 @@
 #include "builder/routines.h"
 
 #include <engine/runtime.h>
+#include <petri/linking.h>
 #include <petri/vm.h>
 #include <string.h>
 

@@ -1,6 +1,7 @@
 /* Exceptions: from where they are thrown, through the handlers of each inlined frame in turn. */
 #include "builder/parser.h"
 #include "builder/routines.h"
+#include <petri/linking.h>
 
 static gboolean
 covers (const PetriExceptionHandler *handler, guint bci)

@@ -4,6 +4,7 @@
 
 #include <engine/runtime.h>
 #include <petri/intrinsics.h>
+#include <petri/linking.h>
 #include <petri/vm.h>
 
 #define MAX_FIELDS_SEARCHED 64

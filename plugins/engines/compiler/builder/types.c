@@ -2,6 +2,7 @@
 #include "builder/parser.h"
 #include "builder/routines.h"
 
+#include <petri/linking.h>
 #include <petri/loader.h>
 #include <string.h>
 

@@ -5,6 +5,7 @@
 #include <petri/bytecode.h>
 #include <petri/constant-pool.h>
 #include <petri/intrinsics.h>
+#include <petri/linking.h>
 #include <petri/vm.h>
 #include <string.h>
 

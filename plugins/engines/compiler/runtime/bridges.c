@@ -10,6 +10,7 @@
 #include <engine/interpreter.h>
 #include <petri/exceptions.h>
 #include <petri/intrinsics.h>
+#include <petri/linking.h>
 #include <petri/vm.h>
 
 #define CALLS_BEFORE_BRIDGING 50
@@ -35,7 +36,7 @@ call_native (PetriThread *thread, PetriMethod *method, PetriValue *arguments)
   g_auto (PetriScope) scope = petri_scope_open (thread);
 
   if (!petri_check_stack (thread)
-      || (method->native == NULL && !petri_method_bind_native (thread, method)))
+      || (method->native == NULL && !petri_vm.library->linking->bind_native (thread, method)))
     return (PetriValue){ 0 };
   return method->native (thread, method, arguments);
 }

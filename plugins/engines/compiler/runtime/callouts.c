@@ -8,6 +8,7 @@
 #include <engine/interpreter.h>
 #include <petri/bytecode.h>
 #include <petri/exceptions.h>
+#include <petri/linking.h>
 #include <petri/monitor.h>
 #include <petri/vm.h>
 

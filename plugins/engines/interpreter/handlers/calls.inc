@@ -184,7 +184,7 @@ HANDLER (RUN_NATIVE)
   PetriRef *handle_top = thread->handle_top;
 
   SAVE_POSITION;
-  REQUIRE (method->native != NULL || petri_method_bind_native (thread, method), unwind);
+  REQUIRE (method->native != NULL || petri_vm.library->linking->bind_native (thread, method), unwind);
   A = method->native (thread, method, fp);
   thread->handle_top = handle_top;
   REQUIRE (!petri_has_exception (thread), unwind);
@@ -207,13 +207,13 @@ HANDLER (RUN_LINKER)
 HANDLER (REPORT_ENTRY)
 {
   SAVE_POSITION;
-  petri_method_report_entry (thread, TRANSLATION->method, fp);
+  petri_vm.library->linking->method_entered (thread, TRANSLATION->method, fp);
   NEXT;
 }
 
 HANDLER (REPORT_EXIT)
 {
   SAVE_POSITION;
-  petri_method_report_exit (thread, TRANSLATION->method, A);
+  petri_vm.library->linking->method_left (thread, TRANSLATION->method, A);
   NEXT;
 }

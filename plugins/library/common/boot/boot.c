@@ -2,6 +2,7 @@
 #include "boot/boot.h"
 #include "boot/class-path.h"
 #include "boot/options.h"
+#include "classes/classes.h"
 #include "deterministic/deterministic.h"
 #include "entry.h"
 #include "java-threads.h"
@@ -128,6 +129,7 @@ raise_open_file_limit (void)
 gboolean
 petri_boot (const char *const *options, gpointer *java_vm, gpointer *jni_env, GError **error)
 {
+  petri_metadata_start ();
   if (!petri_options_parse (options, error) || !petri_loader_support_start (error)
       || !petri_deterministic_start (error))
     return FALSE;

@@ -8,7 +8,7 @@
 #define STRING "Ljava/lang/String;"
 #define MEMBER_NAME "Ljava/lang/invoke/MemberName;"
 
-static PetriMethodHandleLayout layout;
+PetriMethodHandleLayout petri_invoke_layout;
 
 static PetriRef *
 hold (PetriThread *thread, PetriRef object)
@@ -25,7 +25,7 @@ mirror_of (const PetriClass *klass)
 static gboolean
 check_access (PetriThread *thread, PetriClass *caller, PetriRef mirror)
 {
-  return petri_check_class_access (thread, caller, petri_class_from_mirror (mirror), NULL);
+  return petri_check_class_access (thread, caller, petri_class_from_mirror (mirror), FALSE);
 }
 
 static PetriRef *
@@ -77,17 +77,12 @@ make_signature (PetriThread *thread, PetriClass *caller, const char *name, const
 }
 
 static gboolean
-check_kind_of_owner (PetriThread *thread, const PetriClass *owner, PetriConstantTag tag)
+check_kind_of_owner (PetriThread *thread, PetriClass *owner, PetriConstantTag tag)
 {
-  gboolean is_interface = petri_class_is_interface (owner);
-
-  if (tag == PETRI_CONSTANT_FIELD || is_interface == (tag == PETRI_CONSTANT_INTERFACE_METHOD))
-    return TRUE;
-
-  g_autofree char *name = petri_class_dup_java_name (owner);
-  return petri_throw (thread, "java/lang/IncompatibleClassChangeError",
-                      "Found %s %s, but %s was expected", is_interface ? "interface" : "class",
-                      name, is_interface ? "class" : "interface");
+  return tag == PETRI_CONSTANT_FIELD
+         || petri_class_is_interface (owner) == (tag == PETRI_CONSTANT_INTERFACE_METHOD)
+         || petri_throw_violation (thread, PETRI_CLASS_CHANGE_ERROR,
+                                   (PetriViolation){ PETRI_VIOLATION_KIND_OF_CLASS, owner });
 }
 
 static PetriRef *
@@ -182,24 +177,27 @@ run_bootstrap (PetriThread *thread, PetriKnownMethod *link, PetriClass *caller, 
                    .ref);
 }
 
-/* Unpacks what the library answered for a call. */
-static PetriMethod *
+/* Unpacks what the library answered for a call: a static method, and perhaps its appendix. */
+static gboolean
 accept_invoker (PetriThread *thread, PetriClass *caller, const PetriRef *member_name,
-                const PetriRef *appendix_box, PetriRef *appendix)
+                const PetriRef *appendix_box, PetriCall *call)
 {
   if (member_name == NULL)
-    return NULL;
+    return FALSE;
 
   PetriMethod *invoker = petri_member_name_get_method (*member_name);
   if (!(invoker->owner->flags & PETRI_CLASS_PERMANENT)
       && petri_class_keep (thread, caller, petri_class_get_mirror (invoker->owner)) == NULL)
-    return NULL;
-  *appendix = petri_array_load (thread, *appendix_box, 0);
-  return invoker;
+    return FALSE;
+
+  PetriRef appendix = petri_array_load (thread, *appendix_box, 0);
+  *call = (PetriCall){ PETRI_CALL_STATIC, invoker, invoker->owner };
+  return appendix == PETRI_NULL
+         || (call->appendix = petri_class_keep (thread, caller, appendix)) != NULL;
 }
 
-static PetriMethod *
-link_call_site (PetriThread *thread, PetriClass *caller, guint index, PetriRef *appendix)
+gboolean
+petri_invoke_link_call_site (PetriThread *thread, PetriClass *caller, guint index, PetriCall *call)
 {
   static PetriKnownMethod link = { NATIVES, "linkCallSite",
                                    "(" OBJECT "I" OBJECT OBJECT OBJECT OBJECT "[" OBJECT
@@ -207,15 +205,14 @@ link_call_site (PetriThread *thread, PetriClass *caller, guint index, PetriRef *
   g_auto (PetriScope) scope = petri_scope_open (thread);
   PetriRef *box = petri_new_object_array_handle (thread, 1);
 
-  if (box == NULL)
-    return NULL;
-  return accept_invoker (thread, caller, run_bootstrap (thread, &link, caller, index, box), box,
-                         appendix);
+  return box != NULL
+         && accept_invoker (thread, caller, run_bootstrap (thread, &link, caller, index, box), box,
+                            call);
 }
 
-static PetriMethod *
-link_polymorphic (PetriThread *thread, PetriClass *caller, PetriClass *owner, const char *name,
-                  const char *descriptor, PetriRef *appendix)
+static gboolean
+link_adapter (PetriThread *thread, PetriClass *caller, PetriClass *owner, const char *name,
+              const char *descriptor, PetriCall *call)
 {
   static PetriKnownMethod link = { NATIVES, "linkMethod",
                                    "(" CLASS "I" CLASS STRING OBJECT "[" OBJECT ")" MEMBER_NAME };
@@ -224,17 +221,35 @@ link_polymorphic (PetriThread *thread, PetriClass *caller, PetriClass *owner, co
   Signature signature;
 
   if (box == NULL || !make_signature (thread, caller, name, descriptor, &signature))
-    return NULL;
+    return FALSE;
 
   PetriValue invoker = petri_call_known (
       thread, &link,
       PETRI_ARGUMENTS (mirror_of (caller), PETRI_INT (PETRI_REF_INVOKE_VIRTUAL), mirror_of (owner),
                        PETRI_REF (*signature.name), PETRI_REF (*signature.type), PETRI_REF (*box)));
-  return accept_invoker (thread, caller, hold (thread, invoker.ref), box, appendix);
+  return accept_invoker (thread, caller, hold (thread, invoker.ref), box, call);
 }
 
-static gboolean
-link_constant (PetriThread *thread, PetriClass *caller, guint index, PetriRef *result)
+gboolean
+petri_invoke_link_polymorphic (PetriThread *thread, PetriClass *caller, const char *descriptor,
+                               PetriCall *call)
+{
+  const PetriMethod *declared = call->method;
+  PetriMethod *linker = petri_find_linker_method (declared->owner, declared->name, descriptor);
+
+  if (linker != NULL)
+    {
+      call->method = linker;
+      call->kind = linker->access & PETRI_ACC_STATIC ? PETRI_CALL_STATIC : PETRI_CALL_DIRECT;
+      return TRUE;
+    }
+  if (caller == NULL)
+    return petri_throw (thread, "java/lang/NoSuchMethodError", "%s%s", declared->name, descriptor);
+  return link_adapter (thread, caller, declared->owner, declared->name, descriptor, call);
+}
+
+gboolean
+petri_invoke_link_constant (PetriThread *thread, PetriClass *caller, guint index, PetriRef *result)
 {
   static PetriKnownMethod link = { NATIVES, "linkDynamicConstant",
                                    "(" OBJECT "I" OBJECT OBJECT OBJECT OBJECT ")" OBJECT };
@@ -254,9 +269,6 @@ link_constant (PetriThread *thread, PetriClass *caller, guint index, PetriRef *r
   return constant != NULL;
 }
 
-const PetriLinkingHooks petri_linking_hooks = { &layout, link_call_site, link_polymorphic,
-                                                link_constant };
-
 gboolean
 petri_invoke_start (PetriThread *thread)
 {
@@ -267,7 +279,8 @@ petri_invoke_start (PetriThread *thread)
 
   if (!petri_known_class (thread, &lambda_form) || !petri_known_class (thread, &member_name))
     return FALSE;
-  layout = (PetriMethodHandleLayout){ petri_known_offset (&form), petri_known_offset (&vmentry),
-                                      petri_known_offset (&petri_member_name_target) };
+  petri_invoke_layout =
+      (PetriMethodHandleLayout){ petri_known_offset (&form), petri_known_offset (&vmentry),
+                                 petri_known_offset (&petri_member_name_target) };
   return TRUE;
 }

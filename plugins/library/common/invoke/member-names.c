@@ -105,17 +105,6 @@ set_field (PetriThread *thread, PetriRef self, PetriField *field, gboolean is_se
             | (petri_field_is_trusted_final (field) ? IS_TRUSTED_FINAL : 0));
 }
 
-static gboolean
-is_signature_polymorphic (const PetriMethod *method)
-{
-  const guint16 access = PETRI_ACC_NATIVE | PETRI_ACC_VARARGS;
-
-  return method != NULL && (method->access & access) == access
-         && method->owner->loader == petri_boot_loader
-         && (g_str_equal (method->owner->name, METHOD_HANDLE)
-             || g_str_equal (method->owner->name, "java/lang/invoke/VarHandle"));
-}
-
 /* From a Field, Method or Constructor. */
 PETRI_NATIVE (init)
 {
@@ -129,7 +118,7 @@ PETRI_NATIVE (init)
     }
 
   PetriMethod *target = petri_method_from_reflected (thread, arguments[1].ref);
-  if (!is_signature_polymorphic (target))
+  if (petri_find_polymorphic_method (target->owner, target->name) == NULL)
     petri_member_name_set_method (thread, arguments[0].ref, target);
   return PETRI_VOID;
 }
@@ -230,29 +219,13 @@ resolve_field (PetriThread *thread, const Request *request)
 static gboolean
 resolve_linker (PetriThread *thread, const Request *request)
 {
-  static const char *const names[] = {
-    [PETRI_LINKER_INVOKE_BASIC] = "invokeBasic",  [PETRI_LINKER_STATIC] = "linkToStatic",
-    [PETRI_LINKER_SPECIAL] = "linkToSpecial",     [PETRI_LINKER_VIRTUAL] = "linkToVirtual",
-    [PETRI_LINKER_INTERFACE] = "linkToInterface",
-  };
+  PetriMethod *linker =
+      petri_find_linker_method (request->named_class, request->name, request->descriptor);
 
-  for (guint linker = PETRI_LINKER_INVOKE_BASIC; linker < G_N_ELEMENTS (names); linker++)
-    if (g_str_equal (request->name, names[linker]))
-      {
-        set_method (thread, *request->self,
-                    petri_get_linker_method (request->named_class, linker,
-                                             petri_symbol_intern (request->descriptor)),
-                    request->named_class, FALSE);
-        return TRUE;
-      }
-  return petri_throw (thread, "java/lang/NoSuchMethodError", "method resolution failed");
-}
-
-static gboolean
-names_polymorphic_method (PetriClass *klass, const char *name)
-{
-  return g_str_has_suffix (klass->name, "Handle")
-         && is_signature_polymorphic (petri_class_find_method (klass, name, NULL));
+  if (linker == NULL)
+    return petri_throw (thread, "java/lang/NoSuchMethodError", "method resolution failed");
+  set_method (thread, *request->self, linker, request->named_class, FALSE);
+  return TRUE;
 }
 
 static gboolean
@@ -261,7 +234,7 @@ resolve_method (PetriThread *thread, const Request *request)
   guint8 opcode = call_opcodes[get_kind (*request->self)];
   PetriCall call;
 
-  if (names_polymorphic_method (request->named_class, request->name))
+  if (petri_find_polymorphic_method (request->named_class, request->name) != NULL)
     return resolve_linker (thread, request);
   if (!petri_link_call (thread, request->user, request->named_class, request->name,
                         request->descriptor, opcode, &call))
@@ -279,7 +252,7 @@ petri_member_check_reference (PetriThread *thread, PetriClass *user, PetriClass 
 
   if (member.referent_tag == PETRI_CONSTANT_FIELD)
     return find_field (thread, named_class, member.name, member.descriptor) != NULL;
-  return names_polymorphic_method (named_class, member.name)
+  return petri_find_polymorphic_method (named_class, member.name) != NULL
          || petri_link_call (thread, user, named_class, member.name, member.descriptor,
                              call_opcodes[member.reference_kind], &call);
 }

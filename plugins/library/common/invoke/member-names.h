@@ -34,3 +34,6 @@ void petri_member_name_set_method (PetriThread *thread, PetriRef self, PetriMeth
  * in the member's type, whose errors come second (JVMS 5.4.3.5). */
 gboolean petri_member_check_reference (PetriThread *thread, PetriClass *user,
                                        PetriClass *named_class, PetriMemberReference member);
+
+/* NULL unless @name is a linker's. No safepoint. */
+PetriMethod *petri_find_linker_method (PetriClass *owner, const char *name, const char *descriptor);

@@ -102,6 +102,11 @@ petri_binding_bind (PetriThread *thread, PetriMethod *method)
     function = find_function (thread, method, find_in_loaded_libraries);
   if (function != NULL)
     bind_function (method, function);
+  else if (!petri_has_exception (thread))
+    {
+      g_autofree char *name = petri_method_dup_java_name (method);
+      petri_throw (thread, "java/lang/UnsatisfiedLinkError", "'%s'", name);
+    }
   return function != NULL;
 }
 

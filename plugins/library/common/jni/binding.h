@@ -3,7 +3,7 @@
 
 #include <petri/method.h>
 
-/* PetriLoadingHooks.bind_native (). */
+/* PetriLinkingHooks.bind_native (). */
 gboolean petri_binding_bind (PetriThread *thread, PetriMethod *method);
 
 /* As dlopen (). */

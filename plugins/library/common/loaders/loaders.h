@@ -9,7 +9,7 @@ gboolean petri_loader_support_start (GError **error);
 /* Runs once the system class loader exists. */
 gboolean petri_loader_support_finish (PetriThread *thread);
 
-/* As in PetriLoadingHooks. */
+/* As in PetriLoadingHooks and PetriLinkingHooks. */
 void petri_error_detach (PetriThread *thread, PetriRef error);
 PetriRef petri_error_summarise (PetriThread *thread, PetriRef error);
 void petri_error_repeat (PetriThread *thread, PetriRef error);

@@ -226,8 +226,8 @@ mark_methods (const PetriEvent *event, gpointer data)
       klass->methods[i].marks |= PETRI_MARK_WATCHED;
 }
 
-static void
-entered (PetriThread *thread, PetriMethod *method, const PetriValue *arguments)
+void
+petri_watching_enter (PetriThread *thread, PetriMethod *method, const PetriValue *arguments)
 {
   static PetriKnownField context_loader = { "java/lang/Thread", "contextClassLoader" };
   const Watch *watch = find_watch (method);
@@ -243,8 +243,8 @@ entered (PetriThread *thread, PetriMethod *method, const PetriValue *arguments)
   petri_publish_delegation (event);
 }
 
-static void
-left (PetriThread *thread, PetriMethod *method, PetriValue result)
+void
+petri_watching_leave (PetriThread *thread, PetriMethod *method, PetriValue result)
 {
   static PetriKnownClass url = { "java/net/URL" };
   const Watch *watch = open_calls->data;
@@ -272,10 +272,6 @@ left (PetriThread *thread, PetriMethod *method, PetriValue result)
 void
 petri_watching_start (void)
 {
-  static const PetriMethodWatcher watcher = { entered, left };
-
-  if (!petri_events_are_wanted (PETRI_EVENT_DELEGATION))
-    return;
-  petri_methods_set_watcher (&watcher);
-  petri_events_subscribe (PETRI_EVENT_BIT (PETRI_EVENT_CLASS), mark_methods, NULL);
+  if (petri_events_are_wanted (PETRI_EVENT_DELEGATION))
+    petri_events_subscribe (PETRI_EVENT_BIT (PETRI_EVENT_CLASS), mark_methods, NULL);
 }

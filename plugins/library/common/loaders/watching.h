@@ -2,5 +2,11 @@
  * the JDK's loaders and the program's, and publishes their calls as delegation events. */
 #pragma once
 
+#include <petri/method.h>
+
 /* Does nothing unless an observer wants those events. */
 void petri_watching_start (void);
+
+/* PetriLinkingHooks.method_entered () and method_left (). */
+void petri_watching_enter (PetriThread *thread, PetriMethod *method, const PetriValue *arguments);
+void petri_watching_leave (PetriThread *thread, PetriMethod *method, PetriValue result);

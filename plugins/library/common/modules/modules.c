@@ -98,7 +98,7 @@ add_package (PetriModule *module, const char *name)
 }
 
 void
-petri_parts_forget_loader (PetriLoader *loader)
+petri_modules_forget_loader (PetriLoader *loader)
 {
   LoaderModules *self = loader->library_data;
 

@@ -54,10 +54,24 @@ petri_append_type_name (GString *text, const char **descriptor)
     g_string_append (text, "[]");
 }
 
+/* The class for the field descriptor, or "V", at @start. */
+static PetriClass *
+require_type (PetriThread *thread, PetriLoader *loader, const char *start)
+{
+  const char *end = petri_descriptor_skip_type (start);
+
+  if (petri_descriptor_get_type (start) != PETRI_TYPE_REFERENCE)
+    return petri_class_for_primitive ((PetriType) *start);
+
+  g_autofree char *name =
+      *start == '[' ? g_strndup (start, end - start) : g_strndup (start + 1, end - start - 2);
+  return petri_loader_require_for (thread, loader, name, "a signature");
+}
+
 PetriRef
 petri_reflect_type (PetriThread *thread, PetriClass *user, const char *descriptor)
 {
-  return petri_mirror_or_null (petri_loader_require_type (thread, user->loader, &descriptor));
+  return petri_mirror_or_null (require_type (thread, user->loader, descriptor));
 }
 
 PetriRef

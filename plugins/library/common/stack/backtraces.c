@@ -5,6 +5,7 @@
  * long[] and the classes' mirrors. */
 #include "modules/modules.h"
 #include "stack.h"
+#include <petri/debug-info.h>
 
 #define ELEMENT "java/lang/StackTraceElement"
 #define USUAL_DEPTH 1024

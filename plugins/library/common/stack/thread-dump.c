@@ -3,6 +3,7 @@
 #include "modules/modules.h"
 #include "thread-snapshots.h"
 
+#include <petri/debug-info.h>
 #include <petri/launcher.h>
 #include <stdio.h>
 

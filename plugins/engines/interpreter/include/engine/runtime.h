@@ -4,6 +4,7 @@
 #include <petri/bytecode.h>
 #include <petri/constant-pool.h>
 #include <petri/exceptions.h>
+#include <petri/linking.h>
 #include <petri/loader.h>
 #include <petri/monitor.h>
 

@@ -1,7 +1,7 @@
 /* Reading bytecode. */
 #pragma once
 
-#include <glib.h>
+#include <petri/reader.h>
 
 typedef enum
 {
@@ -23,18 +23,6 @@ static const PetriOpcodeInfo petri_opcodes[PETRI_OPCODE_COUNT] = {
 #include <petri/opcodes.def>
 #undef PETRI_OPCODE
 };
-
-static inline guint16
-petri_read_u16 (const guint8 *bytes)
-{
-  return (guint16) (bytes[0] << 8 | bytes[1]);
-}
-
-static inline guint32
-petri_read_u32 (const guint8 *bytes)
-{
-  return (guint32) petri_read_u16 (bytes) << 16 | petri_read_u16 (bytes + 2);
-}
 
 /* Where the operands of the switch at @bci start, after their padding. */
 static inline guint
@@ -61,4 +49,23 @@ petri_bytecode_get_length (const guint8 *code, guint bci)
     default:
       return petri_opcodes[code[bci]].length;
     }
+}
+
+/* A reader at the attributes inside the method's Code attribute. */
+static inline PetriReader
+petri_method_open_code_attributes (PetriMethod *method)
+{
+  PetriReader reader = petri_reader_open (petri_method_get_attribute (method, "Code"));
+
+  petri_reader_take (&reader, 4);
+  petri_reader_take (&reader, petri_reader_u32 (&reader));
+  petri_reader_take (&reader, 8 * petri_reader_u16 (&reader));
+  return reader;
+}
+
+static inline PetriBytes
+petri_method_get_code_attribute (PetriMethod *self, const char *name)
+{
+  PetriReader reader = petri_method_open_code_attributes (self);
+  return petri_attributes_find (self->owner, &reader, name);
 }

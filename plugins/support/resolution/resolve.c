@@ -1,7 +1,7 @@
 /* Lazy resolution of constant-pool entries (JVMS 5.4.3), and the memory of its outcome.
  *
  * Threads may resolve an entry at once; the first outcome to be stored is everyone's. */
-#include "classes-private.h"
+#include "resolution-private.h"
 
 /* An outcome with this bit is the root slot of the error that resolution threw. */
 #define FAILED 1
@@ -14,12 +14,6 @@ typedef struct Site
   guint8 opcode;
   gpointer outcome; /* a PetriCall */
 } Site;
-
-static gpointer *
-get_cache (PetriClass *klass, guint index)
-{
-  return &petri_class_get_record (klass)->resolved[index];
-}
 
 static gpointer
 peek (gpointer *cache)
@@ -36,8 +30,21 @@ recall (PetriThread *thread, gpointer *cache)
 
   if (!((guintptr) outcome & FAILED))
     return outcome;
-  petri_vm.library->loading->repeat_error (thread, *(const PetriRef *) (outcome - FAILED));
+  petri_vm.library->linking->repeat_error (thread, *(const PetriRef *) (outcome - FAILED));
   return NULL;
+}
+
+/* Keeps the pending exception, which stays pending. Returns NULL if there is no memory for it. */
+static const PetriRef *
+keep_exception (PetriThread *thread, PetriClass *self)
+{
+  g_auto (PetriScope) scope = petri_scope_open (thread);
+  PetriRef *exception = petri_handle_new (thread, petri_take_exception (thread));
+
+  petri_vm.library->linking->detach_error (thread, *exception);
+  const PetriRef *kept = petri_class_keep (thread, self, *exception);
+  thread->exception = *exception;
+  return kept;
 }
 
 /* Stores @result or, for NULL, the pending error, unless that is only a lack of some resource. */
@@ -48,9 +55,8 @@ settle (PetriThread *thread, PetriClass *klass, gpointer *cache, gconstpointer r
 
   if (result == NULL)
     {
-      const PetriRef *error = petri_exception_is (thread, PETRI_LINKAGE_ERROR)
-                                  ? petri_class_keep_exception (thread, klass)
-                                  : NULL;
+      const PetriRef *error =
+          petri_exception_is (thread, PETRI_LINKAGE_ERROR) ? keep_exception (thread, klass) : NULL;
       if (error == NULL)
         return NULL;
       outcome = (const char *) error + FAILED;
@@ -64,19 +70,19 @@ settle (PetriThread *thread, PetriClass *klass, gpointer *cache, gconstpointer r
 PetriClass *
 petri_peek_class (PetriClass *klass, guint index)
 {
-  return peek (get_cache (klass, index));
+  return peek (petri_pool_get_cache (klass, index));
 }
 
 PetriClass *
 petri_resolve_class (PetriThread *thread, PetriClass *klass, guint index)
 {
-  gpointer *cache = get_cache (klass, index);
+  gpointer *cache = petri_pool_get_cache (klass, index);
   if (g_atomic_pointer_get (cache) != NULL)
     return recall (thread, cache);
 
   PetriClass *found =
       petri_loader_require (thread, klass->loader, petri_pool_get_text (klass, index));
-  if (found != NULL && !petri_check_class_access (thread, klass, found, NULL))
+  if (found != NULL && !petri_check_class_access (thread, klass, found, FALSE))
     found = NULL;
   return settle (thread, klass, cache, found);
 }
@@ -84,7 +90,7 @@ petri_resolve_class (PetriThread *thread, PetriClass *klass, guint index)
 PetriField *
 petri_peek_field (PetriMethod *user, guint index, guint8 opcode)
 {
-  PetriField *field = peek (get_cache (user->owner, index));
+  PetriField *field = peek (petri_pool_get_cache (user->owner, index));
   return field != NULL && petri_check_field_use (NULL, user, field, opcode) ? field : NULL;
 }
 
@@ -93,7 +99,7 @@ PetriField *
 petri_resolve_field (PetriThread *thread, PetriMethod *user, guint index, guint8 opcode)
 {
   PetriClass *klass = user->owner;
-  PetriField *field = peek (get_cache (klass, index));
+  PetriField *field = peek (petri_pool_get_cache (klass, index));
 
   if (field == NULL)
     {
@@ -104,7 +110,7 @@ petri_resolve_field (PetriThread *thread, PetriMethod *user, guint index, guint8
       field = petri_link_field (thread, klass, named_class, member.name, member.descriptor, opcode);
       if (field == NULL)
         return NULL;
-      g_atomic_pointer_set (get_cache (klass, index), field);
+      g_atomic_pointer_set (petri_pool_get_cache (klass, index), field);
     }
   return petri_check_field_use (thread, user, field, opcode) ? field : NULL;
 }
@@ -114,7 +120,7 @@ petri_resolve_field (PetriThread *thread, PetriMethod *user, guint index, guint8
 static gpointer *
 find_site (PetriClass *klass, const guint8 *instruction, gboolean may_add)
 {
-  gpointer *cache = get_cache (klass, petri_read_u16 (instruction + 1));
+  gpointer *cache = petri_pool_get_cache (klass, petri_read_u16 (instruction + 1));
   Site key = { .instruction = *instruction == PETRI_OP_INVOKEDYNAMIC ? instruction : NULL,
                .opcode = *instruction };
 
@@ -134,16 +140,6 @@ find_site (PetriClass *klass, const guint8 *instruction, gboolean may_add)
 }
 
 static gboolean
-link_call_site (PetriThread *thread, PetriClass *klass, guint index, PetriCall *call)
-{
-  g_auto (PetriScope) scope = petri_scope_open (thread);
-  PetriRef *appendix = petri_handle_new (thread, PETRI_NULL);
-  PetriMethod *adapter = petri_vm.library->linking->link_call_site (thread, klass, index, appendix);
-
-  return petri_call_set_adapter (thread, klass, adapter, *appendix, call);
-}
-
-static gboolean
 link_method (PetriThread *thread, PetriClass *klass, guint index, guint8 opcode, PetriCall *call)
 {
   PetriMemberReference member = petri_pool_get_member (klass, index);
@@ -154,11 +150,10 @@ link_method (PetriThread *thread, PetriClass *klass, guint index, guint8 opcode,
   gboolean says_interface = petri_pool_get_tag (klass, index) == PETRI_CONSTANT_INTERFACE_METHOD;
   if (says_interface != petri_class_is_interface (named_class)
       && (opcode == PETRI_OP_INVOKESTATIC || opcode == PETRI_OP_INVOKESPECIAL))
-    {
-      g_autofree char *name = petri_dup_method_name (named_class, member.name, member.descriptor);
-      return petri_throw (thread, PETRI_CLASS_CHANGE_ERROR, "Method '%s' must be %s constant", name,
-                          says_interface ? "Methodref" : "InterfaceMethodref");
-    }
+    return petri_throw_violation (thread, PETRI_CLASS_CHANGE_ERROR,
+                                  (PetriViolation){ PETRI_VIOLATION_KIND_OF_CONSTANT, named_class,
+                                                    .text = member.name,
+                                                    .descriptor = member.descriptor });
   return petri_link_call (thread, klass, named_class, member.name, member.descriptor, opcode, call);
 }
 
@@ -185,7 +180,7 @@ petri_resolve_call (PetriThread *thread, PetriMethod *caller, guint bci)
       if (!link_method (thread, klass, index, *instruction, &call))
         return NULL;
     }
-  else if (!link_call_site (thread, klass, index, &call))
+  else if (!petri_vm.library->linking->link_call_site (thread, klass, index, &call))
     return settle (thread, klass, cache, NULL);
   return settle (thread, klass, cache,
                  memcpy (PETRI_CLASS_NEW (klass, PetriCall, 1), &call, sizeof call));
@@ -202,7 +197,7 @@ petri_peek_constant (PetriClass *klass, guint index)
 {
   if (petri_pool_get_tag (klass, index) == PETRI_CONSTANT_CLASS)
     return get_mirror_slot (petri_peek_class (klass, index));
-  return peek (get_cache (klass, index));
+  return peek (petri_pool_get_cache (klass, index));
 }
 
 static const PetriRef *
@@ -230,7 +225,7 @@ link_constant (PetriThread *thread, PetriClass *klass, guint index)
 const PetriRef *
 petri_resolve_constant (PetriThread *thread, PetriClass *klass, guint index)
 {
-  gpointer *cache = get_cache (klass, index);
+  gpointer *cache = petri_pool_get_cache (klass, index);
 
   if (petri_pool_get_tag (klass, index) == PETRI_CONSTANT_CLASS)
     return get_mirror_slot (petri_resolve_class (thread, klass, index));

@@ -1,24 +1,33 @@
 /* Linking a use of a field or method: lookup, access, loader constraints, and the checks of the
  * instruction (JVMS 5.4.3 and 6.5). */
-#include "classes-private.h"
+#include "resolution-private.h"
 
 static gboolean
-throw_final_update (PetriThread *thread, PetriMethod *user, PetriField *field)
+is_constructor (const PetriMethod *method)
 {
-  gboolean is_static = field->access & PETRI_ACC_STATIC;
-  const char *kind = is_static ? "static" : "non-static";
-  g_autofree char *owner_name = petri_class_dup_java_name (field->owner);
-  g_autofree char *user_name = petri_class_dup_java_name (user->owner);
+  return g_str_equal (method->name, "<init>");
+}
 
-  if (user->owner != field->owner)
-    return petri_throw (thread, PETRI_ILLEGAL_ACCESS_ERROR,
-                        "Update to %s final field %s.%s attempted from a different class (%s) than "
-                        "the field's declaring class",
-                        kind, owner_name, field->name, user_name);
-  return petri_throw (thread, PETRI_ILLEGAL_ACCESS_ERROR,
-                      "Update to %s final field %s.%s attempted from a different method (%s) than "
-                      "the initializer method %s ",
-                      kind, owner_name, field->name, user->name, is_static ? "<clinit>" : "<init>");
+static gboolean
+constrain_field_use (PetriThread *thread, PetriClass *user, PetriField *field)
+{
+  g_autofree char *type = petri_loaders_constrain (user, field->owner, field->descriptor);
+
+  return type == NULL
+         || petri_throw_violation (thread, PETRI_LINKAGE_ERROR,
+                                   (PetriViolation){ PETRI_VIOLATION_FIELD_CONSTRAINT, user,
+                                                     .field = field, .text = type });
+}
+
+static gboolean
+constrain_call (PetriThread *thread, PetriClass *user, PetriClass *named_class, PetriMethod *method)
+{
+  g_autofree char *type = petri_loaders_constrain (user, method->owner, method->descriptor);
+
+  return type == NULL
+         || petri_throw_violation (thread, PETRI_LINKAGE_ERROR,
+                                   (PetriViolation){ PETRI_VIOLATION_CALL_CONSTRAINT, user,
+                                                     named_class, .method = method, .text = type });
 }
 
 gboolean
@@ -28,21 +37,22 @@ petri_check_field_use (PetriThread *thread, PetriMethod *user, PetriField *field
   gboolean writes = opcode == PETRI_OP_PUTFIELD || opcode == PETRI_OP_PUTSTATIC;
 
   if (wants_static != ((field->access & PETRI_ACC_STATIC) != 0))
-    {
-      g_autofree char *owner_name = petri_class_dup_java_name (field->owner);
-      return thread != NULL
-             && petri_throw (thread, PETRI_CLASS_CHANGE_ERROR, "Expected %s field %s.%s",
-                             wants_static ? "static" : "non-static", owner_name, field->name);
-    }
+    return thread != NULL
+           && petri_throw_violation (
+               thread, PETRI_CLASS_CHANGE_ERROR,
+               (PetriViolation){ PETRI_VIOLATION_STATICNESS, field->owner, .field = field });
   if (user == NULL || !writes || !(field->access & PETRI_ACC_FINAL))
     return TRUE;
 
-  const char *initialiser = wants_static ? petri_symbols.initialiser : petri_symbols.constructor;
+  const char *initialiser = wants_static ? "<clinit>" : "<init>";
   if (user->owner == field->owner
-      && (user->name == initialiser
+      && (g_str_equal (user->name, initialiser)
           || user->owner->major_version < PETRI_FIRST_VERSION_WITH_STRICT_FINALS))
     return TRUE;
-  return thread != NULL && throw_final_update (thread, user, field);
+  return thread != NULL
+         && petri_throw_violation (thread, PETRI_ILLEGAL_ACCESS_ERROR,
+                                   (PetriViolation){ PETRI_VIOLATION_FINAL_FIELD, user->owner,
+                                                     .field = field, .method = user });
 }
 
 /* Whether an instruction may write a final field is left to the caller. */
@@ -54,47 +64,35 @@ petri_link_field (PetriThread *thread, PetriClass *user, PetriClass *named_class
 
   if (field == NULL || (field->marks & PETRI_MARK_INJECTED))
     {
-      petri_throw (thread, "java/lang/NoSuchFieldError", "%s", name);
+      petri_throw_violation (thread, "java/lang/NoSuchFieldError",
+                             (PetriViolation){ PETRI_VIOLATION_NO_MEMBER, named_class, .text = name,
+                                               .descriptor = descriptor });
       return NULL;
     }
   if (user != NULL
       && (!petri_check_field_access (thread, user, named_class, field)
-          || !petri_constrain_field_use (thread, user, field)))
+          || !constrain_field_use (thread, user, field)))
     return NULL;
   return petri_check_field_use (thread, NULL, field, opcode) ? field : NULL;
 }
 
 static gboolean
-throw_about_method (PetriThread *thread, const char *error, const char *format,
-                    const PetriMethod *method)
-{
-  g_autofree char *name = petri_method_dup_java_name (method);
-  return petri_throw (thread, error, format, name);
-}
-
-static gboolean
 check_named_class (PetriThread *thread, PetriClass *klass, guint8 opcode)
 {
-  if (opcode == PETRI_OP_INVOKEVIRTUAL && petri_class_is_interface (klass))
-    return petri_throw_about (thread, PETRI_CLASS_CHANGE_ERROR,
-                              "Found interface %s, but class was expected", klass, NULL);
-  if (opcode == PETRI_OP_INVOKEINTERFACE && !petri_class_is_interface (klass))
-    return petri_throw_about (thread, PETRI_CLASS_CHANGE_ERROR,
-                              "Found class %s, but interface was expected", klass, NULL);
-  return TRUE;
+  return opcode
+             != (petri_class_is_interface (klass) ? PETRI_OP_INVOKEVIRTUAL
+                                                  : PETRI_OP_INVOKEINTERFACE)
+         || petri_throw_violation (thread, PETRI_CLASS_CHANGE_ERROR,
+                                   (PetriViolation){ PETRI_VIOLATION_KIND_OF_CLASS, klass });
 }
 
 static gboolean
-check_staticness (PetriThread *thread, const PetriMethod *method, guint8 opcode)
+check_staticness (PetriThread *thread, PetriMethod *method, guint8 opcode)
 {
-  if ((opcode == PETRI_OP_INVOKESTATIC) == ((method->access & PETRI_ACC_STATIC) != 0))
-    return TRUE;
-  return throw_about_method (thread, PETRI_CLASS_CHANGE_ERROR,
-                             opcode == PETRI_OP_INVOKESTATIC ? "Expected static method '%s'"
-                             : opcode == PETRI_OP_INVOKEVIRTUAL
-                                 ? "Expecting non-static method '%s'"
-                                 : "Expected instance not static method '%s'",
-                             method);
+  return (opcode == PETRI_OP_INVOKESTATIC) == ((method->access & PETRI_ACC_STATIC) != 0)
+         || petri_throw_violation (thread, PETRI_CLASS_CHANGE_ERROR,
+                                   (PetriViolation){ PETRI_VIOLATION_STATICNESS, method->owner,
+                                                     .method = method, .opcode = opcode });
 }
 
 static gboolean
@@ -127,24 +125,19 @@ select_special (PetriThread *thread, PetriClass *user, PetriCall *call)
   PetriClass *start = call->named_class;
   PetriMethod *method = call->method;
 
-  if (method->name == petri_symbols.constructor)
+  if (is_constructor (method))
     return TRUE;
   if (user != NULL && !(user->flags & PETRI_CLASS_UNCHECKED) && petri_class_is_interface (start)
       && !is_direct_supertype (user, start))
-    {
-      g_autofree char *name = petri_method_dup_java_name (method);
-      g_autofree char *user_name = petri_class_dup_java_name (user);
-      return petri_throw (
-          thread, PETRI_CLASS_CHANGE_ERROR,
-          "Interface method reference: '%s', is in an indirect superinterface of %s", name,
-          user_name);
-    }
+    return petri_throw_violation (
+        thread, PETRI_CLASS_CHANGE_ERROR,
+        (PetriViolation){ PETRI_VIOLATION_INDIRECT_INTERFACE, user, .method = method });
   if (user != NULL && user != start && !petri_class_is_interface (start)
       && petri_class_is_subtype (user, start))
     {
       start = user->super;
       method = look_up_instance_method (start, method->name, method->descriptor);
-      if (!petri_constrain_call (thread, user, call->named_class, method))
+      if (!constrain_call (thread, user, call->named_class, method))
         return FALSE;
     }
 
@@ -152,9 +145,13 @@ select_special (PetriThread *thread, PetriClass *user, PetriCall *call)
   if (method->owner != start && petri_class_is_interface (method->owner))
     petri_class_look_up_in_interfaces (start, method->name, method->descriptor, &rival);
   if (rival != NULL)
-    return petri_throw_conflict (thread, method, rival);
+    return petri_throw_violation (thread, PETRI_CLASS_CHANGE_ERROR,
+                                  (PetriViolation){ PETRI_VIOLATION_CONFLICTING_METHODS, start,
+                                                    .method = method, .other_method = rival });
   if (method->access & PETRI_ACC_ABSTRACT)
-    return throw_about_method (thread, PETRI_ABSTRACT_METHOD_ERROR, "'%s'", method);
+    return petri_throw_violation (
+        thread, PETRI_ABSTRACT_METHOD_ERROR,
+        (PetriViolation){ PETRI_VIOLATION_UNCALLABLE_METHOD, start, .method = method });
   call->method = method;
 
   /* The verifier lets any object pass as an interface, so the call must check its receiver. */
@@ -184,12 +181,27 @@ find_method (PetriThread *thread, PetriClass *klass, const char *name, const cha
   PetriMethod *method = petri_class_find_method (klass, name, descriptor);
 
   /* Constructors are not inherited. */
-  if (method != NULL && (method->name != petri_symbols.constructor || method->owner == klass))
+  if (method != NULL && (!is_constructor (method) || method->owner == klass))
     return method;
 
-  g_autofree char *wanted = petri_dup_method_name (klass, name, descriptor);
-  petri_throw (thread, "java/lang/NoSuchMethodError", "'%s'", wanted);
+  petri_throw_violation (
+      thread, "java/lang/NoSuchMethodError",
+      (PetriViolation){ PETRI_VIOLATION_NO_MEMBER, klass, .text = name, .descriptor = descriptor });
   return NULL;
+}
+
+PetriMethod *
+petri_find_polymorphic_method (PetriClass *klass, const char *name)
+{
+  const guint16 flags = PETRI_ACC_NATIVE | PETRI_ACC_VARARGS;
+
+  if (klass->loader != petri_boot_loader
+      || !(g_str_equal (klass->name, "java/lang/invoke/MethodHandle")
+           || g_str_equal (klass->name, "java/lang/invoke/VarHandle")))
+    return NULL;
+
+  PetriMethod *method = petri_class_find_method (klass, name, NULL);
+  return method != NULL && (method->access & flags) == flags ? method : NULL;
 }
 
 gboolean
@@ -209,8 +221,8 @@ petri_link_call (PetriThread *thread, PetriClass *user, PetriClass *named_class,
 
   *call = (PetriCall){ PETRI_CALL_DIRECT, method, named_class };
   if (polymorphic != NULL)
-    return petri_link_polymorphic_call (thread, user, polymorphic, descriptor, call);
-  if (user != NULL && !petri_constrain_call (thread, user, named_class, method))
+    return petri_vm.library->linking->link_polymorphic (thread, user, descriptor, call);
+  if (user != NULL && !constrain_call (thread, user, named_class, method))
     return FALSE;
 
   /* Linking gives the method its place in the tables. */

@@ -1,0 +1,63 @@
+/* Types and methods, as Java programs and error messages spell them. */
+#include "names.h"
+
+char *
+petri_class_dup_type_name (const PetriClass *self)
+{
+  g_autofree char *element_name = petri_class_dup_java_name (petri_class_get_element_class (self));
+  GString *name = g_string_new (element_name);
+
+  for (; petri_class_is_array (self); self = self->component)
+    g_string_append (name, "[]");
+  return g_string_free (name, FALSE);
+}
+
+/* Returns where the type ends in @descriptor. */
+static const char *
+append_type (GString *text, const char *descriptor)
+{
+  const char *end = petri_descriptor_skip_type (descriptor);
+  gsize dimensions = strspn (descriptor, "[");
+  const char *element = descriptor + dimensions;
+
+  if (*element == 'L')
+    for (element++; element < end - 1; element++)
+      g_string_append_c (text, *element == '/' ? '.' : *element);
+  else
+    g_string_append (text, petri_class_for_primitive ((PetriType) *element)->name);
+  for (; dimensions > 0; dimensions--)
+    g_string_append (text, "[]");
+  return end;
+}
+
+/* @owner may be NULL. */
+char *
+petri_dup_method_name (const PetriClass *owner, const char *name, const char *descriptor)
+{
+  GString *text = g_string_new (NULL);
+  const char *next = descriptor + 1;
+
+  if (owner != NULL)
+    {
+      g_autofree char *owner_name = petri_class_dup_java_name (owner);
+      g_string_append_printf (text, "%s.", owner_name);
+    }
+  g_string_append_printf (text, "%s(", name);
+  while (*next != ')')
+    {
+      g_string_append (text, next > descriptor + 1 ? ", " : "");
+      next = append_type (text, next);
+    }
+
+  GString *whole = g_string_new (NULL);
+  append_type (whole, next + 1);
+  g_string_append_printf (whole, " %s)", text->str);
+  g_string_free (text, TRUE);
+  return g_string_free (whole, FALSE);
+}
+
+char *
+petri_method_dup_java_name (const PetriMethod *self)
+{
+  return petri_dup_method_name (self->owner, self->name, self->descriptor);
+}
