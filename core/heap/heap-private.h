@@ -11,6 +11,7 @@ void petri_heap_foreach_mutator (PetriMutatorFunc func, gpointer data);
 gboolean petri_pause_begin (PetriMutator *mutator, PetriPause *pause);
 void petri_pause_continue (PetriPause *pause);
 void petri_pause_end (void);
+void petri_pause_number_cycle (void);
 void petri_pause_release_class_ids (void);
 gboolean petri_pause_keeps_soft_referent (const PetriObject *reference);
 

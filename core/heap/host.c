@@ -65,6 +65,8 @@ wants_reports (void)
 static void
 publish_report (const PetriReport *report)
 {
+  if (report->kind == PETRI_REPORT_CYCLE_BEGIN)
+    petri_pause_number_cycle ();
   petri_events_publish ((PetriEvent){ .kind = PETRI_EVENT_REPORT, .report = report });
 }
 

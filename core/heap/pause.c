@@ -14,6 +14,21 @@ static guint pause_count;
 static gboolean may_release_class_ids;
 static gint64 soft_reference_life; /* milliseconds */
 
+static _Atomic guint next_number;
+static _Atomic gint cycle_number = -1;
+
+void
+petri_pause_number_cycle (void)
+{
+  cycle_number = (gint) next_number++;
+}
+
+guint
+petri_heap_get_cycle_number (void)
+{
+  return cycle_number >= 0 ? (guint) cycle_number : MAX (next_number, 1) - 1;
+}
+
 static void
 update_soft_reference_life (guint64 used_bytes)
 {
@@ -52,7 +67,8 @@ static void
 open_record (PetriPause *pause, gint64 start_time)
 {
   current = pause;
-  pause->number = pause_count;
+  pause->number =
+      pause->kind == PETRI_PAUSE_CYCLE && cycle_number >= 0 ? (guint) cycle_number : next_number++;
   pause->start_time = start_time;
   pause->before = pause->after = (PetriHeapUsage){ 0 };
   petri_monitors_deflate_idle ();

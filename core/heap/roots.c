@@ -94,10 +94,18 @@ petri_root_new (PetriTableKind kind, PetriRef value)
   return &table->slots[index];
 }
 
+static Table *
+release (const PetriRef *root)
+{
+  if (G_UNLIKELY (petri_heap.root_lost != NULL) && petri_root_is_in (root, PETRI_TABLE_GLOBAL))
+    petri_heap.root_lost (*root);
+  return table_of (root);
+}
+
 void
 petri_root_set (PetriRef *root, PetriRef value)
 {
-  Table *table = table_of (root);
+  Table *table = release (root);
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&table->mutex);
 
   table_store (table, (guint32) (root - table->slots), value);
@@ -106,7 +114,7 @@ petri_root_set (PetriRef *root, PetriRef value)
 void
 petri_root_free (PetriRef *root)
 {
-  Table *table = table_of (root);
+  Table *table = release (root);
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&table->mutex);
   guint32 index = (guint32) (root - table->slots);
 

@@ -33,11 +33,9 @@ petri_threads_foreach (PetriThreadFunc func, gpointer data)
   g_rec_mutex_unlock (&list_mutex);
 }
 
-static void
-thread_visit_roots (PetriThread *self, gpointer data)
+void
+petri_thread_visit_roots (PetriThread *self, PetriRootVisitor *visitor)
 {
-  PetriRootVisitor *visitor = data;
-
   petri_visit_slots (visitor, &self->object, 1);
   petri_visit_slots (visitor, &self->exception, 1);
   petri_visit_slots (visitor, &self->awaited, 1);
@@ -52,7 +50,7 @@ thread_visit_roots (PetriThread *self, gpointer data)
 void
 petri_threads_visit_roots (PetriRootVisitor *visitor)
 {
-  petri_threads_foreach_stopped (thread_visit_roots, visitor);
+  petri_threads_foreach_stopped ((PetriThreadFunc) petri_thread_visit_roots, visitor);
 }
 
 /* Returns a blank record with its handle stack, or NULL without memory. */

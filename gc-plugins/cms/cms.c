@@ -128,6 +128,7 @@ advance_cycle (PetriCms *self, PetriCollection *collection)
   else if (self->phase == PETRI_CMS_AWAITING_INITIAL_MARK
            || (self->phase == PETRI_CMS_IDLE && wants_cycle (self)))
     {
+      petri_background_begin_cycle (&self->background, NULL);
       continue_as (self, collection, "Initial Mark");
       petri_cms_mark_initially (self);
       self->is_cycle_requested = FALSE;
@@ -189,11 +190,26 @@ destroy (PetriCollector *collector)
   self->destroy_heap (collector);
 }
 
+static const PetriLogTerm log_terms[] = {
+  { "Initial Mark", "CMS Initial Mark" },
+  { "Remark", "CMS Final Remark", .is_remark = TRUE },
+  PETRI_SERIAL_OLD_TERMS,
+  { NULL },
+};
+static const PetriLogStyle log_style = { PETRI_DIALECT_CMS,
+                                         log_terms,
+                                         "ParNew",
+                                         "CMS",
+                                         "par new generation",
+                                         "concurrent mark-sweep generation",
+                                         .numbers_workers = TRUE };
+
 static PetriCollector *
 create (const PetriHost *host, GError **error)
 {
   PetriGenerationalOptions options = {
     .title = "Concurrent Mark Sweep",
+    .log_style = &log_style,
     .commits_on_demand = TRUE,
     .young_bean = "ParNew",
     .full_bean = "ConcurrentMarkSweep",

@@ -9,6 +9,8 @@
 /* Rounds of collecting the threads' logs, so that little is left for the Remark pause. */
 #define HANDSHAKES 2
 
+#define CYCLE_NAME "Concurrent Mark Cycle"
+
 static const char *const phase_names[] = {
   [PETRI_CYCLE_SCANNING_SURVIVORS] = "Concurrent Scan Root Regions",
   [PETRI_CYCLE_MARKING] = "Concurrent Mark",
@@ -77,6 +79,7 @@ petri_g1_start_cycle (PetriG1 *self)
   petri_marker_visit_roots (&self->marker, PETRI_ROOTS_STRONG);
   petri_snapshot_set_active (&self->snapshot, TRUE);
   self->cycle.handshakes = 0;
+  petri_background_begin_cycle (&self->background, CYCLE_NAME);
   self->cycle.is_requested = FALSE;
   enter_phase (self, PETRI_CYCLE_SCANNING_SURVIVORS);
 }
@@ -174,6 +177,7 @@ clean_up (PetriG1 *self)
           petri_regions_free (&self->regions, region);
       }
   self->plan.host->release_class_ids ();
+  petri_background_end_cycle (&self->background, CYCLE_NAME);
   petri_g1_regroup (self);
   petri_g1_plan_eden (self);
 }
@@ -264,6 +268,8 @@ petri_g1_has_concurrent_work (const PetriG1 *self)
 void
 petri_g1_abandon_cycle (PetriG1 *self)
 {
+  if (self->cycle.phase != PETRI_CYCLE_IDLE && self->cycle.phase < PETRI_CYCLE_REBUILDING)
+    petri_background_end_cycle (&self->background, CYCLE_NAME);
   PETRI_FOREACH_REGION (region, &self->regions)
     if (*get_limit (self, region) != 0)
       forget_marks (self, region);

@@ -134,6 +134,13 @@ get_condemned_entry (const PetriEvacuation *self, const PetriRegion *region)
   return &self->condemned[petri_regions_get_index (self->regions, region->start)];
 }
 
+/* The copier goes by age alone, and an old object must not become young again. */
+static void
+make_oldest (PetriRef ref, PetriObject *object, gpointer data)
+{
+  object->header |= PETRI_HEADER_AGE_MASK;
+}
+
 static void
 condemn (PetriEvacuation *self, PetriInterest groups)
 {
@@ -149,6 +156,8 @@ condemn (PetriEvacuation *self, PetriInterest groups)
       if (interest != 0)
         interesting = (PetriRange){ interesting.start != NULL ? interesting.start : region->start,
                                     region->start + regions->region_size };
+      if ((interest & groups) && self->copier.threshold > 0)
+        petri_bitmap_walk (&regions->starts, petri_region_get_objects (region), make_oldest, NULL);
       if (interest & (groups | PETRI_INTEREST_YOUNG))
         *get_condemned_entry (self, region) = TRUE;
       else if (petri_region_is_old (region))
@@ -222,10 +231,6 @@ petri_evacuation_run (PetriEvacuation *self, PetriInterest groups, guint survivo
   filler_resume (&self->promoted);
   condemn (self, groups);
   petri_report_phase (host, "Pre Evacuate Collection Set", &start);
-
-  /* The copier goes by age alone, and an old object must not become young again. */
-  if (groups != 0)
-    copier->threshold = 0;
 
   /* The tables' old entries may refer to the old regions of a mixed collection. */
   PetriRoots age = groups == 0 ? PETRI_ROOTS_ONLY_YOUNG : 0;

@@ -161,6 +161,25 @@ state_card_barrier (const PetriRegions *regions)
   return barrier;
 }
 
+static const PetriLogTerm log_terms[] = {
+  { "Young (Normal)", "(young)" },
+  { "Young (Concurrent Start)", "(young) (initial-mark)" },
+  { "Young (Mixed)", "(mixed)" },
+  { "Remark", "remark", .is_remark = TRUE },
+  { "Cleanup", "cleanup" },
+  { "G1 Compaction Pause", "Allocation Failure" },
+  { "Concurrent Scan Root Regions", "concurrent-root-region-scan" },
+  { "Concurrent Scrub Regions", "concurrent-cleanup" },
+  { "Concurrent Rebuild Remembered Sets", "" },
+  { "Pre Evacuate Collection Set", .unified = "  Pre Evacuate Collection Set:" },
+  { "Evacuate Collection Set", .unified = "  Evacuate Collection Set:" },
+  { "Post Evacuate Collection Set", .unified = "  Post Evacuate Collection Set:" },
+  PETRI_COMPACTOR_TERMS ("Prepare for compaction", "Compact heap"),
+  { NULL },
+};
+static const PetriLogStyle log_style = { PETRI_DIALECT_G1, log_terms,
+                                         .old_in_summary = "garbage-first heap" };
+
 static PetriCollector *
 create (const PetriHost *host, GError **error)
 {
@@ -183,6 +202,7 @@ create (const PetriHost *host, GError **error)
   self->plan.collect = collect;
   collector->barriers.after_store = state_card_barrier (&self->regions);
   collector->title = "G1";
+  collector->log_style = &log_style;
   collector->bean_names[PETRI_PAUSE_YOUNG] = "G1 Young Generation";
   collector->bean_names[PETRI_PAUSE_FULL] = "G1 Old Generation";
   collector->bean_names[PETRI_PAUSE_CYCLE] = "G1 Concurrent GC";

@@ -304,6 +304,15 @@ petri_g1_learn (PetriG1 *self, gint64 start_time, gsize young_bytes, gsize old_l
   if (old_live_bytes > 0)
     petri_mortality_forget_survivors (&policy->mortality);
   petri_adapt_tenuring (&policy->mortality, copier);
+
+  /* That spares the next pause a pass over its old objects. */
+  if (self->cycle.phase == PETRI_CYCLE_MIXED && copier->threshold > 0
+      && petri_tenuring_is_adaptive (self->plan.host))
+    {
+      petri_report_decision (self->plan.host, "lower the tenuring threshold", 0,
+                             "the next collection is a mixed one");
+      petri_set_tenuring_threshold (copier, 0);
+    }
 }
 
 void

@@ -372,6 +372,27 @@ get_usage (PetriCollector *collector, PetriHeapUsage *usage)
   old->used = self->get_old_used (self);
 }
 
+static void
+map (PetriCollector *collector, PetriAreaFunc func, gpointer data)
+{
+  PetriGenerational *self = (PetriGenerational *) collector;
+  const PetriYoung *young = &self->young;
+  PetriArea area = petri_space_get_area (&young->eden, "eden", NULL, PETRI_AREA_EDEN);
+
+  func (&area, data);
+  for (const PetriSpace *space = young->survivors; space < young->survivors + 2; space++)
+    {
+      area = petri_space_get_area (space, "survivor", space == young->from ? "from" : "to",
+                                   PETRI_AREA_SURVIVOR);
+      func (&area, data);
+    }
+  area = petri_space_get_area (&self->old, "old", NULL, PETRI_AREA_OLD);
+  area.capacity = MAX (area.used, self->old_capacity);
+  area.has_holes = self->get_old_used (self) < area.used;
+  area.used = self->get_old_used (self);
+  func (&area, data);
+}
+
 static gboolean
 is_young (PetriCollector *collector, PetriRef ref)
 {
@@ -527,6 +548,8 @@ petri_generational_new (gsize size, const PetriHost *host, const PetriGeneration
     .locate = locate,
     .check_slot = check_slot,
     .destroy = destroy,
+    .map = map,
+    .log_style = options->log_style,
   };
   if (!petri_plan_init (&self->plan, host, &self->young.eden.source, error))
     {

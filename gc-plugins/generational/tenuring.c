@@ -17,6 +17,25 @@ petri_get_max_tenuring_threshold (const PetriHost *host)
   return (guint) MIN (host->settings->get_number ("heap.max-tenuring-threshold"), PETRI_MAX_AGE);
 }
 
+gboolean
+petri_tenuring_is_adaptive (const PetriHost *host)
+{
+  return host->settings->is_set ("heap.adaptive-tenuring")
+             ? host->settings->get_boolean ("heap.adaptive-tenuring")
+             : !host->settings->is_set ("heap.max-tenuring-threshold");
+}
+
+void
+petri_set_tenuring_threshold (PetriCopier *copier, guint threshold)
+{
+  const PetriHost *host = copier->tracer.host;
+
+  copier->threshold = copier->ages.threshold = threshold;
+  if (host->wants_reports ())
+    host->report (
+        &(PetriReport){ .kind = PETRI_REPORT_AGES, .name = "ages", .ages = &copier->ages });
+}
+
 static void
 report_promotions (const PetriCopier *copier)
 {
@@ -50,9 +69,8 @@ petri_review_tenuring (PetriCopier *copier, gsize survivor_capacity)
     petri_report_decision (host, "lower the tenuring threshold", total,
                            "survivors up to age %u fill more than %zu%% of the survivor space",
                            ages.threshold, percent);
-  copier->threshold = ages.threshold;
-  if (host->wants_reports ())
-    host->report (&(PetriReport){ .kind = PETRI_REPORT_AGES, .name = "ages", .ages = &ages });
+  copier->ages = ages;
+  petri_set_tenuring_threshold (copier, ages.threshold);
 }
 
 void
@@ -60,6 +78,8 @@ petri_adapt_tenuring (PetriMortality *self, PetriCopier *copier)
 {
   guint threshold = 0;
 
+  if (!petri_tenuring_is_adaptive (copier->tracer.host))
+    return;
   for (guint age = 1; age <= PETRI_MAX_AGE; age++)
     {
       guint64 waited = self->waiting[age];
@@ -79,5 +99,6 @@ petri_adapt_tenuring (PetriMortality *self, PetriCopier *copier)
                            "only %.0f%% of the survivors of age %u have been dying",
                            100 * self->died[threshold + 1] / self->waited[threshold + 1],
                            threshold + 1);
-  copier->threshold = threshold;
+  if (threshold != copier->threshold)
+    petri_set_tenuring_threshold (copier, threshold);
 }

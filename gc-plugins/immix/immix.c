@@ -248,6 +248,35 @@ walk (PetriCollector *collector, PetriObjectFunc func, gpointer data)
     petri_range_walk (g_array_index (given, PetriRange, i), self->plan.host->shapes, func, data);
 }
 
+/* A block uses the lines that were marked at the last sweep, and what has been given since. */
+static void
+map (PetriCollector *collector, PetriAreaFunc func, gpointer data)
+{
+  const Blocks *blocks = &((Immix *) collector)->blocks;
+  gsize count = MAX (blocks->high_water, blocks->capacity);
+  g_autofree gsize *given = g_new0 (gsize, count);
+
+  for (guint i = 0; i < blocks->given->len; i++)
+    for (PetriRange rest = g_array_index (blocks->given, PetriRange, i); rest.start < rest.end;)
+      {
+        gsize index = (gsize) (blocks_find (blocks, rest.start) - blocks->blocks);
+        char *end = MIN (rest.end, blocks->extent.start + (index + 1) * BLOCK_SIZE);
+
+        given[index] += (gsize) (end - rest.start);
+        rest.start = end;
+      }
+  for (gsize i = 0; i < count; i++)
+    {
+      gsize used = i < blocks->high_water ? blocks->blocks[i].live_lines * LINE_SIZE + given[i] : 0;
+
+      func (&(PetriArea){ used > 0 ? "heap" : "free", NULL,
+                          used > 0 ? PETRI_AREA_WHOLE : PETRI_AREA_FREE,
+                          blocks->extent.start + i * BLOCK_SIZE, BLOCK_SIZE, MIN (used, BLOCK_SIZE),
+                          .has_holes = used > 0, .is_region = TRUE, .line_size = LINE_SIZE },
+            data);
+    }
+}
+
 static const char *
 check_slot (PetriCollector *collector, PetriObject *object, PetriRef *slot)
 {
@@ -290,6 +319,7 @@ create (const PetriHost *host, GError **error)
                                  .get_usage = get_usage,
                                  .walk = walk,
                                  .locate = locate,
+                                 .map = map,
                                  .destroy = destroy };
   if (self->is_generational)
     {

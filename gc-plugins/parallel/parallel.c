@@ -171,11 +171,22 @@ collect (PetriPlan *plan, PetriCollection *collection)
   return FALSE;
 }
 
+static const PetriLogTerm log_terms[] = {
+  { "Mark live objects", .unified = "Marking Phase" },
+  { "Compute new addresses", .unified = "Summary Phase" },
+  { "Move objects", .unified = "Compaction Phase" },
+  { NULL },
+};
+static const PetriLogStyle log_style = { PETRI_DIALECT_PARALLEL, log_terms,
+                                         "PSYoungGen",           "ParOldGen",
+                                         "PSYoungGen",           "ParOldGen" };
+
 static PetriCollector *
 create (const PetriHost *host, GError **error)
 {
   const PetriGenerationalOptions options = {
     .title = "Parallel",
+    .log_style = &log_style,
     .commits_on_demand = TRUE,
     .young_bean = "PS Scavenge",
     .full_bean = "PS MarkSweep",

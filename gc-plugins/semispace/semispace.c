@@ -86,6 +86,18 @@ walk (PetriCollector *collector, PetriObjectFunc func, gpointer data)
 }
 
 static void
+map (PetriCollector *collector, PetriAreaFunc func, gpointer data)
+{
+  Semispace *self = (Semispace *) collector;
+  PetriArea halves[] = { petri_space_get_area (&self->space, "heap", "from", PETRI_AREA_WHOLE),
+                         petri_space_get_area (&self->spare, "heap", "to", PETRI_AREA_WHOLE) };
+  gboolean is_flipped = self->spare.start < self->space.start;
+
+  func (&halves[is_flipped], data);
+  func (&halves[!is_flipped], data);
+}
+
+static void
 destroy (PetriCollector *collector)
 {
   Semispace *self = (Semispace *) collector;
@@ -111,6 +123,7 @@ create (const PetriHost *host, GError **error)
                                            .bean_names[PETRI_PAUSE_FULL] = "Semispace",
                                            .get_usage = get_usage,
                                            .walk = walk,
+                                           .map = map,
                                            .destroy = destroy };
   if (!petri_plan_init (&self->plan, host, &self->space.source, error))
     return NULL;

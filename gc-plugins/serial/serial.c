@@ -7,11 +7,20 @@
  * young.c for a young collection and compactor.c for a full one. */
 #include <petri/toolkit/generational.h>
 
+static const PetriLogTerm log_terms[] = {
+  PETRI_SERIAL_OLD_TERMS,
+  { NULL },
+};
+static const PetriLogStyle log_style = {
+  PETRI_DIALECT_SERIAL, log_terms, "DefNew", "Tenured", "def new generation", "tenured generation"
+};
+
 static PetriCollector *
 create (const PetriHost *host, GError **error)
 {
   static const PetriGenerationalOptions options = {
     .title = "Serial",
+    .log_style = &log_style,
     .commits_on_demand = TRUE,
     .young_bean = "Copy",
     .full_bean = "MarkSweepCompact",

@@ -49,6 +49,8 @@ const PetriSetting petri_common_settings[] = {
   { .name = "heap.max-tenuring-threshold", .type = PETRI_SETTING_INTEGER, .default_value = "15",
     .maximum = PETRI_MAX_AGE,
     .help = "The age at which an object is promoted at the latest" },
+  { .name = "heap.adaptive-tenuring", .type = PETRI_SETTING_BOOLEAN,
+    .help = "Promote early when survivors seldom die; default: unless the threshold above is set" },
   { .name = "heap.target-survivor-ratio", .type = PETRI_SETTING_INTEGER, .default_value = "50",
     .maximum = 100,
     .help = "The percentage of a survivor space past which older objects are promoted early" },

@@ -91,7 +91,15 @@ struct PetriCollector
    * not wait for it. NULL without such cycles: the VM then calls collect (). */
   void (*start_cycle) (PetriCollector *self, PetriMutator *mutator, const char *cause);
 
-  gpointer reserved[7];
+  /* For maps of the heap, as walk () but with no need to retire the allocator: calls @func on each
+   * area, empty ones too, in an order that never changes. With NULL, maps are made from
+   * get_usage (), locate () and walk (). */
+  void (*map) (PetriCollector *self, PetriAreaFunc func, gpointer data);
+
+  /* NULL gives plain lines, in the collector's own words. */
+  const PetriLogStyle *log_style;
+
+  gpointer reserved[5];
 };
 
 typedef struct

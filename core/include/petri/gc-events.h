@@ -32,6 +32,32 @@ typedef struct
 
 typedef enum
 {
+  PETRI_AREA_FREE,
+  PETRI_AREA_WHOLE, /* holds objects of any age */
+  PETRI_AREA_EDEN,
+  PETRI_AREA_SURVIVOR,
+  PETRI_AREA_OLD,
+  PETRI_AREA_HUMONGOUS, /* holds one large object, or a part of one */
+} PetriAreaRole;
+
+/* One stretch of addresses on the map of the heap: a space, or a region or block. */
+typedef struct
+{
+  const char *name; /* its space's, or "humongous" or "free" */
+  const char *note; /* the part that it plays now: "from"; may be NULL */
+  PetriAreaRole role;
+  gpointer start;
+  guint64 capacity; /* bytes */
+  guint64 used;
+  gboolean has_holes; /* otherwise the used bytes are the first ones */
+  gboolean is_region; /* one of many of its size, which are drawn as a grid */
+  guint line_size;    /* the unit in which its memory is reclaimed; 0 for none */
+} PetriArea;
+
+typedef void (*PetriAreaFunc) (const PetriArea *area, gpointer data);
+
+typedef enum
+{
   PETRI_PAUSE_YOUNG, /* collects the young generation, and perhaps part of the old */
   PETRI_PAUSE_FULL,  /* collects everything */
   PETRI_PAUSE_CYCLE, /* a step of a concurrent cycle */
@@ -48,7 +74,7 @@ typedef struct
   guint64 promoted_bytes; /* moved from young to old */
 
   /* The host fills these. Times are nanoseconds since the VM started. */
-  guint number;
+  guint number;      /* as in GC(3); see PETRI_REPORT_CYCLE_BEGIN */
   gint64 start_time; /* the request to stop */
   gint64 end_time;   /* threads may run again */
   PetriHeapUsage before;
@@ -61,14 +87,19 @@ typedef enum
   PETRI_REPORT_CONCURRENT_BEGIN, /* .name: "Concurrent Mark" */
   PETRI_REPORT_CONCURRENT_END,   /* .name, .duration */
   PETRI_REPORT_DECISION,         /* .name was decided ("promote", "full collection") for .reason */
-  PETRI_REPORT_AGES,             /* .ages, after a young collection */
+  PETRI_REPORT_AGES,             /* .ages, after a young collection; a second corrects the first */
+
+  /* Around a concurrent cycle, whose phases and PETRI_PAUSE_CYCLE pauses then share one number.
+   * Send them whether reports are wanted or not. With a .name, the log gives each a line. */
+  PETRI_REPORT_CYCLE_BEGIN,
+  PETRI_REPORT_CYCLE_END,
 } PetriReportKind;
 
 typedef struct
 {
   guint64 bytes[PETRI_MAX_AGE + 1]; /* surviving at each age */
   guint64 desired_survivor_bytes;
-  guint threshold;
+  guint threshold; /* that the next young collection will use */
   guint max_threshold;
 } PetriAgeTable;
 
@@ -81,3 +112,36 @@ typedef struct
   guint64 bytes;      /* how many the decision concerns, or 0 */
   const PetriAgeTable *ages;
 } PetriReport;
+
+/* Which of HotSpot's collectors the lines of a text log are shaped like. */
+typedef enum
+{
+  PETRI_DIALECT_PLAIN, /* none: the collector's own names for its spaces and pauses */
+  PETRI_DIALECT_SERIAL,
+  PETRI_DIALECT_PARALLEL,
+  PETRI_DIALECT_CMS,
+  PETRI_DIALECT_G1,
+} PetriDialect;
+
+/* HotSpot's words for a pause, a cause or a phase of the collector. */
+typedef struct
+{
+  const char *name;    /* as the collector gives it; NULL ends a list */
+  const char *classic; /* in HotSpot 8's log; "" leaves a concurrent phase out */
+  const char *unified; /* of a phase within a pause, which -Xlog then prints at the level info */
+  gboolean is_remark;  /* the pause ends marking, and HotSpot 8 gave it a shape of its own */
+} PetriLogTerm;
+
+/* For a collector whose log should read like its namesake's, since tools expect that. */
+typedef struct
+{
+  PetriDialect dialect;
+  const PetriLogTerm *terms; /* may be NULL */
+
+  /* The generations, in a pause's lines and in a summary of the heap. Not for the plain dialect. */
+  const char *young;
+  const char *old;
+  const char *young_in_summary; /* NULL to sum the whole heap under the next name */
+  const char *old_in_summary;
+  gboolean numbers_workers; /* a failed promotion names the worker that met it */
+} PetriLogStyle;

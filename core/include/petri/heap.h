@@ -20,6 +20,10 @@ typedef struct
 
   PetriCollector *collector;
   const PetriHost *host;
+
+  /* An observer may wrap any of the above as it starts, and set these. */
+  gboolean is_watched;              /* engines must make every allocation that the bytecode does */
+  void (*root_lost) (PetriRef ref); /* a global root is about to stop holding @ref */
 } PetriHeap;
 
 extern PetriHeap petri_heap;
@@ -163,6 +167,9 @@ void petri_heap_await_pending_references (PetriThread *thread);
  * walk () may be called. Following references from the roots needs no such step, and unlike this
  * one, changes nothing about the next collection. */
 void petri_heap_make_walkable (void);
+
+/* That of the latest concurrent cycle, or else of the latest pause. */
+guint petri_heap_get_cycle_number (void);
 
 /* By all threads, ever. */
 guint64 petri_heap_get_allocated_bytes (void);

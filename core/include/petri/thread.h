@@ -100,6 +100,9 @@ gboolean petri_thread_start (PetriThread *self, const char *name, PetriThreadFun
  * reach a safepoint. */
 void petri_threads_foreach (PetriThreadFunc func, gpointer data);
 
+/* With the world stopped: the thread's part of PETRI_ROOTS_THREADS, but for inflated monitors. */
+void petri_thread_visit_roots (PetriThread *self, PetriRootVisitor *visitor);
+
 /* Nanoseconds of processor time, or -1 if it has not started. Call within petri_threads_foreach (),
  * or on the thread itself. */
 gint64 petri_thread_get_cpu_time (PetriThread *self);

@@ -18,6 +18,20 @@ walk (PetriCollector *collector, PetriObjectFunc func, gpointer data)
   petri_range_walk (petri_space_get_objects (&self->space), self->plan.host->shapes, func, data);
 }
 
+/* A collector that sweeps has its own get_usage (), which leaves the holes out. */
+static void
+map (PetriCollector *collector, PetriAreaFunc func, gpointer data)
+{
+  PetriSingleSpace *self = (PetriSingleSpace *) collector;
+  PetriArea area = petri_space_get_area (&self->space, "heap", NULL, PETRI_AREA_WHOLE);
+  PetriHeapUsage usage = { 0 };
+
+  collector->get_usage (collector, &usage);
+  area.has_holes = usage.spaces[0].used < area.used;
+  area.used = usage.spaces[0].used;
+  func (&area, data);
+}
+
 gboolean
 petri_single_space_init (PetriSingleSpace *self, const PetriHost *host, const char *title,
                          PetriRangeSource *source, GError **error)
@@ -31,9 +45,11 @@ petri_single_space_init (PetriSingleSpace *self, const PetriHost *host, const ch
     return FALSE;
   petri_space_init (&self->space, (PetriRange){ heap.start, heap.start + size },
                     host->initial_size);
-  self->plan.collector = (PetriCollector){
-    .title = title, .bean_names[PETRI_PAUSE_FULL] = title, .get_usage = get_usage, .walk = walk
-  };
+  self->plan.collector = (PetriCollector){ .title = title,
+                                           .bean_names[PETRI_PAUSE_FULL] = title,
+                                           .get_usage = get_usage,
+                                           .walk = walk,
+                                           .map = map };
   if (!petri_plan_init (&self->plan, host, source, error))
     return FALSE;
   self->gang = petri_gang_new (host, 1);

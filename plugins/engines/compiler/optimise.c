@@ -23,6 +23,8 @@ petri_optimiser_start (void)
   for (guint i = 0; names[i] != NULL; i++)
     if (g_strv_contains (petri_settings.get_list ("compiler.disable"), names[i]))
       settings.disabled |= 1U << i;
+  if (petri_heap.is_watched)
+    settings.disabled |= 1U << PETRI_OPTIMISE_ESCAPE_ANALYSIS;
   settings.building.omits_stack_traces = petri_settings.get_boolean ("compiler.omit-stack-traces");
   settings.building.inline_size =
       (guint) MIN (petri_settings.get_number ("compiler.inline-size"), G_MAXUINT16);

@@ -15,6 +15,7 @@ static struct
 static PetriOutput *output;
 static GString *text;
 static gint64 last_end_time;
+static guint collection_count;
 static guint full_count;
 
 /* A failed promotion and the full collection after it share a line. This is the first of them. */
@@ -22,9 +23,15 @@ static PetriPauseRecord unfinished;
 static gboolean has_unfinished;
 
 static gboolean
-is_dialect (PetriDialectKind kind)
+is_dialect (PetriDialect dialect)
 {
-  return petri_dialect_get ()->kind == kind;
+  return petri_log_get_style ()->dialect == dialect;
+}
+
+static const char *
+translate (const char *name)
+{
+  return petri_log_find_term (name).classic ?: name;
 }
 
 static void
@@ -112,9 +119,10 @@ add_failed_size (const PetriPauseRecord *record)
     {
       const PetriReport *report = &g_array_index (record->reports, PetriTimedReport, i).report;
 
-      if (g_str_equal (report->name, "promotion failed"))
+      if (g_strcmp0 (report->name, record->pause.failure) == 0
+          && record->pause.kind == PETRI_PAUSE_YOUNG)
         ADD (" (%spromotion failure size = %lu) ",
-             g_str_equal (petri_dialect_get ()->young, "ParNew") ? "0: " : "", report->bytes / 8);
+             petri_log_get_style ()->numbers_workers ? "0: " : "", report->bytes / 8);
     }
 }
 
@@ -126,7 +134,7 @@ add_timed_generation (const PetriPauseRecord *record)
   gboolean is_young = pause->kind == PETRI_PAUSE_YOUNG;
 
   add_stamps (pause->start_time);
-  ADD ("[%s", is_young ? petri_dialect_get ()->young : petri_dialect_get ()->old);
+  ADD ("[%s", is_young ? petri_log_get_style ()->young : petri_log_get_style ()->old);
   add_failed_size (record);
   if (pause->failure != NULL)
     ADD (" (%s)", pause->failure);
@@ -143,11 +151,11 @@ add_parallel_generations (const PetriPauseRecord *record)
   const PetriPause *pause = &record->pause;
 
   add_ages (record);
-  ADD ("%s[%s: ", pause->failure != NULL ? "--" : "", petri_dialect_get ()->young);
+  ADD ("%s[%s: ", pause->failure != NULL ? "--" : "", petri_log_get_style ()->young);
   add_change (&pause->before, &pause->after, PETRI_YOUNG);
   if (pause->kind != PETRI_PAUSE_YOUNG)
     {
-      ADD ("] [%s: ", petri_dialect_get ()->old);
+      ADD ("] [%s: ", petri_log_get_style ()->old);
       add_change (&pause->before, &pause->after, PETRI_OLD);
     }
   ADD ("]");
@@ -158,10 +166,10 @@ begin_collection (const PetriPause *pause)
 {
   add_stamps (pause->start_time);
   ADD (pause->kind == PETRI_PAUSE_FULL ? "[Full GC " : "[GC ");
-  if (g_strcmp0 (pause->cause, "G1 Compaction Pause") == 0)
-    ADD ("(Allocation Failure) ");
+  if (pause->kind == PETRI_PAUSE_CYCLE)
+    ADD ("(%s) ", translate (pause->name));
   else if (pause->cause != NULL)
-    ADD ("(%s) ", pause->cause);
+    ADD ("(%s) ", translate (pause->cause));
 }
 
 /* The line began with @first, and ends with @last, which is usually the same. */
@@ -193,21 +201,23 @@ static void
 add_collection (const PetriPauseRecord *record)
 {
   gboolean continues = has_unfinished && record->pause.start_time == unfinished.pause.end_time;
+  gboolean is_timed =
+      options.details && (is_dialect (PETRI_DIALECT_SERIAL) || is_dialect (PETRI_DIALECT_CMS));
 
   if (!continues)
     {
       finish_unfinished ();
       begin_collection (&record->pause);
     }
-  if (!options.details)
-    add_ages (record);
-  else if (is_dialect (PETRI_DIALECT_PARALLEL))
+  if (is_timed)
+    add_timed_generation (record);
+  else if (options.details && is_dialect (PETRI_DIALECT_PARALLEL))
     add_parallel_generations (record);
   else
-    add_timed_generation (record);
+    add_ages (record);
 
-  has_unfinished = options.details && !is_dialect (PETRI_DIALECT_PARALLEL)
-                   && record->pause.kind == PETRI_PAUSE_YOUNG && record->pause.failure != NULL;
+  has_unfinished =
+      is_timed && record->pause.kind == PETRI_PAUSE_YOUNG && record->pause.failure != NULL;
   if (has_unfinished)
     unfinished = *record;
   else
@@ -218,11 +228,10 @@ static void
 add_cms_pause (const PetriPauseRecord *record)
 {
   const PetriPause *pause = &record->pause;
-  gboolean is_remark = strstr (pause->name, "Remark") != NULL;
+  gboolean is_remark = petri_log_find_term (pause->name).is_remark;
   PetriSpaceUsage young = petri_usage_sum (&pause->after, PETRI_YOUNG);
 
-  add_stamps (pause->start_time);
-  ADD (is_remark ? "[GC (CMS Final Remark) " : "[GC (CMS Initial Mark) ");
+  begin_collection (pause);
   if (options.details && is_remark)
     {
       ADD ("[YG occupancy: %lu K (%lu K)]", PETRI_KILOBYTES (young.used),
@@ -291,11 +300,10 @@ add_g1_title (const PetriPause *pause)
     }
   add_stamps (pause->start_time);
   if (pause->kind == PETRI_PAUSE_CYCLE)
-    ADD (strstr (pause->name, "Remark") != NULL ? "[GC remark" : "[GC cleanup");
+    ADD ("[GC %s", translate (pause->name));
   else
-    ADD ("[GC pause (%s) %s%s%s", pause->cause != NULL ? pause->cause : "G1 Evacuation Pause",
-         strstr (pause->name, "(Mixed)") != NULL ? "(mixed)" : "(young)",
-         strstr (pause->name, "Concurrent Start") != NULL ? " (initial-mark)" : "",
+    ADD ("[GC pause (%s) %s%s", pause->cause != NULL ? pause->cause : "G1 Evacuation Pause",
+         translate (pause->name),
          pause->failure == NULL ? ""
          : options.details      ? " (to-space exhausted)"
                                 : "--");
@@ -308,7 +316,8 @@ add_g1_pause (const PetriPauseRecord *record)
 
   add_g1_title (pause);
   add_ages (record);
-  if (pause->kind == PETRI_PAUSE_YOUNG ? !options.details : strstr (pause->name, "Remark") == NULL)
+  if (pause->kind == PETRI_PAUSE_YOUNG ? !options.details
+                                       : !petri_log_find_term (pause->name).is_remark)
     {
       ADD (" ");
       add_change (&pause->before, &pause->after, PETRI_WHOLE_HEAP);
@@ -342,7 +351,7 @@ add_before_pause (const PetriPauseRecord *record)
     }
   if (options.heap_at_gc && pause->kind != PETRI_PAUSE_CYCLE)
     {
-      ADD ("{Heap before GC invocations=%u (full %u):\n", pause->number, full_count);
+      ADD ("{Heap before GC invocations=%u (full %u):\n", collection_count, full_count);
       add_heap (&pause->before, record->classes_before);
     }
 }
@@ -353,10 +362,11 @@ add_after_pause (const PetriPauseRecord *record)
   const PetriPause *pause = &record->pause;
 
   last_end_time = pause->end_time;
+  collection_count += pause->kind != PETRI_PAUSE_CYCLE;
   full_count += pause->kind == PETRI_PAUSE_FULL;
   if (options.heap_at_gc && pause->kind != PETRI_PAUSE_CYCLE)
     {
-      ADD ("Heap after GC invocations=%u (full %u):\n", pause->number + 1, full_count);
+      ADD ("Heap after GC invocations=%u (full %u):\n", collection_count, full_count);
       add_heap (&pause->after, record->classes_after);
       ADD ("}\n");
     }
@@ -394,15 +404,11 @@ write_pause (const PetriPauseRecord *record)
   flush ();
 }
 
-/* "Concurrent Mark" is "concurrent-mark" here. NULL for a phase that HotSpot 8 did not have. */
+/* "Concurrent Mark" is "concurrent-mark" here. */
 static char *
 name_concurrent_phase (const char *name)
 {
-  if (!is_dialect (PETRI_DIALECT_G1) || g_str_equal (name, "Concurrent Mark"))
-    return g_strdelimit (g_ascii_strdown (name, -1), " ", '-');
-  if (strstr (name, "Root Regions") != NULL)
-    return g_strdup ("concurrent-root-region-scan");
-  return strstr (name, "Scrub") != NULL ? g_strdup ("concurrent-cleanup") : NULL;
+  return g_strdelimit (g_ascii_strdown (translate (name), -1), " ", '-');
 }
 
 static void
@@ -413,7 +419,7 @@ add_concurrent_phase (const PetriTimedReport *timed, PetriCpuTime cpu)
   gboolean is_cms = is_dialect (PETRI_DIALECT_CMS);
   double seconds = PETRI_SECONDS (report->duration);
 
-  if (name == NULL)
+  if (*name == '\0')
     return;
   add_stamps (timed->time);
   if (report->kind == PETRI_REPORT_CONCURRENT_BEGIN)
@@ -428,7 +434,7 @@ add_concurrent_phase (const PetriTimedReport *timed, PetriCpuTime cpu)
 }
 
 static void
-write_report (const PetriTimedReport *timed, guint pause_number, PetriCpuTime cpu)
+write_report (const PetriTimedReport *timed, guint number, PetriCpuTime cpu)
 {
   PetriReportKind kind = timed->report.kind;
   g_autofree char *line_so_far = g_strdup (text->str);

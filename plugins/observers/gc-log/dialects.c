@@ -1,24 +1,22 @@
 /* The words that HotSpot's two log formats share. */
 #include "log.h"
 
-const PetriDialect *
-petri_dialect_get (void)
+const PetriLogStyle *
+petri_log_get_style (void)
 {
-  static const PetriDialect dialects[] = {
-    { "Serial", PETRI_DIALECT_SERIAL, "DefNew", "Tenured", "def new generation",
-      "tenured generation" },
-    { "ParNew", PETRI_DIALECT_SERIAL, "ParNew", "Tenured", "par new generation",
-      "tenured generation" },
-    { "Parallel", PETRI_DIALECT_PARALLEL, "PSYoungGen", "ParOldGen", "PSYoungGen", "ParOldGen" },
-    { "Concurrent Mark Sweep", PETRI_DIALECT_CMS, "ParNew", "CMS", "par new generation",
-      "concurrent mark-sweep generation" },
-    { "G1", PETRI_DIALECT_G1, "Young", "Old", NULL, "garbage-first heap" },
-  };
+  static const PetriLogStyle plain = { PETRI_DIALECT_PLAIN };
 
-  for (gsize i = 0; i < G_N_ELEMENTS (dialects); i++)
-    if (g_strcmp0 (dialects[i].title, petri_heap.collector->title) == 0)
-      return &dialects[i];
-  return &dialects[0];
+  return petri_heap.collector->log_style != NULL ? petri_heap.collector->log_style : &plain;
+}
+
+PetriLogTerm
+petri_log_find_term (const char *name)
+{
+  for (const PetriLogTerm *term = petri_log_get_style ()->terms; term != NULL && term->name != NULL;
+       term++)
+    if (g_strcmp0 (term->name, name) == 0)
+      return *term;
+  return (PetriLogTerm){ NULL };
 }
 
 PetriSpaceUsage
@@ -35,6 +33,13 @@ petri_usage_sum (const PetriHeapUsage *usage, guint roles)
   return sum;
 }
 
+static char *
+describe_total (const char *name, PetriSpaceUsage usage)
+{
+  return g_strdup_printf (" %-20s total %luK, used %luK", name, PETRI_KILOBYTES (usage.committed),
+                          PETRI_KILOBYTES (usage.used));
+}
+
 static void
 describe_generation (GPtrArray *lines, const char *name, const PetriHeapUsage *usage, guint roles)
 {
@@ -42,9 +47,7 @@ describe_generation (GPtrArray *lines, const char *name, const PetriHeapUsage *u
 
   if (sum.committed == 0)
     return;
-  g_ptr_array_add (lines,
-                   g_strdup_printf (" %-20s total %luK, used %luK", name,
-                                    PETRI_KILOBYTES (sum.committed), PETRI_KILOBYTES (sum.used)));
+  g_ptr_array_add (lines, describe_total (name, sum));
   for (const PetriSpaceUsage *space = usage->spaces;
        roles == PETRI_YOUNG && space < usage->spaces + usage->space_count; space++)
     if (roles >> space->role & 1)
@@ -58,14 +61,19 @@ describe_generation (GPtrArray *lines, const char *name, const PetriHeapUsage *u
 char **
 petri_describe_heap (const PetriHeapUsage *usage, PetriMetadataUsage classes)
 {
-  const PetriDialect *dialect = petri_dialect_get ();
-
+  const PetriLogStyle *style = petri_log_get_style ();
   GPtrArray *lines = g_ptr_array_new ();
 
-  if (dialect->young_at_exit != NULL)
-    describe_generation (lines, dialect->young_at_exit, usage, PETRI_YOUNG);
-  describe_generation (lines, dialect->old_at_exit, usage,
-                       dialect->young_at_exit != NULL ? PETRI_OLD : PETRI_WHOLE_HEAP);
+  if (style->dialect == PETRI_DIALECT_PLAIN)
+    for (guint i = 0; i < usage->space_count; i++)
+      g_ptr_array_add (lines, describe_total (usage->spaces[i].name, usage->spaces[i]));
+  else if (style->young_in_summary == NULL)
+    describe_generation (lines, style->old_in_summary, usage, PETRI_WHOLE_HEAP);
+  else
+    {
+      describe_generation (lines, style->young_in_summary, usage, PETRI_YOUNG);
+      describe_generation (lines, style->old_in_summary, usage, PETRI_OLD);
+    }
   g_ptr_array_add (lines, g_strdup_printf (" Metaspace       used %luK, committed %luK",
                                            PETRI_KILOBYTES (classes.used),
                                            PETRI_KILOBYTES (classes.used)));

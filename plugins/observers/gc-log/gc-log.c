@@ -10,7 +10,18 @@ static PetriPauseRecord record;
 static gboolean is_in_pause;
 static gboolean measures_cpu_time;
 static GStringChunk *texts; /* of the record's reports */
+static gboolean counts_regions;
 static PetriCpuTime concurrent_start;
+static gint64 cycle_start;
+
+/* A cycle that begins or ends within a pause is written after it. */
+typedef struct
+{
+  PetriTimedReport timed;
+  guint number;
+} CycleReport;
+
+static GArray *cycle_reports;
 
 static PetriCpuTime
 get_cpu_time_since (PetriCpuTime start)
@@ -32,6 +43,40 @@ get_format (guint index)
 }
 
 static void
+count_region (const PetriArea *area, gpointer counts)
+{
+  ((PetriRegionCounts *) counts)->counts[area->role]++;
+}
+
+static PetriRegionCounts
+count_regions (void)
+{
+  PetriRegionCounts counts = { 0 };
+
+  if (counts_regions)
+    petri_heap.collector->map (petri_heap.collector, count_region, &counts);
+  return counts;
+}
+
+static void
+write_cycle_reports (gint64 time)
+{
+  for (guint i = 0; i < cycle_reports->len; i++)
+    {
+      CycleReport *cycle = &g_array_index (cycle_reports, CycleReport, i);
+
+      if (cycle->timed.report.kind == PETRI_REPORT_CYCLE_BEGIN)
+        cycle_start = time;
+      cycle->timed.time = time;
+      cycle->timed.report.duration = time - cycle_start;
+      for (guint j = 0; j < formats->len; j++)
+        if (get_format (j)->write_cycle != NULL)
+          get_format (j)->write_cycle (&cycle->timed, cycle->number);
+    }
+  g_array_set_size (cycle_reports, 0);
+}
+
+static void
 begin_pause (const PetriEvent *event)
 {
   is_in_pause = TRUE;
@@ -39,6 +84,7 @@ begin_pause (const PetriEvent *event)
   g_string_chunk_clear (texts);
   record.has_ages = FALSE;
   record.stopped_time = event->time;
+  record.regions_before = count_regions ();
   record.classes_before = petri_metadata_get_usage ();
   record.cpu = get_cpu_time_since ((PetriCpuTime){ 0 });
 }
@@ -52,6 +98,7 @@ finish_pause (const PetriEvent *event)
   record.classes_after = petri_metadata_get_usage ();
   for (guint i = 0; i < formats->len; i++)
     get_format (i)->write_pause (&record);
+  write_cycle_reports (record.pause.end_time);
 }
 
 static const char *
@@ -64,11 +111,13 @@ static void
 write_report (const PetriTimedReport *timed)
 {
   PetriCpuTime cpu = get_cpu_time_since (concurrent_start);
+  guint number = timed->report.kind == PETRI_REPORT_DECISION ? record.pause.number
+                                                             : petri_heap_get_cycle_number ();
 
   if (timed->report.kind == PETRI_REPORT_CONCURRENT_BEGIN)
     concurrent_start = get_cpu_time_since ((PetriCpuTime){ 0 });
   for (guint i = 0; i < formats->len; i++)
-    get_format (i)->write_report (timed, record.pause.number, cpu);
+    get_format (i)->write_report (timed, number, cpu);
 }
 
 static void
@@ -81,6 +130,14 @@ take_report (const PetriEvent *event)
     {
       record.has_ages = TRUE;
       record.ages = *timed.report.ages;
+    }
+  else if (kind == PETRI_REPORT_CYCLE_BEGIN || kind == PETRI_REPORT_CYCLE_END)
+    {
+      timed.report.name = g_intern_string (timed.report.name);
+      g_array_append_vals (cycle_reports, &(CycleReport){ timed, petri_heap_get_cycle_number () },
+                           timed.report.name != NULL);
+      if (!is_in_pause)
+        write_cycle_reports (event->time);
     }
   else if (is_in_pause && (kind == PETRI_REPORT_PHASE || kind == PETRI_REPORT_DECISION))
     {
@@ -111,6 +168,8 @@ listen (const PetriEvent *event, gpointer data)
 
   if (event->kind == PETRI_EVENT_PAUSE_BEGIN)
     begin_pause (event);
+  else if (event->kind == PETRI_EVENT_PAUSE_END)
+    record.regions_after = count_regions ();
   else if (event->kind == PETRI_EVENT_PAUSE_DONE)
     finish_pause (event);
   else if (event->kind == PETRI_EVENT_REPORT)
@@ -125,6 +184,7 @@ start (const PetriObserverHost *host, GError **error)
   formats = g_ptr_array_new ();
   texts = g_string_chunk_new (1024);
   record.reports = g_array_new (FALSE, FALSE, sizeof (PetriTimedReport));
+  cycle_reports = g_array_new (FALSE, FALSE, sizeof (CycleReport));
   if (!petri_unified_log_start (host, formats, error)
       || !petri_classic_log_start (host, formats, error)
       || !petri_json_log_start (host, formats, error))
@@ -133,10 +193,13 @@ start (const PetriObserverHost *host, GError **error)
   /* Measured time would make a deterministic run's log differ from one run to the next. */
   for (guint i = 0; i < formats->len && !petri_scheduler_is_deterministic (); i++)
     measures_cpu_time |= get_format (i)->wants_cpu_time;
+  for (guint i = 0; i < formats->len; i++)
+    counts_regions |= get_format (i)->wants_region_counts;
   if (formats->len > 0)
     host->subscribe (
-        PETRI_EVENT_BIT (PETRI_EVENT_PAUSE_BEGIN) | PETRI_EVENT_BIT (PETRI_EVENT_PAUSE_DONE)
-            | PETRI_EVENT_BIT (PETRI_EVENT_REPORT) | PETRI_EVENT_BIT (PETRI_EVENT_EXIT),
+        PETRI_EVENT_BIT (PETRI_EVENT_PAUSE_BEGIN) | PETRI_EVENT_BIT (PETRI_EVENT_PAUSE_END)
+            | PETRI_EVENT_BIT (PETRI_EVENT_PAUSE_DONE) | PETRI_EVENT_BIT (PETRI_EVENT_REPORT)
+            | PETRI_EVENT_BIT (PETRI_EVENT_EXIT),
         listen, NULL);
   return TRUE;
 }

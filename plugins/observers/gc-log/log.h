@@ -33,6 +33,12 @@ typedef struct
   PetriReport report; /* without its ages */
 } PetriTimedReport;
 
+/* By PetriAreaRole. */
+typedef struct
+{
+  guint counts[PETRI_AREA_HUMONGOUS + 1];
+} PetriRegionCounts;
+
 typedef struct
 {
   PetriPause pause;
@@ -40,6 +46,8 @@ typedef struct
   PetriCpuTime cpu;
   PetriMetadataUsage classes_before;
   PetriMetadataUsage classes_after;
+  PetriRegionCounts regions_before; /* these two only for a format that wants them */
+  PetriRegionCounts regions_after;
   GArray *reports; /* PetriTimedReports of phases and decisions */
   gboolean has_ages;
   PetriAgeTable ages;
@@ -51,11 +59,15 @@ typedef struct
   void (*write_pause) (const PetriPauseRecord *record);
 
   /* A report from outside a pause. @cpu is what a concurrent phase that has ended took. */
-  void (*write_report) (const PetriTimedReport *timed, guint pause_number, PetriCpuTime cpu);
+  void (*write_report) (const PetriTimedReport *timed, guint number, PetriCpuTime cpu);
 
   void (*write_exit) (const PetriEvent *event, const PetriHeapUsage *usage);
 
   gboolean wants_cpu_time;
+  gboolean wants_region_counts;
+
+  /* The beginning or the end of a cycle that has a name. May be NULL. */
+  void (*write_cycle) (const PetriTimedReport *timed, guint number);
 } PetriLogFormat;
 
 /* Each opens what the settings ask of it. It adds itself to @formats if that is anything. */
@@ -68,26 +80,11 @@ gboolean petri_json_log_start (const PetriObserverHost *host, GPtrArray *formats
 /* Guards the formats. */
 extern GMutex petri_log_lock;
 
-/* Which of HotSpot's collectors the lines should look like. */
-typedef enum
-{
-  PETRI_DIALECT_SERIAL,
-  PETRI_DIALECT_PARALLEL,
-  PETRI_DIALECT_CMS,
-  PETRI_DIALECT_G1,
-} PetriDialectKind;
+/* The collector's, or else the plain one. */
+const PetriLogStyle *petri_log_get_style (void);
 
-typedef struct
-{
-  const char *title;
-  PetriDialectKind kind;
-  const char *young;
-  const char *old;
-  const char *young_at_exit;
-  const char *old_at_exit;
-} PetriDialect;
-
-const PetriDialect *petri_dialect_get (void);
+/* The style's entry for @name; all zero if it has none. */
+PetriLogTerm petri_log_find_term (const char *name);
 
 /* The total of the spaces that have one of @roles. */
 PetriSpaceUsage petri_usage_sum (const PetriHeapUsage *usage, guint roles);

@@ -11,77 +11,41 @@ print_concurrent (PetriTags tags, const PetriTimedReport *timed, guint number)
 {
   const PetriReport *report = &timed->report;
 
-  if (report->kind == PETRI_REPORT_CONCURRENT_BEGIN)
+  if (report->kind == PETRI_REPORT_CONCURRENT_BEGIN || report->kind == PETRI_REPORT_CYCLE_BEGIN)
     petri_xlog_print (tags, PETRI_LEVEL_INFO, timed->time, "GC(%u) %s", number, report->name);
   else
     petri_xlog_print (tags, PETRI_LEVEL_INFO, timed->time, "GC(%u) %s %.3fms", number, report->name,
                       PETRI_MILLISECONDS (report->duration));
 }
 
-/* G1's phases are details, between two lines for the whole cycle, which ends with its cleanup. */
-static gint64 cycle_start;
-static guint cycle_number;
-
+/* Tools read the level info, and know only HotSpot's names for phases. */
 static void
-print_g1_cycle (PetriReportKind kind, gint64 time)
+print_phase (const PetriTimedReport *timed, guint number)
 {
-  PetriTimedReport cycle = { time,
-                             { kind, "Concurrent Mark Cycle", .duration = time - cycle_start } };
+  const char *known_name = petri_log_find_term (timed->report.name).unified;
+  double milliseconds = PETRI_MILLISECONDS (timed->report.duration);
 
-  print_concurrent (PETRI_TAGS_GC, &cycle, cycle_number);
-}
-
-static void
-print_g1_phase (const PetriTimedReport *timed, guint number)
-{
-  static gboolean was_scanning;
-  gboolean is_scanning = strstr (timed->report.name, "Root Regions") != NULL;
-
-  /* A pause that comes at once scans the root regions itself, and the cycle opens with marking. */
-  if (timed->report.kind == PETRI_REPORT_CONCURRENT_BEGIN
-      && (is_scanning || (!was_scanning && g_str_equal (timed->report.name, "Concurrent Mark"))))
-    {
-      cycle_start = timed->time;
-      cycle_number = number;
-      print_g1_cycle (PETRI_REPORT_CONCURRENT_BEGIN, timed->time);
-    }
-  was_scanning = is_scanning;
-  print_concurrent (PETRI_TAGS_MARKING, timed, cycle_number);
+  if (known_name != NULL)
+    INFO (PHASES, timed->time, "GC(%u) %s %.3fms", number, known_name, milliseconds);
+  else
+    petri_xlog_print (PETRI_TAGS_PHASES, PETRI_LEVEL_DEBUG, timed->time, "GC(%u) %s %.3fms", number,
+                      timed->report.name, milliseconds);
 }
 
 static void
 print_report (const PetriTimedReport *timed, guint number)
 {
   const PetriReport *report = &timed->report;
-  double milliseconds = PETRI_MILLISECONDS (report->duration);
 
   if (report->kind == PETRI_REPORT_PHASE)
-    INFO (PHASES, timed->time, "GC(%u)   %s: %.2fms", number, report->name, milliseconds);
+    print_phase (timed, number);
   else if (report->kind == PETRI_REPORT_DECISION)
     petri_xlog_print (PETRI_TAGS_ERGO, PETRI_LEVEL_DEBUG, timed->time, "GC(%u) %s: %s", number,
                       report->name, report->reason);
-  else if (petri_dialect_get ()->kind == PETRI_DIALECT_G1)
-    print_g1_phase (timed, number);
   else
-    print_concurrent (PETRI_TAGS_GC, timed, number);
-}
-
-/* The phases of a full collection are numbered. */
-static void
-print_reports (const PetriPauseRecord *record)
-{
-  guint phase = 0;
-
-  for (guint i = 0; i < record->reports->len; i++)
-    {
-      const PetriTimedReport *timed = &g_array_index (record->reports, PetriTimedReport, i);
-
-      if (record->pause.kind == PETRI_PAUSE_FULL && timed->report.kind == PETRI_REPORT_PHASE)
-        INFO (PHASES, timed->time, "GC(%u) Phase %u: %s %.3fms", record->pause.number, ++phase,
-              timed->report.name, PETRI_MILLISECONDS (timed->report.duration));
-      else
-        print_report (timed, record->pause.number);
-    }
+    print_concurrent (petri_log_get_style ()->dialect == PETRI_DIALECT_G1 ? PETRI_TAGS_MARKING
+                                                                          : PETRI_TAGS_GC,
+                      timed, number);
 }
 
 static void
@@ -119,26 +83,42 @@ describe_spaces (const char *name, const PetriPause *pause, guint roles)
 static void
 print_generations (const PetriPause *pause)
 {
-  g_autofree char *young = describe_spaces (petri_dialect_get ()->young, pause, PETRI_YOUNG);
+  g_autofree char *young = describe_spaces (petri_log_get_style ()->young, pause, PETRI_YOUNG);
   g_autofree char *eden = describe_spaces ("Eden", pause, PETRI_EDEN);
   g_autofree char *survivor = describe_spaces ("From", pause, PETRI_SURVIVOR);
-  g_autofree char *old = describe_spaces (petri_dialect_get ()->old, pause, PETRI_OLD);
+  g_autofree char *old = describe_spaces (petri_log_get_style ()->old, pause, PETRI_OLD);
 
   if (petri_usage_sum (&pause->after, PETRI_YOUNG).committed > 0)
     INFO (HEAP, pause->end_time, "GC(%u) %s %s %s", pause->number, young, eden, survivor);
   INFO (HEAP, pause->end_time, "GC(%u) %s", pause->number, old);
 }
 
+/* A lone space's line adds little to the pause's own. */
 static void
-print_regions (const PetriPause *pause, const char *name, guint roles)
+print_own_spaces (const PetriPause *pause)
 {
-  guint64 size = pause->after.region_size;
-  PetriSpaceUsage after = petri_usage_sum (&pause->after, roles);
-  g_autofree char *capacity = g_strdup_printf ("(%lu)", after.committed / size);
+  for (guint i = 0; i < pause->after.space_count; i++)
+    {
+      g_autofree char *change = describe_change (pause->after.spaces[i].name,
+                                                 pause->before.spaces[i], pause->after.spaces[i]);
 
-  INFO (HEAP, pause->end_time, "GC(%u) %s regions: %lu->%lu%s", pause->number, name,
-        (petri_usage_sum (&pause->before, roles).used + size - 1) / size,
-        (after.used + size - 1) / size, roles == PETRI_OLD ? "" : capacity);
+      petri_xlog_print (PETRI_TAGS_HEAP,
+                        pause->after.space_count > 1 ? PETRI_LEVEL_INFO : PETRI_LEVEL_DEBUG,
+                        pause->end_time, "GC(%u) %s", pause->number, change);
+    }
+}
+
+/* Young regions are followed by how many their space, among @roles, may have. */
+static void
+print_regions (const PetriPauseRecord *record, const char *name, PetriAreaRole role, guint roles)
+{
+  const PetriPause *pause = &record->pause;
+  g_autofree char *capacity = g_strdup_printf (
+      "(%lu)", petri_usage_sum (&pause->after, roles).committed / pause->after.region_size);
+
+  INFO (HEAP, pause->end_time, "GC(%u) %s regions: %u->%u%s", pause->number, name,
+        record->regions_before.counts[role], record->regions_after.counts[role],
+        roles != 0 ? capacity : "");
 }
 
 static PetriSpaceUsage
@@ -154,13 +134,16 @@ print_spaces (const PetriPauseRecord *record)
   g_autofree char *metaspace = describe_change ("", get_metaspace (&record->classes_before),
                                                 get_metaspace (&record->classes_after));
 
-  if (pause->after.region_size == 0 || petri_dialect_get ()->kind != PETRI_DIALECT_G1)
+  if (petri_log_get_style ()->dialect == PETRI_DIALECT_PLAIN)
+    print_own_spaces (pause);
+  else if (petri_log_get_style ()->dialect != PETRI_DIALECT_G1)
     print_generations (pause);
   else
     {
-      print_regions (pause, "Eden", PETRI_EDEN);
-      print_regions (pause, "Survivor", PETRI_SURVIVOR);
-      print_regions (pause, "Old", PETRI_OLD);
+      print_regions (record, "Eden", PETRI_AREA_EDEN, PETRI_EDEN);
+      print_regions (record, "Survivor", PETRI_AREA_SURVIVOR, PETRI_SURVIVOR);
+      print_regions (record, "Old", PETRI_AREA_OLD, 0);
+      print_regions (record, "Humongous", PETRI_AREA_HUMONGOUS, 0);
     }
   /* Petri has no separate space for class pointers. */
   INFO (METASPACE, pause->end_time, "GC(%u) Metaspace%s NonClass%s Class: 0K(0K)->0K(0K)",
@@ -168,13 +151,29 @@ print_spaces (const PetriPauseRecord *record)
 }
 
 static void
-print_failure (const PetriPause *pause)
+print_young_failure (const PetriPause *pause)
 {
-  PetriTags tags =
-      g_str_equal (pause->failure, "promotion failed") ? PETRI_TAGS_PROMOTION : PETRI_TAGS_GC;
+  PetriDialect dialect = petri_log_get_style ()->dialect;
+  gboolean is_promotion = dialect != PETRI_DIALECT_G1 && dialect != PETRI_DIALECT_PLAIN;
 
-  petri_xlog_print (tags, PETRI_LEVEL_INFO, pause->end_time, "GC(%u) %c%s", pause->number,
+  petri_xlog_print (is_promotion ? PETRI_TAGS_PROMOTION : PETRI_TAGS_GC, PETRI_LEVEL_INFO,
+                    pause->end_time, "GC(%u) %c%s", pause->number,
                     g_ascii_toupper (pause->failure[0]), pause->failure + 1);
+}
+
+/* The failure that a pause makes up for reads as a second cause, which tools pass over. */
+static char *
+describe_pause (const PetriPause *pause)
+{
+  GString *title = g_string_new (NULL);
+
+  g_string_printf (title, "GC(%u) Pause %s", pause->number, pause->name);
+  if (pause->cause != NULL)
+    g_string_append_printf (title, " (%s)", pause->cause);
+  if (pause->failure != NULL && pause->kind != PETRI_PAUSE_YOUNG)
+    g_string_append_printf (title, " (%c%s)", g_ascii_toupper (pause->failure[0]),
+                            pause->failure + 1);
+  return g_string_free (title, FALSE);
 }
 
 static void
@@ -197,17 +196,15 @@ write_pause (const PetriPauseRecord *record)
   const PetriPause *pause = &record->pause;
   PetriSpaceUsage after = petri_usage_sum (&pause->after, PETRI_WHOLE_HEAP);
   gint64 duration = pause->end_time - pause->start_time;
-  g_autofree char *title =
-      pause->cause != NULL
-          ? g_strdup_printf ("GC(%u) Pause %s (%s)", pause->number, pause->name, pause->cause)
-          : g_strdup_printf ("GC(%u) Pause %s", pause->number, pause->name);
+  g_autofree char *title = describe_pause (pause);
 
   INFO (START, pause->start_time, "%s", title);
-  print_reports (record);
+  for (guint i = 0; i < record->reports->len; i++)
+    print_report (&g_array_index (record->reports, PetriTimedReport, i), pause->number);
   if (record->has_ages)
     print_ages (&record->ages, pause);
-  if (pause->failure != NULL)
-    print_failure (pause);
+  if (pause->failure != NULL && pause->kind == PETRI_PAUSE_YOUNG)
+    print_young_failure (pause);
   if (pause->kind != PETRI_PAUSE_CYCLE
       && (petri_xlog_is_wanted (PETRI_TAGS_HEAP, PETRI_LEVEL_INFO)
           || petri_xlog_is_wanted (PETRI_TAGS_METASPACE, PETRI_LEVEL_INFO)))
@@ -220,15 +217,20 @@ write_pause (const PetriPauseRecord *record)
         PETRI_SECONDS (record->cpu.user), PETRI_SECONDS (record->cpu.system),
         PETRI_SECONDS (duration));
   print_safepoint (record);
-  if (petri_dialect_get ()->kind == PETRI_DIALECT_G1 && g_str_equal (pause->name, "Cleanup"))
-    print_g1_cycle (PETRI_REPORT_CONCURRENT_END, pause->end_time);
   petri_xlog_flush ();
 }
 
 static void
-write_report (const PetriTimedReport *timed, guint pause_number, PetriCpuTime cpu)
+write_report (const PetriTimedReport *timed, guint number, PetriCpuTime cpu)
 {
-  print_report (timed, pause_number);
+  print_report (timed, number);
+  petri_xlog_flush ();
+}
+
+static void
+write_cycle (const PetriTimedReport *timed, guint number)
+{
+  print_concurrent (PETRI_TAGS_GC, timed, number);
   petri_xlog_flush ();
 }
 
@@ -282,7 +284,8 @@ write_opening (void)
 gboolean
 petri_unified_log_start (const PetriObserverHost *host, GPtrArray *formats, GError **error)
 {
-  static PetriLogFormat format = { write_pause, write_report, write_exit };
+  static PetriLogFormat format = { write_pause, write_report, write_exit,
+                                   .write_cycle = write_cycle };
   gboolean is_wanted = FALSE;
 
   if (!petri_xlog_start (host->settings, error))
@@ -290,6 +293,9 @@ petri_unified_log_start (const PetriObserverHost *host, GPtrArray *formats, GErr
   for (PetriTags tags = 0; tags < PETRI_TAGS_CLASS_LOAD; tags++)
     is_wanted |= petri_xlog_is_wanted (tags, PETRI_LEVEL_INFO);
   format.wants_cpu_time = petri_xlog_is_wanted (PETRI_TAGS_CPU, PETRI_LEVEL_INFO);
+  format.wants_region_counts = petri_log_get_style ()->dialect == PETRI_DIALECT_G1
+                               && petri_heap.collector->map != NULL
+                               && petri_xlog_is_wanted (PETRI_TAGS_HEAP, PETRI_LEVEL_INFO);
   if (is_wanted)
     g_ptr_array_add (formats, &format);
   if (petri_xlog_is_wanted (PETRI_TAGS_CLASS_LOAD, PETRI_LEVEL_INFO)

@@ -49,3 +49,16 @@ void petri_background_clear (PetriBackground *self);
 
 /* Reports the end of the present concurrent phase, if any. The next step begins @name, or none. */
 void petri_background_enter_phase (PetriBackground *self, const char *name);
+
+/* Report a cycle, so that its phases and pauses share a number. @name may be NULL. */
+static inline void
+petri_background_begin_cycle (PetriBackground *self, const char *name)
+{
+  self->host->report (&(PetriReport){ .kind = PETRI_REPORT_CYCLE_BEGIN, .name = name });
+}
+
+static inline void
+petri_background_end_cycle (PetriBackground *self, const char *name)
+{
+  self->host->report (&(PetriReport){ .kind = PETRI_REPORT_CYCLE_END, .name = name });
+}

@@ -48,3 +48,14 @@ petri_compactor_forward (const PetriCompactor *self, PetriRef ref)
   return self->destinations[ref / PETRI_BITMAP_WORD_BITS]
          + (PetriRef) __builtin_popcountll (before);
 }
+
+/* PetriLogTerms for the phases of a full collection, given the namesake's words for the last two.
+ */
+#define PETRI_COMPACTOR_TERMS(planning, moving)                     \
+  { "Mark live objects", .unified = "Phase 1: Mark live objects" }, \
+      { "Compute new addresses", .unified = "Phase 2: " planning }, \
+  {                                                                 \
+    "Move objects", .unified = "Phase 4: " moving                   \
+  }
+#define PETRI_SERIAL_OLD_TERMS \
+  PETRI_COMPACTOR_TERMS ("Compute new object addresses", "Move objects")

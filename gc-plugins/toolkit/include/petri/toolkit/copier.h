@@ -86,6 +86,8 @@ struct PetriCopier
   guint64 promoted_bytes;
   guint64 overflow_bytes; /* promoted early, for lack of room among the survivors */
   PetriStack stranded;    /* the objects for which there was no room at all, left where they were */
+
+  PetriAgeTable ages; /* as petri_review_tenuring () last reported them */
 };
 
 void petri_copier_init (PetriCopier *self, const PetriHost *host, PetriGang *gang,

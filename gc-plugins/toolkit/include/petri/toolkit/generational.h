@@ -30,6 +30,8 @@ typedef struct
   /* Commits memory as the spaces grow. Then nothing may be written past a space's top, in the heap
    * or in a side table, but through the space. */
   gboolean commits_on_demand;
+
+  const PetriLogStyle *log_style; /* may be NULL */
 } PetriGenerationalOptions;
 
 /* A collector's own structure starts with this. */

@@ -87,6 +87,16 @@ petri_space_get_free (const PetriSpace *self)
 PetriSpaceUsage petri_space_get_usage (const PetriSpace *self, const char *name,
                                        const char *pool_name, PetriSpaceRole role);
 
+static inline PetriArea
+petri_space_get_area (const PetriSpace *self, const char *name, const char *note,
+                      PetriAreaRole role)
+{
+  gsize used = petri_space_get_used (self);
+
+  return (PetriArea){ name, note, role, self->start, MAX (used, petri_space_get_capacity (self)),
+                      used };
+}
+
 /* The capacity for a space that has @live bytes after a full collection and must take @needed
  * more. It stays at @present while that leaves a sensible share free. */
 gsize petri_choose_capacity (gsize present, gsize live, gsize needed, gsize initial, gsize maximum);

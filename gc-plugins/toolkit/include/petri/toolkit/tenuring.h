@@ -10,6 +10,12 @@ void petri_review_tenuring (PetriCopier *copier, gsize survivor_capacity);
 /* The threshold to start with: heap.max-tenuring-threshold. */
 guint petri_get_max_tenuring_threshold (const PetriHost *host);
 
+/* After petri_review_tenuring (): overrules it, and reports the threshold that will be used. */
+void petri_set_tenuring_threshold (PetriCopier *copier, guint threshold);
+
+/* heap.adaptive-tenuring: whether a collector may promote sooner than HotSpot's rule does. */
+gboolean petri_tenuring_is_adaptive (const PetriHost *host);
+
 /* How many of the survivors of each age have lately died before the next collection. Starts zeroed.
  */
 typedef struct
@@ -21,7 +27,8 @@ typedef struct
 } PetriMortality;
 
 /* After petri_review_tenuring (), for a collector that adapts: lowers the threshold to the age past
- * which objects seldom die, since copying those again would be in vain. */
+ * which objects seldom die, since copying those again would be in vain. It does nothing
+ * unless tenuring is adaptive. */
 void petri_adapt_tenuring (PetriMortality *self, PetriCopier *copier);
 
 /* After a full collection, which has taken the survivors away. */
