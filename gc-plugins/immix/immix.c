@@ -267,8 +267,10 @@ map (PetriCollector *collector, PetriAreaFunc func, gpointer data)
       }
   for (gsize i = 0; i < count; i++)
     {
-      gsize used = i < blocks->high_water ? blocks->blocks[i].live_lines * LINE_SIZE + given[i] : 0;
+      gsize used = given[i];
 
+      for (gsize line = 0; i < blocks->high_water && line < LINES_PER_BLOCK; line++)
+        used += blocks->lines[i * LINES_PER_BLOCK + line] * LINE_SIZE;
       func (&(PetriArea){ used > 0 ? "heap" : "free", NULL,
                           used > 0 ? PETRI_AREA_WHOLE : PETRI_AREA_FREE,
                           blocks->extent.start + i * BLOCK_SIZE, BLOCK_SIZE, MIN (used, BLOCK_SIZE),

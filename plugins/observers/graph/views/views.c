@@ -115,11 +115,17 @@ petri_view_draw (PetriCanvas *canvas, const char *name, GError **error)
 {
   static const PetriView views[] = { petri_draw_objects, petri_draw_classes, petri_draw_dominators,
                                      petri_draw_paths,   petri_draw_loaders, petri_draw_threads,
-                                     petri_draw_layout };
+                                     petri_draw_layout,  petri_draw_spaces };
   g_auto (GStrv) names = g_strsplit (PETRI_VIEW_NAMES, " ", -1);
   g_auto (PetriSubject) subject = { .nodes = g_array_new (FALSE, FALSE, sizeof (PetriNode)),
                                     .types = g_ptr_array_new () };
 
+  if (g_str_equal (name, "spaces") && canvas->heap->source->locate == NULL)
+    {
+      g_set_error (error, PETRI_CONFIG_ERROR, 0,
+                   "graph.view = spaces needs a running program: a dump does not record spaces");
+      return FALSE;
+    }
   if (!find_subject (&subject, canvas))
     {
       g_set_error (error, PETRI_CONFIG_ERROR, 0,

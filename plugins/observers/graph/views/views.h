@@ -16,7 +16,7 @@ typedef struct
 
 typedef void (*PetriView) (PetriCanvas *canvas, const PetriSubject *subject);
 
-#define PETRI_VIEW_NAMES "objects classes dominators path-to-root loaders threads layout"
+#define PETRI_VIEW_NAMES "objects classes dominators path-to-root loaders threads layout spaces"
 
 /* Draws the view called @name. It fails only if graph.root names nothing. */
 gboolean petri_view_draw (PetriCanvas *canvas, const char *name, GError **error);
@@ -28,6 +28,7 @@ void petri_draw_paths (PetriCanvas *canvas, const PetriSubject *subject);
 void petri_draw_loaders (PetriCanvas *canvas, const PetriSubject *subject);
 void petri_draw_threads (PetriCanvas *canvas, const PetriSubject *subject);
 void petri_draw_layout (PetriCanvas *canvas, const PetriSubject *subject);
+void petri_draw_spaces (PetriCanvas *canvas, const PetriSubject *subject); /* of a live heap */
 
 /* The subject's objects, and the classes whose statics belong to it. Free with g_array_unref (). */
 GArray *petri_subject_list_starts (const PetriSubject *subject);
