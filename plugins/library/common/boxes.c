@@ -1,5 +1,5 @@
 /* Primitive values as Integer, Long and the like. */
-#include "openjdk17.h"
+#include "common.h"
 
 typedef struct
 {

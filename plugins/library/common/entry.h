@@ -14,7 +14,7 @@
 #include <jni.h>
 #include <petri/class.h>
 #include <petri/plugin.h>
-#include <petri/vectors.h>
+#include <processor.h>
 
 static inline PetriThread *
 petri_entry_begin (void)
@@ -62,6 +62,15 @@ petri_jni_new_local_class (PetriThread *thread, const PetriClass *klass)
   return klass != NULL ? petri_jni_new_local (thread, petri_class_get_mirror (klass)) : NULL;
 }
 
+/* An argument's own slot serves as its local reference. */
+static inline PetriValue
+petri_jni_from_argument (PetriValue *argument, PetriType type)
+{
+  if (type != PETRI_TYPE_REFERENCE)
+    return *argument;
+  return (PetriValue){ .j = argument->ref != PETRI_NULL ? (gintptr) &argument->ref : 0 };
+}
+
 /* The local references of one native call, or of one PushLocalFrame (). */
 typedef struct PetriLocalFrame
 {
@@ -81,6 +90,13 @@ typedef struct
 } PetriJniState;
 
 extern __thread PetriJniState petri_jni_state;
+
+/* The newest native method on this thread's stack, or NULL. */
+static inline PetriMethod *
+petri_jni_get_native_method (void)
+{
+  return petri_jni_state.frame != NULL ? petri_jni_state.frame->method : NULL;
+}
 
 /* The VM calls native code within a frame, and while the thread is safe. No safepoint. */
 static inline void

@@ -1,6 +1,6 @@
 /* The table of interned strings. It holds them weakly, and drops the dead when it fills up. */
 #include "classes/classes.h"
-#include "openjdk17.h"
+#include "common.h"
 #include "string-contents.h"
 
 #define MINIMUM_CAPACITY 4096

@@ -1,5 +1,5 @@
 /* Converts between String objects and text in C. */
-#include "openjdk17.h"
+#include "common.h"
 #include "string-contents.h"
 
 static PetriKnownField string_value = { "java/lang/String", "value" };

@@ -1,12 +1,11 @@
 /* The life of a java.lang.Thread: starting, adopting, counting and ending. */
 #include "java-threads.h"
-#include "openjdk17.h"
+#include "common.h"
 #include "throwing.h"
 #include <petri/monitor.h>
 
 #define THREAD "java/lang/Thread"
 #define GROUP "java/lang/ThreadGroup"
-#define NORMAL_PRIORITY 5
 
 /* The bits of Thread.threadStatus, which are JVMTI's. */
 enum
@@ -25,17 +24,8 @@ enum
 
 static PetriKnownClass thread_class = { THREAD };
 static PetriKnownField thread_record = { THREAD, "eetop" };
-static PetriKnownField thread_status = { THREAD, "threadStatus" };
 static PetriKnownField thread_interrupted = { THREAD, "interrupted" };
-static PetriKnownField thread_priority = { THREAD, "priority" };
-static PetriKnownField thread_daemon = { THREAD, "daemon" };
 static PetriKnownField thread_name = { THREAD, "name" };
-static PetriKnownField thread_group = { THREAD, "group" };
-static PetriKnownField thread_stillborn = { THREAD, "stillborn" };
-static PetriKnownField thread_stack_size = { THREAD, "stackSize" };
-static PetriKnownMethod named_constructor = { THREAD, "<init>",
-                                              "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V" };
-static PetriKnownMethod group_add = { GROUP, "add", "(Ljava/lang/Thread;)V" };
 
 static PetriRef *system_group;
 static PetriRef *main_group;
@@ -59,7 +49,7 @@ petri_java_thread_dup_name (PetriThread *thread, PetriRef object)
 static gboolean
 is_daemon (PetriRef object)
 {
-  return PETRI_FIELD (guint8, object, &thread_daemon);
+  return PETRI_THREAD_FIELD (guint8, object, daemon);
 }
 
 static void
@@ -106,7 +96,7 @@ petri_java_threads_await_others (PetriThread *thread)
 static void
 set_state (PetriRef object, PetriThread *record, gint32 status)
 {
-  PETRI_FIELD (gint32, object, &thread_status) = status;
+  PETRI_THREAD_FIELD (gint32, object, status) = status;
   g_atomic_pointer_set (&PETRI_FIELD (PetriThread *, object, &thread_record), record);
 }
 
@@ -124,7 +114,7 @@ petri_java_thread_publish_activity (PetriThread *thread)
   };
 
   if (thread->object != PETRI_NULL)
-    PETRI_FIELD (gint32, thread->object, &thread_status) = statuses[thread->activity];
+    PETRI_THREAD_FIELD (gint32, thread->object, status) = statuses[thread->activity];
 }
 
 gboolean
@@ -147,21 +137,11 @@ petri_java_thread_throw_interrupted (PetriThread *thread, const char *message)
 static gboolean
 construct_own_thread (PetriThread *thread, const char *name, const PetriRef *group)
 {
-  static PetriKnownMethod unnamed_constructor = {
-    THREAD, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/Runnable;)V"
-  };
-
   thread->object = petri_known_new (thread, &thread_class);
   if (thread->object == PETRI_NULL)
     return FALSE;
-  PETRI_FIELD (gint32, thread->object, &thread_priority) = NORMAL_PRIORITY;
-  set_state (thread->object, thread, STATUS_NEW);
-
-  PetriRef text = petri_string_new (thread, name);
-  if (!petri_has_exception (thread))
-    petri_call_known (
-        thread, name != NULL ? &named_constructor : &unnamed_constructor,
-        PETRI_ARGUMENTS ({ .ref = thread->object }, { .ref = *group }, { .ref = text }));
+  g_atomic_pointer_set (&PETRI_FIELD (PetriThread *, thread->object, &thread_record), thread);
+  petri_jdk_construct_own_thread (thread, name, group);
   set_state (thread->object, thread, STATUS_RUNNABLE);
   return !petri_has_exception (thread);
 }
@@ -194,9 +174,8 @@ petri_java_thread_adopt (PetriThread *thread, const char *name, PetriRef group, 
 
   if (construct_own_thread (thread, name, handle))
     {
-      PETRI_FIELD (guint8, thread->object, &thread_daemon) = (guint8) daemon;
-      petri_call_known (thread, &group_add,
-                        PETRI_ARGUMENTS ({ .ref = *handle }, { .ref = thread->object }));
+      PETRI_THREAD_FIELD (guint8, thread->object, daemon) = (guint8) daemon;
+      petri_jdk_add_to_group (thread, *handle, thread->object);
     }
   if (petri_has_exception (thread))
     {
@@ -254,22 +233,15 @@ typedef struct
   gpointer data;
 } Body;
 
-void
-petri_java_thread_cancel (PetriRef object)
-{
-  PETRI_FIELD (guint8, object, &thread_stillborn) = TRUE;
-}
-
 static void
 run_thread (PetriThread *thread, gpointer data)
 {
-  static PetriKnownMethod run = { THREAD, "run", "()V" };
   g_autofree Body *body = data;
 
   if (body->func != NULL)
     body->func (thread, body->data);
-  else if (!PETRI_FIELD (guint8, thread->object, &thread_stillborn))
-    petri_call_known (thread, &run, PETRI_ARGUMENTS ({ .ref = thread->object }));
+  else
+    petri_jdk_run_thread (thread);
   petri_java_thread_finish (thread);
 }
 
@@ -292,7 +264,7 @@ launch (PetriThread *thread, PetriThread *started, PetriRef object, Body body)
 gboolean
 petri_java_thread_start (PetriThread *thread, PetriRef object, PetriThreadFunc func, gpointer data)
 {
-  gint64 stack_size = PETRI_FIELD (gint64, object, &thread_stack_size);
+  gint64 stack_size = PETRI_THREAD_FIELD (gint64, object, stack_size);
   PetriThread *started = petri_thread_new (object, MAX (stack_size, 0));
 
   return (started != NULL && launch (thread, started, object, (Body){ func, data }))
@@ -304,6 +276,8 @@ gboolean
 petri_java_thread_start_service (PetriThread *thread, const char *name, PetriThreadFunc func,
                                  gpointer data)
 {
+  static PetriKnownMethod named_constructor = { THREAD, "<init>",
+                                                "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V" };
   g_auto (PetriScope) scope = petri_scope_open (thread);
   PetriRef text = petri_string_new (thread, name);
   if (text == PETRI_NULL)
@@ -314,9 +288,8 @@ petri_java_thread_start_service (PetriThread *thread, const char *name, PetriThr
                                PETRI_ARGUMENTS ({ .ref = *system_group }, { .ref = text })));
   if (*object == PETRI_NULL)
     return FALSE;
-  PETRI_FIELD (guint8, *object, &thread_daemon) = TRUE;
-  petri_call_known (thread, &group_add,
-                    PETRI_ARGUMENTS ({ .ref = *system_group }, { .ref = *object }));
+  PETRI_THREAD_FIELD (guint8, *object, daemon) = TRUE;
+  petri_jdk_add_to_group (thread, *system_group, *object);
   return !petri_has_exception (thread) && petri_java_thread_start (thread, *object, func, data);
 }
 
@@ -328,7 +301,8 @@ hold_live_thread (PetriThread *other, gpointer data)
   PetriRef object = other->object;
 
   if (object != PETRI_NULL && petri_thread_from_object (object) != NULL
-      && petri_get_ref (thread, object, &thread_group) != PETRI_NULL)
+      && petri_get_ref (thread, petri_jdk_get_thread_state (object), &petri_jdk.thread_group)
+             != PETRI_NULL)
     petri_handle_new (thread, object);
 }
 

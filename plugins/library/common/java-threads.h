@@ -45,6 +45,3 @@ void petri_java_thread_publish_activity (PetriThread *thread);
 
 /* Clears the thread's interrupt, and throws InterruptedException. */
 void petri_java_thread_throw_interrupted (PetriThread *thread, const char *message);
-
-/* Makes a Thread that has not started end at once if it does. */
-void petri_java_thread_cancel (PetriRef object);

@@ -1,5 +1,5 @@
 /* Looks up the boot classes and members that C code names, and calls the methods. */
-#include "openjdk17.h"
+#include "common.h"
 
 #define MAX_KNOWN_SLOTS 32
 
@@ -82,16 +82,36 @@ petri_new_byte_array (PetriThread *thread, gconstpointer bytes, gsize length)
   return array;
 }
 
+/* Without a member that it names, the binding cannot go on. */
+static gpointer
+require (gpointer member, const char *class_name, const char *name, const char *descriptor)
+{
+  if (member == NULL)
+    petri_vm_fail ("the class library has no %s %s.%s%s: Petri needs OpenJDK %s",
+                   descriptor != NULL ? "method" : "field", class_name, name,
+                   descriptor != NULL ? descriptor : "", petri_jdk.name);
+  return member;
+}
+
+PetriField *
+petri_require_field (PetriClass *klass, const char *name)
+{
+  return require (petri_class_find_field (klass, name, NULL), klass->name, name, NULL);
+}
+
+PetriMethod *
+petri_require_method (PetriClass *klass, const char *name, const char *descriptor)
+{
+  return require (petri_class_find_method (klass, name, descriptor), klass->name, name,
+                  descriptor != NULL ? descriptor : "");
+}
+
 static PetriField *
 find_field (const PetriKnownField *known)
 {
   PetriClass *klass = petri_loader_find_loaded (petri_boot_loader, known->class_name);
-  PetriField *field = klass != NULL ? petri_class_find_field (klass, known->name, NULL) : NULL;
 
-  if (field == NULL)
-    petri_vm_fail ("the class library has no field %s.%s: Petri needs OpenJDK 17",
-                   known->class_name, known->name);
-  return field;
+  return petri_require_field (require (klass, known->class_name, known->name, NULL), known->name);
 }
 
 guint32
@@ -182,11 +202,7 @@ peek_method (PetriKnownMethod *known)
   if (klass == NULL)
     return NULL;
 
-  PetriMethod *method = petri_class_find_method (klass, known->name, known->descriptor);
-  if (method == NULL)
-    petri_vm_fail ("the class library has no method %s.%s%s: Petri needs OpenJDK 17",
-                   known->class_name, known->name, known->descriptor);
-  return known->method = method;
+  return known->method = petri_require_method (klass, known->name, known->descriptor);
 }
 
 static PetriMethod *

@@ -29,6 +29,11 @@ typedef struct
   PetriMethod *method;
 } PetriKnownMethod;
 
+/* These fail the VM if the member is missing, as does the first use of a known one. A NULL
+ * @descriptor matches any. */
+PetriField *petri_require_field (PetriClass *klass, const char *name);
+PetriMethod *petri_require_method (PetriClass *klass, const char *name, const char *descriptor);
+
 /* Loads the class, and does not initialise it. */
 PetriClass *petri_known_class (PetriThread *thread, PetriKnownClass *known);
 

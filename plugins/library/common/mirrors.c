@@ -1,15 +1,11 @@
 /* Ties Class and ClassLoader objects to the VM's records. */
 #include "classes/classes.h"
-#include "openjdk17.h"
+#include "common.h"
 #include "parts.h"
 
-PETRI_INJECT (class, "java/lang/Class", { "protectionDomain", "Ljava/lang/Object;" },
-              { "signers", "[Ljava/lang/Object;" });
 PETRI_INJECT (loader, "java/lang/ClassLoader", { "record", "J" });
 
 PetriKnownField petri_mirror_module = { "java/lang/Class", "module" };
-PetriKnownField petri_mirror_protection_domain = { "java/lang/Class", "protectionDomain" };
-PetriKnownField petri_mirror_signers = { "java/lang/Class", "signers" };
 static PetriKnownField mirror_loader = { "java/lang/Class", "classLoader" };
 static PetriKnownField mirror_component = { "java/lang/Class", "componentType" };
 static PetriKnownField mirror_class_data = { "java/lang/Class", "classData" };
@@ -71,7 +67,7 @@ petri_mirror_complete (PetriThread *thread, PetriClass *klass, const PetriDefini
     petri_set_ref (thread, mirror, &mirror_component, petri_class_get_mirror (klass->component));
   if (fields != NULL)
     {
-      petri_set_ref (thread, mirror, &petri_mirror_protection_domain, *fields->protection_domain);
+      petri_set_ref (thread, mirror, &petri_jdk.protection_domain, *fields->protection_domain);
       petri_set_ref (thread, mirror, &mirror_class_data, *fields->class_data);
     }
   return petri_modules_complete_mirror (thread, klass);

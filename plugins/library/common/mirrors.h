@@ -4,10 +4,8 @@
 
 #include "known.h"
 
-/* Fields of java.lang.Class. The last two are injected. */
+/* Class.module */
 extern PetriKnownField petri_mirror_module;
-extern PetriKnownField petri_mirror_protection_domain;
-extern PetriKnownField petri_mirror_signers;
 
 /* The record of a ClassLoader, made at first use; the boot loader's for null. */
 PetriLoader *petri_loader_from_object (PetriThread *thread, PetriRef object);

@@ -1,5 +1,5 @@
 /* Searches the lists that PETRI_NATIVES and PETRI_INJECT make. */
-#include "openjdk17.h"
+#include "common.h"
 
 /* The linker names the two ends of each section. */
 extern const PetriNativeList first_list[] __asm__("__start_petri_natives");

@@ -21,6 +21,9 @@ void petri_invoke_amend_class (PetriClass *klass);
 /* Starts counting collections for the management beans. It runs before any class is loaded. */
 void petri_management_start (void);
 
+/* Whether the modules are defined, so that the boot loader knows its packages. */
+extern gboolean petri_modules_have_booted;
+
 /* Sets Class.module in a new mirror, or sees to it once java.base is defined. */
 gboolean petri_modules_complete_mirror (PetriThread *thread, PetriClass *klass);
 

@@ -1,6 +1,6 @@
 /* Makes the exceptions that the VM throws, also when the heap or the stack is full. */
 #include "throwing.h"
-#include "openjdk17.h"
+#include "common.h"
 #include "parts.h"
 
 /* Each of the first few OutOfMemoryErrors gives up some ballast, to make room for its stack trace.

@@ -1,20 +1,19 @@
-/* Starting and ending the class library. */
+/* Starting the class library. */
 #pragma once
 
-#include <petri/thread.h>
+#include <petri/library.h>
+#include <petri/plugin.h>
+
+/* For the description of each JDK's plugin. */
+extern const PetriLibrary petri_library;
+extern const PetriSetting petri_library_settings[];
 
 /* PetriLibrary.create_java_vm (). */
 gboolean petri_boot (const char *const *options, gpointer *java_vm, gpointer *jni_env,
                      GError **error);
 
-/* Whether the modules are defined, so that the boot loader knows its packages. */
-gboolean petri_boot_has_modules (void);
-
-/* The dlopen () handle of one of the JDK's native libraries: "java". Fails the VM without it. */
-gpointer petri_boot_open_library (const char *name);
-
-gpointer petri_boot_get_libjava (void);
-
-/* Tells observers that the VM is ending, and stops every other thread for good. */
-void petri_boot_finish (PetriThread *thread, int status);
-gboolean petri_boot_has_finished (void);
+/* Steps for petri_jdk_start (). @names are boot classes', ended by NULL. */
+#define PETRI_NAMES(...) ((const char *const[]){ __VA_ARGS__, NULL })
+gboolean petri_boot_initialise_classes (PetriThread *thread, const char *const *names);
+gboolean petri_boot_start_modules (PetriThread *thread);
+gboolean petri_boot_start_system_loader (PetriThread *thread);

@@ -1,11 +1,11 @@
 /* The boot loader's search: a class of one of its modules comes from --patch-module or the image,
  * and any other from -Xbootclasspath/a. */
 #include "boot/class-path.h"
-#include "boot/boot.h"
+#include "boot/home.h"
 #include "boot/image.h"
-#include "boot/options.h"
+#include "common.h"
 #include "deterministic/deterministic.h"
-#include "openjdk17.h"
+#include "options/options.h"
 #include "parts.h"
 #include <dlfcn.h>
 
@@ -32,7 +32,7 @@ static struct
 static gpointer
 open_jar (const char *path)
 {
-  gpointer library = petri_boot_open_library ("zip");
+  gpointer library = petri_home_open_library ("zip");
   char *message = NULL;
 
   zip.open = dlsym (library, "ZIP_Open");
@@ -168,7 +168,7 @@ petri_class_path_read (PetriThread *thread, PetriDefinition *definition)
   g_autofree char *file = g_strconcat (definition->name, ".class", NULL);
   const char *module = petri_modules_find_boot_module (package);
 
-  if (module == NULL && !petri_boot_has_modules ())
+  if (module == NULL && !petri_modules_have_booted)
     module = "java.base";
   definition->bytes = NULL;
   if (!(module != NULL ? read_from_module (module, file, definition)

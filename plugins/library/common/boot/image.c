@@ -4,10 +4,10 @@
  * After the header come a perfect hash table in two arrays, each file's attributes, the strings
  * that those name, and the files. */
 #include "boot/image.h"
-#include "boot/options.h"
+#include "boot/home.h"
+#include "common.h"
 #include "deterministic/deterministic.h"
-#include "natives/object.h"
-#include "openjdk17.h"
+#include "objects.h"
 
 #define IMAGE_MAGIC 0xcafedadaU
 #define IMAGE_VERSION 0x10000
@@ -68,14 +68,15 @@ read_header (void)
 gboolean
 petri_image_open (GError **error)
 {
-  g_autofree char *name = petri_options_dup_library_path ("modules");
+  g_autofree char *name = petri_home_dup_library_path ("modules");
   g_autofree char *path = petri_names_dup_real (name);
 
   image.file = g_mapped_file_new (path, FALSE, NULL);
   if (image.file != NULL && read_header ())
     return TRUE;
   g_set_error (error, PETRI_VM_ERROR, 0,
-               "cannot read %s: install openjdk-17-jdk-headless, and build again", path);
+               "cannot read %s: install openjdk-%s-jdk-headless, and build again", path,
+               petri_jdk.name);
   return FALSE;
 }
 
@@ -130,13 +131,12 @@ petri_image_find (const char *module, const char *name, gsize *length)
 PETRI_NATIVE (get_mapping)
 {
   g_autofree char *path = petri_string_dup_text (thread, arguments[0].ref);
-  g_autofree char *own = petri_options_dup_library_path ("modules");
+  g_autofree char *own = petri_home_dup_library_path ("modules");
 
   if (g_strcmp0 (path, own) != 0)
     return PETRI_VOID;
-  return PETRI_REF (
-      petri_object_new_direct_buffer (thread, g_mapped_file_get_contents (image.file),
-                                      (gint64) g_mapped_file_get_length (image.file)));
+  return PETRI_REF (petri_jdk_new_direct_buffer (thread, g_mapped_file_get_contents (image.file),
+                                                 (gint64) g_mapped_file_get_length (image.file)));
 }
 
 PETRI_NATIVES (image, "jdk/internal/jimage/NativeImageBuffer", { "getNativeMap", get_mapping });

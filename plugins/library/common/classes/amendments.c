@@ -1,6 +1,6 @@
 /* What the library knows of a new class that the JVM specification does not say. */
 #include "classes/classes.h"
-#include "openjdk17.h"
+#include "common.h"
 #include "parts.h"
 
 static const struct
@@ -53,8 +53,8 @@ static void
 amend_boot_class (PetriClass *klass)
 {
   if (g_str_equal (klass->name, "java/lang/ref/Reference"))
-    petri_class_find_field (klass, "referent", NULL)->marks |= PETRI_MARK_REFERENT;
-  if (g_str_equal (klass->name, "jdk/internal/reflect/MagicAccessorImpl"))
+    petri_require_field (klass, "referent")->marks |= PETRI_MARK_REFERENT;
+  if (g_strcmp0 (klass->name, petri_jdk.unchecked_class) == 0)
     klass->flags |= PETRI_CLASS_UNCHECKED;
   petri_invoke_amend_class (klass);
 }

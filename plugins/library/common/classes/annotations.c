@@ -1,6 +1,6 @@
 /* The annotations by which the JDK's own classes speak to the VM. */
 #include "classes/classes.h"
-#include "openjdk17.h"
+#include "common.h"
 
 #define ATTRIBUTE "RuntimeVisibleAnnotations"
 #define MAX_ANNOTATION_DEPTH 32

@@ -1,6 +1,6 @@
 /* HotSpot's words for linkage errors, which programs and their tests quote. */
 #include "classes/classes.h"
-#include "openjdk17.h"
+#include "common.h"
 #include "parts.h"
 
 /* The parts of a violation as messages spell them; NULL for those that it lacks. */

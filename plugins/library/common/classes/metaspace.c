@@ -1,7 +1,7 @@
 /* Counts the memory of classes as HotSpot counts its Metaspace, or once its PermGen, and keeps it
  * within its limit. */
 #include "classes/classes.h"
-#include "openjdk17.h"
+#include "common.h"
 #include <petri/metadata.h>
 
 typedef struct

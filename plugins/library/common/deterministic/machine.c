@@ -1,6 +1,7 @@
 /* The same user, host, terminal and ports on every machine. */
 #include "deterministic/replacements.h"
 #include <netinet/in.h>
+#include <processor.h>
 #include <pwd.h>
 #include <sys/un.h>
 #include <sys/utsname.h>
@@ -21,7 +22,7 @@ replace_getpwuid (uid_t user)
 static int
 replace_uname (struct utsname *system)
 {
-  *system = (struct utsname){ "Linux", "localhost", "6.0", "", "x86_64" };
+  *system = (struct utsname){ "Linux", "localhost", "6.0", "", PETRI_MACHINE_NAME };
   return 0;
 }
 

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <link.h>
 #include <petri/vm.h>
+#include <processor.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -40,10 +41,10 @@ replace_syscall (long number, long a, long b, long c, long d, long e, long f)
   {
     long number;
     const char *name;
-  } calls[] = { { SYS_accept4, "accept4" },   { SYS_epoll_pwait2, "epoll_pwait2" },
-                { SYS_fstat, "fstat" },       { SYS_getrandom, "getrandom" },
-                { SYS_lstat, "lstat" },       { SYS_newfstatat, "fstatat" },
-                { SYS_recvmmsg, "recvmmsg" }, { SYS_stat, "stat" } };
+  } calls[] = { { SYS_accept4, "accept4" },    { SYS_epoll_pwait2, "epoll_pwait2" },
+                { SYS_fstat, "fstat" },        { SYS_getrandom, "getrandom" },
+                { SYS_newfstatat, "fstatat" }, { SYS_recvmmsg, "recvmmsg" },
+                PETRI_OWN_SYSTEM_CALLS };
 
   for (gsize i = 0; i < G_N_ELEMENTS (calls); i++)
     if (calls[i].number == number)
@@ -112,7 +113,7 @@ redirect_relocations (const struct link_map *map, Elf64_Sxword table_tag, Elf64_
       gpointer *slot = GSIZE_TO_POINTER (map->l_addr + table[i].r_offset);
       const char *name = texts + symbol->st_name;
 
-      if (type != R_X86_64_JUMP_SLOT && type != R_X86_64_GLOB_DAT)
+      if (!petri_relocation_is_import (type))
         continue;
       if (g_str_has_prefix (name, "ffi_type_") && *slot != NULL)
         write_slot (map, slot, petri_addresses_fix_type (*slot));

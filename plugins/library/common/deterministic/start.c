@@ -1,7 +1,8 @@
 /* Gives a deterministic run the same environment, properties and paths on every machine. */
-#include "boot/options.h"
+#include "common.h"
 #include "deterministic/replacements.h"
-#include "jni/functions.h"
+#include "entry.h"
+#include "options/options.h"
 #include <glib/gstdio.h>
 #include <petri/registry.h>
 #include <petri/scheduler.h>

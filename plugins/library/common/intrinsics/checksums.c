@@ -1,7 +1,7 @@
 /* Leaf functions for CRC-32 and CRC-32C, on ISA-L. */
 #include "leaves.h"
 #include <isa-l/crc.h>
-#include <petri/vectors.h>
+#include <processor.h>
 
 static guint32
 update_crc32 (guint32 checksum, const guint8 *bytes, gint32 size)

@@ -3,6 +3,7 @@
 #include "bindings.h"
 #include "leaves.h"
 
+#include "known.h"
 #include <petri/loader.h>
 
 static gboolean
@@ -53,7 +54,7 @@ get_constancy (const PetriField *field)
 static const PetriField *
 get_box_field (PetriClass *box)
 {
-  return petri_class_find_field (box, "value", NULL);
+  return petri_require_field (box, "value");
 }
 
 static PetriRef
@@ -66,8 +67,7 @@ get_box_cache (PetriThread *thread, const PetriClass *box)
 
   if (holder == NULL || !petri_class_is_initialised (holder))
     return PETRI_NULL;
-  return petri_heap_load (thread, *holder->statics,
-                          petri_class_find_field (holder, "cache", NULL)->offset);
+  return petri_heap_load (thread, *holder->statics, petri_require_field (holder, "cache")->offset);
 }
 
 static gboolean

@@ -1,4 +1,5 @@
 /* Leaf functions for strings. A String keeps bytes that are either Latin-1 or UTF-16. */
+#include "known.h"
 #include "leaves.h"
 
 #define LATIN1_LIMIT 0x100
@@ -20,9 +21,9 @@ static struct
 gboolean
 petri_string_leaves_prepare (PetriClass *klass)
 {
-  offsets.value = petri_class_find_field (klass, "value", NULL)->offset;
-  offsets.coder = petri_class_find_field (klass, "coder", NULL)->offset;
-  offsets.hash = petri_class_find_field (klass, "hash", NULL)->offset;
+  offsets.value = petri_require_field (klass, "value")->offset;
+  offsets.coder = petri_require_field (klass, "coder")->offset;
+  offsets.hash = petri_require_field (klass, "hash")->offset;
   return TRUE;
 }
 

@@ -147,10 +147,9 @@ make_static_arguments (PetriThread *thread, PetriClass *caller, PetriBootstrapMe
   return array;
 }
 
-/* Calls linkCallSite () or linkDynamicConstant (), which lacks only the last parameter. */
+/* @appendix_box is NULL for a dynamic constant. */
 static PetriRef *
-run_bootstrap (PetriThread *thread, PetriKnownMethod *link, PetriClass *caller, guint index,
-               const PetriRef *appendix_box)
+run_bootstrap (PetriThread *thread, PetriClass *caller, guint index, const PetriRef *appendix_box)
 {
   PetriMemberReference site = petri_pool_get_member (caller, index);
   PetriBootstrapMethod bootstrap = petri_pool_get_bootstrap_method (caller, site.class_index);
@@ -167,14 +166,9 @@ run_bootstrap (PetriThread *thread, PetriKnownMethod *link, PetriClass *caller, 
   PetriRef *static_arguments = make_static_arguments (thread, caller, bootstrap);
   if (static_arguments == NULL)
     return NULL;
-  return hold (thread,
-               petri_call_known (
-                   thread, link,
-                   PETRI_ARGUMENTS (mirror_of (caller), PETRI_INT (index), PETRI_REF (*handle),
-                                    PETRI_REF (*signature.name), PETRI_REF (*signature.type),
-                                    PETRI_REF (*static_arguments),
-                                    PETRI_REF (appendix_box != NULL ? *appendix_box : PETRI_NULL)))
-                   .ref);
+  PetriBootstrap call = { caller,           index,       handle, signature.name, signature.type,
+                          static_arguments, appendix_box };
+  return hold (thread, petri_jdk_run_bootstrap (thread, call));
 }
 
 /* Unpacks what the library answered for a call: a static method, and perhaps its appendix. */
@@ -199,15 +193,11 @@ accept_invoker (PetriThread *thread, PetriClass *caller, const PetriRef *member_
 gboolean
 petri_invoke_link_call_site (PetriThread *thread, PetriClass *caller, guint index, PetriCall *call)
 {
-  static PetriKnownMethod link = { NATIVES, "linkCallSite",
-                                   "(" OBJECT "I" OBJECT OBJECT OBJECT OBJECT "[" OBJECT
-                                   ")" MEMBER_NAME };
   g_auto (PetriScope) scope = petri_scope_open (thread);
   PetriRef *box = petri_new_object_array_handle (thread, 1);
 
   return box != NULL
-         && accept_invoker (thread, caller, run_bootstrap (thread, &link, caller, index, box), box,
-                            call);
+         && accept_invoker (thread, caller, run_bootstrap (thread, caller, index, box), box, call);
 }
 
 static gboolean
@@ -251,8 +241,6 @@ petri_invoke_link_polymorphic (PetriThread *thread, PetriClass *caller, const ch
 gboolean
 petri_invoke_link_constant (PetriThread *thread, PetriClass *caller, guint index, PetriRef *result)
 {
-  static PetriKnownMethod link = { NATIVES, "linkDynamicConstant",
-                                   "(" OBJECT "I" OBJECT OBJECT OBJECT OBJECT ")" OBJECT };
   g_auto (PetriScope) scope = petri_scope_open (thread);
   PetriConstantTag tag = petri_pool_get_tag (caller, index);
   const PetriRef *constant;
@@ -262,7 +250,7 @@ petri_invoke_link_constant (PetriThread *thread, PetriClass *caller, guint index
   else if (tag == PETRI_CONSTANT_METHOD_HANDLE)
     constant = make_method_handle (thread, caller, index);
   else
-    constant = run_bootstrap (thread, &link, caller, index, NULL);
+    constant = run_bootstrap (thread, caller, index, NULL);
 
   if (constant != NULL)
     *result = *constant;

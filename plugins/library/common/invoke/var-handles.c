@@ -1,6 +1,6 @@
 /* To describe a static field's VarHandle, the library casts the field's base to Class. In Petri the
  * base is the holder of the class's statics, so that one method gets a native body. */
-#include "openjdk17.h"
+#include "common.h"
 #include "parts.h"
 
 #define VAR_HANDLES "java/lang/invoke/VarHandles"
@@ -23,5 +23,5 @@ void
 petri_invoke_amend_class (PetriClass *klass)
 {
   if (g_str_equal (klass->name, VAR_HANDLES))
-    petri_class_find_method (klass, FIND_STATIC_FIELD, NULL)->access |= PETRI_ACC_NATIVE;
+    petri_require_method (klass, FIND_STATIC_FIELD, NULL)->access |= PETRI_ACC_NATIVE;
 }

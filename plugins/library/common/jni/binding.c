@@ -1,10 +1,11 @@
 /* Binds native methods to the VM's own bodies or to JNI functions, and loads their libraries. */
 #include "jni/binding.h"
-#include "boot/boot.h"
 #include "deterministic/deterministic.h"
 #include "jni/functions.h"
 #include "string-contents.h"
 #include <dlfcn.h>
+
+gpointer petri_libjava;
 
 gpointer
 petri_binding_open_library (const char *path)
@@ -46,44 +47,28 @@ append_escaped (GString *name, const char *text, gboolean is_descriptor)
 }
 
 static gpointer
-find_in_libjava (PetriThread *thread, PetriLoader *loader, const char *name)
+find_in_libjava (PetriThread *thread, const PetriMethod *method, const char *name)
 {
-  return loader == petri_boot_loader ? dlsym (petri_boot_get_libjava (), name) : NULL;
-}
-
-static gpointer
-find_in_loaded_libraries (PetriThread *thread, PetriLoader *loader, const char *name)
-{
-  static PetriKnownMethod find_native = { "java/lang/ClassLoader", "findNative",
-                                          "(Ljava/lang/ClassLoader;Ljava/lang/String;)J" };
-  PetriRef text = petri_string_new (thread, name);
-
-  if (text == PETRI_NULL)
-    return NULL;
-  return GSIZE_TO_POINTER (
-      petri_call_known (
-          thread, &find_native,
-          PETRI_ARGUMENTS ({ .ref = petri_loader_get_object (loader) }, { .ref = text }))
-          .j);
+  return method->owner->loader == petri_boot_loader ? dlsym (petri_libjava, name) : NULL;
 }
 
 /* The short name comes first, and then the one that tells overloaded methods apart. */
 static gpointer
 find_function (PetriThread *thread, const PetriMethod *method,
-               gpointer (*find) (PetriThread *thread, PetriLoader *loader, const char *name))
+               gpointer (*find) (PetriThread *thread, const PetriMethod *method, const char *name))
 {
   g_autoptr (GString) name = g_string_new ("Java_");
 
   append_escaped (name, method->owner->name, FALSE);
   g_string_append_c (name, '_');
   append_escaped (name, method->name, FALSE);
-  gpointer function = find (thread, method->owner->loader, name->str);
+  gpointer function = find (thread, method, name->str);
   if (function != NULL || petri_has_exception (thread))
     return function;
 
   g_string_append (name, "__");
   append_escaped (name, method->descriptor + 1, TRUE);
-  return find (thread, method->owner->loader, name->str);
+  return find (thread, method, name->str);
 }
 
 gboolean
@@ -99,7 +84,7 @@ petri_binding_bind (PetriThread *thread, PetriMethod *method)
 
   gpointer function = find_function (thread, method, find_in_libjava);
   if (function == NULL)
-    function = find_function (thread, method, find_in_loaded_libraries);
+    function = find_function (thread, method, petri_jdk_find_native);
   if (function != NULL)
     bind_function (method, function);
   else if (!petri_has_exception (thread))

@@ -1,6 +1,6 @@
 /* JNI's calls of Java methods and constructors. */
 #include "jni/functions.h"
-#include "natives/object.h"
+#include "objects.h"
 
 typedef enum
 {

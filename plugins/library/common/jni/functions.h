@@ -2,8 +2,8 @@
  */
 #pragma once
 
+#include "common.h"
 #include "entry.h"
-#include "openjdk17.h"
 
 typedef struct JNINativeInterface_ PetriJniTable;
 
@@ -24,9 +24,6 @@ void petri_jni_add_fields (PetriJniTable *table);
 void petri_jni_add_objects (PetriJniTable *table);
 void petri_jni_add_references (PetriJniTable *table);
 void petri_jni_add_strings (PetriJniTable *table);
-
-/* The newest native method on this thread's stack, or NULL. */
-PetriMethod *petri_jni_get_native_method (void);
 
 /* Sets up and drops the frame of a thread that native code has attached. */
 void petri_jni_attach_frames (PetriThread *thread);

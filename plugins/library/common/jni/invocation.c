@@ -1,6 +1,5 @@
 /* The invocation interface: attaching native threads, and ending the VM. */
 #include "jni/invocation.h"
-#include "boot/boot.h"
 #include "deterministic/deterministic.h"
 #include "java-threads.h"
 #include "jni/functions.h"
@@ -8,6 +7,17 @@
 
 static PetriJniTable jni_table;
 __thread PetriJniState petri_jni_state = { &jni_table };
+
+static gboolean has_finished;
+
+void
+petri_invocation_finish (PetriThread *thread, int status)
+{
+  petri_vm_finish (status);
+  petri_world_stop (thread);
+  g_atomic_int_set (&has_finished, TRUE);
+  petri_deterministic_finish ();
+}
 static JavaVM java_vm;
 
 static PetriThread *main_thread;
@@ -18,14 +28,15 @@ JVM_IsSupportedJNIVersion (jint version)
 {
   return version == JNI_VERSION_1_1 || version == JNI_VERSION_1_2 || version == JNI_VERSION_1_4
          || version == JNI_VERSION_1_6 || version == JNI_VERSION_1_8 || version == JNI_VERSION_9
-         || version == JNI_VERSION_10;
+         || (version >= JNI_VERSION_10 && version <= petri_jdk.jni_version
+             && (version & 0xffff) == 0);
 }
 
 static jint
 get_env (JavaVM *vm, void **env, jint version)
 {
   *env = NULL;
-  if (petri_current_thread == NULL || petri_boot_has_finished ())
+  if (petri_current_thread == NULL || g_atomic_int_get (&has_finished))
     return JNI_EDETACHED;
   if (!JVM_IsSupportedJNIVersion (version))
     return JNI_EVERSION;
@@ -71,7 +82,7 @@ static jint
 attach (JavaVM *vm, void **env, const JavaVMAttachArgs *arguments, gboolean is_daemon)
 {
   jint result =
-      petri_boot_has_finished () ? JNI_ERR : petri_invocation_attach (arguments, is_daemon);
+      g_atomic_int_get (&has_finished) ? JNI_ERR : petri_invocation_attach (arguments, is_daemon);
 
   return result == JNI_OK ? get_env (vm, env, JNI_VERSION_10) : result;
 }
@@ -121,7 +132,7 @@ petri_invocation_detach (void)
 static jint
 detach_current_thread (JavaVM *vm)
 {
-  return petri_boot_has_finished () ? JNI_ERR : petri_invocation_detach ();
+  return g_atomic_int_get (&has_finished) ? JNI_ERR : petri_invocation_detach ();
 }
 
 /* With a full heap there may be no room for a Thread. The VM then ends without shutdown hooks. */
@@ -131,7 +142,7 @@ destroy_java_vm (JavaVM *vm)
   static PetriKnownMethod shut_down = { "java/lang/Shutdown", "shutdown", "()V" };
   PetriThread *thread = NULL;
 
-  if (petri_boot_has_finished ())
+  if (g_atomic_int_get (&has_finished))
     return JNI_ERR;
   if (petri_invocation_attach (&(JavaVMAttachArgs){ JNI_VERSION_10, "DestroyJavaVM" }, FALSE)
       == JNI_OK)
@@ -146,14 +157,14 @@ destroy_java_vm (JavaVM *vm)
   if (thread->object != PETRI_NULL)
     petri_call_known (thread, &shut_down, NULL);
   thread->exception = PETRI_NULL;
-  petri_boot_finish (thread, main_status);
+  petri_invocation_finish (thread, main_status);
   return JNI_OK;
 }
 
 static jint
 get_version (JNIEnv *env)
 {
-  return JNI_VERSION_10;
+  return petri_jdk.jni_version;
 }
 
 static jint

@@ -10,3 +10,6 @@ JavaVM *petri_invocation_start (PetriThread *main_thread);
 /* Attaches the calling thread, as AttachCurrentThread () does. */
 jint petri_invocation_attach (const JavaVMAttachArgs *arguments, gboolean is_daemon);
 jint petri_invocation_detach (void);
+
+/* Tells observers that the VM is ending, and stops every other thread for good. */
+void petri_invocation_finish (PetriThread *thread, int status);

@@ -1,7 +1,7 @@
 /* JNI's functions on exceptions, monitors and direct buffers. */
+#include "objects.h"
 #include "java-threads.h"
 #include "jni/functions.h"
-#include "natives/object.h"
 #include "throwing.h"
 #include <petri/monitor.h>
 
@@ -96,7 +96,7 @@ static jobject
 new_direct_buffer (JNIEnv *env, void *address, jlong capacity)
 {
   PETRI_ENTER (thread);
-  return petri_jni_new_local (thread, petri_object_new_direct_buffer (thread, address, capacity));
+  return petri_jni_new_local (thread, petri_jdk_new_direct_buffer (thread, address, capacity));
 }
 
 static void *

@@ -34,12 +34,6 @@ petri_jni_detach_frames (PetriThread *thread)
     petri_jni_pop_frame (thread);
 }
 
-PetriMethod *
-petri_jni_get_native_method (void)
-{
-  return petri_jni_state.frame != NULL ? petri_jni_state.frame->method : NULL;
-}
-
 jobject
 petri_jni_new_local (PetriThread *thread, PetriRef ref)
 {

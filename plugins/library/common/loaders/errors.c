@@ -1,8 +1,8 @@
 /* The errors that a class remembers: of a failed resolution, or of its initialiser. */
-#include "boot/boot.h"
+#include "common.h"
 #include "java-threads.h"
 #include "loaders.h"
-#include "openjdk17.h"
+#include "parts.h"
 
 #define THROWABLE "java/lang/Throwable"
 #define SUMMARY "java/lang/ExceptionInInitializerError"
@@ -71,7 +71,7 @@ petri_error_summarise (PetriThread *thread, PetriRef error)
 {
   static PetriKnownField elements = { THROWABLE, "stackTrace" };
 
-  if (thread->object == PETRI_NULL || !petri_boot_has_modules ())
+  if (thread->object == PETRI_NULL || !petri_modules_have_booted)
     return PETRI_NULL;
 
   g_auto (PetriScope) scope = petri_scope_open (thread);

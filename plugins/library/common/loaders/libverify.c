@@ -2,8 +2,8 @@
  * library reads a class. It checks each constant's tag before it asks about the constant. */
 #include "libverify.h"
 
+#include "common.h"
 #include "entry.h"
-#include "openjdk17.h"
 
 #include <dlfcn.h>
 #include <petri/reader.h>

@@ -1,10 +1,10 @@
 /* Builds the PolicyLoaders, and takes their questions to the policy plugins. */
 #include "policies.h"
 
-#include "boot/options.h"
+#include "common.h"
 #include "configured.h"
 #include "deterministic/deterministic.h"
-#include "openjdk17.h"
+#include "options/options.h"
 
 #include <petri/registry.h>
 

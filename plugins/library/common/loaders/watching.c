@@ -2,7 +2,7 @@
  * what it learns, it reads from fields. */
 #include "watching.h"
 
-#include "openjdk17.h"
+#include "common.h"
 #include "policies.h"
 
 #include <petri/class-events.h>
@@ -125,8 +125,7 @@ check_owner (PetriLoader *loader, gpointer data)
       PetriClass *klass = petri_ref_get_class (object);
       while (klass->loader != petri_boot_loader)
         klass = klass->super;
-      if (petri_heap_load (search->thread, object,
-                           petri_class_find_field (klass, "ucp", NULL)->offset)
+      if (petri_heap_load (search->thread, object, petri_require_field (klass, "ucp")->offset)
           == search->class_path)
         search->owner = get_loader (search->thread, object);
     }

@@ -1,7 +1,7 @@
 /* The figures and options behind the beans for the runtime and for class loading. */
-#include "boot/options.h"
 #include "java-threads.h"
 #include "management.h"
+#include "options/options.h"
 
 #include <petri/compile-time.h>
 #include <petri/launcher.h>

@@ -20,6 +20,7 @@ typedef struct
 } LoaderModules;
 
 GMutex petri_modules_lock;
+gboolean petri_modules_have_booted;
 
 static PetriPackage *java_lang;
 static GSList *classes_before_java_base;

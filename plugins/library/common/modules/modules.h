@@ -1,7 +1,7 @@
 /* The VM's copy of the module graph, against which it checks access when it links. */
 #pragma once
 
-#include "openjdk17.h"
+#include "common.h"
 #include "parts.h"
 
 /* A module lives as long as its loader. Others know it by its number, which is never reused. */

@@ -1,7 +1,7 @@
 /* The answers about features of HotSpot that Petri lacks: class-data sharing, shared performance
- * counters, vector intrinsics, the incubating foreign linker, agents and diagnostic commands. */
-#include "natives/object.h"
-#include "openjdk17.h"
+ * counters, vector intrinsics, agents and diagnostic commands. */
+#include "common.h"
+#include "objects.h"
 
 PETRI_NATIVE (refuse)
 {
@@ -33,7 +33,7 @@ PETRI_NATIVES (lambda_archive, "java/lang/invoke/LambdaProxyClassArchive",
 /* Counters work, but no other process can see them. */
 PETRI_NATIVE (create_long_counter)
 {
-  return PETRI_REF (petri_object_new_direct_buffer (
+  return PETRI_REF (petri_jdk_new_direct_buffer (
       thread, g_memdup2 (&arguments[4].j, sizeof (gint64)), sizeof (gint64)));
 }
 
@@ -47,7 +47,7 @@ PETRI_NATIVE (create_bytes_counter)
   gpointer bytes = g_malloc0 (capacity + 1UL);
   memcpy (bytes, petri_array_get_elements (arguments[4].ref),
           MIN (capacity, petri_array_get_length (arguments[4].ref)));
-  return PETRI_REF (petri_object_new_direct_buffer (thread, bytes, capacity));
+  return PETRI_REF (petri_jdk_new_direct_buffer (thread, bytes, capacity));
 }
 
 PETRI_NATIVES (perf, "jdk/internal/perf/Perf", { "createLong", create_long_counter },
@@ -62,19 +62,6 @@ PETRI_NATIVE (get_max_lane_count)
 
 PETRI_NATIVES (vectors, "jdk/internal/vm/vector/VectorSupport",
                { "getMaxLaneCount", get_max_lane_count });
-
-PETRI_NATIVE (refuse_foreign_call)
-{
-  return PETRI_THROW ("java/lang/UnsupportedOperationException",
-                      "Petri does not support the incubating CLinker; use JNI");
-}
-
-PETRI_NATIVES (downcalls, "jdk/internal/foreign/abi/ProgrammableInvoker",
-               { "registerNatives", refuse_foreign_call });
-PETRI_NATIVES (upcalls, "jdk/internal/foreign/abi/ProgrammableUpcallHandler",
-               { "registerNatives", refuse_foreign_call });
-PETRI_NATIVES (entry_point, "jdk/internal/invoke/NativeEntryPoint",
-               { "vmStorageToVMReg", refuse_foreign_call });
 
 /* The JDK's launcher calls this for a JAR's Launcher-Agent-Class, and does not show what it throws.
  */

@@ -1,6 +1,6 @@
 /* System.arraycopy (), with HotSpot's messages. */
+#include "common.h"
 #include "intrinsics/intrinsics.h"
-#include "openjdk17.h"
 
 #define STORE_EXCEPTION "java/lang/ArrayStoreException"
 #define OUT_OF_BOUNDS "java/lang/ArrayIndexOutOfBoundsException"

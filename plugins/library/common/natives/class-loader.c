@@ -1,7 +1,7 @@
 /* Finding and defining classes, between the VM and class loaders. */
 #include "natives/class-loader.h"
+#include "common.h"
 #include "entry.h"
-#include "openjdk17.h"
 #include <petri/monitor.h>
 
 #define CLASS_LOADER "java/lang/ClassLoader"

@@ -1,47 +1,9 @@
 /* The natives of Object, Float and Double. */
-#include "natives/object.h"
+#include "common.h"
 #include "java-threads.h"
 #include "natives/thread.h"
-#include "openjdk17.h"
+#include "objects.h"
 #include <petri/monitor.h>
-
-static void
-throw_naming_class (PetriThread *thread, const char *exception, const PetriClass *klass)
-{
-  g_autofree char *name = petri_class_dup_java_name (klass);
-
-  petri_throw (thread, exception, "%s", name);
-}
-
-PetriRef
-petri_object_allocate (PetriThread *thread, PetriClass *klass)
-{
-  if (klass == petri_base_classes.class)
-    throw_naming_class (thread, "java/lang/IllegalAccessException", klass);
-  else if (klass->instance_size == 0 || klass->access & (PETRI_ACC_ABSTRACT | PETRI_ACC_INTERFACE))
-    throw_naming_class (thread, "java/lang/InstantiationException", klass);
-  else if (petri_class_is_initialised (klass) || petri_class_initialise (thread, klass, "new"))
-    return petri_heap_new_instance (thread, klass);
-  return PETRI_NULL;
-}
-
-PetriRef
-petri_object_new_direct_buffer (PetriThread *thread, gpointer address, gint64 capacity)
-{
-  static PetriKnownMethod constructor = { "java/nio/DirectByteBuffer", "<init>", "(JI)V" };
-
-  if (capacity > G_MAXINT32)
-    return PETRI_THROW ("java/lang/IllegalArgumentException", "capacity > Integer.MAX_VALUE").ref;
-  return petri_construct (thread, &constructor,
-                          PETRI_ARGUMENTS (PETRI_LONG (address), {}, PETRI_INT (capacity)));
-}
-
-gboolean
-petri_object_throw_not_owner (PetriThread *thread)
-{
-  return petri_throw (thread, "java/lang/IllegalMonitorStateException",
-                      "current thread is not owner");
-}
 
 PETRI_NATIVE (get_class)
 {
@@ -61,7 +23,7 @@ PETRI_NATIVE (clone_object)
 
   if (petri_class_is_subtype (klass, petri_base_classes.cloneable))
     return PETRI_REF (petri_heap_clone (thread, arguments[0].ref));
-  throw_naming_class (thread, "java/lang/CloneNotSupportedException", klass);
+  petri_throw_naming_class (thread, "java/lang/CloneNotSupportedException", klass);
   return PETRI_VOID;
 }
 

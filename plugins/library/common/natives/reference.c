@@ -1,7 +1,7 @@
 /* The natives of java.lang.ref, and the clock of soft references. */
 #include "natives/reference.h"
+#include "common.h"
 #include "entry.h"
-#include "openjdk17.h"
 
 #define REFERENCE "java/lang/ref/Reference"
 

@@ -1,6 +1,6 @@
 /* Closing a memory segment that threads share. The class library marks the segment's scope as
  * closing, and frees the memory once no thread can still take it to be open. */
-#include "openjdk17.h"
+#include "common.h"
 
 #define ACCESSOR "jdk/internal/misc/ScopedMemoryAccess"
 

@@ -1,11 +1,11 @@
 /* Delivers signals to their Java handlers. A handler in C may do next to nothing, so it wakes a
  * thread, which attaches to the VM for as long as it has a signal to deliver. */
 #include "natives/signal.h"
-#include "boot/options.h"
+#include "common.h"
 #include "deterministic/deterministic.h"
 #include "entry.h"
 #include "jni/invocation.h"
-#include "openjdk17.h"
+#include "options/options.h"
 #include "parts.h"
 #include <errno.h>
 #include <petri/scheduler.h>

@@ -1,8 +1,9 @@
 /* Time, memory, properties and halting: what System, Runtime and Shutdown ask of the VM. */
-#include "boot/boot.h"
-#include "boot/options.h"
+#include "common.h"
 #include "entry.h"
-#include "openjdk17.h"
+#include "jni/binding.h"
+#include "jni/invocation.h"
+#include "options/options.h"
 #include <dlfcn.h>
 #include <petri/launcher.h>
 
@@ -111,7 +112,7 @@ JVM_IsUseContainerSupport (void)
 
 PETRI_NATIVE (halt)
 {
-  petri_boot_finish (thread, arguments[0].i);
+  petri_invocation_finish (thread, arguments[0].i);
   petri_launcher.exit (arguments[0].i);
   g_assert_not_reached ();
 }
@@ -124,7 +125,7 @@ static jobjectArray
 new_platform_strings (JNIEnv *env, const char *const *texts)
 {
   jstring (*new_string) (JNIEnv * env, const char *text) =
-      dlsym (petri_boot_get_libjava (), "JNU_NewStringPlatform");
+      dlsym (petri_libjava, "JNU_NewStringPlatform");
   jsize count = (jsize) g_strv_length ((char **) texts);
   jobjectArray array =
       (*env)->NewObjectArray (env, count, (*env)->FindClass (env, "java/lang/String"), NULL);

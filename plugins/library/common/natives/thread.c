@@ -1,7 +1,7 @@
 /* The natives of Thread, and parking. */
 #include "natives/thread.h"
+#include "common.h"
 #include "java-threads.h"
-#include "openjdk17.h"
 #include <petri/monitor.h>
 #include <sys/prctl.h>
 
@@ -35,26 +35,6 @@ PETRI_NATIVE (start)
   return PETRI_VOID;
 }
 
-PETRI_NATIVE (yield)
-{
-  petri_thread_yield (thread);
-  return PETRI_VOID;
-}
-
-PETRI_NATIVE (sleep_for)
-{
-  gint64 milliseconds = arguments[0].j;
-
-  if (!petri_thread_check_timeout (thread, milliseconds))
-    return PETRI_VOID;
-  if (milliseconds == 0)
-    petri_thread_yield (thread);
-  if (petri_java_thread_is_interrupted (thread)
-      || !petri_thread_sleep (thread, petri_thread_get_deadline (milliseconds)))
-    petri_java_thread_throw_interrupted (thread, "sleep interrupted");
-  return PETRI_VOID;
-}
-
 PETRI_NATIVE (interrupt)
 {
   PetriThread *target = petri_thread_from_object (arguments[0].ref);
@@ -84,31 +64,10 @@ PETRI_NATIVE (set_native_name)
   return PETRI_VOID;
 }
 
-PETRI_NATIVE (stop)
-{
-  if (arguments[0].ref == thread->object)
-    thread->exception = arguments[1].ref;
-  else if (petri_thread_from_object (arguments[0].ref) != NULL)
-    petri_throw (thread, "java/lang/UnsupportedOperationException",
-                 "Petri does not support Thread.stop on another thread; interrupt it instead");
-  else
-    petri_java_thread_cancel (arguments[0].ref);
-  return PETRI_VOID;
-}
-
-PETRI_NATIVE (suspend)
-{
-  if (petri_thread_from_object (arguments[0].ref) == NULL)
-    return PETRI_VOID;
-  return PETRI_THROW ("java/lang/UnsupportedOperationException",
-                      "Petri does not support Thread.suspend");
-}
-
 PETRI_NATIVES (thread, "java/lang/Thread", { "currentThread", current_thread }, { "start0", start },
-               { "yield", yield }, { "sleep", sleep_for }, { "interrupt0", interrupt },
-               { "holdsLock", holds_lock }, { "getThreads", get_threads },
-               { "setNativeName", set_native_name }, { "stop0", stop }, { "suspend0", suspend },
-               { "resume0", petri_native_nothing }, { "setPriority0", petri_native_nothing },
+               { "interrupt0", interrupt }, { "holdsLock", holds_lock },
+               { "getThreads", get_threads }, { "setNativeName", set_native_name },
+               { "setPriority0", petri_native_nothing },
                { "clearInterruptEvent", petri_native_nothing });
 
 /* The time is a date in milliseconds, or else nanoseconds from now with zero for no limit. */

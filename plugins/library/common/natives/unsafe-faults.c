@@ -1,6 +1,6 @@
 /* Turns a fault in a mapped file that has shrunk into an exception, as HotSpot does. */
+#include "common.h"
 #include "natives/unsafe.h"
-#include "openjdk17.h"
 #include <petri/vm.h>
 
 /* Where the access under way goes on after a fault. GCC's own jumps cost a few instructions. */

@@ -1,6 +1,6 @@
 /* Unsafe's work on blocks of memory, and the limit vm.max-native-memory. */
+#include "common.h"
 #include "natives/unsafe.h"
-#include "openjdk17.h"
 #include <malloc.h>
 
 static gint64 allocated_bytes;
@@ -64,7 +64,7 @@ PETRI_UNSAFE_ACCESS (set_memory)
   return PETRI_VOID;
 }
 
-PETRI_UNSAFE_ACCESS (copy_memory)
+PETRI_UNSAFE_ACCESS_IF (copy_memory, TRUE)
 {
   memmove (petri_unsafe_get_address (arguments + 4), petri_unsafe_get_address (arguments + 1),
            arguments[7].j);
@@ -85,7 +85,7 @@ swap_elements (guint8 *bytes, gsize size, gsize element_size)
 }
 
 /* Each constant size gets a loop of its own. */
-PETRI_UNSAFE_ACCESS (copy_swap_memory)
+PETRI_UNSAFE_ACCESS_IF (copy_swap_memory, TRUE)
 {
   guint8 *bytes = petri_unsafe_get_address (arguments + 4);
   gsize size = arguments[7].j;

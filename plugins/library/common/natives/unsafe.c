@@ -1,9 +1,10 @@
 /* Unsafe's access to fields and elements. Its arguments start with Unsafe itself, an object and a
  * two-slot offset. */
 #include "natives/unsafe.h"
-#include "natives/object.h"
-#include "openjdk17.h"
+#include "common.h"
+#include "objects.h"
 #include "parts.h"
+#include <processor.h>
 #include <unistd.h>
 
 #define CONSTANTS "jdk/internal/misc/UnsafeConstants"
@@ -27,7 +28,8 @@ petri_unsafe_prepare (PetriThread *thread)
   PETRI_FIELD (gint32, statics, &((PetriKnownField){ CONSTANTS, "ADDRESS_SIZE0" })) =
       sizeof (gpointer);
   PETRI_FIELD (gint32, statics, &((PetriKnownField){ CONSTANTS, "PAGE_SIZE" })) = getpagesize ();
-  PETRI_FIELD (guint8, statics, &((PetriKnownField){ CONSTANTS, "UNALIGNED_ACCESS" })) = TRUE;
+  PETRI_FIELD (guint8, statics, &((PetriKnownField){ CONSTANTS, "UNALIGNED_ACCESS" })) =
+      PETRI_ALLOWS_UNALIGNED_ACCESS;
   return TRUE;
 }
 

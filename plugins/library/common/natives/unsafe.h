@@ -16,14 +16,19 @@ typedef PetriValue (*PetriUnsafeAccess) (const PetriValue *arguments);
 PetriValue petri_unsafe_access (PetriUnsafeAccess access, PetriThread *thread,
                                 const PetriValue *arguments);
 
-/* Opens a native's body, which has only the arguments and runs under petri_unsafe_access (). */
-#define PETRI_UNSAFE_ACCESS(name)                                    \
-  static PetriValue name##_directly (const PetriValue *arguments);   \
-  PETRI_NATIVE (name)                                                \
-  {                                                                  \
-    return petri_unsafe_access (name##_directly, thread, arguments); \
-  }                                                                  \
+/* Opens a native's body, which has only the arguments. It runs under petri_unsafe_access () if it
+ * @may_fault, as it cannot within the heap. */
+#define PETRI_UNSAFE_ACCESS_IF(name, may_fault)                                   \
+  static PetriValue name##_directly (const PetriValue *arguments);                \
+  PETRI_NATIVE (name)                                                             \
+  {                                                                               \
+    return (may_fault) ? petri_unsafe_access (name##_directly, thread, arguments) \
+                       : name##_directly (arguments);                             \
+  }                                                                               \
   static PetriValue name##_directly (const PetriValue *arguments)
+
+/* For a native with one address, whose base object is its first parameter. */
+#define PETRI_UNSAFE_ACCESS(name) PETRI_UNSAFE_ACCESS_IF (name, arguments[1].ref == PETRI_NULL)
 
 /* From an object and an offset, which with a null object is an address. It is good until the next
  * safepoint. */

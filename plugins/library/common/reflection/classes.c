@@ -46,27 +46,6 @@ PETRI_NATIVE (get_interfaces)
   return PETRI_REF (petri_reflect_classes (thread, klass->interfaces, klass->interface_count));
 }
 
-PETRI_NATIVE (get_signers)
-{
-  PetriRef signers = petri_get_ref (thread, arguments[0].ref, &petri_mirror_signers);
-
-  return signers != PETRI_NULL ? PETRI_REF (petri_heap_clone (thread, signers)) : PETRI_VOID;
-}
-
-PETRI_NATIVE (set_signers)
-{
-  PetriClass *klass = petri_class_from_mirror (arguments[0].ref);
-
-  if (!petri_class_is_array (klass) && !petri_class_is_primitive (klass))
-    petri_set_ref (thread, arguments[0].ref, &petri_mirror_signers, arguments[1].ref);
-  return PETRI_VOID;
-}
-
-PETRI_NATIVE (get_protection_domain)
-{
-  return PETRI_REF (petri_get_ref (thread, arguments[0].ref, &petri_mirror_protection_domain));
-}
-
 PETRI_NATIVE (get_generic_signature)
 {
   PetriClass *klass = petri_class_from_mirror (arguments[0].ref);
@@ -161,12 +140,8 @@ PETRI_NATIVE (get_record_components)
 
 PETRI_NATIVES (class, "java/lang/Class", { "initClassName", init_class_name },
                { "isHidden", is_hidden }, { "isRecord0", is_record },
-               { "getInterfaces0", get_interfaces }, { "getSigners", get_signers },
-               { "setSigners", set_signers }, { "getProtectionDomain0", get_protection_domain },
+               { "getInterfaces0", get_interfaces },
                { "getGenericSignature0", get_generic_signature },
                { "getRawAnnotations", get_annotations },
                { "getRawTypeAnnotations", get_type_annotations },
                { "getRecordComponents0", get_record_components });
-
-PETRI_NATIVES (access_controller, "java/security/AccessController",
-               { "getProtectionDomain", get_protection_domain });

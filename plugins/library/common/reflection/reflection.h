@@ -1,7 +1,7 @@
 /* What the files that describe classes and members to Java share. */
 #pragma once
 
-#include "openjdk17.h"
+#include "common.h"
 #include "parts.h"
 #include <petri/reader.h>
 

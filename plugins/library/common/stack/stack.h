@@ -24,3 +24,8 @@ PetriRef petri_stack_trace_new (PetriThread *thread, const PetriFrame *frames, g
 
 /* Why the instruction of @frame threw NullPointerException, or NULL if it cannot have. */
 char *petri_explain_null_pointer (PetriFrame frame);
+
+gboolean petri_is_boot_method (const PetriMethod *method, const char *class_name, const char *name);
+
+/* Whether @method only carries out a reflective call, and so counts as no caller. */
+gboolean petri_method_passes_call_on (const PetriMethod *method);

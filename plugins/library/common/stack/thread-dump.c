@@ -96,15 +96,15 @@ append_stack (GString *text, const PetriThreadSnapshot *snapshot)
 static void
 append_thread (GString *text, PetriThread *thread, const PetriThreadSnapshot *snapshot)
 {
-  static PetriKnownField id = { THREAD, "tid" }, daemon = { THREAD, "daemon" },
-                         priority = { THREAD, "priority" };
+  static PetriKnownField id = { THREAD, "tid" };
   PetriRef object = *snapshot->object;
 
   append_name (text, thread, object);
   g_string_append_printf (
       text, " #%" G_GINT64_FORMAT "%s prio=%d tid=0x%016" G_GINTPTR_MODIFIER "x %s\n",
-      PETRI_FIELD (gint64, object, &id), PETRI_FIELD (guint8, object, &daemon) ? " daemon" : "",
-      PETRI_FIELD (gint32, object, &priority), (guintptr) petri_thread_from_object (object),
+      PETRI_FIELD (gint64, object, &id),
+      PETRI_THREAD_FIELD (guint8, object, daemon) ? " daemon" : "",
+      PETRI_THREAD_FIELD (gint32, object, priority), (guintptr) petri_thread_from_object (object),
       activities[snapshot->activity].summary);
   g_string_append_printf (text, "   java.lang.Thread.State: %s\n",
                           activities[snapshot->activity].state);

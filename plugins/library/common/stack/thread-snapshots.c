@@ -120,13 +120,12 @@ keep_classes (PetriThread *thread, const GArray *frames)
 static PetriThreadSnapshot *
 new_snapshot (PetriThread *thread, PetriThread *subject)
 {
-  static PetriKnownField status = { "java/lang/Thread", "threadStatus" };
   PetriThreadSnapshot *self = g_rc_box_new (PetriThreadSnapshot);
   MonitorSearch search = { thread, self, -1 };
 
   *self = (PetriThreadSnapshot){
     .object = petri_handle_new (thread, subject->object),
-    .status = PETRI_FIELD (gint32, subject->object, &status),
+    .status = PETRI_THREAD_FIELD (gint32, subject->object, status),
     .activity = subject->activity,
     .blocked_count = subject->blocked_count,
     .waited_count = subject->waited_count,

@@ -1,15 +1,10 @@
 /* Turns the library's options into the system properties through which it learns of them. */
-#include "boot/options.h"
-#include "deterministic/deterministic.h"
-#include "natives/assertions.h"
+#include "options/options.h"
+#include "jdk.h"
+#include "options/assertions.h"
 #include <petri/vm.h>
 
 #define BOOT_PATH_PROPERTY "jdk.boot.class.path.append"
-
-/* Where Debian's own VM looks for native libraries, after LD_LIBRARY_PATH. */
-#define SYSTEM_LIBRARY_PATH                                                     \
-  "/usr/java/packages/lib:/usr/lib/x86_64-linux-gnu/jni:/lib/x86_64-linux-gnu:" \
-  "/usr/lib/x86_64-linux-gnu:/usr/lib/jni:/lib:/usr/lib"
 
 typedef struct
 {
@@ -55,8 +50,8 @@ petri_options_set_default (const char *name, const char *value)
     petri_options_set_property (name, value);
 }
 
-static char *
-join_paths (const char *first, const char *second)
+char *
+petri_options_join_paths (const char *first, const char *second)
 {
   return first != NULL && *first != '\0' ? g_strjoin (":", first, second, NULL) : g_strdup (second);
 }
@@ -64,7 +59,8 @@ join_paths (const char *first, const char *second)
 void
 petri_options_append_boot_path (const char *path)
 {
-  g_autofree char *joined = join_paths (petri_options_get_property (BOOT_PATH_PROPERTY), path);
+  g_autofree char *joined =
+      petri_options_join_paths (petri_options_get_property (BOOT_PATH_PROPERTY), path);
 
   petri_options_set_property (BOOT_PATH_PROPERTY, joined);
 }
@@ -73,21 +69,6 @@ const char *const *
 petri_options_get_vm_arguments (void)
 {
   return (const char *const *) vm_arguments->pdata;
-}
-
-/* Whatever -Djava.home may say. */
-static char *
-dup_java_home (void)
-{
-  return g_build_filename (petri_names_get_installation (), "jdk", NULL);
-}
-
-char *
-petri_options_dup_library_path (const char *file)
-{
-  g_autofree char *home = dup_java_home ();
-
-  return g_build_filename (home, "lib", file, NULL);
 }
 
 gboolean
@@ -211,23 +192,8 @@ describe_vm (void)
   petri_options_set_property ("java.vm.info", is_interpreted ? "interpreted mode" : "mixed mode");
   petri_options_set_property ("java.vm.specification.name", "Java Virtual Machine Specification");
   petri_options_set_property ("java.vm.specification.vendor", "Oracle Corporation");
-  petri_options_set_property ("java.vm.specification.version", "17");
+  petri_options_set_property ("java.vm.specification.version", petri_jdk.name);
   petri_options_set_property ("jdk.debug", "release");
-}
-
-void
-petri_options_add_defaults (void)
-{
-  g_autofree char *home = dup_java_home ();
-  g_autofree char *libraries = petri_options_dup_library_path (NULL);
-  g_autofree char *boot_path =
-      join_paths (libraries, petri_options_get_property ("sun.boot.library.path"));
-  g_autofree char *library_path = join_paths (g_getenv ("LD_LIBRARY_PATH"), SYSTEM_LIBRARY_PATH);
-
-  petri_options_set_default ("java.home", home);
-  petri_options_set_property ("sun.boot.library.path", boot_path);
-  petri_options_set_default ("java.library.path", library_path);
-  petri_options_set_default ("java.class.path", "");
 }
 
 static gint

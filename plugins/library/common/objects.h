@@ -7,8 +7,8 @@
  * it can have none. */
 PetriRef petri_object_allocate (PetriThread *thread, PetriClass *klass);
 
-/* A ByteBuffer over memory that stays the caller's. */
-PetriRef petri_object_new_direct_buffer (PetriThread *thread, gpointer address, gint64 capacity);
+/* Throws @exception with the name of @klass as its message. */
+void petri_throw_naming_class (PetriThread *thread, const char *exception, const PetriClass *klass);
 
 /* Throws IllegalMonitorStateException, and returns FALSE. */
 gboolean petri_object_throw_not_owner (PetriThread *thread);

@@ -1,6 +1,6 @@
 /* Which classes have their assertions enabled. */
-#include "natives/assertions.h"
-#include "openjdk17.h"
+#include "options/assertions.h"
+#include "common.h"
 
 #define DIRECTIVES "java/lang/AssertionStatusDirectives"
 

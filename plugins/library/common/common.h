@@ -1,9 +1,10 @@
-/* What nearly every file of this plugin works with. */
+/* What nearly every file of the binding works with. */
 #pragma once
 
 #include "access.h"
 #include "boxes.h"
 #include "java-strings.h"
+#include "jdk.h"
 #include "known.h"
 #include "mirrors.h"
 #include "names.h"

@@ -16,11 +16,8 @@ void petri_options_append_boot_path (const char *path);
 /* RuntimeMXBean.getInputArguments (), ended by NULL. */
 const char *const *petri_options_get_vm_arguments (void);
 
-/* Once nothing more will be set: gives the remaining properties their defaults. */
-void petri_options_add_defaults (void);
-
-/* A file in the JDK's lib/, by the name that the program knows, to be freed. */
-char *petri_options_dup_library_path (const char *file);
+/* Two search paths as one, to be freed. Either may be NULL. */
+char *petri_options_join_paths (const char *first, const char *second);
 
 /* Every property: keys and values in turn, ended by NULL. Free the array with g_free (). */
 const char **petri_options_list_properties (void);

@@ -1,0 +1,98 @@
+/* The natives of java.lang.StackWalker. */
+#include "invoke/member-names.h"
+#include "stack/walks.h"
+
+/* Bits of a walk's mode. */
+#define ONLY_CLASSES 0x2
+#define FINDS_CALLER 0x4
+#define SHOWS_HIDDEN_FRAMES 0x20
+#define READS_LOCALS 0x100
+
+static PetriKnownField info_member_name = { "java/lang/StackFrameInfo", "memberName" };
+static PetriKnownField info_bci = { "java/lang/StackFrameInfo", "bci" };
+
+/* Returns the index after the last one filled. No safepoint. */
+static gint32
+fill_batch (PetriThread *thread, PetriWalk *self, PetriRef buffer, gint32 start, gint32 count)
+{
+  gint32 end = MIN (start + count, petri_array_get_length (buffer));
+  gint32 index = start;
+
+  for (; index < end && petri_walk_peek (self) != NULL; index++, self->next++)
+    {
+      const PetriFrame *frame = petri_walk_peek (self);
+
+      if (self->mode & ONLY_CLASSES)
+        petri_array_store (thread, buffer, index, petri_class_get_mirror (frame->method->owner));
+      else
+        {
+          PetriRef info = petri_array_load (thread, buffer, index);
+
+          petri_member_name_set_method (thread, petri_get_ref (thread, info, &info_member_name),
+                                        frame->method);
+          PETRI_FIELD (gint32, info, &info_bci) = MAX (frame->bci, 0);
+        }
+    }
+  return index;
+}
+
+static PetriValue
+run_walk (PetriThread *thread, PetriWalk *walk, PetriValue *arguments)
+{
+  static PetriKnownMethod consume = { PETRI_STACK_WALKER, "doStackWalk",
+                                      "(JIIII)Ljava/lang/Object;" };
+
+  walk->next += arguments[3].i;
+
+  const PetriFrame *first = petri_walk_peek (walk);
+  if ((walk->mode & FINDS_CALLER) && first != NULL
+      && (first->method->marks & PETRI_MARK_CALLER_SENSITIVE))
+    return PETRI_THROW ("java/lang/UnsupportedOperationException",
+                        "StackWalker::getCallerClass called from @CallerSensitive %s method",
+                        first->method->name);
+
+  gint32 end = fill_batch (thread, walk, arguments[6].ref, arguments[5].i, arguments[4].i);
+  return petri_call_known (thread, &consume,
+                           PETRI_ARGUMENTS (arguments[0], PETRI_LONG ((guintptr) walk), PETRI_VOID,
+                                            arguments[3], arguments[4], arguments[5],
+                                            PETRI_INT (end)));
+}
+
+/* callStackWalk (long mode, int skipFrames, int batchSize, int startIndex, T[] frames) */
+PETRI_NATIVE (call_stack_walk)
+{
+  if (arguments[1].j & READS_LOCALS)
+    return PETRI_THROW ("java/lang/UnsupportedOperationException",
+                        "Petri does not support java.lang.LiveStackFrame");
+
+  PetriWalk walk;
+  petri_walk_begin (&walk, method, arguments[1].j, (arguments[1].j & SHOWS_HIDDEN_FRAMES) != 0);
+  PetriValue result = run_walk (thread, &walk, arguments);
+  petri_walk_end (&walk);
+  return result;
+}
+
+/* fetchStackFrames (long mode, long anchor, int batchSize, int startIndex, T[] frames) */
+PETRI_NATIVE (fetch_stack_frames)
+{
+  PetriWalk *walk = (PetriWalk *) (guintptr) arguments[3].j;
+
+  return PETRI_INT (fill_batch (thread, walk, arguments[7].ref, arguments[6].i, arguments[5].i));
+}
+
+PETRI_NATIVES (walker, PETRI_STACK_WALKER, { "callStackWalk", call_stack_walk },
+               { "fetchStackFrames", fetch_stack_frames });
+
+PETRI_NATIVE (init_stack_trace_element)
+{
+  PetriRef info = arguments[1].ref;
+  PetriFrame frame = { petri_member_name_get_method (
+                           petri_get_ref (thread, info, &info_member_name)),
+                       PETRI_FIELD (gint32, info, &info_bci) };
+
+  petri_stack_trace_element_fill (thread, &arguments[0].ref, frame);
+  return PETRI_VOID;
+}
+
+PETRI_NATIVES (element, "java/lang/StackTraceElement",
+               { "initStackTraceElement", init_stack_trace_element });
