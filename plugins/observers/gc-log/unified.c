@@ -18,18 +18,17 @@ print_concurrent (PetriTags tags, const PetriTimedReport *timed, guint number)
                       PETRI_MILLISECONDS (report->duration));
 }
 
-/* Tools read the level info, and know only HotSpot's names for phases. */
+/* Tools read the level info, and of a namesake's phases they know only HotSpot's. */
 static void
 print_phase (const PetriTimedReport *timed, guint number)
 {
   const char *known_name = petri_log_find_term (timed->report.name).unified;
-  double milliseconds = PETRI_MILLISECONDS (timed->report.duration);
+  gboolean is_plain = petri_log_get_style ()->dialect == PETRI_DIALECT_PLAIN;
 
-  if (known_name != NULL)
-    INFO (PHASES, timed->time, "GC(%u) %s %.3fms", number, known_name, milliseconds);
-  else
-    petri_xlog_print (PETRI_TAGS_PHASES, PETRI_LEVEL_DEBUG, timed->time, "GC(%u) %s %.3fms", number,
-                      timed->report.name, milliseconds);
+  petri_xlog_print (PETRI_TAGS_PHASES,
+                    known_name != NULL || is_plain ? PETRI_LEVEL_INFO : PETRI_LEVEL_DEBUG,
+                    timed->time, "GC(%u) %s %.3fms", number, known_name ?: timed->report.name,
+                    PETRI_MILLISECONDS (timed->report.duration));
 }
 
 static void
@@ -46,6 +45,26 @@ print_report (const PetriTimedReport *timed, guint number)
     print_concurrent (petri_log_get_style ()->dialect == PETRI_DIALECT_G1 ? PETRI_TAGS_MARKING
                                                                           : PETRI_TAGS_GC,
                       timed, number);
+}
+
+/* In the plain dialect, the phases of a full collection are numbered as they come. */
+static void
+print_reports (const PetriPauseRecord *record)
+{
+  gboolean numbers_phases = record->pause.kind == PETRI_PAUSE_FULL
+                            && petri_log_get_style ()->dialect == PETRI_DIALECT_PLAIN;
+  guint phase = 0;
+
+  for (guint i = 0; i < record->reports->len; i++)
+    {
+      const PetriTimedReport *timed = &g_array_index (record->reports, PetriTimedReport, i);
+
+      if (numbers_phases && timed->report.kind == PETRI_REPORT_PHASE)
+        INFO (PHASES, timed->time, "GC(%u) Phase %u: %s %.3fms", record->pause.number, ++phase,
+              timed->report.name, PETRI_MILLISECONDS (timed->report.duration));
+      else
+        print_report (timed, record->pause.number);
+    }
 }
 
 static void
@@ -199,8 +218,7 @@ write_pause (const PetriPauseRecord *record)
   g_autofree char *title = describe_pause (pause);
 
   INFO (START, pause->start_time, "%s", title);
-  for (guint i = 0; i < record->reports->len; i++)
-    print_report (&g_array_index (record->reports, PetriTimedReport, i), pause->number);
+  print_reports (record);
   if (record->has_ages)
     print_ages (&record->ages, pause);
   if (pause->failure != NULL && pause->kind == PETRI_PAUSE_YOUNG)
