@@ -54,8 +54,8 @@ wants_cycle (PetriCms *self)
   const PetriHost *host = self->heap.plan.host;
   gsize used = get_old_used (&self->heap);
   gsize percent = used * 100 / self->heap.old_capacity;
-  gsize threshold = (gsize) host->settings->get_number ("cms.initiating-occupancy");
-  gboolean is_adaptive = !host->settings->get_boolean ("cms.fixed-occupancy");
+  gsize threshold = self->initiating_occupancy;
+  gboolean is_adaptive = !self->has_fixed_occupancy;
   double collections = petri_average_get_padded (&self->cycle_length) + 2;
 
   if (is_adaptive && self->cycle_length.count == 0)
@@ -87,9 +87,9 @@ allocate_old (PetriGenerational *heap, PetriMutator *mutator, gsize size)
   mutator->given_bytes += size;
 
   g_mutex_lock (&self->free_space.allocator_lock);
-  if (__atomic_load_n (&self->phase, __ATOMIC_RELAXED) == PETRI_CMS_IDLE && wants_cycle (self))
+  if (__atomic_load_n (&self->phase, __ATOMIC_ACQUIRE) == PETRI_CMS_IDLE && wants_cycle (self))
     {
-      __atomic_store_n (&self->phase, PETRI_CMS_AWAITING_INITIAL_MARK, __ATOMIC_RELAXED);
+      __atomic_store_n (&self->phase, PETRI_CMS_AWAITING_INITIAL_MARK, __ATOMIC_RELEASE);
       petri_background_resume (&self->background, TRUE);
     }
   g_mutex_unlock (&self->free_space.allocator_lock);
@@ -179,15 +179,26 @@ collect (PetriPlan *plan, PetriCollection *collection)
   return has_room;
 }
 
-static void
-destroy (PetriCollector *collector)
+static PetriBufferSource *
+init_old (PetriGenerational *heap, GError **error)
 {
-  PetriCms *self = (PetriCms *) collector;
+  PetriCms *self = (PetriCms *) heap;
+  const PetriSettingsReader *reader = heap->plan.host->settings;
+
+  self->initiating_occupancy = (gsize) reader->get_number ("cms.initiating-occupancy");
+  self->has_fixed_occupancy = reader->get_boolean ("cms.fixed-occupancy");
+  petri_cms_init_cycle (self);
+  return petri_free_space_init (&self->free_space, heap, error) ? &self->free_space.buffers : NULL;
+}
+
+static void
+clear_old (PetriGenerational *heap)
+{
+  PetriCms *self = (PetriCms *) heap;
 
   petri_background_clear (&self->background);
   petri_free_space_clear (&self->free_space);
   petri_card_table_clear (&self->modified);
-  self->destroy_heap (collector);
 }
 
 static const PetriLogTerm log_terms[] = {
@@ -207,6 +218,7 @@ static const PetriLogStyle log_style = { PETRI_DIALECT_CMS,
 static PetriCollector *
 create (const PetriHost *host, GError **error)
 {
+  static const PetriOldGeneration old = { init_old, clear_old, allocate_old, get_old_used };
   PetriGenerationalOptions options = {
     .title = "Concurrent Mark Sweep",
     .log_style = &log_style,
@@ -216,29 +228,13 @@ create (const PetriHost *host, GError **error)
     .pool_names = { "Par Eden Space", "Par Survivor Space", "CMS Old Gen" },
     .has_parallel_young = TRUE,
     .has_parallel_full = host->settings->get_boolean ("cms.parallel-remark"),
+    .old_generation = &old,
+    .collect = collect,
+    .before_collection = before_collection,
+    .start_cycle = petri_plan_start_cycle,
   };
-  PetriGenerational *heap = petri_generational_new (sizeof (PetriCms), host, &options, error);
-  PetriCms *self = (PetriCms *) heap;
 
-  if (heap == NULL)
-    return NULL;
-
-  PetriCollector *collector = &heap->plan.collector;
-  petri_cms_init_cycle (self);
-  self->destroy_heap = collector->destroy;
-  collector->destroy = destroy;
-  collector->start_cycle = petri_plan_start_cycle;
-  heap->plan.collect = collect;
-  heap->allocate_old = allocate_old;
-  heap->get_old_used = get_old_used;
-  heap->before_collection = before_collection;
-  heap->young.promotes_into_holes = TRUE;
-  heap->young.copier.sources[PETRI_TO_OLD] = &self->free_space.buffers;
-
-  if (petri_free_space_init (&self->free_space, heap, error))
-    return collector;
-  destroy (collector);
-  return NULL;
+  return (PetriCollector *) petri_generational_new (sizeof (PetriCms), host, &options, error);
 }
 
 PETRI_DEFINE_COLLECTOR ("cms", create, settings,

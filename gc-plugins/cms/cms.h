@@ -43,7 +43,8 @@ typedef struct
   PetriPause pause;      /* the record of an initial mark or a remark */
   gboolean is_requested; /* the present collection was asked for, and not forced by a full heap */
   gboolean is_cycle_requested; /* by the VM, and not yet started */
-  void (*destroy_heap) (PetriCollector *collector);
+  gsize initiating_occupancy;  /* a percentage */
+  gboolean has_fixed_occupancy;
 
   /* Young collections clean the cards, so while marking runs they note them here first. */
   PetriCardTable modified;

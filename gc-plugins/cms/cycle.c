@@ -17,7 +17,7 @@ static const char *const phase_names[] = {
 void
 petri_cms_enter_phase (PetriCms *self, PetriCmsPhase phase)
 {
-  __atomic_store_n (&self->phase, phase, __ATOMIC_RELAXED);
+  __atomic_store_n (&self->phase, phase, __ATOMIC_RELEASE);
   petri_background_enter_phase (&self->background, phase_names[phase]);
   petri_plan_set_in_cycle (&self->heap.plan, phase >= PETRI_CMS_MARKING);
 }
@@ -186,7 +186,7 @@ step (gpointer data)
 {
   PetriCms *self = data;
 
-  switch (__atomic_load_n (&self->phase, __ATOMIC_RELAXED))
+  switch (__atomic_load_n (&self->phase, __ATOMIC_ACQUIRE))
     {
     case PETRI_CMS_AWAITING_INITIAL_MARK:
       return PETRI_STEP_BLOCKED;
@@ -217,7 +217,7 @@ unblock (gpointer data)
   PetriPlan *plan = &self->heap.plan;
   PetriCollection collection = { .pause = collection.records };
   gboolean is_remark =
-      __atomic_load_n (&self->phase, __ATOMIC_RELAXED) == PETRI_CMS_AWAITING_REMARK;
+      __atomic_load_n (&self->phase, __ATOMIC_ACQUIRE) == PETRI_CMS_AWAITING_REMARK;
 
   *collection.pause = (PetriPause){ .kind = PETRI_PAUSE_FULL,
                                     .name = "Full",

@@ -1,9 +1,9 @@
 /* Eden regions for the allocator, and runs of regions for humongous objects. */
 #include "g1.h"
 
-#include <string.h>
+#include <petri/toolkit/backing.h>
 
-#define FIRST_SURVIVAL 0.25
+#include <string.h>
 
 static gsize
 get_eden_rest (const PetriG1 *self)
@@ -11,23 +11,20 @@ get_eden_rest (const PetriG1 *self)
   return self->eden != NULL ? self->regions.region_size - petri_region_get_used (self->eden) : 0;
 }
 
-/* With no history it assumes the worst only if the user has asked for the memory. */
 static double
 guess_survival (const PetriG1 *self)
 {
   if (self->policy.survival.count > 0)
     return self->policy.survival.mean;
-  return self->plan.host->settings->is_set ("heap.initial-size") ? 1 : FIRST_SURVIVAL;
+  return petri_backing_guess_survival (self->has_chosen_size);
 }
 
-/* As the second half of eden fills, asks the system for the pages that the next pause will probably
- * copy into. A program that never gets that far never pays for them. */
 static void
 prepare_for_copying (PetriG1 *self, guint eden_count)
 {
   const PetriG1Policy *policy = &self->policy;
-  double progress = MAX (2.0 * eden_count - policy->eden_allowance, 0);
-  guint count = (guint) (progress * guess_survival (self)) + 2;
+  double progress = petri_backing_get_progress (eden_count, policy->eden_allowance);
+  guint count = (guint) (progress * policy->eden_allowance * guess_survival (self)) + 2;
   guint eden_rest = policy->eden_allowance - MIN (eden_count, policy->eden_allowance);
 
   if (progress == 0)
@@ -158,6 +155,7 @@ gboolean
 petri_g1_start_allocation (PetriG1 *self, const PetriHost *host, GError **error)
 {
   g_mutex_init (&self->allocation_lock);
+  self->has_chosen_size = host->settings->is_set ("heap.initial-size");
   self->source = (PetriRangeSource){ .take = take_range, .capacity = host->initial_size / 2 };
   if (!petri_plan_init (&self->plan, host, &self->source, error))
     return FALSE;

@@ -31,18 +31,18 @@ enter_phase (PetriG1 *self, PetriCyclePhase phase)
 }
 
 static PetriRef *
-get_limit (const PetriG1 *self, const PetriRegion *region)
+get_tams (const PetriG1 *self, const PetriRegion *region)
 {
-  return &self->cycle.limits[petri_regions_get_index (&self->regions, region->start)];
+  return &self->cycle.tams[petri_regions_get_index (&self->regions, region->start)];
 }
 
 /* The objects of @region that were there when the cycle began. */
 static PetriRange
 get_snapshot (const PetriG1 *self, const PetriRegion *region)
 {
-  PetriRef limit = *get_limit (self, region);
+  PetriRef tams = *get_tams (self, region);
 
-  return (PetriRange){ region->start, limit != 0 ? petri_ref_get_address (limit) : region->start };
+  return (PetriRange){ region->start, tams != 0 ? petri_ref_get_address (tams) : region->start };
 }
 
 /* The next stretch of the regions that @is_wanted accepts; empty after the last. */
@@ -71,9 +71,9 @@ petri_g1_start_cycle (PetriG1 *self)
 {
   PETRI_FOREACH_REGION (region, &self->regions)
     if (petri_region_is_old (region))
-      *get_limit (self, region) = petri_address_get_ref (region->top);
+      *get_tams (self, region) = petri_address_get_ref (region->top);
 
-  petri_marker_restrict (&self->marker, self->regions.extent, self->cycle.limits,
+  petri_marker_restrict (&self->marker, self->regions.extent, self->cycle.tams,
                          self->regions.ref_shift);
   petri_marker_begin (&self->marker);
   petri_marker_visit_roots (&self->marker, PETRI_ROOTS_STRONG);
@@ -137,7 +137,7 @@ static void
 forget_marks (PetriG1 *self, PetriRegion *region)
 {
   petri_marker_unmark (&self->marker, get_snapshot (self, region));
-  *get_limit (self, region) = 0;
+  *get_tams (self, region) = 0;
 }
 
 /* A dead object loses its start bit, so that no card scan follows its slots into a freed region. */
@@ -198,15 +198,15 @@ rebuild_some (PetriG1 *self)
     for (char *card = (char *) petri_align_down ((gsize) range.start, PETRI_CARD_SIZE);
          card < range.end; card += PETRI_CARD_SIZE)
       {
-        PetriInterest groups = 0;
+        PetriCsetMask groups = 0;
 
         for (gsize i = 0; i < PETRI_CARD_SIZE / sizeof (PetriRef); i++)
           {
             PetriRef word = __atomic_load_n ((PetriRef *) card + i, __ATOMIC_RELAXED);
-            groups |=
-                __atomic_load_n (&regions->interests[word >> regions->ref_shift], __ATOMIC_RELAXED);
+            groups |= __atomic_load_n (&regions->cset_masks[word >> regions->ref_shift],
+                                       __ATOMIC_RELAXED);
           }
-        *petri_regions_get_remembered (regions, card) = groups & ~PETRI_INTEREST_YOUNG;
+        *petri_regions_get_remembered (regions, card) = groups & ~PETRI_CSET_YOUNG;
       }
   self->plan.host->count_work (STRIDE / 4);
 }
@@ -271,7 +271,7 @@ petri_g1_abandon_cycle (PetriG1 *self)
   if (self->cycle.phase != PETRI_CYCLE_IDLE && self->cycle.phase < PETRI_CYCLE_REBUILDING)
     petri_background_end_cycle (&self->background, CYCLE_NAME);
   PETRI_FOREACH_REGION (region, &self->regions)
-    if (*get_limit (self, region) != 0)
+    if (*get_tams (self, region) != 0)
       forget_marks (self, region);
   petri_marker_restrict (&self->marker, self->regions.extent, NULL, 0);
   petri_snapshot_set_active (&self->snapshot, FALSE);
@@ -282,7 +282,7 @@ petri_g1_abandon_cycle (PetriG1 *self)
 void
 petri_g1_init_cycle (PetriG1 *self)
 {
-  self->cycle.limits = petri_regions_new_table (&self->regions, sizeof (PetriRef));
+  self->cycle.tams = petri_regions_new_table (&self->regions, sizeof (PetriRef));
   self->background = (PetriBackground){
     .step = step, .unblock = unblock, .collector = self, .host = self->plan.host
   };

@@ -15,7 +15,7 @@ filler_get_rest (const PetriRegionFiller *self)
                                : 0;
 }
 
-/* A humongous object gets no room, so the copier leaves it in place and lists it as stranded. */
+/* A humongous object gets no room, so the copier leaves it in place as an evacuation failure. */
 static PetriRange
 filler_take (PetriBufferSource *buffers, gsize minimum, gsize wanted)
 {
@@ -72,16 +72,16 @@ static inline void
 note_slot (PetriCopier *copier, PetriRef *slot, PetriRef value)
 {
   const PetriRegions *regions = ((PetriEvacuation *) copier)->regions;
-  PetriInterest interest = regions->interests[value >> regions->ref_shift];
+  PetriCsetMask cset_mask = regions->cset_masks[value >> regions->ref_shift];
 
-  if (interest == 0 || !petri_range_contains (regions->extent, slot))
+  if (cset_mask == 0 || !petri_range_contains (regions->extent, slot))
     return;
-  if (interest == PETRI_INTEREST_YOUNG)
+  if (cset_mask == PETRI_CSET_YOUNG)
     __atomic_store_n (petri_card_table_get_card (&regions->cards, slot), PETRI_CARD_DIRTY,
                       __ATOMIC_RELAXED);
   else if (!(__atomic_load_n (petri_regions_get_remembered (regions, slot), __ATOMIC_RELAXED)
-             & interest))
-    __atomic_fetch_or (petri_regions_get_remembered (regions, slot), interest, __ATOMIC_RELAXED);
+             & cset_mask))
+    __atomic_fetch_or (petri_regions_get_remembered (regions, slot), cset_mask, __ATOMIC_RELAXED);
 }
 
 PETRI_DEFINE_COPY_LOOP (copy_loop, .by_region = TRUE, .records_starts = TRUE,
@@ -104,10 +104,10 @@ scan_next_cards (PetriWorkSource *source, PetriWorker *worker)
 }
 
 static void
-dirty_remembered_cards (const PetriRegions *regions, PetriRange range, PetriInterest groups)
+dirty_remembered_cards (const PetriRegions *regions, PetriRange range, PetriCsetMask groups)
 {
   guint8 *restrict cards = petri_card_table_get_card (&regions->cards, range.start);
-  const PetriInterest *restrict remembered = petri_regions_get_remembered (regions, range.start);
+  const PetriCsetMask *restrict remembered = petri_regions_get_remembered (regions, range.start);
   gsize count = petri_align_up (petri_range_get_size (range), PETRI_CARD_SIZE) / PETRI_CARD_SIZE;
 
   for (gsize i = 0; i < count; i++)
@@ -115,7 +115,7 @@ dirty_remembered_cards (const PetriRegions *regions, PetriRange range, PetriInte
 }
 
 static void
-add_card_ranges (PetriEvacuation *self, const PetriRegion *region, PetriInterest groups)
+add_card_ranges (PetriEvacuation *self, const PetriRegion *region, PetriCsetMask groups)
 {
   if (groups != 0)
     dirty_remembered_cards (self->regions, petri_region_get_objects (region), groups);
@@ -142,28 +142,28 @@ make_oldest (PetriRef ref, PetriObject *object, gpointer data)
 }
 
 static void
-condemn (PetriEvacuation *self, PetriInterest groups)
+condemn (PetriEvacuation *self, PetriCsetMask groups)
 {
   PetriRegions *regions = self->regions;
-  PetriRange interesting = { 0 };
+  PetriRange candidates = { 0 };
 
   g_array_set_size (self->card_ranges, 0);
   self->next_card_range = 0;
   PETRI_FOREACH_REGION (region, regions)
     {
-      PetriInterest interest = *petri_regions_get_interest (regions, region);
+      PetriCsetMask cset_mask = *petri_regions_get_cset_mask (regions, region);
 
-      if (interest != 0)
-        interesting = (PetriRange){ interesting.start != NULL ? interesting.start : region->start,
-                                    region->start + regions->region_size };
-      if ((interest & groups) && self->copier.threshold > 0)
+      if (cset_mask != 0)
+        candidates = (PetriRange){ candidates.start != NULL ? candidates.start : region->start,
+                                   region->start + regions->region_size };
+      if ((cset_mask & groups) && self->copier.threshold > 0)
         petri_bitmap_walk (&regions->starts, petri_region_get_objects (region), make_oldest, NULL);
-      if (interest & (groups | PETRI_INTEREST_YOUNG))
+      if (cset_mask & (groups | PETRI_CSET_YOUNG))
         *get_condemned_entry (self, region) = TRUE;
       else if (petri_region_is_old (region))
         add_card_ranges (self, region, groups);
     }
-  self->card_scan.targets = self->copier.condemned = petri_range_get_refs (interesting);
+  self->card_scan.targets = self->copier.condemned = petri_range_get_refs (candidates);
 }
 
 /* An array of primitives costs nothing to keep young, and is freed by the first pause that does
@@ -178,9 +178,9 @@ keep_humongous (PetriEvacuation *self, PetriRegion *region)
   petri_bitmap_set (&self->regions->starts, petri_address_get_ref (region->start));
 }
 
-/* A region with stranded objects becomes old, and they become its only objects. */
+/* A region in which evacuation failed becomes old, and holds only the objects that stayed. */
 static gboolean
-keep_stranded (PetriEvacuation *self)
+keep_failed_regions (PetriEvacuation *self)
 {
   PetriRegions *regions = self->regions;
   gboolean all_were_humongous = TRUE;
@@ -220,7 +220,7 @@ free_condemned (PetriEvacuation *self)
 }
 
 gboolean
-petri_evacuation_run (PetriEvacuation *self, PetriInterest groups, guint survivor_regions)
+petri_evacuation_run (PetriEvacuation *self, PetriCsetMask groups, guint survivor_regions)
 {
   PetriCopier *copier = &self->copier;
   const PetriHost *host = copier->tracer.host;
@@ -241,7 +241,7 @@ petri_evacuation_run (PetriEvacuation *self, PetriInterest groups, guint survivo
 
   petri_process_references (host, &copier->tracer.liveness, FALSE, PETRI_ROOTS_WEAK | age);
   petri_copier_end (copier);
-  gboolean had_room = keep_stranded (self);
+  gboolean had_room = keep_failed_regions (self);
   free_condemned (self);
   petri_report_phase (host, "Post Evacuate Collection Set", &start);
   return had_room;

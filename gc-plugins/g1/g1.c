@@ -46,7 +46,7 @@ collect_young (PetriG1 *self, PetriCollection *collection)
   PetriPause *pause = collection->pause;
   gsize young_bytes = petri_g1_count_bytes (self, petri_region_is_young);
   gsize old_live_bytes = 0;
-  PetriInterest groups = petri_g1_choose_groups (self, young_bytes, &old_live_bytes);
+  PetriCsetMask groups = petri_g1_choose_groups (self, young_bytes, &old_live_bytes);
 
   name_young_pause (pause, groups != 0 ? "Young (Mixed)" : "Young (Normal)",
                     petri_regions_is_humongous (&self->regions, collection->needed));
@@ -142,7 +142,7 @@ destroy (PetriCollector *collector)
   petri_gang_free (self->gang);
   petri_regions_clear (&self->regions);
   g_mutex_clear (&self->allocation_lock);
-  g_free (self->cycle.limits);
+  g_free (self->cycle.tams);
   g_free (self);
 }
 

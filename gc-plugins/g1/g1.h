@@ -52,7 +52,7 @@ typedef enum
 typedef struct
 {
   _Atomic PetriCyclePhase phase;
-  PetriRef *limits;    /* by region: objects from here up were born in the cycle, and are alive */
+  PetriRef *tams;      /* by region, the top at mark start: objects from there up count as alive */
   PetriRegion *region; /* where the present phase has got to */
   char *cursor;
   guint handshakes;
@@ -87,6 +87,7 @@ struct PetriG1
   PetriGang *gang;
 
   GMutex allocation_lock;
+  gboolean has_chosen_size; /* the user gave heap.initial-size */
   PetriRangeSource source;
   PetriRegion *eden;
   guint eden_count; /* regions taken since the last collection, humongous ones included */
@@ -115,7 +116,7 @@ void petri_evacuation_clear (PetriEvacuation *self);
 
 /* Empties the young regions and those of the old @groups. Returns FALSE if some objects had to
  * stay where they were, for lack of room; the heap is sound either way. */
-gboolean petri_evacuation_run (PetriEvacuation *self, PetriInterest groups, guint survivor_regions);
+gboolean petri_evacuation_run (PetriEvacuation *self, PetriCsetMask groups, guint survivor_regions);
 
 /* cycle.c */
 
@@ -144,7 +145,7 @@ gboolean petri_g1_wants_cycle (PetriG1 *self);
 gboolean petri_g1_choose_candidates (PetriG1 *self);
 
 /* The groups for this pause, and their live bytes. */
-PetriInterest petri_g1_choose_groups (PetriG1 *self, gsize young_bytes, gsize *live_bytes);
+PetriCsetMask petri_g1_choose_groups (PetriG1 *self, gsize young_bytes, gsize *live_bytes);
 
 void petri_g1_learn (PetriG1 *self, gint64 start_time, gsize young_bytes, gsize old_live_bytes);
 void petri_g1_resize (PetriG1 *self, gsize needed, gboolean may_shrink);

@@ -93,7 +93,7 @@ is_young (PetriCollector *collector, PetriRef ref)
 {
   const PetriRegions *regions = &((PetriG1 *) collector)->regions;
 
-  return regions->interests[ref >> regions->ref_shift] == PETRI_INTEREST_YOUNG;
+  return regions->cset_masks[ref >> regions->ref_shift] == PETRI_CSET_YOUNG;
 }
 
 static void
@@ -127,16 +127,16 @@ check_slot (PetriCollector *collector, PetriObject *object, PetriRef *slot)
   PetriG1 *self = (PetriG1 *) collector;
   const PetriRegions *regions = &self->regions;
   PetriRegion *holder = petri_regions_find (regions, object);
-  PetriInterest interest = regions->interests[*slot >> regions->ref_shift];
+  PetriCsetMask cset_mask = regions->cset_masks[*slot >> regions->ref_shift];
 
-  if (interest == 0 || !petri_region_is_old (holder)
+  if (cset_mask == 0 || !petri_region_is_old (holder)
       || holder == petri_regions_find (regions, petri_ref_get_address (*slot))
       || *petri_card_table_get_card (&regions->cards, slot) == PETRI_CARD_DIRTY)
     return NULL;
-  if (interest == PETRI_INTEREST_YOUNG)
+  if (cset_mask == PETRI_CSET_YOUNG)
     return "a young object, but its card is clean";
   if (self->cycle.phase == PETRI_CYCLE_MIXED
-      && !(*petri_regions_get_remembered (regions, slot) & interest))
+      && !(*petri_regions_get_remembered (regions, slot) & cset_mask))
     return "an object chosen for a mixed collection, but its card is not remembered";
   return NULL;
 }

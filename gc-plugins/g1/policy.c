@@ -185,8 +185,8 @@ form_groups (PetriG1 *self, GPtrArray *candidates, gsize group_size)
   g_ptr_array_sort (candidates, compare_live_bytes);
   for (guint i = 0; i < candidates->len && group < PETRI_GROUP_COUNT; i++)
     {
-      *petri_regions_get_interest (&self->regions, candidates->pdata[i]) =
-          (PetriInterest) (1 << group);
+      *petri_regions_get_cset_mask (&self->regions, candidates->pdata[i]) =
+          (PetriCsetMask) (1 << group);
       policy->group_live_bytes[group] += petri_region_get_live (candidates->pdata[i]);
       policy->group_count = group + 1;
       group += policy->group_live_bytes[group] > group_size;
@@ -227,15 +227,15 @@ petri_g1_choose_candidates (PetriG1 *self)
 static void
 drop_remaining_groups (PetriG1 *self)
 {
-  PetriInterest dropped = (PetriInterest) (PETRI_INTEREST_YOUNG - (1 << self->policy.next_group));
+  PetriCsetMask dropped = (PetriCsetMask) (PETRI_CSET_YOUNG - (1 << self->policy.next_group));
 
   PETRI_FOREACH_REGION (region, &self->regions)
-    *petri_regions_get_interest (&self->regions, region) &= (PetriInterest) ~dropped;
+    *petri_regions_get_cset_mask (&self->regions, region) &= (PetriCsetMask) ~dropped;
   self->policy.next_group = self->policy.group_count;
 }
 
 /* Takes at least one group, whatever the goal, or mixed collections might never end. */
-PetriInterest
+PetriCsetMask
 petri_g1_choose_groups (PetriG1 *self, gsize young_bytes, gsize *live_bytes)
 {
   PetriG1Policy *policy = &self->policy;
@@ -244,7 +244,7 @@ petri_g1_choose_groups (PetriG1 *self, gsize young_bytes, gsize *live_bytes)
       policy->goal - (double) young_bytes * predict (&policy->young_cost, FIRST_YOUNG_COST);
   double room = (regions->counts[PETRI_REGION_FREE] - SLACK_REGIONS) * (double) regions->region_size
                 - (double) young_bytes * predict_survival (self);
-  PetriInterest groups = 0;
+  PetriCsetMask groups = 0;
 
   if (self->cycle.phase != PETRI_CYCLE_MIXED)
     return 0;
@@ -259,7 +259,7 @@ petri_g1_choose_groups (PetriG1 *self, gsize young_bytes, gsize *live_bytes)
       if ((double) bytes > room)
         break;
       *live_bytes = bytes;
-      groups |= (PetriInterest) (1 << policy->next_group);
+      groups |= (PetriCsetMask) (1 << policy->next_group);
     }
   if (policy->next_group < policy->group_count && !policy->has_lacked_room && groups != 0)
     {

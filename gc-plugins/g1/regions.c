@@ -1,9 +1,7 @@
 /* Handing out regions. Young ones come from the top of the committed heap and old ones from the
- * bottom, so that a range test rules out most references that are of no interest to a young
- * collection. */
+ * bottom, so that a range test rules out most references that a young collection
+ * can ignore. */
 #include "regions.h"
-
-#include <sys/mman.h>
 
 #define MOST_REGIONS 2048
 #define FEWEST_REGIONS 64
@@ -97,10 +95,10 @@ petri_regions_init (PetriRegions *self, const PetriHost *host, GError **error)
     self->all[i].start = self->all[i].top = self->extent.start + i * size;
   self->counts[PETRI_REGION_FREE] = self->count;
 
-  self->interests = petri_regions_new_table (self, sizeof (PetriInterest));
+  self->cset_masks = petri_regions_new_table (self, sizeof (PetriCsetMask));
   petri_card_table_init (&self->cards, self->extent);
   self->remembered = petri_table_new_for_heap (self->extent, PETRI_CARD_SHIFT - 1,
-                                               self->cards.size * sizeof (PetriInterest), NULL);
+                                               self->cards.size * sizeof (PetriCsetMask), NULL);
   petri_bitmap_init (&self->starts, self->extent);
   petri_regions_set_capacity (self, petri_regions_count_needed (self, host->initial_size));
   return TRUE;
@@ -110,9 +108,9 @@ void
 petri_regions_clear (PetriRegions *self)
 {
   petri_bitmap_clear (&self->starts);
-  petri_table_free (self->remembered, self->cards.size * sizeof (PetriInterest));
+  petri_table_free (self->remembered, self->cards.size * sizeof (PetriCsetMask));
   petri_card_table_clear (&self->cards);
-  g_free (self->interests);
+  g_free (self->cset_masks);
   g_free (self->all);
 }
 
@@ -123,8 +121,8 @@ petri_regions_set_role (PetriRegions *self, PetriRegion *region, PetriRegionRole
   self->counts[role]++;
   region->role = role;
   region->dead_bytes = 0;
-  __atomic_store_n (petri_regions_get_interest (self, region),
-                    petri_region_is_young (region) ? PETRI_INTEREST_YOUNG : 0, __ATOMIC_RELAXED);
+  __atomic_store_n (petri_regions_get_cset_mask (self, region),
+                    petri_region_is_young (region) ? PETRI_CSET_YOUNG : 0, __ATOMIC_RELAXED);
 
   if (role == PETRI_REGION_FREE)
     {
@@ -179,9 +177,8 @@ petri_regions_back (PetriRegions *self, PetriRegionRole role, guint skipped, gui
           continue;
         }
       count--;
-      /* If this fails, the pause faults the pages in itself. */
       if (!region->is_touched && !region->is_backed)
-        (void) madvise (region->start, self->region_size, MADV_POPULATE_WRITE);
+        petri_range_back ((PetriRange){ region->start, region->start + self->region_size });
       region->is_backed = TRUE;
     }
 }

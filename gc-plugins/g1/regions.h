@@ -26,11 +26,12 @@ typedef struct
   gsize dead_bytes;             /* as of the last marking */
 } PetriRegion;
 
-/* Why references into a region must be found without tracing the whole heap: it is young, or it
- * belongs to one of the groups of old regions that mixed collections will take. */
-typedef guint16 PetriInterest;
+/* The collection set (cset) is the regions that a pause empties. A mask names parts of one: the
+ * young regions, and groups of old ones that mixed collections will take. References into a region
+ * that has a bit must be found without tracing the whole heap. */
+typedef guint16 PetriCsetMask;
 #define PETRI_GROUP_COUNT 15
-#define PETRI_INTEREST_YOUNG ((PetriInterest) (1 << PETRI_GROUP_COUNT))
+#define PETRI_CSET_YOUNG ((PetriCsetMask) (1 << PETRI_GROUP_COUNT))
 
 typedef struct
 {
@@ -45,9 +46,9 @@ typedef struct
   guint lowest_free; /* no free region lies outside these two */
   guint highest_free;
 
-  PetriInterest *interests; /* by region */
+  PetriCsetMask *cset_masks; /* by region */
   PetriCardTable cards;
-  PetriInterest *remembered; /* by card: the groups that it may refer to */
+  PetriCsetMask *remembered; /* by card: the groups that it may refer to */
   PetriBitmap starts;        /* of the objects in old and survivor regions */
 } PetriRegions;
 
@@ -104,13 +105,13 @@ petri_regions_find (const PetriRegions *self, gconstpointer address)
          - petri_regions_get_index (self, self->extent.start);
 }
 
-static inline PetriInterest *
-petri_regions_get_interest (const PetriRegions *self, const PetriRegion *region)
+static inline PetriCsetMask *
+petri_regions_get_cset_mask (const PetriRegions *self, const PetriRegion *region)
 {
-  return &self->interests[petri_regions_get_index (self, region->start)];
+  return &self->cset_masks[petri_regions_get_index (self, region->start)];
 }
 
-static inline PetriInterest *
+static inline PetriCsetMask *
 petri_regions_get_remembered (const PetriRegions *self, gconstpointer address)
 {
   return &self->remembered[(guintptr) address >> PETRI_CARD_SHIFT];

@@ -1,4 +1,6 @@
-/* The generational policy. Each decision is reported with its reason. */
+/* The collector that serial, parnew, parallel and cms configure. This file decides where objects
+ * are born and which collection to run, and reports each decision with its reason. */
+#include <petri/toolkit/backing.h>
 #include <petri/toolkit/generational.h>
 
 #define SMALLEST_YOUNG (3 * PETRI_SPACE_ALIGNMENT)
@@ -130,6 +132,8 @@ try_allocate_old (PetriGenerational *self, PetriMutator *mutator, gsize size)
 
   if (memory == NULL)
     return NULL;
+  /* A concurrent card scan that finds the start must not find a dead object's header there. */
+  __atomic_thread_fence (__ATOMIC_RELEASE);
   petri_bitmap_set_atomically (&self->young.copier.starts, petri_address_get_ref (memory));
   if (is_born_old (self, size))
     petri_report_decision (self->plan.host, "allocate in the old generation", size,
@@ -138,30 +142,28 @@ try_allocate_old (PetriGenerational *self, PetriMutator *mutator, gsize size)
   return memory;
 }
 
-/* How much the next young collection may copy to where @history has been measured. With no history
- * it assumes the worst only if the user has asked for the memory, by giving an initial size. */
+/* How much the next young collection may copy to where @history has been measured. */
 static gsize
 predict_copying (const PetriGenerational *self, const PetriAverage *history)
 {
-  gsize eden = petri_space_get_capacity (&self->young.eden);
+  double eden = (double) petri_space_get_capacity (&self->young.eden);
+  gsize guess =
+      (gsize) (eden * petri_backing_guess_survival (self->has_chosen_size && history->count == 0));
 
   if (history->count == 0 && self->has_chosen_size)
-    return eden;
+    return guess;
   return MAX ((gsize) petri_average_get_padded (history),
-              MIN (eden / 4, self->has_chosen_size ? 16 * PETRI_MB : 2 * PETRI_MB));
+              MIN (guess, self->has_chosen_size ? 16 * PETRI_MB : 2 * PETRI_MB));
 }
 
-/* As the second half of eden fills, asks the system for the pages that the next young collection
- * will probably copy into. A program that never gets that far never pays for them. */
 static void
 prepare_for_copying (PetriGenerational *self)
 {
   PetriYoung *young = &self->young;
-  double progress = 2 * (double) petri_space_get_used (&young->eden)
-                        / (double) petri_space_get_capacity (&young->eden)
-                    - 1;
+  double progress = petri_backing_get_progress (petri_space_get_used (&young->eden),
+                                                petri_space_get_capacity (&young->eden));
 
-  if (progress <= 0)
+  if (progress == 0)
     return;
   petri_space_back (young->to,
                     (gsize) (progress * (double) predict_copying (self, &self->survived)));
@@ -449,10 +451,8 @@ attach_mutator (PetriCollector *collector, PetriMutator *mutator)
 }
 
 static void
-destroy (PetriCollector *collector)
+free_heap (PetriGenerational *self)
 {
-  PetriGenerational *self = (PetriGenerational *) collector;
-
   petri_plan_clear (&self->plan);
   if (self->full_gang != self->gang)
     petri_gang_free (self->full_gang);
@@ -461,6 +461,16 @@ destroy (PetriCollector *collector)
   petri_marker_clear (&self->marker);
   petri_young_clear (&self->young);
   g_free (self);
+}
+
+static void
+destroy (PetriCollector *collector)
+{
+  PetriGenerational *self = (PetriGenerational *) collector;
+
+  if (self->options.old_generation != NULL)
+    self->options.old_generation->clear (self);
+  free_heap (self);
 }
 
 /* Starting. */
@@ -500,7 +510,6 @@ lay_out_heap (PetriGenerational *self, GError **error)
   self->full_gang = self->options.has_parallel_full ? self->gang : petri_gang_new (host, 1);
   petri_space_init (&self->old, (PetriRange){ heap.start, heap.start + old_size }, 0);
   petri_young_init (&self->young, host, self->gang, heap, eden_size, survivor_size);
-  self->young.copier.sources[PETRI_TO_OLD] = &self->old.buffers;
   petri_marker_init (&self->marker, host, self->full_gang, heap);
   petri_compactor_init (&self->compactor, &self->marker, &self->young.copier.starts);
   self->maximum_young_size = young_size;
@@ -518,6 +527,19 @@ set_initial_sizes (PetriGenerational *self)
   set_old_capacity (self, get_initial_old_size (self));
   self->largest_young_object = pretenure_size > 0 ? pretenure_size : G_MAXSIZE;
   size_young_by_ratio (self, young_size);
+}
+
+static gboolean
+start_old_generation (PetriGenerational *self, GError **error)
+{
+  const PetriOldGeneration *old = self->options.old_generation;
+
+  self->allocate_old = old != NULL ? old->allocate : allocate_old;
+  self->get_old_used = old != NULL ? old->get_used : get_old_used;
+  self->young.promotes_into_holes = old != NULL;
+  self->young.copier.sources[PETRI_TO_OLD] =
+      old != NULL ? old->init (self, error) : &self->old.buffers;
+  return self->young.copier.sources[PETRI_TO_OLD] != NULL;
 }
 
 PetriGenerational *
@@ -550,16 +572,20 @@ petri_generational_new (gsize size, const PetriHost *host, const PetriGeneration
     .destroy = destroy,
     .map = map,
     .log_style = options->log_style,
+    .start_cycle = options->start_cycle,
   };
   if (!petri_plan_init (&self->plan, host, &self->young.eden.source, error))
     {
-      destroy (collector);
+      free_heap (self);
       return NULL;
     }
   collector->max_fast_size = MIN (collector->max_fast_size, self->largest_young_object);
-  self->plan.collect = petri_generational_collect;
+  self->plan.collect = options->collect != NULL ? options->collect : petri_generational_collect;
   self->plan.try_allocate = try_allocate;
-  self->allocate_old = allocate_old;
-  self->get_old_used = get_old_used;
-  return self;
+  self->before_collection = options->before_collection;
+  self->after_collection = options->after_collection;
+  if (start_old_generation (self, error))
+    return self;
+  destroy (collector);
+  return NULL;
 }

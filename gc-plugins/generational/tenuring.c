@@ -1,5 +1,5 @@
 /* The dynamic age rule, and a threshold learnt from how objects die. */
-#include <petri/toolkit/plan.h>
+#include <petri/toolkit/report.h>
 #include <petri/toolkit/tenuring.h>
 
 /* One more round among the survivors must let this share die, to be worth its copying. */

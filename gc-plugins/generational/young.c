@@ -1,6 +1,6 @@
 /* Young collections. */
 #include <petri/toolkit/copy-loop.h>
-#include <petri/toolkit/plan.h>
+#include <petri/toolkit/report.h>
 #include <petri/toolkit/tenuring.h>
 #include <petri/toolkit/young.h>
 

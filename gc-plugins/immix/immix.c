@@ -20,7 +20,7 @@
 typedef struct
 {
   PetriPlan plan;
-  Blocks blocks;
+  PetriBlocks blocks;
   Trace trace;
   gboolean is_generational;
   gsize free_after_full;
@@ -97,50 +97,52 @@ set_allowance (Immix *self)
 
   if (self->is_generational)
     self->blocks.allowance =
-        chosen > 0 ? chosen : MAX (blocks_get_free (&self->blocks) / 2, BLOCK_SIZE);
+        chosen > 0 ? chosen : MAX (petri_blocks_get_free (&self->blocks) / 2, PETRI_BLOCK_SIZE);
 }
 
 static void
 finish_trace (Immix *self, PetriPause *pause)
 {
   self->log.top = self->log.base;
-  blocks_sweep (&self->blocks);
+  petri_blocks_sweep (&self->blocks);
   pause->copied_bytes = self->trace.evacuated_bytes;
 }
 
 static gboolean
 collect_young (Immix *self, PetriCollection *collection)
 {
-  Blocks *blocks = &self->blocks;
+  PetriBlocks *blocks = &self->blocks;
 
   collection->pause->kind = PETRI_PAUSE_YOUNG;
   collection->pause->name = "Young";
   trace_young (&self->trace, &self->log);
   finish_trace (self, collection->pause);
   collection->pause->promoted_bytes = self->trace.evacuated_bytes;
-  self->is_full_due = blocks_get_free (blocks) < self->free_after_full / FULL_COLLECTION_SHARE;
+  self->is_full_due =
+      petri_blocks_get_free (blocks) < self->free_after_full / FULL_COLLECTION_SHARE;
   if (self->is_full_due)
     petri_report_decision (self->plan.host, "full collection next", 0,
                            "%zu bytes are free, against %zu after the last one",
-                           blocks_get_free (blocks), self->free_after_full);
-  return blocks_set_capacity (blocks, blocks->capacity * BLOCK_SIZE, collection->needed);
+                           petri_blocks_get_free (blocks), self->free_after_full);
+  return petri_blocks_set_capacity (blocks, blocks->capacity * PETRI_BLOCK_SIZE,
+                                    collection->needed);
 }
 
 static gboolean
 trace_fully (Immix *self, PetriCollection *collection)
 {
   const PetriHost *host = self->plan.host;
-  Blocks *blocks = &self->blocks;
+  PetriBlocks *blocks = &self->blocks;
 
   trace_everything (&self->trace, collection->clear_soft);
   finish_trace (self, collection->pause);
   host->release_class_ids ();
 
   gsize capacity = petri_choose_capacity (
-      blocks->capacity * BLOCK_SIZE, blocks->used_blocks * BLOCK_SIZE,
-      2 * collection->needed + BLOCK_SIZE, host->initial_size, host->maximum_size);
-  gboolean has_room = blocks_set_capacity (blocks, capacity, collection->needed);
-  self->free_after_full = blocks_get_free (blocks);
+      blocks->capacity * PETRI_BLOCK_SIZE, blocks->used_blocks * PETRI_BLOCK_SIZE,
+      2 * collection->needed + PETRI_BLOCK_SIZE, host->initial_size, host->maximum_size);
+  gboolean has_room = petri_blocks_set_capacity (blocks, capacity, collection->needed);
+  self->free_after_full = petri_blocks_get_free (blocks);
   self->is_full_due = FALSE;
   return has_room;
 }
@@ -150,13 +152,13 @@ static gboolean
 collect_fully (Immix *self, PetriCollection *collection)
 {
   const PetriHost *host = self->plan.host;
-  Blocks *blocks = &self->blocks;
+  PetriBlocks *blocks = &self->blocks;
 
-  blocks_prepare_full_collection (blocks);
+  petri_blocks_prepare_full_collection (blocks);
   for (gsize used = G_MAXSIZE; !trace_fully (self, collection); used = blocks->used_blocks)
     {
       if (collection->needed == 0 || blocks->used_blocks >= used
-          || !blocks_prepare_defragmentation (blocks, &self->trace.marks, host->shapes))
+          || !petri_blocks_prepare_defragmentation (blocks, &self->trace.marks, host->shapes))
         return FALSE;
       petri_report_decision (host, "defragment", collection->needed,
                              "live objects are spread over %zu of %zu blocks", blocks->used_blocks,
@@ -194,7 +196,7 @@ try_allocate (PetriPlan *plan, PetriMutator *mutator, gsize size)
 {
   PetriRangeSource *source = &((Immix *) plan)->blocks.source;
 
-  if (size <= LARGEST_EVACUATED)
+  if (size <= PETRI_LARGEST_EVACUATED)
     return plan->collector.allocator->allocate (plan->collector.allocator, mutator, size);
 
   char *memory = source->take (source, size, size).start;
@@ -207,7 +209,7 @@ static void
 get_usage (PetriCollector *collector, PetriHeapUsage *usage)
 {
   Immix *self = (Immix *) collector;
-  gsize committed = self->blocks.capacity * BLOCK_SIZE;
+  gsize committed = self->blocks.capacity * PETRI_BLOCK_SIZE;
 
   usage->space_count = 1;
   usage->spaces[0] = (PetriSpaceUsage){
@@ -229,9 +231,9 @@ is_young (PetriCollector *collector, PetriRef ref)
 static PetriLocation
 locate (PetriCollector *collector, PetriRef ref)
 {
-  const Blocks *blocks = &((Immix *) collector)->blocks;
+  const PetriBlocks *blocks = &((Immix *) collector)->blocks;
 
-  return (PetriLocation){ 0, (gint) (blocks_find (blocks, petri_ref_get_address (ref))
+  return (PetriLocation){ 0, (gint) (petri_blocks_find (blocks, petri_ref_get_address (ref))
                                      - blocks->blocks) };
 }
 
@@ -243,7 +245,7 @@ walk (PetriCollector *collector, PetriObjectFunc func, gpointer data)
   Immix *self = (Immix *) collector;
   const GArray *given = self->blocks.given;
 
-  petri_bitmap_walk (&self->trace.marks, blocks_get_used_range (&self->blocks), func, data);
+  petri_bitmap_walk (&self->trace.marks, petri_blocks_get_used_range (&self->blocks), func, data);
   for (guint i = 0; i < given->len; i++)
     petri_range_walk (g_array_index (given, PetriRange, i), self->plan.host->shapes, func, data);
 }
@@ -252,15 +254,15 @@ walk (PetriCollector *collector, PetriObjectFunc func, gpointer data)
 static void
 map (PetriCollector *collector, PetriAreaFunc func, gpointer data)
 {
-  const Blocks *blocks = &((Immix *) collector)->blocks;
+  const PetriBlocks *blocks = &((Immix *) collector)->blocks;
   gsize count = MAX (blocks->high_water, blocks->capacity);
   g_autofree gsize *given = g_new0 (gsize, count);
 
   for (guint i = 0; i < blocks->given->len; i++)
     for (PetriRange rest = g_array_index (blocks->given, PetriRange, i); rest.start < rest.end;)
       {
-        gsize index = (gsize) (blocks_find (blocks, rest.start) - blocks->blocks);
-        char *end = MIN (rest.end, blocks->extent.start + (index + 1) * BLOCK_SIZE);
+        gsize index = (gsize) (petri_blocks_find (blocks, rest.start) - blocks->blocks);
+        char *end = MIN (rest.end, blocks->extent.start + (index + 1) * PETRI_BLOCK_SIZE);
 
         given[index] += (gsize) (end - rest.start);
         rest.start = end;
@@ -269,12 +271,13 @@ map (PetriCollector *collector, PetriAreaFunc func, gpointer data)
     {
       gsize used = given[i];
 
-      for (gsize line = 0; i < blocks->high_water && line < LINES_PER_BLOCK; line++)
-        used += blocks->lines[i * LINES_PER_BLOCK + line] * LINE_SIZE;
+      for (gsize line = 0; i < blocks->high_water && line < PETRI_LINES_PER_BLOCK; line++)
+        used += blocks->lines[i * PETRI_LINES_PER_BLOCK + line] * PETRI_LINE_SIZE;
       func (&(PetriArea){ used > 0 ? "heap" : "free", NULL,
                           used > 0 ? PETRI_AREA_WHOLE : PETRI_AREA_FREE,
-                          blocks->extent.start + i * BLOCK_SIZE, BLOCK_SIZE, MIN (used, BLOCK_SIZE),
-                          .has_holes = used > 0, .is_region = TRUE, .line_size = LINE_SIZE },
+                          blocks->extent.start + i * PETRI_BLOCK_SIZE, PETRI_BLOCK_SIZE,
+                          MIN (used, PETRI_BLOCK_SIZE), .has_holes = used > 0, .is_region = TRUE,
+                          .line_size = PETRI_LINE_SIZE },
             data);
     }
 }
@@ -294,7 +297,7 @@ destroy (PetriCollector *collector)
 
   petri_plan_clear (&self->plan);
   trace_clear (&self->trace);
-  blocks_clear (&self->blocks);
+  petri_blocks_clear (&self->blocks);
   petri_stack_clear (&self->log);
   g_mutex_clear (&self->log_lock);
   g_free (self);
@@ -306,12 +309,12 @@ create (const PetriHost *host, GError **error)
   g_autofree Immix *self = g_new0 (Immix, 1);
   PetriCollector *collector = &self->plan.collector;
 
-  if (!blocks_init (&self->blocks, host, error))
+  if (!petri_blocks_init (&self->blocks, host, error))
     return NULL;
   trace_init (&self->trace, host, &self->blocks);
   g_mutex_init (&self->log_lock);
   self->is_generational = host->settings->get_boolean ("immix.generational");
-  self->free_after_full = blocks_get_free (&self->blocks);
+  self->free_after_full = petri_blocks_get_free (&self->blocks);
   self->plan.collect = collect;
 
   *collector = (PetriCollector){ .title = "Immix",
@@ -336,7 +339,7 @@ create (const PetriHost *host, GError **error)
       return NULL;
     }
   self->plan.try_allocate = try_allocate;
-  collector->max_fast_size = LARGEST_EVACUATED;
+  collector->max_fast_size = PETRI_LARGEST_EVACUATED;
   set_allowance (self);
   return (PetriCollector *) g_steal_pointer (&self);
 }

@@ -36,7 +36,7 @@ try_to_evacuate (Trace *self, PetriObject *object, gsize size)
 {
   if (size > petri_range_get_size (self->destination) && self->has_room)
     {
-      self->destination = blocks_take_for_evacuation (self->blocks);
+      self->destination = petri_blocks_take_for_evacuation (self->blocks);
       self->has_room = self->destination.start != NULL;
     }
   if (!self->has_room)
@@ -70,12 +70,12 @@ trace_slot (Trace *self, PetriRef *slot)
   PetriObject *object = petri_direct_ref_get_object (*slot);
   gsize size = petri_object_get_size (self->host->shapes, object);
 
-  if (size <= LARGEST_EVACUATED
-      && (!self->is_full || blocks_find (self->blocks, object)->is_evacuated))
+  if (size <= PETRI_LARGEST_EVACUATED
+      && (!self->is_full || petri_blocks_find (self->blocks, object)->is_evacuated))
     object = try_to_evacuate (self, object, size);
   *slot = petri_object_get_direct_ref (object);
   petri_bitmap_set (&self->marks, *slot);
-  blocks_mark_lines (self->blocks, object, size);
+  petri_blocks_mark_lines (self->blocks, object, size);
   self->marked_bytes += size;
   scan (self, object);
   return petri_object_get_class_id (object);
@@ -119,8 +119,8 @@ drain (PetriLiveness *liveness)
           if (self->is_full && G_UNLIKELY (!self->kept_classes[id]))
             keep_class (self, id);
         }
-      if (marked_bytes / BLOCK_SIZE != self->marked_bytes / BLOCK_SIZE)
-        self->host->count_work (BLOCK_SIZE);
+      if (marked_bytes / PETRI_BLOCK_SIZE != self->marked_bytes / PETRI_BLOCK_SIZE)
+        self->host->count_work (PETRI_BLOCK_SIZE);
     }
 }
 
@@ -165,7 +165,7 @@ void
 trace_everything (Trace *self, gboolean clear_soft)
 {
   self->is_full = TRUE;
-  petri_bitmap_unset_range (&self->marks, blocks_get_used_range (self->blocks));
+  petri_bitmap_unset_range (&self->marks, petri_blocks_get_used_range (self->blocks));
   trace_from_roots (self, PETRI_ROOTS_STRONG, PETRI_ROOTS_WEAK | PETRI_ROOTS_CLASSES, clear_soft);
   petri_table_zero (self->kept_classes, PETRI_CLASS_ID_LIMIT);
 }
@@ -181,7 +181,7 @@ trace_young (Trace *self, const PetriStack *logged)
 }
 
 void
-trace_init (Trace *self, const PetriHost *host, Blocks *blocks)
+trace_init (Trace *self, const PetriHost *host, PetriBlocks *blocks)
 {
   *self = (Trace){ .liveness = { survives, keep, drain }, .host = host, .blocks = blocks };
   petri_bitmap_init (&self->marks, blocks->extent);

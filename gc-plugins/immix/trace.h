@@ -1,9 +1,8 @@
 /* Immix's trace: one pass that evacuates an object if it should and can, and else marks it. */
 #pragma once
 
-#include "blocks.h"
-
 #include <petri/toolkit/bitmap.h>
+#include <petri/toolkit/blocks.h>
 #include <petri/toolkit/references.h>
 
 /* In the header of a marked object that has not been changed since the last collection. */
@@ -13,7 +12,7 @@ typedef struct
 {
   PetriLiveness liveness;
   const PetriHost *host;
-  Blocks *blocks;
+  PetriBlocks *blocks;
   PetriBitmap marks; /* of first words */
   PetriStack slots;  /* waiting to be traced */
 
@@ -25,7 +24,7 @@ typedef struct
   gsize marked_bytes;
 } Trace;
 
-void trace_init (Trace *self, const PetriHost *host, Blocks *blocks);
+void trace_init (Trace *self, const PetriHost *host, PetriBlocks *blocks);
 void trace_clear (Trace *self);
 
 /* Traces the whole heap afresh. */

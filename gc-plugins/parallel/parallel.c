@@ -194,14 +194,11 @@ create (const PetriHost *host, GError **error)
     .has_parallel_young = TRUE,
     .has_parallel_full = host->settings->get_boolean ("parallel.parallel-old"),
     .has_flexible_survivors = host->settings->get_boolean ("parallel.adaptive-sizing"),
+    .collect = collect,
+    .after_collection = after_collection,
   };
-  PetriGenerational *self = petri_generational_new (sizeof (Parallel), host, &options, error);
 
-  if (self == NULL)
-    return NULL;
-  self->plan.collect = collect;
-  self->after_collection = after_collection;
-  return &self->plan.collector;
+  return (PetriCollector *) petri_generational_new (sizeof (Parallel), host, &options, error);
 }
 
 static const PetriSetting settings[] = {

@@ -3,8 +3,8 @@
  * Invariant: a slot of an old object that refers to a young one lies on a dirty card. So a young
  * collection finds every live young object from the roots and the dirty cards alone.
  *
- * It is the toolkit's generational plan with nothing added: read generational.c for the policy,
- * young.c for a young collection and compactor.c for a full one. */
+ * It is the collector in ../generational/ with nothing added: read generational.c there for the
+ * policy, young.c for a young collection, and the toolkit's compactor.c for a full one. */
 #include <petri/toolkit/generational.h>
 
 static const PetriLogTerm log_terms[] = {

@@ -3,6 +3,7 @@
 
 #include <petri/toolkit/bitmap.h>
 #include <petri/toolkit/filter.h>
+#include <petri/toolkit/metadata.h>
 #include <petri/toolkit/space.h>
 #include <petri/toolkit/stack.h>
 #include <petri/toolkit/staffing.h>
@@ -183,7 +184,55 @@ test_staffing_follows_the_faster_way (void)
   CU_ASSERT (simulate_staffing (&(PetriStaffing){ 0 }, 1) > 0.9);
 }
 
+static void
+change_metadata (const PetriMetadata *metadata, guint *fields, GRand *random)
+{
+  gint first = g_rand_int_range (random, 0, BITS);
+  gint end = g_rand_int_range (random, first, BITS + 1);
+  guint value = g_rand_int (random) & petri_metadata_get_maximum (metadata);
+  guint expected = g_rand_boolean (random) ? fields[first >> (metadata->granule_shift - 3)] : 1;
+  guint *field = &fields[first >> (metadata->granule_shift - 3)];
+
+  if (g_rand_boolean (random))
+    {
+      petri_metadata_set_range (metadata, get_range (first, end), value);
+      for (gint i = first; i < end; i++)
+        fields[i >> (metadata->granule_shift - 3)] = value;
+      return;
+    }
+  CU_ASSERT_EQUAL (
+      petri_metadata_compare_and_set (metadata, get_range (first, end).start, expected, value),
+      *field == expected);
+  *field = *field == expected ? value : *field;
+}
+
+static void
+test_metadata_matches_an_array_of_fields (void)
+{
+  g_autoptr (GRand) random = g_rand_new_with_seed (1);
+
+  for (guint bits = 1; bits <= 8; bits *= 2)
+    for (guint shift = 3; shift <= 5; shift++)
+      {
+        PetriMetadata metadata;
+        guint fields[BITS] = { 0 };
+        guint wrong = 0;
+
+        petri_metadata_init (&metadata, get_range (0, BITS), shift, bits);
+        for (guint round = 0; round < 300; round++)
+          {
+            change_metadata (&metadata, fields, random);
+            for (gint i = 0; i < BITS; i++)
+              wrong += petri_metadata_get (&metadata, get_range (i, i).start)
+                       != fields[i >> (shift - 3)];
+          }
+        CU_ASSERT_EQUAL (wrong, 0);
+        petri_metadata_clear (&metadata);
+      }
+}
+
 const PetriTest petri_tests[] = {
+  PETRI_TEST (test_metadata_matches_an_array_of_fields),
   PETRI_TEST (test_staffing_follows_the_faster_way),
   PETRI_TEST (test_bitmap_ranges_match_single_bits),
   PETRI_TEST (test_filters_pick_the_slots_in_range),

@@ -78,7 +78,7 @@ petri_bitmap_intersect (PetriBitmap *self, const PetriBitmap *other, PetriRange 
   unset_bits (self, span.last, span.last_mask & ~other->words[span.last]);
 }
 
-__attribute__ ((target_clones ("popcnt", "default"))) static gsize
+PETRI_POPCOUNT_CODE static gsize
 count_bits (const guint64 *words, Span span)
 {
   gsize count = (gsize) __builtin_popcountll (words[span.first] & span.first_mask);

@@ -140,14 +140,14 @@ note_refusal (void)
   has_noted = TRUE;
 }
 
-/* A write that changes nothing, since the first page may be in use already. */
-static void
-touch (char *start, const char *end)
+void
+petri_range_back (PetriRange range)
 {
   gsize page_size = (gsize) sysconf (_SC_PAGESIZE);
 
-  for (char *page = start; page < end; page += page_size)
-    __atomic_fetch_add (page, 0, __ATOMIC_RELAXED);
+  /* A write that changes nothing. */
+  for (char *page = range.start; page < range.end; page += page_size)
+    __atomic_compare_exchange_n (page, &(char){ 0 }, 0, FALSE, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
 }
 
 char *
@@ -172,7 +172,7 @@ petri_range_commit (PetriRange range)
         }
     }
   if (pre_touches)
-    touch (range.start, (char *) done);
+    petri_range_back ((PetriRange){ range.start, (char *) done });
   return (char *) done;
 }
 

@@ -1,14 +1,7 @@
-/* Filling and walking ranges of the heap, and the processor's features. */
+/* Filling and walking ranges of the heap. */
 #include <petri/toolkit/memory.h>
 
 #define LARGEST_FILLER (1024 * PETRI_MB)
-
-gboolean
-petri_cpu_has_vectors (void)
-{
-  return __builtin_cpu_supports ("avx2") && __builtin_cpu_supports ("bmi2")
-         && g_getenv ("PETRI_PORTABLE") == NULL;
-}
 
 void
 petri_range_fill (PetriRange range)

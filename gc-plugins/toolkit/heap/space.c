@@ -184,10 +184,7 @@ petri_space_back (PetriSpace *self, gsize size)
   if (page >= goal)
     return;
   __atomic_store_n (&self->backed, goal, __ATOMIC_RELAXED);
-
-  /* A write that changes nothing, even if another thread has just been given the page. */
-  for (; page < goal; page += PAGE_SIZE)
-    __atomic_compare_exchange_n (page, &(char){ 0 }, 0, FALSE, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+  petri_range_back ((PetriRange){ page, goal });
 }
 
 PetriSpaceUsage

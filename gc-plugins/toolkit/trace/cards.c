@@ -8,7 +8,7 @@
 #define CARDS_WORD 0
 #define CACHE_LINE 64
 #define SLOTS_PER_MASK 64
-#define CARDS_PER_GROUP 32
+#define CARDS_PER_GROUP PETRI_VECTOR_BYTES
 #define CARDS_PER_HELPING 1024
 
 /* After this many cards with no object's start, the last long object is worth a try. */
@@ -20,7 +20,7 @@
 void
 petri_card_table_init (PetriCardTable *self, PetriRange heap)
 {
-  self->size = ((gsize) heap.end >> PETRI_CARD_SHIFT) + CARDS_PER_GROUP;
+  self->size = ((gsize) heap.end >> PETRI_CARD_SHIFT) + 1;
 
   /* At a low address, a compiled card mark is a shift and a store. */
   self->cards = petri_table_new_for_heap (heap, PETRI_CARD_SHIFT, self->size, heap.start);
@@ -168,6 +168,8 @@ scan_card (PetriCardScan *self, const char *card, const char *end, StartMemo *me
   guint64 starts = *petri_bitmap_get_word (self->starts, first);
   PetriRef overhanging = find_start_before (self, card, memo);
 
+  /* A scan beside the program may meet a new start, whose memory was zeroed before it was set. */
+  __atomic_thread_fence (__ATOMIC_ACQUIRE);
   petri_stack_reserve (stack, PETRI_CARD_SIZE / sizeof (PetriRef));
   guint64 *top = stack->top;
   for (; candidates != 0; candidates &= candidates - 1)
@@ -187,13 +189,6 @@ scan_card (PetriCardScan *self, const char *card, const char *end, StartMemo *me
   stack->top = top;
 }
 
-PETRI_VECTOR_CODE static inline guint32
-find_dirty_with_vectors (const guint8 *cards)
-{
-  __m256i group = _mm256_loadu_si256 ((const __m256i *) cards);
-  return ~(guint32) _mm256_movemask_epi8 (_mm256_cmpeq_epi8 (group, _mm256_setzero_si256 ()));
-}
-
 /* Looks at one group, or the @count cards that are left: other workers may be dirtying the next. */
 PETRI_TEMPLATE guint32
 find_dirty (const guint8 *cards, gsize count, gboolean vectors)
@@ -201,7 +196,7 @@ find_dirty (const guint8 *cards, gsize count, gboolean vectors)
   guint32 dirty = 0;
 
   if (vectors && G_LIKELY (count >= CARDS_PER_GROUP))
-    return find_dirty_with_vectors (cards);
+    return petri_find_nonzero_bytes_with_vectors (cards);
   for (guint i = 0; i < MIN (count, CARDS_PER_GROUP); i++)
     dirty |= (guint32) (cards[i] != PETRI_CARD_CLEAN) << i;
   return dirty;

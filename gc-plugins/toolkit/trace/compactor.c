@@ -1,7 +1,7 @@
 /* Compaction. The heap is cut into jobs, each the marked objects that start in one chunk. */
 #include <petri/toolkit/compactor.h>
 #include <petri/toolkit/filter.h>
-#include <petri/toolkit/plan.h>
+#include <petri/toolkit/report.h>
 
 #define JOBS_BEFORE_RECRUITING 8
 #define PREFETCH_DISTANCE 2048
@@ -52,7 +52,7 @@ petri_compactor_clear (PetriCompactor *self)
 
 /* Planning. */
 
-__attribute__ ((target_clones ("popcnt", "default"))) static void
+PETRI_POPCOUNT_CODE static void
 record_destinations (PetriCompactor *self, const Job *job)
 {
   const guint64 *marks = self->marker->marks.words;

@@ -81,11 +81,11 @@ find_room (PetriCopier *self, PetriCopyWorker *worker, PetriDestination destinat
 }
 
 static PetriObject *
-strand (PetriCopyWorker *worker, PetriObject *object, guint64 header)
+fail_evacuation (PetriCopyWorker *worker, PetriObject *object, guint64 header)
 {
   if (!petri_object_claim (object, header, header | PETRI_HEADER_SELF_FORWARDED, TRUE))
     return NULL;
-  petri_stack_push (&worker->stranded, (guint64) object);
+  petri_stack_push (&worker->failures, (guint64) object);
   return object;
 }
 
@@ -125,7 +125,7 @@ petri_copier_evacuate_slowly (PetriCopier *self, PetriCopyWorker *worker, PetriO
   if (buffer == NULL)
     buffer = find_room (self, worker, PETRI_TO_OLD, size, &single);
   if (buffer == NULL)
-    return strand (worker, object, header);
+    return fail_evacuation (worker, object, header);
 
   PetriObject *copy = copy_into (self, buffer, object, header, size, worker->worker.is_shared);
   if (copy != NULL)
@@ -389,9 +389,9 @@ petri_copier_end (PetriCopier *self)
       for (guint destination = 0; destination < PETRI_DESTINATION_COUNT; destination++)
         give_back (self, destination, &worker->buffers[destination]);
       add_figures (self, worker);
-      petri_stack_move (&worker->stranded, &self->stranded,
-                        petri_stack_get_size (&worker->stranded));
-      petri_stack_clear (&worker->stranded);
+      petri_stack_move (&worker->failures, &self->stranded,
+                        petri_stack_get_size (&worker->failures));
+      petri_stack_clear (&worker->failures);
       petri_stack_clear (&worker->new_classes);
     }
   if (self->policy->keeps_classes)

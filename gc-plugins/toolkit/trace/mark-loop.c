@@ -177,6 +177,9 @@ blacken (Marking *self, guint64 entry, gboolean is_narrow)
 {
   PetriRef ref = (PetriRef) entry;
 
+  /* Beside the program, the reference may be to an object whose header has just been written. */
+  if (self->shared)
+    __atomic_thread_fence (__ATOMIC_ACQUIRE);
   if (G_UNLIKELY (entry != ref))
     {
       scan_elements (self, ref, entry >> ELEMENT_SHIFT);
@@ -285,7 +288,7 @@ mark_slice (PetriTracer *tracer, PetriWorker *worker, gboolean shared, gboolean 
   {                                                                                     \
     return mark_slice (tracer, worker, shared, general, FALSE);                         \
   }                                                                                     \
-  PETRI_VECTOR_CODE static gsize name##_avx2 (PetriTracer *tracer, PetriWorker *worker) \
+  PETRI_VECTOR_CODE static gsize name##_wide (PetriTracer *tracer, PetriWorker *worker) \
   {                                                                                     \
     return mark_slice (tracer, worker, shared, general, TRUE);                          \
   }
@@ -299,8 +302,8 @@ PetriSliceFunc
 petri_choose_mark_loop (gboolean shared, gboolean general, gboolean vectors)
 {
   static const PetriSliceFunc loops[2][2][2] = {
-    { { mark_alone, mark_alone_avx2 }, { mark_alone_in_general, mark_alone_in_general_avx2 } },
-    { { mark_shared, mark_shared_avx2 }, { mark_shared_in_general, mark_shared_in_general_avx2 } },
+    { { mark_alone, mark_alone_wide }, { mark_alone_in_general, mark_alone_in_general_wide } },
+    { { mark_shared, mark_shared_wide }, { mark_shared_in_general, mark_shared_in_general_wide } },
   };
 
   return loops[shared][general][vectors];

@@ -24,7 +24,7 @@ petri_marker_find_bit (const PetriMarker *self, PetriRef ref)
 {
   ref = petri_marker_resolve (self, ref);
   ref &= -(PetriRef) petri_ref_range_contains (self->scope, ref);
-  if (self->region_limits != NULL)
-    ref &= -(PetriRef) (ref < self->region_limits[ref >> self->region_shift]);
+  if (self->tams != NULL)
+    ref &= -(PetriRef) (ref < self->tams[ref >> self->region_shift]);
   return ref;
 }

@@ -1,7 +1,7 @@
 /* The steps of a marking trace. The loop itself is in mark-loop.c. */
 #include "mark-loop.h"
 
-#include <petri/toolkit/plan.h>
+#include <petri/toolkit/report.h>
 
 void
 petri_marker_mark_on (PetriMarker *self, PetriWorker *worker, PetriRef ref)
@@ -61,7 +61,7 @@ petri_marker_scan_unusual (PetriMarker *self, PetriWorker *worker, PetriRef ref,
 static void
 choose_loops (PetriMarker *self)
 {
-  gboolean general = self->tracer.liveness.handle_table != NULL || self->region_limits != NULL
+  gboolean general = self->tracer.liveness.handle_table != NULL || self->tams != NULL
                      || self->scope.count != petri_range_get_refs (self->heap).count;
 
   self->tracer.trace_alone = petri_choose_mark_loop (FALSE, general, self->has_vectors);
@@ -76,11 +76,11 @@ petri_marker_use_handles (PetriMarker *self, const PetriRef *handle_table)
 }
 
 void
-petri_marker_restrict (PetriMarker *self, PetriRange scope, const PetriRef *region_limits,
+petri_marker_restrict (PetriMarker *self, PetriRange scope, const PetriRef *tams,
                        guint region_shift)
 {
   self->scope = petri_range_get_refs (scope);
-  self->region_limits = region_limits;
+  self->tams = tams;
   self->region_shift = region_shift;
   choose_loops (self);
 }

@@ -12,30 +12,30 @@
 
 /* A stack with fewer entries is probably following a list, which cannot be shared. */
 #define SURPLUS 4
-#define LARGEST_SHELF 4096
+#define LARGEST_OFFER 4096
 
 #define YIELDS_BEFORE_LEAVING 200
 #define LEAN_SLICES_BEFORE_LEAVING 4
 
 static void
-shelve (PetriWorker *worker, gsize count)
+make_stealable (PetriWorker *worker, gsize count)
 {
-  g_mutex_lock (&worker->shelf_lock);
-  petri_stack_move (&worker->stack, &worker->shelf, count);
-  g_atomic_int_set (&worker->has_shelved, TRUE);
-  g_mutex_unlock (&worker->shelf_lock);
+  g_mutex_lock (&worker->steal_lock);
+  petri_stack_move (&worker->stack, &worker->steal_queue, count);
+  g_atomic_int_set (&worker->has_stealable, TRUE);
+  g_mutex_unlock (&worker->steal_lock);
 }
 
 static gboolean
-take_from_shelf (PetriWorker *owner, PetriWorker *taker)
+take_stealable (PetriWorker *owner, PetriWorker *taker)
 {
-  if (!g_atomic_int_get (&owner->has_shelved))
+  if (!g_atomic_int_get (&owner->has_stealable))
     return FALSE;
-  g_mutex_lock (&owner->shelf_lock);
-  gsize count = petri_stack_get_size (&owner->shelf);
-  petri_stack_move (&owner->shelf, &taker->stack, count);
-  g_atomic_int_set (&owner->has_shelved, FALSE);
-  g_mutex_unlock (&owner->shelf_lock);
+  g_mutex_lock (&owner->steal_lock);
+  gsize count = petri_stack_get_size (&owner->steal_queue);
+  petri_stack_move (&owner->steal_queue, &taker->stack, count);
+  g_atomic_int_set (&owner->has_stealable, FALSE);
+  g_mutex_unlock (&owner->steal_lock);
   return count > 0;
 }
 
@@ -47,10 +47,10 @@ steal (PetriTracer *self, PetriWorker *thief)
     {
       PetriWorker *victim = self->workers[(thief->index + i) % self->worker_count];
 
-      if (!g_atomic_int_get (&victim->has_shelved))
+      if (!g_atomic_int_get (&victim->has_stealable))
         continue;
       g_atomic_int_inc (&self->busy_count);
-      if (take_from_shelf (victim, thief))
+      if (take_stealable (victim, thief))
         return TRUE;
       g_atomic_int_add (&self->busy_count, -1);
     }
@@ -80,7 +80,7 @@ wait_for_work (PetriTracer *self, PetriWorker *worker)
 static gboolean
 find_work (PetriTracer *self, PetriWorker *worker)
 {
-  if (take_from_shelf (worker, worker))
+  if (take_stealable (worker, worker))
     return TRUE;
   if (worker->index != 0)
     return wait_for_work (self, worker);
@@ -118,24 +118,24 @@ wait_for_admission (PetriTracer *self)
   return TRUE;
 }
 
-/* One worker's turn in a drain. */
+/* One worker's part in a drain. */
 typedef struct
 {
   PetriTracer *tracer;
   PetriWorker *worker;
   gboolean source_has_more;
   gsize traced_bytes; /* not yet counted for staffing */
-} Shift;
+} Participant;
 
 static gboolean
-has_surplus (const Shift *self)
+has_surplus (const Participant *self)
 {
   return self->source_has_more || petri_stack_get_size (&self->worker->stack) >= SURPLUS;
 }
 
 /* Does one helping or slice, or finds more to do. Returns FALSE when there is none. */
 static gboolean
-take_step (Shift *self)
+take_step (Participant *self)
 {
   PetriTracer *tracer = self->tracer;
   PetriWorker *worker = self->worker;
@@ -155,22 +155,22 @@ take_step (Shift *self)
 }
 
 static void
-offer_work (const Shift *self)
+offer_work (const Participant *self)
 {
   PetriWorker *worker = self->worker;
   gsize size = petri_stack_get_size (&worker->stack);
 
   if (!has_surplus (self) || g_atomic_int_get (&self->tracer->wants_no_help))
     return;
-  if (size >= SURPLUS && worker->is_shared && !g_atomic_int_get (&worker->has_shelved))
-    shelve (worker, MIN (size / 2, LARGEST_SHELF));
+  if (size >= SURPLUS && worker->is_shared && !g_atomic_int_get (&worker->has_stealable))
+    make_stealable (worker, MIN (size / 2, LARGEST_OFFER));
   petri_gang_recruit (self->tracer->gang);
 }
 
 /* A helper leaves when it is dismissed, or is left with a list that worker 0 could follow without
  * atomics. */
 static void
-help (Shift *self)
+help (Participant *self)
 {
   PetriTracer *tracer = self->tracer;
   guint lean_steps = 0;
@@ -188,7 +188,7 @@ help (Shift *self)
           || (lean_steps > LEAN_SLICES_BEFORE_LEAVING
               && g_atomic_int_get (&tracer->leader_is_idle)))
         {
-          shelve (self->worker, petri_stack_get_size (&self->worker->stack));
+          make_stealable (self->worker, petri_stack_get_size (&self->worker->stack));
           g_atomic_int_add (&tracer->busy_count, -1);
           break;
         }
@@ -199,7 +199,7 @@ help (Shift *self)
 
 /* Only time in which there was a choice, and the choice was in force, says anything. */
 static void
-review_staffing (Shift *self, gint64 time)
+review_staffing (Participant *self, gint64 time)
 {
   PetriTracer *tracer = self->tracer;
   PetriStaffing *staffing = &tracer->staffing;
@@ -216,7 +216,7 @@ review_staffing (Shift *self, gint64 time)
 }
 
 static void
-lead (Shift *self)
+lead (Participant *self)
 {
   PetriTracer *tracer = self->tracer;
   gint64 start = tracer->host->now ();
@@ -245,19 +245,19 @@ static void
 work (gpointer data, guint index)
 {
   PetriTracer *tracer = data;
-  Shift shift = { tracer, tracer->workers[index], tracer->source != NULL };
+  Participant participant = { tracer, tracer->workers[index], tracer->source != NULL };
 
   if (index == 0)
-    lead (&shift);
+    lead (&participant);
   else if (wait_for_admission (tracer))
-    help (&shift);
+    help (&participant);
 }
 
 static gboolean
-has_shelved_work (const PetriTracer *self)
+has_stealable_work (const PetriTracer *self)
 {
   for (guint i = 0; i < self->worker_count; i++)
-    if (self->workers[i]->has_shelved)
+    if (self->workers[i]->has_stealable)
       return TRUE;
   return FALSE;
 }
@@ -272,7 +272,7 @@ petri_tracer_drain (PetriTracer *self, PetriWorkSource *source)
       self->is_sharing = FALSE;
       petri_gang_run (self->gang, work, self);
     }
-  while (has_shelved_work (self));
+  while (has_stealable_work (self));
 
   self->workers[0]->is_shared = FALSE;
   for (guint i = 0; i < self->worker_count; i++)
@@ -300,7 +300,7 @@ petri_tracer_gather (PetriTracer *self, PetriWorkSource *source)
   petri_gang_run (self->gang, gather, self);
   for (guint i = 1; i < self->worker_count; i++)
     if (!petri_stack_is_empty (&self->workers[i]->stack))
-      shelve (self->workers[i], petri_stack_get_size (&self->workers[i]->stack));
+      make_stealable (self->workers[i], petri_stack_get_size (&self->workers[i]->stack));
 }
 
 static void
@@ -321,7 +321,7 @@ petri_tracer_init (PetriTracer *self, const PetriHost *host, PetriGang *gang, gs
     {
       self->workers[i] = g_aligned_alloc0 (1, worker_size, CACHE_LINE);
       self->workers[i]->index = i;
-      g_mutex_init (&self->workers[i]->shelf_lock);
+      g_mutex_init (&self->workers[i]->steal_lock);
     }
 }
 
@@ -333,9 +333,9 @@ petri_tracer_clear (PetriTracer *self)
       PetriWorker *worker = self->workers[i];
 
       petri_stack_clear (&worker->stack);
-      petri_stack_clear (&worker->shelf);
+      petri_stack_clear (&worker->steal_queue);
       petri_discovered_clear (&worker->discovered);
-      g_mutex_clear (&worker->shelf_lock);
+      g_mutex_clear (&worker->steal_lock);
       g_aligned_free (worker);
     }
   g_free (self->workers);

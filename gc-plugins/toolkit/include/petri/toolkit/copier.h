@@ -56,8 +56,8 @@ typedef struct
   guint64 last_header;
 
   guint64 bytes[PETRI_DESTINATION_COUNT][PETRI_MAX_AGE + 1]; /* by age before the copy */
-  PetriStack stranded;
-  PetriStack new_classes; /* ids that it was first to meet */
+  PetriStack failures;                                       /* of evacuation */
+  PetriStack new_classes;                                    /* ids that it was first to meet */
 } PetriCopyWorker;
 
 struct PetriCopier
@@ -85,7 +85,7 @@ struct PetriCopier
 
   guint64 promoted_bytes;
   guint64 overflow_bytes; /* promoted early, for lack of room among the survivors */
-  PetriStack stranded;    /* the objects for which there was no room at all, left where they were */
+  PetriStack stranded; /* evacuation failures: objects that found no room, and were left in place */
 
   PetriAgeTable ages; /* as petri_review_tenuring () last reported them */
 };
@@ -134,8 +134,8 @@ petri_copier_keep_class (PetriCopier *self, PetriCopyWorker *worker, PetriClassI
 
 /* The rest are the loop's slow paths. */
 
-/* Copies and forwards @object, or strands it. Returns where it is now, or NULL if another worker
- * came first. */
+/* Copies and forwards @object, or leaves it in place if there is no room. Returns where it is now,
+ * or NULL if another worker came first. */
 PetriObject *petri_copier_evacuate_slowly (PetriCopier *self, PetriCopyWorker *worker,
                                            PetriObject *object, guint64 header, gsize size);
 

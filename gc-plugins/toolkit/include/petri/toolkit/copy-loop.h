@@ -251,8 +251,8 @@ petri_copy_slice (PetriCopying self, PetriRunFunc follow_run)
   static const PetriCopyPolicy name##_policy = { __VA_ARGS__ };                                    \
   PETRI_DEFINE_COPY_SLICE (name##_alone, __attribute__ ((flatten)), name##_policy, FALSE, FALSE)   \
   PETRI_DEFINE_COPY_SLICE (name##_shared, __attribute__ ((flatten)), name##_policy, FALSE, TRUE)   \
-  PETRI_DEFINE_COPY_SLICE (name##_alone_avx2, PETRI_VECTOR_CODE, name##_policy, TRUE, FALSE)       \
-  PETRI_DEFINE_COPY_SLICE (name##_shared_avx2, PETRI_VECTOR_CODE, name##_policy, TRUE, TRUE)       \
+  PETRI_DEFINE_COPY_SLICE (name##_alone_wide, PETRI_VECTOR_CODE, name##_policy, TRUE, FALSE)       \
+  PETRI_DEFINE_COPY_SLICE (name##_shared_wide, PETRI_VECTOR_CODE, name##_policy, TRUE, TRUE)       \
   static const PetriCopyLoop name = {                                                              \
-    &name##_policy, { { name##_alone, name##_shared }, { name##_alone_avx2, name##_shared_avx2 } } \
+    &name##_policy, { { name##_alone, name##_shared }, { name##_alone_wide, name##_shared_wide } } \
   }

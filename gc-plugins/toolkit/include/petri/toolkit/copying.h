@@ -46,6 +46,9 @@ PETRI_TEMPLATE void
 petri_copying_update (const PetriCopying *self, PetriRef *slot, PetriRef value)
 {
   *slot = value;
+  /* Another worker may have made the copy, in a region whose role it has only just set. */
+  if (self->shared && self->policy.by_region)
+    __atomic_thread_fence (__ATOMIC_ACQUIRE);
   if (self->policy.note_slot != NULL)
     self->policy.note_slot (self->copier, slot, value);
 }
@@ -86,13 +89,14 @@ petri_copy_block (char *to, const char *from)
   petri_copy_half_block (to + PETRI_COPY_BLOCK / 2, from + PETRI_COPY_BLOCK / 2);
 }
 
-/* Replaces the @header of @object with @forwarded, unless another worker came first. */
+/* Replaces the @header of @object with @forwarded, unless another worker came first. This
+ * publishes where the copy lies, and not its contents: only the winner may read those. */
 PETRI_TEMPLATE gboolean
 petri_object_claim (PetriObject *object, guint64 header, guint64 forwarded, gboolean shared)
 {
   if (shared)
     return __atomic_compare_exchange_n (&object->header, &header, forwarded, FALSE,
-                                        __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+                                        __ATOMIC_RELEASE, __ATOMIC_RELAXED);
   object->header = forwarded;
   return TRUE;
 }

@@ -1,27 +1,10 @@
-/* Picks the references into a range out of eight slots at once, with AVX2 or without. Both ways
+/* Picks the references into a range out of eight slots at once, with vectors or without. Both ways
  * give the same answer in the same order. */
 #pragma once
 
-#include <petri/toolkit/memory.h>
+#include <petri/toolkit/vectors.h>
 
-#include <immintrin.h>
-
-#define PETRI_FILTER_WIDTH 8
 #define PETRI_FILTER_PREFETCH_DISTANCE 256
-
-/* For each mask: the byte offsets of the slots whose bits are set, the highest first. */
-G_GNUC_INTERNAL extern guint8 petri_filter_offsets[1 << PETRI_FILTER_WIDTH][PETRI_FILTER_WIDTH];
-
-PETRI_VECTOR_CODE static inline guint
-petri_filter_slots_with_vectors (const PetriRef *slots, PetriRefRange range)
-{
-  /* AVX2 compares signed numbers only, so both sides are shifted by half the range of one. */
-  __m256i values = _mm256_loadu_si256 ((const __m256i *) slots);
-  __m256i offsets = _mm256_sub_epi32 (values, _mm256_set1_epi32 ((int) (range.first ^ 1u << 31)));
-  __m256i inside = _mm256_cmpgt_epi32 (_mm256_set1_epi32 ((int) (range.count ^ 1u << 31)), offsets);
-
-  return (guint) _mm256_movemask_ps (_mm256_castsi256_ps (inside));
-}
 
 /* Of the eight words at @slots, those in @mask that hold a reference into @range. */
 PETRI_TEMPLATE guint
@@ -36,20 +19,6 @@ petri_filter_slots (const PetriRef *slots, guint mask, PetriRefRange range, gboo
   return inside;
 }
 
-PETRI_VECTOR_CODE static inline guint64 *
-petri_push_slots_with_vectors (guint64 *top, const PetriRef *slots, guint mask)
-{
-  __m256i base = _mm256_set1_epi64x ((gint64) slots);
-  const guint8 *offsets = petri_filter_offsets[mask];
-
-  _mm256_storeu_si256 ((__m256i *) top,
-                       _mm256_add_epi64 (base, _mm256_cvtepu8_epi64 (_mm_loadu_si32 (offsets))));
-  _mm256_storeu_si256 (
-      (__m256i *) top + 1,
-      _mm256_add_epi64 (base, _mm256_cvtepu8_epi64 (_mm_loadu_si32 (offsets + 4))));
-  return top + __builtin_popcount (mask);
-}
-
 /* Pushes the addresses of the slots in @mask at @top, which has room for eight, so that the first
  * slot comes off first. Returns the new top. */
 PETRI_TEMPLATE guint64 *
@@ -60,17 +29,6 @@ petri_push_slots (guint64 *top, const PetriRef *slots, guint mask, gboolean vect
   for (const guint8 *offset = petri_filter_offsets[mask]; mask != 0; mask &= mask - 1)
     *top++ = (guint64) slots + *offset++;
   return top;
-}
-
-PETRI_VECTOR_CODE static inline PetriRef *
-petri_append_values_with_vectors (PetriRef *end, const PetriRef *slots, guint mask)
-{
-  __m256i order =
-      _mm256_srli_epi32 (_mm256_cvtepu8_epi32 (_mm_loadu_si64 (petri_filter_offsets[mask])), 2);
-
-  _mm256_storeu_si256 ((__m256i *) end, _mm256_permutevar8x32_epi32 (
-                                            _mm256_loadu_si256 ((const __m256i *) slots), order));
-  return end + __builtin_popcount (mask);
 }
 
 /* As petri_push_slots (), but appends what the slots hold. */

@@ -15,6 +15,22 @@ enum
   PETRI_GENERATIONAL_SPACES,
 };
 
+typedef struct PetriGenerational PetriGenerational;
+
+/* An old generation that reuses the holes between its objects, where the default only bumps a
+ * pointer. Its holes must have no bits among the starts. */
+typedef struct
+{
+  /* Runs once the rest of the heap is ready. Returns where promotion gets its buffers, or NULL.
+   * clear () follows in either case. */
+  PetriBufferSource *(*init) (PetriGenerational *heap, GError **error);
+  void (*clear) (PetriGenerational *heap);
+
+  /* Returns @size zeroed bytes, or NULL. Any thread may call. */
+  gpointer (*allocate) (PetriGenerational *heap, PetriMutator *mutator, gsize size);
+  gsize (*get_used) (PetriGenerational *heap);
+} PetriOldGeneration;
+
 typedef struct
 {
   const char *title;
@@ -31,11 +47,22 @@ typedef struct
    * or in a side table, but through the space. */
   gboolean commits_on_demand;
 
-  const PetriLogStyle *log_style; /* may be NULL */
+  /* The rest may be NULL. */
+  const PetriLogStyle *log_style;
+  const PetriOldGeneration *old_generation;
+
+  /* The plan's collect (), for a collector that wraps petri_generational_collect (). */
+  gboolean (*collect) (PetriPlan *plan, PetriCollection *collection);
+
+  /* Called around each collection, whose kind is that of its pause. */
+  void (*before_collection) (PetriGenerational *self, PetriCollection *collection);
+  void (*after_collection) (PetriGenerational *self, PetriCollection *collection);
+
+  /* For a concurrent collector: see PetriCollector. */
+  void (*start_cycle) (PetriCollector *collector, PetriMutator *mutator, const char *cause);
 } PetriGenerationalOptions;
 
 /* A collector's own structure starts with this. */
-typedef struct PetriGenerational PetriGenerational;
 struct PetriGenerational
 {
   PetriPlan plan;
@@ -56,14 +83,9 @@ struct PetriGenerational
   PetriAverage promoted;    /* bytes in a young collection */
   PetriAverage survived;    /* bytes that stay young */
 
-  /* A collector that keeps free lists within the old space replaces these, and also
-   * young.copier.sources[PETRI_TO_OLD]. It sets young.promotes_into_holes, and its holes must have
-   * no bits among the starts. */
-  gpointer (*allocate_old) (PetriGenerational *self, PetriMutator *mutator,
-                            gsize size); /* zeroed */
+  /* What the options chose, or the defaults. */
+  gpointer (*allocate_old) (PetriGenerational *self, PetriMutator *mutator, gsize size);
   gsize (*get_old_used) (PetriGenerational *self);
-
-  /* Called around each collection, whose kind is that of its pause. NULL by default. */
   void (*before_collection) (PetriGenerational *self, PetriCollection *collection);
   void (*after_collection) (PetriGenerational *self, PetriCollection *collection);
 };

@@ -18,7 +18,7 @@ typedef struct
 
   /* Set by petri_marker_restrict (). */
   PetriRefRange scope;
-  const PetriRef *region_limits;
+  const PetriRef *tams;
   guint region_shift;
 } PetriMarker;
 
@@ -28,9 +28,10 @@ void petri_marker_clear (PetriMarker *self);
 /* From now on references are indexes into @handle_table. */
 void petri_marker_use_handles (PetriMarker *self, const PetriRef *handle_table);
 
-/* From now on an object is marked only if it lies in @scope and, unless @region_limits is NULL,
- * below region_limits[ref >> region_shift]. Others count as alive and are not scanned. */
-void petri_marker_restrict (PetriMarker *self, PetriRange scope, const PetriRef *region_limits,
+/* From now on an object is marked only if it lies in @scope and, unless @tams is NULL,
+ * below tams[ref >> region_shift], its region's top at mark start (TAMS). Others count as alive and
+ * are not scanned. */
+void petri_marker_restrict (PetriMarker *self, PetriRange scope, const PetriRef *tams,
                             guint region_shift);
 
 /* Starts a trace: forgets the kept classes and any unfinished work, but not the marks. */

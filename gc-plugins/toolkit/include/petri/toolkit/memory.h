@@ -2,6 +2,7 @@
 #pragma once
 
 #include <petri/collector.h>
+#include <petri/toolkit/x86-64/targets.h>
 
 #define PETRI_TOOLKIT_ERROR (g_quark_from_static_string ("petri-toolkit-error"))
 
@@ -15,10 +16,7 @@
 /* A loop that is written once, and specialised by the constant arguments of each caller. */
 #define PETRI_TEMPLATE static inline __attribute__ ((always_inline))
 
-/* Code that may run only if petri_cpu_has_vectors (). */
-#define PETRI_VECTOR_CODE __attribute__ ((target ("avx2,bmi,bmi2,lzcnt,popcnt,prfchw"), flatten))
-
-/* Whether the processor has AVX2 and its companions. PETRI_PORTABLE in the environment says no. */
+/* Whether code marked PETRI_VECTOR_CODE may run. PETRI_PORTABLE in the environment says no. */
 gboolean petri_cpu_has_vectors (void);
 
 static inline gsize
@@ -87,6 +85,10 @@ PetriRange petri_range_reserve_uncommitted (const PetriHost *host, gsize size, G
 /* Commits @range of the heap for good, with its entries in the side tables. Returns where the
  * committed part ends: short of the range's end if the system refused more. */
 char *petri_range_commit (PetriRange range);
+
+/* Has the system back the pages of @range now, so that a pause need not wait for it. It changes no
+ * byte, so other threads may be using them. */
+void petri_range_back (PetriRange range);
 
 /* Gives the system back the pages of @range, which stays committed. Returns whether it is now all
  * zero. It is not under heap.pre-touch, or if the program has locked its memory. */

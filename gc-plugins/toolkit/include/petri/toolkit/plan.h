@@ -3,6 +3,7 @@
 #pragma once
 
 #include <petri/toolkit/memory.h>
+#include <petri/toolkit/report.h>
 
 typedef struct
 {
@@ -47,13 +48,6 @@ void petri_plan_set_in_cycle (PetriPlan *self, gboolean is_in_cycle);
 
 /* Ends the record of the present pause, and goes on in a full one. */
 void petri_plan_continue_as_full (PetriPlan *self, PetriCollection *collection);
-
-/* Reports that the phase @name, begun at *@start, is over, and moves *@start to now. */
-void petri_report_phase (const PetriHost *host, const char *name, gint64 *start);
-
-/* Reports that @name was decided about @bytes, and why. */
-void petri_report_decision (const PetriHost *host, const char *name, guint64 bytes,
-                            const char *reason_format, ...) G_GNUC_PRINTF (4, 5);
 
 /* Defines the entry point of the collector plugin @plugin_name. @plugin_settings may be NULL. */
 #define PETRI_DEFINE_COLLECTOR(plugin_name, create, plugin_settings, plugin_summary)  \

@@ -1,4 +1,6 @@
-/* Whether helpers make a trace faster. Sharing needs atomic operations and moves memory between
+/* The dynamic number of workers: whether helpers make a trace faster.
+ *
+ * Sharing needs atomic operations and moves memory between
  * caches, and on some machines and heaps that costs more than a few helpers give. So the way that
  * has lately been slower gets only short trials. */
 #pragma once
@@ -9,13 +11,13 @@
 typedef struct
 {
   gboolean works_alone;
-  gint64 time; /* spent and done in the present spell */
+  gint64 time; /* spent and done in the present period */
   guint64 bytes;
-  double last_speed; /* of the spell before, which went the other way */
+  double last_speed; /* of the period before, which went the other way */
   double advantage;  /* the logarithm of the speed with helpers over the speed alone, averaged */
-  guint spells;
+  guint periods;
 } PetriStaffing;
 
-/* Counts @bytes of work that took @time in the present way, and changes ways when a spell is over.
+/* Counts @bytes of work that took @time in the present way, and changes ways when a period is over.
  */
 void petri_staffing_record (PetriStaffing *self, guint64 bytes, gint64 time);

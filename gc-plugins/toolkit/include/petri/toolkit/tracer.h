@@ -1,8 +1,8 @@
 /* What copying and marking share: work stacks, stealing, and knowing when all is done.
  *
- * Each worker has a private stack, and between two slices of work it puts some on a shelf that
- * others may steal from. Worker 0 starts alone and needs no atomic operations until a helper has
- * really arrived, so a short pause or a long list costs no more than in a serial collector. */
+ * Each worker has a private stack, and between two slices of work it puts some in its steal
+ * queue, for others to take. Worker 0 starts alone and needs no atomic operations until a helper
+ * has arrived, so a short pause or a long list costs no more than in a serial collector. */
 #pragma once
 
 #include <petri/toolkit/gang.h>
@@ -26,9 +26,9 @@ typedef struct
   guint index;
   gboolean is_shared; /* whether others may be working too, in the present slice */
 
-  GMutex shelf_lock __attribute__ ((aligned (64)));
-  PetriStack shelf;
-  gboolean has_shelved;
+  GMutex steal_lock __attribute__ ((aligned (64)));
+  PetriStack steal_queue;
+  gboolean has_stealable;
 } PetriWorker;
 
 /* Further roots, such as dirty cards, that workers fetch a little at a time. */

@@ -1,11 +1,11 @@
 /* Finding holes and free blocks, and choosing the blocks to evacuate. */
-#include "blocks.h"
+#include <petri/toolkit/blocks.h>
 
 /* This share of the blocks is kept from the program, so that there is always room to evacuate. */
 #define HEADROOM_SHARE 40
 
 /* Even with the largest gaps between copies, no fuller block needs more than one block for them. */
-#define FULLEST_EVACUATED ((BLOCK_SIZE - LARGEST_EVACUATED) / LINE_SIZE)
+#define FULLEST_EVACUATED ((PETRI_BLOCK_SIZE - PETRI_LARGEST_EVACUATED) / PETRI_LINE_SIZE)
 
 /* An object of up to this many blocks gets a run this many times as long, to share with the next.
  */
@@ -14,7 +14,7 @@
 #define LARGEST_EXTENT (PETRI_HEAP_ADDRESS_LIMIT - 2048 * PETRI_MB)
 
 static gsize
-count_available_blocks (const Blocks *self)
+count_available_blocks (const PetriBlocks *self)
 {
   gsize limit = self->capacity - self->capacity / HEADROOM_SHARE;
 
@@ -22,7 +22,7 @@ count_available_blocks (const Blocks *self)
 }
 
 static gsize
-count_free_blocks (const Blocks *self)
+count_free_blocks (const PetriBlocks *self)
 {
   return self->capacity - MIN (self->used_blocks, self->capacity);
 }
@@ -30,35 +30,36 @@ count_free_blocks (const Blocks *self)
 static gsize
 count_blocks (gsize bytes)
 {
-  return (bytes + BLOCK_SIZE - 1) / BLOCK_SIZE;
+  return (bytes + PETRI_BLOCK_SIZE - 1) / PETRI_BLOCK_SIZE;
 }
 
 /* Returns whether the first @count blocks are committed. */
 static gboolean
-commit_blocks (Blocks *self, gsize count)
+commit_blocks (PetriBlocks *self, gsize count)
 {
   char *start = self->extent.start;
 
   if (count > self->committed)
     self->committed =
-        (gsize) (petri_range_commit ((PetriRange){ start + self->committed * BLOCK_SIZE,
-                                                   start + count * BLOCK_SIZE })
+        (gsize) (petri_range_commit ((PetriRange){ start + self->committed * PETRI_BLOCK_SIZE,
+                                                   start + count * PETRI_BLOCK_SIZE })
                  - start)
-        / BLOCK_SIZE;
+        / PETRI_BLOCK_SIZE;
   return count <= self->committed;
 }
 
 /* The first of @count free blocks in a row, or the number of blocks. */
 static gsize
-find_free_blocks (Blocks *self, gsize count)
+find_free_blocks (PetriBlocks *self, gsize count)
 {
   gsize run = 0;
 
-  while (self->first_free < self->high_water && self->blocks[self->first_free].state != BLOCK_FREE)
+  while (self->first_free < self->high_water
+         && self->blocks[self->first_free].state != PETRI_BLOCK_FREE)
     self->first_free++;
   for (gsize i = self->first_free; i < self->block_count; i++)
     {
-      run = self->blocks[i].state == BLOCK_FREE ? run + 1 : 0;
+      run = self->blocks[i].state == PETRI_BLOCK_FREE ? run + 1 : 0;
       if (run == count)
         return commit_blocks (self, i + 1) ? i + 1 - count : self->block_count;
     }
@@ -66,52 +67,53 @@ find_free_blocks (Blocks *self, gsize count)
 }
 
 static PetriRange
-claim_blocks (Blocks *self, gsize count, BlockState state)
+claim_blocks (PetriBlocks *self, gsize count, PetriBlockState state)
 {
   gsize first = find_free_blocks (self, count);
-  char *start = self->extent.start + first * BLOCK_SIZE;
+  char *start = self->extent.start + first * PETRI_BLOCK_SIZE;
 
   if (first == self->block_count)
     return (PetriRange){ 0 };
   for (gsize i = first; i < first + count; i++)
-    self->blocks[i] = (Block){ .state = state, .is_touched = TRUE };
+    self->blocks[i] = (PetriBlock){ .state = state, .is_touched = TRUE };
   self->high_water = MAX (self->high_water, first + count);
-  return (PetriRange){ start, start + count * BLOCK_SIZE };
+  return (PetriRange){ start, start + count * PETRI_BLOCK_SIZE };
 }
 
 static PetriRange
-take_block (Blocks *self, gsize available)
+take_block (PetriBlocks *self, gsize available)
 {
-  PetriRange block = available > 0 ? claim_blocks (self, 1, BLOCK_UNAVAILABLE) : (PetriRange){ 0 };
+  PetriRange block =
+      available > 0 ? claim_blocks (self, 1, PETRI_BLOCK_UNAVAILABLE) : (PetriRange){ 0 };
 
   self->used_blocks += block.start != NULL;
   return block;
 }
 
 PetriRange
-blocks_take_for_evacuation (Blocks *self)
+petri_blocks_take_for_evacuation (PetriBlocks *self)
 {
   return take_block (self, self->may_borrow ? 1 : count_free_blocks (self));
 }
 
 /* The first hole of at least @size bytes from the line *@next on, which it advances. */
 static PetriRange
-find_hole (const Blocks *self, gsize *next, gsize size)
+find_hole (const PetriBlocks *self, gsize *next, gsize size)
 {
-  while (*next < self->high_water * LINES_PER_BLOCK)
+  while (*next < self->high_water * PETRI_LINES_PER_BLOCK)
     {
-      gsize block_end = petri_align_up (*next + 1, LINES_PER_BLOCK);
+      gsize block_end = petri_align_up (*next + 1, PETRI_LINES_PER_BLOCK);
       gsize first = *next;
 
-      if (self->blocks[first / LINES_PER_BLOCK].state != BLOCK_RECYCLABLE)
+      if (self->blocks[first / PETRI_LINES_PER_BLOCK].state != PETRI_BLOCK_RECYCLABLE)
         first = block_end;
       while (first < block_end && self->lines[first])
         first++;
       for (*next = first; *next < block_end && !self->lines[*next];)
         ++*next;
-      if ((*next - first) * LINE_SIZE >= size)
-        return (PetriRange){ self->extent.start + first * LINE_SIZE,
-                             self->extent.start + *next * LINE_SIZE };
+      if ((*next - first) * PETRI_LINE_SIZE >= size)
+        return (PetriRange){ self->extent.start + first * PETRI_LINE_SIZE,
+                             self->extent.start + *next * PETRI_LINE_SIZE };
     }
   return (PetriRange){ 0 };
 }
@@ -131,14 +133,14 @@ cut (PetriRange *range, gsize minimum, gsize wanted)
 
 /* What @size more bytes of them would add to the used blocks. */
 static gsize
-price_large (const Blocks *self, gsize size)
+price_large (const PetriBlocks *self, gsize size)
 {
   return count_blocks (self->large_bytes + size) - count_blocks (self->large_bytes);
 }
 
 /* Takes at least @size bytes, a number of lines, if the heap has that much to spare. */
 static PetriRange
-take_large_hole (Blocks *self, gsize size)
+take_large_hole (PetriBlocks *self, gsize size)
 {
   gsize count = count_blocks (size);
 
@@ -150,14 +152,14 @@ take_large_hole (Blocks *self, gsize size)
       && (hole = petri_holes_search (&self->large_holes, size)).start == NULL)
     self->unfound_size = size;
   if (hole.start == NULL && count <= LARGE_RUN_FACTOR)
-    hole = claim_blocks (self, count * LARGE_RUN_FACTOR, BLOCK_LARGE);
-  return hole.start != NULL ? hole : claim_blocks (self, count, BLOCK_LARGE);
+    hole = claim_blocks (self, count * LARGE_RUN_FACTOR, PETRI_BLOCK_LARGE);
+  return hole.start != NULL ? hole : claim_blocks (self, count, PETRI_BLOCK_LARGE);
 }
 
 static PetriRange
-take_large (Blocks *self, gsize size)
+take_large (PetriBlocks *self, gsize size)
 {
-  gsize rounded = petri_align_up (size, LINE_SIZE);
+  gsize rounded = petri_align_up (size, PETRI_LINE_SIZE);
   PetriRange hole = take_large_hole (self, rounded);
 
   if (hole.start == NULL)
@@ -171,28 +173,29 @@ take_large (Blocks *self, gsize size)
 }
 
 static void
-list_large_holes (Blocks *self)
+list_large_holes (PetriBlocks *self)
 {
   gsize run = 0;
 
   petri_holes_reset (&self->large_holes);
   self->unfound_size = G_MAXSIZE;
-  for (gsize line = 0; line <= self->high_water * LINES_PER_BLOCK; line++)
+  for (gsize line = 0; line <= self->high_water * PETRI_LINES_PER_BLOCK; line++)
     {
-      gboolean is_in_large = line < self->high_water * LINES_PER_BLOCK
-                             && self->blocks[line / LINES_PER_BLOCK].state == BLOCK_LARGE;
-      char *address = self->extent.start + line * LINE_SIZE;
+      gboolean is_in_large =
+          line < self->high_water * PETRI_LINES_PER_BLOCK
+          && self->blocks[line / PETRI_LINES_PER_BLOCK].state == PETRI_BLOCK_LARGE;
+      char *address = self->extent.start + line * PETRI_LINE_SIZE;
 
       if (is_in_large && !self->lines[line])
         {
-          run += LINE_SIZE;
+          run += PETRI_LINE_SIZE;
           continue;
         }
       if (run > 0)
         petri_holes_add (&self->large_holes, (PetriRange){ address - run, address });
       run = 0;
       if (!is_in_large)
-        line += LINES_PER_BLOCK - 1;
+        line += PETRI_LINES_PER_BLOCK - 1;
     }
 }
 
@@ -201,14 +204,14 @@ list_large_holes (Blocks *self)
 /* Holes come before free blocks. An object longer than a line that does not fit the present hole
  * goes to the overflow block, since skipping holes for its sake would waste them. */
 static PetriRange
-find_room (Blocks *self, gsize minimum, gsize wanted)
+find_room (PetriBlocks *self, gsize minimum, gsize wanted)
 {
-  if (minimum > LARGEST_EVACUATED)
+  if (minimum > PETRI_LARGEST_EVACUATED)
     return take_large (self, minimum);
   if (minimum <= petri_range_get_size (self->hole))
     return cut (&self->hole, minimum, wanted);
 
-  if (minimum > LINE_SIZE)
+  if (minimum > PETRI_LINE_SIZE)
     {
       if (minimum > petri_range_get_size (self->overflow) && count_available_blocks (self) > 0)
         self->overflow = take_block (self, 1);
@@ -223,7 +226,7 @@ find_room (Blocks *self, gsize minimum, gsize wanted)
 
 /* An allocator may lay an object across two ranges in a row, so those must be walked as one. */
 static void
-record_gift (Blocks *self, PetriRange range, gboolean is_large)
+record_gift (PetriBlocks *self, PetriRange range, gboolean is_large)
 {
   guint *index = is_large ? &self->last_large_gift : &self->last_small_gift;
   PetriRange *last =
@@ -242,14 +245,14 @@ record_gift (Blocks *self, PetriRange range, gboolean is_large)
 static PetriRange
 take (PetriRangeSource *source, gsize minimum, gsize wanted)
 {
-  Blocks *self = (Blocks *) source;
+  PetriBlocks *self = (PetriBlocks *) source;
   PetriRange range = { 0 };
 
   g_mutex_lock (&self->lock);
   if (self->given_bytes < self->allowance)
     range = find_room (self, minimum, MAX (minimum, wanted));
   if (range.start != NULL)
-    record_gift (self, range, minimum > LARGEST_EVACUATED);
+    record_gift (self, range, minimum > PETRI_LARGEST_EVACUATED);
   g_mutex_unlock (&self->lock);
 
   if (range.start != NULL)
@@ -261,21 +264,21 @@ take (PetriRangeSource *source, gsize minimum, gsize wanted)
  * block that is left only in part would use up room and free none. Returns the lines to be gained.
  */
 static gsize
-choose_evacuated (Blocks *self, gsize count)
+choose_evacuated (PetriBlocks *self, gsize count)
 {
-  gsize quotas[LINES_PER_BLOCK + 1] = { 0 }; /* of blocks, by their live lines */
-  gsize room = count * LINES_PER_BLOCK;
+  gsize quotas[PETRI_LINES_PER_BLOCK + 1] = { 0 }; /* of blocks, by their live lines */
+  gsize room = count * PETRI_LINES_PER_BLOCK;
   gsize gain = 0;
 
-  for (const Block *block = self->blocks; block < self->blocks + self->high_water; block++)
+  for (const PetriBlock *block = self->blocks; block < self->blocks + self->high_water; block++)
     quotas[block->live_lines] += block->live_lines > 0 && block->live_lines <= FULLEST_EVACUATED;
   for (gsize lines = 1; lines <= FULLEST_EVACUATED; lines++)
     {
       quotas[lines] = MIN (quotas[lines], room / lines);
       room -= quotas[lines] * lines;
-      gain += quotas[lines] * (LINES_PER_BLOCK - lines);
+      gain += quotas[lines] * (PETRI_LINES_PER_BLOCK - lines);
     }
-  for (Block *block = self->blocks; block < self->blocks + self->high_water; block++)
+  for (PetriBlock *block = self->blocks; block < self->blocks + self->high_water; block++)
     {
       block->is_evacuated = quotas[block->live_lines] > 0;
       quotas[block->live_lines] -= block->is_evacuated;
@@ -284,13 +287,13 @@ choose_evacuated (Blocks *self, gsize count)
 }
 
 static void
-clear_line_marks (Blocks *self)
+clear_line_marks (PetriBlocks *self)
 {
-  memset (self->lines, FALSE, self->high_water * LINES_PER_BLOCK);
+  petri_metadata_set_range (&self->line_marks, petri_blocks_get_used_range (self), FALSE);
 }
 
 void
-blocks_prepare_full_collection (Blocks *self)
+petri_blocks_prepare_full_collection (PetriBlocks *self)
 {
   choose_evacuated (self, count_free_blocks (self));
   clear_line_marks (self);
@@ -298,7 +301,7 @@ blocks_prepare_full_collection (Blocks *self)
 
 typedef struct
 {
-  const Blocks *blocks;
+  const PetriBlocks *blocks;
   const PetriShapeTable *shapes;
   gsize *bytes; /* by block */
 } Census;
@@ -310,28 +313,29 @@ count_object (PetriRef ref, PetriObject *object, gpointer data)
   Census *census = data;
   gsize size = petri_object_get_size (census->shapes, object);
   gsize offset = (gsize) ((char *) object - census->blocks->extent.start);
-  gboolean stays = size > LARGEST_EVACUATED || offset % BLOCK_SIZE + size > BLOCK_SIZE;
+  gboolean stays =
+      size > PETRI_LARGEST_EVACUATED || offset % PETRI_BLOCK_SIZE + size > PETRI_BLOCK_SIZE;
 
-  for (gsize i = offset / BLOCK_SIZE; i < count_blocks (offset + size); i++)
-    census->bytes[i] += stays ? BLOCK_SIZE : size;
+  for (gsize i = offset / PETRI_BLOCK_SIZE; i < count_blocks (offset + size); i++)
+    census->bytes[i] += stays ? PETRI_BLOCK_SIZE : size;
 }
 
 /* Line marks cannot tell a full block from one with a small object on every line, so this weighs
  * the objects. The chosen blocks are then sure to be freed, which repays any that are borrowed. */
 gboolean
-blocks_prepare_defragmentation (Blocks *self, const PetriBitmap *marks,
-                                const PetriShapeTable *shapes)
+petri_blocks_prepare_defragmentation (PetriBlocks *self, const PetriBitmap *marks,
+                                      const PetriShapeTable *shapes)
 {
   g_autofree gsize *bytes = g_new0 (gsize, self->high_water);
   gsize room = MAX (count_free_blocks (self), self->capacity / HEADROOM_SHARE);
 
-  petri_bitmap_walk (marks, blocks_get_used_range (self), count_object,
+  petri_bitmap_walk (marks, petri_blocks_get_used_range (self), count_object,
                      &(Census){ self, shapes, bytes });
   for (gsize i = 0; i < self->high_water; i++)
-    if (self->blocks[i].state != BLOCK_LARGE)
+    if (self->blocks[i].state != PETRI_BLOCK_LARGE)
       self->blocks[i].live_lines =
-          (guint8) MIN ((bytes[i] + LINE_SIZE - 1) / LINE_SIZE, LINES_PER_BLOCK);
-  if (choose_evacuated (self, room) < LINES_PER_BLOCK)
+          (guint8) MIN ((bytes[i] + PETRI_LINE_SIZE - 1) / PETRI_LINE_SIZE, PETRI_LINES_PER_BLOCK);
+  if (choose_evacuated (self, room) < PETRI_LINES_PER_BLOCK)
     return FALSE;
   self->may_borrow = TRUE;
   clear_line_marks (self);
@@ -339,27 +343,28 @@ blocks_prepare_defragmentation (Blocks *self, const PetriBitmap *marks,
 }
 
 void
-blocks_sweep (Blocks *self)
+petri_blocks_sweep (PetriBlocks *self)
 {
   self->used_blocks = self->live_bytes = self->large_bytes = 0;
   for (gsize i = 0; i < self->high_water; i++)
     {
-      Block *block = &self->blocks[i];
+      PetriBlock *block = &self->blocks[i];
       guint8 live = 0;
 
-      for (gsize line = 0; line < LINES_PER_BLOCK; line++)
-        live += self->lines[i * LINES_PER_BLOCK + line];
-      self->live_bytes += live * LINE_SIZE;
-      if (block->state == BLOCK_LARGE && live > 0)
+      for (gsize line = 0; line < PETRI_LINES_PER_BLOCK; line++)
+        live += self->lines[i * PETRI_LINES_PER_BLOCK + line];
+      self->live_bytes += live * PETRI_LINE_SIZE;
+      if (block->state == PETRI_BLOCK_LARGE && live > 0)
         {
-          block->live_lines = LINES_PER_BLOCK; /* so that it is not evacuated */
-          self->large_bytes += live * LINE_SIZE;
+          block->live_lines = PETRI_LINES_PER_BLOCK; /* so that it is not evacuated */
+          self->large_bytes += live * PETRI_LINE_SIZE;
           continue;
         }
       block->live_lines = live;
-      block->state = live == LINES_PER_BLOCK ? BLOCK_UNAVAILABLE : BLOCK_RECYCLABLE;
+      block->state =
+          live == PETRI_LINES_PER_BLOCK ? PETRI_BLOCK_UNAVAILABLE : PETRI_BLOCK_RECYCLABLE;
       if (live == 0)
-        block->state = BLOCK_FREE;
+        block->state = PETRI_BLOCK_FREE;
       self->used_blocks += live > 0;
     }
   self->used_blocks += count_blocks (self->large_bytes);
@@ -372,31 +377,31 @@ blocks_sweep (Blocks *self)
 
 /* Free blocks beyond the capacity would only make the process larger than its heap. */
 static void
-release_outlying_blocks (Blocks *self)
+release_outlying_blocks (PetriBlocks *self)
 {
   for (gsize i = self->capacity; i < self->high_water; i++)
-    if (self->blocks[i].state == BLOCK_FREE && self->blocks[i].is_touched)
+    if (self->blocks[i].state == PETRI_BLOCK_FREE && self->blocks[i].is_touched)
       {
-        char *start = self->extent.start + i * BLOCK_SIZE;
+        char *start = self->extent.start + i * PETRI_BLOCK_SIZE;
 
-        if (!petri_range_release ((PetriRange){ start, start + BLOCK_SIZE }))
+        if (!petri_range_release ((PetriRange){ start, start + PETRI_BLOCK_SIZE }))
           return;
         self->blocks[i].is_touched = FALSE;
       }
 }
 
 gboolean
-blocks_set_capacity (Blocks *self, gsize bytes, gsize needed)
+petri_blocks_set_capacity (PetriBlocks *self, gsize bytes, gsize needed)
 {
   gsize line = 0;
 
-  commit_blocks (self, MIN (bytes / BLOCK_SIZE, self->block_count));
-  self->capacity = MAX (MIN (bytes / BLOCK_SIZE, self->committed), self->used_blocks);
-  self->source.capacity = blocks_get_free (self);
+  commit_blocks (self, MIN (bytes / PETRI_BLOCK_SIZE, self->block_count));
+  self->capacity = MAX (MIN (bytes / PETRI_BLOCK_SIZE, self->committed), self->used_blocks);
+  self->source.capacity = petri_blocks_get_free (self);
   release_outlying_blocks (self);
-  if (needed > LARGEST_EVACUATED)
+  if (needed > PETRI_LARGEST_EVACUATED)
     {
-      PetriRange hole = take_large_hole (self, petri_align_up (needed, LINE_SIZE));
+      PetriRange hole = take_large_hole (self, petri_align_up (needed, PETRI_LINE_SIZE));
 
       petri_holes_add (&self->large_holes, hole);
       self->unfound_size = G_MAXSIZE;
@@ -408,46 +413,38 @@ blocks_set_capacity (Blocks *self, gsize bytes, gsize needed)
 }
 
 gsize
-blocks_get_free (const Blocks *self)
+petri_blocks_get_free (const PetriBlocks *self)
 {
-  return (self->used_blocks + count_available_blocks (self)) * BLOCK_SIZE - self->live_bytes
+  return (self->used_blocks + count_available_blocks (self)) * PETRI_BLOCK_SIZE - self->live_bytes
          - self->given_bytes;
 }
 
-static gsize
-get_line_index (const char *address)
-{
-  return (gsize) address >> LINE_SHIFT;
-}
-
 gboolean
-blocks_init (Blocks *self, const PetriHost *host, GError **error)
+petri_blocks_init (PetriBlocks *self, const PetriHost *host, GError **error)
 {
-  gsize size = petri_align_up (MIN (2 * host->maximum_size, LARGEST_EXTENT), BLOCK_SIZE);
+  gsize size = petri_align_up (MIN (2 * host->maximum_size, LARGEST_EXTENT), PETRI_BLOCK_SIZE);
 
-  *self = (Blocks){ .source.take = take,
-                    .extent = petri_range_reserve_uncommitted (host, size, error),
-                    .block_count = size / BLOCK_SIZE,
-                    .large_holes.smallest = LARGEST_EVACUATED,
-                    .allowance = G_MAXSIZE };
+  *self = (PetriBlocks){ .source.take = take,
+                         .extent = petri_range_reserve_uncommitted (host, size, error),
+                         .block_count = size / PETRI_BLOCK_SIZE,
+                         .large_holes.smallest = PETRI_LARGEST_EVACUATED,
+                         .allowance = G_MAXSIZE };
   if (self->extent.start == NULL)
     return FALSE;
-  self->blocks = g_new0 (Block, self->block_count);
-  self->lines =
-      petri_table_new_for_heap (self->extent, LINE_SHIFT, get_line_index (self->extent.end), NULL);
-  self->lines += get_line_index (self->extent.start);
+  self->blocks = g_new0 (PetriBlock, self->block_count);
+  petri_metadata_init (&self->line_marks, self->extent, PETRI_LINE_SHIFT, 8);
+  self->lines = petri_metadata_get_byte (&self->line_marks, self->extent.start);
   self->given = g_array_new (FALSE, FALSE, sizeof (PetriRange));
   g_mutex_init (&self->lock);
-  blocks_set_capacity (self, host->initial_size, 0);
+  petri_blocks_set_capacity (self, host->initial_size, 0);
   return TRUE;
 }
 
 void
-blocks_clear (Blocks *self)
+petri_blocks_clear (PetriBlocks *self)
 {
   g_free (self->blocks);
-  petri_table_free (self->lines - get_line_index (self->extent.start),
-                    get_line_index (self->extent.end));
+  petri_metadata_clear (&self->line_marks);
   petri_holes_clear (&self->large_holes);
   g_array_unref (self->given);
   g_mutex_clear (&self->lock);

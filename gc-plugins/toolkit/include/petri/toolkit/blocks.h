@@ -3,23 +3,24 @@
 
 #include <petri/toolkit/bitmap.h>
 #include <petri/toolkit/holes.h>
+#include <petri/toolkit/metadata.h>
 
-#define LINE_SHIFT 8
-#define LINE_SIZE ((gsize) 1 << LINE_SHIFT)
-#define BLOCK_SIZE (32 * PETRI_KB)
-#define LINES_PER_BLOCK (BLOCK_SIZE / LINE_SIZE)
+#define PETRI_LINE_SHIFT 8
+#define PETRI_LINE_SIZE ((gsize) 1 << PETRI_LINE_SHIFT)
+#define PETRI_BLOCK_SIZE (32 * PETRI_KB)
+#define PETRI_LINES_PER_BLOCK (PETRI_BLOCK_SIZE / PETRI_LINE_SIZE)
 
 /* Larger objects are not worth moving. They lie side by side in blocks of their own, across the
  * borders of those, and count against the heap's size by their lines alone. */
-#define LARGEST_EVACUATED (BLOCK_SIZE / 4)
+#define PETRI_LARGEST_EVACUATED (PETRI_BLOCK_SIZE / 4)
 
 typedef enum
 {
-  BLOCK_FREE,
-  BLOCK_RECYCLABLE, /* has holes of free lines that nobody has been given yet */
-  BLOCK_UNAVAILABLE,
-  BLOCK_LARGE, /* is for large objects */
-} BlockState;
+  PETRI_BLOCK_FREE,
+  PETRI_BLOCK_RECYCLABLE, /* has holes of free lines that nobody has been given yet */
+  PETRI_BLOCK_UNAVAILABLE,
+  PETRI_BLOCK_LARGE, /* is for large objects */
+} PetriBlockState;
 
 typedef struct
 {
@@ -27,17 +28,18 @@ typedef struct
   guint8 live_lines;     /* at the last sweep */
   gboolean is_evacuated; /* its objects should leave in this full collection */
   gboolean is_touched;   /* it may hold other bytes than zero */
-} Block;
+} PetriBlock;
 
 typedef struct
 {
   PetriRangeSource source;
   PetriRange extent; /* more than the heap's size, so that a large object finds a place */
-  Block *blocks;
-  guint8 *lines;     /* not zero if a marked object lies on it */
-  gsize block_count; /* in the extent */
-  gsize high_water;  /* blocks from here on are free */
-  gsize committed;   /* blocks from here on may not be written */
+  PetriBlock *blocks;
+  PetriMetadata line_marks; /* a byte each: TRUE if a marked object lies on the line */
+  guint8 *lines;            /* the same, from the extent's first line */
+  gsize block_count;        /* in the extent */
+  gsize high_water;         /* blocks from here on are free */
+  gsize committed;          /* blocks from here on may not be written */
 
   GMutex lock;
   gsize capacity;      /* the blocks that may be in use at once */
@@ -56,49 +58,50 @@ typedef struct
   GArray *given;         /* of PetriRange: these hold the unmarked objects */
   guint last_small_gift; /* indexes into those */
   guint last_large_gift;
-} Blocks;
+} PetriBlocks;
 
-gboolean blocks_init (Blocks *self, const PetriHost *host, GError **error);
-void blocks_clear (Blocks *self);
+gboolean petri_blocks_init (PetriBlocks *self, const PetriHost *host, GError **error);
+void petri_blocks_clear (PetriBlocks *self);
 
 /* A free block for evacuated objects, even from the headroom; an empty range when there is none. */
-PetriRange blocks_take_for_evacuation (Blocks *self);
+PetriRange petri_blocks_take_for_evacuation (PetriBlocks *self);
 
 /* Before a full collection: picks the emptiest blocks for evacuation, and clears the line marks. */
-void blocks_prepare_full_collection (Blocks *self);
+void petri_blocks_prepare_full_collection (PetriBlocks *self);
 
 /* The same straight after a full collection, by the size of the objects with @marks. Returns FALSE
  * if that could not free a block, and then no trace may follow. */
-gboolean blocks_prepare_defragmentation (Blocks *self, const PetriBitmap *marks,
-                                         const PetriShapeTable *shapes);
+gboolean petri_blocks_prepare_defragmentation (PetriBlocks *self, const PetriBitmap *marks,
+                                               const PetriShapeTable *shapes);
 
 /* After a trace: sorts the blocks by their line marks. */
-void blocks_sweep (Blocks *self);
+void petri_blocks_sweep (PetriBlocks *self);
 
 /* After a sweep: sets the heap's size, and returns whether @needed bytes could be given. */
-gboolean blocks_set_capacity (Blocks *self, gsize bytes, gsize needed);
+gboolean petri_blocks_set_capacity (PetriBlocks *self, gsize bytes, gsize needed);
 
 /* The bytes that could be given, in free blocks and in holes. */
-gsize blocks_get_free (const Blocks *self);
+gsize petri_blocks_get_free (const PetriBlocks *self);
 
 static inline PetriRange
-blocks_get_used_range (const Blocks *self)
+petri_blocks_get_used_range (const PetriBlocks *self)
 {
-  return (PetriRange){ self->extent.start, self->extent.start + self->high_water * BLOCK_SIZE };
+  return (PetriRange){ self->extent.start,
+                       self->extent.start + self->high_water * PETRI_BLOCK_SIZE };
 }
 
-static inline Block *
-blocks_find (const Blocks *self, gconstpointer address)
+static inline PetriBlock *
+petri_blocks_find (const PetriBlocks *self, gconstpointer address)
 {
-  return &self->blocks[(gsize) ((const char *) address - self->extent.start) / BLOCK_SIZE];
+  return &self->blocks[(gsize) ((const char *) address - self->extent.start) / PETRI_BLOCK_SIZE];
 }
 
 static inline void
-blocks_mark_lines (Blocks *self, gconstpointer object, gsize size)
+petri_blocks_mark_lines (PetriBlocks *self, gconstpointer object, gsize size)
 {
   gsize offset = (gsize) ((const char *) object - self->extent.start);
-  gsize first = offset / LINE_SIZE;
-  gsize last = (offset + size - 1) / LINE_SIZE;
+  gsize first = offset / PETRI_LINE_SIZE;
+  gsize last = (offset + size - 1) / PETRI_LINE_SIZE;
 
   self->lines[first] = self->lines[last] = TRUE;
   if (last - first > 1)
