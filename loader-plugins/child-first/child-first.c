@@ -19,7 +19,7 @@ create (const PetriSettingsReader *settings, const char *loader, gpointer *state
 }
 
 static void
-plan_search (gpointer parent_packages, const PetriLookup *lookup, PetriPlan *plan)
+plan_search (gpointer parent_packages, const PetriLookup *lookup, PetriLookupPlan *plan)
 {
   gboolean is_shared = lookup->service == NULL && petri_lookup_matches (lookup, parent_packages);
 

@@ -6,7 +6,7 @@
 #include <petri/loader-policy.h>
 
 static void
-plan_search (gpointer state, const PetriLookup *lookup, PetriPlan *plan)
+plan_search (gpointer state, const PetriLookup *lookup, PetriLookupPlan *plan)
 {
   plan->add (plan, PETRI_ASK_PARENT, NULL);
   plan->add (plan, PETRI_ASK_SELF, NULL);

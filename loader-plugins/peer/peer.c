@@ -43,7 +43,7 @@ create (const PetriSettingsReader *settings, const char *loader, gpointer *state
 
 /* Returns whether the plan is complete. A service has providers wherever it is exported. */
 static gboolean
-plan_import (const Bundle *self, const PetriLookup *lookup, PetriPlan *plan)
+plan_import (const Bundle *self, const PetriLookup *lookup, PetriLookupPlan *plan)
 {
   for (guint i = 0; i < self->exporters->len; i++)
     {
@@ -62,7 +62,7 @@ plan_import (const Bundle *self, const PetriLookup *lookup, PetriPlan *plan)
 }
 
 static void
-plan_search (gpointer state, const PetriLookup *lookup, PetriPlan *plan)
+plan_search (gpointer state, const PetriLookup *lookup, PetriLookupPlan *plan)
 {
   const Bundle *self = state;
 

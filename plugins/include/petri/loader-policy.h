@@ -24,12 +24,17 @@ typedef struct
 /* The steps of one search, tried in order until one finds something; getResources () tries them
  * all. A step that leads back to a loader which is still searching finds nothing, so cycles are
  * harmless. */
-typedef struct PetriPlan PetriPlan;
-struct PetriPlan
+typedef struct PetriLookupPlan PetriLookupPlan;
+struct PetriLookupPlan
 {
   /* @peer is the NAME of a [loader NAME] for PETRI_ASK_PEER, and otherwise NULL. */
-  void (*add) (PetriPlan *self, PetriAsk ask, const char *peer);
+  void (*add) (PetriLookupPlan *self, PetriAsk ask, const char *peer);
 };
+
+/* Version 0.1.0's name for it. Where the toolkit's plan.h is included too, that one has it. */
+#ifndef PETRI_DEFINE_COLLECTOR
+#define PetriPlan PetriLookupPlan
+#endif
 
 /* The table grows only at the end. */
 typedef struct
@@ -40,7 +45,7 @@ typedef struct
                       GError **error);
 
   /* Runs on any thread, perhaps on several at once. It must not wait. */
-  void (*plan) (gpointer state, const PetriLookup *lookup, PetriPlan *plan);
+  void (*plan) (gpointer state, const PetriLookup *lookup, PetriLookupPlan *plan);
 } PetriLoaderPolicy;
 
 /* The patterns in the setting loader.@loader.@key, a list of words. They may have commas between

@@ -21,7 +21,7 @@ static const gint32 step_codes[] = {
 
 typedef struct
 {
-  PetriPlan plan;
+  PetriLookupPlan plan;
   GArray *steps;
   char *fault;
 } Plan;
@@ -130,7 +130,7 @@ petri_policies_install (PetriThread *thread)
 }
 
 static void
-add_step (PetriPlan *plan, PetriAsk ask, const char *peer)
+add_step (PetriLookupPlan *plan, PetriAsk ask, const char *peer)
 {
   Plan *self = (Plan *) plan;
   gint32 code = -1;

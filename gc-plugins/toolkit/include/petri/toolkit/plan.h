@@ -16,6 +16,8 @@ typedef struct
   gboolean wants_cycle; /* see petri_plan_start_cycle () */
 } PetriCollection;
 
+#undef PetriPlan /* see <petri/loader-policy.h> */
+
 /* A collector's own structure starts with this. */
 typedef struct PetriPlan PetriPlan;
 struct PetriPlan
