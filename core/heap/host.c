@@ -70,6 +70,13 @@ publish_report (const PetriReport *report)
   petri_events_publish ((PetriEvent){ .kind = PETRI_EVENT_REPORT, .report = report });
 }
 
+static void
+report_stall (PetriMutator *mutator, const char *cause, gint64 start_time)
+{
+  petri_events_publish (
+      (PetriEvent){ .kind = PETRI_EVENT_STALL, .stall = &(PetriStall){ cause, start_time } });
+}
+
 static PetriTask *
 spawn (const char *name, PetriTaskFunc func, gpointer data)
 {
@@ -112,6 +119,8 @@ static PetriHost host = {
   .count_work = petri_scheduler_count_work,
   .now = petri_clock_now,
   .reserve_uncommitted_heap = petri_reserve_uncommitted_heap,
+  .declare_counter = petri_counter_declare,
+  .report_stall = report_stall,
 };
 
 gboolean

@@ -1,4 +1,4 @@
-/* The event stream. Listeners are only ever added, so publishing takes no lock. */
+/* The event stream and the counters. Both lists only grow, so reading them takes no lock. */
 #include <petri/events.h>
 #include <petri/thread.h>
 
@@ -15,6 +15,7 @@ guint32 petri_wanted_events;
 static GMutex mutex;
 static Subscription *subscriptions;
 static Subscription **last_link = &subscriptions;
+static PetriCounter *counters;
 
 void
 petri_events_subscribe (guint32 kinds, PetriListener listener, gpointer data)
@@ -40,4 +41,25 @@ petri_events_publish (PetriEvent event)
        subscription = g_atomic_pointer_get (&subscription->next))
     if (subscription->kinds & PETRI_EVENT_BIT (event.kind))
       subscription->listener (&event, subscription->data);
+}
+
+PetriCounter *
+petri_counter_declare (const char *name, PetriCounterKind kind)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&mutex);
+  g_autofree char *plain = g_strcanon (g_ascii_strdown (name, -1), G_CSET_a_2_z G_CSET_DIGITS, '_');
+  PetriCounter **link = &counters;
+
+  while (*link != NULL && !g_str_equal ((*link)->name, plain))
+    link = &(*link)->next;
+  if (*link == NULL)
+    g_atomic_pointer_set (
+        link, g_memdup2 (&(PetriCounter){ 0, g_intern_string (plain), kind }, sizeof **link));
+  return *link;
+}
+
+const PetriCounter *
+petri_counters_get_first (void)
+{
+  return g_atomic_pointer_get (&counters);
 }

@@ -31,7 +31,8 @@ static gboolean
 start_observers (GError **error)
 {
   static const PetriObserverHost host = { .settings = &petri_settings,
-                                          .subscribe = petri_events_subscribe };
+                                          .subscribe = petri_events_subscribe,
+                                          .declare_counter = petri_counter_declare };
 
   for (const PetriPlugin *const *plugin = petri_plugin_source.list_observers (); *plugin != NULL;
        plugin++)

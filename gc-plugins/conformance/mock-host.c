@@ -2,6 +2,7 @@
 #include "mock-host.h"
 
 #include <linux/futex.h>
+#include <petri/events.h>
 #include <petri/heap-check.h>
 #include <petri/registry.h>
 #include <sched.h>
@@ -249,6 +250,13 @@ report (const PetriReport *report)
     mock_fail ("a decision was reported without its name or its reason");
 }
 
+static void
+report_stall (PetriMutator *mutator, const char *cause, gint64 start_time)
+{
+  if (mutator == NULL || cause == NULL)
+    mock_fail ("a stall was reported without its thread or its cause");
+}
+
 /* Pauses. */
 
 static void
@@ -407,6 +415,8 @@ fill_host_table (gsize initial_size, gsize maximum_size)
     .yield = yield,
     .count_work = count_work,
     .now = now,
+    .declare_counter = petri_counter_declare,
+    .report_stall = report_stall,
   };
 }
 

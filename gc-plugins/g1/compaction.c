@@ -52,12 +52,25 @@ settle_region (PetriG1 *self, const PetriCompactedRange *range)
     self->evacuation.promoted.current = region;
 }
 
-void
+/* A humongous object never moves, so it is never counted as promoted. */
+static gsize
+count_marked_young_bytes (PetriG1 *self)
+{
+  gsize bytes = 0;
+
+  PETRI_FOREACH_REGION (region, &self->regions)
+    if (petri_region_is_young (region) && !petri_region_is_humongous (region))
+      bytes += petri_bitmap_count_bytes (&self->marker.marks, petri_region_get_objects (region));
+  return bytes;
+}
+
+gsize
 petri_g1_compact (PetriG1 *self, gboolean clear_soft)
 {
   petri_marker_mark_heap (&self->marker, clear_soft);
   free_dead_humongous (self);
 
+  gsize promoted_bytes = count_marked_young_bytes (self);
   g_autoptr (GArray) ranges = list_ranges (&self->regions);
   petri_compactor_slide (&self->compactor, (PetriCompactedRange *) ranges->data, ranges->len);
 
@@ -65,4 +78,5 @@ petri_g1_compact (PetriG1 *self, gboolean clear_soft)
   for (guint i = 0; i < ranges->len; i++)
     settle_region (self, &g_array_index (ranges, PetriCompactedRange, i));
   self->plan.host->release_class_ids ();
+  return promoted_bytes;
 }

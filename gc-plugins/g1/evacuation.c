@@ -159,7 +159,8 @@ condemn (PetriEvacuation *self, PetriCsetMask groups)
       if ((cset_mask & groups) && self->copier.threshold > 0)
         petri_bitmap_walk (&regions->starts, petri_region_get_objects (region), make_oldest, NULL);
       if (cset_mask & (groups | PETRI_CSET_YOUNG))
-        *get_condemned_entry (self, region) = TRUE;
+        *get_condemned_entry (self, region) =
+            petri_region_is_old (region) ? PETRI_CONDEMNED_OLD : TRUE;
       else if (petri_region_is_old (region))
         add_card_ranges (self, region, groups);
     }

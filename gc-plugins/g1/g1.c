@@ -57,7 +57,7 @@ collect_young (PetriG1 *self, PetriCollection *collection)
   if (!petri_evacuation_run (&self->evacuation, groups, self->policy.survivor_allowance))
     pause->failure = "To-space exhausted";
   pause->copied_bytes = copier->copied_bytes;
-  pause->promoted_bytes = copier->promoted_bytes - MIN (old_live_bytes, copier->promoted_bytes);
+  pause->promoted_bytes = copier->promoted_bytes - copier->old_bytes;
 
   petri_g1_learn (self, pause->start_time, young_bytes, old_live_bytes);
   petri_g1_resize (self, collection->needed, FALSE);
@@ -78,7 +78,7 @@ collect_full (PetriG1 *self, PetriCollection *collection)
   petri_g1_abandon_cycle (self);
   self->cycle.is_requested = FALSE;
   petri_mortality_forget_survivors (&self->policy.mortality);
-  petri_g1_compact (self, collection->clear_soft);
+  collection->pause->promoted_bytes = petri_g1_compact (self, collection->clear_soft);
   collection->pause->copied_bytes = self->compactor.moved_bytes;
   self->policy.old_live_bytes = petri_g1_count_bytes (self, petri_region_is_old);
   petri_g1_resize (self, collection->needed, TRUE);

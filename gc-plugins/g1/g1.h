@@ -134,7 +134,8 @@ gboolean petri_g1_has_concurrent_work (const PetriG1 *self);
 
 /* compaction.c */
 
-void petri_g1_compact (PetriG1 *self, gboolean clear_soft);
+/* Returns the bytes that it promoted. */
+gsize petri_g1_compact (PetriG1 *self, gboolean clear_soft);
 
 /* policy.c */
 

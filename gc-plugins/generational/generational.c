@@ -298,6 +298,8 @@ compact (PetriGenerational *self, PetriCollection *collection)
     petri_card_table_set_range (&young->cards, petri_space_get_objects (&self->old),
                                 PETRI_CARD_DIRTY);
   collection->pause->copied_bytes = self->compactor.moved_bytes;
+  collection->pause->promoted_bytes =
+      self->compactor.later_bytes - MIN (petri_young_get_used (young), self->compactor.later_bytes);
 }
 
 static void
@@ -311,9 +313,8 @@ collect_fully (PetriGenerational *self, PetriCollection *collection)
 
   /* Without this sample one large promotion could rule out young collections for good. */
   gsize after = petri_space_get_used (&self->old);
-  collection->pause->promoted_bytes = after - MIN (before, after);
   if (collection->needed > 0)
-    petri_average_add (&self->promoted, (double) collection->pause->promoted_bytes);
+    petri_average_add (&self->promoted, (double) (after - MIN (before, after)));
 
   petri_generational_resize (self, after, collection->needed);
   if (self->after_collection != NULL)

@@ -2,7 +2,7 @@
  *
  * Invariant: each object has exactly one handle, which is the only place that holds its address.
  * Moving an object changes that handle and no slot or root; the price is one more load on every
- * access. A free handle holds null. */
+ * access. A free handle holds null. The pool counts against the size of the heap. */
 #include <petri/toolkit/single-space.h>
 
 /* Threads share the pool out in blocks, and each searches its own block for free handles. */
@@ -20,6 +20,7 @@ typedef struct
 {
   PetriSingleSpace heap;
   PetriCompactor compactor;
+  PetriRangeSource source; /* the space, less what the pool takes */
   PetriRef *pool;
   gsize pool_size; /* in handles: enough for a heap full of the smallest objects */
   gsize committed_handles;
@@ -29,6 +30,30 @@ typedef struct
   gsize high_water;     /* no handle from here on is in use */
   PetriStack leftovers; /* where threads that have ended stopped in their blocks */
 } Handles;
+
+/* What the objects and the pool leave of the heap's maximum size. */
+static gsize
+count_spare_bytes (Handles *self)
+{
+  gsize used = petri_space_get_used (&self->heap.space)
+               + __atomic_load_n (&self->high_water, __ATOMIC_RELAXED) * sizeof (PetriRef);
+
+  return self->heap.plan.host->maximum_size - MIN (used, self->heap.plan.host->maximum_size);
+}
+
+/* A buffer full of the smallest objects needs half its size in handles. */
+static PetriRange
+take_range (PetriRangeSource *source, gsize minimum, gsize wanted)
+{
+  Handles *self = (Handles *) ((char *) source - offsetof (Handles, source));
+  PetriRangeSource *space = &self->heap.space.source;
+  gsize spare = count_spare_bytes (self);
+
+  if (minimum > spare)
+    return (PetriRange){ 0 };
+  return space->take (space, minimum,
+                      MIN (wanted, petri_align_down (spare / 3 * 2, PETRI_OBJECT_ALIGNMENT)));
+}
 
 static void
 take_block (Handles *self, PetriMutator *mutator)
@@ -44,7 +69,7 @@ take_block (Handles *self, PetriMutator *mutator)
         petri_table_commit (self->pool, MIN (end + end / 8, self->pool_size) * sizeof (PetriRef))
         / sizeof (PetriRef);
   self->next_block = MAX (self->next_block, end);
-  self->high_water = MAX (self->high_water, end);
+  __atomic_store_n (&self->high_water, MAX (self->high_water, end), __ATOMIC_RELAXED);
   g_mutex_unlock (&self->lock);
   mutator->words[NEXT_HANDLE] = first;
   mutator->words[BLOCK_END] = end;
@@ -121,7 +146,10 @@ collect (PetriPlan *plan, PetriCollection *collection)
   petri_report_phase (plan->host, "Update handles", &start);
 
   petri_single_space_unmark (heap, objects);
-  return petri_single_space_resize (heap, petri_space_get_used (&heap->space), collection->needed);
+  gboolean has_room =
+      petri_single_space_resize (heap, petri_space_get_used (&heap->space), collection->needed);
+  self->source.capacity = heap->space.source.capacity;
+  return has_room && collection->needed <= count_spare_bytes (self);
 }
 
 static void
@@ -154,7 +182,8 @@ create (const PetriHost *host, GError **error)
   PetriCollector *collector = &self->heap.plan.collector;
 
   self->heap.commits_on_demand = TRUE;
-  if (!petri_single_space_init (&self->heap, host, "Handles", &self->heap.space.source, error))
+  self->source = (PetriRangeSource){ take_range, host->initial_size };
+  if (!petri_single_space_init (&self->heap, host, "Handles", &self->source, error))
     return NULL;
   petri_compactor_init (&self->compactor, &self->heap.marker, NULL);
   g_mutex_init (&self->lock);

@@ -18,6 +18,8 @@ typedef enum
   PETRI_EVENT_OUT_OF_MEMORY, /* .message: the error is about to be thrown */
   PETRI_EVENT_MAIN_RETURNED, /* the main thread has finished, and is still attached */
   PETRI_EVENT_EXIT,          /* .status: shutdown hooks have run; other threads may be running */
+  PETRI_EVENT_STALL,         /* .stall: it has just ended, on the thread that was held up */
+  PETRI_EVENT_OUTPUT, /* .output: the program is about to print, through a stream of java.io */
 } PetriEventKind;
 
 #define PETRI_EVENT_BIT(kind) (1u << (kind))
@@ -35,8 +37,23 @@ typedef struct
     const struct PetriDelegationEvent *delegation; /* in class-events.h */
     const char *message;
     int status;
+    const struct PetriStall *stall;
+    const struct PetriOutputEvent *output;
   };
 } PetriEvent;
+
+typedef struct PetriStall
+{
+  const char *cause; /* "Allocation Stall", "Pacing" */
+  gint64 start_time; /* pauses may lie between this and the event */
+} PetriStall;
+
+typedef struct PetriOutputEvent
+{
+  int descriptor; /* 1 or 2 */
+  const char *bytes;
+  gsize length;
+} PetriOutputEvent;
 
 typedef void (*PetriListener) (const PetriEvent *event, gpointer data);
 
@@ -47,6 +64,9 @@ typedef struct
 
   /* @kinds is made of PETRI_EVENT_BIT ()s. */
   void (*subscribe) (guint32 kinds, PetriListener listener, gpointer data);
+
+  /* As in host.h. */
+  PetriCounter *(*declare_counter) (const char *name, PetriCounterKind kind);
 } PetriObserverHost;
 
 typedef struct
@@ -68,3 +88,8 @@ petri_events_are_wanted (PetriEventKind kind)
 
 /* Fills in the time and the thread, and calls the listeners. */
 void petri_events_publish (PetriEvent event);
+
+PetriCounter *petri_counter_declare (const char *name, PetriCounterKind kind);
+
+/* The first that was declared, or NULL. */
+const PetriCounter *petri_counters_get_first (void);

@@ -145,3 +145,26 @@ typedef struct
   const char *old_in_summary;
   gboolean numbers_workers; /* a failed promotion names the worker that met it */
 } PetriLogStyle;
+
+typedef enum
+{
+  PETRI_COUNTER_SUM,   /* only grows; an experiment reports its growth after the warm-up */
+  PETRI_COUNTER_LEVEL, /* a size, say; an experiment reports its last value */
+} PetriCounterKind;
+
+/* A number that a plugin keeps, for gc.jsonl and for a column of an experiment's results. */
+typedef struct PetriCounter PetriCounter;
+struct PetriCounter
+{
+  guint64 value;
+  const char *name;
+  PetriCounterKind kind;
+  PetriCounter *next; /* the host's */
+};
+
+/* Any thread may call this. */
+static inline void
+petri_counter_add (PetriCounter *self, guint64 amount)
+{
+  __atomic_add_fetch (&self->value, amount, __ATOMIC_RELAXED);
+}

@@ -140,4 +140,14 @@ struct PetriHost
   /* As reserve_heap (), but read-only, so that it does not count against the process's limits. The
    * collector commits each part with mprotect () before it writes there. */
   gpointer (*reserve_uncommitted_heap) (gsize size, gsize alignment);
+
+  /* Measurement. */
+
+  /* The counter called @name, in small letters, digits and underscores. It starts at zero, and
+   * lasts as long as the process. Plugins that declare the same name share it. */
+  PetriCounter *(*declare_counter) (const char *name, PetriCounterKind kind);
+
+  /* A Java thread calls this once the collector has kept it waiting, or made it work, since
+   * @start_time: for want of memory, or to pace it. The time spent in pauses is taken off. */
+  void (*report_stall) (PetriMutator *mutator, const char *cause, gint64 start_time);
 };

@@ -90,10 +90,20 @@ take_block (PetriBlocks *self, gsize available)
   return block;
 }
 
+/* An ordinary evacuation may use up blocks and free none, so half of the headroom is kept from it.
+ */
+static gsize
+count_evacuation_blocks (const PetriBlocks *self)
+{
+  gsize reserve = self->is_defragmenting ? 0 : (self->capacity / HEADROOM_SHARE + 1) / 2;
+
+  return count_free_blocks (self) - MIN (reserve, count_free_blocks (self));
+}
+
 PetriRange
 petri_blocks_take_for_evacuation (PetriBlocks *self)
 {
-  return take_block (self, self->may_borrow ? 1 : count_free_blocks (self));
+  return take_block (self, count_evacuation_blocks (self));
 }
 
 /* The first hole of at least @size bytes from the line *@next on, which it advances. */
@@ -295,7 +305,7 @@ clear_line_marks (PetriBlocks *self)
 void
 petri_blocks_prepare_full_collection (PetriBlocks *self)
 {
-  choose_evacuated (self, count_free_blocks (self));
+  choose_evacuated (self, count_evacuation_blocks (self));
   clear_line_marks (self);
 }
 
@@ -321,13 +331,12 @@ count_object (PetriRef ref, PetriObject *object, gpointer data)
 }
 
 /* Line marks cannot tell a full block from one with a small object on every line, so this weighs
- * the objects. The chosen blocks are then sure to be freed, which repays any that are borrowed. */
+ * the objects. The chosen blocks are then sure to be freed, which restores the headroom. */
 gboolean
 petri_blocks_prepare_defragmentation (PetriBlocks *self, const PetriBitmap *marks,
                                       const PetriShapeTable *shapes)
 {
   g_autofree gsize *bytes = g_new0 (gsize, self->high_water);
-  gsize room = MAX (count_free_blocks (self), self->capacity / HEADROOM_SHARE);
 
   petri_bitmap_walk (marks, petri_blocks_get_used_range (self), count_object,
                      &(Census){ self, shapes, bytes });
@@ -335,9 +344,9 @@ petri_blocks_prepare_defragmentation (PetriBlocks *self, const PetriBitmap *mark
     if (self->blocks[i].state != PETRI_BLOCK_LARGE)
       self->blocks[i].live_lines =
           (guint8) MIN ((bytes[i] + PETRI_LINE_SIZE - 1) / PETRI_LINE_SIZE, PETRI_LINES_PER_BLOCK);
-  if (choose_evacuated (self, room) < PETRI_LINES_PER_BLOCK)
+  if (choose_evacuated (self, count_free_blocks (self)) < PETRI_LINES_PER_BLOCK)
     return FALSE;
-  self->may_borrow = TRUE;
+  self->is_defragmenting = TRUE;
   clear_line_marks (self);
   return TRUE;
 }
@@ -370,7 +379,7 @@ petri_blocks_sweep (PetriBlocks *self)
   self->used_blocks += count_blocks (self->large_bytes);
   list_large_holes (self);
   self->given_bytes = self->next_line = self->first_free = 0;
-  self->may_borrow = FALSE;
+  self->is_defragmenting = FALSE;
   self->hole = self->overflow = (PetriRange){ 0 };
   g_array_set_size (self->given, 0);
 }

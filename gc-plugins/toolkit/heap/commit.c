@@ -30,6 +30,8 @@
  */
 #define SMALLEST_HEAP_FOR_HUGE_TABLES (512 * PETRI_MB)
 
+#define SIDE_TABLE_COUNTER "side_table_bytes"
+
 typedef struct
 {
   char *start;
@@ -43,6 +45,7 @@ static guint8 absent_heap_chunks[HEAP_CHUNKS];
 static const Reservation heap = { NULL, PETRI_HEAP_ADDRESS_LIMIT, 0, absent_heap_chunks };
 static GSList *side_tables; /* of Reservation */
 static gboolean has_data_limit;
+static const PetriHost *heap_host; /* that reserved the heap */
 static gboolean pre_touches;
 
 static G_NORETURN void
@@ -187,6 +190,8 @@ adopt_heap (const PetriHost *host, char *start, gsize size, gboolean is_absent, 
       return (PetriRange){ 0 };
     }
   pre_touches = host->settings->get_boolean ("heap.pre-touch");
+  heap_host = host;
+  host->declare_counter (SIDE_TABLE_COUNTER, PETRI_COUNTER_LEVEL);
   advise_page_size (start, size, TRUE);
   memset (&absent_heap_chunks[(gsize) start / CHUNK_SIZE], is_absent,
           petri_align_up (size, CHUNK_SIZE) / CHUNK_SIZE);
@@ -300,6 +305,10 @@ petri_table_new_for_heap (PetriRange range, guint shift, gsize size, gpointer be
   gsize start = (gsize) range.start;
   gsize end = (gsize) range.end;
 
+  /* Some collectors reserve more addresses than they may fill. */
+  if (heap_host != NULL)
+    petri_counter_add (heap_host->declare_counter (SIDE_TABLE_COUNTER, PETRI_COUNTER_LEVEL),
+                       MIN (end - start, heap_host->maximum_size) >> shift);
   if (size <= SMALL_TABLE || !find_absent (&heap, &start, &end))
     return petri_table_new_below (below, size);
 

@@ -388,6 +388,10 @@ petri_compactor_collect (PetriCompactor *self, PetriCompactedRange *ranges, guin
   g_autofree PetriCompactedRange *before = g_memdup2 (ranges, count * sizeof *ranges);
 
   petri_marker_mark_heap (self->marker, clear_soft);
+  self->later_bytes = 0;
+  for (guint i = 1; i < count; i++)
+    self->later_bytes += petri_bitmap_count_bytes (&self->marker->marks,
+                                                   (PetriRange){ ranges[i].start, ranges[i].top });
   petri_compactor_slide (self, ranges, count);
   for (guint i = 0; i < count; i++)
     petri_marker_unmark (self->marker, (PetriRange){ before[i].start, before[i].top });

@@ -134,6 +134,8 @@ petri_copier_evacuate_slowly (PetriCopier *self, PetriCopyWorker *worker, PetriO
 
       copy->header = header + ((guint64) stays_young << PETRI_HEADER_AGE_SHIFT);
       worker->bytes[destination][age] += size;
+      petri_copier_count_if_old (self, worker, self->policy->by_region,
+                                 petri_object_get_direct_ref (object), size);
     }
   if (buffer == &single)
     refill (self, destination, &single, 0, 0);
@@ -353,6 +355,7 @@ petri_copier_begin (PetriCopier *self)
       worker->threshold = self->threshold;
       worker->patience = PETRI_RUN_THRESHOLD;
       worker->streak = 0;
+      worker->old_bytes = 0;
       worker->refused_sizes[PETRI_TO_SURVIVOR] = worker->refused_sizes[PETRI_TO_OLD] = G_MAXSIZE;
       memset (worker->bytes, 0, sizeof worker->bytes);
     }
@@ -372,6 +375,7 @@ add_figures (PetriCopier *self, const PetriCopyWorker *worker)
       self->promoted_bytes += promoted;
       self->overflow_bytes += age < self->threshold ? promoted : 0;
     }
+  self->old_bytes += worker->old_bytes;
 }
 
 void
@@ -379,7 +383,7 @@ petri_copier_end (PetriCopier *self)
 {
   memset (self->survivor_bytes, 0, sizeof self->survivor_bytes);
   memset (self->reached_bytes, 0, sizeof self->reached_bytes);
-  self->copied_bytes = self->promoted_bytes = self->overflow_bytes = 0;
+  self->copied_bytes = self->promoted_bytes = self->overflow_bytes = self->old_bytes = 0;
   petri_stack_clear (&self->stranded);
 
   for (guint i = 0; i < self->tracer.worker_count; i++)

@@ -210,6 +210,10 @@ petri_plugin_describe (void)
   static const PetriSetting settings[] = {
     { "gc-log.file", PETRI_SETTING_PATH, NULL,
       "A log of collections: JSON Lines if it ends in .jsonl, or else as -Xlog:gc writes it" },
+    { "gc-log.mark", PETRI_SETTING_TEXT, NULL,
+      "A pattern: each printed line that matches puts the totals so far in the JSON log" },
+    { "gc-log.perf-events", PETRI_SETTING_WORDS, NULL,
+      "NAME=DESCRIPTOR pairs of open perf events, to count during pauses; experiments set it" },
     { "gc-log.xlog", PETRI_SETTING_WORDS, NULL,
       "Unified logs, each written as after -Xlog: (gc*:file=gc.txt:uptime)" },
     { "gc-log.classic", PETRI_SETTING_BOOLEAN, "false",

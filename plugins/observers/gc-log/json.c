@@ -1,6 +1,7 @@
 /* gc.jsonl: a JSON object on each line. It is written directly, because loading a JSON library
  * would cost a short run more than the whole log does. docs/logs.md lists the fields. */
 #include "log.h"
+#include "measurement.h"
 
 #include <unistd.h>
 
@@ -9,8 +10,10 @@ static GString *text;
 
 static struct
 {
-  gint64 count, sum, longest, copied_bytes, promoted_bytes;
+  gint64 count, sum, longest, copied_bytes, promoted_bytes, stalled;
 } totals;
+
+static gboolean has_ended;
 
 /* Starts a member, or with a NULL @key an array's element. */
 static void
@@ -160,6 +163,8 @@ write_pause (const PetriPauseRecord *record)
   add_text ("cause", pause->cause);
   add_text ("failure", pause->failure);
   add_number ("duration_ns", duration);
+  if (!petri_scheduler_is_deterministic ())
+    add_number ("cpu_ns", record->cpu.user + record->cpu.system);
   add_number ("before", petri_usage_sum (&pause->before, PETRI_WHOLE_HEAP).used);
   add_number ("after", petri_usage_sum (&pause->after, PETRI_WHOLE_HEAP).used);
   add_number ("committed", petri_usage_sum (&pause->after, PETRI_WHOLE_HEAP).committed);
@@ -188,6 +193,53 @@ write_report (const PetriTimedReport *timed, guint pause_number, PetriCpuTime cp
 }
 
 static void
+write_stall (const PetriEvent *event, gpointer unused)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&petri_log_lock);
+  gint64 duration = petri_stall_get_duration (event);
+
+  if (has_ended)
+    return;
+  totals.stalled += duration;
+  begin_record ("stall", event->stall->start_time);
+  add_text ("cause", event->stall->cause);
+  add_number ("duration_ns", duration);
+  end_record ();
+}
+
+static void
+add_counters (const char *key, PetriCounterKind kind)
+{
+  open_value (key, '{');
+  for (const PetriCounter *counter = petri_counters_get_first (); counter != NULL;
+       counter = __atomic_load_n (&counter->next, __ATOMIC_ACQUIRE))
+    if (counter->kind == kind)
+      add_number (counter->name, __atomic_load_n (&counter->value, __ATOMIC_RELAXED));
+  close_value ('}');
+}
+
+static void
+add_running_totals (void)
+{
+  add_number ("allocated_bytes", petri_heap_get_allocated_bytes ());
+  add_number ("stall_sum_ns", totals.stalled);
+  add_counters ("counters", PETRI_COUNTER_SUM);
+  add_counters ("levels", PETRI_COUNTER_LEVEL);
+}
+
+static void
+write_mark (const PetriEvent *event, gint64 end, guint pause_count)
+{
+  if (has_ended)
+    return;
+  begin_record ("mark", event->time);
+  add_number (event->output->descriptor == STDOUT_FILENO ? "stdout_bytes" : "stderr_bytes", end);
+  add_number ("collections", pause_count);
+  add_running_totals ();
+  end_record ();
+}
+
+static void
 add_allocator (PetriAllocator *allocator)
 {
   PetriAllocatorStatistics statistics;
@@ -209,7 +261,7 @@ write_exit (const PetriEvent *event, const PetriHeapUsage *usage)
   add_number ("collections", totals.count);
   add_number ("pause_sum_ns", totals.sum);
   add_number ("pause_max_ns", totals.longest);
-  add_number ("allocated_bytes", petri_heap_get_allocated_bytes ());
+  add_running_totals ();
   add_number ("copied_bytes", totals.copied_bytes);
   add_number ("promoted_bytes", totals.promoted_bytes);
   add_number ("used_bytes", petri_usage_sum (usage, PETRI_WHOLE_HEAP).used);
@@ -218,12 +270,13 @@ write_exit (const PetriEvent *event, const PetriHeapUsage *usage)
   add_number ("classes_unloaded", classes.unloaded_count);
   add_number ("metadata_bytes", classes.used);
   end_record ();
+  has_ended = TRUE;
 }
 
 gboolean
 petri_json_log_start (const PetriObserverHost *host, GPtrArray *formats, GError **error)
 {
-  static PetriLogFormat format = { write_pause, write_report, write_exit };
+  static PetriLogFormat format = { write_pause, write_report, write_exit, .wants_cpu_time = TRUE };
   const char *file = host->settings->get_text ("gc-log.file");
 
   if (file == NULL || !g_str_has_suffix (file, ".jsonl"))
@@ -240,5 +293,7 @@ petri_json_log_start (const PetriObserverHost *host, GPtrArray *formats, GError 
   add_number ("initial_bytes", petri_heap.host->initial_size);
   add_number ("maximum_bytes", petri_heap.host->maximum_size);
   end_record ();
-  return TRUE;
+  petri_stalls_start (host);
+  host->subscribe (PETRI_EVENT_BIT (PETRI_EVENT_STALL), write_stall, NULL);
+  return petri_marks_start (host, write_mark, error) && petri_perf_events_start (host, error);
 }

@@ -4,6 +4,7 @@
 #include "jni/functions.h"
 #include "string-contents.h"
 #include <dlfcn.h>
+#include <petri/events.h>
 
 gpointer petri_libjava;
 
@@ -15,11 +16,37 @@ petri_binding_open_library (const char *path)
   return petri_deterministic_open_library (real);
 }
 
+/* FileOutputStream.writeBytes (byte[], int, int, boolean), for observers of what is printed. */
+static PetriValue
+publish_and_write (PetriThread *thread, PetriMethod *method, PetriValue *arguments)
+{
+  static PetriKnownField stream_file = { "java/io/FileOutputStream", "fd" };
+  static PetriKnownField file_number = { "java/io/FileDescriptor", "fd" };
+  PetriRef file = petri_get_ref (thread, arguments[0].ref, &stream_file);
+  PetriRef array = arguments[1].ref;
+  gint32 descriptor = file != PETRI_NULL ? PETRI_FIELD (gint32, file, &file_number) : -1;
+  gint32 start = arguments[2].i;
+  gint32 length = arguments[3].i;
+
+  if ((descriptor == 1 || descriptor == 2) && array != PETRI_NULL && start >= 0 && length > 0
+      && length <= petri_array_get_length (array) - start)
+    {
+      PetriOutputEvent output = { descriptor, (char *) petri_array_get_elements (array) + start,
+                                  length };
+      petri_events_publish ((PetriEvent){ .kind = PETRI_EVENT_OUTPUT, .output = &output });
+    }
+  return petri_jni_call_out (thread, method, arguments);
+}
+
 static void
 bind_function (PetriMethod *method, gpointer function)
 {
+  gboolean is_watched = petri_events_are_wanted (PETRI_EVENT_OUTPUT)
+                        && g_str_equal (method->owner->name, "java/io/FileOutputStream")
+                        && g_str_equal (method->name, "writeBytes");
+
   method->native_data = function;
-  g_atomic_pointer_set (&method->native, petri_jni_call_out);
+  g_atomic_pointer_set (&method->native, is_watched ? publish_and_write : petri_jni_call_out);
 }
 
 /* Appends @text as far as a closing parenthesis, escaped as JNI's function names are. */

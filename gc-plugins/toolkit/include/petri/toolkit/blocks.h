@@ -42,17 +42,17 @@ typedef struct
   gsize committed;          /* blocks from here on may not be written */
 
   GMutex lock;
-  gsize capacity;      /* the blocks that may be in use at once */
-  gboolean may_borrow; /* this collection may evacuate into more than that */
-  gsize used_blocks;   /* those of small objects, and as many as the large ones would fill */
-  gsize live_bytes;    /* in marked lines, at the last sweep */
-  gsize given_bytes;   /* since then */
-  gsize allowance;     /* what may be given before the next collection */
-  gsize next_line;     /* where the search for a hole goes on */
-  gsize first_free;    /* no block before it is free */
-  PetriRange hole;     /* what small objects are being given */
-  PetriRange overflow; /* for the objects that do not fit there */
-  gsize large_bytes;   /* in the lines of large objects */
+  gsize capacity;            /* the blocks that may be in use at once */
+  gboolean is_defragmenting; /* this collection may evacuate into the last of them */
+  gsize used_blocks;         /* those of small objects, and as many as the large ones would fill */
+  gsize live_bytes;          /* in marked lines, at the last sweep */
+  gsize given_bytes;         /* since then */
+  gsize allowance;           /* what may be given before the next collection */
+  gsize next_line;           /* where the search for a hole goes on */
+  gsize first_free;          /* no block before it is free */
+  PetriRange hole;           /* what small objects are being given */
+  PetriRange overflow;       /* for the objects that do not fit there */
+  gsize large_bytes;         /* in the lines of large objects */
   PetriHoles large_holes;
   gsize unfound_size;    /* a search of those has found no room for this much */
   GArray *given;         /* of PetriRange: these hold the unmarked objects */

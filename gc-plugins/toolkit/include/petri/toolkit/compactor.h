@@ -24,6 +24,7 @@ typedef struct
   PetriRef *destinations; /* by word of the marks */
   gsize destinations_size;
   guint64 moved_bytes; /* in the last compaction */
+  guint64 later_bytes; /* what petri_compactor_collect () found alive beyond the first range */
 } PetriCompactor;
 
 void petri_compactor_init (PetriCompactor *self, PetriMarker *marker, PetriBitmap *starts);

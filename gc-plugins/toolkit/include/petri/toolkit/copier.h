@@ -21,6 +21,9 @@ typedef enum
  * other slot of a survivor that refers into the range. The slot may be a root, outside the heap. */
 typedef void (*PetriNoteSlotFunc) (PetriCopier *copier, PetriRef *slot, PetriRef value);
 
+/* Among .condemned_regions, one whose objects are old already: copying those is no promotion. */
+#define PETRI_CONDEMNED_OLD 2
+
 /* What a collector specialises the loop by. */
 typedef struct
 {
@@ -58,6 +61,7 @@ typedef struct
   guint64 bytes[PETRI_DESTINATION_COUNT][PETRI_MAX_AGE + 1]; /* by age before the copy */
   PetriStack failures;                                       /* of evacuation */
   PetriStack new_classes;                                    /* ids that it was first to meet */
+  guint64 old_bytes;                                         /* copied out of old regions */
 } PetriCopyWorker;
 
 struct PetriCopier
@@ -88,6 +92,7 @@ struct PetriCopier
   PetriStack stranded; /* evacuation failures: objects that found no room, and were left in place */
 
   PetriAgeTable ages; /* as petri_review_tenuring () last reported them */
+  guint64 old_bytes;  /* the part of .promoted_bytes that came from PETRI_CONDEMNED_OLD regions */
 };
 
 void petri_copier_init (PetriCopier *self, const PetriHost *host, PetriGang *gang,
@@ -108,6 +113,15 @@ petri_copier_is_condemned (const PetriCopier *self, gboolean by_region, PetriRef
 {
   return by_region ? self->condemned_regions[ref >> self->region_shift] != 0
                    : petri_ref_range_contains (self->condemned, ref);
+}
+
+static inline void
+petri_copier_count_if_old (const PetriCopier *self, PetriCopyWorker *worker, gboolean by_region,
+                           PetriRef ref, gsize size)
+{
+  if (by_region
+      && G_UNLIKELY (self->condemned_regions[ref >> self->region_shift] == PETRI_CONDEMNED_OLD))
+    worker->old_bytes += size;
 }
 
 /* Where the object @ref survives, given that its @header is forwarded, perhaps to itself. */

@@ -80,6 +80,8 @@ petri_copying_evacuate (PetriCopying *self, PetriObject *object, guint64 header,
   buffer->cursor = (char *) copy + *size;
   copy->header = header + (stays_young << PETRI_HEADER_AGE_SHIFT);
   worker->bytes[PETRI_TO_OLD - stays_young][age] += *size;
+  petri_copier_count_if_old (self->copier, worker, self->policy.by_region,
+                             petri_object_get_direct_ref (object), *size);
   if (self->policy.records_starts)
     petri_bitmap_set (&self->copier->starts, ref);
   return copy;

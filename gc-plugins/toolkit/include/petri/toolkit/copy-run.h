@@ -90,6 +90,8 @@ petri_run_step (PetriRun *run, PetriCopying *self, guint slot_count)
   __builtin_prefetch (original + PETRI_RUN_PREFETCH_DISTANCE, 1);
   __builtin_prefetch (copy + PETRI_DESTINATION_PREFETCH_DISTANCE, 1);
   run->cursor += run->size;
+  petri_copier_count_if_old (self->copier, self->worker, self->policy.by_region, run->ref,
+                             run->size);
   if (run->stays_young)
     ((PetriObject *) copy)->header = header + (1u << PETRI_HEADER_AGE_SHIFT);
   if (self->policy.records_starts && (self->policy.records_all_starts || !run->stays_young))
