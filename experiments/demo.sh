@@ -9,6 +9,12 @@ if [ -e $out/report.html ] || { [ -e $out ] && [ build/lib/petri/sources.sha256 
   mv --backup=numbered -T $out $out.earlier
 fi
 
-build/bin/petri experiment experiments/demo.ini --out $out
+sed -n '/^; /!q; s/^; //p' experiments/demo.ini
+echo
+build/bin/petri experiment experiments/demo.ini --out $out >/dev/null
 build/bin/petri run configs/graphs/objects.ini graph.file=$out/heap.svg >/dev/null
 echo "The picture of a live heap is $out/heap.svg" >&2
+
+# The tables and the findings come last, where they stay on the screen.
+echo
+build/bin/petri report $out 2>/dev/null

@@ -148,14 +148,15 @@ class SummaryTest(ReportCase):
         def around(wall, pause):
             return [(wall + step, pause + step / 100) for step in (-2, -1, 0, 1, 2)]
         self.record("heap.collector,heap.size", "wall_ms,pause_max_ms", {
-            "a,2x": around(120, 1), "a,4x": around(100, 1), "b,2x": around(303, 1),
-            "b,4x": around(101, 1), "c,2x": ["oom"] * 5, "c,4x": around(150, 1)})
+            "a,2x": around(300, 1), "a,4x": around(250, 1), "b,2x": around(303, 1),
+            "b,4x": around(101, 1), "c,2x": around(450, 1), "c,4x": around(450, 1),
+            "d,2x": ["oom"] * 5, "d,4x": around(150, 1)})
         self.assertEqual(self.report().split("Found:\n")[1].splitlines(), [
-            "- Wall time at 4x: a had the least, and c 50% more; b was within noise of the least.",
-            "- Longest pause at 4x: none is clearly above the least.",
+            "- Wall time at 2x: a had the least, and c 50% more; noise may explain the gap to b.",
+            "- Longest pause at 2x: none is clearly above the least.",
             "- Memory buys time: in a heap of 2x, b took 3.0 times as much wall time as in one of "
             "4x.",
-            "- Out of memory, in some runs or all: c at 2x."])
+            "- Out of memory, in some runs or all: d at 2x."])
         self.record("heap.collector", "wall_ms", {"a": [(1,)], "b": [(9,)]})
         self.assertNotIn("Found", self.report())
 
@@ -163,7 +164,8 @@ class SummaryTest(ReportCase):
         self.record("heap.collector", "wall_ms", {"a": [(1,)]})
         self.assertIn("geometric-means",
                       self.petri("report", "made", "--table", "gm", status=2).stderr)
-        self.assertIn("nothing for", self.petri("report", "made", "--table=pauses", status=1).stderr)
+        self.assertIn("nothing for",
+                      self.petri("report", "made", "--table", "pauses", status=1).stderr)
 
 
 class FigureTest(ReportCase):
@@ -177,7 +179,7 @@ class FigureTest(ReportCase):
 
     def test_every_kind_of_figure_renders_at_a_papers_widths(self):
         columns = ("wall_ms,cpu_ms,collections,pause_sum_ms,mmu_10ms,latency_p50_ms,"
-                   "latency_p999_ms,metered_p99_ms,min_heap_bytes")
+                   "latency_p999_ms,metered_p50_ms,min_heap_bytes")
         groups = {f"{workload},{collector},{size}": [(9 + run, 9, 2, 3, 0.5, 0.01, 2 + run, 1, 1e7)
                                                      for run in range(3)]
                   for workload in "xy" for collector in "ab" for size in ["2x", "3x", "4x"]}
@@ -204,7 +206,7 @@ class FigureTest(ReportCase):
         for values in [(0, 0), (5, 5), (-3, -1), (1e-9, 1e18), (1, 1 + 1e-13)]:
             for axis in ["heap.size", "setup"]:
                 with self.subTest(values=values, axis=axis):
-                    self.record(axis, "wall_ms,pause_sum_ms,latency_p99_ms", {
+                    self.record(axis, "wall_ms,pause_sum_ms,latency_p50_ms", {
                         size: [(value, 0, value)] * 2 for size, value in zip(["8m", "1g"], values)})
                     self.report()
 
@@ -213,5 +215,5 @@ class FigureTest(ReportCase):
         self.report()
         row = re.search(r"\\midrule\n(.*)\n", self.read("made/figures/means.tex"))[1]
         self.assertEqual(row, r"{}[{}a\_b]\textbackslash{}input\{x\}\&\#\$\%\textasciicircum{}"
-                              r"\textasciitilde{}\textless{}\textgreater{}\textbar{}{}-{}- & 2 ok & "
-                              r"2.0 $\pm$12.7 \\")
+                              r"\textasciitilde{}\textless{}\textgreater{}\textbar{}{}-{}- & "
+                              r"2 ok & 2.0 $\pm$12.7 \\")

@@ -2,6 +2,7 @@
 #include "figures.h"
 
 #include "pooled-pauses.h"
+#include "quantity.h"
 
 #include <math.h>
 
@@ -71,42 +72,35 @@ add_utilisation (PetriPlot *plot, PetriPoint point, const PetriGroup *group, gco
     }
 }
 
-/* The steps of a sweep get a panel each, or only the middle one does if that would be too many.
- * With nothing else to compare, they are the series. */
+/* A workload has curves if it has @figure. The steps of a sweep get a panel each, or only the
+ * middle one does if that would be too many. With nothing else to compare, they are the series. */
 static void
-draw (const PetriLayout *layout, PetriPlot *plot, AddCurve add, gconstpointer data,
+draw (const PetriLayout *layout, PetriPlot *plot, int figure, AddCurve add, gconstpointer data,
       GPtrArray *plots)
 {
-  guint steps = MAX (layout->steps->len, 1), workloads = layout->summary->workload_count;
+  g_autoptr (PetriQuantity) sign = petri_quantity_new (layout->summary, figure, PETRI_OVER_NOTHING);
+  guint steps = MAX (layout->steps->len, 1), workloads = sign->workload_count;
   gboolean has_series = layout->summary->contenders->len > steps;
   gboolean takes_all =
       !has_series || workloads * layout->split_count * steps <= MOST_PANELS_FOR_A_SWEEP;
   PetriRole series_roles = has_series ? PETRI_ROLE_SERIES : PETRI_ROLE_SWEEP;
-  g_autofree gboolean *is_shown = g_new0 (gboolean, workloads);
 
   plot->panels_in_step = layout->split_count * (has_series && takes_all ? steps : 1);
   petri_layout_name_series (layout, plot, series_roles);
   for (guint i = 0; i < layout->groups->len; i++)
     {
       const PetriGroup *group = layout->groups->pdata[i];
-      if (!takes_all
-          && !petri_layout_is_at (layout, group->labels, petri_layout_get_middle_step (layout)))
+      if (!sign->has_workload[group->workload]
+          || (!takes_all
+              && !petri_layout_is_at (layout, group->labels,
+                                      petri_layout_get_middle_step (layout))))
         continue;
 
       g_autofree char *panel = petri_layout_name (layout, group->labels, ~series_roles);
       g_autofree char *scale = petri_layout_name (layout, group->labels, PETRI_ROLE_WORKLOAD);
       g_autofree char *series = petri_layout_name (layout, group->labels, series_roles);
-      guint before = plot->marks->len;
       add (plot, (PetriPoint){ panel, scale, series }, group, data);
-      is_shown[group->workload] |= plot->marks->len > before;
-    }
-  for (guint i = 0; i < layout->groups->len; i++)
-    {
-      const PetriGroup *group = layout->groups->pdata[i];
-      if (is_shown[group->workload]
-          && (takes_all
-              || petri_layout_is_at (layout, group->labels, petri_layout_get_middle_step (layout))))
-        petri_layout_note_failures (layout, plot, group);
+      petri_layout_note_failures (layout, plot, group);
     }
   petri_plot_keep (plot, plots);
 }
@@ -128,18 +122,18 @@ petri_plot_curves (const PetriLayout *layout, const GPtrArray *pauses, GPtrArray
                            "The length that this share of the pauses stays within, with all runs "
                            "pooled. A curve ends with the longest pause, so one that ends further "
                            "right has more of them."),
-        add_pauses, pauses, plots);
+        PETRI_FIGURE_PAUSE_SUM, add_pauses, pauses, plots);
   draw (layout,
         start_percentiles ("latency", "Request latency", "Request latency (ms)",
                            "The time within which this share of the requests was answered, as a "
                            "mean over the runs."),
-        add_latencies, GINT_TO_POINTER (PETRI_FIGURE_LATENCY), plots);
+        PETRI_FIGURE_LATENCY, add_latencies, GINT_TO_POINTER (PETRI_FIGURE_LATENCY), plots);
   draw (
       layout,
       start_percentiles ("metered-latency", "Metered latency", "Metered latency (ms)",
                          "DaCapo's latency with full smoothing, as if the requests had arrived at "
                          "an even rate."),
-      add_latencies, GINT_TO_POINTER (PETRI_FIGURE_METERED), plots);
+      PETRI_FIGURE_METERED, add_latencies, GINT_TO_POINTER (PETRI_FIGURE_METERED), plots);
 
   PetriPlot *plot = petri_plot_new (
       "utilisation", PETRI_PLOT_LINES, "Minimum mutator utilisation", "Minimum utilisation (%)",
@@ -147,5 +141,5 @@ petri_plot_curves (const PetriLayout *layout, const GPtrArray *pauses, GPtrArray
       "over the runs.");
   plot->x_label = g_strdup ("Window (ms)");
   plot->has_log_x = TRUE;
-  draw (layout, plot, add_utilisation, NULL, plots);
+  draw (layout, plot, PETRI_FIGURE_PAUSE_SUM, add_utilisation, NULL, plots);
 }

@@ -126,10 +126,8 @@ compare_field (const Finder *self, int figure, guint step)
   append_factor (text, factor);
   if (level->len > 0)
     {
-      g_string_append (text, "; ");
+      g_string_append (text, "; noise may explain the gap to ");
       append_list (text, level);
-      g_string_append_printf (text, " %s within noise of the least",
-                              level->len > 1 ? "were" : "was");
     }
   state (self, g_string_append_c (text, '.'));
 }
@@ -206,7 +204,8 @@ name_the_starved (const Finder *self)
 GPtrArray *
 petri_findings_state (const PetriLayout *layout)
 {
-  static const int figures[] = { PETRI_FIGURE_WALL, PETRI_FIGURE_CPU, PETRI_FIGURE_PAUSE_MAX,
+  static const int figures[] = { PETRI_FIGURE_WALL,         PETRI_FIGURE_CPU,
+                                 PETRI_FIGURE_PAUSE_SUM,    PETRI_FIGURE_PAUSE_MAX,
                                  PETRI_FIGURE_TAIL_LATENCY, PETRI_FIGURE_RESIDENT };
   Finder finder = { layout, g_ptr_array_new_with_free_func (g_free) };
 

@@ -110,7 +110,7 @@ say_round_ticks (Writer *self, const char *axis, const PetriScale *scale, guint 
     {
       double tick = g_array_index (ticks, double, i);
       double unit = scale->high >= 1e9 ? 1e9 : scale->high >= 1e6 ? 1e6 : 1e3;
-      g_autofree char *text = scale->high < 1e4 || scale->is_log || tick == 0
+      g_autofree char *text = scale->high < 1e5 || scale->is_log || tick == 0
                                   ? g_strdup_printf ("%g", tick)
                                   : g_strdup_printf ("%g%s", tick / unit,
                                                      unit == 1e9   ? "G"
@@ -149,7 +149,7 @@ choose_value_scale (const Writer *self)
       least = fmin (least, value);
       most = fmax (most, value);
       /* One wild interval must not flatten the rest. */
-      reach = fmax (reach, fmax (value, fmin (mark->y.high, 1.25 * value)));
+      reach = fmax (reach, fmin (fmax (value, mark->y.high), value + fabs (value) / 4));
     }
   if (least > most)
     return (PetriScale){ 0, 1 };
@@ -192,7 +192,7 @@ say_named_ticks (Writer *self, const PetriScale *scale, GPtrArray *marks)
       taken = centre + half;
     }
   if (marks->len == 0)
-    say_round_ticks (self, "x", scale, (guint) (self->box.width / 40));
+    say_round_ticks (self, "x", scale, (guint) (self->box.width / 34));
 }
 
 static void
@@ -210,7 +210,10 @@ write_axes (Writer *self)
       if (mark->tick != NULL)
         g_ptr_array_add (named, mark);
     }
-  petri_scale_widen (&x, self->plot->style == PETRI_PLOT_LINES ? 0.06 : 0);
+  if (self->plot->style == PETRI_PLOT_LINES)
+    petri_scale_widen (&x, 0.06);
+  else
+    x = (PetriScale){ fmin (x.low, 0), fmax (1.02 * x.high, 1e-6) };
   say_range (self, "x", &x);
   say_named_ticks (self, &x, named);
   say_range (self, "y", &self->values);
@@ -235,7 +238,7 @@ write_bar_axes (Writer *self)
 
   say_range (self, "x", &self->values);
   say_round_ticks (self, "x", &self->values, (guint) (self->box.width / 40));
-  say_range (self, "y", &(PetriScale){ shown->len - 0.3, -0.7 });
+  SAY (self, "unset ytics; set yrange [%g:-0.7]\n", shown->len - 0.3);
   for (guint i = 0; i < shown->len && self->marks->panel % self->sheet->columns == 0; i++)
     say_label (self, self->plot->series_names->pdata[g_array_index (shown, guint, i)],
                PETRI_LONGEST_NAME, self->box.left - 6,
@@ -452,8 +455,8 @@ write_preamble (Writer *self)
        "  small = ',10.5'; mark = 0.65\n"
        "} else {\n"
        "  set terminal pdfcairo size %4$g,%5$g noenhanced font 'sans,8' fontscale 0.75 "
-       "linewidth 0.67\n"
-       "  small = ',7'; mark = 0.42\n"
+       "linewidth 1.2\n"
+       "  small = ',7'; mark = 0.52\n"
        "}\n"
        "set output '%1$s.'.format\n"
        "set border 3; set tics nomirror out scale 0.5,0; unset key; set clip two\n"

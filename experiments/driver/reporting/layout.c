@@ -202,7 +202,7 @@ petri_layout_is_at (const PetriLayout *self, char **labels, guint step)
 guint
 petri_layout_get_middle_step (const PetriLayout *self)
 {
-  return self->steps->len / 2;
+  return (MAX (self->steps->len, 1) - 1) / 2;
 }
 
 void

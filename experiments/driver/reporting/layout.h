@@ -42,7 +42,7 @@ double petri_layout_locate (const PetriLayout *self, const PetriGroup *group);
 const char *petri_layout_get_step (const PetriLayout *self, guint step);
 gboolean petri_layout_is_at (const PetriLayout *self, char **labels, guint step);
 
-/* Where there is room for one step only, it is this one. */
+/* Where there is room for one step only, it is this one: of two, the lesser. */
 guint petri_layout_get_middle_step (const PetriLayout *self);
 
 /* Makes the sweep @plot's x axis. */

@@ -18,7 +18,7 @@ static const char head[] =
     "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src "
     "'unsafe-inline'\">\n"
     "<style>\n"
-    "body { font: 15px/1.5 sans-serif; color: #222; max-width: 78em; margin: 2em auto; padding: 0 "
+    "body { font: 15px/1.5 sans-serif; color: #222; max-width: 84em; margin: 2em auto; padding: 0 "
     "1em }\n"
     "h2 { margin: 1.8em 0 0 }\n"
     ".table, pre { overflow-x: auto }\n"
