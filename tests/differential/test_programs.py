@@ -4,7 +4,8 @@ from pathlib import Path
 
 import harness
 
-from generator import generate
+import generator
+import vector_loops
 
 HERE = Path(__file__).parent
 ASM = "--add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED"
@@ -29,8 +30,8 @@ class DifferentialTest(harness.TestCase):
                 result = self.java(SMALL_EDEN, *options, *program)
                 self.assertEqual(result.stdout.splitlines(), expected)
 
-    def compare_programs(self, seeds: range) -> None:
-        sources = [self.write(f"P{seed}.java", generate(seed)) for seed in seeds]
+    def compare_programs(self, seeds: range, writer=generator) -> None:
+        sources = [self.write(f"P{seed}.java", writer.generate(seed)) for seed in seeds]
         self.command(harness.SYSTEM_JDK / "bin/javac", "-J-XX:TieredStopAtLevel=1", "-d", "classes",
                      HERE / "RunPrograms.java", *sources)
         self.compare(len(seeds), "-cp", "classes", "RunPrograms", str(seeds.start), str(seeds.stop))
@@ -41,6 +42,9 @@ class DifferentialTest(harness.TestCase):
 
     def test_programs(self) -> None:
         self.compare_programs(range(100))
+
+    def test_vector_loops(self) -> None:
+        self.compare_programs(range(12), vector_loops)
 
     def test_bytecode(self) -> None:
         self.compare_bytecode(200)
@@ -53,6 +57,11 @@ class DifferentialTest(harness.TestCase):
     def test_many_programs(self) -> None:
         for start in range(0, 10_000, BATCH):
             self.compare_programs(range(start, start + BATCH))
+
+    @harness.soak_only
+    def test_many_vector_loops(self) -> None:
+        for start in range(0, 1000, BATCH):
+            self.compare_programs(range(start, start + BATCH), vector_loops)
 
     @harness.soak_only
     def test_much_bytecode(self) -> None:

@@ -99,6 +99,14 @@ public class Passes {
         return sum;
     }
 
+    static int vectors(int[] array) {
+        int sum = 0;
+        for (int element : array) {
+            sum += element * element;
+        }
+        return sum;
+    }
+
     static int polls(int x) {
         for (int i = 0; i < 20; i++) {
             x = x * 31 + i;
@@ -125,7 +133,7 @@ public class Passes {
             sum += inlining(i) + intrinsics(i) + speculation(p) + folding(i) + numbering(i, 7)
                 + conditions(array, i % 50 - 5) + loads(p, i) + volatileLoads(p) + escape(i)
                 + hoisting(p, 20) + ranges(array, 20) + polls(i) + choice(i) + handles(p, i)
-                + boxes(i, p);
+                + boxes(i, p) + vectors(array);
         }
         System.out.println(sum);
     }

@@ -56,6 +56,12 @@ class PassesTest(harness.TestCase):
         self.assertEqual(self.count("unrolling", "polls", r"mul\.I"), 1)
         self.assertEqual(self.count("", "polls", r"mul\.I"), 5)
 
+    def test_vectorising(self) -> None:
+        self.assertEqual(self.compile_passes(""), self.compile_passes("vectorising"))
+        self.assertEqual(self.count("vectorising", "vectors", r"mul\.\dxI"), 0)
+        self.assertEqual(self.count("", "vectors", r"mul\.\dxI") > 0,
+                         "avx2" in Path("/proc/cpuinfo").read_text().split())
+
     def test_handles_and_lambdas_leave_no_calls(self) -> None:
         self.compile_passes("")
         self.assertEqual(self.count("", "handles", r"call[.-]|new\."), 0)

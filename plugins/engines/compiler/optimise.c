@@ -25,6 +25,9 @@ petri_optimiser_start (void)
       settings.disabled |= 1U << i;
   if (petri_heap.is_watched)
     settings.disabled |= 1U << PETRI_OPTIMISE_ESCAPE_ANALYSIS;
+  /* A vector loop polls less often, and by how much would depend on the processor. */
+  if (petri_scheduler_is_deterministic ())
+    settings.disabled |= 1U << PETRI_OPTIMISE_VECTORISING;
   settings.building.omits_stack_traces = petri_settings.get_boolean ("compiler.omit-stack-traces");
   settings.building.inline_size =
       (guint) MIN (petri_settings.get_number ("compiler.inline-size"), G_MAXUINT16);
@@ -95,6 +98,8 @@ run_passes (PetriGraph *graph)
       tidy (graph, "unrolling");
       simplify (graph);
     }
+  if (run (graph, PETRI_OPTIMISE_VECTORISING, petri_vectorise_loops))
+    tidy (graph, "vectorising");
   run (graph, PETRI_OPTIMISE_FOLDING, petri_expand_divisions);
   run (graph, PETRI_OPTIMISE_FOLDING, petri_fold_offsets);
   tidy (graph, "the last passes");

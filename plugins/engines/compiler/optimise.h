@@ -7,7 +7,7 @@
 
 #define PETRI_OPTIMISATION_NAMES                                                              \
   "inlining intrinsics speculation folding value-numbering conditions loads escape-analysis " \
-  "hoisting range-checks polls if-conversion unrolling"
+  "hoisting range-checks polls if-conversion unrolling vectorising"
 
 /* For the plugin's table of settings. */
 /* clang-format off */

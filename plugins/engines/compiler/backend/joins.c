@@ -206,14 +206,14 @@ enter_loop (const PetriLir *lir, PetriLirBlock *header, PetriRegisterFile *regis
   gint room[2] = { totals[0] - (gint) loop->pressure[0], totals[1] - (gint) loop->pressure[1] };
 
   for (guint i = 0; i < count; i++)
-    room[petri_type_is_floating (candidates[i].variable->type)]++;
+    room[petri_type_needs_vector_register (candidates[i].variable->type)]++;
   for (guint kind = 0; kind < 2; kind++)
     room[kind] = CLAMP (room[kind], totals[kind] / 2, totals[kind] - 1);
 
   for (guint i = 0; i < count; i++)
     {
       const Candidate *candidate = &candidates[i];
-      gint *left = &room[petri_type_is_floating (candidate->variable->type)];
+      gint *left = &room[petri_type_needs_vector_register (candidate->variable->type)];
       PetriRegisterSet vacant =
           find_quiet_registers (loop, candidate, header->source->frequency) & ~registers->occupied;
       PetriRegisterSet unclaimed = vacant & ~arrival->occupied;

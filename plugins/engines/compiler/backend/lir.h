@@ -192,7 +192,8 @@ petri_variable_get_uses_from (PetriVariable *self, guint32 position)
 static inline PetriRegisterSet
 petri_variable_get_registers (const PetriVariable *self)
 {
-  return petri_type_is_floating (self->type) ? PETRI_VECTOR_REGISTERS : PETRI_GENERAL_REGISTERS;
+  return petri_type_needs_vector_register (self->type) ? PETRI_VECTOR_REGISTERS
+                                                       : PETRI_GENERAL_REGISTERS;
 }
 
 static inline gboolean

@@ -39,7 +39,7 @@ make_live (Analysis *self, PetriVariable *variable)
     {
       prepend (self, &self->instruction->dying, variable);
       variable->end = MAX (variable->end, self->instruction->position);
-      self->counts[petri_type_is_floating (variable->type)]++;
+      self->counts[petri_type_needs_vector_register (variable->type)]++;
     }
 }
 
@@ -50,7 +50,7 @@ make_dead (Analysis *self, const PetriVariable *variable)
   if (variable == NULL || !petri_set_contains (self->live, variable))
     return FALSE;
   self->live[variable->id / 64] &= ~(G_GUINT64_CONSTANT (1) << (variable->id % 64));
-  self->counts[petri_type_is_floating (variable->type)]--;
+  self->counts[petri_type_needs_vector_register (variable->type)]--;
   return TRUE;
 }
 
@@ -209,7 +209,7 @@ annotate_block (Analysis *self, PetriLirBlock *block)
       {
         PetriVariable *variable = lir->variables[i * 64 + __builtin_ctzll (rest)];
         variable->end = MAX (variable->end, block->end);
-        self->counts[petri_type_is_floating (variable->type)]++;
+        self->counts[petri_type_needs_vector_register (variable->type)]++;
       }
 
   for (PetriLirInstruction *each = block->last; each != NULL; each = each->previous)

@@ -10,12 +10,22 @@ typedef struct
   guint32 count;
 } Slots;
 
+static guint
+count_slots (const PetriVariable *variable)
+{
+  return (petri_type_get_width (variable->type) + PETRI_SLOT_SIZE - 1) / PETRI_SLOT_SIZE;
+}
+
 static gboolean
 try_slot (Slots *self, PetriVariable *variable, guint index)
 {
-  if (self->busy_until[index] > variable->start)
-    return FALSE;
-  self->busy_until[index] = variable->end + 1;
+  guint end = index + count_slots (variable);
+
+  for (guint i = index; i < end; i++)
+    if (i >= self->count || self->busy_until[i] > variable->start)
+      return FALSE;
+  for (guint i = index; i < end; i++)
+    self->busy_until[i] = variable->end + 1;
   variable->slot = self->first + index;
   return TRUE;
 }
@@ -30,10 +40,11 @@ assign (Slots *self, PetriVariable *variable)
   for (guint i = 0; i < self->count; i++)
     if (try_slot (self, variable, i))
       return;
-  if (self->first + self->count >= PETRI_MAX_FRAME_SIZE / PETRI_SLOT_SIZE - 1)
+  if (self->first + self->count + count_slots (variable) >= PETRI_MAX_FRAME_SIZE / PETRI_SLOT_SIZE)
     petri_graph_give_up (self->lir->graph, "its frame would be too large");
-  petri_arena_append (self->lir->arena, self->busy_until, self->count, 0);
-  try_slot (self, variable, self->count - 1);
+  for (guint i = 0; i < count_slots (variable); i++)
+    petri_arena_append (self->lir->arena, self->busy_until, self->count, 0);
+  try_slot (self, variable, self->count - count_slots (variable));
 }
 
 /* A phi in the slot of one of its inputs saves a copy from memory to memory. */

@@ -20,6 +20,7 @@ typedef enum
   PETRI_OPTIMISE_POLLS,
   PETRI_OPTIMISE_IF_CONVERSION,
   PETRI_OPTIMISE_UNROLLING,
+  PETRI_OPTIMISE_VECTORISING,
 } PetriOptimisation;
 
 static inline gboolean

@@ -7,6 +7,10 @@ typedef struct PetriBlock PetriBlock;
 typedef struct PetriNode PetriNode;
 typedef struct PetriState PetriState;
 
+/* Several numbers side by side, as PetriNode.lane and .lanes describe them. Only the vectoriser
+ * makes one, and none is live at a safepoint or a call. */
+#define PETRI_TYPE_VECTOR ((PetriType) 'W')
+
 typedef enum __attribute__ ((packed))
 {
 #define PETRI_IR_OP(NAME, name, traits) PETRI_IR_##NAME,
@@ -161,7 +165,9 @@ typedef union
 struct PetriNode
 {
   PetriIrOp op;
-  PetriType type; /* INT, LONG, FLOAT, DOUBLE, REFERENCE or VOID */
+  PetriType type; /* INT, LONG, FLOAT, DOUBLE, REFERENCE, VECTOR or VOID */
+  PetriType lane; /* what an operation on vectors works on, which may be BYTE or SHORT */
+  guint8 lanes;   /* how many at once; 0 for any other node */
   PetriCondition condition;
   guint8 holds_if_unordered : 1; /* whether a condition on floats holds when one is NaN */
   guint8 must_be_fresh : 1;      /* an allocation whose stores leave their barriers out */
@@ -267,6 +273,12 @@ static inline gboolean
 petri_type_is_floating (PetriType type)
 {
   return type == PETRI_TYPE_FLOAT || type == PETRI_TYPE_DOUBLE;
+}
+
+static inline gboolean
+petri_type_needs_vector_register (PetriType type)
+{
+  return petri_type_is_floating (type) || type == PETRI_TYPE_VECTOR;
 }
 
 static inline guint

@@ -75,9 +75,12 @@ petri_node_describe (const PetriNode *self, GString *text)
       self->op == PETRI_IR_BRANCH || self->op == PETRI_IR_GUARD || self->op == PETRI_IR_SELECT;
 
   if (self->type != PETRI_TYPE_VOID)
-    g_string_append_printf (text, "v%u = %s.%c", self->id, petri_ir_ops[self->op].name, self->type);
-  else
-    g_string_append (text, petri_ir_ops[self->op].name);
+    g_string_append_printf (text, "v%u = ", self->id);
+  g_string_append (text, petri_ir_ops[self->op].name);
+  if (self->lanes != 0)
+    g_string_append_printf (text, ".%ux%c", self->lanes, self->lane);
+  else if (self->type != PETRI_TYPE_VOID)
+    g_string_append_printf (text, ".%c", self->type);
   for (guint i = 0; i < self->input_count; i++)
     {
       if (has_test && i == 1)

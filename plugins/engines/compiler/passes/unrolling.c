@@ -2,7 +2,7 @@
  * time, with one test and one poll, goes before the old one, which finishes off.
  *
  * While a body is copied, the note of each of its nodes leads to that node's newest copy. */
-#include "passes/loops.h"
+#include "passes/vector-plan.h"
 
 #define FACTOR 4
 #define MAX_NODES 16
@@ -201,7 +201,8 @@ petri_unroll_loops (PetriGraph *graph)
 
       if (is_worth_unrolling (graph, unroller.loop)
           && petri_loop_find_counter (unroller.loop, &unroller.counted)
-          && unroller.counted.test == unroller.loop->header->last)
+          && unroller.counted.test == unroller.loop->header->last
+          && petri_plan_vectors (graph, unroller.loop) == NULL)
         {
           unroll (&unroller);
           changed = TRUE;

@@ -30,6 +30,8 @@ petri_registers_take (PetriRegisterSet *set)
 static inline guint
 petri_type_get_width (PetriType type)
 {
+  if (type == PETRI_TYPE_VECTOR)
+    return PETRI_MAX_VECTOR_SIZE;
   return type == PETRI_TYPE_LONG || type == PETRI_TYPE_DOUBLE ? 8 : 4;
 }
 

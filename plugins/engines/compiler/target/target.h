@@ -14,6 +14,12 @@ typedef struct PetriMetadata PetriMetadata;
 /* Whether this machine has an instruction for @op, which only intrinsics make. */
 gboolean petri_target_supports (PetriIrOp op);
 
+/* The bytes in this machine's widest vector, which is at most PETRI_MAX_VECTOR_SIZE; 0 for none. */
+guint petri_target_get_vector_size (void);
+
+/* Whether it can do @op on lanes of @type. For CONVERT, @from is their type before. */
+gboolean petri_target_supports_lanes (PetriIrOp op, PetriType type, PetriType from);
+
 /* A buffer of machine code. */
 
 typedef struct PetriAssembler PetriAssembler;

@@ -109,7 +109,7 @@ name_register (PetriRegister number, guint size)
   if (number == PETRI_NO_REGISTER)
     return ZYDIS_REGISTER_NONE;
   if (number >= XMM0)
-    return ZYDIS_REGISTER_XMM0 + (number - XMM0);
+    return (size == 32 ? ZYDIS_REGISTER_YMM0 : ZYDIS_REGISTER_XMM0) + (number - XMM0);
   switch (size)
     {
     case 1:
@@ -151,6 +151,8 @@ petri_assembler_emit (PetriAssembler *self, ZydisMnemonic mnemonic, const PetriX
                       guint count)
 {
   ZydisEncoderRequest request = { .machine_mode = ZYDIS_MACHINE_MODE_LONG_64,
+                                  .allowed_encodings = ZYDIS_ENCODABLE_ENCODING_LEGACY
+                                                       | ZYDIS_ENCODABLE_ENCODING_VEX,
                                   .mnemonic = mnemonic,
                                   .operand_count = count };
   guint8 encoding[ZYDIS_MAX_INSTRUCTION_LENGTH];
@@ -162,6 +164,8 @@ petri_assembler_emit (PetriAssembler *self, ZydisMnemonic mnemonic, const PetriX
       describe_operand (&operands[i], &request.operands[i]);
       label |= operands[i].label;
     }
+  /* Its fourth register is encoded in an immediate. */
+  request.operands[3].reg.is4 = mnemonic == ZYDIS_MNEMONIC_VPBLENDVB;
   if (ZYAN_FAILED (ZydisEncoderEncodeInstruction (&request, encoding, &length)))
     g_error ("%s has no encoding with these operands", ZydisMnemonicGetString (mnemonic));
 

@@ -150,6 +150,12 @@ x86_negate (PetriConditionCode condition)
   return condition ^ 1;
 }
 
+static inline PetriX86Operand
+x86_rounding (PetriRounding rounding)
+{
+  return x86_immediate (rounding == PETRI_ROUND_TO_EVEN ? 0 : rounding == PETRI_ROUND_DOWN ? 1 : 2);
+}
+
 ZydisMnemonic x86_get_conditional_move (PetriConditionCode condition);
 ZydisMnemonic x86_get_conditional_set (PetriConditionCode condition);
 

@@ -240,12 +240,9 @@ emit_square_root (PetriEmitter *self)
 static void
 emit_round (PetriEmitter *self)
 {
-  static const guint8 modes[] = {
-    [PETRI_ROUND_TO_EVEN] = 0, [PETRI_ROUND_DOWN] = 1, [PETRI_ROUND_UP] = 2
-  };
   PetriX86Operand result = start_from_first (self);
 
-  EMIT (ROUNDSD, result, result, x86_immediate (modes[get_node (self)->index]));
+  EMIT (ROUNDSD, result, result, x86_rounding (get_node (self)->index));
 }
 
 static void

@@ -141,6 +141,22 @@ emit_spin_wait (PetriEmitter *self)
 }
 
 static void
+emit_object_address (PetriEmitter *self)
+{
+  PetriRegister object = self->instruction->uses[PETRI_USE_FIRST].number;
+
+  EMIT (LEA, petri_emitter_get_result (self),
+        petri_object_memory (petri_emit_direct_reference (self, object), 0, 8));
+}
+
+/* SSE instructions are slow while the upper halves of the registers hold anything. */
+static void
+emit_end_of_vectors (PetriEmitter *self)
+{
+  petri_assembler_emit (self->assembler, ZYDIS_MNEMONIC_VZEROUPPER, NULL, 0);
+}
+
+static void
 emit_nothing (PetriEmitter *self)
 {
 }
@@ -157,5 +173,7 @@ const PetriEmitFunc petri_memory_emitters[PETRI_IR_OP_COUNT] = {
   [PETRI_IR_FENCE] = emit_fence,
   [PETRI_IR_SPIN_WAIT] = emit_spin_wait,
   [PETRI_IR_BARRIER] = emit_barrier,
+  [PETRI_IR_ADDRESS] = emit_object_address,
+  [PETRI_IR_END_VECTORS] = emit_end_of_vectors,
   [PETRI_IR_KEEP_ALIVE] = emit_nothing,
 };

@@ -180,7 +180,10 @@ emit_instruction (PetriEmitter *self, const PetriLirInstruction *instruction)
       petri_emit_move (self->assembler, petri_variable_locate (move->variable, move->number),
                        petri_emit_use (self, &move->source));
 
-  find_emitter (self, instruction->node->op) (self);
+  if (instruction->node->lanes != 0)
+    petri_emit_vector (self);
+  else
+    find_emitter (self, instruction->node->op) (self);
   if (instruction->result != NULL && instruction->result->is_stored_at_definition)
     store_definition (self, instruction->result, instruction->result_register);
 }

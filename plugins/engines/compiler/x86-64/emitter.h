@@ -79,6 +79,9 @@ typedef struct
 void petri_emit_barrier (PetriEmitter *self, const PetriBarrier *statement, const char *name,
                          PetriBarrierValues values);
 
+/* Any instruction that has lanes. */
+void petri_emit_vector (PetriEmitter *self);
+
 /* Each family's functions, by operation; NULL for the operations of the others. */
 typedef void (*PetriEmitFunc) (PetriEmitter *self);
 

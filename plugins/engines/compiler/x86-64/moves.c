@@ -43,6 +43,8 @@ petri_emit_move (PetriAssembler *assembler, PetriX86Operand to, PetriX86Operand 
       petri_emit_move (assembler, x86_register (PETRI_VECTOR_SCRATCH, to.size), from);
       petri_emit_move (assembler, to, x86_register (PETRI_VECTOR_SCRATCH, to.size));
     }
+  else if (to.size == PETRI_MAX_VECTOR_SIZE)
+    X86 (assembler, VMOVDQU, to, from);
   else if (!x86_is_vector (to) && !x86_is_vector (from))
     X86 (assembler, MOV, to, from);
   else if (x86_is_vector (to) && x86_is_vector (from))
@@ -82,8 +84,9 @@ static void
 break_cycle (PetriAssembler *assembler, PetriTransfer *transfer, gboolean is_scratch_free)
 {
   guint size = transfer->from.size;
-  PetriX86Operand aside =
-      is_scratch_free ? x86_register (PETRI_SCRATCH, size) : x86_memory (RSP, -8, size);
+  PetriX86Operand aside = is_scratch_free && size <= 8
+                              ? x86_register (PETRI_SCRATCH, size)
+                              : x86_memory (RSP, -PETRI_MAX_VECTOR_SIZE, size);
 
   petri_emit_move (assembler, aside, transfer->from);
   transfer->from = aside;

@@ -411,6 +411,20 @@ select_operands (Selector *self, PetriLirInstruction *instruction, Acceptance ac
 }
 
 static void
+select_vector (Selector *self, PetriLirInstruction *instruction)
+{
+  const PetriNode *node = instruction->node;
+  gboolean is_shift = node->op >= PETRI_IR_SHL && node->op <= PETRI_IR_USHR;
+
+  if (node->op == PETRI_IR_LOAD)
+    set_address (self, instruction, node->access);
+  else if (node->op == PETRI_IR_STORE)
+    select_store (self, instruction);
+  else
+    select_operands (self, instruction, is_shift ? OR_IMMEDIATE : IN_REGISTER);
+}
+
+static void
 prefer (PetriVariable *variable, PetriRegister number)
 {
   if (variable != NULL && variable->preferred == PETRI_NO_REGISTER)
@@ -422,6 +436,8 @@ constrain (Selector *self, PetriLirInstruction *instruction)
 {
   const PetriNode *node = instruction->node;
 
+  if (node->lanes != 0)
+    return select_vector (self, instruction);
   switch (node->op)
     {
     case PETRI_IR_DIV:
@@ -507,7 +523,7 @@ add_instruction (Selector *self, const PetriNode *node, const PetriNode *null_ch
       instruction->null_check = null_check;
       instruction->state = null_check->state;
     }
-  if (node->op == PETRI_IR_AND && fold_mask (self, instruction))
+  if (node->op == PETRI_IR_AND && node->lanes == 0 && fold_mask (self, instruction))
     return;
   constrain (self, instruction);
   append (self, instruction);

@@ -1,0 +1,214 @@
+/* The vector form of each node of a loop. */
+#include "passes/vector-body.h"
+
+/* The accesses to one array whose indices have one root. No object moves during the vector loops,
+ * so they share a raw pointer. */
+typedef struct PetriStream
+{
+  const PetriNode *array;
+  PetriLinearIndex first;
+  PetriNode *pointer; /* to that first index's element, where the loops start */
+} Stream;
+
+static PetriNode *
+add (PetriCursor at, PetriIrOp op, PetriType type, guint input_count, PetriNode *const *inputs)
+{
+  PetriNode *node = petri_node_new (at.graph, op, type, input_count, inputs);
+
+  petri_node_insert (node, at.block, at.next);
+  return node;
+}
+
+PetriNode *
+petri_vector_add (const PetriVectorWriter *self, PetriCursor at, PetriIrOp op, PetriType lane,
+                  guint input_count, PetriNode *const *inputs)
+{
+  PetriNode *node =
+      add (at, op, op == PETRI_IR_STORE ? PETRI_TYPE_VOID : PETRI_TYPE_VECTOR, input_count, inputs);
+
+  node->lane = lane;
+  node->lanes = (guint8) self->plan->lanes;
+  return node;
+}
+
+PetriNode *
+petri_vector_broadcast (const PetriVectorWriter *self, PetriType lane, PetriNode *scalar)
+{
+  for (PetriNode *node = self->before.block->first; node != self->before.next; node = node->next)
+    if (node->op == PETRI_IR_BROADCAST && node->lane == lane && node->inputs[0] == scalar)
+      return node;
+  return petri_vector_add (self, self->before, PETRI_IR_BROADCAST, lane, 1, &scalar);
+}
+
+PetriNode *
+petri_vector_evaluate (const PetriLoop *loop, PetriCursor at, PetriNode **scalars, PetriNode *node)
+{
+  if (petri_loop_is_invariant (loop, node))
+    return node;
+  if (scalars[node->id] == NULL)
+    {
+      PetriNode *copy = petri_node_copy (at.graph, node);
+
+      for (guint i = 0; i < node->input_count; i++)
+        copy->inputs[i] = petri_vector_evaluate (loop, at, scalars, node->inputs[i]);
+      scalars[node->id] = petri_emit (at, copy);
+    }
+  return scalars[node->id];
+}
+
+static PetriNode *
+evaluate (const PetriVectorWriter *self, PetriNode *node)
+{
+  return petri_vector_evaluate (self->plan->loop, self->before, self->scalars, node);
+}
+
+static PetriNode *
+get_vector (const PetriVectorWriter *self, PetriNode *node)
+{
+  if (petri_plan_get_role (self->plan, node) != PETRI_ROLE_UNIFORM)
+    return self->vectors[node->id];
+  return petri_vector_broadcast (self, petri_plan_get_lane (self->plan, node->type),
+                                 evaluate (self, node));
+}
+
+static const Stream *
+find_stream (PetriVectorWriter *self, const PetriNode *access)
+{
+  PetriLinearIndex index = petri_access_get_index (access);
+  PetriCursor at = self->before;
+
+  for (guint i = 0; i < self->stream_count; i++)
+    if (self->streams[i].array == access->inputs[0] && self->streams[i].first.root == index.root)
+      return &self->streams[i];
+
+  PetriNode *offset = petri_emit_immediate (
+      at, PETRI_IR_SHL,
+      petri_emit_convert (at, PETRI_TYPE_LONG, evaluate (self, access->inputs[1])),
+      access->access.scale);
+  Stream stream = { access->inputs[0], index,
+                    petri_emit_binary (
+                        at, PETRI_IR_ADD,
+                        add (at, PETRI_IR_ADDRESS, PETRI_TYPE_LONG, 1, access->inputs), offset) };
+  petri_arena_append (&at.graph->arena, self->streams, self->stream_count, stream);
+  return &self->streams[self->stream_count - 1];
+}
+
+static PetriNode *
+write_access (PetriVectorWriter *self, const PetriNode *node, PetriNode *done, guint further)
+{
+  const Stream *stream = find_stream (self, node);
+  gint64 distance = petri_access_get_index (node).addend - stream->first.addend + further;
+  PetriNode *inputs[] = { stream->pointer, done,
+                          node->op == PETRI_IR_STORE ? get_vector (self, node->inputs[2]) : NULL };
+  PetriNode *access =
+      petri_vector_add (self, self->here, node->op,
+                        petri_plan_get_lane (self->plan, petri_type_widen (node->access.type)),
+                        node->input_count, inputs);
+
+  access->access = node->access;
+  access->access.offset += (gint32) (distance * (1 << node->access.scale));
+  return access;
+}
+
+static PetriNode *
+combine (const PetriVectorWriter *self, PetriIrOp op, PetriType lane, PetriNode *a, PetriNode *b)
+{
+  return petri_vector_add (self, self->here, op, lane, 2, (PetriNode *[]){ a, b });
+}
+
+static PetriNode *
+splat (const PetriVectorWriter *self, PetriType lane, gint64 bits)
+{
+  return petri_vector_broadcast (self, lane,
+                                 petri_constant (self->here.graph, petri_type_widen (lane), bits));
+}
+
+static PetriNode *
+shift (const PetriVectorWriter *self, PetriIrOp op, PetriType lane, PetriNode *value, gint64 count)
+{
+  gint64 mask = lane == PETRI_TYPE_LONG ? 63 : 31;
+
+  return combine (self, op, lane, value,
+                  petri_constant_int (self->here.graph, (gint32) (count & mask)));
+}
+
+static PetriNode *
+write_shift (const PetriVectorWriter *self, const PetriNode *node, PetriType lane, PetriNode *value)
+{
+  PetriNode *count = node->inputs[1];
+
+  if (node->op == PETRI_IR_ROTATE_LEFT)
+    return combine (self, PETRI_IR_OR, lane, shift (self, PETRI_IR_SHL, lane, value, count->bits),
+                    shift (self, PETRI_IR_USHR, lane, value, -count->bits));
+  if (petri_node_is_constant (count))
+    return shift (self, node->op, lane, value, count->bits);
+  return combine (
+      self, node->op, lane, value,
+      combine (self, PETRI_IR_AND, lane, get_vector (self, count), splat (self, lane, 31)));
+}
+
+static PetriNode *
+write_truncation (const PetriVectorWriter *self, PetriType type, PetriType lane, PetriNode *value)
+{
+  gint64 dropped = 8 * ((gint64) petri_type_get_size (lane) - petri_type_get_size (type));
+
+  if (dropped <= 0)
+    return value;
+  if (type == PETRI_TYPE_CHAR)
+    return combine (self, PETRI_IR_AND, lane, value, splat (self, lane, G_MAXUINT16));
+  return shift (self, PETRI_IR_SHR, lane, shift (self, PETRI_IR_SHL, lane, value, dropped),
+                dropped);
+}
+
+static PetriNode *
+write_operation (const PetriVectorWriter *self, const PetriNode *node)
+{
+  PetriType lane = petri_plan_get_lane (self->plan, node->type);
+  gint64 sign = lane == PETRI_TYPE_DOUBLE ? G_MININT64 : G_MININT32;
+  PetriNode *inputs[4] = { NULL };
+  guint first = 0;
+  guint count = petri_node_get_vector_inputs (node, &first);
+
+  for (guint i = 0; i < count; i++)
+    inputs[i] = get_vector (self, node->inputs[i]);
+  switch (node->op)
+    {
+    case PETRI_IR_NEG:
+      return petri_type_is_floating (lane)
+                 ? combine (self, PETRI_IR_XOR, lane, inputs[0], splat (self, lane, sign))
+                 : combine (self, PETRI_IR_SUB, lane, splat (self, lane, 0), inputs[0]);
+    case PETRI_IR_ABS:
+      return combine (self, PETRI_IR_AND, lane, inputs[0], splat (self, lane, ~sign));
+    case PETRI_IR_SHL ... PETRI_IR_ROTATE_LEFT:
+      return write_shift (self, node, lane, inputs[0]);
+    case PETRI_IR_TRUNCATE:
+      return write_truncation (self, node->index, lane, inputs[0]);
+    case PETRI_IR_REINTERPRET:
+      return inputs[0];
+    default:
+      break;
+    }
+
+  /* Its inputs may have been reinterpreted, so their own lanes do not say what they are. */
+  PetriNode *result =
+      petri_vector_add (self, self->here, petri_node_get_vector_op (node), lane, count, inputs);
+  result->index = node->op == PETRI_IR_ROUND ? node->index : node->inputs[0]->type;
+  result->condition = node->condition;
+  result->holds_if_unordered = node->holds_if_unordered;
+  return result;
+}
+
+void
+petri_vector_write_step (PetriVectorWriter *self, PetriNode *done, guint further)
+{
+  for (guint i = 0; i < self->plan->body_count; i++)
+    {
+      const PetriNode *node = self->plan->body[i];
+      PetriVectorFacts facts = self->plan->facts[node->id];
+
+      if (facts.is_needed && facts.role != PETRI_ROLE_UNIFORM)
+        self->vectors[node->id] = petri_node_is_access (node)
+                                      ? write_access (self, node, done, further)
+                                      : write_operation (self, node);
+    }
+}

@@ -1,0 +1,30 @@
+/* Writes the vector form of a loop's body. */
+#pragma once
+
+#include "passes/vector-plan.h"
+
+typedef struct
+{
+  const PetriVectorPlan *plan;
+  PetriCursor before; /* ahead of the vector loops, and after the last safepoint */
+  PetriCursor here;
+  PetriNode **vectors; /* by node: its value in the present step */
+  PetriNode **scalars; /* by node: its value where the vector loops start */
+  struct PetriStream *streams;
+  guint stream_count;
+} PetriVectorWriter;
+
+/* An operation on the plan's number of lanes, at the cursor. */
+PetriNode *petri_vector_add (const PetriVectorWriter *self, PetriCursor at, PetriIrOp op,
+                             PetriType lane, guint input_count, PetriNode *const *inputs);
+
+/* @scalar in every lane, made ahead of the loops. */
+PetriNode *petri_vector_broadcast (const PetriVectorWriter *self, PetriType lane,
+                                   PetriNode *scalar);
+
+/* Writes one step, for the iterations from @done + @further on. @done is a long. */
+void petri_vector_write_step (PetriVectorWriter *self, PetriNode *done, guint further);
+
+/* A copy at the cursor of what the loop computes as @node, given the phis' values in @scalars. */
+PetriNode *petri_vector_evaluate (const PetriLoop *loop, PetriCursor at, PetriNode **scalars,
+                                  PetriNode *node);

@@ -1,0 +1,72 @@
+/* Whether a loop can do several iterations at once, and how. */
+#pragma once
+
+#include "passes/loops.h"
+
+/* How a value of the loop goes from one iteration to the next. */
+typedef enum
+{
+  PETRI_ROLE_UNIFORM,   /* it stays the same */
+  PETRI_ROLE_INDUCTION, /* a phi that steps by a constant */
+  PETRI_ROLE_REDUCTION, /* a phi or a step of one, which only gathers a total */
+  PETRI_ROLE_VARYING,
+} PetriRole;
+
+typedef struct
+{
+  PetriRole role;
+  gboolean is_needed;  /* as a vector */
+  PetriIrOp reduction; /* of such a phi: ADD, AND, OR, XOR, MIN or MAX */
+  guint uses;          /* by the loop's other nodes, not counting a select's second look */
+} PetriVectorFacts;
+
+/* An index that rises by one in each iteration. Those with one root lie at fixed distances. */
+typedef struct
+{
+  PetriNode *root;
+  gint64 addend;
+} PetriLinearIndex;
+
+typedef struct
+{
+  const PetriLoop *loop;
+  PetriCountedLoop counted;
+  PetriNode **body; /* what follows the test, in order */
+  guint body_count;
+  PetriVectorFacts *facts; /* by node */
+  guint fact_count;
+  PetriType int_lane; /* INT, or narrower if no more of any int is ever used */
+  guint lanes;
+} PetriVectorPlan;
+
+/* NULL if the loop is to be left as it is. */
+PetriVectorPlan *petri_plan_vectors (PetriGraph *graph, const PetriLoop *loop);
+
+static inline PetriRole
+petri_plan_get_role (const PetriVectorPlan *self, const PetriNode *node)
+{
+  return node->id < self->fact_count ? self->facts[node->id].role : PETRI_ROLE_UNIFORM;
+}
+
+static inline PetriType
+petri_plan_get_lane (const PetriVectorPlan *self, PetriType type)
+{
+  return type == PETRI_TYPE_INT ? self->int_lane : type;
+}
+
+static inline gboolean
+petri_node_is_access (const PetriNode *self)
+{
+  return self->op == PETRI_IR_LOAD || self->op == PETRI_IR_STORE;
+}
+
+PetriLinearIndex petri_access_get_index (const PetriNode *access);
+
+/* Whether one of two accesses writes elements of the type that the other touches. */
+gboolean petri_accesses_may_conflict (const PetriNode *first, const PetriNode *second);
+
+/* MIN or MAX if @node is a select that gives one of the two that it compares; otherwise its op. */
+PetriIrOp petri_node_get_vector_op (const PetriNode *node);
+
+/* The inputs that the vector form of @node takes as vectors, from *@first up to the result. */
+guint petri_node_get_vector_inputs (const PetriNode *node, guint *first);

@@ -1,0 +1,318 @@
+/* Loop vectorisation. At the top of each iteration, the loop may now run ahead:
+ *
+ *   for (; i < n; i++)
+ *     {
+ *       if (enough iterations are left, and no arrays overlap)
+ *         do a strip of them with vectors, four steps at a time and then one; and test i again
+ *       the body, with its poll
+ *     }
+ *
+ * So the old body finishes off, and lets pauses happen between strips. A strip has no safepoint. */
+#include "passes/vector-body.h"
+
+#define STRIP_LENGTH 16384
+#define STEPS_AT_A_TIME 4
+#define MAX_UNROLLED_NODES 24
+
+typedef struct
+{
+  PetriVectorWriter writer;
+  PetriGraph *graph;
+  const PetriVectorPlan *plan;
+  PetriNode **phis; /* the loop's own */
+  guint phi_count;
+  PetriNode *done; /* iterations of this strip */
+} Vectoriser;
+
+static PetriNode *
+widen (PetriCursor at, PetriNode *value)
+{
+  return petri_emit_convert (at, PETRI_TYPE_LONG, value);
+}
+
+/* Ends the cursor's block, and returns the two that follow. */
+static void
+branch (PetriCursor at, PetriRelation test, float probability, PetriBlock **successors)
+{
+  PetriNode *node = petri_node_new (at.graph, PETRI_IR_BRANCH, PETRI_TYPE_VOID, 2, NULL);
+
+  petri_node_set_test (node, test);
+  petri_node_insert (node, at.block, NULL);
+  for (guint i = 0; i < 2; i++)
+    petri_block_link (at.graph, at.block, successors[i] = petri_block_new (at.graph),
+                      i == 0 ? probability : 1 - probability);
+}
+
+/* The highest value of the counter at which a whole step fits; or one that it never has, if two
+ * accesses overlap as vector-plan.c describes. */
+static PetriNode *
+find_last_start (const Vectoriser *self)
+{
+  const PetriVectorPlan *plan = self->plan;
+  PetriCursor at = petri_loop_get_entry_cursor (self->graph, plan->loop);
+  PetriNode **firsts = petri_graph_allocate (self->graph, PetriNode *, plan->fact_count);
+  PetriNode *never = petri_constant_long (self->graph, G_MININT64);
+  PetriNode *last = petri_emit_immediate (at, PETRI_IR_SUB, widen (at, plan->counted.limit),
+                                          plan->lanes - plan->counted.reaches_limit);
+
+  for (guint i = 0; i < self->phi_count; i++)
+    firsts[self->phis[i]->id] = self->phis[i]->inputs[0];
+  for (guint i = 0; i < plan->body_count; i++)
+    for (guint j = i + 1; j < plan->body_count; j++)
+      {
+        const PetriNode *a = plan->body[i], *b = plan->body[j];
+        PetriNode *if_shared = never;
+
+        if (!petri_accesses_may_conflict (a, b))
+          continue;
+        if (petri_plan_get_role (plan, a) != PETRI_ROLE_UNIFORM
+            && petri_plan_get_role (plan, b) != PETRI_ROLE_UNIFORM)
+          {
+            PetriLinearIndex x = petri_access_get_index (a), y = petri_access_get_index (b);
+            PetriNode *lead = petri_emit_immediate (
+                at, PETRI_IR_ADD,
+                petri_emit_binary (at, PETRI_IR_SUB,
+                                   petri_vector_evaluate (plan->loop, at, firsts, y.root),
+                                   petri_vector_evaluate (plan->loop, at, firsts, x.root)),
+                y.addend - x.addend - 1);
+            PetriNode *reach = petri_constant_int (self->graph, (gint32) plan->lanes - 1);
+
+            if_shared =
+                petri_emit_select (at, (PetriRelation){ PETRI_IF_BELOW, lead, reach }, never, last);
+          }
+        last = petri_emit_select (at, (PetriRelation){ PETRI_IF_EQUAL, a->inputs[0], b->inputs[0] },
+                                  if_shared, last);
+      }
+  return last;
+}
+
+static gint64
+get_step (const PetriNode *induction)
+{
+  return induction->inputs[1]->inputs[1]->bits;
+}
+
+static PetriVectorFacts
+get_facts (const Vectoriser *self, const PetriNode *phi)
+{
+  return self->plan->facts[phi->id];
+}
+
+static PetriType
+get_lane (const Vectoriser *self, const PetriNode *phi)
+{
+  return petri_plan_get_lane (self->plan, phi->type);
+}
+
+/* An idempotent total starts with its value in every lane. A sum starts at zero, and has its value
+ * added afterwards. */
+static gboolean
+starts_at_zero (PetriIrOp reduction)
+{
+  return reduction == PETRI_IR_ADD || reduction == PETRI_IR_XOR;
+}
+
+static PetriNode *
+start_vector (const Vectoriser *self, const PetriNode *phi)
+{
+  const PetriVectorWriter *writer = &self->writer;
+  PetriVectorFacts facts = get_facts (self, phi);
+  PetriType lane = get_lane (self, phi);
+
+  if (facts.role == PETRI_ROLE_REDUCTION && starts_at_zero (facts.reduction))
+    return petri_vector_broadcast (writer, lane, petri_constant (self->graph, phi->type, 0));
+
+  PetriNode *inputs[2] = { petri_vector_broadcast (writer, lane, writer->scalars[phi->id]) };
+  if (facts.role == PETRI_ROLE_REDUCTION)
+    return inputs[0];
+  inputs[1] = petri_vector_add (writer, writer->before, PETRI_IR_IOTA, lane, 0, NULL);
+  inputs[1]->index = (gint32) get_step (phi);
+  return petri_vector_add (writer, writer->before, PETRI_IR_ADD, lane, 2, inputs);
+}
+
+static PetriNode *
+advance_vector (const Vectoriser *self, const PetriNode *phi)
+{
+  const PetriVectorWriter *writer = &self->writer;
+
+  if (get_facts (self, phi).role == PETRI_ROLE_REDUCTION)
+    return writer->vectors[phi->inputs[1]->id];
+
+  PetriNode *step = petri_constant_int (self->graph, (gint32) (get_step (phi) * self->plan->lanes));
+  PetriNode *inputs[] = { writer->vectors[phi->id],
+                          petri_vector_broadcast (writer, get_lane (self, phi), step) };
+  return petri_vector_add (writer, writer->here, PETRI_IR_ADD, get_lane (self, phi), 2, inputs);
+}
+
+/* The phi's value after the strip. */
+static PetriNode *
+finish (const Vectoriser *self, const PetriNode *phi)
+{
+  const PetriVectorWriter *writer = &self->writer;
+  PetriCursor at = writer->here;
+  PetriVectorFacts facts = get_facts (self, phi);
+  PetriNode *start = writer->scalars[phi->id];
+  PetriNode *total = writer->vectors[phi->id];
+
+  if (facts.role == PETRI_ROLE_INDUCTION)
+    return petri_emit_binary (
+        at, PETRI_IR_ADD, start,
+        petri_emit_immediate (at, PETRI_IR_MUL, petri_emit_convert (at, PETRI_TYPE_INT, self->done),
+                              get_step (phi)));
+  for (guint8 lanes = (guint8) self->plan->lanes / 2; lanes > 0; lanes /= 2)
+    {
+      PetriNode *upper = petri_vector_add (writer, at, PETRI_IR_UPPER_HALF, phi->type, 1, &total);
+
+      total = petri_vector_add (writer, at, facts.reduction, phi->type, 2,
+                                (PetriNode *[]){ total, upper });
+      upper->lanes = total->lanes = lanes;
+    }
+  total = petri_vector_add (writer, at, PETRI_IR_FIRST_LANE, phi->type, 1, &total);
+  total->type = phi->type;
+  total->stamp = petri_stamp_for_type (phi->type);
+  return starts_at_zero (facts.reduction) ? petri_emit_binary (at, facts.reduction, start, total)
+                                          : total;
+}
+
+static PetriNode *
+add_phi (const Vectoriser *self, PetriBlock *header, PetriNode *first)
+{
+  PetriNode *phi = petri_block_add_phi (self->graph, header, first->type, 2);
+
+  phi->inputs[0] = first;
+  phi->lane = first->lane;
+  phi->lanes = first->lanes;
+  return phi;
+}
+
+/* A loop that makes @steps steps at a time while they fit in @length iterations. */
+static void
+write_loop (Vectoriser *self, PetriNode *length, guint steps, float probability)
+{
+  PetriVectorWriter *writer = &self->writer;
+  PetriNode **carried = petri_graph_allocate (self->graph, PetriNode *, self->phi_count);
+  gint64 stride = (gint64) steps * self->plan->lanes;
+  PetriNode *last = petri_emit_immediate (writer->before, PETRI_IR_SUB, length, stride);
+  PetriBlock *header = petri_block_new (self->graph);
+  PetriBlock *next[2];
+
+  petri_block_jump (self->graph, writer->here.block, header);
+  self->done = add_phi (self, header, self->done);
+  for (guint i = 0; i < self->phi_count; i++)
+    if (get_facts (self, self->phis[i]).is_needed)
+      carried[i] = writer->vectors[self->phis[i]->id] =
+          add_phi (self, header, writer->vectors[self->phis[i]->id]);
+  branch ((PetriCursor){ self->graph, header },
+          (PetriRelation){ PETRI_IF_LESS_OR_EQUAL, self->done, last }, probability, next);
+
+  writer->here.block = next[0];
+  for (guint step = 0; step < steps; step++)
+    {
+      petri_vector_write_step (writer, self->done, step * self->plan->lanes);
+      for (guint i = 0; i < self->phi_count; i++)
+        if (carried[i] != NULL)
+          carried[i]->inputs[1] = writer->vectors[self->phis[i]->id] =
+              advance_vector (self, self->phis[i]);
+    }
+  self->done->inputs[1] = petri_emit_immediate (writer->here, PETRI_IR_ADD, self->done, stride);
+  petri_block_jump (self->graph, next[0], header);
+
+  writer->here.block = next[1];
+  for (guint i = 0; i < self->phi_count; i++)
+    if (carried[i] != NULL)
+      writer->vectors[self->phis[i]->id] = carried[i];
+}
+
+/* Starts in @block, where the counter is the long @first. */
+static void
+write_strip (Vectoriser *self, PetriBlock *block, PetriNode *first)
+{
+  const PetriVectorPlan *plan = self->plan;
+  PetriVectorWriter *writer = &self->writer;
+
+  writer->here = (PetriCursor){ self->graph, petri_block_new (self->graph) };
+  petri_block_jump (self->graph, block, writer->here.block);
+
+  PetriCursor at = writer->before = (PetriCursor){ self->graph, block, block->last };
+  PetriNode *most = petri_constant_long (self->graph, STRIP_LENGTH);
+  PetriNode *left = petri_emit_immediate (
+      at, PETRI_IR_ADD,
+      petri_emit_binary (at, PETRI_IR_SUB, widen (at, plan->counted.limit), first),
+      plan->counted.reaches_limit);
+  PetriNode *length =
+      petri_emit_select (at, (PetriRelation){ PETRI_IF_LESS, left, most }, left, most);
+
+  self->done = petri_constant_long (self->graph, 0);
+  for (guint i = 0; i < self->phi_count; i++)
+    if (get_facts (self, self->phis[i]).is_needed)
+      writer->vectors[self->phis[i]->id] = start_vector (self, self->phis[i]);
+  if (plan->body_count <= MAX_UNROLLED_NODES
+      && plan->loop->iterations >= (float) (2 * STEPS_AT_A_TIME * plan->lanes))
+    write_loop (self, length, STEPS_AT_A_TIME, 0.95F);
+  write_loop (self, length, 1, 0.8F);
+}
+
+/* The loop's phis move down to where the strip rejoins it, so that their users need no change. New
+ * ones take their place at the top. */
+static void
+vectorise (PetriGraph *graph, const PetriVectorPlan *plan)
+{
+  Vectoriser self = { { plan,
+                        .vectors = petri_graph_allocate (graph, PetriNode *, plan->fact_count),
+                        .scalars = petri_graph_allocate (graph, PetriNode *, plan->fact_count) },
+                      graph,
+                      plan };
+  PetriBlock *header = plan->loop->header;
+  PetriCursor top = { graph, header };
+  PetriBlock *next[2];
+
+  for (PetriNode *phi = header->first; phi->op == PETRI_IR_PHI; phi = phi->next)
+    petri_arena_append (&graph->arena, self.phis, self.phi_count, phi);
+
+  PetriNode *last_start = find_last_start (&self);
+  PetriBlock *rest = petri_block_split (graph, self.phis[self.phi_count - 1]);
+  rest->id = header->id; /* or its nodes would look invariant */
+  for (guint i = 0; i < self.phi_count; i++)
+    {
+      PetriNode *phi = self.phis[i];
+
+      petri_node_insert (self.writer.scalars[phi->id] = petri_node_copy (graph, phi), header, NULL);
+      petri_node_remove (phi);
+      petri_node_insert (phi, rest, rest->first);
+    }
+
+  PetriNode *first = widen (top, self.writer.scalars[plan->counted.counter->id]);
+  branch (top, (PetriRelation){ PETRI_IF_LESS_OR_EQUAL, first, last_start }, 0.3F, next);
+  write_strip (&self, next[0], first);
+  for (guint i = 0; i < self.phi_count; i++)
+    {
+      PetriNode *phi = self.phis[i];
+
+      phi->inputs[1] = finish (&self, phi);
+      phi->inputs[0] = self.writer.scalars[phi->id];
+    }
+  petri_node_insert (petri_node_new (graph, PETRI_IR_END_VECTORS, PETRI_TYPE_VOID, 0, NULL),
+                     self.writer.here.block, NULL);
+  petri_block_jump (graph, next[1], rest);
+  petri_block_jump (graph, self.writer.here.block, rest);
+
+  /* Only a few scalar iterations are left. */
+  for (guint i = 0; rest->successor_count == 2 && i < 2; i++)
+    rest->probabilities[i] = petri_loop_contains (plan->loop, rest->successors[i]) ? 0.75F : 0.25F;
+}
+
+gboolean
+petri_vectorise_loops (PetriGraph *graph)
+{
+  gboolean changed = FALSE;
+
+  for (guint i = 0; i < graph->loop_count; i++)
+    {
+      const PetriVectorPlan *plan = petri_plan_vectors (graph, graph->loops[i]);
+
+      if (plan != NULL)
+        vectorise (graph, plan);
+      changed |= plan != NULL;
+    }
+  return changed;
+}

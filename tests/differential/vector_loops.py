@@ -1,0 +1,137 @@
+"""Writes a Java program of loops that a vectoriser may take, from a seed.
+
+    python3 tests/differential/vector_loops.py SEED > PSEED.java
+"""
+
+import re
+import sys
+from random import Random
+
+from expressions import EDGES
+
+KINDS = ["byte", "short", "char", "int", "long", "float", "double"]
+LOOPS = 12
+WRAPPING = ["(T + T)", "(T - T)", "(T ^ T)", "(T & T)", "(T | T)", "(-T)", "(~T)", "(T * T)",
+            "(T << K)"]
+FLOATING = ["(T + T)", "(T - T)", "(T * T)", "(T / T)", "(-T)", "Math.abs(T)"]
+FORMS = {
+    "int": [*WRAPPING, "(T >> K)", "(T >>> K)", "(T << T)", "(T >> T)", "(T >>> T)", "((byte) T)",
+            "((char) T)", "((short) T)", "Math.min(T, T)", "Math.max(T, T)", "Math.abs(T)",
+            "Integer.rotateLeft(T, K)", "(T C T ? T : T)", "(F C F ? T : T)",
+            "((int) L)", "((int) F)",
+            "((int) D)", "Float.floatToRawIntBits((float) T)"],
+    "long": [*WRAPPING, "(T >>> K)", "((long) I)", "((long) I * I)", "Math.max(T, T)",
+             "Long.rotateRight(T, K)", "(T C T ? T : T)", "(D C D ? T : T)"],
+    "float": [*FLOATING, "((float) I)", "((float) D)", "Float.intBitsToFloat(I)"],
+    "double": [*FLOATING, "((double) I)", "((double) F)", "Math.sqrt(T)", "Math.floor(T)",
+               "Math.rint(T)"],
+}
+LETTERS = {"I": "int", "L": "long", "F": "float", "D": "double"}
+TOTALS = ["@ += T", "@ -= T", "@ ^= T", "@ |= T", "@ &= T", "@ = Math.max(@, T)",
+          "@ = Math.min(T, @)",
+          "@ = @ + T + T", "@ = T - @", "@ = @ * 3 + T"]
+PROGRAM = """import java.util.*;
+
+public class P{seed} implements java.util.function.IntToLongFunction {{
+  static long sum;
+  static Random dice = new Random({seed});
+  {makers}
+  {loops}
+  public long applyAsLong(int input) {{
+    int size = input == 190 ? 17000 : input > 150 ? dice.nextInt(140) : {size};
+    int shift = input < 100 ? 0 : dice.nextInt(10);
+    {calls}
+    return sum;
+  }}
+}}
+"""
+
+
+def widen(kind: str) -> str:
+    return kind if kind in FORMS else "int"
+
+
+class Loop:
+    def __init__(self, random: Random) -> None:
+        self.random = random
+        self.kinds = random.sample(KINDS, random.choice([1, 1, 1, 2, 3]))
+        self.wraps = random.random() < 0.3  # so that narrow lanes will do
+
+    def element(self, kind: str) -> str:
+        index = self.random.choices(["i", "i + 1", "i + 9", "i + shift", "j", "shift"],
+                                    [12, 1, 1, 2, 1, 1])[0]
+        return f"{kind}{self.random.choice('AB')}[{index}]"
+
+    def leaf(self, kind: str) -> str:
+        arrays = [each for each in self.kinds if widen(each) == kind]
+        if arrays and self.random.random() < 0.7:
+            return self.element(self.random.choice(arrays))
+        return self.random.choice([f"({self.random.choice(EDGES[kind])})", f"(({kind}) shift)",
+                                   f"(({kind}) {self.random.choice(['i', 'k'])})"])
+
+    def fill(self, form: str, kind: str, depth: int) -> str:
+        def replace(word: str) -> str:
+            if word in ("K", "C"):
+                return self.random.choice(["1", "3", "8", "17", "31", "35"] if word == "K"
+                                          else ["<", "<=", ">", ">=", "==", "!="])
+            return self.expression(LETTERS.get(word, kind), depth - 1)
+
+        return re.sub(r"\b[TILFDKC]\b", lambda match: replace(match[0]), form)
+
+    def expression(self, kind: str, depth: int) -> str:
+        if depth <= 0:
+            return self.leaf(kind)
+        forms = WRAPPING if self.wraps and kind == "int" else FORMS[kind]
+        return self.fill(self.random.choice(forms), kind, depth - self.random.randint(0, 1))
+
+    def statement(self) -> str:
+        kind, depth = self.random.choice(self.kinds), self.random.randint(0, 3)
+        if self.random.random() < 0.7:
+            return f"{self.element(kind)} = ({kind}) {self.expression(widen(kind), depth)};"
+        total = self.random.choice(["int", "long"])
+        statement = self.fill(self.random.choice(TOTALS), total, depth)
+        return statement.replace("@", f"{total}Total") + ";"
+
+    def method(self, number: int) -> str:
+        arrays = ", ".join(f"{kind}[] {kind}{name}" for kind in self.kinds for name in "AB")
+        test = self.random.choice(["i < size", "i < size", "i <= size"])
+        body = " ".join(self.statement() for _ in range(self.random.randint(1, 3)))
+        return (f"static long loop{number}({arrays}, int size, int shift) {{\n"
+                "    int intTotal = size * 77, j = shift, k = 5; long longTotal = -shift;\n"
+                f"    for (int i = 0; {test}; i++, j++, k -= 3) {{ {body} }}\n"
+                "    return intTotal + 31 * longTotal + j + k;\n  }")
+
+    def call(self, number: int) -> str:
+        """Late inputs pass one array twice, or one that is too short."""
+        make = " ".join(f"{kind}[] {kind}A = {kind}s(size + (input == 195 ? 0 : 12)), {kind}B ="
+                        f" input > 100 && dice.nextBoolean() ? {kind}A : {kind}s(size + 12);"
+                        for kind in self.kinds)
+        names = [f"{kind}{name}" for kind in self.kinds for name in "AB"]
+        return (f"{{ {make}\n"
+                f"      try {{ sum = sum * 31 + loop{number}({', '.join(names)}, size, shift); }}"
+                " catch (IndexOutOfBoundsException e) { sum++; }\n      "
+                + " ".join(f"sum = sum * 31 + Arrays.hashCode({name});" for name in names) + " }")
+
+
+def write_maker(kind: str) -> str:
+    usual = "dice.nextLong()" if kind in KINDS[:5] else "dice.nextGaussian() * 1000"
+    return (f"static {kind}[] {kind}s(int size) {{"
+            f" {widen(kind)}[] edges = {{{', '.join(EDGES[widen(kind)])}}};"
+            f" {kind}[] array = new {kind}[size]; for (int i = 0; i < size; i++)"
+            f" array[i] = dice.nextInt(4) == 0 ? ({kind}) edges[dice.nextInt(edges.length)]"
+            f" : ({kind}) ({usual}); return array; }}")
+
+
+def generate(seed: int) -> str:
+    """The source of the class P<seed>."""
+    random = Random(seed)
+    loops = [Loop(random) for _ in range(LOOPS)]
+    return PROGRAM.format(
+        seed=seed, size=random.choice([12, 40, 70, 300]),
+        makers="\n  ".join(map(write_maker, KINDS)),
+        loops="\n  ".join(loop.method(number) for number, loop in enumerate(loops)),
+        calls="\n    ".join(loop.call(number) for number, loop in enumerate(loops)))
+
+
+if __name__ == "__main__":
+    print(generate(int(sys.argv[1])))
