@@ -10,7 +10,9 @@ from pathlib import Path
 
 GENERATED_FOLDERS = {"build", "results", ".git"}
 BUILD_SCRIPTS = {"SConstruct", "SConscript"}
-TIDY = ["clang-tidy", "--quiet", "-p", "build/lint", "--extra-arg=-Wno-unknown-warning-option",
+# Unless its config is named, clang-tidy passes over a faulty one and checks other things.
+TIDY = ["clang-tidy", "--config-file=.clang-tidy", "--quiet", "-p", "build/lint",
+        "--extra-arg=-Wno-unknown-warning-option",
         "--extra-arg=-Wno-ignored-optimization-argument", "--extra-arg=-Wno-unknown-attributes",
         "--extra-arg=-Wno-error", "--extra-arg=-fno-caret-diagnostics"]
 
