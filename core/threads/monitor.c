@@ -3,7 +3,6 @@
 #include "monitor-table.h"
 #include "private.h"
 
-#include <immintrin.h>
 #include <petri/monitor.h>
 #include <string.h>
 
@@ -103,7 +102,7 @@ spin_for_lock (PetriMonitor *self, PetriThreadRecord *record)
         {
           if (__atomic_load_n (&record->thread.poll_requested, __ATOMIC_RELAXED))
             return FALSE;
-          _mm_pause ();
+          petri_spin_relax ();
         }
       record->last_spin_end = now;
       if (__atomic_load_n (&self->lock.state, __ATOMIC_RELAXED) == PETRI_LOCK_FREE

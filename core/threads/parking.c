@@ -1,7 +1,6 @@
 /* The ways in which a Java thread sleeps, and is woken. */
 #include "private.h"
 
-#include <immintrin.h>
 
 /* About what it costs to sleep and be woken. */
 #define SPIN_NANOSECONDS 20000
@@ -50,7 +49,7 @@ spin_until (PetriThread *self, gint64 deadline, const guint32 *has_ended)
     {
       if (petri_clock_now () >= end || __atomic_load_n (&self->poll_requested, __ATOMIC_RELAXED))
         return FALSE;
-      _mm_pause ();
+      petri_spin_relax ();
     }
   return TRUE;
 }

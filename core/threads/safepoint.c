@@ -6,7 +6,6 @@
 #include "lock.h"
 #include "private.h"
 
-#include <immintrin.h>
 
 /* Threads usually stop within microseconds, which is less than sleeping and waking would take. */
 #define SPINS_BEFORE_YIELDING 64
@@ -58,7 +57,7 @@ await_threads (PetriThreadFunc check)
         return;
 
       if (attempts < SPINS_BEFORE_YIELDING)
-        _mm_pause ();
+        petri_spin_relax ();
       else if (attempts < SPINS_BEFORE_YIELDING + YIELDS_BEFORE_SLEEPING)
         petri_scheduler_yield ();
       else
