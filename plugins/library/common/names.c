@@ -1,17 +1,6 @@
 /* Types and methods, as Java programs and error messages spell them. */
 #include "names.h"
 
-char *
-petri_class_dup_type_name (const PetriClass *self)
-{
-  g_autofree char *element_name = petri_class_dup_java_name (petri_class_get_element_class (self));
-  GString *name = g_string_new (element_name);
-
-  for (; petri_class_is_array (self); self = self->component)
-    g_string_append (name, "[]");
-  return g_string_free (name, FALSE);
-}
-
 /* Returns where the type ends in @descriptor. */
 static const char *
 append_type (GString *text, const char *descriptor)

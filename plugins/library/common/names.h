@@ -1,10 +1,7 @@
 /* Types and methods, as Java programs and error messages spell them. Free each with g_free (). */
 #pragma once
 
-#include <petri/class.h>
-
-/* As Class.getTypeName () gives it: "int[]". */
-char *petri_class_dup_type_name (const PetriClass *self);
+#include <petri/type-name.h>
 
 /* "void java.lang.Thread.sleep(long, int)". @owner may be NULL. */
 char *petri_dup_method_name (const PetriClass *owner, const char *name, const char *descriptor);
