@@ -3,6 +3,7 @@
 #include "sources.h"
 
 #include <petri/debug-info.h>
+#include <petri/heap-map.h>
 #include <petri/loader.h>
 
 /* An object that some picture has shown. The weak root follows it without keeping it alive. */
@@ -24,6 +25,7 @@ typedef struct
   guint32 *ranks;            /* by word of the set: how many objects come before it */
   PetriRef *refs;            /* by node */
   GPtrArray *types_by_id;
+  GArray *areas;              /* NULL until needed */
   GHashTable *acquaintances;  /* by reference */
   GHashTable *metadata_bytes; /* by loader's node */
 } Live;
@@ -111,6 +113,20 @@ recognise (Live *self, PetriNode node, PetriPlacement *placement)
   known->space = placement->space;
 }
 
+/* The collector counts such an object in one of its spaces, but it lies in none of them. */
+static gboolean
+is_humongous (Live *self, PetriRef ref)
+{
+  if (petri_heap.collector->map == NULL)
+    return FALSE;
+  if (self->areas == NULL)
+    self->areas = petri_heap_list_areas ();
+  for (guint i = 0; i < self->areas->len; i++)
+    if (g_array_index (self->areas, PetriArea, i).start == petri_ref_get_object (ref))
+      return g_array_index (self->areas, PetriArea, i).role == PETRI_AREA_HUMONGOUS;
+  return FALSE;
+}
+
 static PetriPlacement
 locate (PetriHeapGraph *graph, PetriNode node)
 {
@@ -124,7 +140,7 @@ locate (PetriHeapGraph *graph, PetriNode node)
   collector->get_usage (collector, &usage);
 
   PetriPlacement placement = {
-    .space = usage.spaces[location.space].name,
+    .space = is_humongous (self, ref) ? "humongous" : usage.spaces[location.space].name,
     .region = location.region,
     .header = petri_object_get_header (petri_ref_get_object (ref)),
     .is_young = collector->is_young != NULL && collector->is_young (collector, ref),
@@ -148,6 +164,7 @@ free_live (PetriHeapGraph *graph)
 
   petri_object_set_free (self->objects);
   g_clear_pointer (&self->reachable, petri_object_set_free);
+  g_clear_pointer (&self->areas, g_array_unref);
   g_free (self->ranks);
   g_free (self->refs);
   g_ptr_array_unref (self->types_by_id);
