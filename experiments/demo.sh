@@ -14,6 +14,9 @@ echo
 build/bin/petri experiment experiments/demo.ini --out $out >/dev/null
 build/bin/petri run configs/graphs/objects.ini graph.file=$out/heap.svg >/dev/null
 echo "The picture of a live heap is $out/heap.svg" >&2
+build/bin/petri run configs/collectors/g1.ini replay.file=$out/g1.html >/dev/null
+build/bin/petri run configs/collectors/cms.ini replay.file=$out/replay.html replay.beside=$out/g1.html >/dev/null
+echo "A replay of CMS beside G1 is $out/replay.html" >&2
 
 # The tables and the findings come last, where they stay on the screen.
 echo

@@ -1,8 +1,9 @@
-/* What the graph and heap-dump observers offer beyond observing. Each table is its plugin's
- * interface, so loading the plugin by name is enough to use it. */
+/* What the graph, heap-dump and loader-trace observers offer beyond observing. Each table is its
+ * plugin's interface, so loading the plugin by name is enough to use it. */
 #pragma once
 
 #include <petri/events.h>
+#include <stdio.h>
 
 typedef struct
 {
@@ -31,3 +32,11 @@ typedef struct
   /* Stops the world, and writes every object to a new HPROF file. */
   gboolean (*dump) (PetriThread *thread, const char *file, GError **error);
 } PetriHeapDumpInterface;
+
+typedef struct
+{
+  PetriObserverInterface observer;
+
+  /* From now on the trace, if there is one, also goes to @stream as JSON Lines; NULL ends that. */
+  void (*copy_json_to) (FILE *stream);
+} PetriLoaderTraceInterface;

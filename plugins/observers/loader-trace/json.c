@@ -27,6 +27,7 @@ add_hop (PetriEntry *hop, gpointer hops)
 
   json_object_set_int_member (object, "number", hop->number);
   set_loader (object, "loader", hop->loader);
+  set_loader (object, "parent", hop->loader->parent);
   set_text (object, "action",
             hop->search == PETRI_SEARCH_LOADED_CLASSES ? "has"
             : petri_entry_is_own_search (hop)          ? "search"
@@ -105,4 +106,13 @@ void
 petri_trace_write_json (FILE *file, PetriEntry *entry)
 {
   write_entry (file, entry, 0);
+}
+
+void
+petri_trace_copy_json (FILE *file, PetriEntry *entry)
+{
+  gint64 id = last_id;
+
+  write_entry (file, entry, 0);
+  last_id = id;
 }

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <petri/file-names.h>
+#include <petri/heap-tools.h>
 #include <petri/picture.h>
 
 static const PetriSetting declarations[] = {
@@ -19,11 +20,22 @@ static char *path;
 static FILE *file; /* NULL for a picture, which is drawn at the end */
 static void (*write_entry) (FILE *file, PetriEntry *entry);
 static gboolean has_ended;
+static FILE *copy;
+
+static void
+copy_json_to (FILE *stream)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+
+  copy = stream;
+}
 
 /* Each tree is flushed, so a run that is killed still leaves its trace. */
 static void
 take_entry (PetriEntry *entry)
 {
+  if (copy != NULL)
+    petri_trace_copy_json (copy, entry);
   if (file == NULL)
     petri_trace_add_to_picture (entry);
   else
@@ -111,7 +123,7 @@ start (const PetriObserverHost *host, GError **error)
 const PetriPlugin *
 petri_plugin_describe (void)
 {
-  static const PetriObserverInterface observer = { start };
+  static const PetriLoaderTraceInterface observer = { { start }, copy_json_to };
   static const PetriPlugin plugin = {
     .interface_version = PETRI_INTERFACE_VERSION,
     .kind = PETRI_PLUGIN_OBSERVER,

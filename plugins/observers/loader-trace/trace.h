@@ -89,5 +89,6 @@ void petri_find_caller (PetriThread *thread, PetriEntry *entry, PetriLoader **lo
 
 void petri_trace_write_text (FILE *file, PetriEntry *entry);
 void petri_trace_write_json (FILE *file, PetriEntry *entry);
+void petri_trace_copy_json (FILE *file, PetriEntry *entry); /* uses up no ids */
 void petri_trace_add_to_picture (PetriEntry *entry);
 gboolean petri_trace_write_picture (const char *path, GError **error);
