@@ -3,8 +3,9 @@
 
 #include <petri/config.h>
 
-#define PETRI_EXIT_FAILED 1 /* work that petri started failed */
-#define PETRI_EXIT_USAGE 2  /* bad usage or a bad config */
+#define PETRI_EXIT_FAILED 1       /* work that petri started failed */
+#define PETRI_EXIT_USAGE 2        /* bad usage or a bad config */
+#define PETRI_EXIT_INCONCLUSIVE 3 /* of petri reproduce */
 
 /* Each is given its own name as argv[0], and returns the exit status. */
 int petri_command_run (int argc, char **argv);

@@ -117,9 +117,9 @@ add_contents (struct sha256_ctx *hash, const char *path, GError **error)
 }
 
 static gboolean
-add_folder (struct sha256_ctx *hash, const char *folder, GError **error)
+add_folder (struct sha256_ctx *hash, const char *folder, gboolean with_private, GError **error)
 {
-  g_autoptr (GPtrArray) names = petri_folder_list_program (folder);
+  g_autoptr (GPtrArray) names = petri_folder_list_program (folder, with_private);
   for (guint i = 0; i < names->len; i++)
     {
       g_autofree char *path = g_build_filename (folder, names->pdata[i], NULL);
@@ -132,13 +132,14 @@ add_folder (struct sha256_ctx *hash, const char *folder, GError **error)
 
 /* Nettle hashes the JDK's 130 MB image several times faster than GChecksum. */
 char *
-petri_file_hash (const char *path, GError **error)
+petri_file_hash (const char *path, gboolean with_private, GError **error)
 {
   struct sha256_ctx hash;
   guint8 digest[SHA256_DIGEST_SIZE];
 
   sha256_init (&hash);
-  if (!(g_file_test (path, G_FILE_TEST_IS_DIR) ? add_folder : add_contents) (&hash, path, error))
+  if (!(g_file_test (path, G_FILE_TEST_IS_DIR) ? add_folder (&hash, path, with_private, error)
+                                               : add_contents (&hash, path, error)))
     return NULL;
   sha256_digest (&hash, sizeof digest, digest);
 
@@ -215,8 +216,26 @@ petri_folder_find_config (const char *folder)
   return NULL;
 }
 
+gboolean
+petri_file_is_private (const char *folder, const char *name)
+{
+  static const char heap_dump[] = "JAVA PROFILE ";
+  static GRegex *by_name;
+
+  if (by_name == NULL)
+    by_name =
+        g_regex_new ("(^|/)(\\.|(hs_err_pid[0-9]+\\.log|core(\\.[0-9]+)?)$)|\\.hprof(\\.gz)?$",
+                     G_REGEX_RAW, 0, NULL);
+  if (g_regex_match (by_name, name, 0, NULL))
+    return TRUE;
+
+  g_autoptr (GBytes) contents = petri_file_map (folder, name);
+  return contents != NULL && g_bytes_get_size (contents) >= strlen (heap_dump)
+         && memcmp (g_bytes_get_data (contents, NULL), heap_dump, strlen (heap_dump)) == 0;
+}
+
 GPtrArray *
-petri_folder_list_program (const char *folder)
+petri_folder_list_program (const char *folder, gboolean with_private)
 {
   g_autoptr (GPtrArray) all = petri_folder_list (folder, DEEPEST_FOLDER, TRUE);
   GPtrArray *names = g_ptr_array_new_with_free_func (g_free);
@@ -225,8 +244,9 @@ petri_folder_list_program (const char *folder)
   for (guint i = 0; i < all->len; i++)
     {
       const char *name = all->pdata[i];
-      if (config == NULL || g_str_has_suffix (name, ".class")
-          || g_str_has_suffix (name, ".properties") || g_str_has_prefix (name, "META-INF/"))
+      if ((config == NULL || g_str_has_suffix (name, ".class")
+           || g_str_has_suffix (name, ".properties") || g_str_has_prefix (name, "META-INF/"))
+          && (with_private || !petri_file_is_private (folder, name)))
         g_ptr_array_add (names, g_strdup (name));
     }
   return names;
@@ -318,4 +338,16 @@ petri_text_next_line (const char **text, const char *end)
   char *line = g_strndup (*text, MIN ((newline != NULL ? newline : end) - *text, LONGEST_LINE));
   *text = newline != NULL ? newline + 1 : end;
   return line;
+}
+
+char *
+petri_file_find (const char *path, const char *pattern)
+{
+  g_autoptr (GRegex) regex = g_regex_new (pattern, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+  g_autofree char *text = NULL;
+  g_autoptr (GMatchInfo) match = NULL;
+
+  if (g_file_get_contents (path, &text, NULL, NULL) && g_regex_match (regex, text, 0, &match))
+    return g_match_info_fetch (match, 1);
+  return g_strdup ("unknown");
 }

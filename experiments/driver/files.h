@@ -30,7 +30,7 @@ gboolean petri_file_write (const char *folder, const char *name, const char *tex
 int petri_file_open (const char *folder, const char *name, int flags, GError **error);
 
 /* The SHA-256 of a file, or of the names and contents of petri_folder_list_program (). */
-char *petri_file_hash (const char *path, GError **error);
+char *petri_file_hash (const char *path, gboolean with_private, GError **error);
 
 /* The regular files under @folder, down to @depth levels: sorted, and relative to it. Results
  * folders within it are left out, so that a class path of "." does not change with every run. */
@@ -40,8 +40,13 @@ GPtrArray *petri_folder_list (const char *folder, guint depth, gboolean follows_
 char *petri_folder_find_config (const char *folder);
 
 /* The files that count in a folder on a class path. One that holds a config is where somebody
- * works, so of its files only classes, properties and META-INF/ count. */
-GPtrArray *petri_folder_list_program (const char *folder);
+ * works, so of its files only classes, properties and META-INF/ count. Private files count
+ * only in results of format 1. */
+GPtrArray *petri_folder_list_program (const char *folder, gboolean with_private);
+
+/* Whether the file @name in @folder is hidden, or lies in a hidden folder, or is a dump of memory
+ * or a crash log, which hold the environment. */
+gboolean petri_file_is_private (const char *folder, const char *name);
 
 /* These return the folder's path. The second empties it first. */
 char *petri_folder_ensure (const char *parent, const char *name, GError **error);
@@ -54,3 +59,6 @@ char *petri_jar_get_attribute (const char *jar, const char *name);
 
 /* The line at the start of @text, which moves past it; NULL at @end. Long lines are cut short. */
 char *petri_text_next_line (const char **text, const char *end);
+
+/* The first group that @pattern finds in a line of a file, or "unknown". */
+char *petri_file_find (const char *path, const char *pattern);

@@ -2,10 +2,11 @@
 #include "suite.h"
 
 #include "files.h"
-#include "reporting/statistics.h"
+#include "publishing/equivalence.h"
 #include "running/gc-log.h"
 #include "running/results.h"
 
+#include <gsl/gsl_randist.h>
 #include <math.h>
 
 #define ASSERT_NEAR(actual, expected) CU_ASSERT (fabs ((actual) - (expected)) < 0.001)
@@ -75,28 +76,119 @@ test_utilisation_equals_that_of_the_worst_window (void)
     }
 }
 
+/* How often each verdict comes for 45 ratios of ten runs each, of which some @changed by @factor.
+ */
 static void
-test_both_forms_of_hotspots_log (void)
+simulate_repeats (double noise, double factor, guint changed, double shares[3])
+{
+  enum
+  {
+    REPEATS = 400,
+    RATIOS = 45,
+    RUNS = 10
+  };
+  gsl_rng *random = gsl_rng_alloc (gsl_rng_mt19937);
+
+  shares[PETRI_AGREES] = shares[PETRI_UNDECIDED] = shares[PETRI_DIFFERS] = 0;
+  for (guint repeat = 0; repeat < REPEATS; repeat++)
+    {
+      PetriAgreement verdict = PETRI_AGREES;
+      for (guint ratio = 0; ratio < RATIOS; ratio++)
+        {
+          PetriProduct change = { 0 };
+          for (guint sample = 0; sample < 4; sample++)
+            {
+              double times[RUNS];
+              for (guint i = 0; i < RUNS; i++)
+                times[i] = gsl_ran_lognormal (
+                    random, sample == 0 && ratio < changed ? log (factor) : 0, noise);
+              petri_product_multiply (&change, times, RUNS, sample < 2 ? 1 : -1);
+            }
+          PetriAgreement one = petri_equivalence_judge (&change, 0.1, RATIOS);
+          verdict = MAX (verdict, one);
+        }
+      shares[verdict] += 1.0 / REPEATS;
+    }
+  gsl_rng_free (random);
+}
+
+static void
+test_error_rates_of_the_verdict (void)
+{
+  double shares[3];
+
+  simulate_repeats (0.02, 1, 0, shares);
+  CU_ASSERT (shares[PETRI_AGREES] > 0.99);
+  simulate_repeats (0.3, 1, 0, shares);
+  CU_ASSERT (shares[PETRI_DIFFERS] < 0.02 && shares[PETRI_AGREES] == 0);
+
+  /* On the margin itself, both errors are at their most likely. */
+  simulate_repeats (0.02, 1.1, 1, shares);
+  CU_ASSERT (shares[PETRI_AGREES] < 0.05);
+  simulate_repeats (0.02, 1.1, 45, shares);
+  CU_ASSERT (shares[PETRI_DIFFERS] < 0.05);
+
+  simulate_repeats (0.02, 1.2, 1, shares);
+  CU_ASSERT (shares[PETRI_DIFFERS] > 0.99);
+}
+
+static void
+test_hotspots_unified_log (void)
 {
   static const char text[] =
       "[0.003s][info][gc] Using Serial\n"
       "[0,204s][info][gc] GC(3) Pause Young (Allocation Failure) 9M->2M(20M) 1,250ms\n"
       "[0.300s][info][gc] GC(4) Concurrent Mark Cycle 5.000ms\n"
-      "0.400: [Full GC (Ergonomics)  900K->200K(2000K), 0.0025000 secs]\n"
-      "0.500: [GC concurrent-mark-end, 0.0100000 secs]\n"
-      "0.600: [GC (CMS Final Remark)  900K(2000K), 0.0010000 secs]\n"
-      "[0.700s][info][gc] GC(5) Pause You";
+      "[0.400s][info][gc] GC(6) Pause Full (Allocation Failure) 9M->2M(20M) 7.000ms\n"
+      "[0.400s][info][gc] GC(5) Pause Young (Allocation Failure) 9M->2M(20M) 7.500ms\n"
+      "[0.500s][info][gc,phases] GC(7) y: Pause Mark End 0.010ms\n"
+      "[0.700s][info][gc] GC(8) Pause You";
   g_autoptr (PetriGcLog) log = petri_gc_log_parse (text, strlen (text));
   const PetriLoggedPause *pauses = (const PetriLoggedPause *) log->pauses->data;
 
-  CU_ASSERT_EQUAL_FATAL (log->pauses->len, 3);
+  CU_ASSERT_FATAL (log->pauses->len == 3 && log->is_understood);
   ASSERT_NEAR (pauses[0].start_ms, 202.75);
   ASSERT_NEAR (pauses[0].before[0], 9 << 20);
-  ASSERT_NEAR (pauses[1].duration_ms, 2.5);
-  ASSERT_NEAR (pauses[1].after[0], 200 << 10);
+  ASSERT_NEAR (pauses[1].duration_ms, 7.5);
   CU_ASSERT (pauses[0].kind == PETRI_PAUSE_YOUNG && pauses[1].kind == PETRI_PAUSE_FULL
              && pauses[2].kind == PETRI_PAUSE_CYCLE);
-  CU_ASSERT (isnan (pauses[0].copied_bytes) && isnan (log->allocated_bytes));
+  CU_ASSERT (isnan (pauses[0].copied_bytes) && log->exit.sums == NULL);
+}
+
+static void
+test_hotspots_classic_log (void)
+{
+  static const char text[] = "0.400: [Full GC (Ergonomics)  900K->200K(2000K), 0.0025000 secs]\n"
+                             "0.500: [GC pause (G1 Evacuation Pause) (young)0.501: [GC "
+                             "concurrent-mark-end, 0.2800000 secs]\n"
+                             " 9M->2M(20M), 0.0200000 secs]\n"
+                             "0.6000.600: : [GC concurrent-cleanup-start]\n"
+                             "[GC remark, 0.0010000 secs]\n";
+  g_autoptr (PetriGcLog) log = petri_gc_log_parse (text, strlen (text));
+  const PetriLoggedPause *pauses = (const PetriLoggedPause *) log->pauses->data;
+
+  CU_ASSERT_FATAL (log->pauses->len == 3 && log->is_understood);
+  ASSERT_NEAR (pauses[0].after[0], 200 << 10);
+  ASSERT_NEAR (pauses[1].start_ms, 500);
+  ASSERT_NEAR (pauses[1].duration_ms, 20);
+  ASSERT_NEAR (pauses[2].start_ms, 600);
+  CU_ASSERT (pauses[0].kind == PETRI_PAUSE_FULL && pauses[1].kind == PETRI_PAUSE_YOUNG
+             && pauses[2].kind == PETRI_PAUSE_CYCLE);
+}
+
+static void
+test_a_log_that_may_lack_pauses_is_not_trusted (void)
+{
+  static const char *const texts[] = {
+    "", "0.100: [Pause Init Mark, 0.120 ms]\n", "0.100: [GC (Allocation Failure) 9K->",
+    "[0.100s][info][gc] GC(0) Garbage Collection (Warmup) 9M(10%)->2M(3%)\n"
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (texts); i++)
+    {
+      g_autoptr (PetriGcLog) log = petri_gc_log_parse (texts[i], strlen (texts[i]));
+      CU_ASSERT (!log->is_understood);
+    }
 }
 
 static void
@@ -150,7 +242,10 @@ const PetriTest petri_tests[] = {
   PETRI_TEST (test_interval_of_a_ratio),
   PETRI_TEST (test_percentiles),
   PETRI_TEST (test_utilisation_equals_that_of_the_worst_window),
-  PETRI_TEST (test_both_forms_of_hotspots_log),
+  PETRI_TEST (test_error_rates_of_the_verdict),
+  PETRI_TEST (test_hotspots_unified_log),
+  PETRI_TEST (test_hotspots_classic_log),
+  PETRI_TEST (test_a_log_that_may_lack_pauses_is_not_trusted),
   PETRI_TEST (test_rows_survive_the_csv_file),
   PETRI_TEST (test_relative_paths),
   { NULL },

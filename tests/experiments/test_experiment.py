@@ -38,6 +38,12 @@ class PlanTest(ExperimentCase):
                 ("[setup unused]\nheap.yung = 1m", "did you mean heap.young"),
                 ("baseline = nobody", "not a value in"),
                 ("warm-up = 1", "needs workload.program.iteration"),
+                ("window = iteration", "window needs workload.program.iteration"),
+                ("precision = 0.02", "a percentage such as 2%"),
+                ("perf-events = cycels", "did you mean cycles"),
+                ("[vary]\nworkload = dacapo-xaln", "did you mean dacapo-xalan"),
+                ("[workload program]\nmetric.wall_ms = (1)", "runs.csv uses that name"),
+                ("[workload program]\nmetric.orders = orders", "needs a group"),
                 ("[program]\noptions = -XX:+UseG9GC", "unrecognized option"),
                 ("[program]\nclass-path = absent.jar", "absent.jar does not exist"),
                 ("[vm]\njava = absent/java", "no java command")]:
@@ -71,7 +77,8 @@ class PlanTest(ExperimentCase):
     def test_shipped_experiments_are_valid(self):
         for file in harness.ROOT.glob("experiments/*.ini"):
             self.assertTrue(file.read_text().startswith("; "))
-            self.petri("experiment", file, "--dry-run", f"setup.hotspot.vm.java={harness.HOTSPOT}")
+            self.petri("experiment", file, "--dry-run", f"setup.hotspot.vm.java={harness.HOTSPOT}",
+                       f"dacapo.jar={self.write('dacapo.jar', '')}")
 
 
 class RunTest(ExperimentCase):
@@ -79,6 +86,33 @@ class RunTest(ExperimentCase):
         self.define("")
         self.petri("experiment", "study/e.ini", "--out", "50%promoted")
         self.assertGreater(int(self.rows("50%promoted")[0]["collections"]), 0)
+
+    def test_a_colon_is_refused_only_where_java_cannot_take_it(self):
+        self.define(f"[vary]\nvm.java = petri, {harness.HOTSPOT}")
+        self.petri("experiment", "study/e.ini", "--out", "at 12:30")
+        self.assertEqual([int(row["collections"]) > 0 for row in self.rows("at 12:30")], [True] * 2)
+        (self.folder / "study").rename(self.folder / "a:b")
+        self.assertIn("a:b/classes has a ':' in it",
+                      self.petri("experiment", "a:b/e.ini", status=2).stderr)
+
+    def test_each_collector_has_a_minimum_heap_of_its_own(self):
+        self.define("min-heap = own\n[vary]\nheap.collector = mark-compact, semispace, zgc\n"
+                    "heap.size = 1x, 2x\n[program]\narguments = keep 8")
+        self.conduct()
+        self.assertEqual(self.column("status"), ["ok"] * 4 + ["unsupported"] * 2)
+        sizes = [int(size) >> 20 for size in self.column("min_heap_bytes")[:4]]
+        self.assertEqual(sizes, [9, 9, 17, 17])
+        self.assertEqual([int(size) >> 20 for size in self.column("heap_bytes")[:4]],
+                         [9, 18, 17, 34])
+
+    def test_times_from_unlike_processors_are_never_combined(self):
+        self.write("made/runs.csv", "heap.collector,run,status,wall_ms,host_cpu\n"
+                   "a,1,ok,10,fast\na,2,ok,50,slow\nb,1,ok,20,fast\nb,2,ok,150,slow\n")
+        table = json.loads(self.petri("report", "made", "--json").stdout)
+        self.assertEqual({(group["host_cpu"], group["wall_ms"]["mean"],
+                           round(group["wall_ratio"]["mean"], 6))
+                          for group in table if group["heap.collector"] == "b"},
+                         {("fast", 20, 2), ("slow", 150, 3)})
 
     def test_each_outcome_has_its_status(self):
         self.define("""[vary]

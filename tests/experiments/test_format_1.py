@@ -4,7 +4,9 @@ format-1/folder.tar.gz holds an experiment, its class and its results folder, le
 command lines. format-1/archive.tar.gz is what `petri pack` made of that folder.
 """
 
+import hashlib
 import json
+import re
 import statistics
 from pathlib import Path
 
@@ -39,3 +41,14 @@ class FormatOneTest(ExperimentCase):
                               for row in self.rows(again)],
                              [(row["id"], row["status"], row["stdout_sha256"])
                               for row in self.rows("results")])
+
+    def test_the_folder_can_be_packed_without_the_private_files_that_its_hash_covers(self):
+        self.write("classes/.env", "TOKEN")
+        classes = self.folder / "classes"
+        old_hash = hashlib.sha256(b"".join(path.name.encode() + b"\0" + path.read_bytes()
+                                           for path in sorted(classes.iterdir()))).hexdigest()
+        self.write("results/lock.ini", re.sub("(?m)^sha256 = .*", f"sha256 = {old_hash}",
+                                              self.read("results/lock.ini")))
+        self.assertRegex(self.petri("pack", "results").stderr, r"(?s)Left out.*\.env")
+        self.petri("reproduce", "results.tar.gz", "--out", "again", status=None)
+        self.assertEqual([row["status"] for row in self.rows("again")], ["ok"] * 8)

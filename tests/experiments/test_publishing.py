@@ -1,6 +1,7 @@
 """lock.ini, petri pack and petri reproduce."""
 
 import io
+import random
 import re
 import shutil
 import tarfile
@@ -32,9 +33,10 @@ class PublishingTest(ExperimentCase):
         self.assertRegex(self.verdict(*mapped, status=1), "^different")
 
         self.edit("moved here/out/lock.ini", r"^sources-sha256 = .*", "sources-sha256 = 0")
-        output = self.petri("reproduce", *mapped).stdout
-        self.assertRegex(output, r"sources-sha256 was 0(?s:.*)allocated_bytes.*moved")
-        self.assertRegex(output.splitlines()[-1], "^consistent")
+        output = self.petri("reproduce", *mapped, status=1).stdout
+        self.assertRegex(output, r"sources-sha256 was 0(?s:.*)allocated_bytes.*differs")
+        self.edit("moved here/out/runs.csv", str(int(allocated) + 8), allocated)
+        self.assertRegex(self.verdict(*mapped), "^identical")
 
         self.write("apart/Subject.class", "changed")
         self.assertIn("apart has changed", self.petri("reproduce", *mapped, status=2).stderr)
@@ -72,10 +74,58 @@ class PublishingTest(ExperimentCase):
         self.assertRegex(self.verdict("study/out", "--out", "again"), "^consistent")
         self.set_times("again", 1, 4)
         self.assertRegex(self.verdict("study/out", "--out", "again", status=1), "^different")
+        self.set_times("again", 1, 2.3)
+        self.assertRegex(self.verdict("study/out", "--out", "again", "--margin", "25%"),
+                         "^consistent")
+        self.set_times("again", 1, 0.75, noise=300)
+        self.assertRegex(self.verdict("study/out", "--out", "again", status=3), "^inconclusive")
 
-    def set_times(self, folder, scale, slower):
+    def test_a_changed_vm_that_collects_twice_as_often_is_different(self):
+        self.define("", runs=2)
+        self.conduct()
+        self.assertRegex(self.verdict("study/out", "--out", "again", status=3), "^inconclusive")
+        self.edit("study/out/lock.ini", r"^sources-sha256 = .*", "sources-sha256 = 0")
+        self.edit("study/out/runs.csv", r"^(\d,ok,[\d.]+,[\d.]+),\d+", r"\1,4")
+        self.assertRegex(self.verdict("study/out", "--out", "again", status=1), "^different")
+
+    def test_private_files_stay_behind_and_no_mode_widens(self):
+        self.define(DETERMINISTIC)
+        self.write("study/classes/data.txt", "").chmod(0o600)
+        secrets = ["classes/.env", "classes/.git/config", "classes/java_pid1.hprof"]
+        for name in secrets:
+            self.write(f"study/{name}", "TOKEN")
+        self.conduct()
+        for name in ["runs/1-1/heap.bin", "runs/1-1/heap.dot", "figures/.draft.svg", "notes.txt"]:
+            self.write(f"study/out/{name}", "JAVA PROFILE 1.0.2 TOKEN")
+        result = self.petri("pack", "study/out", "--include", "runs/*.dot")
+        packed, left_out = result.stderr.split("Left out")
+        self.assertIn("inputs/classes/data.txt", packed)
+        for name in ["classes/.env", "classes/.git/*", "runs/*/heap.bin", "notes.txt"]:
+            self.assertIn(name, left_out)
+
+        with tarfile.open(result.stdout.strip()) as archive:
+            self.assertEqual([entry.name for entry in archive
+                              if entry.isfile() and b"TOKEN" in archive.extractfile(entry).read()],
+                             ["out/runs/1-1/heap.dot"])
+        self.assertRegex(self.verdict("study/out.tar.gz", "--out", "again"), "^identical")
+        for name in ["study/out.tar.gz", "again/published/inputs/classes/data.txt"]:
+            self.assertEqual((self.folder / name).stat().st_mode & 0o777, 0o600)
+
+    def test_a_damaged_archive_is_called_damaged(self):
+        self.define("")
+        self.conduct()
+        self.petri("pack", "study/out")
+        whole = (self.folder / "study/out.tar.gz").read_bytes()
+        dice = random.Random(1)
+        for place in [len(whole) - 1, *dice.sample(range(10, len(whole)), 10)]:
+            changed = whole[:place] + bytes([whole[place] ^ 0x55]) + whole[place + 1:]
+            for damaged in [whole[:place], changed]:
+                (self.folder / "bad.tar.gz").write_bytes(damaged)
+                self.assertIn("is damaged", self.petri("reproduce", "bad.tar.gz", status=2).stderr)
+
+    def set_times(self, folder, scale, slower, noise=1):
         def replace(row):
-            time = scale * (100 + int(row[2])) * (slower if row[1] == "2m" else 1)
+            time = scale * (100 + noise * int(row[2])) * (slower if row[1] == "2m" else 1)
             return f"{row[1]},{row[2]},ok,{time}"
         for file in (self.folder / folder).rglob("*.csv"):
             self.edit(str(file), r"^(\dm),(\d),ok,[\d.]+", replace)

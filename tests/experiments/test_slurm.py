@@ -30,7 +30,8 @@ SelectType=select/cons_tres
 SchedulerParameters=batch_sched_delay=0,sched_interval=1,sched_min_interval=0
 SlurmdParameters=config_overrides
 NodeName={host} NodeAddr=127.0.0.1 CPUs=2 State=UNKNOWN
-PartitionName=main Nodes=ALL Default=YES State=UP
+MaxArraySize=2
+PartitionName=main Nodes=ALL Default=YES State=UP Hidden=YES
 """
 
 
@@ -56,7 +57,7 @@ class SlurmTest(ExperimentCase):
         self.wait_until((folder / "munge.sock").exists)
         self.start_daemon("slurmctld", "-D")
         self.start_daemon("slurmd", "-D")
-        self.wait_until(lambda: "idle" in harness.run("sinfo", "-h", env=self.slurm).stdout)
+        self.wait_until(lambda: "idle" in harness.run("sinfo", "-ah", env=self.slurm).stdout)
 
     def start_daemon(self, name, *arguments):
         daemon = subprocess.Popen([f"/usr/sbin/{name}", *arguments], cwd=self.folder,
@@ -67,9 +68,10 @@ class SlurmTest(ExperimentCase):
 
     def test_a_cancelled_task_leaves_no_row_and_is_run_again(self):
         self.define(f"[vary]\nprogram.arguments = churn, wait '{self.folder}'")
-        first = self.start("--slurm", env=self.slurm)
+        first = self.start("--slurm", env={**self.slurm, "SQUEUE_STATES": "suspended"})
         self.wait_until((self.folder / "started").exists)
-        running = self.command("squeue", "-h", "-t", "running", "-o", "%F_%K", env=self.slurm)
+        self.assertIsNone(first.poll())
+        running = self.command("squeue", "-ah", "-t", "running", "-o", "%F_%K", env=self.slurm)
         self.command("scancel", running.stdout.strip(), env=self.slurm)
         self.assertEqual(first.wait(), 1)
         self.assertIn("1 of the runs have no result", first.stderr.read())
@@ -80,3 +82,21 @@ class SlurmTest(ExperimentCase):
         self.assertEqual(self.start("--slurm", env=self.slurm).wait(), 0)
         self.assertEqual(self.column("status"), ["ok", "ok"])
         self.assertIn(finished, self.rows())
+
+    def test_a_job_outlives_petri_and_is_neither_packed_nor_submitted_again(self):
+        self.define(f"[program]\narguments = wait '{self.folder}'", runs=3)
+        first = self.start("--slurm", env=self.slurm)
+        self.wait_until((self.folder / "started").exists)
+        first.kill()
+        first.wait()
+        self.assertIn("is still running",
+                      self.petri("pack", "study/out", status=2, env=self.slurm).stderr)
+        second = self.start("--slurm", env={**self.slurm, "SQUEUE_PARTITION": "other"})
+        self.write("go", "")
+        self.assertEqual(second.wait(), 0)
+        self.assertNotIn("Submitted", second.stderr.read())
+        self.assertEqual(self.column("status"), ["ok"] * 3)
+        self.assertIn("--array=0-1\n", self.read("study/out/slurm/job.sh"))
+        self.assertNotIn("[hardware]", self.read("study/out/lock.ini"))
+        self.assertIn(f"processor = {self.column('host_cpu')[0]}",
+                      self.read("study/out/runs/1-1/machine.ini"))

@@ -11,7 +11,7 @@ class LineResult(unittest.TestResult):
         print("ok", test.id(), flush=True)
 
     def addSkip(self, test: unittest.TestCase, reason: str) -> None:
-        print("skip", test.id(), flush=True)
+        print(f"skip {test.id()}: {reason}", flush=True)
 
 
 def main() -> int:

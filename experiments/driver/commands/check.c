@@ -4,6 +4,7 @@
 #include "files.h"
 #include "running/launch.h"
 #include "running/process.h"
+#include "running/supervisor.h"
 
 #include <petri/registry.h>
 #include <stdio.h>
@@ -117,9 +118,8 @@ check_on_engine (const Check *self, const char *java, const char *engine, GError
   g_auto (GStrv) command = build_command (self, java, engine, program);
   PetriProcessOutcome outcome;
 
-  if (!petri_process_measure (
-          &(PetriProcessPlan){ command, self->scratch, self->scratch, TIME_LIMIT }, &outcome,
-          error))
+  if (!petri_supervise (&(PetriProcessPlan){ command, self->scratch, self->scratch, TIME_LIMIT },
+                        &outcome, error))
     return FALSE;
   printf ("%s %s on the %s, seed %d\n", outcome.wait_status == 0 ? "ok" : "FAIL", program, engine,
           self->seed);

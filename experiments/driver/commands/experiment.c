@@ -1,6 +1,7 @@
 /* petri experiment: runs every combination, then reports. */
 #include "command.h"
 #include "files.h"
+#include "precision.h"
 #include "reporting/report.h"
 #include "reporting/table.h"
 #include "running/lock.h"
@@ -29,11 +30,11 @@ print_plan (const PetriExperiment *experiment, gboolean wants_json)
   for (guint i = 0; i < order->len; i++)
     {
       guint run = g_array_index (order, guint, i);
-      g_auto (GStrv) labels = petri_experiment_get_labels (experiment, run / experiment->runs);
+      g_auto (GStrv) labels = petri_experiment_get_labels (experiment, run / experiment->run_limit);
       g_autofree char *id = petri_run_get_id (experiment, run);
       for (char **label = labels; *label != NULL; label++)
         petri_table_add (table, "%s", *label);
-      petri_table_add (table, "%u", run % experiment->runs + 1);
+      petri_table_add (table, "%u", run % experiment->run_limit + 1);
       petri_table_add (table, "%s", id);
     }
   petri_table_print (table, wants_json);
@@ -94,8 +95,9 @@ conduct (const char *file, char **assignments, const Options *options, GError **
     }
 
   g_autofree char *folder = options->out != NULL ? g_strdup (options->out) : name_folder (file);
-  g_autoptr (PetriSession) session = petri_session_open (experiment, folder, error);
-  if (session != NULL && petri_session_complete (session, options->uses_slurm, error)
+  g_autoptr (PetriSession) session =
+      petri_session_open (experiment, folder, options->uses_slurm, error);
+  if (session != NULL && petri_session_conduct (session, error)
       && petri_report (folder, options->wants_json ? PETRI_PRINT_JSON : PETRI_PRINT_TABLE, error))
     check_statuses (session, error);
   else if (g_error_matches (*error, G_FILE_ERROR, G_FILE_ERROR_INTR))

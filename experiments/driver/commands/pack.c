@@ -3,28 +3,37 @@
 #include "command.h"
 #include "files.h"
 #include "publishing/archives.h"
+#include "publishing/listing.h"
 #include "running/config-file.h"
-#include "running/launch.h"
 #include "running/lock.h"
-#include "running/measure.h"
+#include "running/slurm.h"
 
+#include <glib/gstdio.h>
 #include <stdio.h>
+#include <sys/file.h>
+#include <unistd.h>
 
 #define SOURCE_DEPTH 3
-#define SOURCE_PATTERN "(\\.([chS]|ini|md)|SConstruct|SConscript|Makefile)$"
+#define SOURCE_PATTERN "(\\.[chS]|SConstruct|SConscript|Makefile)$"
 
-/* All but the lock and inputs/, which are written anew, and what names this machine's folders. */
-#define RESULT_PATTERN                                                           \
-  "^(?!lock\\.ini$|slurm/|inputs/|.*\\.partial$|runs/[^/]*/(" PETRI_COMMAND_FILE \
-  "|" PETRI_CLASS_PATH_FILE ")$)"
+/* What petri itself writes and a reader needs. Whatever else a run leaves may hold anything. */
+#define RESULT_PATTERN                                                          \
+  "^(runs\\.csv|report\\.html|figures/[^/]*\\.(svg|pdf|gp|dat|tex)|runs/[^/]*/" \
+  "((config|machine)\\.ini|"                                                    \
+  "std(out|err)\\.txt|gc\\.jsonl|(petri-)?gc\\.log|(result|requests)\\.csv))$"
+
+/* Lines, for the files that are left out. Those that go in are all listed. */
+#define MOST_LISTED 200
 
 typedef struct
 {
   const char *folder;
+  char **includes;
   GPtrArray *inputs;
   char *ancestor; /* of the inputs that are not the system's, whose layout is kept */
   PetriArchive *archive;
   GHashTable *added;
+  GPtrArray *left_out; /* names, as the archive would have had them */
 } Packer;
 
 static char *
@@ -72,29 +81,64 @@ move_into_archive (const char *path, gboolean is_vm, gpointer data)
   return g_strdup (path);
 }
 
+static mode_t
+get_mode (const char *path)
+{
+  GStatBuf status;
+  return g_stat (path, &status) == 0 ? status.st_mode : 0600;
+}
+
 static gboolean
 add_file (Packer *self, const char *name, const char *path, GError **error)
 {
   if (!g_hash_table_add (self->added, g_strdup (name)))
     return TRUE;
   g_autoptr (GBytes) contents = petri_file_map (path, NULL);
-  return contents != NULL ? petri_archive_add (self->archive, name, contents, error)
-                          : petri_fail (error, "cannot read %s", path);
+  return contents != NULL
+             ? petri_archive_add (self->archive, name, contents, get_mode (path), error)
+             : petri_fail (error, "cannot read %s", path);
 }
 
+/* Adds the @wanted files of @folder, and notes which of @all are not among them. */
 static gboolean
-add_folder (Packer *self, const char *name, const char *folder, const GPtrArray *files,
-            const char *pattern, GError **error)
+add_folder (Packer *self, const char *name, const char *folder, const GPtrArray *wanted,
+            const GPtrArray *all, GError **error)
 {
-  g_autoptr (GRegex) wanted = g_regex_new (pattern, G_REGEX_RAW, 0, NULL);
-  for (guint i = 0; i < files->len; i++)
+  for (guint i = 0; i < all->len; i++)
+    g_ptr_array_add (self->left_out, g_build_filename (name, all->pdata[i], NULL));
+  for (guint i = 0; i < wanted->len; i++)
     {
-      g_autofree char *entry = g_build_filename (name, files->pdata[i], NULL);
-      g_autofree char *path = g_build_filename (folder, files->pdata[i], NULL);
-      if (g_regex_match (wanted, files->pdata[i], 0, NULL) && !add_file (self, entry, path, error))
+      g_autofree char *entry = g_build_filename (name, wanted->pdata[i], NULL);
+      g_autofree char *path = g_build_filename (folder, wanted->pdata[i], NULL);
+      if (!add_file (self, entry, path, error))
         return FALSE;
     }
   return TRUE;
+}
+
+static gboolean
+is_included (char **includes, const char *name)
+{
+  for (; includes != NULL && *includes != NULL; includes++)
+    if (g_pattern_match_simple (*includes, name))
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean
+add_matching (Packer *self, const char *name, const char *folder, guint depth, const char *pattern,
+              char **includes, GError **error)
+{
+  g_autoptr (GRegex) regex = g_regex_new (pattern, G_REGEX_RAW, 0, NULL);
+  g_autoptr (GPtrArray) all = petri_folder_list (folder, depth, FALSE);
+  g_autoptr (GPtrArray) wanted = g_ptr_array_new ();
+
+  for (guint i = 0; i < all->len; i++)
+    if ((g_regex_match (regex, all->pdata[i], 0, NULL)
+         && !petri_file_is_private (folder, all->pdata[i]))
+        || is_included (includes, all->pdata[i]))
+      g_ptr_array_add (wanted, all->pdata[i]);
+  return add_folder (self, name, folder, wanted, all, error);
 }
 
 static gboolean
@@ -103,18 +147,18 @@ add_input (Packer *self, const PetriInput *input, GError **error)
   g_autofree char *name = name_in_archive (self, input->path);
   if (g_file_test (input->path, G_FILE_TEST_IS_DIR))
     {
-      g_autoptr (GPtrArray) files = petri_folder_list_program (input->path);
-      return files->len > 0 ? add_folder (self, name, input->path, files, "", error)
-                            : petri_archive_add (self->archive, name, NULL, error);
+      g_autoptr (GPtrArray) wanted = petri_folder_list_program (input->path, FALSE);
+      g_autoptr (GPtrArray) all = petri_folder_list (input->path, G_MAXUINT, TRUE);
+      return petri_archive_add (self->archive, name, NULL, get_mode (input->path), error)
+             && add_folder (self, name, input->path, wanted, all, error);
     }
-  if (!input->is_plugin)
-    return add_file (self, name, input->path, error);
 
   g_autofree char *folder = g_path_get_dirname (input->path);
   g_autofree char *folder_name = g_path_get_dirname (name);
-  g_autoptr (GPtrArray) files = petri_folder_list (folder, SOURCE_DEPTH, FALSE);
   return add_file (self, name, input->path, error)
-         && add_folder (self, folder_name, folder, files, SOURCE_PATTERN, error);
+         && (!input->is_plugin
+             || add_matching (self, folder_name, folder, SOURCE_DEPTH, SOURCE_PATTERN, NULL,
+                              error));
 }
 
 /* A config in a folder decides which of its files are hashed, so the packed folder needs one too.
@@ -130,21 +174,27 @@ add_empty_config (Packer *self, const PetriInput *input, GError **error)
     return TRUE;
 
   g_autofree char *name = g_build_filename (folder, config, NULL);
-  return !g_hash_table_add (self->added, g_strdup (name))
-         || petri_archive_add (self->archive, name, empty, error);
+  return g_hash_table_contains (self->added, name)
+         || petri_archive_add (self->archive, name, empty, 0644, error);
 }
 
 static gboolean
-add_everything (Packer *self, PetriConfig *lock, GError **error)
+add_lock (Packer *self, PetriConfig *lock, GError **error)
 {
   g_autoptr (PetriConfig) moved =
       petri_config_rewrite (lock, move_into_archive, self, self->folder);
   char *text = petri_lock_format (moved, self->folder);
   g_autoptr (GBytes) contents = g_bytes_new_take (text, strlen (text));
-  g_autoptr (GPtrArray) results = petri_folder_list (self->folder, G_MAXUINT, FALSE);
+  g_autofree char *path = g_build_filename (self->folder, PETRI_LOCK_FILE, NULL);
 
-  if (!petri_archive_add (self->archive, PETRI_LOCK_FILE, contents, error)
-      || !add_folder (self, "", self->folder, results, RESULT_PATTERN, error))
+  g_hash_table_add (self->added, g_strdup (PETRI_LOCK_FILE));
+  return petri_archive_add (self->archive, PETRI_LOCK_FILE, contents, get_mode (path), error);
+}
+
+static gboolean
+add_everything (Packer *self, PetriConfig *lock, GError **error)
+{
+  if (!add_lock (self, lock, error))
     return FALSE;
   for (guint i = 0; i < self->inputs->len; i++)
     if (!add_input (self, self->inputs->pdata[i], error))
@@ -152,29 +202,63 @@ add_everything (Packer *self, PetriConfig *lock, GError **error)
   for (guint i = 0; i < self->inputs->len; i++)
     if (!add_empty_config (self, self->inputs->pdata[i], error))
       return FALSE;
-  return petri_archive_finish (self->archive, error);
+  return add_matching (self, "", self->folder, G_MAXUINT, RESULT_PATTERN, self->includes, error)
+         && petri_archive_finish (self->archive, error);
 }
 
 static void
-pack (const char *folder, const char *path, GError **error)
+print_listing (const Packer *self)
 {
-  g_autoptr (PetriConfig) lock = petri_lock_read (folder, NULL, error);
-  if (lock == NULL)
-    return;
+  g_autoptr (GHashTable) left_out = g_hash_table_new (g_str_hash, g_str_equal);
+
+  for (guint i = 0; i < self->left_out->len; i++)
+    if (!g_hash_table_contains (self->added, self->left_out->pdata[i]))
+      g_hash_table_add (left_out, self->left_out->pdata[i]);
+  petri_listing_print ("Packed", self->added, G_MAXUINT);
+  petri_listing_print ("Left out", left_out, MOST_LISTED);
+}
+
+static void
+pack (const char *folder, PetriConfig *lock, const char *path, char **includes, GError **error)
+{
   g_autoptr (PetriExperiment) experiment = petri_lock_get_experiment (lock, folder, error);
   if (experiment == NULL
-      || !petri_lock_verify (lock, experiment, folder, PETRI_LOCK_PROGRAM, NULL, error))
+      || !petri_lock_verify (lock, experiment, folder, PETRI_LOCK_PROGRAM, NULL, error)
+      || !petri_lock_forget_private_files (lock, experiment, error))
     return;
   g_autoptr (GPtrArray) inputs = petri_experiment_list_inputs (experiment, error);
   if (inputs == NULL)
     return;
 
+  g_autoptr (GPtrArray) left_out = g_ptr_array_new_with_free_func (g_free);
+  for (guint i = inputs->len; i-- > 0;)
+    if (((PetriInput *) inputs->pdata[i])->stays_behind)
+      {
+        g_ptr_array_add (left_out, g_strdup (((PetriInput *) inputs->pdata[i])->path));
+        g_ptr_array_remove_index (inputs, i);
+      }
+
   g_autoptr (PetriArchive) archive = petri_archive_new (path, strrchr (folder, '/') + 1, error);
   g_autofree char *ancestor = find_ancestor (inputs);
   g_autoptr (GHashTable) added = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  Packer packer = { folder, inputs, ancestor, archive, added };
-  if (archive != NULL && add_everything (&packer, lock, error))
-    puts (path);
+  Packer packer = { folder, includes, inputs, ancestor, archive, added, left_out };
+  if (archive == NULL || !add_everything (&packer, lock, error))
+    return;
+  print_listing (&packer);
+  puts (path);
+}
+
+static void
+pack_if_finished (const char *folder, const char *path, char **includes, GError **error)
+{
+  g_autoptr (PetriConfig) lock = petri_lock_read (folder, NULL, error);
+  int claim = lock != NULL ? petri_folder_claim (folder, LOCK_SH, error) : -1;
+  if (claim < 0)
+    return;
+
+  if (petri_slurm_check_idle (folder, error))
+    pack (folder, lock, path, includes, error);
+  close (claim);
 }
 
 int
@@ -182,9 +266,12 @@ petri_command_pack (int argc, char **argv)
 {
   GError *error = NULL;
   g_autofree char *out = NULL;
+  g_auto (GStrv) includes = NULL;
   const GOptionEntry entries[] = {
     { "out", 0, 0, G_OPTION_ARG_FILENAME, &out, "The archive; by default, DIR" PETRI_ARCHIVE_SUFFIX,
       "ARCHIVE" },
+    { "include", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &includes,
+      "Also pack the files of DIR that match, as in 'runs/*/heap.dot'", "PATTERN" },
     { NULL },
   };
 
@@ -196,6 +283,6 @@ petri_command_pack (int argc, char **argv)
     petri_config_fail (&error, path,
                        "already exists; remove it, or name another archive with --out");
   else
-    pack (folder, path, &error);
+    pack_if_finished (folder, path, includes, &error);
   return petri_command_finish (error);
 }

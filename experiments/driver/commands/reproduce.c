@@ -1,6 +1,7 @@
 /* petri reproduce: checks a published result's hashes, runs it again, and compares. */
 #include "command.h"
 #include "files.h"
+#include "precision.h"
 #include "publishing/archives.h"
 #include "publishing/verdict.h"
 #include "reporting/report.h"
@@ -10,11 +11,15 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#define USUAL_MARGIN "10%"
+
 typedef struct
 {
   char *out;
   char **maps;
   gboolean uses_slurm;
+  double margin;
+  PetriAgreement agreement; /* the outcome */
 } Options;
 
 /* A folder that was used before would be resumed, and not run again. */
@@ -81,9 +86,8 @@ load (const char *folder, const Options *options, GPtrArray **vm_differences, GE
   return NULL;
 }
 
-/* Returns whether the results agree. */
 static gboolean
-reproduce (const char *source, const char *out, const Options *options, GError **error)
+reproduce (const char *source, const char *out, Options *options, GError **error)
 {
   g_autoptr (GPtrArray) differences = NULL;
   if (g_str_equal (source, out))
@@ -102,25 +106,35 @@ reproduce (const char *source, const char *out, const Options *options, GError *
   for (guint i = 0; i < differences->len; i++)
     printf ("Not the same VM: %s\n", (char *) differences->pdata[i]);
   fflush (stdout);
-  g_autoptr (PetriSession) session = petri_session_open (experiment, out, error);
-  if (session == NULL || !petri_session_complete (session, options->uses_slurm, error)
+  g_autoptr (PetriSession) session =
+      petri_session_open (experiment, out, options->uses_slurm, error);
+  if (session == NULL || !petri_session_conduct (session, error)
       || !petri_report (out, PETRI_PRINT_NOTHING, error))
     return FALSE;
 
   g_autoptr (PetriSummary) repeated = petri_summary_read (out, error);
-  return repeated != NULL && petri_verdict_print (published, repeated, differences->len == 0);
+  if (repeated != NULL)
+    options->agreement =
+        petri_verdict_print (published, repeated, differences->len == 0, options->margin);
+  return repeated != NULL;
 }
 
 int
 petri_command_reproduce (int argc, char **argv)
 {
   GError *error = NULL;
+  static const int statuses[] = {
+    [PETRI_UNDECIDED] = PETRI_EXIT_INCONCLUSIVE, [PETRI_DIFFERS] = PETRI_EXIT_FAILED
+  };
   Options options = { 0 };
+  g_autofree char *margin = NULL;
   const GOptionEntry entries[] = {
     { "out", 0, 0, G_OPTION_ARG_FILENAME, &options.out,
       "Where the new results go; by default, results/NAME-reproduced", "DIR" },
     { "map", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options.maps,
       "Look under NEW for what the lock has under OLD", "OLD=NEW" },
+    { "margin", 0, 0, G_OPTION_ARG_STRING, &margin,
+      "How far a timed ratio may move; by default, " USUAL_MARGIN, "PERCENT" },
     { "slurm", 0, 0, G_OPTION_ARG_NONE, &options.uses_slurm,
       "Submit the runs as a Slurm job array" },
     { NULL },
@@ -130,7 +144,12 @@ petri_command_reproduce (int argc, char **argv)
   g_autofree char *source = petri_path_resolve (argv[1]);
   g_autofree char *named = options.out != NULL ? options.out : name_fresh_folder (source);
   g_autofree char *out = petri_path_resolve (named);
-  gboolean agrees = check_maps (options.maps, &error) && reproduce (source, out, &options, &error);
+  options.margin = petri_parse_percentage (margin != NULL ? margin : USUAL_MARGIN);
+  if (options.margin == 0)
+    petri_config_fail (&error, PETRI_COMMAND_LINE,
+                       "--margin takes a percentage such as 5%%, not %s", margin);
+  else if (check_maps (options.maps, &error))
+    reproduce (source, out, &options, &error);
   g_strfreev (options.maps);
-  return error != NULL ? petri_command_finish (error) : agrees ? 0 : PETRI_EXIT_FAILED;
+  return error != NULL ? petri_command_finish (error) : statuses[options.agreement];
 }

@@ -23,8 +23,8 @@ perform_share (const char *folder, guint64 task, guint64 tasks, GError **error)
   guint count = g_strv_length (runs);
   petri_process_catch_signals ();
   for (guint64 i = task, run; i < count && *error == NULL; i += tasks)
-    if (g_ascii_string_to_unsigned (runs[i], 10, 0, experiment->cell_count * experiment->runs - 1,
-                                    &run, error)
+    if (g_ascii_string_to_unsigned (runs[i], 10, 0,
+                                    experiment->cell_count * experiment->run_limit - 1, &run, error)
         && !petri_run_is_done (experiment, folder, run))
       {
         g_autoptr (PetriRow) row = petri_run_perform (experiment, folder, run, error);

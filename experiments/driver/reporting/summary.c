@@ -3,6 +3,7 @@
 
 #include "files.h"
 #include "running/lock.h"
+#include "running/metrics.h"
 
 #include <math.h>
 
@@ -208,8 +209,8 @@ petri_figures_parse (const PetriConfig *config, GArray *figures, GError **error)
 
   for (char **name = names; *name != NULL && figures->len < PETRI_FIGURE_COUNT; name++)
     {
-      int figure = petri_find_name (petri_figure_names, PETRI_FIGURE_COUNT, *name);
-      if (figure >= 0)
+      int figure = petri_figure_from_name (*name);
+      if (petri_config_may_give_column (config, *name))
         g_array_append_val (figures, figure);
       else if (**name != '\0')
         {

@@ -96,7 +96,9 @@ add_requests (PetriPlot *plot, PetriPoint point, const PetriSummary *summary, co
     return;
 
   const PetriRequest *all = (const PetriRequest *) requests->data;
-  g_autoptr (GArray) pauses = petri_summary_read_pauses (summary, row);
+  /* The requests may come after the measured window, so no pause is left out. */
+  g_autoptr (PetriGcLog) log = petri_gc_log_read (folder);
+  const GArray *pauses = log != NULL && log->is_understood ? log->pauses : NULL;
   Peaks slowest = { all->due_ms, all[requests->len - 1].due_ms - all->due_ms }, longest = slowest;
 
   for (guint i = 0; i < requests->len; i++)

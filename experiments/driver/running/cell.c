@@ -1,8 +1,11 @@
 /* Resolves one combination of an experiment into the config of a run. In rising precedence its
  * values come from the plain sections, the workload, the setup and [vary]. */
+#include "dacapo.h"
 #include "experiment.h"
+#include "launch.h"
 
 #include <math.h>
+#include <petri/registry.h>
 
 #define PLACEHOLDER_MIN_HEAP (64 << 20)
 
@@ -11,6 +14,7 @@ typedef struct
   const PetriExperiment *experiment;
   guint index;
   gboolean is_probe;
+  PetriMinHeapKind probe_kind;
   gint64 min_heap;
   PetriCell *cell;
 } Builder;
@@ -53,19 +57,24 @@ get_workload_key (const Builder *self, const char *name)
 {
   const char *rest = petri_name_after (name, "workload");
   const char *key = rest != NULL ? petri_name_after (rest, self->cell->workload) : NULL;
-  return key != NULL && strchr (key, '.') == NULL ? key : NULL;
+  return key != NULL && key == petri_name_get_key (name) ? key : NULL;
 }
 
+/* A shared minimum is the program's alone. A combination's own keeps all but the heap's size. */
 static gboolean
-matters_to_probe (const char *name)
+matters_to_probe (const Builder *self, const char *name, const char *text)
 {
-  static const char *const prefixes[] = {
-    "program.", "workload.", "loader.", "experiment.timeout", "vm.plugin-path", "vm.deterministic"
-  };
+  static const char *const prefixes[] = { "program.",        "workload.",          "dacapo.",
+                                          "loader.",         "experiment.timeout", "vm.plugin-path",
+                                          "vm.deterministic" };
+
+  if (g_ascii_strcasecmp (name, "program.options") == 0 && self->cell->first_varied != 0)
+    return self->probe_kind == PETRI_MIN_HEAP_OWN;
   for (gsize i = 0; i < G_N_ELEMENTS (prefixes); i++)
     if (g_ascii_strncasecmp (name, prefixes[i], strlen (prefixes[i])) == 0)
       return TRUE;
-  return FALSE;
+  return self->probe_kind == PETRI_MIN_HEAP_OWN && petri_name_after (name, "experiment") == NULL
+         && !petri_name_is_heap_size (name) && petri_parse_multiple (text) == 0;
 }
 
 static char *
@@ -86,11 +95,10 @@ static void
 set (Builder *self, const char *name, const char *text, const PetriConfigEntry *source)
 {
   PetriConfig *config = self->cell->config;
-  gboolean is_varied = self->cell->first_varied != 0;
   gboolean is_options = g_ascii_strcasecmp (name, "program.options") == 0;
   const PetriConfigEntry *earlier = petri_config_find (config, name);
 
-  if (self->is_probe && (!matters_to_probe (name) || (is_options && is_varied)))
+  if (self->is_probe && !matters_to_probe (self, name, text))
     return;
   if (is_options && (g_str_equal (text, "\"\"") || g_str_equal (text, "''")))
     text = "";
@@ -155,7 +163,12 @@ apply_fixed (Builder *self)
       set (self, entry->name, entry->text, entry);
     }
   if (!has_own_program (self))
-    apply_workload (self, petri_config_get_entries (self->experiment->bundled));
+    {
+      g_autoptr (PetriConfig) dacapo = petri_dacapo_describe (self->cell->workload);
+      self->cell->is_dacapo = petri_config_get_entries (dacapo)->len > 0;
+      apply_workload (self, petri_config_get_entries (
+                                self->cell->is_dacapo ? dacapo : self->experiment->bundled));
+    }
   apply_workload (
       self, petri_experiment_get_section (self->experiment, "workload", self->cell->workload));
 }
@@ -225,6 +238,26 @@ complete_bundled (PetriCell *cell)
     petri_config_set (cell->config, "program.arguments", counted, "default", NULL);
 }
 
+/* No plugin answers to such a name, so it must leave the config before that is checked. */
+static void
+set_aside_peer_collector (PetriCell *cell)
+{
+  static const PetriPeerCollector collectors[] = { { "zgc", PETRI_ZGC_OPTION },
+                                                   { "shenandoah", "-XX:+UseShenandoahGC" } };
+  const char *name = petri_config_get (cell->config, "heap.collector")->text;
+  char **search_path = petri_config_get (cell->config, "vm.plugin-path")->list;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (collectors); i++)
+    if (g_strcmp0 (name, collectors[i].name) == 0)
+      {
+        g_autofree char *plugin =
+            petri_registry_find_file ((const char *const *) search_path, name);
+        cell->peer_collector = plugin == NULL ? &collectors[i] : NULL;
+      }
+  if (cell->peer_collector != NULL)
+    petri_config_remove (cell->config, "heap.collector");
+}
+
 static PetriCell *
 build (Builder *self, GError **error)
 {
@@ -236,38 +269,56 @@ build (Builder *self, GError **error)
     return NULL;
   apply_fixed (self);
   apply_varied (self);
-  if (!petri_config_check (cell->config, error))
+  set_aside_peer_collector (cell);
+  if (!petri_config_check (cell->config, error) || !petri_launch_check_colons (cell->config, error)
+      || (cell->is_dacapo && !petri_dacapo_complete (cell, self->experiment->file, error)))
     return NULL;
   add_libraries (cell);
   complete_bundled (cell);
   return g_steal_pointer (&cell);
 }
 
-PetriCell *
-petri_cell_new (const PetriExperiment *experiment, guint index, GError **error)
+static gint64
+get_measured (const PetriExperiment *experiment, guint index, PetriMinHeapKind kind)
 {
-  Builder builder = { experiment, index };
-  g_autoptr (PetriCell) draft = build (&builder, error);
-  if (draft == NULL || !draft->needs_min_heap)
-    return g_steal_pointer (&draft);
-
-  g_autofree char *measured = petri_experiment_name_min_heap (experiment, index);
-  builder.min_heap = petri_cell_get (draft, "min-heap")->number;
-  if (measured != NULL)
-    builder.min_heap = petri_config_get (experiment->config, measured)->number;
-  return builder.min_heap != 0 ? build (&builder, error) : g_steal_pointer (&draft);
+  g_autofree char *name = petri_experiment_name_min_heap (experiment, index, kind);
+  return name != NULL ? petri_config_get (experiment->config, name)->number : 0;
 }
 
 PetriCell *
-petri_cell_new_probe (const PetriExperiment *experiment, guint index, gint64 bytes, GError **error)
+petri_cell_new (const PetriExperiment *experiment, guint index, GError **error)
 {
-  Builder builder = { experiment, index, .is_probe = TRUE };
+  gint64 own = get_measured (experiment, index, PETRI_MIN_HEAP_OWN);
+  gboolean multiplies_own = petri_experiment_multiplies_own_min_heap (experiment);
+  Builder builder = { experiment, index,
+                      .min_heap = multiplies_own
+                                      ? own
+                                      : get_measured (experiment, index, PETRI_MIN_HEAP_SHARED) };
+  PetriCell *cell = build (&builder, error);
+
+  if (cell != NULL && cell->needs_min_heap && !multiplies_own
+      && (builder.min_heap = petri_cell_get (cell, "min-heap")->number) != 0)
+    {
+      petri_cell_free (cell);
+      cell = build (&builder, error);
+    }
+  if (cell != NULL)
+    cell->own_min_heap = own;
+  return cell;
+}
+
+PetriCell *
+petri_cell_new_probe (const PetriExperiment *experiment, guint index, PetriMinHeapKind kind,
+                      gint64 bytes, GError **error)
+{
+  Builder builder = { experiment, index, .is_probe = TRUE, .probe_kind = kind };
   g_autoptr (PetriCell) cell = build (&builder, error);
   g_autofree char *size = g_strdup_printf ("%" G_GINT64_FORMAT, bytes);
   if (cell == NULL)
     return NULL;
 
-  petri_config_set (cell->config, "heap.collector", "serial", experiment->file, NULL);
+  if (kind == PETRI_MIN_HEAP_SHARED)
+    petri_config_set (cell->config, "heap.collector", "serial", experiment->file, NULL);
   if (bytes != 0)
     petri_config_set (cell->config, "heap.size", size, experiment->file, NULL);
   return petri_config_check (cell->config, error) ? g_steal_pointer (&cell) : NULL;
@@ -304,4 +355,18 @@ petri_cell_find_java (const PetriCell *self)
   g_autoptr (PetriSettingValue) path =
       petri_setting_value_parse (&as_path, petri_config_find (self->config, "vm.java"), NULL);
   return g_strdup (path->text);
+}
+
+gboolean
+petri_cell_closes_with_iteration (const PetriCell *self)
+{
+  const char *window = petri_config_get (self->config, "experiment.window")->text;
+  return g_str_equal (window != NULL ? window : petri_cell_get (self, "window")->text, "iteration");
+}
+
+gboolean
+petri_cell_watches_iterations (const PetriCell *self)
+{
+  return petri_config_get (self->config, "experiment.warm-up")->number > 0
+         || petri_cell_get (self, "begin")->text != NULL || petri_cell_closes_with_iteration (self);
 }

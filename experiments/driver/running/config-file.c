@@ -125,7 +125,7 @@ find_key (const char *name)
 {
   const char *subject = petri_name_get_subject (name);
   const char *resolved = petri_name_after (name, "default");
-  return subject != name ? subject : resolved != NULL ? resolved : strrchr (name, '.') + 1;
+  return subject != name ? subject : resolved != NULL ? resolved : petri_name_get_key (name);
 }
 
 static char *

@@ -1,59 +1,12 @@
 /* Reads an experiment's own sections, and checks all that it will run. */
 #include "experiment.h"
 
+#include "dacapo.h"
 #include "files.h"
 #include "launch.h"
+#include "metrics.h"
 
-#define DAY (G_GINT64_CONSTANT (86400) * 1000000000)
-
-static const PetriSetting settings[] = {
-  { "experiment.runs", PETRI_SETTING_INTEGER, "3", "How often each combination runs", 1,
-    PETRI_MAX_RUNS },
-  { "experiment.timeout", PETRI_SETTING_DURATION, "10min", "When a run is stopped", 1000000,
-    365 * DAY },
-  { "experiment.warm-up", PETRI_SETTING_INTEGER, "0", "Iterations left out of every figure", 0,
-    G_MAXINT },
-  { "experiment.baseline", PETRI_SETTING_TEXT, NULL,
-    "The denominator of ratios: a value in [vary], or name=value" },
-  { "experiment.seed", PETRI_SETTING_INTEGER, "1", "Decides the order of the runs", 0,
-    G_MAXUINT32 },
-  { "experiment.figures", PETRI_SETTING_WORDS, NULL,
-    "Further columns of runs.csv to tabulate and draw" },
-  { "slurm.options", PETRI_SETTING_WORDS, NULL, "Further options for sbatch" },
-  { "vm.java", PETRI_SETTING_TEXT, "petri",
-    "In an experiment: petri, or the java command of another VM" },
-  { "workload.*.class-path", PETRI_SETTING_PATH_LIST, NULL, "As in [program]" },
-  { "workload.*.main", PETRI_SETTING_TEXT, NULL, "As in [program]" },
-  { "workload.*.jar", PETRI_SETTING_PATH, NULL, "As in [program]" },
-  { "workload.*.arguments", PETRI_SETTING_WORDS, NULL, "As in [program]" },
-  { "workload.*.options", PETRI_SETTING_WORDS, NULL, "Options for java, after those of [program]" },
-  { "workload.*.loader", PETRI_SETTING_TEXT, NULL, "As in [program]" },
-  { "workload.*.context-loader", PETRI_SETTING_TEXT, NULL, "As in [program]" },
-  { "workload.*.max-direct-memory", PETRI_SETTING_SIZE, NULL, "As in [program]" },
-  { "workload.*.libraries", PETRI_SETTING_PATH_LIST, NULL, "Jars that follow the class path" },
-  { "workload.*.expect", PETRI_SETTING_TEXT, NULL,
-    "Text that the program must print, on either stream" },
-  { "workload.*.checksums", PETRI_SETTING_WORDS, NULL,
-    "SIZE=TEXT pairs: what to expect when the first argument is SIZE" },
-  { "workload.*.iteration", PETRI_SETTING_TEXT, NULL,
-    "A pattern for the line that ends an iteration" },
-  { "workload.*.min-heap", PETRI_SETTING_SIZE, NULL,
-    "What sizes such as 2x multiply; by default it is measured", 1024,
-    G_GINT64_CONSTANT (1) << 40 },
-  { "workload.*.folder", PETRI_SETTING_PATH, NULL,
-    "The working folder; by default, the run's own" },
-  { "workload.*.inputs", PETRI_SETTING_PATH_LIST, NULL,
-    "Further files that it reads, to be hashed and packed" },
-  { "min-heap.*.size", PETRI_SETTING_SIZE, NULL, "In lock.ini: a measured minimum heap", 1024,
-    G_GINT64_CONSTANT (1) << 40 },
-  { NULL },
-};
-
-void
-petri_experiment_declare_settings (void)
-{
-  petri_settings_declare (settings, NULL);
-}
+#define MOST_RUNS_FOR_PRECISION 999
 
 static void
 free_axis (gpointer data)
@@ -74,8 +27,8 @@ name_section (const char *name, const char *kind)
   if (start == NULL)
     return NULL;
 
-  const char *end =
-      g_str_equal (kind, "setup") ? petri_name_get_subject (name) - 1 : strrchr (name, '.');
+  const char *end = g_str_equal (kind, "setup") ? petri_name_get_subject (name) - 1
+                                                : petri_name_get_key (name) - 1;
   return end > start ? g_strndup (start, end - start) : NULL;
 }
 
@@ -106,12 +59,34 @@ add_to_section (PetriExperiment *self, const char *kind, PetriConfigEntry *entry
   g_ptr_array_add (g_hash_table_lookup (self->sections, key), entry);
 }
 
+/* Adds the names of the workloads or setups as first spelt, by their spelling in small letters. */
+static void
+add_section_names (GHashTable *names, const PetriConfig *config, const char *kind)
+{
+  const GPtrArray *entries = petri_config_get_entries (config);
+
+  for (guint i = entries->len; i-- > 0;)
+    {
+      char *name = name_section (((PetriConfigEntry *) entries->pdata[i])->name, kind);
+      if (name != NULL)
+        g_hash_table_insert (names, g_ascii_strdown (name, -1), name);
+    }
+}
+
 static void
 index_sections (PetriExperiment *self)
 {
   g_autoptr (GPtrArray) entries = petri_config_sort_entries (self->config);
 
-  self->workload_names = petri_config_list_sections (self->config, "workload");
+  g_autoptr (GHashTable) workloads =
+      g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
+  add_section_names (workloads, self->config, "workload");
+  g_autoptr (GList) names = g_hash_table_get_values (workloads);
+  self->workload_names = g_new0 (char *, g_hash_table_size (workloads) + 1);
+  char **next = self->workload_names;
+  for (GList *link = names; link != NULL; link = link->next)
+    *next++ = g_strdup (link->data);
+
   for (guint i = 0; i < entries->len; i++)
     {
       PetriConfigEntry *entry = entries->pdata[i];
@@ -124,23 +99,16 @@ index_sections (PetriExperiment *self)
     }
 }
 
-/* The names of the workloads or setups as first spelt, by their spelling in small letters. */
 static GHashTable *
 list_section_names (const PetriExperiment *self, const char *kind)
 {
-  const PetriConfig *configs[] = { self->bundled, self->config };
   GHashTable *names = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
 
-  for (gsize i = G_N_ELEMENTS (configs); i-- > 0;)
-    {
-      const GPtrArray *entries = petri_config_get_entries (configs[i]);
-      for (guint j = entries->len; j-- > 0;)
-        {
-          char *name = name_section (((PetriConfigEntry *) entries->pdata[j])->name, kind);
-          if (name != NULL)
-            g_hash_table_insert (names, g_ascii_strdown (name, -1), name);
-        }
-    }
+  add_section_names (names, self->config, kind);
+  add_section_names (names, self->bundled, kind);
+  for (const char *const *name = petri_dacapo_workloads;
+       g_str_equal (kind, "workload") && *name != NULL; name++)
+    g_hash_table_insert (names, g_strdup (*name), g_strdup (*name));
   return names;
 }
 
@@ -311,6 +279,13 @@ apply_command_line (PetriConfig *config)
     }
 }
 
+static gboolean
+is_for_whole_experiment (const char *name)
+{
+  return g_regex_match_simple ("^experiment\\.(runs|precision|precision-of|budget|min-heap)$", name,
+                               G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
 /* Sections that no combination uses are checked too. */
 static gboolean
 check_entry (PetriExperiment *self, const PetriConfigEntry *entry, GError **error)
@@ -324,8 +299,8 @@ check_entry (PetriExperiment *self, const PetriConfigEntry *entry, GError **erro
       petri_config_find_setting (self->config, subject.name, entry->origin, error);
   if (setting == NULL)
     return FALSE;
-  if (subject.name != entry->name && g_str_equal (setting->name, "experiment.runs"))
-    return petri_config_fail (error, entry->origin, "experiment.runs is the same for all setups");
+  if (subject.name != entry->name && is_for_whole_experiment (setting->name))
+    return petri_config_fail (error, entry->origin, "%s is the same for all setups", setting->name);
   if (setting->type == PETRI_SETTING_SIZE && petri_parse_multiple (entry->text) > 0
       && !g_str_has_suffix (setting->name, "min-heap"))
     return TRUE;
@@ -356,12 +331,35 @@ open_varied_plugin_paths (PetriExperiment *self)
 }
 
 static gboolean
+read_precision (PetriExperiment *self, GError **error)
+{
+  const PetriConfigEntry *entry = petri_config_find (self->config, "experiment.precision");
+  const char *column = petri_config_get (self->config, "experiment.precision-of")->text;
+
+  self->run_limit = self->runs;
+  if (entry == NULL)
+    return TRUE;
+  self->precision = petri_parse_percentage (petri_config_get (self->config, entry->name)->text);
+  self->run_limit =
+      MAX (MIN (PETRI_MAX_RUNS / self->cell_count, MOST_RUNS_FOR_PRECISION), self->runs);
+  if (self->precision == 0)
+    return petri_config_fail (error, entry->origin, "expected a percentage such as 2%%, not %s",
+                              entry->text);
+  return petri_config_may_give_column (self->config, column)
+         || petri_config_fail (error,
+                               petri_config_find (self->config, "experiment.precision-of")->origin,
+                               "runs.csv has no column %s", column);
+}
+
+static gboolean
 read_sections (PetriExperiment *self, GError **error)
 {
   const GPtrArray *entries = petri_config_get_entries (self->config);
 
   apply_command_line (self->config);
   open_varied_plugin_paths (self);
+  petri_metrics_declare (self->bundled);
+  petri_metrics_declare (self->config);
   for (guint i = 0; i < entries->len; i++)
     if (!check_entry (self, entries->pdata[i], error))
       return FALSE;
@@ -371,40 +369,14 @@ read_sections (PetriExperiment *self, GError **error)
     {
       const PetriConfigEntry *entry = entries->pdata[i];
       const char *varied = petri_name_after (entry->name, "vary");
-      if (varied != NULL && g_ascii_strcasecmp (varied, "experiment.runs") == 0)
-        return petri_config_fail (error, entry->origin, "experiment.runs cannot be varied");
+      if (varied != NULL && is_for_whole_experiment (varied))
+        return petri_config_fail (error, entry->origin, "%s cannot be varied", varied);
       if (varied != NULL && *varied != '\0' && !add_axis (self, entry, error))
         return FALSE;
     }
   label_baseline (self);
   index_sections (self);
-  return TRUE;
-}
-
-static gboolean
-check_cell (const PetriExperiment *self, const PetriCell *cell, GError **error)
-{
-  const char *pattern = petri_cell_get (cell, "iteration")->text;
-  g_autofree char *name = g_strconcat ("workload.", cell->workload, ".iteration", NULL);
-  g_autofree char *java = petri_cell_find_java (cell);
-  g_autoptr (GError) problem = NULL;
-  g_autoptr (GRegex) regex =
-      pattern != NULL ? g_regex_new (pattern, G_REGEX_RAW, 0, &problem) : NULL;
-
-  if (problem != NULL)
-    return petri_config_fail (error, petri_config_find (cell->config, name)->origin, "%s",
-                              problem->message);
-  if (pattern == NULL && petri_config_get (cell->config, "experiment.warm-up")->number > 0)
-    return petri_config_fail (error, petri_config_find (cell->config, "experiment.warm-up")->origin,
-                              "warm-up needs %s, a pattern for the line that ends an iteration",
-                              name);
-  if (java != NULL
-      && !(g_file_test (java, G_FILE_TEST_IS_REGULAR)
-           && g_file_test (java, G_FILE_TEST_IS_EXECUTABLE)))
-    return petri_config_fail (error, petri_config_find (cell->config, "vm.java")->origin,
-                              "there is no java command at %s", java);
-  return petri_launch_check_program (cell->config, self->file, error)
-         && (java != NULL || petri_launch_check_options (cell->config, error));
+  return read_precision (self, error);
 }
 
 /* Cells that run the same program share a minimum heap, so that they get the same sizes. */
@@ -450,10 +422,10 @@ check_cells (PetriExperiment *self, GError **error)
   for (guint i = 0; i < self->cell_count; i++)
     {
       g_autoptr (PetriCell) cell = petri_cell_new (self, i, error);
-      if (cell == NULL || !check_cell (self, cell, error))
+      if (cell == NULL || !petri_cell_check (cell, self->file, error))
         return FALSE;
       adopt_libraries (self, cell);
-      if (cell->needs_min_heap)
+      if (cell->needs_min_heap && !petri_experiment_multiplies_own_min_heap (self))
         self->min_heap_names->pdata[i] = name_program (cell, names, counts);
     }
   return TRUE;
@@ -465,16 +437,18 @@ petri_experiment_new (PetriConfig *config, const char *file, GError **error)
   g_autoptr (PetriExperiment) self = g_new (PetriExperiment, 1);
   g_autofree char *workloads = petri_path_in_installation ("lib/petri/workloads.ini");
 
-  *self = (PetriExperiment){ g_strdup (file),
-                             config,
-                             petri_config_new (),
-                             g_ptr_array_new_with_free_func (free_axis),
-                             1,
-                             1,
-                             g_ptr_array_new_with_free_func (g_free),
-                             g_ptr_array_new (),
-                             g_hash_table_new_full (g_str_hash, g_str_equal, g_free,
-                                                    (GDestroyNotify) g_ptr_array_unref) };
+  *self = (PetriExperiment){
+    .file = g_strdup (file),
+    .config = config,
+    .bundled = petri_config_new (),
+    .axes = g_ptr_array_new_with_free_func (free_axis),
+    .cell_count = 1,
+    .runs = 1,
+    .min_heap_names = g_ptr_array_new_with_free_func (g_free),
+    .plain = g_ptr_array_new (),
+    .sections =
+        g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) g_ptr_array_unref),
+  };
   petri_experiment_declare_settings ();
   if (petri_config_read_file (self->bundled, workloads, error) && read_sections (self, error)
       && check_cells (self, error))
@@ -514,9 +488,37 @@ petri_experiment_get_labels (const PetriExperiment *self, guint cell)
   return labels;
 }
 
+gboolean
+petri_experiment_multiplies_own_min_heap (const PetriExperiment *self)
+{
+  return g_str_equal (petri_config_get (self->config, "experiment.min-heap")->text, "own");
+}
+
+/* The first of the cells that differ from @cell in nothing but the size of the heap. */
+static guint
+find_first_size (const PetriExperiment *self, guint cell)
+{
+  guint first = 0;
+
+  for (guint i = 0; i < self->axes->len; i++)
+    {
+      const PetriAxis *axis = self->axes->pdata[i];
+      first =
+          first * axis->count
+          + (petri_name_is_heap_size (axis->name) ? 0
+                                                  : petri_experiment_get_choice (self, cell, i));
+    }
+  return first;
+}
+
 char *
-petri_experiment_name_min_heap (const PetriExperiment *self, guint cell)
+petri_experiment_name_min_heap (const PetriExperiment *self, guint cell, PetriMinHeapKind kind)
 {
   const char *name = self->min_heap_names->pdata[cell];
-  return name != NULL ? g_strconcat ("min-heap.", name, ".size", NULL) : NULL;
+
+  if (kind == PETRI_MIN_HEAP_SHARED)
+    return name != NULL ? g_strconcat ("min-heap.", name, ".size", NULL) : NULL;
+  if (g_str_equal (petri_config_get (self->config, "experiment.min-heap")->text, "shared"))
+    return NULL;
+  return g_strdup_printf ("min-heap.combination %u.size", find_first_size (self, cell) + 1);
 }

@@ -1,32 +1,13 @@
-/* Reads GC logs. */
+/* Reads Petri's GC log. */
 #include "gc-log.h"
 
 #include "files.h"
+#include "hotspot-log.h"
 
 #include <json-glib/json-glib.h>
 #include <math.h>
 
-#define NUMBER "([0-9]{1,15}(?:[.,][0-9]{1,9})?)"
-#define SIZES NUMBER "([BKMG])->" NUMBER "([BKMG])\\([0-9.,]{1,20}[BKMG]\\)"
-#define LONGEST_LINE 4096
 #define DEEPEST_NESTING 100
-
-/* [0.204s][info][gc] GC(3) Pause Young (Allocation Failure) 9M->2M(20M) 1.250ms */
-#define UNIFIED \
-  "^\\[" NUMBER "s\\].{0,40} GC\\([0-9]+\\) Pause (.{0,200}?)(?: " SIZES ")? " NUMBER "ms\r?$"
-
-/* 0.204: [GC (Allocation Failure)  900K->200K(2000K), 0.00125 secs] */
-#define LEGACY \
-  "^" NUMBER ": \\[((?:Full )?GC(?! concurrent).{0,200}?)(?: " SIZES ")?, " NUMBER " secs\\]\\s*$"
-
-enum
-{
-  GROUP_TIME = 1,
-  GROUP_TITLE,
-  GROUP_BEFORE,
-  GROUP_AFTER = GROUP_BEFORE + 2,
-  GROUP_DURATION = GROUP_AFTER + 2,
-};
 
 static double
 get_number (JsonObject *record, const char *name)
@@ -55,38 +36,43 @@ find_space (PetriGcLog *self, const char *name)
   return self->space_names->len - 1;
 }
 
-static void
-read_spaces (PetriGcLog *self, JsonNode *spaces, PetriLoggedPause *pause)
+/* The objects in the array @name. */
+static GPtrArray *
+list_objects (JsonObject *record, const char *name)
 {
+  JsonNode *node = json_object_get_member (record, name);
   JsonArray *array =
-      spaces != NULL && JSON_NODE_HOLDS_ARRAY (spaces) ? json_node_get_array (spaces) : NULL;
+      node != NULL && JSON_NODE_HOLDS_ARRAY (node) ? json_node_get_array (node) : NULL;
+  GPtrArray *objects = g_ptr_array_new ();
+
   for (guint i = 0; array != NULL && i < json_array_get_length (array); i++)
     if (JSON_NODE_HOLDS_OBJECT (json_array_get_element (array, i)))
-      {
-        JsonObject *space = json_array_get_object_element (array, i);
-        guint index = find_space (self, get_text (space, "name"));
-        pause->before[index] += get_number (space, "before");
-        pause->after[index] += get_number (space, "after");
-      }
+      g_ptr_array_add (objects, json_array_get_object_element (array, i));
+  return objects;
 }
 
 static void
-read_record (PetriGcLog *self, JsonObject *record, gsize offset)
+read_phase (PetriGcLog *self, JsonObject *phase, double end_ms)
 {
-  self->is_from_petri = TRUE;
-  if (g_str_equal (get_text (record, "event"), "exit"))
-    {
-      self->allocated_bytes = get_number (record, "allocated_bytes");
-      self->classes_defined = get_number (record, "classes_defined");
-      self->metadata_bytes = get_number (record, "metadata_bytes");
-    }
-  if (!g_str_equal (get_text (record, "event"), "pause"))
-    return;
+  g_autofree char *lower = g_ascii_strdown (get_text (phase, "name"), -1);
+  g_autofree char *column = g_strconcat (
+      PETRI_PHASE_PREFIX, g_strcanon (lower, G_CSET_a_2_z G_CSET_DIGITS, '_'), "_ms", NULL);
+  PetriLoggedSpan span = { end_ms, get_number (phase, "duration_ns") / 1e6,
+                           petri_figure_from_name (column) };
 
+  g_array_append_val (self->spans, span);
+}
+
+static void
+read_pause (PetriGcLog *self, JsonObject *record, gsize offset)
+{
+  g_autoptr (GPtrArray) spaces = list_objects (record, "spaces");
+  g_autoptr (GPtrArray) phases = list_objects (record, "phases");
   const char *kind = get_text (record, "kind");
   PetriLoggedPause pause = {
     .start_ms = get_number (record, "time_ns") / 1e6,
     .duration_ms = get_number (record, "duration_ns") / 1e6,
+    .cpu_ms = get_number (record, "cpu_ns") / 1e6,
     .copied_bytes = get_number (record, "copied_bytes"),
     .promoted_bytes = get_number (record, "promoted_bytes"),
     .printed = { get_number (record, "stdout_bytes"), get_number (record, "stderr_bytes") },
@@ -96,55 +82,88 @@ read_record (PetriGcLog *self, JsonObject *record, gsize offset)
                                          : PETRI_PAUSE_CYCLE,
     .has_failed = *get_text (record, "failure") != '\0',
   };
-  read_spaces (self, json_object_get_member (record, "spaces"), &pause);
+
+  for (guint i = 0; i < spaces->len; i++)
+    {
+      guint index = find_space (self, get_text (spaces->pdata[i], "name"));
+      pause.before[index] += get_number (spaces->pdata[i], "before");
+      pause.after[index] += get_number (spaces->pdata[i], "after");
+    }
+  for (guint i = 0; i < phases->len; i++)
+    read_phase (self, phases->pdata[i], pause.start_ms + pause.duration_ms);
   if (isfinite (pause.start_ms) && isfinite (pause.duration_ms) && pause.duration_ms >= 0)
     g_array_append_val (self->pauses, pause);
 }
 
-/* HotSpot writes the decimal mark of its locale. */
-static double
-fetch_number (const GMatchInfo *match, int group)
+/* Petri's own counters are named as their columns are. */
+static void
+read_counter (JsonObject *counters, const char *name, JsonNode *value, gpointer row)
 {
-  g_autofree char *text = g_match_info_fetch (match, group);
-  return *text != '\0' ? g_ascii_strtod (g_strdelimit (text, ",", '.'), NULL) : NAN;
+  gboolean is_own = g_str_has_prefix (name, "perf_")
+                    || g_str_equal (name, petri_figure_names[PETRI_FIGURE_SIDE_TABLES]);
+  g_autofree char *column = g_strconcat (is_own ? "" : PETRI_COUNTER_PREFIX, name, NULL);
+
+  petri_row_set (row, petri_figure_from_name (column), get_number (counters, name));
 }
 
-static double
-fetch_size (const GMatchInfo *match, int group)
+static PetriRow *
+read_counters (JsonObject *record, const char *name)
 {
-  static const char units[] = "BKMG";
-  g_autofree char *unit = g_match_info_fetch (match, group + 1);
-  return fetch_number (match, group) * pow (1024, (double) (strchr (units, *unit) - units));
+  JsonNode *node = json_object_get_member (record, name);
+  PetriRow *row = petri_row_new ();
+
+  if (node != NULL && JSON_NODE_HOLDS_OBJECT (node))
+    json_object_foreach_member (json_node_get_object (node), read_counter, row);
+  return row;
+}
+
+static PetriLoggedTotals
+read_totals (JsonObject *record)
+{
+  PetriLoggedTotals totals = {
+    get_number (record, "time_ns") / 1e6,
+    { get_number (record, "stdout_bytes"), get_number (record, "stderr_bytes") },
+    get_number (record, "collections"),
+    read_counters (record, "counters"),
+    read_counters (record, "levels"),
+  };
+
+  totals.sums->figures[PETRI_FIGURE_ALLOCATED] = get_number (record, "allocated_bytes");
+  totals.sums->figures[PETRI_FIGURE_STALL] = get_number (record, "stall_sum_ns") / 1e6;
+  return totals;
 }
 
 static void
-read_hotspot_line (PetriGcLog *self, const GRegex *regex, gboolean is_legacy, const char *line,
-                   gsize offset)
+clear_totals (gpointer data)
 {
-  g_autoptr (GMatchInfo) match = NULL;
-  if (!g_regex_match (regex, line, 0, &match))
-    return;
+  PetriLoggedTotals *totals = data;
+  g_clear_pointer (&totals->sums, petri_row_free);
+  g_clear_pointer (&totals->levels, petri_row_free);
+}
 
-  g_autofree char *title = g_match_info_fetch (match, GROUP_TITLE);
-  gboolean is_cycle = strstr (title, "Remark") || strstr (title, "remark")
-                      || strstr (title, "leanup") || strstr (title, "Initial Mark");
-  double duration = fetch_number (match, GROUP_DURATION) * (is_legacy ? 1000 : 1);
-  PetriLoggedPause pause = {
-    /* The newer form is stamped at the end of the pause, and the older at its start. */
-    .start_ms = fetch_number (match, GROUP_TIME) * 1000 - (is_legacy ? 0 : duration),
-    .duration_ms = duration,
-    .before = { fetch_size (match, GROUP_BEFORE) },
-    .after = { fetch_size (match, GROUP_AFTER) },
-    .copied_bytes = NAN,
-    .promoted_bytes = NAN,
-    .printed = { NAN, NAN },
-    .offset = offset,
-    .kind = g_str_has_prefix (title, "Full") ? PETRI_PAUSE_FULL
-            : is_cycle                       ? PETRI_PAUSE_CYCLE
-                                             : PETRI_PAUSE_YOUNG,
-  };
-  find_space (self, "heap");
-  g_array_append_val (self->pauses, pause);
+static void
+read_record (PetriGcLog *self, JsonObject *record, gsize offset)
+{
+  const char *event = get_text (record, "event");
+
+  if (g_str_equal (event, "pause"))
+    read_pause (self, record, offset);
+  else if (g_str_equal (event, "concurrent"))
+    read_phase (self, record,
+                (get_number (record, "time_ns") + get_number (record, "duration_ns")) / 1e6);
+  else if (g_str_equal (event, "mark"))
+    {
+      PetriLoggedTotals mark = read_totals (record);
+      g_array_append_val (self->marks, mark);
+    }
+  else if (g_str_equal (event, "exit"))
+    {
+      clear_totals (&self->exit);
+      self->exit = read_totals (record);
+      self->classes_defined = get_number (record, "classes_defined");
+      self->metadata_bytes = get_number (record, "metadata_bytes");
+      self->is_understood = !(self->exit.collections > self->pauses->len);
+    }
 }
 
 /* json-glib's parser recurses, and leaks whatever follows a first object. */
@@ -162,46 +181,53 @@ is_one_shallow_object (const char *line)
   return FALSE;
 }
 
+static void
+read_records (PetriGcLog *self, const char *text, gsize length)
+{
+  g_autoptr (JsonParser) parser = json_parser_new ();
+  const char *rest = text;
+
+  self->is_from_petri = self->is_understood = TRUE;
+  self->origin_ms = 0;
+  for (char *line; (line = petri_text_next_line (&rest, text + length)) != NULL; g_free (line))
+    if (line[0] == '{' && is_one_shallow_object (line)
+        && json_parser_load_from_data (parser, line, -1, NULL)
+        && JSON_NODE_HOLDS_OBJECT (json_parser_get_root (parser)))
+      read_record (self, json_node_get_object (json_parser_get_root (parser)), rest - text);
+}
+
 PetriGcLog *
 petri_gc_log_parse (const char *text, gsize length)
 {
-  static GRegex *unified, *legacy;
-  g_autoptr (JsonParser) parser = json_parser_new ();
   PetriGcLog *self = g_new (PetriGcLog, 1);
-  const char *rest = text;
 
-  if (unified == NULL)
-    {
-      unified = g_regex_new (UNIFIED, G_REGEX_RAW, 0, NULL);
-      legacy = g_regex_new (LEGACY, G_REGEX_RAW, 0, NULL);
-    }
-  *self = (PetriGcLog){ g_array_new (FALSE, FALSE, sizeof (PetriLoggedPause)),
-                        g_ptr_array_new_with_free_func (g_free),
-                        FALSE,
-                        NAN,
-                        NAN,
-                        NAN };
-  for (char *line; (line = petri_text_next_line (&rest, text + length)) != NULL; g_free (line))
-    if (strlen (line) > LONGEST_LINE)
-      continue;
-    else if (line[0] != '{')
-      read_hotspot_line (self, line[0] == '[' ? unified : legacy, line[0] != '[', line,
-                         rest - text);
-    else if ((strstr (line, "\"pause\"") != NULL || strstr (line, "\"exit\"") != NULL)
-             && is_one_shallow_object (line) && json_parser_load_from_data (parser, line, -1, NULL)
-             && JSON_NODE_HOLDS_OBJECT (json_parser_get_root (parser)))
-      read_record (self, json_node_get_object (json_parser_get_root (parser)), rest - text);
+  *self = (PetriGcLog){
+    .pauses = g_array_new (FALSE, FALSE, sizeof (PetriLoggedPause)),
+    .space_names = g_ptr_array_new_with_free_func (g_free),
+    .spans = g_array_new (FALSE, FALSE, sizeof (PetriLoggedSpan)),
+    .marks = g_array_new (FALSE, FALSE, sizeof (PetriLoggedTotals)),
+    .origin_ms = NAN,
+    .classes_defined = NAN,
+    .metadata_bytes = NAN,
+  };
+  g_array_set_clear_func (self->marks, clear_totals);
+  (length > 0 && text[0] == '{' ? read_records : petri_hotspot_log_read) (self, text, length);
   return self;
 }
 
 PetriGcLog *
 petri_gc_log_read (const char *folder)
 {
-  g_autoptr (GBytes) own = petri_file_map (folder, PETRI_GC_LOG_FILE);
-  g_autoptr (GBytes) text =
-      own != NULL ? g_bytes_ref (own) : petri_file_map (folder, PETRI_HOTSPOT_GC_LOG_FILE);
-  return text != NULL ? petri_gc_log_parse (g_bytes_get_data (text, NULL), g_bytes_get_size (text))
-                      : NULL;
+  static const char *const names[] = { PETRI_SPARE_GC_LOG_FILE, PETRI_GC_LOG_FILE,
+                                       PETRI_HOTSPOT_GC_LOG_FILE };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (names); i++)
+    {
+      g_autoptr (GBytes) text = petri_file_map (folder, names[i]);
+      if (text != NULL)
+        return petri_gc_log_parse (g_bytes_get_data (text, NULL), g_bytes_get_size (text));
+    }
+  return NULL;
 }
 
 void
@@ -221,6 +247,9 @@ petri_gc_log_free (PetriGcLog *self)
 {
   g_array_unref (self->pauses);
   g_ptr_array_unref (self->space_names);
+  g_array_unref (self->spans);
+  g_array_unref (self->marks);
+  clear_totals (&self->exit);
   g_free (self);
 }
 

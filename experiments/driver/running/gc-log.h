@@ -1,4 +1,4 @@
-/* Reads the GC log of a run: Petri's gc.jsonl, or HotSpot's text in its older or newer form. */
+/* The GC log of a run: Petri's gc.jsonl, or HotSpot's text in its older or newer form. */
 #pragma once
 
 #include "results.h"
@@ -10,6 +10,7 @@ typedef struct
 {
   double start_ms; /* since the VM started */
   double duration_ms;
+  double cpu_ms;
   double before[PETRI_MAX_SPACES]; /* bytes used in each space */
   double after[PETRI_MAX_SPACES];
   double copied_bytes;
@@ -20,18 +21,48 @@ typedef struct
   gboolean has_failed; /* promotion, evacuation or the concurrent cycle did */
 } PetriLoggedPause;
 
+/* A phase, or a stall of one thread on HotSpot: time that adds to a column. */
+typedef struct
+{
+  double end_ms;
+  double duration_ms;
+  int figure;
+} PetriLoggedSpan;
+
+/* Petri's totals when it printed a line that gc-log.mark matches, or when it exited. */
+typedef struct
+{
+  double time_ms;
+  double printed[2]; /* where that line ends, in the one stream that it is in */
+  double collections;
+  PetriRow *sums; /* by column */
+  PetriRow *levels;
+} PetriLoggedTotals;
+
 typedef struct
 {
   GArray *pauses;
   GPtrArray *space_names;
+  GArray *spans;
+  GArray *marks;          /* of PetriLoggedTotals */
+  PetriLoggedTotals exit; /* its rows are NULL if the log has no end */
   gboolean is_from_petri;
-  double allocated_bytes;
+  gboolean is_understood; /* nothing suggests that .pauses lacks one */
+  gboolean tells_stalls;
+  double origin_ms; /* what System.nanoTime () read when the log's clock read 0 */
   double classes_defined;
   double metadata_bytes;
 } PetriGcLog;
 
 #define PETRI_GC_LOG_FILE "gc.jsonl"
 #define PETRI_HOTSPOT_GC_LOG_FILE "gc.log"
+
+/* HotSpot's log has this name while it runs, and keeps it if the program's options take the other.
+ */
+#define PETRI_SPARE_GC_LOG_FILE "petri-gc.log"
+
+#define PETRI_PHASE_PREFIX "phase_"
+#define PETRI_COUNTER_PREFIX "counter_"
 
 /* Skips the lines that it does not understand, as a killed run leaves half a line. */
 PetriGcLog *petri_gc_log_parse (const char *text, gsize length);

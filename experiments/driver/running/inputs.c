@@ -1,4 +1,5 @@
 /* Lists the files on which an experiment's results depend. */
+#include "dacapo.h"
 #include "files.h"
 #include "lock.h"
 
@@ -8,6 +9,7 @@ typedef struct
 {
   GPtrArray *inputs;
   GHashTable *seen;
+  gboolean is_in_dacapo;
   char *bundled; /* Petri's own files, which the hash of its sources covers */
 } Listing;
 
@@ -44,7 +46,7 @@ add_input (Listing *self, const char *path, const char *origin, gboolean is_plug
 {
   if (petri_path_is_within (path, self->bundled) || !g_hash_table_add (self->seen, g_strdup (path)))
     return;
-  PetriInput input = { g_strdup (origin), g_strdup (path), is_plugin };
+  PetriInput input = { g_strdup (origin), g_strdup (path), is_plugin, self->is_in_dacapo };
   g_ptr_array_add (self->inputs, g_memdup2 (&input, sizeof input));
   if (!is_plugin)
     add_manifest_class_path (self, path, origin);
@@ -74,7 +76,11 @@ add_entry (Listing *self, const PetriCell *cell, const PetriConfigEntry *entry)
   if (setting->type == PETRI_SETTING_PLUGIN)
     add_plugin (self, cell, value->text, entry->origin);
   else if (g_str_equal (setting->name, "program.jar"))
-    add_input (self, value->text, entry->origin, FALSE);
+    {
+      self->is_in_dacapo = cell->is_dacapo && petri_dacapo_has_data (value->text);
+      add_input (self, value->text, entry->origin, FALSE);
+      self->is_in_dacapo = FALSE;
+    }
   else if (setting->type == PETRI_SETTING_PATH_LIST
            && !g_str_equal (setting->name, "vm.plugin-path"))
     for (char **path = value->list; *path != NULL; path++)
@@ -100,7 +106,7 @@ petri_experiment_list_inputs (const PetriExperiment *experiment, GError **error)
   g_autoptr (GPtrArray) inputs = g_ptr_array_new_with_free_func (free_input);
   g_autoptr (GHashTable) seen = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_autofree char *bundled = petri_path_in_installation ("lib/petri");
-  Listing listing = { inputs, seen, bundled };
+  Listing listing = { inputs, seen, .bundled = bundled };
 
   for (guint i = 0; i < experiment->cell_count; i++)
     {

@@ -29,11 +29,37 @@ get_options (PetriConfig *config)
 }
 
 gboolean
+petri_launch_check_colons (PetriConfig *config, GError **error)
+{
+  const GPtrArray *entries = petri_config_get_entries (config);
+
+  for (guint i = 0; i < entries->len; i++)
+    {
+      const PetriConfigEntry *entry = entries->pdata[i];
+      const PetriSetting *setting =
+          *entry->text != '\0' ? petri_config_find_setting (config, entry->name, "", NULL) : NULL;
+      gboolean is_jar = setting != NULL && g_str_equal (setting->name, "program.jar");
+      if (setting == NULL || (setting->type != PETRI_SETTING_PATH_LIST && !is_jar))
+        continue;
+
+      const PetriSettingValue *value = petri_config_get (config, entry->name);
+      char *jar[] = { value->text, NULL };
+      for (char **path = is_jar ? jar : value->list; *path != NULL; path++)
+        if (strchr (*path, ':') != NULL)
+          return petri_config_fail (error, entry->origin,
+                                    "%s has a ':' in it, which Java takes for the end of a path; "
+                                    "rename that folder or file",
+                                    *path);
+    }
+  return TRUE;
+}
+
+gboolean
 petri_launch_check_program (PetriConfig *config, const char *origin, GError **error)
 {
   if (petri_config_find (config, "program.main") != NULL
       || petri_config_find (config, "program.jar") != NULL)
-    return TRUE;
+    return petri_launch_check_colons (config, error);
   return petri_config_fail (
       error, origin,
       "there is no program to run: give main or jar in [program] or in a [workload NAME]");

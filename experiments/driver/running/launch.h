@@ -10,6 +10,9 @@ char *petri_launch_find_java (GError **error);
 gboolean petri_launch_check_program (PetriConfig *config, const char *origin, GError **error);
 gboolean petri_launch_check_options (PetriConfig *config, GError **error);
 
+/* Checks that no path which goes into a list of paths has the list's separator in it. */
+gboolean petri_launch_check_colons (PetriConfig *config, GError **error);
+
 /* The program's options, and its class path, main class and arguments. */
 void petri_launch_add_options (GStrvBuilder *command, PetriConfig *config);
 void petri_launch_add_program (GStrvBuilder *command, PetriConfig *config);

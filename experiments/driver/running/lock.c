@@ -3,12 +3,11 @@
 
 #include "config-file.h"
 #include "files.h"
+#include "metrics.h"
 #include "vm-command.h"
 
 #include <petri/registry.h>
 #include <petri/vm.h>
-#include <sys/utsname.h>
-#include <unistd.h>
 
 #define HEADER "; Written by `petri experiment`. `petri reproduce` runs it again.\n"
 
@@ -54,25 +53,13 @@ put_taken (PetriConfig *lock, const char *section, const char *key, char *value)
 }
 
 static gboolean
-put_hash (PetriConfig *lock, const char *section, const char *key, const char *path, GError **error)
+put_hash (PetriConfig *lock, const char *section, const char *key, const char *path,
+          gboolean with_private, GError **error)
 {
-  char *hash = petri_file_hash (path, error);
+  char *hash = petri_file_hash (path, with_private, error);
   if (hash != NULL)
     put_taken (lock, section, key, hash);
   return hash != NULL;
-}
-
-/* The first group that @pattern finds in a file. */
-static char *
-find_in_file (const char *path, const char *pattern)
-{
-  g_autoptr (GRegex) regex = g_regex_new (pattern, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
-  g_autofree char *text = NULL;
-  g_autoptr (GMatchInfo) match = NULL;
-
-  if (g_file_get_contents (path, &text, NULL, NULL) && g_regex_match (regex, text, 0, &match))
-    return g_match_info_fetch (match, 1);
-  return g_strdup ("unknown");
 }
 
 static gboolean
@@ -85,29 +72,16 @@ add_vm (PetriConfig *lock, GError **error)
   g_autofree char *image = petri_path_in_installation ("jdk/lib/modules");
 
   put_taken (lock, "petri", "version", g_strdup (PETRI_VERSION));
-  put_taken (lock, "petri", "sources-sha256", find_in_file (sources, "^(\\w+)"));
-  put_taken (lock, "jdk", "version", find_in_file (release, "^JAVA_VERSION=\"(.*)\""));
-  return put_hash (lock, "petri", "binaries-core-sha256", core, error)
-         && put_hash (lock, "petri", "binaries-plugins-sha256", plugins, error)
-         && put_hash (lock, "jdk", "class-library-sha256", image, error);
-}
-
-static void
-add_hardware (PetriConfig *lock)
-{
-  struct utsname system;
-  uname (&system);
-  put_taken (lock, "hardware", "processor",
-             find_in_file ("/proc/cpuinfo", "^model name\\s*: (.*)"));
-  put_taken (lock, "hardware", "cores", g_strdup_printf ("%u", g_get_num_processors ()));
-  put_taken (lock, "hardware", "memory",
-             g_strdup_printf ("%ldm", sysconf (_SC_PHYS_PAGES) * sysconf (_SC_PAGESIZE) >> 20));
-  put_taken (lock, "hardware", "kernel",
-             g_strjoin (" ", system.sysname, system.release, system.machine, NULL));
+  put_taken (lock, "petri", "sources-sha256", petri_file_find (sources, "^(\\w+)"));
+  put_taken (lock, "jdk", "version", petri_file_find (release, "^JAVA_VERSION=\"(.*)\""));
+  return put_hash (lock, "petri", "binaries-core-sha256", core, FALSE, error)
+         && put_hash (lock, "petri", "binaries-plugins-sha256", plugins, FALSE, error)
+         && put_hash (lock, "jdk", "class-library-sha256", image, FALSE, error);
 }
 
 static gboolean
-add_inputs (PetriConfig *lock, const PetriExperiment *experiment, GError **error)
+add_inputs (PetriConfig *lock, const PetriExperiment *experiment, gboolean with_private,
+            GError **error)
 {
   g_autoptr (GPtrArray) inputs = petri_experiment_list_inputs (experiment, error);
   guint counts[2] = { 0 };
@@ -118,10 +92,17 @@ add_inputs (PetriConfig *lock, const PetriExperiment *experiment, GError **error
       g_autofree char *section = g_strdup_printf ("%s.%u", input->is_plugin ? "plugin" : "input",
                                                   ++counts[input->is_plugin]);
       put_taken (lock, section, "path", g_strdup (input->path));
-      if (!put_hash (lock, section, "sha256", input->path, error))
+      if (!put_hash (lock, section, "sha256", input->path, with_private, error))
         return FALSE;
     }
   return inputs != NULL;
+}
+
+gboolean
+petri_lock_forget_private_files (PetriConfig *lock, const PetriExperiment *experiment,
+                                 GError **error)
+{
+  return petri_lock_get_format (lock) != 1 || add_inputs (lock, experiment, FALSE, error);
 }
 
 static gboolean
@@ -136,7 +117,7 @@ add_other_vm (PetriConfig *lock, const char *java, guint number, GError **error)
   put_taken (lock, section, "version", g_strdup (vm->description));
   g_autofree char *library = g_build_filename (vm->home, libraries[vm->is_before_9], NULL);
   return put_hash (lock, section, "sha256",
-                   g_file_test (library, G_FILE_TEST_EXISTS) ? library : java, error);
+                   g_file_test (library, G_FILE_TEST_EXISTS) ? library : java, FALSE, error);
 }
 
 static void
@@ -207,15 +188,27 @@ petri_lock_is_note (const char *name)
                   || petri_name_after (name, "plugin") != NULL));
 }
 
+guint
+petri_lock_get_format (const PetriConfig *lock)
+{
+  const PetriConfigEntry *entry = petri_config_find (lock, "lock.format");
+  guint64 format;
+
+  return entry != NULL
+                 && g_ascii_string_to_unsigned (entry->text, 10, 1, PETRI_LOCK_FORMAT, &format,
+                                                NULL)
+             ? format
+             : 0;
+}
+
 PetriConfig *
-petri_lock_new (const PetriExperiment *experiment, const char *folder, GError **error)
+petri_lock_new (const PetriExperiment *experiment, const char *folder, guint format, GError **error)
 {
   g_autoptr (PetriConfig) lock = petri_config_rewrite (experiment->config, keep_path, NULL, folder);
 
   petri_settings_declare (path_settings, NULL);
-  petri_config_put (lock, "lock.format", G_STRINGIFY (PETRI_LOCK_FORMAT));
-  add_hardware (lock);
-  if (add_inputs (lock, experiment, error) && add_vm (lock, error)
+  put_taken (lock, "lock", "format", g_strdup_printf ("%u", format));
+  if (add_inputs (lock, experiment, format == 1, error) && add_vm (lock, error)
       && add_cells (lock, experiment, error))
     return g_steal_pointer (&lock);
   return NULL;
@@ -259,10 +252,11 @@ petri_lock_read (const char *folder, const char *const *maps, GError **error)
   else if (petri_config_read_file (lock, path, error))
     {
       const PetriConfigEntry *format = petri_config_find (lock, "lock.format");
-      if (format != NULL && g_str_equal (format->text, G_STRINGIFY (PETRI_LOCK_FORMAT)))
+      petri_metrics_declare (lock);
+      if (petri_lock_get_format (lock) != 0)
         return petri_config_rewrite (lock, map_path, &mapping, folder);
       petri_config_fail (error, format != NULL ? format->origin : path,
-                         "this Petri reads locks of format %d only", PETRI_LOCK_FORMAT);
+                         "this Petri reads locks of format 1 to %d only", PETRI_LOCK_FORMAT);
     }
   return NULL;
 }
@@ -336,6 +330,14 @@ list_varied (const PetriConfig *lock)
   return g_string_free (names, FALSE);
 }
 
+/* These decide where the runs are done and when to stop, and nothing about any one of them. */
+static gboolean
+is_effort (const char *name)
+{
+  return petri_name_after (name, "slurm") != NULL
+         || g_ascii_strcasecmp (name, "experiment.budget") == 0;
+}
+
 GPtrArray *
 petri_lock_compare (const PetriConfig *old, const PetriConfig *now, PetriLockPart wanted)
 {
@@ -351,9 +353,10 @@ petri_lock_compare (const PetriConfig *old, const PetriConfig *now, PetriLockPar
           gboolean is_first_sight = (side == 0) == (petri_config_find (old, name) != NULL);
           gboolean is_place =
               get_part (name) != PETRI_LOCK_CONFIG && g_str_has_suffix (name, ".path");
-          if ((get_part (name) & wanted) != 0 && is_first_sight && !is_place
-              && petri_name_after (name, "slurm") == NULL
-              && !g_str_equal (get_text (old, name), get_text (now, name)))
+          gboolean is_unknown = petri_name_after (name, "hardware") != NULL
+                                && petri_config_find (locks[1 - side], name) == NULL;
+          if ((get_part (name) & wanted) != 0 && is_first_sight && !is_place && !is_unknown
+              && !is_effort (name) && !g_str_equal (get_text (old, name), get_text (now, name)))
             g_ptr_array_add (differences, describe_difference (old, now, name));
         }
     }
@@ -370,7 +373,8 @@ gboolean
 petri_lock_verify (const PetriConfig *lock, const PetriExperiment *experiment, const char *folder,
                    PetriLockPart must_match, GPtrArray **vm_differences, GError **error)
 {
-  g_autoptr (PetriConfig) now = petri_lock_new (experiment, folder, error);
+  g_autoptr (PetriConfig) now =
+      petri_lock_new (experiment, folder, petri_lock_get_format (lock), error);
   if (now == NULL)
     return FALSE;
 

@@ -4,20 +4,30 @@
 #include "experiment.h"
 
 #define PETRI_LOCK_FILE "lock.ini"
-#define PETRI_LOCK_FORMAT 1
+#define PETRI_LOCK_FORMAT 2
 
 typedef struct
 {
   char *origin; /* of the setting that names it */
   char *path;
   gboolean is_plugin;
+  gboolean stays_behind; /* DaCapo, which is too large for an archive */
 } PetriInput;
 
 /* The PetriInputs of every combination: class paths, what their manifests add, outside plugins. */
 GPtrArray *petri_experiment_list_inputs (const PetriExperiment *experiment, GError **error);
 
-/* The lock that @experiment has now, for a results @folder. Its paths are absolute. */
-PetriConfig *petri_lock_new (const PetriExperiment *experiment, const char *folder, GError **error);
+/* The lock that @experiment has now, for a results @folder. Its paths are absolute. It
+ * names no hardware, and hashes folders as that @format does. */
+PetriConfig *petri_lock_new (const PetriExperiment *experiment, const char *folder, guint format,
+                             GError **error);
+
+/* 0 if it is none that this Petri reads. */
+guint petri_lock_get_format (const PetriConfig *lock);
+
+/* Hashes the inputs as an archive has them. Format 1 counted the private files of a folder too. */
+gboolean petri_lock_forget_private_files (PetriConfig *lock, const PetriExperiment *experiment,
+                                          GError **error);
 
 /* Reads the lock in @folder. Its paths are then absolute. Each of @maps, which may be NULL, is
  * "OLD=NEW" and moves the paths under OLD. */

@@ -40,17 +40,11 @@ const char *const petri_figure_names[PETRI_FIGURE_COUNT + 1] = {
   "metered_p999_ms",  "metered_p9999_ms",
   "metered_max_ms",   "side_table_bytes",
   "min_heap_bytes",   "warm_up_collections",
-  "other_load",
+  "other_load",       "process_ms",
 };
 
 const double petri_mmu_windows_ms[PETRI_MMU_WINDOWS] = { 1, 3, 10, 30, 100, 300, 1000 };
 const double petri_latency_percents[PETRI_LATENCY_LEVELS] = { 50, 90, 99, 99.9, 99.99, 100 };
-
-typedef struct
-{
-  int figure;
-  double value;
-} Extra;
 
 int
 petri_figure_from_name (const char *name)
@@ -72,7 +66,7 @@ petri_row_new (void)
   PetriRow *self = g_new0 (PetriRow, 1);
   for (guint i = 0; i < PETRI_FIGURE_COUNT; i++)
     self->figures[i] = NAN;
-  self->extras = g_array_new (FALSE, FALSE, sizeof (Extra));
+  self->extras = g_array_new (FALSE, FALSE, sizeof (PetriExtra));
   return self;
 }
 
@@ -82,8 +76,8 @@ find_value (const PetriRow *self, int figure)
   if (figure < PETRI_FIGURE_COUNT)
     return (double *) &self->figures[figure];
   for (guint i = 0; i < self->extras->len; i++)
-    if (g_array_index (self->extras, Extra, i).figure == figure)
-      return &g_array_index (self->extras, Extra, i).value;
+    if (g_array_index (self->extras, PetriExtra, i).figure == figure)
+      return &g_array_index (self->extras, PetriExtra, i).value;
   return NULL;
 }
 
@@ -101,7 +95,7 @@ petri_row_set (PetriRow *self, int figure, double value)
   if (place != NULL)
     *place = value;
   else
-    g_array_append_vals (self->extras, &(Extra){ figure, value }, 1);
+    g_array_append_vals (self->extras, &(PetriExtra){ figure, value }, 1);
 }
 
 void
@@ -140,7 +134,7 @@ petri_results_add (PetriResults *self, PetriRow *row)
   g_ptr_array_add (self->rows, row);
   for (guint i = 0; i < row->extras->len; i++)
     {
-      int figure = g_array_index (row->extras, Extra, i).figure;
+      int figure = g_array_index (row->extras, PetriExtra, i).figure;
       guint place = 0;
       while (place < self->extra_figures->len
              && g_array_index (self->extra_figures, int, place) != figure)
@@ -366,6 +360,55 @@ petri_results_parse (const char *text, gsize length, const char *path, GError **
   return read_rows (&scanner, results, columns, error) ? g_steal_pointer (&results) : NULL;
 }
 
+gboolean
+petri_results_have_unlike_processors (const PetriResults *self)
+{
+  const char *first = NULL;
+
+  for (guint i = 0; i < self->rows->len; i++)
+    {
+      const PetriRow *row = self->rows->pdata[i];
+      if (row->status != PETRI_STATUS_OK || row->host_cpu == NULL)
+        continue;
+      if (first != NULL && !g_str_equal (row->host_cpu, first))
+        return TRUE;
+      first = row->host_cpu;
+    }
+  return FALSE;
+}
+
+static void
+prepend (char ***texts, const char *text)
+{
+  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
+  g_strv_builder_add (builder, text);
+  g_strv_builder_addv (builder, (const char **) *texts);
+  g_strfreev (*texts);
+  *texts = g_strv_builder_end (builder);
+}
+
+static PetriResults *
+separate_processors (PetriResults *self)
+{
+  gboolean is_timed = FALSE;
+
+  if (self == NULL || !petri_results_have_unlike_processors (self))
+    return self;
+  for (guint i = 0; i < self->rows->len; i++)
+    is_timed |= !(((PetriRow *) self->rows->pdata[i])->figures[PETRI_FIGURE_DETERMINISTIC] > 0);
+  if (is_timed)
+    prepend (&self->varied_names, "host_cpu");
+  for (guint i = 0; i < self->rows->len; i++)
+    {
+      PetriRow *row = self->rows->pdata[i];
+      if (is_timed)
+        prepend (&row->labels, row->host_cpu != NULL ? row->host_cpu : "unknown");
+      else
+        row->figures[PETRI_FIGURE_WALL] = row->figures[PETRI_FIGURE_CPU] = NAN;
+    }
+  return self;
+}
+
 PetriResults *
 petri_results_read (const char *folder, const char *name, GError **error)
 {
@@ -377,8 +420,8 @@ petri_results_read (const char *folder, const char *name, GError **error)
   else if (g_bytes_get_size (text) > LARGEST_FILE)
     petri_config_fail (error, path, "larger than the limit of %d MB", LARGEST_FILE >> 20);
   else
-    return petri_results_parse (g_bytes_get_data (text, NULL), g_bytes_get_size (text), path,
-                                error);
+    return separate_processors (
+        petri_results_parse (g_bytes_get_data (text, NULL), g_bytes_get_size (text), path, error));
   return NULL;
 }
 

@@ -54,6 +54,7 @@ typedef enum
   PETRI_FIGURE_MIN_HEAP,
   PETRI_FIGURE_WARM_UP_COLLECTIONS,
   PETRI_FIGURE_OTHER_LOAD,
+  PETRI_FIGURE_PROCESS,
   PETRI_FIGURE_COUNT,
 } PetriFigure;
 
@@ -68,11 +69,17 @@ const char *petri_figure_get_name (int figure);
 
 typedef struct
 {
+  int figure;
+  double value;
+} PetriExtra;
+
+typedef struct
+{
   char **labels; /* one for each varied name */
   guint run;     /* from 1 */
   PetriStatus status;
   double figures[PETRI_FIGURE_COUNT]; /* NAN where the VM gives none */
-  GArray *extras;                     /* see petri_row_get () */
+  GArray *extras;                     /* of PetriExtra; see petri_row_get () */
   char *host_cpu;                     /* the processor that did the run, or NULL if unknown */
   char *id;                           /* its folder under runs/ */
   char *output_hash;                  /* of its standard output */
@@ -104,7 +111,12 @@ void petri_results_add (PetriResults *self, PetriRow *row);
 /* @path is for messages. */
 PetriResults *petri_results_parse (const char *text, gsize length, const char *path,
                                    GError **error);
+
+/* Times from unlike processors must never meet in one figure. If there are such, host_cpu becomes
+ * the first varied name; or if every run is deterministic, the times are left out. */
 PetriResults *petri_results_read (const char *folder, const char *name, GError **error);
+
+gboolean petri_results_have_unlike_processors (const PetriResults *self);
 
 void petri_results_sort (PetriResults *self);
 

@@ -5,6 +5,8 @@
 #include "files.h"
 #include "launch.h"
 #include "lock.h"
+#include "log-figures.h"
+#include "machine.h"
 #include "measure.h"
 #include "min-heap.h"
 #include "process.h"
@@ -22,9 +24,25 @@ char *
 petri_run_get_id (const PetriExperiment *experiment, guint run)
 {
   int cell_width = g_snprintf (NULL, 0, "%u", experiment->cell_count);
-  int repetition_width = g_snprintf (NULL, 0, "%u", experiment->runs);
-  return g_strdup_printf ("%0*u-%0*u", cell_width, run / experiment->runs + 1, repetition_width,
-                          run % experiment->runs + 1);
+  int repetition_width = g_snprintf (NULL, 0, "%u", experiment->run_limit);
+  return g_strdup_printf ("%0*u-%0*u", cell_width, run / experiment->run_limit + 1,
+                          repetition_width, run % experiment->run_limit + 1);
+}
+
+int
+petri_run_parse_id (const PetriExperiment *experiment, const char *id)
+{
+  g_auto (GStrv) parts = g_strsplit (id, "-", -1);
+  guint64 cell, repetition;
+
+  if (g_strv_length (parts) != 2
+      || !g_ascii_string_to_unsigned (parts[0], 10, 1, experiment->cell_count, &cell, NULL)
+      || !g_ascii_string_to_unsigned (parts[1], 10, 1, experiment->run_limit, &repetition, NULL))
+    return -1;
+
+  int run = (int) ((cell - 1) * experiment->run_limit + repetition - 1);
+  g_autofree char *proper = petri_run_get_id (experiment, run);
+  return g_str_equal (id, proper) ? run : -1;
 }
 
 GArray *
@@ -42,7 +60,7 @@ petri_experiment_order_runs (const PetriExperiment *experiment)
         {
           guint place = g_rand_int_range (random, 0, (gint32) cell + 1);
           round[cell] = round[place];
-          round[place] = cell * experiment->runs + repetition;
+          round[place] = cell * experiment->run_limit + repetition;
         }
     }
   return order;
@@ -69,7 +87,7 @@ read_result (const PetriExperiment *experiment, const char *folder, guint run)
     return NULL;
   PetriRow *row = g_ptr_array_steal_index (record->rows, 0);
   g_strfreev (row->labels);
-  row->labels = petri_experiment_get_labels (experiment, run / experiment->runs);
+  row->labels = petri_experiment_get_labels (experiment, run / experiment->run_limit);
   return row;
 }
 
@@ -87,14 +105,14 @@ petri_run_perform (const PetriExperiment *experiment, const char *folder, guint 
   g_autofree char *runs = petri_folder_ensure (folder, "runs", error);
   g_autofree char *run_folder = runs != NULL ? petri_folder_renew (runs, id, error) : NULL;
   g_autoptr (PetriCell) cell =
-      run_folder != NULL ? petri_cell_new (experiment, run / experiment->runs, error) : NULL;
+      run_folder != NULL ? petri_cell_new (experiment, run / experiment->run_limit, error) : NULL;
   g_autoptr (PetriRow) row = cell != NULL ? petri_measure (cell, run_folder, error) : NULL;
   if (row == NULL)
     return NULL;
 
   g_autoptr (PetriResults) record = new_results (experiment);
-  row->labels = petri_experiment_get_labels (experiment, run / experiment->runs);
-  row->run = run % experiment->runs + 1;
+  row->labels = petri_experiment_get_labels (experiment, run / experiment->run_limit);
+  row->run = run % experiment->run_limit + 1;
   row->id = g_steal_pointer (&id);
   petri_results_add (record, g_steal_pointer (&row));
 
@@ -107,8 +125,28 @@ petri_run_perform (const PetriExperiment *experiment, const char *folder, guint 
 static gboolean
 write_results (const PetriSession *self, GError **error)
 {
+  petri_log_figures_fill_phases (self->results);
   g_autofree char *text = petri_results_format (self->results);
   return petri_file_write (self->folder, PETRI_RESULTS_FILE, text, error);
+}
+
+/* Those that were added for the sake of precision. */
+static void
+gather_unplanned (PetriSession *self)
+{
+  const PetriExperiment *experiment = self->experiment;
+  g_autofree char *runs = g_build_filename (self->folder, "runs", NULL);
+  g_autoptr (GDir) listing = g_dir_open (runs, 0, NULL);
+
+  for (const char *id; listing != NULL && (id = g_dir_read_name (listing)) != NULL;)
+    {
+      int run = petri_run_parse_id (experiment, id);
+      PetriRow *row = run >= 0 && run % experiment->run_limit >= experiment->runs
+                          ? read_result (experiment, self->folder, run)
+                          : NULL;
+      if (row != NULL)
+        petri_results_add (self->results, row);
+    }
 }
 
 GArray *
@@ -128,6 +166,7 @@ petri_session_gather (PetriSession *self, GError **error)
         g_array_append_val (pending, g_array_index (order, guint, i));
     }
 
+  gather_unplanned (self);
   petri_results_sort (self->results);
   return write_results (self, error) ? g_steal_pointer (&pending) : NULL;
 }
@@ -153,13 +192,9 @@ append_row (const PetriSession *self, PetriRow *row, GError **error)
                         self->folder, PETRI_RESULTS_FILE);
 }
 
-gboolean
-petri_session_run_locally (PetriSession *self, GError **error)
+static gboolean
+run_locally (PetriSession *self, const GArray *pending, GError **error)
 {
-  g_autoptr (GArray) pending = petri_session_gather (self, error);
-  if (pending == NULL)
-    return FALSE;
-
   guint done = self->results->rows->len;
   g_auto (PetriProgress) progress = petri_progress_start (done, done + pending->len);
   for (guint i = 0; i < pending->len; i++)
@@ -176,32 +211,60 @@ petri_session_run_locally (PetriSession *self, GError **error)
   return TRUE;
 }
 
-gboolean
-petri_session_complete (PetriSession *self, gboolean uses_slurm, GError **error)
+static gboolean
+run_on_slurm (PetriSession *self, const GArray *runs, GError **error)
 {
-  if (!petri_slurm_await (self, error)
-      || !(uses_slurm ? petri_slurm_run (self, error) : petri_session_run_locally (self, error)))
-    return FALSE;
+  g_autoptr (GArray) pending =
+      petri_slurm_run (self, runs, error) ? petri_session_gather (self, error) : NULL;
+  guint missing = 0;
 
-  g_autoptr (GArray) pending = petri_session_gather (self, error);
-  if (pending != NULL && pending->len > 0)
+  for (guint i = 0; pending != NULL && i < runs->len; i++)
+    missing += !petri_run_is_done (self->experiment, self->folder, g_array_index (runs, guint, i));
+  if (missing > 0)
     return petri_fail (error,
                        "%u of the runs have no result, as their tasks were cancelled or failed "
                        "(see %s/slurm/); the same command resumes",
-                       pending->len, self->folder);
+                       missing, self->folder);
   return pending != NULL;
+}
+
+gboolean
+petri_session_perform (PetriSession *self, const GArray *runs, GError **error)
+{
+  return (self->uses_slurm && runs->len > 0 ? run_on_slurm : run_locally) (self, runs, error);
+}
+
+gboolean
+petri_session_complete (PetriSession *self, GError **error)
+{
+  g_autoptr (GArray) pending =
+      petri_slurm_await (self, error) ? petri_session_gather (self, error) : NULL;
+  return pending != NULL && petri_session_perform (self, pending, error);
+}
+
+int
+petri_folder_claim (const char *folder, int operation, GError **error)
+{
+  int claim = open (folder, O_RDONLY | O_CLOEXEC);
+
+  if (claim < 0)
+    petri_fail_with_errno (error, "open", folder);
+  /* Some network file systems cannot lock a folder; they go without. */
+  else if (flock (claim, operation | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+    {
+      petri_config_fail (error, folder, "another petri is running an experiment here");
+      close (claim);
+      return -1;
+    }
+  return claim;
 }
 
 static gboolean
 claim_folder (PetriSession *self, GError **error)
 {
-  if (g_mkdir_with_parents (self->folder, 0777) != 0
-      || (self->claim = open (self->folder, O_RDONLY | O_CLOEXEC)) < 0)
+  if (g_mkdir_with_parents (self->folder, 0777) != 0)
     return petri_fail_with_errno (error, "create", self->folder);
-  /* Some network file systems cannot lock a folder; they go without. */
-  if (flock (self->claim, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
-    return petri_config_fail (error, self->folder, "another petri is running an experiment here");
-  return TRUE;
+  return (self->claim = petri_folder_claim (self->folder, LOCK_EX, error)) >= 0;
 }
 
 /* Other than those that come before the first result. A petri that is killed while it writes the
@@ -271,25 +334,32 @@ settle_lock (PetriSession *self, PetriConfig *lock, GError **error)
 
   g_autoptr (GPtrArray) differences = petri_lock_compare (
       old, lock, PETRI_LOCK_CONFIG | PETRI_LOCK_PROGRAM | PETRI_LOCK_VM | PETRI_LOCK_MACHINE);
+  /* The budget may have grown, and whoever reproduces these results needs as much. */
   return differences->len == 0
-         || petri_config_fail (error, self->folder,
-                               "holds the results of a different experiment: %s. Remove the "
-                               "folder, or name another with --out",
-                               (char *) differences->pdata[0]);
+             ? petri_lock_write (lock, self->folder, error)
+             : petri_config_fail (error, self->folder,
+                                  "holds the results of a different experiment: %s. Remove the "
+                                  "folder, or name another with --out",
+                                  (char *) differences->pdata[0]);
 }
 
 static gboolean
-measure_min_heaps (PetriSession *self, PetriConfig *lock, GError **error)
+measure_min_heaps (PetriSession *self, PetriConfig *lock, PetriMinHeapKind kind, GError **error)
 {
+  g_autoptr (GHashTable) tried = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+
   for (guint cell = 0; cell < self->experiment->cell_count; cell++)
     {
-      g_autofree char *name = petri_experiment_name_min_heap (self->experiment, cell);
-      if (name == NULL || petri_config_find (self->experiment->config, name) != NULL)
+      g_autofree char *name = petri_experiment_name_min_heap (self->experiment, cell, kind);
+      if (name == NULL || petri_config_find (self->experiment->config, name) != NULL
+          || !g_hash_table_add (tried, g_strdup (name)))
         continue;
 
-      gint64 bytes = petri_min_heap_measure (self->experiment, cell, self->folder, error);
-      if (bytes == 0)
+      gint64 bytes = petri_min_heap_measure (self->experiment, cell, kind, self->folder, error);
+      if (bytes < 0)
         return FALSE;
+      if (bytes == 0)
+        continue;
       g_autofree char *size =
           petri_setting_format_number (&(PetriSetting){ .type = PETRI_SETTING_SIZE }, bytes);
       petri_config_put (self->experiment->config, name, size);
@@ -301,19 +371,26 @@ measure_min_heaps (PetriSession *self, PetriConfig *lock, GError **error)
 }
 
 PetriSession *
-petri_session_open (PetriExperiment *experiment, const char *folder, GError **error)
+petri_session_open (PetriExperiment *experiment, const char *folder, gboolean uses_slurm,
+                    GError **error)
 {
   g_autoptr (PetriSession) self = g_new (PetriSession, 1);
-  *self = (PetriSession){ experiment, petri_path_resolve (folder), -1, new_results (experiment) };
+  *self = (PetriSession){ experiment, petri_path_resolve (folder), -1, uses_slurm,
+                          new_results (experiment) };
 
   g_autofree char *java = petri_launch_find_java (error);
   g_autoptr (PetriConfig) lock =
-      java != NULL ? petri_lock_new (experiment, self->folder, error) : NULL;
+      java != NULL ? petri_lock_new (experiment, self->folder, PETRI_LOCK_FORMAT, error) : NULL;
   if (lock == NULL || !claim_folder (self, error))
     return NULL;
 
+  /* This machine may be quite unlike the nodes. Each run records its own. */
+  if (!uses_slurm)
+    petri_machine_describe (lock);
   petri_process_catch_signals ();
-  return settle_lock (self, lock, error) && measure_min_heaps (self, lock, error)
+  return settle_lock (self, lock, error)
+                 && measure_min_heaps (self, lock, PETRI_MIN_HEAP_SHARED, error)
+                 && measure_min_heaps (self, lock, PETRI_MIN_HEAP_OWN, error)
              ? g_steal_pointer (&self)
              : NULL;
 }

@@ -8,7 +8,9 @@
 #include <stdio.h>
 
 #define JOB_FILE "slurm/job-id"
-#define MOST_TASKS 1000 /* Slurm's default MaxArraySize is 1001 */
+#define MOST_TASKS 1000
+#define ENDED_STATES \
+  "BOOT_FAIL|CANCELLED|COMPLETED|DEADLINE|FAILED|NODE_FAIL|OUT_OF_MEMORY|PREEMPTED|TIMEOUT"
 #define LONGEST_WAIT_MS 15000
 
 static gboolean
@@ -30,11 +32,14 @@ write_job (const PetriSession *session, const GArray *pending, guint tasks, GErr
   g_autofree char *folder = petri_folder_ensure (session->folder, "slurm", error);
   g_autofree char *petri = petri_path_in_installation ("bin/petri");
   g_autofree char *quoted = g_shell_quote (petri);
-  g_autofree char *script = g_strdup_printf (
-      "#!/bin/sh\n#SBATCH --job-name=petri\n#SBATCH --array=0-%u\n#SBATCH "
-      "--output=slurm/%%A_%%a.log\n%s"
-      "exec %s task . \"$SLURM_ARRAY_TASK_ID\" %u\n",
-      tasks - 1, is_timed (session->experiment) ? "#SBATCH --exclusive\n" : "", quoted, tasks);
+  g_autofree char *array =
+      tasks > 1 ? g_strdup_printf ("#SBATCH --array=0-%u\n", tasks - 1) : g_strdup ("");
+  g_autofree char *script =
+      g_strdup_printf ("#!/bin/sh\n#SBATCH --job-name=petri\n%s#SBATCH --output=slurm/%s.log\n%s"
+                       "exec %s task . %s %u\n",
+                       array, tasks > 1 ? "%A_%a" : "%j",
+                       is_timed (session->experiment) ? "#SBATCH --exclusive\n" : "", quoted,
+                       tasks > 1 ? "\"$SLURM_ARRAY_TASK_ID\"" : "0", tasks);
   g_autoptr (GString) runs = g_string_new (NULL);
 
   for (guint i = 0; i < pending->len; i++)
@@ -66,24 +71,78 @@ submit (const PetriSession *session, GError **error)
   return petri_file_write (session->folder, JOB_FILE, answer, error);
 }
 
-/* Returns 1 while the job is in the queue, 0 once it has left, and -1 on failure. */
+/* Returns 1 until the job has ended, then 0, and -1 on failure. Unless it is asked for all, squeue
+ * leaves out hidden partitions and some states. */
 static int
 ask_queue (const char *job, GError **error)
 {
-  g_autofree char *queue = petri_process_ask (
-      (const char *[]){ "squeue", "--me", "--noheader", "--format=%F", NULL }, NULL, error);
-  g_auto (GStrv) jobs = queue != NULL ? g_strsplit (queue, "\n", -1) : NULL;
-  return jobs != NULL ? g_strv_contains ((const char *const *) jobs, job) : -1;
+  g_autofree char *queue =
+      petri_process_ask ((const char *[]){ "squeue", "--me", "--all", "--states=all", "--noheader",
+                                           "--format=%F %T", NULL },
+                         NULL, error);
+  g_autofree char *alive = g_strdup_printf ("^%s (?!" ENDED_STATES ")", job);
+
+  return queue != NULL ? g_regex_match_simple (alive, queue, G_REGEX_MULTILINE | G_REGEX_RAW, 0)
+                       : -1;
+}
+
+/* The most tasks that the cluster allows in one job; 0 on failure. */
+static guint
+ask_array_limit (GError **error)
+{
+  g_autofree char *config =
+      petri_process_ask ((const char *[]){ "scontrol", "show", "config", NULL }, NULL, error);
+  g_autoptr (GRegex) regex =
+      g_regex_new ("(?:MaxArraySize|max_array_tasks) *= *([0-9]+)", G_REGEX_RAW, 0, NULL);
+  g_autoptr (GMatchInfo) found = NULL;
+  guint limit = MOST_TASKS;
+
+  if (config == NULL)
+    return 0;
+  for (g_regex_match (regex, config, 0, &found); g_match_info_matches (found);
+       g_match_info_next (found, NULL))
+    {
+      g_autofree char *number = g_match_info_fetch (found, 1);
+      limit = MIN (limit, g_ascii_strtoull (number, NULL, 10));
+    }
+  return MAX (limit, 1);
+}
+
+/* The number of the latest job, or NULL. */
+static char *
+read_job (const char *folder)
+{
+  g_autoptr (GBytes) text = petri_file_map (folder, JOB_FILE);
+  char *job = text != NULL
+                  ? g_strndup (g_bytes_get_data (text, NULL), MIN (g_bytes_get_size (text), 20))
+                  : NULL;
+
+  if (job != NULL)
+    job[strspn (job, "0123456789")] = '\0';
+  return job;
+}
+
+gboolean
+petri_slurm_check_idle (const char *folder, GError **error)
+{
+  g_autofree char *job = read_job (folder);
+  g_autofree char *squeue = g_find_program_in_path ("squeue");
+  /* A folder that was copied off the cluster no longer grows. */
+  int state = job != NULL && squeue != NULL ? ask_queue (job, error) : 0;
+
+  return state > 0 ? petri_config_fail (error, folder,
+                                        "Slurm job %s is still running an experiment here", job)
+                   : state == 0;
 }
 
 static gboolean
 follow (PetriSession *session, const char *job, GError **error)
 {
-  guint total = session->experiment->cell_count * session->experiment->runs;
   g_autoptr (GArray) pending = petri_session_gather (session, error);
   if (pending == NULL)
     return FALSE;
 
+  guint total = session->results->rows->len + pending->len;
   g_auto (PetriProgress) progress = petri_progress_start (total - pending->len, total);
   int state;
   for (guint wait = 250; (state = ask_queue (job, error)) > 0;
@@ -105,12 +164,10 @@ follow (PetriSession *session, const char *job, GError **error)
 gboolean
 petri_slurm_await (PetriSession *session, GError **error)
 {
-  g_autoptr (GBytes) text = petri_file_map (session->folder, JOB_FILE);
-  if (text == NULL)
+  g_autofree char *job = read_job (session->folder);
+  if (job == NULL)
     return TRUE;
 
-  g_autofree char *job =
-      g_strndup (g_bytes_get_data (text, NULL), MIN (g_bytes_get_size (text), 20));
   g_autofree char *folder = petri_folder_ensure (session->folder, "slurm", error);
   g_autofree char *path = g_build_filename (session->folder, JOB_FILE, NULL);
   if (folder == NULL || (*job != '\0' && !follow (session, job, error)))
@@ -120,11 +177,10 @@ petri_slurm_await (PetriSession *session, GError **error)
 }
 
 gboolean
-petri_slurm_run (PetriSession *session, GError **error)
+petri_slurm_run (PetriSession *session, const GArray *runs, GError **error)
 {
-  g_autoptr (GArray) pending = petri_session_gather (session, error);
-  if (pending == NULL || pending->len == 0)
-    return pending != NULL;
-  return write_job (session, pending, MIN (pending->len, MOST_TASKS), error)
+  guint limit = ask_array_limit (error);
+
+  return limit > 0 && write_job (session, runs, MIN (runs->len, limit), error)
          && submit (session, error) && petri_slurm_await (session, error);
 }

@@ -7,8 +7,11 @@
 /* The runs of the latest job, one number to a line. Task T of N takes every Nth, from the Tth. */
 #define PETRI_SLURM_RUNS_FILE "slurm/runs.txt"
 
-/* Submits the runs that have no result, and waits for the job to leave the queue. */
-gboolean petri_slurm_run (PetriSession *session, GError **error);
+/* Submits @runs, and waits for the job to end. */
+gboolean petri_slurm_run (PetriSession *session, const GArray *runs, GError **error);
+
+/* Fails if a job that was submitted for @folder has not ended. */
+gboolean petri_slurm_check_idle (const char *folder, GError **error);
 
 /* Waits for the job that an earlier command submitted, if there is one. */
 gboolean petri_slurm_await (PetriSession *session, GError **error);

@@ -1,6 +1,8 @@
 /* The names and values that only experiments have. */
 #include "syntax.h"
 
+#define METRIC_KEY ".metric."
+
 const char *
 petri_name_after (const char *name, const char *section)
 {
@@ -31,6 +33,27 @@ petri_name_get_subject (const char *name)
   return subject;
 }
 
+const char *
+petri_name_get_metric (const char *name)
+{
+  const char *rest = petri_name_after (name, "workload");
+  const char *column = rest != NULL ? strrchr (name, '.') + 1 : NULL;
+
+  return rest != NULL && (gsize) (column - rest) > strlen (METRIC_KEY)
+                 && g_ascii_strncasecmp (column - strlen (METRIC_KEY), METRIC_KEY,
+                                         strlen (METRIC_KEY))
+                        == 0
+             ? column
+             : NULL;
+}
+
+const char *
+petri_name_get_key (const char *name)
+{
+  const char *column = petri_name_get_metric (name);
+  return column != NULL ? column - strlen (METRIC_KEY) + 1 : strrchr (name, '.') + 1;
+}
+
 double
 petri_parse_multiple (const char *text)
 {
@@ -40,6 +63,15 @@ petri_parse_multiple (const char *text)
   end += strspn (end, " ");
   gboolean is_multiple = g_ascii_strcasecmp (end, "x") == 0 || g_str_equal (end, "×");
   return is_multiple && multiple > 0 && multiple < 1e6 ? multiple : 0;
+}
+
+double
+petri_parse_percentage (const char *text)
+{
+  char *end;
+  double percent = g_ascii_strtod (text, &end);
+  return g_str_equal (end + strspn (end, " "), "%") && percent > 0 && percent <= 100 ? percent / 100
+                                                                                     : 0;
 }
 
 gboolean
@@ -110,4 +142,11 @@ petri_baseline_matches (const char *text, const char *axis, const char *label)
   return g_ascii_strcasecmp (bare, label) == 0
          || (g_strv_length (parts) == 2 && g_ascii_strcasecmp (g_strstrip (parts[0]), axis) == 0
              && g_ascii_strcasecmp (g_strstrip (parts[1]), label) == 0);
+}
+
+gboolean
+petri_name_is_heap_size (const char *name)
+{
+  return g_regex_match_simple ("^heap\\.(max-|initial-)?size$", name,
+                               G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }

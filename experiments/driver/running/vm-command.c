@@ -3,8 +3,9 @@
 
 #include "config-file.h"
 #include "files.h"
-#include "gc-log.h"
+#include "hotspot-log.h"
 #include "launch.h"
+#include "perf-events.h"
 #include "process.h"
 
 #include <petri/hotspot-options.h>
@@ -35,6 +36,11 @@ petri_other_vm_get (const char *java, GError **error)
 
   vm = g_new (PetriOtherVm, 1);
   vm->is_petri = g_str_equal (name, "Petri");
+  g_autofree char *answer =
+      vm->is_petri ? petri_process_ask (
+          (const char *[]){ java, "-XX:gc-log.mark=x", "-version", NULL }, NULL, NULL)
+                   : NULL;
+  vm->writes_marks = answer != NULL;
   vm->is_before_9 = g_str_has_prefix (version, "1.");
   vm->description = g_strjoin (" ", name, version, NULL);
   vm->home = find_property (listing, "java.home");
@@ -45,7 +51,7 @@ petri_other_vm_get (const char *java, GError **error)
 static gboolean
 is_for_vm (const char *name)
 {
-  static const char *const others[] = { "experiment", "slurm", "workload", "vary" };
+  static const char *const others[] = { "experiment", "slurm", "workload", "vary", "dacapo" };
   for (gsize i = 0; i < G_N_ELEMENTS (others); i++)
     if (petri_name_after (name, others[i]) != NULL)
       return FALSE;
@@ -68,6 +74,8 @@ write_config (const PetriCell *cell, const char *folder, GError **error)
       if (is_for_vm (entry->name))
         petri_config_set (own, entry->name, entry->text, entry->origin, NULL);
     }
+  if (cell->peer_collector != NULL)
+    petri_config_put (own, "heap.collector", cell->peer_collector->name);
   petri_config_put (own, "gc-log.file", PETRI_GC_LOG_FILE);
   petri_config_format (own, text);
   return petri_file_write (folder, "config.ini", text->str, error);
@@ -101,6 +109,30 @@ add_petri_options (GStrvBuilder *command, const PetriCell *cell, const char *fol
           && petri_name_after (entry->name, "program") == NULL)
         petri_launch_add (command, "-XX:%s=%s", entry->name, entry->text);
     }
+}
+
+/* Has the log say exactly what lies within the measured window, and within pauses. */
+static void
+add_measuring_options (GStrvBuilder *command, const PetriCell *cell)
+{
+  const char *iteration = petri_cell_get (cell, "iteration")->text;
+  const char *begin = petri_cell_get (cell, "begin")->text;
+  char **events = petri_config_get (cell->config, "experiment.perf-events")->list;
+  g_autoptr (GString) pairs = g_string_new (NULL);
+
+  if (petri_cell_watches_iterations (cell))
+    {
+      /* Each alternative of (?| ) numbers its groups from 1. */
+      g_autofree char *either = begin != NULL
+                                    ? g_strdup_printf ("(?|(?:%s)|(?:%s))", iteration, begin)
+                                    : g_strdup (iteration);
+      g_autofree char *quoted = petri_text_quote (either);
+      petri_launch_add (command, "-XX:gc-log.mark=%s", quoted);
+    }
+  for (guint i = 0; events[i] != NULL; i++)
+    g_string_append_printf (pairs, " %s=%u", events[i], PETRI_FIRST_PERF_DESCRIPTOR + i);
+  if (pairs->len > 0)
+    petri_launch_add (command, "-XX:gc-log.perf-events=%s", pairs->str + 1);
 }
 
 static gboolean
@@ -182,29 +214,35 @@ add_hotspot_options (GStrvBuilder *command, const PetriCell *cell, const PetriOt
       options != NULL && petri_config_find (cell->config, "heap.collector") == NULL
       && g_regex_match_simple ("-XX:\\+Use\\w+GC\\b", options, G_REGEX_RAW, 0);
   g_autofree char *log = petri_cell_get (cell, "folder")->text != NULL
-                             ? g_build_filename (folder, PETRI_HOTSPOT_GC_LOG_FILE, NULL)
-                             : g_strdup (PETRI_HOTSPOT_GC_LOG_FILE);
+                             ? g_build_filename (folder, PETRI_SPARE_GC_LOG_FILE, NULL)
+                             : g_strdup (PETRI_SPARE_GC_LOG_FILE);
+  const char *peer_option = cell->peer_collector != NULL ? cell->peer_collector->option : NULL;
   char *problem = NULL;
 
   g_strv_builder_add (command, "-XX:+UnlockExperimentalVMOptions");
-  petri_launch_add (
-      command,
-      vm->is_before_9 ? "-Xloggc:%s" : "-Xlog:gc:file=\"%s\":uptime,level,tags:filecount=0", log);
-  if (!chooses_collector)
+  if (peer_option != NULL)
+    g_strv_builder_add (command, peer_option);
+  else if (!chooses_collector)
     problem = add_translation (command, cell,
                                petri_config_find_setting (cell->config, "heap.collector", "", NULL),
                                "heap.collector");
   if (problem == NULL)
     problem = add_translations (command, cell, FALSE);
   petri_launch_add_options (command, cell->config);
-  return problem != NULL ? problem : add_translations (command, cell, TRUE);
+  if (problem == NULL)
+    problem = add_translations (command, cell, TRUE);
+  petri_hotspot_log_add_options (
+      command, log, vm->is_before_9,
+      g_strcmp0 (peer_option, PETRI_ZGC_OPTION) == 0
+          || (options != NULL && strstr (options, PETRI_ZGC_OPTION) != NULL));
+  return problem;
 }
 
 char **
 petri_vm_command_prepare (const PetriCell *cell, const char *folder, char **unsupported,
                           GError **error)
 {
-  static const PetriOtherVm this_vm = { .is_petri = TRUE };
+  static const PetriOtherVm this_vm = { .is_petri = TRUE, .writes_marks = TRUE };
   g_autoptr (GStrvBuilder) command = g_strv_builder_new ();
   g_autofree char *java = petri_cell_find_java (cell);
   const PetriOtherVm *vm = java != NULL ? petri_other_vm_get (java, error) : &this_vm;
@@ -215,10 +253,17 @@ petri_vm_command_prepare (const PetriCell *cell, const char *folder, char **unsu
     return NULL;
 
   g_strv_builder_add (command, java);
-  if (vm->is_petri)
+  if (!vm->is_petri)
+    *unsupported = add_hotspot_options (command, cell, vm, folder);
+  else if (cell->peer_collector != NULL)
+    *unsupported =
+        g_strdup_printf ("Petri has no collector named %s\n", cell->peer_collector->name);
+  else
     add_petri_options (command, cell, folder);
-  else if ((*unsupported = add_hotspot_options (command, cell, vm, folder)) != NULL)
+  if (*unsupported != NULL)
     return NULL;
+  if (vm->writes_marks)
+    add_measuring_options (command, cell);
   petri_launch_add_program (command, cell->config);
 
   g_auto (GStrv) words = g_strv_builder_end (command);

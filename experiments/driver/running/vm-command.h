@@ -6,7 +6,8 @@
 typedef struct
 {
   gboolean is_petri;
-  gboolean is_before_9; /* which changed the logs and the layout */
+  gboolean writes_marks; /* a Petri after 0.1.0 */
+  gboolean is_before_9;  /* which changed the logs and the layout */
   char *description;
   char *home;
 } PetriOtherVm;

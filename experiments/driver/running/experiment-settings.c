@@ -1,0 +1,81 @@
+/* The settings that only experiments have. */
+#include "experiment.h"
+
+#define DAY (G_GINT64_CONSTANT (86400) * 1000000000)
+
+static const PetriSetting settings[] = {
+  { "experiment.runs", PETRI_SETTING_INTEGER, "3", "How often each combination runs", 1,
+    PETRI_MAX_RUNS },
+  { "experiment.timeout", PETRI_SETTING_DURATION, "10min", "When a run is stopped", 1000000,
+    365 * DAY },
+  { "experiment.warm-up", PETRI_SETTING_INTEGER, "0", "Iterations left out of every figure", 0,
+    G_MAXINT },
+  { "experiment.window", PETRI_SETTING_CHOICE, NULL,
+    "Whether measuring ends with the process or with its last iteration; by default the workload "
+    "says",
+    .choices = "process iteration" },
+  { "experiment.precision", PETRI_SETTING_TEXT, NULL,
+    "Add runs until each 95% interval lies this close to its mean, as in 2%" },
+  { "experiment.precision-of", PETRI_SETTING_TEXT, "wall_ms",
+    "The column whose intervals those are" },
+  { "experiment.budget", PETRI_SETTING_DURATION, "60min",
+    "The time of all runs together, past which none is added", 1000000, 365 * DAY },
+  { "experiment.min-heap", PETRI_SETTING_CHOICE, "shared",
+    "each: also find the minimum heap of each collector; own: and let sizes such as 2x multiply "
+    "that",
+    .choices = "shared each own" },
+  { "experiment.perf-events", PETRI_SETTING_WORDS, NULL,
+    "Events to count, such as cycles and instructions" },
+  { "experiment.baseline", PETRI_SETTING_TEXT, NULL,
+    "The denominator of ratios: a value in [vary], or name=value" },
+  { "experiment.seed", PETRI_SETTING_INTEGER, "1", "Decides the order of the runs", 0,
+    G_MAXUINT32 },
+  { "experiment.figures", PETRI_SETTING_WORDS, NULL,
+    "Further columns of runs.csv to tabulate and draw" },
+  { "slurm.options", PETRI_SETTING_WORDS, NULL, "Further options for sbatch" },
+  { "dacapo.jar", PETRI_SETTING_PATH, NULL, "DaCapo Chopin's jar, for the workloads dacapo-NAME" },
+  { "dacapo.size", PETRI_SETTING_CHOICE, "default", "The size of its benchmarks",
+    .choices = "small default large" },
+  { "dacapo.threads", PETRI_SETTING_INTEGER, NULL,
+    "How many threads they use; by default DaCapo decides", 1, 65536 },
+  { "vm.java", PETRI_SETTING_TEXT, "petri",
+    "In an experiment: petri, or the java command of another VM" },
+  { "workload.*.class-path", PETRI_SETTING_PATH_LIST, NULL, "As in [program]" },
+  { "workload.*.main", PETRI_SETTING_TEXT, NULL, "As in [program]" },
+  { "workload.*.jar", PETRI_SETTING_PATH, NULL, "As in [program]" },
+  { "workload.*.arguments", PETRI_SETTING_WORDS, NULL, "As in [program]" },
+  { "workload.*.options", PETRI_SETTING_WORDS, NULL, "Options for java, after those of [program]" },
+  { "workload.*.loader", PETRI_SETTING_TEXT, NULL, "As in [program]" },
+  { "workload.*.context-loader", PETRI_SETTING_TEXT, NULL, "As in [program]" },
+  { "workload.*.max-direct-memory", PETRI_SETTING_SIZE, NULL, "As in [program]" },
+  { "workload.*.libraries", PETRI_SETTING_PATH_LIST, NULL, "Jars that follow the class path" },
+  { "workload.*.expect", PETRI_SETTING_TEXT, NULL,
+    "Text that the program must print, on either stream" },
+  { "workload.*.reject", PETRI_SETTING_TEXT, NULL, "Text that it must not print" },
+  { "workload.*.checksums", PETRI_SETTING_WORDS, NULL,
+    "SIZE=TEXT pairs: what to expect when the first argument is SIZE" },
+  { "workload.*.iteration", PETRI_SETTING_TEXT, NULL,
+    "A pattern for the line that ends an iteration" },
+  { "workload.*.begin", PETRI_SETTING_TEXT, NULL,
+    "A pattern for the line, after the warm-up, from which it is measured" },
+  { "workload.*.window", PETRI_SETTING_CHOICE, "process", "As in [experiment], which outranks it",
+    .choices = "process iteration" },
+  { "workload.*.metric.COLUMN", PETRI_SETTING_TEXT, NULL,
+    "A pattern whose first group, in the last line that matches, is this column of runs.csv" },
+  { "workload.*.min-heap", PETRI_SETTING_SIZE, NULL,
+    "What sizes such as 2x multiply; by default it is measured", 1024,
+    G_GINT64_CONSTANT (1) << 40 },
+  { "workload.*.folder", PETRI_SETTING_PATH, NULL,
+    "The working folder; by default, the run's own" },
+  { "workload.*.inputs", PETRI_SETTING_PATH_LIST, NULL,
+    "Further files that it reads, to be hashed and packed" },
+  { "min-heap.*.size", PETRI_SETTING_SIZE, NULL, "In lock.ini: a measured minimum heap", 1024,
+    G_GINT64_CONSTANT (1) << 40 },
+  { NULL },
+};
+
+void
+petri_experiment_declare_settings (void)
+{
+  petri_settings_declare (settings, NULL);
+}
