@@ -8,7 +8,7 @@ import peers
 from experiment_case import ExperimentCase
 
 COLLECTORS = ["serial", "parallel", "cms", "g1", "zgc", "shenandoah"]
-COLLECTING = r"Collect|GC|CMS_|CGC_|G1Pause|G1Concurrent|G1Try|Z(Mark|Relocate)|Shenandoah"
+COLLECTING = r"Collect|GC|CMS_|CGC_|G1Pause|G1Concurrent|G1Try|Z(Mark|Relocate|Operation)|Shenandoah"
 
 # Each would spoil the log, if the program's options had the last word.
 CLASSIC = ("-XX:+PrintGCDetails -XX:+PrintGCDateStamps -XX:+PrintTenuringDistribution "
