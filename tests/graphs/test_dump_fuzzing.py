@@ -10,8 +10,9 @@ GRAPH = harness.ROOT / "plugins/observers/graph"
 @harness.soak_only
 class DumpFuzzingTest(harness.TestCase):
     def test_no_dump_breaks_the_reader(self):
-        sources = [TESTS / "fuzz-dump.c", TESTS / "sample-dump.c",
-                   *harness.ROOT.glob("plugins/support/picture/*.c")]
+        sources = [TESTS / "fuzz-dump.c", TESTS / "sample-dump.c"]
+        for helper in ("heap-map", "live-heap", "loader-names", "picture"):
+            sources += harness.ROOT.glob(f"plugins/support/{helper}/*.c")
         for pattern in ("sources/dump*.c", "model/*.c", "views/*.c", "drawing/*.c"):
             sources += GRAPH.glob(pattern)
-        self.assertEqual(fuzzing.fuzz("dump", sources, [], ["libgvc"], ["-I", GRAPH]), "")
+        self.assertEqual(fuzzing.fuzz("dump", sources, [], ["libgvc", "zlib"], ["-I", GRAPH]), "")

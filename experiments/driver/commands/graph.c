@@ -11,6 +11,8 @@ choose_default_file (const char *dump)
 {
   g_autofree char *name = g_path_get_basename (dump);
 
+  if (g_str_has_suffix (name, ".gz"))
+    *strrchr (name, '.') = '\0';
   if (g_str_has_suffix (name, ".hprof"))
     *strrchr (name, '.') = '\0';
   return g_strconcat (name, ".svg", NULL);

@@ -6,6 +6,14 @@
 /* The first string of a dump that Petri wrote. A dump does not say how objects are laid out. */
 #define PETRI_HPROF_SIGNATURE "Written by Petri"
 
+/* In Petri's dumps, the string whose id is a loader's with this bit set is that loader's name, in
+ * standard UTF-8. See loader-names.h. */
+#define PETRI_HPROF_LOADER_NAME_BIT (G_GUINT64_CONSTANT (1) << 62)
+
+/* A record's length has 32 bits, so a writer cuts a larger array to this many bytes or a few more.
+ */
+#define PETRI_HPROF_CUT_ARRAY_BYTES ((gsize) G_MAXUINT32 - 72)
+
 /* A record is its tag, a time, and the length of its body. */
 typedef enum
 {

@@ -70,11 +70,14 @@ typedef enum
 {
   PETRI_ROOT_FRAME,
   PETRI_ROOT_THREAD, /* a running thread's own Thread */
-  PETRI_ROOT_CLASS,  /* a class that never unloads, or that a thread is running */
+  PETRI_ROOT_CLASS,  /* a class that never unloads */
   PETRI_ROOT_LOADER, /* a loader that never unloads */
   PETRI_ROOT_GLOBAL, /* JNI's, or the VM's own */
-  PETRI_ROOT_HANDLE, /* whatever else a thread holds: JNI's local references, locks */
+  PETRI_ROOT_HANDLE, /* whatever else a thread holds: JNI's local references, locks, classes */
 } PetriRootKind;
+
+/* A frame keeps its method's class loaded. */
+#define PETRI_LOCAL_CLASS (-2)
 
 typedef struct
 {
@@ -82,7 +85,7 @@ typedef struct
   PetriRef ref;
   guint thread; /* for a frame or a thread: an index into the stacks */
   guint frame;
-  gint local; /* -1 for an operand */
+  gint local; /* -1 for an operand, or PETRI_LOCAL_CLASS */
 } PetriLiveRoot;
 
 typedef struct

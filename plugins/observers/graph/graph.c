@@ -1,4 +1,5 @@
 /* The graph observer: decides when to draw, and joins a source, a view and a file. */
+#include "sources/acquaintances.h"
 #include "sources/sources.h"
 #include "views/views.h"
 
@@ -9,11 +10,20 @@
 #define DEFAULT_FILE "heap.svg"
 
 /* An image should fit a slide; a DOT file is usually for other tools. */
-#define SLIDE_NODES 40
+#define SLIDE_NODES 25
 #define DOT_NODES 200
 
 /* Stopping the world guards this, and Graphviz, which is not made for threads. */
-static guint picture_count;
+static guint picture_count, collection_pictures;
+
+/* A collector says what kind a pause is only once it is under way. So the picture before it is
+ * drawn at the start, and is captioned and written, or else dropped, at the end. */
+static struct
+{
+  gboolean is_sketched;
+  PetriCanvas *canvas; /* NULL if there is an error */
+  GError *error;
+} before;
 
 static const char *const *moments;
 static GStrv collections;
@@ -35,14 +45,6 @@ read_options (const char *file)
 }
 
 static gboolean
-finish (PetriCanvas *canvas, const char *view, const char *file, GError **error)
-{
-  return petri_view_draw (canvas, view != NULL ? view : petri_settings.get_text ("graph.view"),
-                          error)
-         && petri_canvas_write (canvas, file, error);
-}
-
-static gboolean
 draw_dump (const char *dump, const char *file, GError **error)
 {
   g_autoptr (PetriHeapGraph) heap =
@@ -53,7 +55,8 @@ draw_dump (const char *dump, const char *file, GError **error)
 
   PetriGraphOptions options = read_options (file);
   g_autoptr (PetriCanvas) canvas = petri_canvas_new (heap, &options);
-  return finish (canvas, NULL, file, error);
+  return petri_view_draw (canvas, petri_settings.get_text ("graph.view"), error)
+         && petri_canvas_write (canvas, NULL, file, error);
 }
 
 /* The array in which the program passed its objects must not count as keeping them alive. */
@@ -75,31 +78,47 @@ take_subjects (PetriCanvas *canvas, PetriRef array)
       g_array_remove_index (roots, i);
 }
 
-/* With the world stopped. @pause is the one about to begin, or NULL. @title may be NULL. */
-static gboolean
-draw_stopped (const PetriGraphRequest *request, const PetriPause *pause, const char *title,
-              GError **error)
+/* With the world stopped. @pause is the one about to begin, or NULL. NULL on failure. */
+static PetriCanvas *
+sketch (const PetriGraphRequest *request, const PetriPause *pause, GError **error)
 {
-  g_autofree char *file = petri_file_name_expand (request->file, ++picture_count);
-
-  if (!petri_picture_check_path (file, error))
-    return FALSE;
-
-  PetriGraphOptions options = read_options (file);
+  PetriGraphOptions options = read_options (request->file);
   g_autoptr (PetriHeapGraph) heap = petri_heap_graph_new_live (pause);
   g_autoptr (PetriCanvas) canvas = petri_canvas_new (heap, &options);
+
   if (request->roots != NULL)
     take_subjects (canvas, *request->roots);
-  if (title != NULL)
-    petri_canvas_remark (canvas, "%s", title);
-  return finish (canvas, request->view, file, error);
+  if (!petri_view_draw (canvas, request->view ?: petri_settings.get_text ("graph.view"), error))
+    return NULL;
+  canvas->heap = NULL;
+  return g_steal_pointer (&canvas);
+}
+
+/* Writes what sketch () gave, with the world still stopped. @title may be NULL. */
+static gboolean
+publish (PetriCanvas *canvas, const char *title, const char *pattern, GError **error)
+{
+  g_autofree char *file = petri_file_name_expand (pattern, ++picture_count);
+  gboolean is_written = canvas != NULL && petri_picture_check_path (file, error)
+                        && petri_canvas_write (canvas, title, file, error);
+
+  petri_acquaintances_settle (is_written);
+  return is_written;
+}
+
+static gboolean
+draw_stopped (const PetriGraphRequest *request, const char *title, GError **error)
+{
+  g_autoptr (PetriCanvas) canvas = sketch (request, NULL, error);
+
+  return publish (canvas, title, request->file, error);
 }
 
 static gboolean
 draw_heap (PetriThread *thread, const PetriGraphRequest *request, GError **error)
 {
   petri_world_stop (thread);
-  gboolean is_drawn = draw_stopped (request, NULL, NULL, error);
+  gboolean is_drawn = draw_stopped (request, NULL, error);
   petri_world_resume ();
   return is_drawn;
 }
@@ -124,45 +143,32 @@ parse_range (const char *text, guint64 *first, guint64 *last)
                                         last, NULL);
 }
 
+/* A pause that begins as a full one may yet turn out young, unless it @has_ended. */
 static gboolean
-is_chosen (const PetriPause *pause)
+is_chosen (const PetriPause *pause, gboolean has_ended)
 {
   guint64 first, last;
 
   for (char **item = collections; *item != NULL; item++)
     if (parse_range (*item, &first, &last) ? pause->number >= first && pause->number <= last
+        : !has_ended                       ? pause->kind != PETRI_PAUSE_CYCLE
         : g_str_equal (*item, "young")     ? pause->kind == PETRI_PAUSE_YOUNG
                                            : pause->kind == PETRI_PAUSE_FULL)
-      return TRUE;
+      return petri_base_classes.object_array != NULL;
   return FALSE;
 }
 
-static char *
-make_title (const PetriEvent *event)
+static guint
+get_max_pictures (void)
 {
-  if (event->kind == PETRI_EVENT_EXIT)
-    return g_strdup ("At exit.");
-  if (event->kind == PETRI_EVENT_OUT_OF_MEMORY)
-    return g_strdup_printf ("At OutOfMemoryError: %s.", event->message);
-  return g_strdup_printf ("%s GC(%u) Pause %s.",
-                          event->kind == PETRI_EVENT_PAUSE_BEGIN ? "Before" : "After",
-                          event->pause->number, event->pause->name);
+  return (guint) petri_settings.get_number ("graph.max-pictures");
 }
 
 static gboolean
-wants_picture (const PetriEvent *event)
+count_collection_picture (void)
 {
-  static gint has_run_out;
-  static guint collection_pictures;
+  guint limit = get_max_pictures ();
 
-  if (event->kind == PETRI_EVENT_OUT_OF_MEMORY)
-    return g_atomic_int_compare_and_exchange (&has_run_out, FALSE, TRUE);
-  if (event->kind == PETRI_EVENT_EXIT)
-    return TRUE;
-  if (!is_chosen (event->pause) || petri_base_classes.object_array == NULL)
-    return FALSE;
-
-  guint limit = (guint) petri_settings.get_number ("graph.max-pictures");
   if (collection_pictures++ == limit)
     g_printerr ("petri: no more collections are drawn, past graph.max-pictures = %u\n", limit);
   return collection_pictures <= limit;
@@ -170,18 +176,73 @@ wants_picture (const PetriEvent *event)
 
 /* A picture that fails is reported, and the program goes on. */
 static void
+report (GError **error)
+{
+  if (*error != NULL)
+    g_printerr ("petri: %s\n", (*error)->message);
+  g_clear_error (error);
+}
+
+static void
+draw_moment (PetriThread *thread, const char *title)
+{
+  GError *error = NULL;
+
+  petri_world_stop (thread);
+  draw_stopped (&(PetriGraphRequest){ get_file () }, title, &error);
+  petri_world_resume ();
+  report (&error);
+}
+
+static void
+begin_pause (const PetriPause *pause)
+{
+  before.is_sketched = is_chosen (pause, FALSE) && collection_pictures <= get_max_pictures ();
+  if (before.is_sketched)
+    before.canvas = sketch (&(PetriGraphRequest){ get_file () }, pause, &before.error);
+}
+
+static void
+end_pause (const PetriEvent *event)
+{
+  const PetriPause *pause = event->pause;
+  gboolean is_wanted = is_chosen (pause, TRUE);
+  g_autofree char *before_title =
+      g_strdup_printf ("Before GC(%u) Pause %s.", pause->number, pause->name);
+  g_autofree char *after_title =
+      g_strdup_printf ("After GC(%u) Pause %s.", pause->number, pause->name);
+
+  if (before.is_sketched && is_wanted && count_collection_picture ())
+    {
+      publish (before.canvas, before_title, get_file (), &before.error);
+      report (&before.error);
+    }
+  else if (before.is_sketched)
+    petri_acquaintances_settle (FALSE);
+  g_clear_pointer (&before.canvas, petri_canvas_free);
+  g_clear_error (&before.error);
+
+  if (is_wanted && g_strv_contains (moments, "after-gc") && count_collection_picture ())
+    draw_moment (event->thread, after_title);
+}
+
+static void
 listen (const PetriEvent *event, gpointer data)
 {
-  if (!wants_picture (event))
-    return;
+  static gint has_run_out;
 
-  g_autofree char *title = make_title (event);
-  g_autoptr (GError) error = NULL;
-  petri_world_stop (event->thread);
-  if (!draw_stopped (&(PetriGraphRequest){ get_file () },
-                     event->kind == PETRI_EVENT_PAUSE_BEGIN ? event->pause : NULL, title, &error))
-    g_printerr ("petri: %s\n", error->message);
-  petri_world_resume ();
+  if (event->kind == PETRI_EVENT_PAUSE_BEGIN)
+    begin_pause (event->pause);
+  else if (event->kind == PETRI_EVENT_PAUSE_END)
+    end_pause (event);
+  else if (event->kind == PETRI_EVENT_EXIT)
+    draw_moment (event->thread, "At exit.");
+  else if (g_atomic_int_compare_and_exchange (&has_run_out, FALSE, TRUE))
+    {
+      g_autofree char *title = g_strdup_printf ("At OutOfMemoryError: %s.", event->message);
+
+      draw_moment (event->thread, title);
+    }
 }
 
 static gboolean
@@ -212,6 +273,7 @@ choose_events (void)
   } events[] = { { "exit", PETRI_EVENT_EXIT },
                  { "oom", PETRI_EVENT_OUT_OF_MEMORY },
                  { "before-gc", PETRI_EVENT_PAUSE_BEGIN },
+                 { "before-gc", PETRI_EVENT_PAUSE_END },
                  { "after-gc", PETRI_EVENT_PAUSE_END } };
   guint32 kinds = 0;
 
@@ -245,7 +307,7 @@ petri_plugin_describe (void)
     { "graph.root", PETRI_SETTING_TEXT, NULL,
       "A static field, a class or a loader's name; default: the program's roots" },
     { "graph.max-nodes", PETRI_SETTING_INTEGER, NULL,
-      "The most nodes in a picture; default: 40 in an image, 200 in DOT", 1, 10000000 },
+      "The most nodes in a picture; default: 25 in an image, 200 in DOT", 1, 10000000 },
     { "graph.max-elements", PETRI_SETTING_INTEGER, "16",
       "The most references drawn from one array or collection", 1, G_MAXINT32 },
     { "graph.fold", PETRI_SETTING_BOOLEAN, "true", "Hide the JDK's own roots and inner objects" },

@@ -6,15 +6,12 @@
 #include <errno.h>
 #include <petri/debug-info.h>
 #include <petri/live-heap.h>
-#include <petri/loader.h>
+#include <petri/loader-names.h>
 
 #define ID_SIZE ((gsize) 8)
 
 /* Nothing records where objects were allocated, so all name this empty trace. */
 #define EMPTY_TRACE 1
-
-/* A record's length has 32 bits, so the end of a larger array is left out, as HotSpot leaves it. */
-#define MAX_ARRAY_BYTES ((gsize) G_MAXUINT32 - 64)
 
 typedef struct
 {
@@ -97,13 +94,26 @@ put_field (const Writer *self, const PetriObject *object, Field field)
 }
 
 static void
+write_text (const Writer *self, guint64 id, const char *text)
+{
+  petri_stream_begin_record (self->stream, PETRI_HPROF_STRING, ID_SIZE + strlen (text));
+  put (self, id, ID_SIZE);
+  petri_stream_put_values (self->stream, text, strlen (text), 1);
+}
+
+static void
 write_string (const Writer *self, const char *text)
 {
-  if (text == NULL || !g_hash_table_add (self->strings, (gpointer) text))
-    return;
-  petri_stream_begin_record (self->stream, PETRI_HPROF_STRING, ID_SIZE + strlen (text));
-  put_string (self, text);
-  petri_stream_put_values (self->stream, text, strlen (text), 1);
+  if (text != NULL && g_hash_table_add (self->strings, (gpointer) text))
+    write_text (self, (guintptr) text, text);
+}
+
+static void
+write_loader_name (PetriLoader *loader, gpointer self)
+{
+  if (loader->object != NULL && *loader->object != PETRI_NULL)
+    write_text (self, (guint64) *loader->object << PETRI_REF_SHIFT | PETRI_HPROF_LOADER_NAME_BIT,
+                petri_loader_get_short_name (loader));
 }
 
 static gboolean
@@ -302,12 +312,29 @@ write_instance (const Writer *self, PetriRef ref, const PetriObject *object,
     put_field (self, object, layout->fields[i]);
 }
 
+/* How many of the array's elements fit a record. */
+static gsize
+count_elements (const PetriObject *array, const PetriClass *klass)
+{
+  gsize length = petri_object_get_length (array);
+  gsize limit = PETRI_HPROF_CUT_ARRAY_BYTES / get_value_size (klass->element_type) + 1;
+
+  if (length <= limit)
+    return length;
+
+  g_autofree char *name = petri_class_dup_java_name (klass->component);
+  g_printerr ("petri: a heap dump holds 4 GB of an array at most, so one %s[] of %zu elements is "
+              "cut to %zu\n",
+              name, length, limit);
+  return limit;
+}
+
 static void
 write_array (const Writer *self, PetriRef ref, const PetriObject *array, const PetriClass *klass)
 {
   gboolean has_references = klass->element_type == PETRI_TYPE_REFERENCE;
   gsize size = get_value_size (klass->element_type);
-  gsize count = MIN ((gsize) petri_object_get_length (array), MAX_ARRAY_BYTES / size);
+  gsize count = count_elements (array, klass);
   const PetriRef *elements = petri_object_get_elements (array);
 
   petri_stream_begin_item (self->stream,
@@ -353,7 +380,7 @@ write_root (const Writer *self, const PetriLiveRoot *root)
 
   if (has_thread)
     tag = root->kind == PETRI_ROOT_FRAME ? PETRI_HPROF_ROOT_FRAME : PETRI_HPROF_ROOT_THREAD;
-  else if (klass != NULL && !petri_class_is_primitive (klass))
+  else if (root->kind == PETRI_ROOT_CLASS && klass != NULL && !petri_class_is_primitive (klass))
     tag = PETRI_HPROF_ROOT_CLASS;
   else if (root->kind == PETRI_ROOT_HANDLE)
     tag = PETRI_HPROF_ROOT_UNKNOWN;
@@ -377,6 +404,7 @@ write_opening (const Writer *self, const PetriLiveRoots *found)
   put (self, ID_SIZE, 4);
   put (self, petri_clock_get_date () / 1000000, 8);
   write_string (self, PETRI_HPROF_SIGNATURE);
+  petri_loaders_foreach (write_loader_name, (gpointer) self);
   for (guint i = 0; i < self->classes->len; i++)
     {
       write_class_names (self, self->classes->pdata[i]);

@@ -42,7 +42,9 @@ add_frame (const PetriFrame *frame, gpointer data)
 
   self->next.frame = frames->len;
   g_array_append_vals (frames, frame, 1);
-  add_root (self, PETRI_ROOT_CLASS, petri_class_get_mirror (frame->method->owner));
+  self->next.local = PETRI_LOCAL_CLASS;
+  if (!(frame->method->owner->flags & PETRI_CLASS_PERMANENT))
+    add_root (self, PETRI_ROOT_FRAME, petri_class_get_mirror (frame->method->owner));
   return TRUE;
 }
 
@@ -79,7 +81,7 @@ add_slot (PetriRootVisitor *visitor, PetriRef *slot)
 static void
 add_used_class (PetriRootVisitor *visitor, PetriClassId id)
 {
-  add_root ((Search *) visitor, PETRI_ROOT_CLASS, petri_class_objects[id]);
+  add_root ((Search *) visitor, PETRI_ROOT_HANDLE, petri_class_objects[id]);
 }
 
 PetriLiveRoots *

@@ -1,7 +1,10 @@
 /* The look of a picture, and the escaping of its texts. */
 #include <petri/picture.h>
 
+#include <stdio.h>
+
 #define FONT "DejaVu Sans"
+#define CAPTION_COLUMNS 110
 
 Agraph_t *
 petri_picture_new (const char *name)
@@ -71,6 +74,26 @@ petri_picture_set_number (gpointer element, const char *name, guint64 number)
 }
 
 void
+petri_picture_set_caption (Agraph_t *graph, const char *text)
+{
+  g_autofree char *broken = g_strdup (text);
+  char *line = broken, *space = NULL;
+
+  for (char *next = broken; *next != '\0'; next++)
+    {
+      if (*next == ' ' || *next == '\n')
+        space = next;
+      if (space != NULL && (*next == '\n' || next - line > CAPTION_COLUMNS))
+        {
+          *space = '\n';
+          line = space + 1;
+          space = NULL;
+        }
+    }
+  petri_picture_set (graph, "label", broken);
+}
+
+void
 petri_picture_set_table (Agnode_t *node, const char *rows)
 {
   g_autofree char *table = g_strdup_printf (
@@ -81,6 +104,18 @@ petri_picture_set_table (Agnode_t *node, const char *rows)
   agstrfree (agraphof (node), label);
   petri_picture_set (node, "shape", "plain");
   petri_picture_set (node, "style", "solid");
+}
+
+char *
+petri_picture_dup_dot (Agraph_t *graph)
+{
+  char *text = NULL;
+  gsize length = 0;
+  FILE *stream = open_memstream (&text, &length);
+
+  agwrite (graph, stream);
+  (void) fclose (stream);
+  return text;
 }
 
 void

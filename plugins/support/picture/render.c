@@ -1,9 +1,8 @@
 /* Writes a picture: as DOT, or laid out and rendered by Graphviz. */
-#include <petri/picture.h>
+#include "fitting.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
-#include <graphviz/gvc.h>
 #include <petri/config.h>
 
 /* Laying out more would take minutes, and nobody could read the result. */
@@ -61,13 +60,9 @@ petri_picture_check_path (const char *path, GError **error)
 static GBytes *
 write_dot (Agraph_t *graph)
 {
-  char *text = NULL;
-  gsize length = 0;
-  FILE *stream = open_memstream (&text, &length);
+  char *text = petri_picture_dup_dot (graph);
 
-  agwrite (graph, stream);
-  (void) fclose (stream);
-  return g_bytes_new_take (text, length);
+  return g_bytes_new_take (text, strlen (text));
 }
 
 static gpointer
@@ -80,6 +75,7 @@ render (gpointer data)
 
   if (context == NULL)
     context = gvContext ();
+  petri_picture_fit (job->graph, context);
   if (gvLayout (context, job->graph, "dot") != 0)
     return NULL;
   if (gvRenderData (context, job->graph, job->format, &bytes, &length) == 0)

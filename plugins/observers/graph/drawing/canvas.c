@@ -1,6 +1,7 @@
 /* Builds the Graphviz graph. */
 #include "canvas.h"
 #include "labels.h"
+#include "model/loaders.h"
 
 PetriCanvas *
 petri_canvas_new (PetriHeapGraph *heap, const PetriGraphOptions *options)
@@ -59,12 +60,8 @@ petri_canvas_add_box (PetriCanvas *self, const char *name, const char *label, co
 }
 
 static void
-put_in_cluster (PetriCanvas *self, Agnode_t *box, const PetriPlacement *placement)
+put_in_cluster (PetriCanvas *self, Agnode_t *box, const char *title, const char *colour)
 {
-  g_autofree char *title =
-      placement->region < 0
-          ? g_strdup (placement->space)
-          : g_strdup_printf ("%s, region %d", placement->space, placement->region);
   g_autofree char *name =
       g_strcanon (g_strconcat ("cluster_", title, NULL), G_CSET_a_2_z G_CSET_DIGITS, '_');
   Agraph_t *cluster = agsubg (self->graph, name, TRUE);
@@ -72,8 +69,37 @@ put_in_cluster (PetriCanvas *self, Agnode_t *box, const PetriPlacement *placemen
   petri_picture_set (cluster, "label", title);
   petri_picture_set (cluster, "style", "filled,rounded");
   petri_picture_set (cluster, "color", "#b8c2cc");
-  petri_picture_set (cluster, "fillcolor", placement->is_young ? "#eef7e9" : "#f7f2ea");
+  petri_picture_set (cluster, "fillcolor", colour);
   agsubnode (cluster, box, TRUE);
+}
+
+static void
+put_in_space (PetriCanvas *self, Agnode_t *box, const PetriPlacement *placement)
+{
+  g_autofree char *title =
+      placement->region < 0
+          ? g_strdup (placement->space)
+          : g_strdup_printf ("%s, region %d", placement->space, placement->region);
+
+  put_in_cluster (self, box, title, placement->is_young ? "#eef7e9" : "#f7f2ea");
+}
+
+static void
+show_address (PetriCanvas *self, Agnode_t *box, const PetriPlacement *placement)
+{
+  petri_picture_add_line (box, "at 0x%lx", placement->address);
+  if (placement->handle == 0)
+    return;
+
+  g_autofree char *name = g_strconcat ("handle_", agnameof (box), NULL);
+  g_autofree char *label =
+      g_strdup_printf ("handle %u\n0x%lx", placement->handle, placement->address);
+  Agnode_t *handle = petri_canvas_add_box (self, name, label, "#e6dcf2");
+  petri_picture_set (handle, "style", "filled");
+  petri_picture_set_number (handle, "handle", placement->handle);
+  put_in_cluster (self, handle, "handle pool", "#f6f2fb");
+  petri_picture_set (agedge (self->graph, handle, box, NULL, TRUE), "color", "#7d5ba6");
+  self->has_handles = TRUE;
 }
 
 static void
@@ -84,14 +110,34 @@ show_placement (PetriCanvas *self, Agnode_t *box, const PetriPlacement *placemen
   if (placement->is_young)
     petri_picture_set (box, "young", "true");
   if (placement->moved_from != NULL)
-    petri_picture_add_line (box, "moved from %s", placement->moved_from);
+    petri_picture_add_line (
+        box,
+        g_str_equal (placement->moved_from, placement->space) ? "moved within %s" : "moved from %s",
+        placement->moved_from);
   if (placement->is_garbage)
     {
       petri_picture_set (box, "garbage", "true");
       petri_picture_set (box, "fillcolor", PETRI_COLOUR_GARBAGE);
     }
   if (self->has_clusters)
-    put_in_cluster (self, box, placement);
+    put_in_space (self, box, placement);
+  if (self->shows_addresses)
+    show_address (self, box, placement);
+}
+
+/* A loader goes by its name, which is the same everywhere, and other objects by their number. */
+static char *
+label_identity (const PetriCanvas *self, PetriNode node, guint id)
+{
+  g_autofree char *title = petri_label_object (self->heap, node);
+  gboolean is_loader = petri_node_get_loader_name (self->heap, node) != NULL;
+  g_autofree char *details =
+      is_loader ? petri_label_loader_details (self->heap, node) : g_strdup_printf (" #%u", id);
+  g_autofree char *contents = is_loader && self->options.folds
+                                  ? NULL
+                                  : petri_label_contents (self->heap, node, self->options.folds);
+
+  return g_strconcat (title, details, contents, NULL);
 }
 
 Agnode_t *
@@ -100,7 +146,7 @@ petri_canvas_add_object (PetriCanvas *self, PetriNode node)
   PetriHeapGraph *heap = self->heap;
   Agnode_t *box = g_hash_table_lookup (self->objects, GUINT_TO_POINTER (node));
 
-  if (box != NULL || petri_canvas_get_room (self) == 0)
+  if (box != NULL || petri_canvas_get_room (self) < (self->shows_addresses ? 2 : 1))
     return box;
 
   const PetriHeapType *type = petri_node_get_type (heap, node);
@@ -108,17 +154,18 @@ petri_canvas_add_object (PetriCanvas *self, PetriNode node)
                                  ? heap->source->locate (heap, node)
                                  : (PetriPlacement){ g_hash_table_size (self->objects) + 1 };
   g_autofree char *name = g_strdup_printf ("o%u", placement.id);
-  g_autofree char *title = petri_label_object (heap, node);
-  g_autofree char *contents = petri_label_contents (heap, node, self->options.folds);
+  g_autofree char *identity = label_identity (self, node, placement.id);
   g_autofree char *size = petri_label_size (petri_node_get_size (heap, node));
   g_autofree char *age = g_strdup_printf (", age %u", petri_header_get_age (placement.header));
-  g_autofree char *label = g_strdup_printf ("%s #%u%s\n%s%s", title, placement.id, contents, size,
-                                            placement.is_young ? age : "");
+  g_autofree char *label =
+      g_strdup_printf ("%s\n%s%s", identity, size, placement.is_young ? age : "");
 
   box = petri_canvas_add_box (self, name, label,
                               type->is_jdk ? PETRI_COLOUR_JDK : PETRI_COLOUR_PROGRAM);
   g_hash_table_insert (self->objects, GUINT_TO_POINTER (node), box);
   petri_picture_set (box, "java_class", type->name);
+  if (petri_node_get_loader_name (heap, node) != NULL)
+    petri_picture_set (box, "loader", petri_node_get_loader_name (heap, node));
   petri_picture_set_number (box, "bytes", petri_node_get_size (heap, node));
   if (placement.space != NULL)
     show_placement (self, box, &placement);
@@ -134,14 +181,18 @@ static char *
 label_root (const PetriHeapGraph *heap, const PetriHeapRoot *root)
 {
   static const char *const plain[] = {
-    [PETRI_ROOT_THREAD] = "running threads",      [PETRI_ROOT_CLASS] = "loaded classes",
-    [PETRI_ROOT_LOADER] = "built-in loaders",     [PETRI_ROOT_GLOBAL] = "JNI and VM references",
-    [PETRI_ROOT_HANDLE] = "JNI locals and locks",
+    [PETRI_ROOT_THREAD] = "running threads",
+    [PETRI_ROOT_CLASS] = "loaded classes",
+    [PETRI_ROOT_LOADER] = "built-in loaders",
+    [PETRI_ROOT_GLOBAL] = "JNI and VM references",
+    [PETRI_ROOT_HANDLE] = "threads' locks and\nnative code's locals",
   };
   const PetriHeapType *mirrored = petri_node_get_mirrored (heap, root->node);
 
   if (root->kind == PETRI_ROOT_CLASS && mirrored != NULL)
-    return g_strconcat ("static fields of\n", mirrored->short_name, NULL);
+    return g_strdup_printf (root->is_of_class ? "class %s,\nwhich never unloads"
+                                              : "static fields of\n%s",
+                            mirrored->short_name);
   if (root->kind != PETRI_ROOT_FRAME)
     return g_strdup (plain[root->kind]);
 
@@ -163,12 +214,14 @@ petri_canvas_add_root (PetriCanvas *self, const PetriHeapRoot *root)
   if (root->kind == PETRI_ROOT_FRAME)
     g_string_append_printf (name, "%u_%u", root->thread, root->frame);
   else if (root->kind == PETRI_ROOT_CLASS && mirrored != NULL)
-    g_string_append_printf (name, "%u", mirrored->index);
+    g_string_append_printf (name, root->is_of_class ? "%u_class" : "%u", mirrored->index);
 
   Agnode_t *box = petri_canvas_add_box (self, name->str, label, PETRI_COLOUR_ROOT);
   if (box != NULL)
     {
-      petri_picture_set (box, "root_kind", kinds[root->kind]);
+      petri_picture_set (box, "root_kind",
+                         root->kind == PETRI_ROOT_CLASS && root->is_of_class ? "class"
+                                                                             : kinds[root->kind]);
       petri_picture_set (box, "style", "filled");
     }
   return box;
@@ -188,8 +241,14 @@ petri_canvas_add_edge (PetriCanvas *self, Agnode_t *from, Agnode_t *to, const ch
   if (from == NULL || to == NULL)
     return NULL;
 
-  Agedge_t *edge = agedge (self->graph, from, to, NULL, TRUE);
+  g_autofree char *handle_name = g_strconcat ("handle_", agnameof (to), NULL);
+  Agedge_t *edge =
+      agedge (self->graph, from, agnode (self->graph, handle_name, FALSE) ?: to, NULL, TRUE);
   petri_picture_set (edge, "label", label);
+
+  /* The pool then stays in one column, before the heap. */
+  if (aghead (edge) != to && has (from, "java_class"))
+    petri_picture_set (edge, "constraint", "false");
   if (self->has_clusters && has (from, "java_class") && !has (from, "young") && has (to, "young"))
     {
       petri_picture_set (edge, "old_to_young", "true");
@@ -200,8 +259,11 @@ petri_canvas_add_edge (PetriCanvas *self, Agnode_t *from, Agnode_t *to, const ch
 }
 
 gboolean
-petri_canvas_write (PetriCanvas *self, const char *path, GError **error)
+petri_canvas_write (PetriCanvas *self, const char *title, const char *path, GError **error)
 {
-  petri_picture_set (self->graph, "label", self->caption->str);
+  g_autofree char *caption =
+      g_strconcat (title ?: "", title != NULL ? "\n" : "", self->caption->str, NULL);
+
+  petri_picture_set_caption (self->graph, caption);
   return petri_picture_write (self->graph, path, error);
 }

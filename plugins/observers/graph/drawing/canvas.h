@@ -21,10 +21,12 @@ typedef struct
 
 typedef struct
 {
-  PetriHeapGraph *heap;
+  PetriHeapGraph *heap; /* needed for drawing, but not for writing */
   PetriGraphOptions options;
   GArray *subjects; /* PetriNodes that the program gave in place of options.root; may be empty */
   gboolean has_clusters;
+  gboolean shows_addresses; /* and handles, if the collector has them */
+  gboolean has_handles;     /* one has been drawn */
 
   Agraph_t *graph;
   GHashTable *objects; /* the Agnode_t of each PetriNode drawn */
@@ -55,4 +57,6 @@ Agedge_t *petri_canvas_add_edge (PetriCanvas *self, Agnode_t *from, Agnode_t *to
 /* Adds a line to the caption under the picture. */
 void petri_canvas_remark (PetriCanvas *self, const char *format, ...) G_GNUC_PRINTF (2, 3);
 
-gboolean petri_canvas_write (PetriCanvas *self, const char *path, GError **error);
+/* @title, which may be NULL, is the caption's first line. */
+gboolean petri_canvas_write (PetriCanvas *self, const char *title, const char *path,
+                             GError **error);

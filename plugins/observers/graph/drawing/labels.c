@@ -1,7 +1,9 @@
 /* Words for objects and their parts. */
 #include "labels.h"
+#include "model/loaders.h"
 
-#define MAX_TEXT 60
+#define MAX_TEXT 48
+#define MAX_PLACE 36
 #define MAX_VALUES 8
 
 char *
@@ -40,6 +42,29 @@ petri_label_count (guint64 count, const char *noun)
 }
 
 char *
+petri_label_shorten (const char *text, guint columns)
+{
+  const char *end = text;
+
+  for (guint used = 0; *end != '\0'; end = g_utf8_next_char (end))
+    {
+      used += 1 + g_unichar_iswide (g_utf8_get_char (end));
+      if (used > columns)
+        return g_strdup_printf ("%.*s…", (int) (end - text), text);
+    }
+  return g_strdup (text);
+}
+
+/* NULL unless @node is a String. */
+static char *
+label_string (const PetriHeapGraph *graph, PetriNode node, guint columns)
+{
+  g_autofree char *text = petri_node_dup_text (graph, node, columns + 1);
+
+  return text != NULL ? petri_label_shorten (text, columns) : NULL;
+}
+
+char *
 petri_label_object (const PetriHeapGraph *graph, PetriNode node)
 {
   const PetriHeapType *type = petri_node_get_type (graph, node);
@@ -47,6 +72,8 @@ petri_label_object (const PetriHeapGraph *graph, PetriNode node)
   const char *name = type->short_name;
   const char *brackets = strstr (name, "[]");
 
+  if (petri_node_get_loader_name (graph, node) != NULL)
+    return g_strdup_printf ("loader \"%s\"", petri_node_get_loader_name (graph, node));
   if (mirrored != NULL)
     return g_strconcat ("class ", mirrored->short_name, NULL);
   if (type->element_type == 0 || brackets == NULL)
@@ -91,6 +118,45 @@ petri_label_value (const PetriSlots *slots, guint32 index)
 }
 
 char *
+petri_label_reference (const PetriHeapGraph *graph, PetriNode target)
+{
+  if (target == 0)
+    return g_strdup ("null");
+
+  g_autofree char *text = label_string (graph, target, MAX_TEXT / 2);
+  g_autofree char *object = petri_label_object (graph, target);
+  return text != NULL ? g_strdup_printf ("→ \"%s\"", text) : g_strconcat ("→ ", object, NULL);
+}
+
+char *
+petri_label_slot_contents (const PetriSlots *slots, guint32 index)
+{
+  return petri_slots_get_type (slots, index) == PETRI_TYPE_REFERENCE
+             ? petri_label_reference (slots->graph, petri_slots_get_target (slots, index))
+             : petri_label_value (slots, index);
+}
+
+char *
+petri_label_loader_details (const PetriHeapGraph *graph, PetriNode loader)
+{
+  g_autofree char *place = petri_node_dup_loader_place (graph, loader);
+  g_autofree char *state = petri_node_dup_loader_state (graph, loader);
+  GString *text = g_string_new ("\n");
+
+  g_string_append (text, petri_node_get_type (graph, loader)->short_name);
+  if (place != NULL)
+    {
+      glong excess = MAX (g_utf8_strlen (place, -1) - MAX_PLACE, 0);
+      const char *end = g_utf8_offset_to_pointer (place, excess);
+
+      g_string_append_printf (text, "\n%s%s", excess > 0 ? "…" : "", strchr (end, '/') ?: end);
+    }
+  if (state != NULL)
+    g_string_append_printf (text, "\nstate: %s", state);
+  return g_string_free (text, FALSE);
+}
+
+char *
 petri_label_link (const PetriHeapGraph *graph, PetriNode from, PetriNode to)
 {
   PetriSlots slots = petri_node_get_slots (graph, from);
@@ -114,8 +180,7 @@ petri_label_frame (const PetriHeapFrame *frame)
 char *
 petri_label_thread (const PetriHeapGraph *graph, PetriNode thread)
 {
-  g_autofree char *name =
-      petri_node_dup_text (graph, petri_node_follow (graph, thread, "name"), MAX_TEXT);
+  g_autofree char *name = label_string (graph, petri_node_follow (graph, thread, "name"), MAX_TEXT);
 
   return name != NULL ? g_strdup_printf ("thread \"%s\"", name) : g_strdup ("thread");
 }
@@ -170,10 +235,9 @@ petri_label_contents (const PetriHeapGraph *graph, PetriNode node, gboolean fold
 {
   const PetriHeapType *type = petri_node_get_type (graph, node);
   gboolean has_name = petri_heap_type_extends (type, "java.lang.Thread")
-                      || petri_heap_type_extends (type, "java.lang.ClassLoader")
                       || petri_heap_type_extends (type, "java.lang.Enum");
-  g_autofree char *string = petri_node_dup_text (
-      graph, has_name ? petri_node_follow (graph, node, "name") : node, MAX_TEXT);
+  g_autofree char *string =
+      label_string (graph, has_name ? petri_node_follow (graph, node, "name") : node, MAX_TEXT);
   PetriSlots slots = petri_node_get_slots (graph, node);
   GString *text = g_string_new (NULL);
 

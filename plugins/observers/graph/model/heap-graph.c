@@ -36,6 +36,8 @@ petri_heap_graph_init (PetriHeapGraph *self, const PetriHeapSource *source)
     .roots = g_array_new (FALSE, FALSE, sizeof (PetriHeapRoot)),
     .stacks = g_array_new (FALSE, FALSE, sizeof (PetriHeapStack)),
     .deaths = g_ptr_array_new_with_free_func (g_free),
+    .notes = g_ptr_array_new_with_free_func (g_free),
+    .loader_names = g_hash_table_new (NULL, NULL),
     .texts = g_string_chunk_new (1 << 16),
   };
   g_array_set_clear_func (self->stacks, clear_stack);
@@ -60,8 +62,20 @@ petri_heap_graph_free (PetriHeapGraph *self)
   g_array_unref (self->roots);
   g_array_unref (self->stacks);
   g_ptr_array_unref (self->deaths);
+  g_ptr_array_unref (self->notes);
+  g_hash_table_unref (self->loader_names);
   g_string_chunk_free (self->texts);
   g_free (self);
+}
+
+void
+petri_heap_graph_note (PetriHeapGraph *self, const char *format, ...)
+{
+  va_list arguments;
+
+  va_start (arguments, format);
+  g_ptr_array_add (self->notes, g_strdup_vprintf (format, arguments));
+  va_end (arguments);
 }
 
 void
@@ -257,21 +271,30 @@ petri_node_follow (const PetriHeapGraph *graph, PetriNode node, const char *name
   return index >= 0 ? petri_slots_get_target (&slots, index) : 0;
 }
 
+guint64
+petri_node_read_number (const PetriHeapGraph *graph, PetriNode node, const char *name)
+{
+  if (node == 0)
+    return 0;
+
+  PetriSlots slots = petri_node_get_slots (graph, node);
+  gint index = petri_slots_find (&slots, name);
+  return index >= 0 ? petri_slots_read (&slots, index) : 0;
+}
+
 char *
 petri_node_dup_text (const PetriHeapGraph *graph, PetriNode node, guint limit)
 {
   if (node == 0 || !g_str_equal (petri_node_get_type (graph, node)->name, "java.lang.String"))
     return NULL;
 
-  PetriSlots fields = petri_node_get_slots (graph, node);
   PetriNode array = petri_node_follow (graph, node, "value");
   if (array == 0)
     return NULL;
 
   /* A char[] in old dumps; now a byte[], of Latin-1 or of UTF-16 with the low byte first. */
   PetriSlots units = petri_node_get_slots (graph, array);
-  gint coder = petri_slots_find (&fields, "coder");
-  guint width = coder >= 0 && petri_slots_read (&fields, coder) != 0 ? 2 : 1;
+  guint width = petri_node_read_number (graph, node, "coder") != 0 ? 2 : 1;
   guint count = MIN (units.count / width, limit);
   g_autofree gunichar2 *chars = g_new (gunichar2, count + 1);
   GString *text = g_string_new (NULL);

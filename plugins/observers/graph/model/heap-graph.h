@@ -42,6 +42,10 @@ typedef struct
   guint thread; /* of a frame's root: indices into the stacks, and into that one's frames */
   guint frame;
   const char *local; /* the variable's name */
+
+  /* It holds a class as a whole: that of a frame's method, or a permanent one in which no static
+   * field is to blame. */
+  gboolean is_of_class;
 } PetriHeapRoot;
 
 typedef struct
@@ -69,8 +73,27 @@ typedef struct
   guint64 header;
   gboolean is_young;
   gboolean is_garbage;
+  guint32 handle; /* the object's place in the pool; 0 where references are addresses */
+  guint64 address;
   const char *moved_from; /* its space in the last picture that had it, if it has moved since */
 } PetriPlacement;
+
+/* An entry of a constant pool that some instruction names. */
+typedef struct
+{
+  guint index;
+  const char *kind; /* "Fieldref" */
+  const char *symbolic;
+  const char *direct; /* NULL until it is resolved */
+  PetriNode object;   /* what it has been resolved to, if that is an object */
+} PetriHeapConstant;
+
+typedef struct
+{
+  const char *state; /* of the class: "initialised" */
+  guint count;
+  PetriHeapConstant constants[];
+} PetriHeapPool;
 
 typedef struct PetriHeapGraph PetriHeapGraph;
 
@@ -86,6 +109,7 @@ typedef struct
   gboolean (*is_garbage) (const PetriHeapGraph *self, PetriNode node);
   gboolean (*was_drawn) (const PetriHeapGraph *self, PetriNode node);
   gsize (*get_metadata_bytes) (const PetriHeapGraph *self, PetriNode loader);
+  PetriHeapPool *(*read_pool) (PetriHeapGraph *self, const PetriHeapType *type); /* to be freed */
 
   /* Called now and then during a pass over all nodes, to give back the memory behind it. */
   void (*rest) (const PetriHeapGraph *self);
@@ -106,7 +130,9 @@ struct PetriHeapGraph
   GHashTable *mirrored;            /* the type that a node is the mirror of */
   GArray *roots;
   GArray *stacks;
-  GPtrArray *deaths; /* labels of the objects that have died since they were drawn */
+  GPtrArray *deaths;        /* labels of the objects that have died since they were drawn */
+  GPtrArray *notes;         /* what every picture's caption must say about the source */
+  GHashTable *loader_names; /* by node */
   GStringChunk *texts;
 };
 
@@ -114,6 +140,8 @@ void petri_heap_graph_init (PetriHeapGraph *self, const PetriHeapSource *source)
 void petri_heap_graph_set_size (PetriHeapGraph *self, guint32 object_count);
 void petri_heap_graph_free (PetriHeapGraph *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PetriHeapGraph, petri_heap_graph_free)
+
+void petri_heap_graph_note (PetriHeapGraph *self, const char *format, ...) G_GNUC_PRINTF (2, 3);
 
 /* Keeps a printable copy of modified UTF-8, which may be malformed, as long as the graph. */
 const char *petri_heap_graph_keep_text (PetriHeapGraph *self, const char *bytes, gsize length);
@@ -186,6 +214,9 @@ gint petri_slots_find (const PetriSlots *self, const char *name);
 
 /* What the field @name of @node, which the JDK declares, refers to; 0 if either is missing. */
 PetriNode petri_node_follow (const PetriHeapGraph *graph, PetriNode node, const char *name);
+
+/* The bits of the primitive field @name of @node; 0 if either is missing. */
+guint64 petri_node_read_number (const PetriHeapGraph *graph, PetriNode node, const char *name);
 
 /* Up to @limit characters of a String, printable; NULL for any other node. */
 char *petri_node_dup_text (const PetriHeapGraph *graph, PetriNode node, guint limit);

@@ -3,7 +3,6 @@
 
 #include <sys/mman.h>
 
-#define MAX_FILE_BYTES ((gsize) 1 << 40)
 #define MAX_OBJECTS (G_MAXUINT32 - 2)
 #define BYTES_BETWEEN_RESTS (8 << 20)
 #define OBJECTS_PER_BUCKET 4
@@ -240,14 +239,9 @@ fail_as_truncated (const PetriDumpIndex *self, const guint8 *at, GError **error)
 static gboolean
 scan_header (PetriDumpIndex *self, PetriDumpCursor *file, GError **error)
 {
-  const gsize without_revision = strlen (PETRI_HPROF_MAGIC) - 1;
-
-  if (self->length >= 2 && petri_dump_decode (self->bytes, 2) == 0x1f8b)
-    return petri_dump_index_fail (self, self->bytes, "this file is compressed: gunzip it", error);
-  if (self->length > 0
-      && memcmp (self->bytes, PETRI_HPROF_MAGIC, MIN (self->length, without_revision)) != 0)
+  if (self->length > 0 && !petri_dump_has_magic (self->bytes, self->length))
     return petri_dump_index_fail (self, self->bytes, "this is not an HPROF heap dump", error);
-  if (self->length >= MAX_FILE_BYTES)
+  if (self->length >= PETRI_MAX_DUMP_BYTES)
     return petri_dump_index_fail (self, self->bytes, "a dump must be under a terabyte", error);
 
   petri_dump_skip (file, sizeof PETRI_HPROF_MAGIC);

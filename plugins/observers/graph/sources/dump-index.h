@@ -5,6 +5,18 @@
 #include "model/heap-graph.h"
 #include <petri/hprof.h>
 
+#define PETRI_MAX_DUMP_BYTES ((gsize) 1 << 40)
+
+/* The contents of the dump at @path, unpacked if need be. */
+GMappedFile *petri_dump_map (const char *path, GError **error);
+
+/* Whether these bytes could be the start of a dump, of any revision. */
+static inline gboolean
+petri_dump_has_magic (const guint8 *bytes, gsize length)
+{
+  return memcmp (bytes, PETRI_HPROF_MAGIC, MIN (length, strlen (PETRI_HPROF_MAGIC) - 1)) == 0;
+}
+
 /* Reads a part of the file. A read past the part's end gives zero and sets .failed. */
 typedef struct
 {

@@ -1,12 +1,10 @@
 /* Fills the model from an indexed HPROF file, Petri's or HotSpot's. */
-#include "dump-index.h"
+#include "dump-layout.h"
+#include "model/loaders.h"
 #include "sources.h"
 
 #define MAX_CLASS_DEPTH 1000
 #define BYTES_BETWEEN_RESTS (8 << 20)
-
-/* A dump does not give objects' sizes, so they are worked out for four-byte references. */
-#define HOTSPOT_HEADER_SIZE 12
 
 /* What the file says of a type, by the type's index. */
 typedef struct
@@ -21,6 +19,7 @@ typedef struct
 {
   PetriHeapGraph graph;
   PetriDumpIndex index;
+  PetriDumpLayout layout;
   GMappedFile *file;
   GArray *records;
   GHashTable *types_by_id;
@@ -214,7 +213,7 @@ add_fields (Dump *self, PetriHeapType *type, const PetriHeapType *owner, guint64
 
       g_array_append_val (own, field);
       record->dumped_size += petri_dump_index_get_size (&self->index, field.type);
-      record->size += petri_type_get_size (field.type);
+      record->size += petri_dump_layout_get_size (&self->layout, field.type);
     }
   if (owner->super != NULL)
     add_fields (self, type, owner->super, limit);
@@ -236,7 +235,7 @@ read_instance (Dump *self, const guint8 *body, guint64 *size)
   if (!record->is_laid_out)
     add_fields (self, type, type, dumped_size);
   record->is_laid_out = TRUE;
-  *size = record->size + (self->index.is_petris ? PETRI_FIELDS_OFFSET : HOTSPOT_HEADER_SIZE);
+  *size = record->size + self->layout.header_size;
   return record->dumped_size == dumped_size ? type : NULL;
 }
 
@@ -252,8 +251,16 @@ read_array (Dump *self, PetriHprofItem tag, const guint8 *body, guint64 *size)
 
   if (type == NULL && kind != PETRI_TYPE_REFERENCE)
     type = add_type (self, (char[]){ '[', kind, '\0' });
-  *size = PETRI_ARRAY_ELEMENTS_OFFSET + length * petri_type_get_size (kind);
-  return type != NULL && type->element_type == kind ? type : NULL;
+  if (type == NULL || type->element_type != kind)
+    return NULL;
+  if (length * petri_dump_index_get_size (&self->index, kind) >= PETRI_HPROF_CUT_ARRAY_BYTES)
+    petri_heap_graph_note (&self->graph,
+                           "A dump holds 4 GB of an array at most, so one %s was cut to %lu "
+                           "elements. It is larger than shown, and may hold more objects.",
+                           type->short_name, length);
+  *size = self->layout.element_offsets[kind]
+          + length * petri_dump_layout_get_size (&self->layout, kind);
+  return type;
 }
 
 static const PetriHeapType *
@@ -262,9 +269,10 @@ read_class (Dump *self, PetriNode node, guint64 *size)
   PetriHeapType *mirrored = find_type (self, get_tag (self, node) + 1);
 
   g_hash_table_insert (self->graph.mirrored, GUINT_TO_POINTER (node), mirrored);
-  *size = PETRI_FIELDS_OFFSET;
+  *size = self->layout.header_size;
   for (guint i = 0; i < mirrored->statics->len; i++)
-    *size += petri_type_get_size (g_array_index (mirrored->statics, PetriHeapField, i).type);
+    *size += petri_dump_layout_get_size (&self->layout,
+                                         g_array_index (mirrored->statics, PetriHeapField, i).type);
   return self->graph.class_type;
 }
 
@@ -273,6 +281,7 @@ add_objects (Dump *self, GError **error)
 {
   guint64 work = 0;
 
+  petri_dump_layout_find (&self->layout, &self->index, &self->graph);
   petri_heap_graph_set_size (&self->graph, self->index.count);
   for (PetriNode node = 1; node < self->graph.end; node++)
     {
@@ -289,7 +298,8 @@ add_objects (Dump *self, GError **error)
         return petri_dump_index_fail (&self->index, tag, "this object does not fit its class",
                                       error);
       self->graph.type_indices[node] = type->index;
-      self->graph.word_counts[node] = (size + PETRI_OBJECT_ALIGNMENT - 1) / PETRI_OBJECT_ALIGNMENT;
+      size += -size % self->layout.alignment;
+      self->graph.word_counts[node] = size / PETRI_OBJECT_ALIGNMENT;
 
       work += MIN (size, 1 << 16);
       if (work > BYTES_BETWEEN_RESTS)
@@ -308,20 +318,29 @@ add_root (Dump *self, PetriHeapRoot root)
     g_array_append_val (self->graph.roots, root);
 }
 
-/* HotSpot lists only the boot loader's classes as roots, yet its other two loaders never die. */
+static gboolean
+is_any (const char *name, const char *modern, const char *old)
+{
+  return g_str_equal (name, modern) || g_str_equal (name, old);
+}
+
+/* HotSpot lists only the boot loader's classes as roots, yet its other two loaders never die. A
+ * hidden class may die before its loader. */
 static void
 classify (Dump *self, PetriHeapType *type)
 {
   const char *loader =
       type->loader != 0 ? petri_node_get_type (&self->graph, type->loader)->name : "";
-  gboolean is_platform = g_str_has_suffix (loader, "$PlatformClassLoader")
-                         || g_str_has_suffix (loader, "$ExtClassLoader");
+  gboolean is_platform = is_any (loader, "jdk.internal.loader.ClassLoaders$PlatformClassLoader",
+                                 "sun.misc.Launcher$ExtClassLoader");
+  gboolean is_application = is_any (loader, "jdk.internal.loader.ClassLoaders$AppClassLoader",
+                                    "sun.misc.Launcher$AppClassLoader");
 
   type->is_jdk = type->loader == 0 || is_platform
                  || g_str_has_suffix (loader, ".DelegatingClassLoader")
                  || g_str_has_prefix (type->name, "petri.Heap");
   type->can_unload =
-      type->loader != 0 && !is_platform && !g_str_has_suffix (loader, "$AppClassLoader");
+      (type->loader != 0 && !is_platform && !is_application) || strchr (type->name, '/') != NULL;
   if (!type->can_unload)
     add_root (self, (PetriHeapRoot){ PETRI_ROOT_CLASS, type->mirror });
 }
@@ -363,13 +382,37 @@ add_stack (Dump *self, PetriNode thread, guint64 trace_number)
     }
 }
 
+/* A running method keeps its class loaded, though HotSpot's dumps do not say so. */
+static void
+add_running_classes (Dump *self, guint thread)
+{
+  const GArray *frames = g_array_index (self->graph.stacks, PetriHeapStack, thread).frames;
+
+  for (guint i = 0; i < frames->len; i++)
+    {
+      const PetriHeapType *owner = g_array_index (frames, PetriHeapFrame, i).owner;
+
+      if (owner->can_unload)
+        add_root (self, (PetriHeapRoot){ PETRI_ROOT_FRAME, owner->mirror, thread, i,
+                                         .is_of_class = TRUE });
+    }
+}
+
+static PetriHeapRoot
+make_frame_root (const Dump *self, PetriNode node, guint thread, guint frame)
+{
+  const GArray *frames = g_array_index (self->graph.stacks, PetriHeapStack, thread).frames;
+  const PetriHeapType *owner = g_array_index (frames, PetriHeapFrame, frame).owner;
+
+  return (PetriHeapRoot){ PETRI_ROOT_FRAME, node, thread, frame, "local", owner->mirror == node };
+}
+
 /* @stacks has each thread's index plus one, by its number. */
 static void
 read_root (Dump *self, const guint8 *tag, GHashTable *stacks)
 {
   PetriDumpCursor rest_of_root = open_at (self, tag + 1 + self->index.id_size);
-  PetriHeapRoot root = { PETRI_ROOT_HANDLE, read_reference (&self->graph, tag + 1),
-                         .local = "local" };
+  PetriHeapRoot root = { PETRI_ROOT_HANDLE, read_reference (&self->graph, tag + 1) };
   gpointer thread_number = GSIZE_TO_POINTER (petri_dump_read (&rest_of_root, 4));
   guint64 detail = petri_dump_read (&rest_of_root, 4);
   guint stack = GPOINTER_TO_UINT (g_hash_table_lookup (stacks, thread_number));
@@ -383,7 +426,7 @@ read_root (Dump *self, const guint8 *tag, GHashTable *stacks)
     }
   else if (*tag == PETRI_HPROF_ROOT_FRAME && stack != 0
            && detail < g_array_index (self->graph.stacks, PetriHeapStack, stack - 1).frames->len)
-    root = (PetriHeapRoot){ PETRI_ROOT_FRAME, root.node, stack - 1, (guint) detail, root.local };
+    root = make_frame_root (self, root.node, stack - 1, (guint) detail);
   else if (*tag == PETRI_HPROF_ROOT_CLASS && petri_node_get_mirrored (&self->graph, root.node))
     root.kind = PETRI_ROOT_CLASS;
   else if (*tag == PETRI_HPROF_ROOT_JNI_GLOBAL)
@@ -405,6 +448,25 @@ add_roots (Dump *self)
     for (guint i = 0; i < tags->len; i++)
       if ((*(const guint8 *) tags->pdata[i] == PETRI_HPROF_ROOT_THREAD) == (pass == 0))
         read_root (self, tags->pdata[i], stacks);
+  for (guint i = 0; !self->index.is_petris && i < self->graph.stacks->len; i++)
+    add_running_classes (self, i);
+}
+
+static void
+take_loader_name (gpointer key, gpointer body, gpointer data)
+{
+  Dump *self = data;
+  guint64 id = GPOINTER_TO_SIZE (key);
+  PetriNode loader = petri_dump_index_find (&self->index, id ^ PETRI_HPROF_LOADER_NAME_BIT);
+
+  if (!(id & PETRI_HPROF_LOADER_NAME_BIT) || loader == 0)
+    return;
+
+  PetriDumpCursor text = petri_dump_index_open (&self->index, self->index.strings, id);
+  petri_dump_skip (&text, self->index.id_size);
+
+  g_autofree char *name = g_utf8_make_valid ((const char *) text.next, text.end - text.next);
+  petri_heap_graph_set_loader_name (&self->graph, loader, name);
 }
 
 static PetriHeapGraph *
@@ -427,6 +489,9 @@ read_dump (PetriDumpIndex contents, GMappedFile *file, GError **error)
   if (!link_classes (self, error) || !add_objects (self, error))
     return NULL;
   add_roots (self);
+  if (self->index.is_petris)
+    g_hash_table_foreach (self->index.strings, take_loader_name, self);
+  petri_heap_graph_name_loaders (graph);
   return g_steal_pointer (&graph);
 }
 
@@ -439,13 +504,8 @@ petri_heap_graph_new_from_bytes (const guint8 *bytes, gsize length, GError **err
 PetriHeapGraph *
 petri_heap_graph_new_from_dump (const char *path, GError **error)
 {
-  if (g_file_test (path, G_FILE_TEST_EXISTS) && !g_file_test (path, G_FILE_TEST_IS_REGULAR))
-    {
-      g_set_error (error, PETRI_GRAPH_ERROR, 0, "%s: a dump must be a plain file", path);
-      return NULL;
-    }
+  GMappedFile *file = petri_dump_map (path, error);
 
-  GMappedFile *file = g_mapped_file_new (path, FALSE, error);
   if (file == NULL)
     return NULL;
 

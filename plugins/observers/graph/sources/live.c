@@ -1,20 +1,13 @@
 /* Fills the model from the running VM. Nodes are numbered in the order of their references, so a
  * node is found by counting the bits before its own in the set of objects. */
+#include "acquaintances.h"
+#include "live-constants.h"
+#include "model/loaders.h"
 #include "sources.h"
 
 #include <petri/debug-info.h>
 #include <petri/heap-map.h>
-#include <petri/loader.h>
-
-/* An object that some picture has shown. The weak root follows it without keeping it alive. */
-typedef struct
-{
-  PetriRef *root;
-  guint id;
-  const char *space;
-  gconstpointer address;
-  char *type_name;
-} Acquaintance;
+#include <petri/loader-names.h>
 
 typedef struct
 {
@@ -26,13 +19,8 @@ typedef struct
   PetriRef *refs;            /* by node */
   GPtrArray *types_by_id;
   GArray *areas;              /* NULL until needed */
-  GHashTable *acquaintances;  /* by reference */
   GHashTable *metadata_bytes; /* by loader's node */
 } Live;
-
-/* Stopping the world guards these. */
-static GSList *acquaintances;
-static guint last_id;
 
 PetriNode
 petri_live_graph_find (const PetriHeapGraph *graph, PetriRef ref)
@@ -75,42 +63,7 @@ is_garbage (const PetriHeapGraph *graph, PetriNode node)
 static gboolean
 was_drawn (const PetriHeapGraph *graph, PetriNode node)
 {
-  const Live *self = (const Live *) graph;
-
-  return g_hash_table_contains (self->acquaintances, GUINT_TO_POINTER (self->refs[node]));
-}
-
-/* A root may point at garbage only if the coming pause will look at it; otherwise a concurrent
- * sweep could free the object under the root. */
-static gboolean
-can_follow (const Live *self, const PetriPlacement *placement)
-{
-  return !placement->is_garbage || self->pause->kind == PETRI_PAUSE_FULL
-         || (self->pause->kind == PETRI_PAUSE_YOUNG && placement->is_young);
-}
-
-static void
-recognise (Live *self, PetriNode node, PetriPlacement *placement)
-{
-  PetriRef ref = self->refs[node];
-  Acquaintance *known = g_hash_table_lookup (self->acquaintances, GUINT_TO_POINTER (ref));
-
-  placement->id = known != NULL ? known->id : ++last_id;
-  if (known == NULL && !can_follow (self, placement))
-    return;
-  if (known == NULL)
-    {
-      known = g_new (Acquaintance, 1);
-      *known =
-          (Acquaintance){ petri_root_new (PETRI_TABLE_WEAK, ref), placement->id,
-                          .type_name = g_strdup (petri_node_get_type (&self->graph, node)->name) };
-      acquaintances = g_slist_prepend (acquaintances, known);
-      g_hash_table_insert (self->acquaintances, GUINT_TO_POINTER (ref), known);
-    }
-  else if (known->address != petri_ref_get_object (ref))
-    placement->moved_from = known->space;
-  known->address = petri_ref_get_object (ref);
-  known->space = placement->space;
+  return petri_acquaintances_include (((const Live *) graph)->refs[node]);
 }
 
 /* The collector counts such an object in one of its spaces, but it lies in none of them. */
@@ -145,8 +98,16 @@ locate (PetriHeapGraph *graph, PetriNode node)
     .header = petri_object_get_header (petri_ref_get_object (ref)),
     .is_young = collector->is_young != NULL && collector->is_young (collector, ref),
     .is_garbage = is_garbage (graph, node),
+    .handle = petri_object_get_direct_ref (petri_ref_get_object (ref)) != ref ? ref : 0,
+    .address = (guintptr) petri_ref_get_object (ref),
   };
-  recognise (self, node, &placement);
+  const char *loader_name = petri_node_get_loader_name (graph, node);
+  g_autofree char *name = loader_name != NULL ? g_strconcat ("loader ", loader_name, NULL) : NULL;
+
+  /* A cycle's pause would take a root to garbage for one that its marker had missed. */
+  petri_acquaintances_meet (ref, petri_node_get_type (graph, node)->name, name,
+                            !placement.is_garbage || self->pause->kind != PETRI_PAUSE_CYCLE,
+                            &placement);
   return placement;
 }
 
@@ -155,6 +116,14 @@ get_metadata_bytes (const PetriHeapGraph *graph, PetriNode loader)
 {
   return GPOINTER_TO_SIZE (
       g_hash_table_lookup (((const Live *) graph)->metadata_bytes, GUINT_TO_POINTER (loader)));
+}
+
+static PetriHeapPool *
+read_pool (PetriHeapGraph *graph, const PetriHeapType *type)
+{
+  PetriClass *klass = petri_class_from_mirror (((const Live *) graph)->refs[type->mirror]);
+
+  return petri_class_get_file (klass).data != NULL ? petri_live_pool_new (graph, klass) : NULL;
 }
 
 static void
@@ -168,29 +137,7 @@ free_live (PetriHeapGraph *graph)
   g_free (self->ranks);
   g_free (self->refs);
   g_ptr_array_unref (self->types_by_id);
-  g_hash_table_unref (self->acquaintances);
   g_hash_table_unref (self->metadata_bytes);
-}
-
-static void
-review_acquaintances (Live *self)
-{
-  for (GSList **link = &acquaintances; *link != NULL;)
-    {
-      Acquaintance *known = (*link)->data;
-
-      if (*known->root != PETRI_NULL)
-        {
-          g_hash_table_insert (self->acquaintances, GUINT_TO_POINTER (*known->root), known);
-          link = &(*link)->next;
-          continue;
-        }
-      g_ptr_array_add (self->graph.deaths, g_strdup_printf ("%s #%u", known->type_name, known->id));
-      petri_root_free (known->root);
-      g_free (known->type_name);
-      g_free (known);
-      *link = g_slist_delete_link (*link, *link);
-    }
 }
 
 static const char *
@@ -289,12 +236,14 @@ add_class (PetriClass *klass, gpointer self)
 static void
 add_loader (PetriLoader *loader, gpointer data)
 {
-  const Live *self = data;
+  Live *self = data;
   PetriNode node = find_loader (self, loader);
 
-  if (node != 0 || loader == petri_boot_loader)
-    g_hash_table_insert (self->metadata_bytes, GUINT_TO_POINTER (node),
-                         GSIZE_TO_POINTER (loader->metadata_bytes));
+  if (node == 0 && loader != petri_boot_loader)
+    return;
+  g_hash_table_insert (self->metadata_bytes, GUINT_TO_POINTER (node),
+                       GSIZE_TO_POINTER (loader->metadata_bytes));
+  petri_heap_graph_set_loader_name (&self->graph, node, petri_loader_get_short_name (loader));
 }
 
 static void
@@ -413,7 +362,8 @@ add_roots (Live *self)
       PetriHeapRoot copy = { root.kind, petri_live_graph_find (&self->graph, root.ref), root.thread,
                              root.frame };
 
-      if (root.kind == PETRI_ROOT_FRAME)
+      copy.is_of_class = root.kind == PETRI_ROOT_FRAME && root.local == PETRI_LOCAL_CLASS;
+      if (root.kind == PETRI_ROOT_FRAME && !copy.is_of_class)
         {
           const GArray *frames = g_array_index (found->stacks, PetriLiveStack, root.thread).frames;
 
@@ -428,8 +378,10 @@ add_roots (Live *self)
 PetriHeapGraph *
 petri_heap_graph_new_live (const PetriPause *pause)
 {
-  static const PetriHeapSource source = { get_data,   read_reference, free_live,         locate,
-                                          is_garbage, was_drawn,      get_metadata_bytes };
+  static const PetriHeapSource source = {
+    get_data,   read_reference, free_live,          locate,
+    is_garbage, was_drawn,      get_metadata_bytes, read_pool
+  };
   Live *self = g_new0 (Live, 1);
 
   petri_heap_graph_init (&self->graph, &source);
@@ -438,15 +390,15 @@ petri_heap_graph_new_live (const PetriPause *pause)
   self->objects = pause != NULL ? petri_object_set_new_all () : petri_object_set_new_reachable ();
   self->reachable = pause != NULL ? petri_object_set_new_reachable () : NULL;
   self->types_by_id = g_ptr_array_new ();
-  self->acquaintances = g_hash_table_new (NULL, NULL);
   self->metadata_bytes = g_hash_table_new (NULL, NULL);
 
-  review_acquaintances (self);
+  petri_acquaintances_review (self->graph.deaths);
   rank_objects (self);
   petri_classes_foreach (add_class, self);
   self->graph.class_type = get_type (self, petri_base_classes.class);
   petri_loaders_foreach (add_loader, self);
   add_objects (self);
   add_roots (self);
+  petri_heap_graph_name_loaders (&self->graph);
   return &self->graph;
 }

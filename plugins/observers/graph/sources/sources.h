@@ -4,7 +4,7 @@
 #include "model/heap-graph.h"
 
 /* The world must stay stopped until the graph is freed. Given the @pause that is about to begin,
- * the graph has the garbage too. */
+ * the graph has the garbage too. Its picture must be settled: see acquaintances.h. */
 PetriHeapGraph *petri_heap_graph_new_live (const PetriPause *pause);
 PetriNode petri_live_graph_find (const PetriHeapGraph *graph, PetriRef ref);
 

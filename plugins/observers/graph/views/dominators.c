@@ -4,6 +4,7 @@
 #define MAX_DEPTH 10
 #define MAX_CHILDREN 3
 #define MAX_TOPS 4
+#define MAX_HOLDERS 3
 #define MANY_CHILDREN 10
 
 /* A child is drawn if it retains this share of what the top of its branch does. */
@@ -74,20 +75,41 @@ is_root (const PetriHeapGraph *heap, PetriNode node)
 static void
 draw_static_holders (PetriCanvas *canvas, PetriNode node, Agnode_t *box)
 {
-  for (guint i = 0; i < canvas->heap->types->len; i++)
+  for (guint i = 0, drawn = 0; i < canvas->heap->types->len && drawn < MAX_HOLDERS; i++)
     {
       const PetriHeapType *type = canvas->heap->types->pdata[i];
 
-      if (type->is_jdk || type->mirror == 0)
+      if (type->is_jdk || type->mirror == 0 || type->can_unload)
         continue;
 
       g_autofree char *label = petri_label_link (canvas->heap, type->mirror, node);
-      if (*label != '\0' && *label != '<')
-        petri_canvas_add_edge (
-            canvas,
-            petri_canvas_add_root (canvas, &(PetriHeapRoot){ PETRI_ROOT_CLASS, type->mirror }), box,
-            label);
+      if (*label == '\0' || *label == '<')
+        continue;
+      drawn++;
+      petri_canvas_add_edge (
+          canvas,
+          petri_canvas_add_root (canvas, &(PetriHeapRoot){ PETRI_ROOT_CLASS, type->mirror }), box,
+          label);
     }
+}
+
+/* 0 if no slot of @node holds anything that it retains. */
+static PetriNode
+find_heaviest_slot (const Drawing *self, PetriNode node)
+{
+  PetriSlots slots = petri_node_get_slots (self->canvas->heap, node);
+  const PetriDominators *tree = self->tree;
+  PetriNode heaviest = 0;
+
+  for (guint32 i = 0; slots.fields != NULL && i < slots.count; i++)
+    {
+      PetriNode target = petri_slots_get_target (&slots, i);
+
+      if (target != 0 && tree->parents[target] == node
+          && (heaviest == 0 || tree->retained_bytes[target] > tree->retained_bytes[heaviest]))
+        heaviest = target;
+    }
+  return heaviest;
 }
 
 static void
@@ -104,7 +126,7 @@ draw_tops (Drawing *self, const Branch *candidates, guint limit)
         return;
 
       Agnode_t *box = is_root (canvas->heap, node)
-                          ? petri_draw_rooted (canvas, petri_find_root (canvas->heap, node))
+                          ? petri_draw_rooted (canvas, node, find_heaviest_slot (self, node))
                           : petri_canvas_add_object (canvas, node);
       if (self->tree->parents[node] == 0)
         draw_static_holders (canvas, node, box);
@@ -223,6 +245,27 @@ draw_level (Drawing *self, GArray *level)
     draw_children (self, &g_array_index (level, Branch, i));
 }
 
+static void
+remark_on_unreached (PetriCanvas *canvas, const PetriDominators *tree)
+{
+  guint64 bytes = 0, count = 0;
+
+  for (PetriNode node = 1; node < canvas->heap->end; node++)
+    if (tree->parents[node] == PETRI_UNREACHED)
+      {
+        bytes += petri_node_get_size (canvas->heap, node);
+        count++;
+      }
+
+  g_autofree char *size = petri_label_size (bytes);
+  g_autofree char *objects = petri_label_count (count, "object");
+  if (count > 0)
+    petri_canvas_remark (canvas,
+                         "No strong chain reaches another %s in %s: garbage, or held only softly "
+                         "or weakly.",
+                         size, objects);
+}
+
 void
 petri_draw_dominators (PetriCanvas *canvas, const PetriSubject *subject)
 {
@@ -245,5 +288,6 @@ petri_draw_dominators (PetriCanvas *canvas, const PetriSubject *subject)
   g_array_unref (self.next_level);
   petri_canvas_remark (canvas, "The roots keep %s in %s. Only the largest branches are shown.",
                        size, count);
+  remark_on_unreached (canvas, tree);
   petri_remark_left_out (canvas, self.left_out, "branch object");
 }

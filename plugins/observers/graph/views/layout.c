@@ -76,27 +76,13 @@ add_header (Table *self, guint64 header)
     }
 }
 
-static char *
-describe_value (const Table *self, const PetriSlots *slots, guint32 index)
-{
-  if (petri_slots_get_type (slots, index) != PETRI_TYPE_REFERENCE)
-    return petri_label_value (slots, index);
-
-  PetriNode target = petri_slots_get_target (slots, index);
-  g_autofree char *text = petri_node_dup_text (self->heap, target, 20);
-  g_autofree char *object = target != 0 ? petri_label_object (self->heap, target) : NULL;
-  if (text != NULL)
-    return g_strdup_printf ("→ \"%s\"", text);
-  return object != NULL ? g_strconcat ("→ ", object, NULL) : g_strdup ("null");
-}
-
 static void
 add_slot (Table *self, const PetriSlots *slots, guint32 index)
 {
   PetriType type = petri_slots_get_type (slots, index);
   const PetriHeapField *field = slots->fields != NULL ? &slots->fields[index] : NULL;
   const char *primitive = petri_get_primitive_name ((char) type);
-  g_autofree char *value = describe_value (self, slots, index);
+  g_autofree char *value = petri_label_slot_contents (slots, index);
   g_autofree char *part =
       field != NULL ? g_strdup_printf ("%s %s.%s", primitive != NULL ? primitive : "reference",
                                        field->owner->short_name, field->name)

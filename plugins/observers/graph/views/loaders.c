@@ -1,7 +1,9 @@
 /* The loaders view: the hierarchy of class loaders, and what each has defined. */
 #include "views.h"
 
-#define MAX_NAMES 5
+#include <petri/loader-names.h>
+
+#define MAX_NAMES 2
 
 typedef struct
 {
@@ -43,14 +45,16 @@ find_loaders (const Loaders *self, const PetriHeapGraph *heap)
 {
   g_autofree gboolean *is_loader = g_new (gboolean, heap->types->len);
 
+  /* The built-in loaders come first, so that a full picture has them. */
   get_loader (self, 0);
+  for (guint i = 0; i < heap->types->len; i++)
+    if (!((const PetriHeapType *) heap->types->pdata[i])->can_unload)
+      get_loader (self, ((const PetriHeapType *) heap->types->pdata[i])->loader);
   for (guint i = 0; i < heap->types->len; i++)
     {
       PetriHeapType *type = heap->types->pdata[i];
 
-      /* The JDK has an object for the boot loader too, which defines nothing. */
-      is_loader[i] = petri_heap_type_extends (type, "java.lang.ClassLoader")
-                     && !g_str_has_suffix (type->name, "ClassLoaders$BootClassLoader");
+      is_loader[i] = petri_heap_type_is_loader (type);
       if (type->mirror != 0 && type->element_type == 0
           && (type->super != NULL || strchr (type->name, '.') != NULL || type->loader != 0))
         g_ptr_array_add (get_loader (self, type->loader)->types, type);
@@ -65,23 +69,24 @@ describe_classes (const PetriHeapGraph *heap, const Loader *loader)
 {
   g_autofree char *count = petri_label_count (loader->types->len, "class");
   guint named = 0;
+  g_autofree char *metadata = NULL;
 
-  petri_picture_add_line (loader->box, "%s", count);
   petri_picture_set_number (loader->box, "classes", loader->types->len);
   if (heap->source->get_metadata_bytes != NULL)
     {
       gsize bytes = heap->source->get_metadata_bytes (heap, loader->node);
       g_autofree char *size = petri_label_size (bytes);
 
-      petri_picture_add_line (loader->box, "%s of metadata", size);
+      metadata = g_strdup_printf (", %s of metadata", size);
       petri_picture_set_number (loader->box, "metadata_bytes", bytes);
     }
+  petri_picture_add_line (loader->box, "%s%s", count, metadata ?: "");
   for (guint i = 0; i < loader->types->len && named <= MAX_NAMES; i++)
     {
       const PetriHeapType *type = loader->types->pdata[i];
 
       if (!type->is_jdk)
-        petri_picture_add_line (loader->box, "%s", named++ < MAX_NAMES ? type->name : "…");
+        petri_picture_add_line (loader->box, "%s", named++ < MAX_NAMES ? type->short_name : "…");
     }
 }
 
@@ -112,9 +117,11 @@ petri_draw_loaders (PetriCanvas *canvas, const PetriSubject *subject)
           folded++;
           continue;
         }
-      loader->box = loader->node != 0 ? petri_canvas_add_object (canvas, loader->node)
-                                      : petri_canvas_add_box (canvas, "boot", "bootstrap loader",
-                                                              PETRI_COLOUR_ROOT);
+      loader->box =
+          loader->node != 0
+              ? petri_canvas_add_object (canvas, loader->node)
+              : petri_canvas_add_box (canvas, "boot", "loader \"" PETRI_BOOT_LOADER_NAME "\"",
+                                      PETRI_COLOUR_ROOT);
       left_out += loader->box == NULL;
       if (loader->box != NULL)
         describe_classes (heap, loader);

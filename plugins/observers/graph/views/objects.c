@@ -56,9 +56,8 @@ petri_tour_add (PetriTour *self, PetriNode node)
     {
       self->is_listed[node] = TRUE;
       g_array_append_val (self->queue, node);
-      if (petri_canvas_get_room (self->canvas) > self->reserve)
-        petri_canvas_add_object (self->canvas, node);
-      else
+      if (petri_canvas_get_room (self->canvas) <= self->reserve
+          || petri_canvas_add_object (self->canvas, node) == NULL)
         self->left_out++;
     }
   return find_box (self, node);
@@ -273,7 +272,8 @@ start_from_roots (PetriTour *tour, gboolean programs)
     {
       const PetriHeapRoot *root = &g_array_index (heap->roots, PetriHeapRoot, i);
 
-      if (root->kind != PETRI_ROOT_CLASS && is_programs_root (heap, root) == programs)
+      if (root->kind != PETRI_ROOT_CLASS && !root->is_of_class
+          && is_programs_root (heap, root) == programs)
         start_from (tour, root, root->node, root->kind == PETRI_ROOT_FRAME ? root->local : "");
     }
   for (guint i = 0; i < heap->types->len; i++)

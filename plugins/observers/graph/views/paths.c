@@ -33,7 +33,7 @@ draw_path (PetriCanvas *canvas, const PetriSearchTree *tree, PetriNode target)
   guint at = chain->len - 1;
   Agnode_t *box = g_hash_table_lookup (canvas->objects, GUINT_TO_POINTER (nodes[at]));
   if (box == NULL)
-    box = petri_draw_rooted (canvas, petri_find_root (canvas->heap, nodes[at]));
+    box = petri_draw_rooted (canvas, nodes[at], at > 0 ? nodes[at - 1] : 0);
   while (at > 0)
     {
       guint skipped = at == chain->len - END_LENGTH && at > END_LENGTH + 1 ? at - END_LENGTH : 0;

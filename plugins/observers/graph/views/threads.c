@@ -30,7 +30,8 @@ add_locals (const Table *self, guint thread, guint frame)
     {
       const PetriHeapRoot *root = &g_array_index (roots, PetriHeapRoot, i);
 
-      if (root->kind != PETRI_ROOT_FRAME || root->thread != thread || root->frame != frame)
+      if (root->kind != PETRI_ROOT_FRAME || root->is_of_class || root->thread != thread
+          || root->frame != frame)
         continue;
 
       g_autofree char *port = g_strdup_printf ("r%u:e", i);

@@ -77,22 +77,18 @@ find_static (PetriSubject *self, const PetriHeapGraph *heap, const char *name, g
   return self->field != NULL;
 }
 
+/* "web" is also every later loader that would have been called that: "web#2". */
 static gboolean
 find_loader (PetriSubject *self, const PetriHeapGraph *heap, const char *name)
 {
-  g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
+  g_autofree char *numbered = g_strconcat (name, "#", NULL);
 
-  for (guint i = 0; i < heap->types->len; i++)
+  for (PetriNode node = 1; node < heap->end; node++)
     {
-      PetriNode loader = ((const PetriHeapType *) heap->types->pdata[i])->loader;
+      const char *own = petri_node_get_loader_name (heap, node);
 
-      if (!g_hash_table_add (seen, GUINT_TO_POINTER (loader)))
-        continue;
-
-      g_autofree char *own =
-          petri_node_dup_text (heap, petri_node_follow (heap, loader, "name"), 1000);
-      if (g_strcmp0 (own, name) == 0)
-        g_array_append_val (self->nodes, loader);
+      if (own != NULL && (g_str_equal (own, name) || g_str_has_prefix (own, numbered)))
+        g_array_append_val (self->nodes, node);
     }
   return self->nodes->len > 0;
 }
@@ -113,9 +109,11 @@ find_subject (PetriSubject *self, const PetriCanvas *canvas)
 gboolean
 petri_view_draw (PetriCanvas *canvas, const char *name, GError **error)
 {
-  static const PetriView views[] = { petri_draw_objects, petri_draw_classes, petri_draw_dominators,
-                                     petri_draw_paths,   petri_draw_loaders, petri_draw_threads,
-                                     petri_draw_layout,  petri_draw_spaces };
+  static const PetriView views[] = {
+    petri_draw_objects, petri_draw_classes, petri_draw_dominators, petri_draw_paths,
+    petri_draw_loaders, petri_draw_threads, petri_draw_layout,     petri_draw_constants,
+    petri_draw_counts,  petri_draw_handles, petri_draw_spaces
+  };
   g_auto (GStrv) names = g_strsplit (PETRI_VIEW_NAMES, " ", -1);
   g_auto (PetriSubject) subject = { .nodes = g_array_new (FALSE, FALSE, sizeof (PetriNode)),
                                     .types = g_ptr_array_new () };
@@ -136,6 +134,8 @@ petri_view_draw (PetriCanvas *canvas, const char *name, GError **error)
   for (gsize i = 0; i < G_N_ELEMENTS (views); i++)
     if (g_str_equal (names[i], name))
       views[i](canvas, &subject);
+  for (guint i = 0; i < canvas->heap->notes->len; i++)
+    petri_canvas_remark (canvas, "%s", (const char *) canvas->heap->notes->pdata[i]);
   return TRUE;
 }
 
@@ -186,26 +186,35 @@ petri_node_is_programs (const PetriHeapGraph *heap, PetriNode node)
   return !(mirrored != NULL ? mirrored : type)->is_jdk;
 }
 
-const PetriHeapRoot *
-petri_find_root (const PetriHeapGraph *heap, PetriNode node)
+static gboolean
+has_static_to (const PetriHeapGraph *heap, PetriNode mirror, PetriNode target)
 {
-  const PetriHeapRoot *root = (const PetriHeapRoot *) heap->roots->data;
+  PetriSlots slots = petri_node_get_slots (heap, mirror);
 
-  while (root->node != node)
-    root++;
-  return root;
+  for (guint32 i = 0; target != 0 && slots.fields != NULL && i < slots.count; i++)
+    if (slots.fields[i].owner != NULL && petri_slots_get_target (&slots, i) == target)
+      return TRUE;
+  return FALSE;
 }
 
 Agnode_t *
-petri_draw_rooted (PetriCanvas *canvas, const PetriHeapRoot *root)
+petri_draw_rooted (PetriCanvas *canvas, PetriNode node, PetriNode next)
 {
-  Agnode_t *holder = petri_canvas_add_root (canvas, root);
+  const PetriHeapRoot *first = (const PetriHeapRoot *) canvas->heap->roots->data;
 
-  if (root->kind == PETRI_ROOT_CLASS)
-    return holder;
+  while (first->node != node)
+    first++;
 
-  Agnode_t *box = petri_canvas_add_object (canvas, root->node);
-  petri_canvas_add_edge (canvas, holder, box, root->kind == PETRI_ROOT_FRAME ? root->local : "");
+  PetriHeapRoot root = *first;
+  if (root.kind == PETRI_ROOT_CLASS)
+    {
+      root.is_of_class = !has_static_to (canvas->heap, node, next);
+      return petri_canvas_add_root (canvas, &root);
+    }
+
+  Agnode_t *holder = petri_canvas_add_root (canvas, &root);
+  Agnode_t *box = petri_canvas_add_object (canvas, node);
+  petri_canvas_add_edge (canvas, holder, box, root.is_of_class ? "its class" : root.local ?: "");
   return box;
 }
 

@@ -4,6 +4,7 @@
 #include "drawing/canvas.h"
 #include "drawing/labels.h"
 #include "model/edges.h"
+#include "model/loaders.h"
 
 /* What the picture is about: graph.root, or the objects that the program gave. */
 typedef struct
@@ -16,7 +17,9 @@ typedef struct
 
 typedef void (*PetriView) (PetriCanvas *canvas, const PetriSubject *subject);
 
-#define PETRI_VIEW_NAMES "objects classes dominators path-to-root loaders threads layout spaces"
+#define PETRI_VIEW_NAMES                                                                           \
+  "objects classes dominators path-to-root loaders threads layout constant-pool reference-counts " \
+  "handles spaces"
 
 /* Draws the view called @name. It fails only if graph.root names nothing. */
 gboolean petri_view_draw (PetriCanvas *canvas, const char *name, GError **error);
@@ -29,6 +32,9 @@ void petri_draw_loaders (PetriCanvas *canvas, const PetriSubject *subject);
 void petri_draw_threads (PetriCanvas *canvas, const PetriSubject *subject);
 void petri_draw_layout (PetriCanvas *canvas, const PetriSubject *subject);
 void petri_draw_spaces (PetriCanvas *canvas, const PetriSubject *subject); /* of a live heap */
+void petri_draw_constants (PetriCanvas *canvas, const PetriSubject *subject);
+void petri_draw_counts (PetriCanvas *canvas, const PetriSubject *subject);
+void petri_draw_handles (PetriCanvas *canvas, const PetriSubject *subject);
 
 /* The subject's objects, and the classes whose statics belong to it. Free with g_array_unref (). */
 GArray *petri_subject_list_starts (const PetriSubject *subject);
@@ -46,12 +52,10 @@ petri_node_is_garbage (const PetriHeapGraph *heap, PetriNode node)
   return heap->source->is_garbage != NULL && heap->source->is_garbage (heap, node);
 }
 
-/* The first root that holds @node. There must be one. */
-const PetriHeapRoot *petri_find_root (const PetriHeapGraph *heap, PetriNode node);
-
-/* Draws the root that holds @node, and @node. Returns the box that stands for @node: for a class,
- * the one box of its statics. */
-Agnode_t *petri_draw_rooted (PetriCanvas *canvas, const PetriHeapRoot *root);
+/* Draws the first root that holds @node, of which there must be one, and @node. Returns the box
+ * that stands for @node, which for a permanent class is the root's own. That is called its static
+ * fields if one of them leads to @next. */
+Agnode_t *petri_draw_rooted (PetriCanvas *canvas, PetriNode node, PetriNode next);
 
 /* Says in the caption that @count things called @noun were left out, if any were. */
 void petri_remark_left_out (PetriCanvas *canvas, guint64 count, const char *noun);

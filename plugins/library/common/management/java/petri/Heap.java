@@ -9,7 +9,10 @@ import java.util.Locale;
 /** Lets a program that runs on Petri look at its own heap. Nothing here starts a collection. */
 public final class Heap {
     /** What a picture shows. */
-    public enum View { OBJECTS, CLASSES, DOMINATORS, PATH_TO_ROOT, LOADERS, THREADS, LAYOUT }
+    public enum View {
+        OBJECTS, CLASSES, DOMINATORS, PATH_TO_ROOT, LOADERS, THREADS, LAYOUT, CONSTANT_POOL, REFERENCE_COUNTS, HANDLES,
+        SPACES
+    }
 
     private Heap() {}
 
