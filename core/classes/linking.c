@@ -241,7 +241,10 @@ petri_class_initialise (PetriThread *thread, PetriClass *self, const char *trigg
     return FALSE;
 
   PetriClassRecord *record = petri_class_get_record (self);
-  if (!acquire (thread, &record->initialisation_lock))
+  thread->awaited = petri_class_get_mirror (self); /* for thread dumps; it stays runnable */
+  gboolean is_acquired = acquire (thread, &record->initialisation_lock);
+  thread->awaited = PETRI_NULL;
+  if (!is_acquired)
     return TRUE;
 
   PetriClassState state = get_state (self);

@@ -32,6 +32,7 @@ typedef enum
   PETRI_SEARCH_OWN_RESOURCES,  /* .loader looks in its own path or modules */
   PETRI_SEARCH_SERVICE,        /* a ServiceLoader looks for its next provider, from .loader */
   PETRI_SEARCH_PLACE,          /* a step of an own search: .name is a jar or a folder */
+  PETRI_SEARCH_DRIVERS,        /* DriverManager looks for the service .name, unless it has before */
 } PetriSearch;
 
 /* Each search is published as it begins and as it ends. Those of one thread nest. */

@@ -2,15 +2,6 @@
 #include "trace.h"
 
 static gboolean
-is_ancestor (const PetriTracedLoader *ancestor, const PetriTracedLoader *loader)
-{
-  for (loader = loader->parent; loader != NULL; loader = loader->parent)
-    if (loader == ancestor)
-      return TRUE;
-  return FALSE;
-}
-
-static gboolean
 is_ask (const PetriEntry *entry)
 {
   return entry->kind == PETRI_ENTRY_HOP
@@ -51,8 +42,8 @@ judge (PetriEntry *ask)
     {
       PetriEntry *child = ask->children->pdata[i];
       if (is_delegation (ask, child) && child->loader != loader
-          && !is_ancestor (child->loader, loader))
-        child->breach = g_strdup_printf (is_ancestor (loader, child->loader)
+          && !petri_traced_loader_is_above (child->loader, loader))
+        child->breach = g_strdup_printf (petri_traced_loader_is_above (loader, child->loader)
                                              ? "%s reaches down to %s"
                                              : "%s asks %s, which is not its parent",
                                          loader->name, child->loader->name);
@@ -74,6 +65,8 @@ analyse_hop (PetriEntry *hop, gpointer data)
   PetriEntry *request = data;
 
   hop->number = ++request->number;
+  if (request->context_loader == NULL)
+    request->context_loader = hop->context_loader;
   if (is_ask (hop))
     judge (hop);
 
@@ -87,15 +80,29 @@ analyse_hop (PetriEntry *hop, gpointer data)
     }
 }
 
+/* The boot loader's code, such as the launcher, has no loader of its own to ask, and is not marked.
+ */
+static const char *
+find_detour (const PetriEntry *request)
+{
+  if (request->is_for_linking || request->caller_loader == NULL
+      || request->caller_loader->parent == NULL
+      || !petri_traced_loader_is_above (request->caller_loader, request->loader))
+    return NULL;
+  if (g_str_has_prefix (request->caller, "java.sql.DriverManager.isDriverAllowed"))
+    return "the loader of its own caller";
+  return request->loader == request->context_loader ? "the context loader" : NULL;
+}
+
 void
 petri_entry_analyse (PetriEntry *request)
 {
   petri_entry_foreach_hop (request, analyse_hop, request);
-  if (request->caller_loader != NULL && request->loader == request->context_loader
-      && is_ancestor (request->caller_loader, request->loader)
-      && request->caller_loader->parent != NULL)
-    request->breach = g_strdup_printf ("code of %s reaches down to %s, the context loader",
-                                       request->caller_loader->name, request->loader->name);
+  request->detour = find_detour (request);
+  if (request->detour != NULL)
+    request->breach =
+        g_strdup_printf ("code of %s reaches down to %s, %s", request->caller_loader->name,
+                         request->loader->name, request->detour);
 
   /* A service's own requests would only say it again. */
   for (guint i = 0; i < request->children->len && request->search == PETRI_SEARCH_SERVICE; i++)

@@ -27,6 +27,7 @@ typedef struct
   PetriFrame caller;
   PetriMethod *called; /* the go-between that it called, if any */
   gboolean wants_top;
+  gboolean passes_driver_manager;
 } Search;
 
 static gboolean
@@ -44,8 +45,11 @@ static gboolean
 visit_frame (const PetriFrame *frame, gpointer data)
 {
   Search *search = data;
+  gboolean passes = is_go_between (frame->method->owner)
+                    || (search->passes_driver_manager
+                        && g_str_has_prefix (frame->method->owner->name, "java/sql/DriverManager"));
 
-  if ((search->wants_top && frame->bci >= 0) || !is_go_between (frame->method->owner))
+  if ((search->wants_top && frame->bci >= 0) || !passes)
     {
       search->caller = *frame;
       return FALSE;
@@ -81,7 +85,8 @@ void
 petri_find_caller (PetriThread *thread, PetriEntry *entry, PetriLoader **loader)
 {
   /* When the VM itself acts, it does so for the instruction at the top. */
-  Search search = { .wants_top = entry->search == PETRI_SEARCH_REQUEST };
+  Search search = { .wants_top = entry->search == PETRI_SEARCH_REQUEST,
+                    .passes_driver_manager = entry->search == PETRI_SEARCH_DRIVERS };
 
   petri_vm.engine->walk_frames (thread, visit_frame, &search);
   if (entry->reason == NULL && entry->kind == PETRI_ENTRY_REQUEST)

@@ -22,6 +22,7 @@ petri_entry_free (PetriEntry *self)
   g_free (self->reason);
   g_free (self->caller);
   g_free (self->breach);
+  g_free (self->failure);
   g_free (self->origin.source);
   g_free (self->other.source);
   g_free (self);
@@ -54,7 +55,8 @@ petri_entry_get_subject (const PetriEntry *self)
 {
   if (self->search == PETRI_SEARCH_RESOURCE || self->search == PETRI_SEARCH_OWN_RESOURCES)
     return "resource";
-  return self->search == PETRI_SEARCH_SERVICE ? "service" : "class";
+  return self->search == PETRI_SEARCH_SERVICE || self->search == PETRI_SEARCH_DRIVERS ? "service"
+                                                                                      : "class";
 }
 
 const char *

@@ -35,6 +35,7 @@ add_hop (PetriEntry *hop, gpointer hops)
   set_loader (object, "from", hop->parent->kind == PETRI_ENTRY_HOP ? hop->parent->loader : NULL);
   if (!hop->is_deferred)
     json_object_set_boolean_member (object, "found", hop->is_found);
+  set_text (object, "failure", hop->failure);
   set_text (object, "source", hop->origin.source);
   set_text (object, "broken", hop->breach);
   if (hop->places->len > 0)
@@ -58,6 +59,8 @@ fill_request (JsonObject *object, PetriEntry *request)
   json_object_set_array_member (object, "hops", hops);
   if (request->is_found || !request->is_deferred)
     json_object_set_boolean_member (object, "found", request->is_found);
+  set_text (object, "failure", request->failure);
+  set_loader (object, "earlier_scan", request->earlier_scan);
   set_text (object, "broken", request->breach);
 }
 

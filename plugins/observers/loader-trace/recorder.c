@@ -1,6 +1,7 @@
 /* Builds the trace's entries from the VM's events. */
 #include "trace.h"
 
+#include <petri/loader-names.h>
 #include <petri/thread.h>
 
 #define SERVICES_FOLDER "META-INF/services/"
@@ -14,12 +15,14 @@ typedef struct Open
   PetriEntry *hop;     /* the entries that this search began; either may be NULL */
   PetriEntry *request;
   char *place;
+  PetriEntry *skipped_scan; /* what to say if DriverManager's check leads to no search */
 } Open;
 
 static char **patterns;
 static PetriEntrySink sink;
-static GHashTable *loaders; /* by serial */
-static GHashTable *name_counts;
+static GHashTable *loaders;                  /* by serial */
+static const PetriTracedLoader *driver_scan; /* the loader through which DriverManager looked */
+static GHashTable *told_of_scan;             /* context loaders that have come too late for it */
 static __thread Open *innermost;
 
 void
@@ -28,23 +31,7 @@ petri_recorder_start (char **wanted, PetriEntrySink new_sink)
   patterns = wanted;
   sink = new_sink;
   loaders = g_hash_table_new (NULL, NULL);
-  name_counts = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-}
-
-/* From "'web' @1b6d3586" or "com.example.Loader @4e25154f", without what differs between runs. */
-static char *
-dup_loader_name (const PetriLoader *loader)
-{
-  const char *start = loader->name + (loader->name[0] == '\'');
-  const char *end = strrchr (start, start != loader->name ? '\'' : ' ');
-  char *name = loader == petri_boot_loader
-                   ? g_strdup ("boot")
-                   : g_utf8_make_valid (start, end != NULL ? end - start : -1);
-  guint count = GPOINTER_TO_UINT (g_hash_table_lookup (name_counts, name)) + 1;
-  char *unique = count > 1 ? g_strdup_printf ("%s#%u", name, count) : g_strdup (name);
-
-  g_hash_table_insert (name_counts, name, GUINT_TO_POINTER (count));
-  return unique;
+  told_of_scan = g_hash_table_new (NULL, NULL);
 }
 
 static const PetriTracedLoader *
@@ -58,7 +45,7 @@ trace_loader (const PetriLoader *loader)
     {
       traced = g_new (PetriTracedLoader, 1);
       traced->parent = trace_loader (loader->parent);
-      traced->name = dup_loader_name (loader);
+      traced->name = petri_loader_get_short_name (loader);
       traced->is_built_in = loader->is_permanent;
       g_hash_table_insert (loaders, GSIZE_TO_POINTER (loader->serial), traced);
     }
@@ -158,6 +145,7 @@ begin_traced (const PetriEvent *event, Open *open, const char *name)
           event->delegation->reason != NULL
               ? g_strdelimit (g_utf8_make_valid (event->delegation->reason, -1), "/", '.')
               : NULL;
+      current->is_for_linking = current->reason != NULL;
       add_caller (event, current);
     }
 
@@ -173,6 +161,27 @@ begin_traced (const PetriEvent *event, Open *open, const char *name)
     }
   open->current = open->hop != NULL ? open->hop : current;
   open->is_traced = TRUE;
+}
+
+/* Each context loader is told once, however often it connects. */
+static void
+begin_driver_check (const PetriEvent *event, Open *open, const char *name)
+{
+  PetriEntry *entry = open->skipped_scan = new_search (PETRI_ENTRY_REQUEST, event, name);
+
+  entry->loader = entry->context_loader;
+  if (!g_hash_table_contains (told_of_scan, entry->loader))
+    add_caller (event, entry);
+}
+
+static void
+end_driver_check (PetriEntry *entry)
+{
+  entry->earlier_scan = driver_scan;
+  if (driver_scan != NULL && g_hash_table_add (told_of_scan, (gpointer) entry->loader))
+    finish (entry, get_current ());
+  else
+    petri_entry_free (entry);
 }
 
 static void
@@ -192,13 +201,51 @@ begin (const PetriEvent *event)
     }
   if (search->search != PETRI_SEARCH_RESOURCE && search->search != PETRI_SEARCH_OWN_RESOURCES)
     g_strdelimit (name, "/", '.');
-  if (is_wanted (name))
+  if (search->search == PETRI_SEARCH_SERVICE && open->outer != NULL
+      && open->outer->skipped_scan != NULL)
+    {
+      driver_scan = trace_loader (search->loader);
+      g_clear_pointer (&open->outer->skipped_scan, petri_entry_free);
+    }
+  if (!is_wanted (name))
+    return;
+  if (search->search == PETRI_SEARCH_DRIVERS)
+    begin_driver_check (event, open, name);
+  else
     begin_traced (event, open, name);
 }
 
-static void
-note_outcome (PetriEntry *entry, const PetriDelegationEvent *end)
+static gboolean
+has_conflict (const PetriEntry *entry, const char *name)
 {
+  for (guint i = 0; i < entry->children->len; i++)
+    if (has_conflict (entry->children->pdata[i], name))
+      return TRUE;
+  return entry->kind == PETRI_ENTRY_STEP && entry->step == PETRI_CLASS_STEP_CONFLICT
+         && g_str_equal (entry->name, name);
+}
+
+/* A loader that lacks a class says so with ClassNotFoundException. Any other is a failure. */
+static char *
+dup_failure (const PetriEntry *entry, PetriRef exception)
+{
+  if (exception == PETRI_NULL
+      || petri_class_extends_boot_class (petri_ref_get_class (exception),
+                                         "java/lang/ClassNotFoundException"))
+    return NULL;
+  if (has_conflict (entry, entry->name))
+    return g_strdup ("a violated loader constraint");
+
+  g_autofree char *name = petri_class_dup_java_name (petri_ref_get_class (exception));
+  return g_utf8_make_valid (name, -1);
+}
+
+static void
+note_outcome (PetriEntry *entry, const PetriEvent *event)
+{
+  const PetriDelegationEvent *end = event->delegation;
+
+  entry->failure = end->is_found ? NULL : dup_failure (entry, event->thread->exception);
   entry->is_found = end->is_found;
   entry->is_deferred = end->is_deferred;
   if (end->klass != NULL)
@@ -234,7 +281,7 @@ is_end_of_enumeration (const PetriEntry *entry, const PetriEntry *parent)
 }
 
 static void
-close_entry (PetriEntry *entry, const PetriDelegationEvent *end, PetriEntry *parent)
+close_entry (PetriEntry *entry, const PetriEvent *end, PetriEntry *parent)
 {
   if (entry == NULL)
     return;
@@ -250,8 +297,9 @@ close_entry (PetriEntry *entry, const PetriDelegationEvent *end, PetriEntry *par
 }
 
 static void
-end (const PetriDelegationEvent *search)
+end (const PetriEvent *event)
 {
+  const PetriDelegationEvent *search = event->delegation;
   g_autofree Open *open = innermost;
 
   innermost = open->outer;
@@ -262,8 +310,10 @@ end (const PetriDelegationEvent *search)
       g_free (open->current->origin.source);
       open->current->origin.source = open->place;
     }
-  close_entry (open->hop, search, open->request != NULL ? open->request : get_current ());
-  close_entry (open->request, search, get_current ());
+  close_entry (open->hop, event, open->request != NULL ? open->request : get_current ());
+  close_entry (open->request, event, get_current ());
+  if (open->skipped_scan != NULL)
+    end_driver_check (open->skipped_scan);
 }
 
 static void
@@ -293,7 +343,7 @@ petri_recorder_hear (const PetriEvent *event)
   if (event->kind == PETRI_EVENT_CLASS)
     record_step (event);
   else if (event->delegation->is_end)
-    end (event->delegation);
+    end (event);
   else
     begin (event);
 }

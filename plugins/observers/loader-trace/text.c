@@ -26,7 +26,8 @@ describe_request (GString *line, const PetriEntry *request)
 {
   const char *subject = petri_entry_get_subject (request);
 
-  g_string_append_printf (line, "%s %s: asked of %s", subject, request->name,
+  g_string_append_printf (line, "%s %s: %s %s", subject, request->name,
+                          request->earlier_scan != NULL ? "not asked of" : "asked of",
                           request->loader->name);
   append_caller (line, request);
   if (request->context_loader != NULL && !g_str_equal (subject, "class"))
@@ -39,6 +40,10 @@ describe_hop (GString *line, const PetriEntry *hop)
   g_string_append_printf (line, "%u. %s ", hop->number, hop->loader->name);
   if (hop->search == PETRI_SEARCH_LOADED_CLASSES)
     g_string_append (line, "has it already");
+  else if (hop->failure != NULL)
+    g_string_append_printf (line, "%s: fails with %s",
+                            petri_entry_is_own_search (hop) ? "searches itself" : "is asked",
+                            hop->failure);
   else if (!petri_entry_is_own_search (hop))
     g_string_append (line, hop->is_found || hop->is_deferred ? "is asked" : "is asked: not found");
   else if (hop->is_found)
@@ -72,7 +77,14 @@ describe_step (GString *line, const PetriEntry *step)
 static void
 describe_outcome (GString *line, const PetriEntry *request)
 {
-  if (request->search == PETRI_SEARCH_SERVICE)
+  if (request->earlier_scan != NULL)
+    g_string_append_printf (line,
+                            "=> DriverManager scans for drivers only once, and did so earlier, "
+                            "through %s",
+                            request->earlier_scan->name);
+  else if (request->failure != NULL)
+    g_string_append_printf (line, "=> fails with %s", request->failure);
+  else if (request->search == PETRI_SEARCH_SERVICE)
     g_string_append (line, request->is_found ? "=> a provider" : "=> no further provider");
   else if (request->is_found)
     {

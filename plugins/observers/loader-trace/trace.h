@@ -9,10 +9,19 @@
 typedef struct PetriTracedLoader PetriTracedLoader;
 struct PetriTracedLoader
 {
-  char *name; /* as in a config, "web"; a second of that name is "web#2" */
+  const char *name; /* see loader-names.h */
   const PetriTracedLoader *parent;
   gboolean is_built_in;
 };
+
+static inline gboolean
+petri_traced_loader_is_above (const PetriTracedLoader *self, const PetriTracedLoader *other)
+{
+  for (other = other->parent; other != NULL; other = other->parent)
+    if (other == self)
+      return TRUE;
+  return FALSE;
+}
 
 /* A class as one loader defined it. */
 typedef struct
@@ -45,13 +54,17 @@ struct PetriEntry
   const PetriTracedLoader *caller_loader;
   const PetriTracedLoader *context_loader;
 
-  guint number;      /* of a hop, from 1 in its request */
-  char *breach;      /* how this hop or request departs from parent delegation, or NULL */
-  GPtrArray *places; /* the jars and folders searched in vain */
+  guint number;       /* of a hop, from 1 in its request */
+  char *breach;       /* how this hop or request departs from parent delegation, or NULL */
+  const char *detour; /* of a request to a loader below the caller's: "the context loader" */
+  char *failure; /* why a class that was there could not be had: "a violated loader constraint" */
+  const PetriTracedLoader *earlier_scan; /* where DriverManager looked, if it does not again */
+  GPtrArray *places;                     /* the jars and folders searched in vain */
   gboolean is_found;
   gboolean is_deferred;
-  PetriOrigin origin; /* of what was found, or of a step's class */
-  PetriOrigin other;  /* the other class of that name, in a failed cast or a conflict */
+  gboolean is_for_linking; /* the VM needs it for another class, and the caller chose no loader */
+  PetriOrigin origin;      /* of what was found, or of a step's class */
+  PetriOrigin other;       /* the other class of that name, in a failed cast or a conflict */
 };
 
 /* entries.c */

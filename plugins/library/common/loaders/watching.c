@@ -158,6 +158,14 @@ describe_service (PetriThread *thread, PetriMethod *method, const PetriValue *ar
   return g_strdup (petri_class_from_mirror (get_field (thread, services, "service"))->name);
 }
 
+static char *
+describe_drivers (PetriThread *thread, PetriMethod *method, const PetriValue *arguments,
+                  PetriLoader **loader)
+{
+  *loader = method->owner->loader;
+  return g_strdup ("java/sql/Driver");
+}
+
 /* Class.cast () fails in Java, where no engine sees it. This is no search, but an event of its own.
  */
 static char *
@@ -198,7 +206,17 @@ static const Watch watches[] = {
     describe_service },
   { SERVICE_LOADER "$ModuleServicesLookupIterator", "hasNext", "()Z", PETRI_SEARCH_SERVICE,
     describe_service },
+  { "java/sql/DriverManager", "ensureDriversInitialized", "()V", PETRI_SEARCH_DRIVERS,
+    describe_drivers },
 };
+
+static gboolean
+belongs_to (const PetriMethod *method, const char *class_name)
+{
+  if (method->access & PETRI_ACC_STATIC)
+    return method->owner->loader->is_privileged && g_str_equal (method->owner->name, class_name);
+  return petri_class_extends_boot_class (method->owner, class_name);
+}
 
 static const Watch *
 find_watch (const PetriMethod *method)
@@ -206,8 +224,7 @@ find_watch (const PetriMethod *method)
   for (const Watch *watch = watches; watch < watches + G_N_ELEMENTS (watches); watch++)
     if (g_str_equal (method->name, watch->name)
         && g_str_has_prefix (method->descriptor, watch->descriptor_start)
-        && petri_class_extends_boot_class (method->owner, watch->class_name)
-        && (!(method->access & PETRI_ACC_STATIC) || method->owner->loader == petri_boot_loader))
+        && belongs_to (method, watch->class_name))
       return watch;
   return NULL;
 }

@@ -76,6 +76,14 @@ append_frame (GString *text, PetriFrame frame)
 }
 
 static void
+append_awaited_class (GString *text, PetriRef mirror)
+{
+  g_autofree char *name = petri_class_dup_java_name (petri_class_from_mirror (mirror));
+
+  g_string_append_printf (text, "\t- waiting on the Class initialization monitor for %s\n", name);
+}
+
+static void
 append_stack (GString *text, const PetriThreadSnapshot *snapshot)
 {
   for (guint depth = 0; depth < snapshot->frames->len; depth++)
@@ -83,6 +91,8 @@ append_stack (GString *text, const PetriThreadSnapshot *snapshot)
       append_frame (text, g_array_index (snapshot->frames, PetriFrame, depth));
       if (depth == 0 && *snapshot->lock != PETRI_NULL)
         append_lock (text, activities[snapshot->activity].lock_verb, *snapshot->lock);
+      if (depth == 0 && *snapshot->awaited_class != PETRI_NULL)
+        append_awaited_class (text, *snapshot->awaited_class);
       for (guint i = 0; i < snapshot->monitors->len; i++)
         {
           PetriHeldMonitor monitor = g_array_index (snapshot->monitors, PetriHeldMonitor, i);
@@ -105,7 +115,8 @@ append_thread (GString *text, PetriThread *thread, const PetriThreadSnapshot *sn
       PETRI_FIELD (gint64, object, &id),
       PETRI_THREAD_FIELD (guint8, object, daemon) ? " daemon" : "",
       PETRI_THREAD_FIELD (gint32, object, priority), (guintptr) petri_thread_from_object (object),
-      activities[snapshot->activity].summary);
+      *snapshot->awaited_class != PETRI_NULL ? "in Object.wait()"
+                                             : activities[snapshot->activity].summary);
   g_string_append_printf (text, "   java.lang.Thread.State: %s\n",
                           activities[snapshot->activity].state);
   append_stack (text, snapshot);

@@ -21,6 +21,14 @@ is_parked (PetriActivity activity)
   return activity == PETRI_ACTIVITY_PARKED || activity == PETRI_ACTIVITY_TIMED_PARKED;
 }
 
+static gboolean
+awaits_class (const PetriThread *subject)
+{
+  return subject->activity == PETRI_ACTIVITY_RUNNABLE && subject->awaited != PETRI_NULL
+         && petri_ref_get_class (subject->awaited) == petri_base_classes.class
+         && petri_class_from_mirror (subject->awaited)->state == PETRI_CLASS_INITIALISING;
+}
+
 static void
 note_lock (PetriThread *thread, PetriThreadSnapshot *self, const PetriThread *subject)
 {
@@ -39,6 +47,8 @@ note_lock (PetriThread *thread, PetriThreadSnapshot *self, const PetriThread *su
       lock = subject->awaited;
       owner = holder != NULL && holder != subject ? holder->object : PETRI_NULL;
     }
+  self->awaited_class =
+      petri_handle_new (thread, awaits_class (subject) ? subject->awaited : PETRI_NULL);
   self->lock = petri_handle_new (thread, lock);
   self->lock_owner = petri_handle_new (thread, owner);
 }

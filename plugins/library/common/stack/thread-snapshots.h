@@ -17,10 +17,11 @@ typedef struct
   PetriActivity activity;
   guint64 blocked_count;
   guint64 waited_count;
-  PetriRef *lock;       /* what it is entering, waiting on or parked for; may hold null */
-  PetriRef *lock_owner; /* the Thread that has that; may hold null */
-  GArray *frames;       /* of PetriFrame */
-  GArray *monitors;     /* of PetriHeldMonitor */
+  PetriRef *lock;          /* what it is entering, waiting on or parked for; may hold null */
+  PetriRef *lock_owner;    /* the Thread that has that; may hold null */
+  PetriRef *awaited_class; /* the Class that another thread is initialising; may hold null */
+  GArray *frames;          /* of PetriFrame */
+  GArray *monitors;        /* of PetriHeldMonitor */
 } PetriThreadSnapshot;
 
 /* Stops the world for a snapshot of each Thread in the array @threads; NULL for one that is null or
