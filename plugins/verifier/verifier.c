@@ -34,7 +34,8 @@ verify (PetriThread *thread, PetriClass *klass)
   if (klass->major_version < PETRI_JAVA_6)
     return verify_by_inference (thread, klass);
 
-  PetriVerdict verdict = petri_check_types (thread, klass);
+  PetriVerdict verdict =
+      petri_check_types (thread, klass, petri_settings.get_list ("verifier.trace"));
   g_autofree char *fault = verdict.fault;
   if (fault == NULL)
     return !petri_has_exception (thread);
@@ -50,12 +51,18 @@ verify (PetriThread *thread, PetriClass *klass)
 const PetriPlugin *
 petri_plugin_describe (void)
 {
+  static const PetriSetting settings[] = {
+    { "verifier.trace", PETRI_SETTING_WORDS, NULL,
+      "Methods, such as Demo::area, whose operand stack is printed after each instruction" },
+    { NULL },
+  };
   static const PetriVerifier verifier = { check_format, verify };
   static const PetriPlugin plugin = {
     .interface_version = PETRI_INTERFACE_VERSION,
     .kind = PETRI_PLUGIN_VERIFIER,
     .name = "verifier",
     .summary = "Checks the format and the bytecode of untrusted classes",
+    .settings = settings,
     .interface = &verifier,
   };
   return &plugin;

@@ -62,7 +62,7 @@ check (const guint8 *data, gsize size)
                          .flags = PETRI_CLASS_PRIVILEGED };
   record->file = (PetriBytes){ data, (guint32) size };
   if (petri_class_parse (NULL, klass, NULL) && verifies)
-    g_free (petri_check_types (NULL, klass).fault);
+    g_free (petri_check_types (NULL, klass, NULL).fault);
   petri_pool_release_symbols (klass);
   petri_class_free_memory (klass);
 }

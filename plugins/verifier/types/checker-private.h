@@ -128,6 +128,7 @@ typedef struct
   const PetriCode *code;
   PetriOffset *offsets;
   guint bci;
+  GString *trace; /* NULL unless the method is traced */
 
   /* The current frame. */
   PetriVType *locals;
@@ -144,7 +145,11 @@ typedef struct
 gpointer petri_scratch_allocate (PetriScratch *self, gsize size); /* zeroed */
 void petri_checker_check_handlers (PetriChecker *self);
 
-/* faults.c: each returns FALSE. */
+/* faults.c */
+
+void petri_checker_append_type (const PetriChecker *self, GString *text, PetriVType type);
+
+/* Each of the rest returns FALSE. */
 
 gboolean petri_checker_fail (PetriChecker *self, const char *fault);
 gboolean petri_checker_fail_format (PetriChecker *self, const char *fault);
@@ -152,6 +157,12 @@ gboolean petri_checker_fail_format (PetriChecker *self, const char *fault);
 /* @found, at @place[@index], which may be NULL, is not assignable to @wanted. */
 gboolean petri_checker_fail_type (PetriChecker *self, const char *fault, const char *place,
                                   guint index, PetriVType found, PetriVType wanted);
+
+/* trace.c */
+
+void petri_checker_begin_trace (PetriChecker *self, const char *const *patterns);
+void petri_checker_trace_frame (PetriChecker *self); /* after an instruction */
+void petri_checker_end_trace (PetriChecker *self);
 
 /* types.c */
 

@@ -143,10 +143,13 @@ check_instruction (PetriChecker *self)
   self->falls_through = TRUE;
   petri_checker_check_handlers (self);
   petri_checker_execute (self, self->code->bytes + self->bci);
+  if (self->trace != NULL)
+    petri_checker_trace_frame (self);
 }
 
 static void
-check_method (PetriChecker *self, PetriMethod *method, const PetriCode *code)
+check_method (PetriChecker *self, PetriMethod *method, const PetriCode *code,
+              const char *const *traced)
 {
   PetriScratch *scratch = &self->method_scratch;
 
@@ -164,6 +167,7 @@ check_method (PetriChecker *self, PetriMethod *method, const PetriCode *code)
   check_handler_table (self);
   check_variable_table (self);
   petri_checker_adopt (self, petri_checker_read_stack_maps (self));
+  petri_checker_begin_trace (self, traced);
   for (guint bci = 0; bci < code->length && !self->has_failed; bci += self->offsets[bci].length)
     {
       self->bci = bci;
@@ -171,10 +175,11 @@ check_method (PetriChecker *self, PetriMethod *method, const PetriCode *code)
     }
   if (self->falls_through)
     petri_checker_fail (self, "Control flow falls through code end");
+  petri_checker_end_trace (self);
 }
 
 PetriVerdict
-petri_check_types (PetriThread *thread, PetriClass *klass)
+petri_check_types (PetriThread *thread, PetriClass *klass, const char *const *traced)
 {
   g_autoptr (GPtrArray) class_blocks = g_ptr_array_new_with_free_func (g_free);
   g_autoptr (GPtrArray) method_blocks = g_ptr_array_new_with_free_func (g_free);
@@ -200,7 +205,7 @@ petri_check_types (PetriThread *thread, PetriClass *klass)
     {
       const PetriCode *code = petri_method_get_code (&klass->methods[i]);
       if (code != NULL)
-        check_method (&self, &klass->methods[i], code);
+        check_method (&self, &klass->methods[i], code, traced);
     }
   return self.verdict;
 }

@@ -11,4 +11,5 @@ typedef struct
   gboolean is_malformed; /* the fault is in the format of a method's tables */
 } PetriVerdict;
 
-PetriVerdict petri_check_types (PetriThread *thread, PetriClass *klass);
+/* The methods that match @traced, a list of patterns or NULL, are printed as they are checked. */
+PetriVerdict petri_check_types (PetriThread *thread, PetriClass *klass, const char *const *traced);

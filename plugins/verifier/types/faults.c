@@ -1,8 +1,8 @@
 /* The message of a VerifyError: what is wrong, where, and the types that were there. */
 #include "checker-private.h"
 
-static void
-append_type (const PetriChecker *self, GString *text, PetriVType type)
+void
+petri_checker_append_type (const PetriChecker *self, GString *text, PetriVType type)
 {
   static const char *const kind_names[] = {
     [PETRI_V_TOP] = "top",
@@ -33,7 +33,7 @@ append_types (const PetriChecker *self, GString *text, const char *label, const 
   for (guint i = 0; i < count; i++)
     {
       g_string_append (text, i > 0 ? ", " : " ");
-      append_type (self, text, types[i]);
+      petri_checker_append_type (self, text, types[i]);
     }
   g_string_append (text, " }\n");
 }
@@ -74,11 +74,11 @@ petri_checker_fail_type (PetriChecker *self, const char *fault, const char *plac
 {
   g_autoptr (GString) reason = g_string_new ("Type ");
 
-  append_type (self, reason, found);
+  petri_checker_append_type (self, reason, found);
   if (place != NULL)
     g_string_append_printf (reason, " (current frame, %s[%u])", place, index);
   g_string_append (reason, " is not assignable to ");
-  append_type (self, reason, wanted);
+  petri_checker_append_type (self, reason, wanted);
   return fail (self, fault, reason->str);
 }
 
