@@ -123,6 +123,10 @@ after_collection (PetriGenerational *generational, PetriCollection *collection)
   petri_average_add (&self->running_time, (double) MAX (pause->start_time - self->last_end, 0));
   petri_average_add (&self->pause_time, (double) (now - pause->start_time));
   self->last_end = now;
+  if (pause->kind == PETRI_PAUSE_FULL && !generational->options.has_parallel_full)
+    petri_report_decision (get_host (self), "compact on one thread", 0,
+                           "parallel.parallel-old is false; young collections may use %u",
+                           get_host (self)->worker_count);
   if (pause->kind != PETRI_PAUSE_YOUNG || pause->failure != NULL)
     {
       petri_mortality_forget_survivors (&self->mortality);

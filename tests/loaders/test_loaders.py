@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import signal
+import subprocess
 import xml.etree.ElementTree
 from pathlib import Path
 
@@ -58,6 +60,41 @@ class ReadyConfigsTest(LoadersTest):
         self.assertEqual((lookup["context_loader"], lookup["defining_loader"]), ("web", "web"))
         self.assertIn("java.sql.DriverManager", lookup["caller"])
         self.assertIn("reaches down", self.first(records, "service", "java.sql.Driver")["broken"])
+        self.assertEqual([each.get("broken") for each in records
+                          if "superinterface" in each.get("reason", "")], [None])
+
+    def draw(self, config, *settings):
+        """Returns each box's label by its loader, or "caller", and the arrows that are hops."""
+        self.petri("run", CONFIGS / config, "loader-trace.file=t.dot", *settings)
+        graph = json.loads(self.command("dot", "-Tdot_json", "t.dot").stdout)
+        names = [node.get("loader") or "caller" for node in graph["objects"]]
+        self.assertEqual(len(names) - names.count("caller"), len(set(names) - {"caller"}))
+        return (dict(zip(names, (node["label"] for node in graph["objects"]))),
+                {(names[edge["tail"]], names[edge["head"]], edge["hops"], bool(edge.get("broken")))
+                 for edge in graph["edges"] if edge.get("hops")})
+
+    def test_the_jdbc_picture_is_one_jump_down_whatever_else_is_traced(self):
+        for classes in "java.sql.Driver org.h2.Driver", "org.h2.*", "*":
+            boxes, hops = self.draw("jdbc-context-loader.ini", f"loader-trace.classes={classes}")
+            self.assertEqual(hops, {("caller", "web", "1", True), ("web", "app", "2", False),
+                                    ("app", "platform", "3", False),
+                                    ("platform", "boot", "4", False)})
+            self.assertIn('DriverManager, a class of "platform"', boxes["caller"])
+            self.assertIn("defines org.h2.Driver", boxes["web"])
+            self.assertEqual({name for name in boxes if "not found" in boxes[name]},
+                             {"app", "platform", "boot"})
+
+    def test_felixs_bundles_ask_each_other(self):
+        boxes, hops = self.draw("felix.ini")
+        self.assertIn(("orders", "billing", "b2", True), hops)
+        self.assertIn("defines billing.Invoice", boxes["billing"])
+
+    def test_driver_manager_scans_once(self):
+        lines, records = self.run_config("jdbc-too-late.ini")
+        self.assertEqual(lines, ["No suitable driver found for jdbc:h2:mem:"])
+        skipped, = [each for each in records if "earlier_scan" in each]
+        self.assertEqual((skipped["earlier_scan"], skipped["context_loader"]), ("app", "web"))
+        self.assertRegex(skipped["caller"], r"^demo\.Connect\.main")
 
     def test_no_suitable_driver(self):
         lines, records = self.run_config("jdbc-no-driver.ini")
@@ -190,8 +227,8 @@ exports = shared.*
 
 
 class TraceTest(LoadersTest):
-    def trace(self, file):
-        self.java(f"-XX:loader-trace.file={file}", "-XX:loader-trace.classes=OwnLoader*",
+    def trace(self, file, classes="OwnLoader*"):
+        self.java(f"-XX:loader-trace.file={file}", f"-XX:loader-trace.classes={classes}",
                   "-cp", self.classes, "OwnLoader")
         return self.read(file)
 
@@ -213,9 +250,37 @@ class TraceTest(LoadersTest):
         self.assertIn('class OwnLoader "&<b>\\?Absent: asked of own', text)
 
     def test_pictures_keep_names_as_text(self):
-        self.assertIn("1. ask", self.trace("t.dot"))
-        picture = xml.etree.ElementTree.fromstring(self.trace("t.svg").encode())
-        self.assertIn('class OwnLoader "&<b>\\', list(picture.itertext()))
+        self.assertIn("A loader constraint was violated", self.trace("t.dot"))
+        picture = xml.etree.ElementTree.fromstring(self.trace("t.svg", "*Absent").encode())
+        self.assertIn('wants class OwnLoader "&<b>\\', list(picture.itertext()))
+
+    def test_a_violated_constraint_is_not_a_missing_class(self):
+        result = self.java("-XX:loader-trace.classes=TwoVersions$Money", "-cp", self.classes,
+                           "TwoVersions")
+        self.assertTrue(result.stdout.endswith(", parent loader 'app')\n"), result.stdout)
+        self.assertIn("=> fails with a violated loader constraint", result.stderr)
+        self.assertNotIn("not found", result.stderr)
+
+    def test_nor_is_a_damaged_one(self):
+        self.write("bad/Bad.class", "not a class at all")
+        result = self.java("-XX:loader-trace.classes=Bad", "-cp", "bad", "Bad", status=1)
+        self.assertIn("=> fails with java.lang.ClassFormatError", result.stderr)
+
+    def test_a_thread_dump_shows_a_wait_for_an_initialiser(self):
+        with subprocess.Popen([harness.JAVA, "-cp", self.classes, "InitDeadlock"], text=True,
+                              stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+            waits, thread, dumps = {}, None, 0
+            for line in process.stdout:
+                thread = line.split('"')[1] if line.startswith('"') else thread
+                if "- waiting on the Class initialization monitor for " in line:
+                    waits[thread] = line.split()[-1]
+                if len(waits) == 2 or dumps == 1000:
+                    break
+                if line.startswith(("begun", "Full thread dump")):
+                    dumps += 1
+                    process.send_signal(signal.SIGQUIT)
+            process.kill()
+        self.assertEqual(waits, {"first": "InitDeadlock$B", "second": "InitDeadlock$A"})
 
     def test_a_whole_run_can_be_traced(self):
         _, records = self.run_config("jdbc-context-loader.ini", "loader-trace.classes=*")

@@ -1,6 +1,6 @@
 package graphs;
 
-/** Two pairs of objects that point at each other. Only one pair has a root. */
+/** Two pairs of objects that point at each other. Only one pair has a root, and a fifth object has none. */
 public class Cycle {
     static class Node {
         Node other;
@@ -18,6 +18,7 @@ public class Cycle {
     public static void main(String[] arguments) {
         kept = makePair();
         makePair();
+        new Node();
         System.gc();
     }
 }
