@@ -216,22 +216,27 @@ petri_folder_find_config (const char *folder)
   return NULL;
 }
 
+/* A heap dump, or an ELF file of the type "core". */
+#define DUMP_START "\\A(JAVA PROFILE |\\x7fELF(?s:.{12})\\x04\\x00)"
+#define PRIVATE_NAME "(^|/)(\\.|hs_err_pid[0-9]+\\.log$)|\\.hprof(\\.gz)?$"
+
 gboolean
 petri_file_is_private (const char *folder, const char *name)
 {
-  static const char heap_dump[] = "JAVA PROFILE ";
-  static GRegex *by_name;
+  static GRegex *by_name, *by_start;
 
   if (by_name == NULL)
-    by_name =
-        g_regex_new ("(^|/)(\\.|(hs_err_pid[0-9]+\\.log|core(\\.[0-9]+)?)$)|\\.hprof(\\.gz)?$",
-                     G_REGEX_RAW, 0, NULL);
+    {
+      by_name = g_regex_new (PRIVATE_NAME, G_REGEX_RAW, 0, NULL);
+      by_start = g_regex_new (DUMP_START, G_REGEX_RAW, 0, NULL);
+    }
   if (g_regex_match (by_name, name, 0, NULL))
     return TRUE;
 
   g_autoptr (GBytes) contents = petri_file_map (folder, name);
-  return contents != NULL && g_bytes_get_size (contents) >= strlen (heap_dump)
-         && memcmp (g_bytes_get_data (contents, NULL), heap_dump, strlen (heap_dump)) == 0;
+  return contents != NULL
+         && g_regex_match_full (by_start, g_bytes_get_data (contents, NULL),
+                                (gssize) g_bytes_get_size (contents), 0, 0, NULL, NULL);
 }
 
 GPtrArray *

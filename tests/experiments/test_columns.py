@@ -53,8 +53,8 @@ class WindowTest(ExperimentCase):
         self.conduct()
         for row in self.rows():
             self.assertIn(int(row["allocated_bytes"]) - 20 * MB, range(1024))
-            self.assertAlmostEqual(float(row["mutator_ms"]), delta=0.01,
-                                   second=max(float(row["wall_ms"]) - float(row["pause_sum_ms"]), 0))
+            outside_pauses = max(float(row["wall_ms"]) - float(row["pause_sum_ms"]), 0)
+            self.assertAlmostEqual(float(row["mutator_ms"]), outside_pauses, delta=0.01)
         self.assertEqual(len(set(self.column("allocated_bytes"))), 1)
         self.assertEqual(self.column("full_collections")[2:], ["0", "0"])
 

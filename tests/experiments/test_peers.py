@@ -8,7 +8,7 @@ import peers
 from experiment_case import ExperimentCase
 
 COLLECTORS = ["serial", "parallel", "cms", "g1", "zgc", "shenandoah"]
-COLLECTING = r"Collect|GC|CMS_|CGC_|G1Pause|G1Concurrent|G1Try|Z(Mark|Relocate|Operation)|Shenandoah"
+COLLECTING = r"Collect|GC|CMS_|CGC_|G1(Pause|Concurrent|Try)|Z(Mark|Relocate|Operation)|Shenandoah"
 
 # Each would spoil the log, if the program's options had the last word.
 CLASSIC = ("-XX:+PrintGCDetails -XX:+PrintGCDateStamps -XX:+PrintTenuringDistribution "
@@ -18,8 +18,9 @@ UNIFIED = "-Xlog:disable -Xlog:gc*:file=gc.log:time -Xlog:safepoint:file=safepoi
 
 
 class PeerTest(ExperimentCase):
-    def read_safepoints(self, version, folder):
+    def read_safepoints(self, version, run):
         """The milliseconds of each safepoint in which the collector worked."""
+        folder = f"study/out/runs/{run}"
         if version == 8:
             names = re.findall(r"^\d+\.\d+: (\w+)", self.read(f"{folder}/stdout.txt"), re.MULTILINE)
             log = self.read(f"{folder}/gc.log")
@@ -58,7 +59,7 @@ class PeerTest(ExperimentCase):
                                                                           "unsupported"):
                     self.assertEqual(row["status"], "unsupported")
                 else:
-                    self.check_row(row, self.read_safepoints(version, f"study/out/runs/{row['id']}"))
+                    self.check_row(row, self.read_safepoints(version, row["id"]))
 
     def check_row(self, row, safepoints):
         self.assertEqual(row["status"], "ok")

@@ -94,6 +94,7 @@ class PublishingTest(ExperimentCase):
         secrets = ["classes/.env", "classes/.git/config", "classes/java_pid1.hprof"]
         for name in secrets:
             self.write(f"study/{name}", "TOKEN")
+        self.write("study/classes/core", "\x7fELF" + 12 * "\n" + "\x04\x00TOKEN")
         self.conduct()
         for name in ["runs/1-1/heap.bin", "runs/1-1/heap.dot", "figures/.draft.svg", "notes.txt"]:
             self.write(f"study/out/{name}", "JAVA PROFILE 1.0.2 TOKEN")
