@@ -64,6 +64,15 @@ const PetriSetting petri_common_settings[] = {
     .maximum = G_MAXINT32,
     .help = "The program's time over the collector's, which adaptive collectors aim for" },
 
+  { "tools.counters", PETRI_SETTING_BOOLEAN, "true",
+    "Keep the file in /tmp/hsperfdata_USER/ that jps and jstat read" },
+  { "tools.attach", PETRI_SETTING_BOOLEAN, "true",
+    "Let jcmd, jstack, jmap and jinfo attach, for the same user and for root" },
+  { "tools.listen", PETRI_SETTING_BOOLEAN, "false",
+    "Open their socket at start-up, without waiting for a tool's signal" },
+  { "tools.may-disturb", PETRI_SETTING_BOOLEAN, "false",
+    "In a deterministic run, also answer the commands that change its schedule" },
+
   { "program.class-path", PETRI_SETTING_PATH_LIST, NULL, "The program's jars and folders" },
   { "program.main", PETRI_SETTING_TEXT, NULL, "The main class" },
   { "program.jar", PETRI_SETTING_PATH, NULL, "A jar that names its main class" },

@@ -2,6 +2,7 @@
 #include "flags.h"
 #include "options.h"
 
+#include <petri/flag-list.h>
 #include <petri/heap.h>
 #include <petri/registry.h>
 
@@ -238,14 +239,50 @@ list_flags (void)
   return (char **) g_ptr_array_free (names, FALSE);
 }
 
+static void
+append_given_flag (GString *text, const char *name, const PetriFlag *flag)
+{
+  if (g_str_equal (flag->origin, "default"))
+    return;
+  if (g_str_equal (flag->type, "bool"))
+    g_string_append_printf (text, "-XX:%c%s ", g_str_equal (flag->value, "true") ? '+' : '-', name);
+  else
+    g_string_append_printf (text, "-XX:%s=%s ", name, flag->value);
+}
+
+static char *
+describe_flags (gboolean with_defaults)
+{
+  g_auto (GStrv) names = list_flags ();
+  GString *text = g_string_new (with_defaults ? "[Global flags]\n" : "");
+
+  for (char **name = names; *name != NULL; name++)
+    {
+      PetriFlag flag;
+
+      find_flag (*name, &flag);
+      g_strdelimit (flag.value, "\n", ';');
+      if (with_defaults)
+        g_string_append_printf (text, "%9s %-40s = %-30s %20s {%s}\n", flag.type, *name, flag.value,
+                                "{product}", flag.origin);
+      else
+        append_given_flag (text, *name, &flag);
+      g_free (flag.value);
+    }
+  return g_string_free (g_string_append (text, with_defaults ? "" : "\n"), FALSE);
+}
+
 void
 petri_flags_start (const PetriOptions *options, PetriConfig *active, guint64 memory)
 {
+  static const PetriFlagList list = { describe_flags };
+
   config = active;
   given = options;
   machine_memory = memory;
   petri_launcher.find_flag = find_flag;
   petri_launcher.list_flags = list_flags;
+  petri_registry_publish (PETRI_FLAG_LIST, 1, &list);
 }
 
 /* Petri's default collector is not HotSpot's, so a script may tune one that it never chose. */
@@ -276,37 +313,11 @@ note_unused_tuning (void)
 }
 
 static void
-print_command_line_flag (const char *name, const PetriFlag *flag)
+print_flags (gboolean with_defaults)
 {
-  if (g_str_equal (flag->origin, "default"))
-    return;
-  if (g_str_equal (flag->type, "bool"))
-    petri_launcher.print (stdout, "-XX:%c%s ", g_str_equal (flag->value, "true") ? '+' : '-', name);
-  else
-    petri_launcher.print (stdout, "-XX:%s=%s ", name, flag->value);
-}
+  g_autofree char *text = describe_flags (with_defaults);
 
-static void
-print_final_flag (const char *name, const PetriFlag *flag)
-{
-  petri_launcher.print (stdout, "%9s %-40s = %-30s %20s {%s}\n", flag->type, name, flag->value,
-                        "{product}", flag->origin);
-}
-
-static void
-print_each (void (*print) (const char *name, const PetriFlag *flag))
-{
-  g_auto (GStrv) names = list_flags ();
-
-  for (char **name = names; *name != NULL; name++)
-    {
-      PetriFlag flag;
-
-      find_flag (*name, &flag);
-      g_strdelimit (flag.value, "\n", ';');
-      print (*name, &flag);
-      g_free (flag.value);
-    }
+  petri_launcher.print (stdout, "%s", text);
 }
 
 void
@@ -321,13 +332,7 @@ petri_flags_print (void)
       if (g_str_has_prefix (*option, PETRI_OPTION_PREFIX))
         petri_launcher.print (stdout, "VM option '%s'\n", *option + strlen (PETRI_OPTION_PREFIX));
   if (petri_flags_is_on ("PrintCommandLineFlags"))
-    {
-      print_each (print_command_line_flag);
-      petri_launcher.print (stdout, "\n");
-    }
+    print_flags (FALSE);
   if (petri_flags_is_on ("PrintFlagsFinal"))
-    {
-      petri_launcher.print (stdout, "[Global flags]\n");
-      print_each (print_final_flag);
-    }
+    print_flags (TRUE);
 }

@@ -152,14 +152,15 @@ const PetriOptionGroup petri_hotspot_option_groups[] = {
     "ZStatisticsInterval= ZStressRelocateInPlace ZUncommit ZUncommitDelay= ZVerifyForwarding "
     "ZVerifyMarking ZVerifyRoots ZVerifyViews" },
 
-  { PETRI_OPTION_IGNORED, "Petri has no class-data archive, attach mechanism or hsperfdata file",
+  { PETRI_OPTION_IGNORED, "Petri has no class-data archive or agents",
     "AllowArchivingWithJavaAgent AllowRedefinitionToAddDeleteMethods ArchiveRelocationMode= "
-    "DisableAttachMechanism EagerXrunInit EnableDynamicAgentLoading ExtraSharedClassListFile= "
+    "EagerXrunInit EnableDynamicAgentLoading ExtraSharedClassListFile= RecordDynamicDumpInfo "
+    "SharedArchiveConfigFile= SharedArchiveFile= SharedBaseAddress= SharedClassListFile= "
+    "SharedSymbolTableBucketSize= UseSharedSpaces VerifyArchivedFields= VerifySharedSpaces" },
+
+  { PETRI_OPTION_IGNORED, "It tunes HotSpot's hsperfdata file",
     "PerfAllowAtExitRegistration PerfBypassFileSystemCheck PerfDataMemorySize= "
-    "PerfDataSamplingInterval= PerfDisableSharedMem PerfMaxStringConstLength= "
-    "RecordDynamicDumpInfo SharedArchiveConfigFile= SharedArchiveFile= SharedBaseAddress= "
-    "SharedClassListFile= SharedSymbolTableBucketSize= StartAttachListener UsePerfData "
-    "UseSharedSpaces VerifyArchivedFields= VerifySharedSpaces" },
+    "PerfDataSamplingInterval= PerfDisableSharedMem PerfMaxStringConstLength=" },
 
   { PETRI_OPTION_IGNORED, "It tunes HotSpot's compilers",
     "AggressiveOpts AggressiveUnboxing AliasLevel= AlignVector AllocateInstancePrefetchLines= "

@@ -175,6 +175,13 @@ const PetriOption petri_hotspot_options[] = {
   SETS ("-XX:?PrintCompilation", "compiler.print"),
   SETS ("-XX:?DumpPerfMapAtExit", "compiler.perf-map"),
 
+  HEADING ("The JDK's tools"),
+  SETS ("-XX:?UsePerfData", "tools.counters"),
+  SETS ("-XX:+PerfDisableSharedMem", "tools.counters", "false"),
+  SETS ("-XX:+DisableAttachMechanism", "tools.attach", "false"),
+  SETS ("-XX:-DisableAttachMechanism", "tools.attach", "true"),
+  SETS ("-XX:?StartAttachListener", "tools.listen"),
+
   HEADING ("The class library"),
   PASSES_AS ("-XX:AutoBoxCacheMax=*", "-Djava.lang.Integer.IntegerCache.high=*",
              .type = PETRI_FLAG_SIZE),

@@ -17,10 +17,9 @@ static struct
   FILE *perf_map;
 
   guint last_id;
-  guint64 methods;
+  PetriCompileTotals totals;
   guint64 bytecodes;
   guint64 code_size;
-  guint64 nanoseconds;
 } journal;
 
 static void
@@ -52,7 +51,7 @@ add_to_perf_map (gconstpointer start, gsize size, const char *name)
 void
 petri_log_start (void)
 {
-  petri_registry_publish (PETRI_COMPILE_TIME, PETRI_COMPILE_TIME_VERSION, &journal.nanoseconds);
+  petri_registry_publish (PETRI_COMPILE_TIME, PETRI_COMPILE_TIME_VERSION, &journal.totals);
   journal.prints = petri_settings.get_boolean ("compiler.print");
   journal.prints_traps = petri_settings.get_boolean ("compiler.print-traps");
   journal.disassembled = petri_settings.get_list ("compiler.disassemble");
@@ -137,7 +136,6 @@ print_compilation (gint64 time, guint id, const PetriGraph *graph, const PetriCo
     g_string_append_printf (line, "   not compiled: %s\n", graph->failure);
   else
     {
-      __atomic_add_fetch (&journal.methods, 1, __ATOMIC_RELAXED);
       __atomic_add_fetch (&journal.bytecodes, graph->bytecode_count, __ATOMIC_RELAXED);
       __atomic_add_fetch (&journal.code_size, code->size, __ATOMIC_RELAXED);
       g_string_append_printf (line, "   %u with inlining, %u of code, %.0f bytecodes/s\n",
@@ -188,7 +186,10 @@ petri_log_end (PetriCompilationLog *self, const PetriGraph *graph, PetriCompiled
   guint id = g_atomic_int_add (&journal.last_id, 1) + 1;
   gint64 time = get_cpu_time () - self->start_time;
 
-  __atomic_add_fetch (&journal.nanoseconds, time, __ATOMIC_RELAXED);
+  __atomic_add_fetch (&journal.totals.nanoseconds, time, __ATOMIC_RELAXED);
+  if (graph != NULL)
+    __atomic_add_fetch (code != NULL ? &journal.totals.compiled : &journal.totals.failed, 1,
+                        __ATOMIC_RELAXED);
   if (graph != NULL && journal.prints)
     print_compilation (time, id, graph, code);
   if (graph != NULL && code != NULL)
@@ -230,9 +231,10 @@ petri_log_totals (void)
     return;
 
   g_autofree char *line = g_strdup_printf (
-      "Compiled %" G_GUINT64_FORMAT " methods, %" G_GUINT64_FORMAT
+      "Compiled %" G_GINT64_FORMAT " methods, %" G_GUINT64_FORMAT
       " bytes with inlining, to %" G_GUINT64_FORMAT " bytes of code in %.3f s: %.0f bytecodes/s\n",
-      journal.methods, journal.bytecodes, journal.code_size, (double) journal.nanoseconds / 1e9,
-      get_rate (journal.bytecodes, journal.nanoseconds));
+      journal.totals.compiled, journal.bytecodes, journal.code_size,
+      (double) journal.totals.nanoseconds / 1e9,
+      get_rate (journal.bytecodes, journal.totals.nanoseconds));
   print (line);
 }

@@ -1,6 +1,14 @@
-/* What an engine that compiles publishes for the management beans, once it has started to. */
+/* What an engine that compiles publishes for the beans and for jstat, once it has started to. */
 #pragma once
 
-/* A guint64: the nanoseconds spent compiling so far. */
+#include <glib.h>
+
+typedef struct
+{
+  gint64 nanoseconds; /* spent compiling so far */
+  gint64 compiled;    /* methods */
+  gint64 failed;
+} PetriCompileTotals;
+
 #define PETRI_COMPILE_TIME "compile-time"
-#define PETRI_COMPILE_TIME_VERSION 1
+#define PETRI_COMPILE_TIME_VERSION 2

@@ -3,6 +3,7 @@
 #include "common.h"
 #include "throwing.h"
 #include <petri/monitor.h>
+#include <unistd.h>
 
 #define THREAD "java/lang/Thread"
 #define GROUP "java/lang/ThreadGroup"
@@ -133,10 +134,17 @@ petri_java_thread_throw_interrupted (PetriThread *thread, const char *message)
   petri_throwing_throw_named (thread, "java/lang/InterruptedException", message, PETRI_NULL);
 }
 
+static void
+note_system_id (PetriThread *thread)
+{
+  thread->library_data = GINT_TO_POINTER (gettid ());
+}
+
 /* A Thread's constructor asks for the current thread, and takes it as the parent. */
 static gboolean
 construct_own_thread (PetriThread *thread, const char *name, const PetriRef *group)
 {
+  note_system_id (thread);
   thread->object = petri_known_new (thread, &thread_class);
   if (thread->object == PETRI_NULL)
     return FALSE;
@@ -238,6 +246,7 @@ run_thread (PetriThread *thread, gpointer data)
 {
   g_autofree Body *body = data;
 
+  note_system_id (thread);
   if (body->func != NULL)
     body->func (thread, body->data);
   else

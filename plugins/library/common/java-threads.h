@@ -43,5 +43,12 @@ char *petri_java_thread_dup_name (PetriThread *thread, PetriRef object);
 gboolean petri_java_thread_is_interrupted (PetriThread *thread);
 void petri_java_thread_publish_activity (PetriThread *thread);
 
+/* The id by which top and perf know the thread; 0 until it runs. */
+static inline int
+petri_java_thread_get_system_id (const PetriThread *thread)
+{
+  return GPOINTER_TO_INT (thread->library_data);
+}
+
 /* Clears the thread's interrupt, and throws InterruptedException. */
 void petri_java_thread_throw_interrupted (PetriThread *thread, const char *message);

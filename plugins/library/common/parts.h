@@ -53,3 +53,6 @@ gboolean petri_backtrace_fill (PetriThread *thread, PetriRef throwable);
 
 /* Prints every thread's stack to standard output, for SIGQUIT. */
 void petri_stack_print_all (PetriThread *thread);
+
+/* The same text, perhaps with the locks of java.util.concurrent that each thread holds. */
+void petri_stack_append_all (GString *text, PetriThread *thread, gboolean with_synchronizers);

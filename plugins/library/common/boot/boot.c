@@ -13,6 +13,7 @@
 #include "options/options.h"
 #include "parts.h"
 #include "throwing.h"
+#include "tools/tools.h"
 #include <petri/launcher.h>
 #include <sys/resource.h>
 
@@ -83,6 +84,8 @@ petri_boot (const char *const *options, gpointer *java_vm, gpointer *jni_env, GE
   petri_backtrace_start ();
   petri_signal_prepare ();
   petri_management_start ();
+  if (!petri_tools_prepare (error))
+    return FALSE;
 
   PetriThread *thread = petri_thread_attach (error);
   if (thread == NULL)
@@ -92,7 +95,10 @@ petri_boot (const char *const *options, gpointer *java_vm, gpointer *jni_env, GE
   *jni_env = petri_jni_get_env (thread);
   gboolean has_started = petri_jdk_start (thread) && start_jmx_agent (thread);
   if (has_started)
-    petri_signal_start ();
+    {
+      petri_signal_start ();
+      petri_tools_start ();
+    }
   else
     {
       g_autofree char *reason = petri_throwing_describe (thread, petri_take_exception (thread));

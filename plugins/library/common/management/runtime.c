@@ -49,7 +49,7 @@ PETRI_NATIVE (declare_support)
     { VM, "currentThreadCpuTimeSupport" },  { VM, "otherThreadCpuTimeSupport" },
     { VM, "objectMonitorUsageSupport" },    { VM, "synchronizerUsageSupport" },
     { VM, "threadAllocatedMemorySupport" }, { VM, "gcNotificationSupport" },
-    { VM, "compTimeMonitoringSupport" },
+    { VM, "compTimeMonitoringSupport" },    { VM, "remoteDiagnosticCommandsSupport" },
   };
 
   for (gsize i = 0; i < G_N_ELEMENTS (supported); i++)
@@ -59,10 +59,10 @@ PETRI_NATIVE (declare_support)
 
 PETRI_NATIVE (get_compile_time)
 {
-  const guint64 *time =
+  const PetriCompileTotals *totals =
       petri_registry_find_published (PETRI_COMPILE_TIME, PETRI_COMPILE_TIME_VERSION);
 
-  return time != NULL ? PETRI_LONG (petri_to_milliseconds ((gint64) *time)) : PETRI_VOID;
+  return totals != NULL ? PETRI_LONG (petri_to_milliseconds (totals->nanoseconds)) : PETRI_VOID;
 }
 
 PETRI_NATIVE (get_arguments)

@@ -3,8 +3,6 @@
 #include "management.h"
 #include "stack/thread-snapshots.h"
 
-#include <petri/live-heap.h>
-
 #define INFO "java/lang/management/ThreadInfo"
 #define UNKNOWN_TIME (-1)
 
@@ -45,27 +43,6 @@ typedef struct
   gboolean wants_monitors;
   GPtrArray *synchronizers; /* roots: each lock that is held, and then its owner */
 } Query;
-
-/* Nothing lists the locks of java.util.concurrent, so the heap is searched for them. There may be
- * more of them than a thread has handles. */
-static void
-find_synchronizers (PetriThread *thread, gpointer synchronizers)
-{
-  g_autoptr (PetriObjectSet) objects = petri_object_set_new_reachable ();
-
-  for (PetriRef ref = PETRI_NULL; (ref = petri_object_set_next (objects, ref)) != PETRI_NULL;)
-    {
-      PetriRef owner = petri_synchronizer_get_owner (thread, ref);
-
-      if (owner != PETRI_NULL)
-        {
-          /* The search follows weak references, so a marker may not know that this is alive. */
-          petri_heap_read_weak (thread, &(PetriRef){ ref });
-          g_ptr_array_add (synchronizers, petri_root_new (PETRI_TABLE_GLOBAL, ref));
-          g_ptr_array_add (synchronizers, petri_root_new (PETRI_TABLE_GLOBAL, owner));
-        }
-    }
-}
 
 static PetriRef
 new_array_from_handles (PetriThread *thread, PetriKnownClass *component, const GPtrArray *handles)
@@ -150,7 +127,7 @@ describe_threads (PetriThread *thread, const PetriRef *ids, const Query *query)
     return PETRI_NULL;
 
   g_autoptr (GPtrArray) snapshots = petri_thread_snapshots_take (
-      thread, threads, query->synchronizers != NULL ? find_synchronizers : NULL,
+      thread, threads, query->synchronizers != NULL ? petri_synchronizers_find : NULL,
       query->synchronizers);
   PetriRef *infos = petri_new_array_handle (thread, &info_class, snapshots->len);
   if (infos == NULL)

@@ -1,7 +1,6 @@
-/* The answers about features of HotSpot that Petri lacks: class-data sharing, shared performance
- * counters, vector intrinsics, agents and diagnostic commands. */
+/* The answers about features of HotSpot that Petri lacks: class-data sharing, vector intrinsics
+ * and agents. */
 #include "common.h"
-#include "objects.h"
 
 PETRI_NATIVE (refuse)
 {
@@ -30,30 +29,6 @@ PETRI_NATIVES (lambda_archive, "java/lang/invoke/LambdaProxyClassArchive",
                { "addToArchive", petri_native_nothing },
                { "findFromArchive", petri_native_nothing });
 
-/* Counters work, but no other process can see them. */
-PETRI_NATIVE (create_long_counter)
-{
-  return PETRI_REF (petri_jdk_new_direct_buffer (
-      thread, g_memdup2 (&arguments[4].j, sizeof (gint64)), sizeof (gint64)));
-}
-
-PETRI_NATIVE (create_bytes_counter)
-{
-  gint32 capacity = MAX (arguments[5].i, 0);
-
-  if (!petri_require_object (thread, arguments[4].ref))
-    return PETRI_VOID;
-
-  gpointer bytes = g_malloc0 (capacity + 1UL);
-  memcpy (bytes, petri_array_get_elements (arguments[4].ref),
-          MIN (capacity, petri_array_get_length (arguments[4].ref)));
-  return PETRI_REF (petri_jdk_new_direct_buffer (thread, bytes, capacity));
-}
-
-PETRI_NATIVES (perf, "jdk/internal/perf/Perf", { "createLong", create_long_counter },
-               { "createByteArray", create_bytes_counter }, { "attach", refuse },
-               { "detach", petri_native_nothing });
-
 /* With no lanes in hardware, the vector classes fall back on their Java code. */
 PETRI_NATIVE (get_max_lane_count)
 {
@@ -80,6 +55,3 @@ PETRI_NATIVES (contention, "sun/management/ThreadImpl",
 PETRI_NATIVES (flags, "com/sun/management/internal/Flag", { "setLongValue", refuse },
                { "setDoubleValue", refuse }, { "setBooleanValue", refuse },
                { "setStringValue", refuse });
-PETRI_NATIVES (commands, "com/sun/management/internal/DiagnosticCommandImpl",
-               { "setNotificationEnabled", refuse }, { "getDiagnosticCommands", refuse },
-               { "getDiagnosticCommandInfo", refuse }, { "executeDiagnosticCommand", refuse });

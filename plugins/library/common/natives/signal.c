@@ -7,6 +7,7 @@
 #include "jni/invocation.h"
 #include "options/options.h"
 #include "parts.h"
+#include "tools/tools.h"
 #include <errno.h>
 #include <petri/scheduler.h>
 #include <semaphore.h>
@@ -127,7 +128,7 @@ await_signals (gpointer unused)
         for (; g_atomic_int_get (&pending[number]) > 0; g_atomic_int_add (&pending[number], -1))
           if (petri_scheduler_is_deterministic () && ends_program (number))
             deliver_or_end (number);
-          else
+          else if (number != SIGQUIT || !petri_tools_answer_signal ())
             deliver (number);
     }
   return NULL;
@@ -150,14 +151,14 @@ petri_signal_prepare (void)
     petri_vm_fail ("Cannot prepare to handle signals");
   install (SIGPIPE, discard_signal);
   install (SIGXFSZ, discard_signal);
+  if (!petri_options_reduces_signal_use ())
+    install (SIGQUIT, note_signal);
 }
 
 void
 petri_signal_start (void)
 {
   g_thread_unref (g_thread_new ("signals", await_signals, NULL));
-  if (!petri_options_reduces_signal_use ())
-    install (SIGQUIT, note_signal);
 }
 
 static gboolean

@@ -154,10 +154,3 @@ JVM_GetTemporaryDirectory (JNIEnv *env)
 {
   return (*env)->NewStringUTF (env, "/tmp");
 }
-
-/* There are no agents to add any. */
-PETRI_EXPORT jobject
-JVM_InitAgentProperties (JNIEnv *env, jobject properties)
-{
-  return properties;
-}

@@ -1,4 +1,4 @@
-/* The thread dump that SIGQUIT asks for, in the shape that tools know from HotSpot. */
+/* The thread dump that SIGQUIT and jstack ask for, in the shape that tools know from HotSpot. */
 #include "java-threads.h"
 #include "modules/modules.h"
 #include "thread-snapshots.h"
@@ -108,19 +108,36 @@ append_thread (GString *text, PetriThread *thread, const PetriThreadSnapshot *sn
 {
   static PetriKnownField id = { THREAD, "tid" };
   PetriRef object = *snapshot->object;
+  gint64 cpu_time = MAX (snapshot->cpu_time, 0);
 
   append_name (text, thread, object);
   g_string_append_printf (
-      text, " #%" G_GINT64_FORMAT "%s prio=%d tid=0x%016" G_GINTPTR_MODIFIER "x %s\n",
+      text, " #%" G_GINT64_FORMAT "%s prio=%d cpu=%ld.%02ldms tid=0x%016lx nid=0x%x %s\n",
       PETRI_FIELD (gint64, object, &id),
       PETRI_THREAD_FIELD (guint8, object, daemon) ? " daemon" : "",
-      PETRI_THREAD_FIELD (gint32, object, priority), (guintptr) petri_thread_from_object (object),
+      PETRI_THREAD_FIELD (gint32, object, priority), cpu_time / 1000000, cpu_time / 10000 % 100,
+      (guintptr) petri_thread_from_object (object), snapshot->system_id,
       *snapshot->awaited_class != PETRI_NULL ? "in Object.wait()"
                                              : activities[snapshot->activity].summary);
   g_string_append_printf (text, "   java.lang.Thread.State: %s\n",
                           activities[snapshot->activity].state);
   append_stack (text, snapshot);
   g_string_append_c (text, '\n');
+}
+
+static void
+append_synchronizers (GString *text, PetriRef owner, const GPtrArray *synchronizers)
+{
+  gsize start = g_string_append (text, "   Locked ownable synchronizers:\n")->len;
+
+  for (guint i = 0; i < synchronizers->len; i += 2)
+    if (*(PetriRef *) synchronizers->pdata[i + 1] == owner)
+      {
+        g_string_append (text, "\t- ");
+        append_object (text, *(PetriRef *) synchronizers->pdata[i]);
+        g_string_append_c (text, '\n');
+      }
+  g_string_append (text, text->len == start ? "\t- None\n\n" : "\n");
 }
 
 static void
@@ -140,32 +157,52 @@ append_deadlock (GString *text, PetriThread *thread, const GPtrArray *cycle)
       append_name (text, thread, *snapshot->lock_owner);
       g_string_append (text, "\n\n");
     }
+  g_string_append (text, "Java stack information for the threads listed above:\n"
+                         "===================================================\n");
+  for (guint i = 0; i < cycle->len; i++)
+    {
+      const PetriThreadSnapshot *snapshot = cycle->pdata[i];
+
+      append_name (text, thread, *snapshot->object);
+      g_string_append (text, ":\n");
+      append_stack (text, snapshot);
+    }
+}
+
+void
+petri_stack_append_all (GString *text, PetriThread *thread, gboolean with_synchronizers)
+{
+  g_auto (PetriScope) scope = petri_scope_open (thread);
+  g_autoptr (GPtrArray) synchronizers =
+      g_ptr_array_new_with_free_func ((GDestroyNotify) petri_root_free);
+  g_autoptr (GPtrArray) snapshots = petri_thread_snapshots_take_all (
+      thread, with_synchronizers ? petri_synchronizers_find : NULL, synchronizers);
+  g_autoptr (GPtrArray) cycles = petri_thread_snapshots_find_deadlocks (snapshots, FALSE);
+  g_autoptr (GDateTime) now = g_date_time_new_now_local ();
+  g_autofree char *date = g_date_time_format (now, "%F %T");
+
+  g_string_append_printf (text, "%s\nFull thread dump Petri (" PETRI_VERSION "):\n\n", date);
+  for (guint i = 0; i < snapshots->len; i++)
+    {
+      const PetriThreadSnapshot *snapshot = snapshots->pdata[i];
+
+      append_thread (text, thread, snapshot);
+      if (with_synchronizers)
+        append_synchronizers (text, *snapshot->object, synchronizers);
+    }
+  for (guint i = 0; i < cycles->len; i++)
+    append_deadlock (text, thread, cycles->pdata[i]);
+  if (cycles->len > 0)
+    g_string_append_printf (text, "\nFound %u deadlock%s.\n\n", cycles->len,
+                            cycles->len > 1 ? "s" : "");
 }
 
 void
 petri_stack_print_all (PetriThread *thread)
 {
-  g_auto (PetriScope) scope = petri_scope_open (thread);
-  PetriRef threads = petri_java_threads_list (thread);
+  g_autoptr (GString) text = g_string_new (NULL);
 
-  if (threads == PETRI_NULL)
-    return;
-
-  g_autoptr (GPtrArray) snapshots = petri_thread_snapshots_take (thread, threads, NULL, NULL);
-  g_autoptr (GPtrArray) cycles = petri_thread_snapshots_find_deadlocks (snapshots, FALSE);
-  g_autoptr (GDateTime) now = g_date_time_new_now_local ();
-  g_autofree char *date = g_date_time_format (now, "%F %T");
-  g_autoptr (GString) text = g_string_new (date);
-
-  g_string_append (text, "\nFull thread dump Petri (" PETRI_VERSION "):\n\n");
-  for (guint i = 0; i < snapshots->len; i++)
-    if (snapshots->pdata[i] != NULL)
-      append_thread (text, thread, snapshots->pdata[i]);
-  for (guint i = 0; i < cycles->len; i++)
-    append_deadlock (text, thread, cycles->pdata[i]);
-  if (cycles->len > 0)
-    g_string_append_printf (text, "Found %u deadlock%s.\n\n", cycles->len,
-                            cycles->len > 1 ? "s" : "");
+  petri_stack_append_all (text, thread, FALSE);
 
   /* The output may be a full pipe, and collections must not wait for its reader. */
   petri_thread_become_safe (thread);

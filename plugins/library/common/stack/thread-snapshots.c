@@ -1,6 +1,8 @@
 /* Snapshots of threads, deadlocks among them, and Thread.dumpThreads (). */
 #include "thread-snapshots.h"
 
+#include "java-threads.h"
+#include <petri/live-heap.h>
 #include <petri/monitor.h>
 
 #define SYNCHRONIZER "java/util/concurrent/locks/AbstractOwnableSynchronizer"
@@ -13,6 +15,27 @@ petri_synchronizer_get_owner (PetriThread *thread, PetriRef synchronizer)
 
   return petri_is_instance (synchronizer, &klass) ? petri_get_ref (thread, synchronizer, &owner)
                                                   : PETRI_NULL;
+}
+
+/* Nothing lists the locks of java.util.concurrent, so the heap is searched for them. There may be
+ * more of them than a thread has handles. */
+void
+petri_synchronizers_find (PetriThread *thread, gpointer synchronizers)
+{
+  g_autoptr (PetriObjectSet) objects = petri_object_set_new_reachable ();
+
+  for (PetriRef ref = PETRI_NULL; (ref = petri_object_set_next (objects, ref)) != PETRI_NULL;)
+    {
+      PetriRef owner = petri_synchronizer_get_owner (thread, ref);
+
+      if (owner != PETRI_NULL)
+        {
+          /* The search follows weak references, so a marker may not know that this is alive. */
+          petri_heap_read_weak (thread, &(PetriRef){ ref });
+          g_ptr_array_add (synchronizers, petri_root_new (PETRI_TABLE_GLOBAL, ref));
+          g_ptr_array_add (synchronizers, petri_root_new (PETRI_TABLE_GLOBAL, owner));
+        }
+    }
 }
 
 static gboolean
@@ -136,6 +159,8 @@ new_snapshot (PetriThread *thread, PetriThread *subject)
   *self = (PetriThreadSnapshot){
     .object = petri_handle_new (thread, subject->object),
     .status = PETRI_THREAD_FIELD (gint32, subject->object, status),
+    .system_id = petri_java_thread_get_system_id (subject),
+    .cpu_time = petri_thread_get_cpu_time (subject),
     .activity = subject->activity,
     .blocked_count = subject->blocked_count,
     .waited_count = subject->waited_count,
@@ -195,6 +220,32 @@ petri_thread_snapshots_take (PetriThread *thread, PetriRef threads, PetriThreadF
 
       g_ptr_array_add (snapshots, subject != NULL ? take_once (thread, subject, taken) : NULL);
     }
+  if (while_stopped != NULL)
+    while_stopped (thread, data);
+  petri_world_resume ();
+  return snapshots;
+}
+
+/* A thread that is still attaching has no group yet. */
+static void
+add_if_alive (PetriThread *subject, gpointer snapshots)
+{
+  PetriThread *thread = petri_current_thread;
+
+  if (subject->object != PETRI_NULL && petri_thread_from_object (subject->object) != NULL
+      && petri_get_ref (thread, petri_jdk_get_thread_state (subject->object),
+                        &petri_jdk.thread_group)
+             != PETRI_NULL)
+    g_ptr_array_add (snapshots, new_snapshot (thread, subject));
+}
+
+GPtrArray *
+petri_thread_snapshots_take_all (PetriThread *thread, PetriThreadFunc while_stopped, gpointer data)
+{
+  GPtrArray *snapshots = g_ptr_array_new_with_free_func (release_snapshot);
+
+  petri_world_stop (thread);
+  petri_threads_foreach (add_if_alive, snapshots);
   if (while_stopped != NULL)
     while_stopped (thread, data);
   petri_world_resume ();

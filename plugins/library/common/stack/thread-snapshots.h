@@ -14,6 +14,8 @@ typedef struct
 {
   PetriRef *object; /* the java.lang.Thread */
   gint32 status;    /* its threadStatus */
+  int system_id;
+  gint64 cpu_time;
   PetriActivity activity;
   guint64 blocked_count;
   guint64 waited_count;
@@ -29,10 +31,18 @@ typedef struct
 GPtrArray *petri_thread_snapshots_take (PetriThread *thread, PetriRef threads,
                                         PetriThreadFunc while_stopped, gpointer data);
 
+/* The same for every live thread. It needs no room in the heap. */
+GPtrArray *petri_thread_snapshots_take_all (PetriThread *thread, PetriThreadFunc while_stopped,
+                                            gpointer data);
+
 /* The cycles of threads that wait for one another, each a GPtrArray of some of @snapshots.
  * No safepoint. */
 GPtrArray *petri_thread_snapshots_find_deadlocks (const GPtrArray *snapshots,
                                                   gboolean only_monitors);
+
+/* With the world stopped: adds two new roots to the GPtrArray @synchronizers for each lock of
+ * java.util.concurrent that is held, the lock and then its owner. */
+void petri_synchronizers_find (PetriThread *thread, gpointer synchronizers);
 
 /* The Thread that holds the java.util.concurrent lock @synchronizer; null for any other object. */
 PetriRef petri_synchronizer_get_owner (PetriThread *thread, PetriRef synchronizer);

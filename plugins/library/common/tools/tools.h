@@ -1,0 +1,32 @@
+/* The class library's part in serving jps, jstat, jcmd and their kin. The services "counters" and
+ * "attach" do the rest. */
+#pragma once
+
+#include <petri/attach.h>
+#include <petri/counters.h>
+
+/* Before any class is loaded. */
+gboolean petri_tools_prepare (GError **error);
+
+/* Once the library has started, and signals are delivered: lets the tools find this VM. */
+void petri_tools_start (void);
+
+/* For SIGQUIT: whether a tool has sent it, and has been answered. */
+gboolean petri_tools_answer_signal (void);
+
+/* NULL unless tools.counters is on. */
+extern const PetriCounters *petri_tools_counters;
+
+/* Each loads its service if need be. */
+const PetriCounters *petri_tools_load_counters (GError **error);
+const PetriAttach *petri_tools_load_attach (GError **error);
+
+/* The VM's options with spaces between, to be freed. */
+char *petri_tools_dup_vm_arguments (void);
+
+/* Takes a pending exception into @error. Returns whether there was none. */
+gboolean petri_tools_check (PetriThread *thread, GError **error);
+
+extern const PetriCommand petri_library_commands[];
+extern const PetriCommand petri_library_operations[];
+extern const PetriCommand petri_jmx_commands[];
