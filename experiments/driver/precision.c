@@ -9,9 +9,6 @@
 /* A few runs may agree by luck, and stopping then would make the interval too narrow. */
 #define FEWEST_RUNS 5
 
-/* A machine is busy if other programs have more than this share of its processors' time. */
-#define BUSY_LOAD 0.1
-
 typedef struct
 {
   GArray *values; /* of the runs that are ok */
@@ -136,11 +133,11 @@ print_cautions (const PetriResults *results)
 
   for (guint i = 0; i < results->rows->len; i++)
     {
-      const double *figures = ((PetriRow *) results->rows->pdata[i])->figures;
-      if (figures[PETRI_FIGURE_DETERMINISTIC] == 0 && figures[PETRI_FIGURE_OTHER_LOAD] > BUSY_LOAD)
+      const PetriRow *row = results->rows->pdata[i];
+      if (petri_row_was_crowded (row))
         {
           busy++;
-          worst = fmax (worst, figures[PETRI_FIGURE_OTHER_LOAD]);
+          worst = fmax (worst, row->figures[PETRI_FIGURE_OTHER_LOAD]);
         }
     }
   if (busy > 0)

@@ -160,6 +160,19 @@ class SummaryTest(ReportCase):
         self.record("heap.collector", "wall_ms", {"a": [(1,)], "b": [(9,)]})
         self.assertNotIn("Found", self.report())
 
+    def test_the_report_remembers_a_busy_machine(self):
+        self.record("heap.collector", "wall_ms,deterministic,other_load", {
+            "a": [(1, 0, 0.01), (3, 0, 0.6), (3, 1, 0.6)]})
+        self.report()
+        self.assertIn("busy during 1 of the runs", self.read("made/report.html"))
+
+    def test_a_column_of_the_users_own_gets_a_figure_under_a_safe_name(self):
+        self.record("heap.collector", "wall_ms,time", {"a": [(1, 7)]},
+                    "[experiment]\nfigures = time\n[workload w]\nmetric.time = (.*)")
+        self.report()
+        self.assertIn("0 7 nan nan", self.read("made/figures/time_.dat"))
+        self.assertIn("0 1 nan nan", self.read("made/figures/time.dat"))
+
     def test_a_table_that_is_not_there_is_an_error(self):
         self.record("heap.collector", "wall_ms", {"a": [(1,)]})
         self.assertIn("geometric-means",

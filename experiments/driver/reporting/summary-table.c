@@ -333,11 +333,17 @@ petri_summary_explain (const PetriSummary *self, PetriTableKind kind)
     "The least heap in which each combination runs.",
   };
   g_autoptr (GString) text = g_string_new (explanations[kind]);
+  guint crowded = 0;
+
+  for (guint i = 0; i < self->results->rows->len; i++)
+    crowded += petri_row_was_crowded (self->results->rows->pdata[i]);
 
   if (self->baseline != NULL && kind <= PETRI_TABLE_RATIOS)
     g_string_append_printf (text, " Ratios are to %s.", self->baseline);
   if (kind == PETRI_TABLE_MEANS && has_deterministic_runs (self))
     g_string_append (text, " Deterministic runs have no pause times, as their clock is virtual, "
                            "and their threads ran one at a time.");
+  if (crowded > 0 && kind != PETRI_TABLE_MIN_HEAPS)
+    g_string_append_printf (text, " The machine was busy during %u of the runs.", crowded);
   return petri_text_make_printable (text->str);
 }

@@ -9,6 +9,9 @@
 #define LARGEST_FILE (256 << 20)
 #define MOST_COLUMNS 1000
 
+/* A machine is busy if other programs have more than this share of its processors' time. */
+#define BUSY_LOAD 0.1
+
 /* A spreadsheet runs a field that starts with one of these, unless an apostrophe precedes it. */
 #define FORMULA_STARTS "=+-@\t\r'"
 
@@ -96,6 +99,13 @@ petri_row_set (PetriRow *self, int figure, double value)
     *place = value;
   else
     g_array_append_vals (self->extras, &(PetriExtra){ figure, value }, 1);
+}
+
+gboolean
+petri_row_was_crowded (const PetriRow *self)
+{
+  return self->figures[PETRI_FIGURE_DETERMINISTIC] == 0
+         && self->figures[PETRI_FIGURE_OTHER_LOAD] > BUSY_LOAD;
 }
 
 void

@@ -100,6 +100,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (PetriRow, petri_row_free)
 double petri_row_get (const PetriRow *self, int figure);
 void petri_row_set (PetriRow *self, int figure, double value);
 
+/* Whether it is a timed run during which other programs kept the machine busy. */
+gboolean petri_row_was_crowded (const PetriRow *self);
+
 /* Takes @varied_names over. */
 PetriResults *petri_results_new (char **varied_names);
 void petri_results_free (PetriResults *self);

@@ -16,6 +16,7 @@ public abstract class Service extends Workload {
     /** Nanoseconds. In these an int holds a latency of minutes, and takes little of the heap. */
     private static final long UNIT = 100;
 
+    private static final int SHRINK = Integer.getInteger("shrink", 1);
     private static final int SLICES = 1_000;
     private static final String[] LEVELS = {"p50", "p90", "p99", "p999", "p9999", "max"};
     private static final long[] SHARES = {5_000, 9_000, 9_900, 9_990, 9_999, 10_000};
@@ -29,6 +30,11 @@ public abstract class Service extends Workload {
     protected abstract int rate();
 
     protected abstract long answer(Dice dice) throws Exception;
+
+    /** A number of requests or of records. {@code -Dshrink=N} divides it, which changes the checksum. */
+    protected final int amount(int small, int standard, int large) {
+        return bySize(small, standard, large) / SHRINK;
+    }
 
     @Override
     protected final long iterate() throws Exception {
