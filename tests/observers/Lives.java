@@ -60,6 +60,16 @@ public class Lives {
         }
     }
 
+    /** Half die at once, three tenths after about 100 KB, and the rest after about 1 MB. */
+    static void rings() {
+        Object[] brief = new Object[60], lasting = new Object[400];
+        for (int i = 0, b = 0, l = 0; i < 40_000; i++) {
+            Object made = new int[124];
+            if (i % 10 < 3) brief[b++ % brief.length] = made;
+            else if (i % 10 < 5) lasting[l++ % lasting.length] = made;
+        }
+    }
+
     static void tick(int count) {
         for (int i = 0; i < count; i++) new Tick();
     }
@@ -110,6 +120,7 @@ public class Lives {
         switch (arguments[0]) {
             case "graph" -> graph(Integer.parseInt(arguments[1]));
             case "count" -> count();
+            case "rings" -> rings();
             default -> ticks();
         }
     }

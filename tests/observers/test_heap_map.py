@@ -63,8 +63,7 @@ class MapTest(harness.TestCase):
         self.fates("-XX:heap.collector=mark-sweep", "-XX:graph.when=after-gc",
                    "-XX:graph.file=swept.dot", kilobytes=16000)
         colours = [stripe[:7] for stripe in self.boxes("swept.dot")[0]["fillcolor"].split(":")]
-        free, live = colours[-1], colours[0]
-        self.assertIn(live, colours[colours.index(free):])
+        self.assertGreater(colours.count("#f0f0f0"), 1)
         self.fates("-XX:graph.file=buffers.svg")
         self.assertIn("TLAB", self.read("buffers.svg"))
 

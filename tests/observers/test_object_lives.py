@@ -88,6 +88,18 @@ class LivesTest(harness.TestCase):
             xml.etree.ElementTree.fromstring(self.read(f"objects-{name}.svg"))
         self.assertIn("in Lives.add:", self.read("objects-sites.svg"))
 
+    def test_the_survival_curve_is_near_the_exact_one(self):
+        events = self.trace("serial", "-Xmn512k", "-XX:demographics.file=objects.csv",
+                            "-XX:demographics.figures=false", "Lives", "rings")
+        deaths = {event["object"]: event["time"] for event in events if event["event"] == "die"}
+        lives = [deaths[event["object"]] - event["time"] for event in events
+                 if event.get("class") == "int[]" and "rings" in event["site"]]
+        curve = {int(row["age_bytes"]): float(row["surviving_share"])
+                 for row in self.table("objects-survival.csv") if row["class"] == "int[]"}
+        for age in [16 << 10, 32 << 10, 256 << 10, 4 << 20]:
+            self.assertAlmostEqual(curve[age], sum(life > age for life in lives) / len(lives),
+                                   delta=0.05)
+
     def test_names_stay_text(self):
         source = self.write("Odd.java", """
             public class Odd { static class 名𝒳 {}

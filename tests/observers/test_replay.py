@@ -56,7 +56,7 @@ class ReplayTest(harness.TestCase):
             self.browser.press("ArrowRight")
         self.assertEqual(self.headings(), ["At exit"])
         kept, brief = ([story.split(": ")[1] for story in stories if name in story]
-                       for name in ("int[] in Fates.kept", "long[] in Fates.brief"))
+                       for name in ("found in Fates.kept", "found in Fates.brief"))
         self.assertEqual(kept[:4], ["moved from eden to survivor, age 1",
                                     "moved from survivor to survivor, age 2",
                                     "moved from survivor to old", "stays in old"])

@@ -34,7 +34,7 @@ typedef struct
 /* Once for a plugin, as it starts. It also stops the compiler from removing allocations. */
 void petri_object_events_listen (const PetriObjectListener *listener);
 
-/* A class together with a line that allocates it. It outlives both. */
+/* A class together with a line that allocates it. Its texts outlive both. */
 typedef struct
 {
   guint index;      /* counts from 0 */
@@ -44,7 +44,7 @@ typedef struct
 } PetriSite;
 
 /* Where @thread is allocating @ref: its newest frame that has bytecode and shows in stack traces.
- */
+ * The result is good until the next safepoint. */
 const PetriSite *petri_site_find (PetriThread *thread, PetriRef ref);
 
 /* Every PetriSite so far, by index. Read it with the world stopped. */

@@ -4,6 +4,11 @@
 
 #include <petri/live-heap.h>
 
+/* Collectors seldom look at old objects. So the census traces the heap itself whenever this many
+ * times their size has been allocated, which bounds the cost. */
+#define ALLOCATION_PER_LOOK 2
+#define LEAST_UNITS_PER_LOOK 1024
+
 typedef struct
 {
   PetriRef ref;
@@ -43,6 +48,8 @@ static PetriActivityTotals activity;
 static List old;
 static gboolean was_old_visited;
 static _Atomic guint32 cycle_start;
+static guint32 last_look;
+static guint64 units_per_look = LEAST_UNITS_PER_LOOK;
 
 static inline void
 append (List *self, Record record)
@@ -241,6 +248,31 @@ note_activity (void)
   g_array_append_val (census.activity, activity);
 }
 
+static gboolean
+is_reachable (const Record *record, const PetriObjectSet *reachable)
+{
+  return petri_object_set_contains (reachable, record->ref)
+         || (g_array_index (census.sites, PetriSiteTotals, record->site).site->holds_statics
+             && petri_object_set_resolve (reachable, record->ref) != PETRI_NULL);
+}
+
+/* Does for the old objects' records what a full collection would. */
+static void
+look_at_old_objects (void)
+{
+  g_autoptr (PetriObjectSet) reachable = petri_object_set_new_reachable ();
+  guint64 live_bytes = 0;
+
+  for (Record *record = old.records; record < old.records + old.length; record++)
+    if (is_reachable (record, reachable))
+      live_bytes += (guint64) record->words * PETRI_OBJECT_ALIGNMENT;
+    else
+      record->ref = PETRI_NULL;
+  review (&old, (Verdict){ TRUE, now });
+  last_look = now;
+  units_per_look = MAX (ALLOCATION_PER_LOOK * live_bytes / PETRI_AGE_UNIT, LEAST_UNITS_PER_LOOK);
+}
+
 static void
 review_all (PetriPauseKind kind)
 {
@@ -270,6 +302,10 @@ review_all (PetriPauseKind kind)
           g_ptr_array_remove_index_fast (nurseries, i);
         }
     }
+  if (kind == PETRI_PAUSE_FULL)
+    last_look = now;
+  else if (old.length > 0 && now - last_look >= units_per_look)
+    look_at_old_objects ();
 }
 
 static void
@@ -325,10 +361,7 @@ settle (List *list, const PetriObjectSet *reachable)
   for (Record *record = list->records; record < list->records + list->length; record++)
     {
       guint step = get_age_step (record, now);
-      gboolean is_alive =
-          petri_object_set_contains (reachable, record->ref)
-          || (g_array_index (census.sites, PetriSiteTotals, record->site).site->holds_statics
-              && petri_object_set_resolve (reachable, record->ref) != PETRI_NULL);
+      gboolean is_alive = is_reachable (record, reachable);
 
       if (is_alive)
         record->first_step = step + 1;

@@ -6,7 +6,7 @@
 #include <petri/output-files.h>
 
 #define SITES_SHOWN 10
-#define LONGEST_LABEL 58
+#define LONGEST_LABEL 52
 #define MOST_INTERVALS 100
 
 #define ADD(...) g_string_append_printf (script, __VA_ARGS__)
@@ -15,25 +15,24 @@ static const char preamble[] =
     "set terminal svg size 1120,630 dynamic noenhanced font 'sans-serif,18' background 'white'\n"
     "set encoding utf8; set datafile separator tab; set datafile commentschars ''\n"
     "set border 3; set tics nomirror out; set grid ytics linecolor rgb '#cccccc'\n"
-    "set style fill solid 1 noborder; set key below\n"
+    "set style fill solid 1 noborder; set key top right\n"
     "set for [i=1:6] linetype i linewidth 3 linecolor rgb "
     "word('#2f6db5 #e69f00 #009e73 #d55e00 #cc79a7 #56b4e9', i)\n"
     "bytes(x) = x >= 2**30 ? sprintf('%g GB', x / 2**30) : x >= 2**20 ? sprintf('%g MB', x / 2**20)"
     " : x >= 2**10 ? sprintf('%g KB', x / 2**10) : sprintf('%g B', x)\n";
 
-/* The end of a long name tells most. */
+/* A long name loses its middle. */
 static void
 add_label (GString *script, const char *name)
 {
   glong length = g_utf8_strlen (name, -1);
 
-  if (length > LONGEST_LABEL)
-    {
+  for (glong i = 0; i < length; i++, name = g_utf8_next_char (name))
+    if (length <= LONGEST_LABEL || i < LONGEST_LABEL / 2 || length - i < LONGEST_LABEL / 2)
+      g_string_append_unichar (
+          script, g_ascii_iscntrl (*name) || strchr ("\"\\", *name) ? ' ' : g_utf8_get_char (name));
+    else if (i == LONGEST_LABEL / 2)
       ADD ("…");
-      name = g_utf8_offset_to_pointer (name, length - LONGEST_LABEL + 1);
-    }
-  for (; *name != '\0'; name++)
-    g_string_append_c (script, g_ascii_iscntrl (*name) || strchr ("\"\\", *name) ? ' ' : *name);
 }
 
 /* "java.util.HashMap.put(HashMap.java:7)" becomes "HashMap.put:7". */
@@ -71,6 +70,7 @@ plot_sites (const PetriDemographics *self, GString *script)
     }
   ADD ("END\nset title 'The sites that allocate most'; set xlabel 'MB'; set xrange [0:*]\n"
        "set yrange [%d.6:-0.6]; set grid noytics xtics; set ytics scale 0 font ',16'\n"
+       "set lmargin at screen 0.48; set key bottom right\n"
        "plot $data using (0):0:(0):($1/2**20):($0-0.35):($0+0.35):ytic(3) with boxxyerror "
        "linecolor rgb '#b9d0ec' title 'allocated', "
        "'' using (0):0:(0):($2/2**20):($0-0.35):($0+0.35) with boxxyerror linetype 1 "
@@ -117,9 +117,9 @@ plot_survival (const PetriDemographics *self, GString *script)
       ADD ("\n\n");
     }
   ADD ("END\nset title 'How long objects live'; set xlabel 'age: bytes allocated since birth'\n"
-       "set ylabel '%% of bytes still alive'; set yrange [0:102]; set autoscale xfix\n"
+       "set ylabel '%% of bytes still alive'; set yrange [0:*]; set autoscale xfix\n"
        "set xtics (); set for [i=0:%d:2] xtics add (bytes(%d * 2.0**i) i)\n"
-       "set linetype 7 linecolor 'black' linewidth 6\n"
+       "set key outside right top reverse Left; set linetype 7 linecolor 'black' linewidth 6\n"
        "plot for [i=0:%u] $data index i using 1:($2/100) with lines linetype (i == 0 ? 7 : i) "
        "title columnheader(2)\n",
        PETRI_AGE_STEPS - 1, PETRI_AGE_UNIT, self->curves->len - 1);
@@ -149,6 +149,7 @@ plot_stores (const PetriDemographics *self, GString *script)
   ADD (
       "END\nset title 'Stores of references'; set xlabel 'MB allocated'; set xrange [0:*]\n"
       "set ylabel 'stores for each KB allocated'; set yrange [0:*]; set autoscale xfixmax\n"
+      "set key top left reverse Left; set offsets 0, 0, graph 0.25, 0\n"
       "array titles[3] = ['all', 'of null', 'of a young object into an old one']\n"
       "plot for [i=1:3] $data using ($1/2**20):(1024*column(i+2)/$2) with lines title titles[i]\n");
 }
@@ -195,6 +196,8 @@ petri_write_figures (const PetriDemographics *self, GError **error)
       g_autoptr (GString) script = g_string_new (preamble);
       g_autofree char *path = g_strconcat (self->stem, figures[i].ending, NULL);
 
+      if (figures[i].plot == plot_survival && self->curves->len == 0)
+        continue;
       figures[i].plot (self, script);
       if (!draw (script->str, path, error))
         return FALSE;

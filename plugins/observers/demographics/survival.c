@@ -1,36 +1,70 @@
-/* Survival curves, by Turnbull's estimator for lifetimes that are known only to lie in intervals
- * (1976). Each round shares out every interval's bytes among its steps, in proportion to what the
- * round before gave them. */
+/* Survival curves, by Turnbull's estimator for lifetimes that are known only to lie in intervals:
+ * the shares of deaths by step under which those intervals are most likely.
+ *
+ * It is found by moving shares between two steps at a time. The usual iteration would take millions
+ * of rounds to settle the low ages, since few objects are that young when a collection comes. */
 #include "census.h"
 
-#define ROUNDS 1000
+#define SWEEPS 12
+#define HALVINGS 16
 #define CLASS_CURVES 5
 
-static void
-improve (const PetriLifetimes *lifetimes, double *deaths)
+/* Too few objects are younger than this step's age when a collection comes. */
+#define FIRST_STEP_SHOWN 4
+
+typedef struct
 {
-  double next[PETRI_AGE_STEPS] = { 0 };
+  double bytes;
+  double share; /* of deaths within it */
+  double sign;  /* 1 if it has the step that gains, and -1 if it has the one that loses */
+} Interval;
 
-  for (guint first = 0; first < PETRI_AGE_STEPS; first++)
+/* The intervals that have just one of two steps. */
+static guint
+list_intervals (const PetriLifetimes *lifetimes, const double *deaths, guint low, guint high,
+                Interval *intervals)
+{
+  guint count = 0;
+
+  for (guint first = 0; first <= high; first++)
     {
-      double within = 0;
+      double share = 0;
 
-      for (guint last = first; last < PETRI_AGE_STEPS; last++)
+      for (guint last = first; last < (first <= low ? high : PETRI_AGE_STEPS); last++)
         {
-          double share = (double) lifetimes->bytes[first][last] / (double) lifetimes->total_bytes;
-
-          within += deaths[last];
-          for (guint step = first; share > 0 && step <= last; step++)
-            next[step] += share * deaths[step] / within;
+          share += deaths[last];
+          if (lifetimes->bytes[first][last] > 0 && last >= (first <= low ? low : high))
+            intervals[count++] =
+                (Interval){ (double) lifetimes->bytes[first][last], share, first <= low ? 1 : -1 };
         }
     }
-  memcpy (deaths, next, sizeof next);
+  return count;
+}
+
+/* Moves the best amount from step @high to step @low, or back. The likelihood is concave in it. */
+static void
+exchange (const PetriLifetimes *lifetimes, double *deaths, guint low, guint high)
+{
+  Interval intervals[PETRI_AGE_STEPS * PETRI_AGE_STEPS / 2];
+  guint count = list_intervals (lifetimes, deaths, low, high, intervals);
+  double least = -deaths[low], most = deaths[high];
+
+  for (guint halving = 0; halving < HALVINGS; halving++)
+    {
+      double amount = (least + most) / 2, slope = 0;
+
+      for (const Interval *each = intervals; each < intervals + count; each++)
+        slope += each->sign * each->bytes / MAX (each->share + each->sign * amount, DBL_EPSILON);
+      *(slope > 0 ? &least : &most) = amount;
+    }
+  deaths[low] += (least + most) / 2;
+  deaths[high] -= (least + most) / 2;
 }
 
 static void
 include_age (PetriSurvivalCurve *curve, guint step)
 {
-  if (step >= PETRI_AGE_STEPS - 1)
+  if (step < FIRST_STEP_SHOWN || step >= PETRI_AGE_STEPS - 1)
     return;
   curve->first = MIN (curve->first, step);
   curve->last = MAX (curve->last, step);
@@ -54,11 +88,13 @@ add_curve (GArray *curves, const PetriLifetimes *lifetimes)
             include_age (&curve, last);
           }
     }
-  for (guint round = 0; round < ROUNDS; round++)
-    improve (lifetimes, deaths);
+  for (guint sweep = 0; sweep < SWEEPS; sweep++)
+    for (guint high = 1; high < PETRI_AGE_STEPS; high++)
+      for (guint low = 0; low < high; low++)
+        exchange (lifetimes, deaths, low, high);
   for (guint step = PETRI_AGE_STEPS - 1; step-- > 0;)
     curve.shares[step] = curve.shares[step + 1] + deaths[step + 1];
-  g_array_append_val (curves, curve);
+  g_array_append_vals (curves, &curve, curve.first <= curve.last);
 }
 
 static gint

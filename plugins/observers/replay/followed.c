@@ -184,7 +184,7 @@ describe_origin (const Candidate *candidate)
 {
   g_autofree char *owner = petri_class_dup_java_name (candidate->owner);
 
-  return g_strdup_printf ("%s %s.%s%s", candidate->is_direct ? "in" : "reached from",
+  return g_strdup_printf ("%s %s.%s%s", candidate->is_direct ? "found in" : "found through",
                           strrchr (owner, '.') != NULL ? strrchr (owner, '.') + 1 : owner,
                           candidate->member, candidate->is_in_frame ? "()" : "");
 }

@@ -5,6 +5,8 @@
 
 #define DIVIDE_UP(a, b) (((a) + (b) -1) / (b))
 
+#define MOST_CELLS_WITHOUT_LINES 32
+
 typedef enum
 {
   USED,
@@ -161,7 +163,10 @@ add_areas (PetriHeapMap *self, const PetriArea *areas, guint count, PetriMapDeta
       while (run < self->regions_per_area && i + run < count && areas[i].is_region
              && areas[i + run].is_region)
         run++;
-      add_area (self, merge (&areas[i], run), areas[i].is_region ? cells : detail.space_cells);
+      add_area (self, merge (&areas[i], run),
+                !areas[i].is_region       ? detail.space_cells
+                : areas[i].line_size != 0 ? cells
+                                          : MIN (cells, MOST_CELLS_WITHOUT_LINES));
     }
 }
 

@@ -14,7 +14,7 @@ typedef struct
   PetriMethod *method; /* NULL when the VM allocates with no Java code running */
   gint bci;
   PetriClassId id;
-  const PetriSite *site;
+  PetriSite site; /* a copy, which saves a trip to memory */
 } Instruction;
 
 static const Instruction *cache[1 << CACHE_BITS];
@@ -24,13 +24,20 @@ static GHashTable *instructions;
 static GHashTable *sites_by_text;
 static GPtrArray *sites;
 
+static inline guint
+hash (const PetriMethod *method, gint bci, PetriClassId id)
+{
+  guint64 bits = (guintptr) method + ((guint64) bci << 20) + ((guint64) id << 36);
+
+  return (guint) (bits * 0x9e3779b97f4a7c15u >> 32);
+}
+
 static guint
 hash_instruction (gconstpointer data)
 {
   const Instruction *self = data;
-  guint64 bits = (guintptr) self->method + ((guint64) self->bci << 20) + ((guint64) self->id << 36);
 
-  return (guint) (bits * 0x9e3779b97f4a7c15u >> 32);
+  return hash (self->method, self->bci, self->id);
 }
 
 static gboolean
@@ -109,38 +116,56 @@ intern_instruction (const Instruction *wanted)
   if (known == NULL)
     {
       known = g_memdup2 (wanted, sizeof *wanted);
-      known->site = intern_site (wanted);
+      known->site = *intern_site (wanted);
       g_hash_table_add (instructions, known);
     }
   return known;
 }
 
+typedef struct
+{
+  PetriClassId id;
+  const Instruction *found;
+} Search;
+
 /* Compiled code has no frame for a native method that it does itself, such as clone (). */
 static gboolean
-take_frame (const PetriFrame *frame, gpointer data)
+can_be_site (const PetriFrame *frame)
 {
-  Instruction *instruction = data;
+  return frame->method == NULL
+         || (frame->bci >= 0 && !(frame->method->marks & PETRI_MARK_HIDDEN)
+             && !(frame->method->owner->flags & PETRI_CLASS_HIDDEN));
+}
 
-  if (frame->bci < 0 || (frame->method->marks & PETRI_MARK_HIDDEN)
-      || (frame->method->owner->flags & PETRI_CLASS_HIDDEN))
-    return TRUE;
-  instruction->method = frame->method;
-  instruction->bci = frame->bci;
+static gboolean
+try_frame (const PetriFrame *frame, gpointer data)
+{
+  Search *search = data;
+  const Instruction **entry =
+      &cache[hash (frame->method, frame->bci, search->id) >> (32 - CACHE_BITS)];
+  const Instruction *known = __atomic_load_n (entry, __ATOMIC_ACQUIRE);
+
+  if (G_UNLIKELY (known == NULL || known->method != frame->method || known->bci != frame->bci
+                  || known->id != search->id))
+    {
+      if (!can_be_site (frame))
+        return TRUE;
+      known = intern_instruction (&(Instruction){ frame->method, frame->bci, search->id });
+      __atomic_store_n (entry, known, __ATOMIC_RELEASE);
+    }
+  search->found = known;
   return FALSE;
 }
 
 const PetriSite *
 petri_site_find (PetriThread *thread, PetriRef ref)
 {
-  Instruction wanted = { .id = petri_object_get_class_id (petri_ref_get_object (ref)) };
+  Search search = { petri_object_get_class_id (petri_ref_get_object (ref)) };
 
-  petri_vm.engine->walk_frames (thread, take_frame, &wanted);
-
-  const Instruction **entry = &cache[hash_instruction (&wanted) >> (32 - CACHE_BITS)];
-  const Instruction *known = __atomic_load_n (entry, __ATOMIC_ACQUIRE);
-  if (G_UNLIKELY (known == NULL || !is_same_instruction (known, &wanted)))
-    __atomic_store_n (entry, known = intern_instruction (&wanted), __ATOMIC_RELEASE);
-  return known->site;
+  petri_vm.engine->walk_frames (thread, try_frame, &search);
+  if (search.found == NULL)
+    try_frame (&(PetriFrame){ NULL }, &search);
+  return &search.found->site;
 }
 
 const GPtrArray *

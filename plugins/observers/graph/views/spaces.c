@@ -20,9 +20,10 @@
 #define MOST_RESERVED_PLACES 1024
 
 #define BUFFER_COLOUR "#5b2c83"
-#define PALENESS 0.55
+#define PALENESS 0.62
+#define SHADES 8
 
-static const PetriMapDetail detail = { .space_cells = 480,
+static const PetriMapDetail detail = { .space_cells = 240,
                                        .region_cells = 16384,
                                        .max_regions = 1536 };
 
@@ -58,22 +59,25 @@ add_stripe (Stripes *self, const char *colour, guint64 bytes)
   self->end += bytes;
 }
 
-static char *
-make_pale (const char *colour)
+/* Between the colour of garbage, for no live bytes, and the role's own. */
+static const char *
+get_shade (PetriAreaRole role, guint64 live, guint64 used)
 {
-  guint64 rgb = g_ascii_strtoull (colour + 1, NULL, 16);
+  guint64 rgb = g_ascii_strtoull (petri_area_role_get_colour (role) + 1, NULL, 16);
+  double paleness =
+      PALENESS * round (SHADES * (1 - (double) live / (double) MAX (used, 1))) / SHADES;
+  char text[sizeof "#rrggbb"];
 
   for (guint shift = 0; shift < 24; shift += 8)
-    rgb += (guint64) (PALENESS * (double) (255 - (rgb >> shift & 255))) << shift;
-  return g_strdup_printf ("#%06lx", rgb);
+    rgb += (guint64) (paleness * (double) (255 - (rgb >> shift & 255))) << shift;
+  g_snprintf (text, sizeof text, "#%06lx", rgb);
+  return g_intern_string (text);
 }
 
 static void
 fill (Agnode_t *box, const PetriMappedArea *mapped)
 {
-  const char *colour = petri_area_role_get_colour (mapped->area.role);
   const char *free_colour = petri_area_role_get_colour (PETRI_AREA_FREE);
-  g_autofree char *pale = make_pale (colour);
   g_autoptr (GString) text = g_string_new (NULL);
   Stripes stripes = { text, .total = mapped->area.capacity };
 
@@ -84,8 +88,7 @@ fill (Agnode_t *box, const PetriMappedArea *mapped)
       guint64 used = MIN (cell.used, size), buffered = MIN (cell.buffered, size - used);
       guint64 live = mapped->area.start != NULL ? MIN (cell.live, used) : used;
 
-      add_stripe (&stripes, colour, live);
-      add_stripe (&stripes, pale, used - live);
+      add_stripe (&stripes, get_shade (mapped->area.role, live, used), used);
       add_stripe (&stripes, BUFFER_COLOUR, buffered);
       add_stripe (&stripes, free_colour, size - used - buffered);
     }

@@ -135,7 +135,7 @@ class MapDrawing {
     const taken = [];
     for (const object of objects.filter(each => each[side]?.panel >= 0)) {
       const [x, y] = this.locators[object[side].panel](object[side].offset);
-      const direction = x > MAP_WIDTH * 0.8 ? -1 : 1;
+      const direction = x > MAP_WIDTH * 0.88 ? -1 : 1;
       const cy = Math.max(y - 1.6 * radius, radius);
       let cx = Math.min(Math.max(x + direction * radius, radius), MAP_WIDTH - radius);
       while (taken.some(([ox, oy]) => Math.hypot(ox - cx, oy - cy) < 2 * radius))
@@ -253,7 +253,7 @@ class HeapView extends Stepper {
     const step = this.step;
     const objects = step.objects.map(object =>
       html("li", {class: object.fate}, html("b", {}, object.letter),
-           `${object.type.replace(/^.*\./, "")} ${object.origin}, ${formatBytes(object.size)}: `,
+           `${object.type.replace(/^.*\./, "")} of ${formatBytes(object.size)}, ${object.origin}: `,
            html("strong", {}, describeFate(object))));
     const reasons = listReasons(step).map(line => html("li", {}, line));
 
