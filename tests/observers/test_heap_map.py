@@ -12,9 +12,10 @@ MB = 1 << 20
 
 
 class MapTest(harness.TestCase):
-    def fates(self, *options, kilobytes=12000):
+    def fates(self, *options, kilobytes=12000, status=0):
         return self.java("-Xms20m", "-Xmx20m", "-XX:graph.view=spaces", *options, "-cp",
-                         harness.compile_java(HERE / "Fates.java"), "Fates", str(kilobytes))
+                         harness.compile_java(HERE / "Fates.java"), "Fates", str(kilobytes),
+                         status=status)
 
     def boxes(self, name):
         return json.loads(self.command("dot", "-Tdot_json", name).stdout)["objects"]
@@ -82,3 +83,10 @@ class MapTest(harness.TestCase):
     def test_many_regions_share_boxes(self):
         self.fates("-XX:heap.collector=immix", "-Xms256m", "-Xmx256m", "-XX:graph.file=map.svg")
         self.assertIn("Each box is 8 blocks", self.read("map.svg"))
+
+    def test_a_dump_has_no_map(self):
+        self.fates("-XX:graph.when=never", "-XX:+HeapDumpOnOutOfMemoryError", "-Xms2m", "-Xmx2m",
+                   "-XX:HeapDumpPath=heap.hprof", status=1)
+        result = self.petri("graph", "heap.hprof", "graph.view=spaces", status=None)
+        self.assertNotEqual(result.returncode, 0)
+        self.assertIn("needs a running program", result.stderr)

@@ -151,7 +151,7 @@ class LivesTest(harness.TestCase):
 
     def test_a_file_that_cannot_be_written_is_reported(self):
         for setting in ["demographics.file", "object-trace.file"]:
-            self.assertIn("No such file",
-                          self.lives("serial", f"-XX:{setting}=missing/x", "Lives", status=1).stderr)
-        self.assertIn("incomplete: No space left",
-                      self.lives("serial", "-XX:object-trace.file=/dev/full", "Lives", "ticks").stderr)
+            result = self.lives("serial", f"-XX:{setting}=missing/x", "Lives", status=1)
+            self.assertIn("No such file", result.stderr)
+        result = self.lives("serial", "-XX:object-trace.file=/dev/full", "Lives", "ticks")
+        self.assertIn("incomplete: No space left", result.stderr)

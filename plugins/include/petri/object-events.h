@@ -32,7 +32,7 @@ typedef struct
 } PetriObjectListener;
 
 /* Once for a plugin, as it starts. It also stops the compiler from removing allocations. */
-void petri_object_events_listen (const PetriObjectListener *listener);
+void petri_object_events_listen (const PetriObjectListener *wanted);
 
 /* A class together with a line that allocates it. Its texts outlive both. */
 typedef struct

@@ -127,6 +127,12 @@ print_own_spaces (const PetriPause *pause)
     }
 }
 
+static gboolean
+counts_regions (void)
+{
+  return petri_log_get_style ()->dialect == PETRI_DIALECT_G1 && petri_heap.collector->map != NULL;
+}
+
 /* Young regions are followed by how many their space, among @roles, may have. */
 static void
 print_regions (const PetriPauseRecord *record, const char *name, PetriAreaRole role, guint roles)
@@ -149,14 +155,15 @@ get_metaspace (const PetriMetadataUsage *classes)
 static void
 print_spaces (const PetriPauseRecord *record)
 {
+  PetriDialect dialect = petri_log_get_style ()->dialect;
   const PetriPause *pause = &record->pause;
   g_autofree char *metaspace = describe_change ("", get_metaspace (&record->classes_before),
                                                 get_metaspace (&record->classes_after));
 
-  if (petri_log_get_style ()->dialect == PETRI_DIALECT_PLAIN)
-    print_own_spaces (pause);
-  else if (petri_log_get_style ()->dialect != PETRI_DIALECT_G1)
+  if (dialect != PETRI_DIALECT_PLAIN && dialect != PETRI_DIALECT_G1)
     print_generations (pause);
+  else if (!counts_regions () || pause->after.region_size == 0)
+    print_own_spaces (pause);
   else
     {
       print_regions (record, "Eden", PETRI_AREA_EDEN, PETRI_EDEN);
@@ -311,9 +318,8 @@ petri_unified_log_start (const PetriObserverHost *host, GPtrArray *formats, GErr
   for (PetriTags tags = 0; tags < PETRI_TAGS_CLASS_LOAD; tags++)
     is_wanted |= petri_xlog_is_wanted (tags, PETRI_LEVEL_INFO);
   format.wants_cpu_time = petri_xlog_is_wanted (PETRI_TAGS_CPU, PETRI_LEVEL_INFO);
-  format.wants_region_counts = petri_log_get_style ()->dialect == PETRI_DIALECT_G1
-                               && petri_heap.collector->map != NULL
-                               && petri_xlog_is_wanted (PETRI_TAGS_HEAP, PETRI_LEVEL_INFO);
+  format.wants_region_counts =
+      counts_regions () && petri_xlog_is_wanted (PETRI_TAGS_HEAP, PETRI_LEVEL_INFO);
   if (is_wanted)
     g_ptr_array_add (formats, &format);
   if (petri_xlog_is_wanted (PETRI_TAGS_CLASS_LOAD, PETRI_LEVEL_INFO)

@@ -14,8 +14,8 @@ extern guint64 petri_trace_time;
 
 typedef guint32 PetriLife; /* a record's index; 0 stands for null */
 
-/* With @is_brute_force, stamps do nothing, and only petri_lives_settle () finds what is alive. */
-void petri_lives_start (gboolean is_brute_force);
+/* With @uses_brute_force, stamps do nothing, and only petri_lives_settle () finds what is alive. */
+void petri_lives_start (gboolean uses_brute_force);
 
 PetriLife petri_life_new (PetriRef ref);
 PetriLife petri_life_of (const PetriObject *object);
@@ -56,7 +56,7 @@ void petri_stacks_foreach_held (void (*func) (PetriLife life));
 
 /* lines.c: the file. */
 
-gboolean petri_lines_open (const char *path, GError **error);
+gboolean petri_lines_open (const char *name, GError **error);
 void petri_lines_add_allocation (guint64 object, const PetriSite *site, gsize size, guint64 thread);
 void petri_lines_add_store (guint64 object, gsize offset, guint64 value);
 void petri_lines_add_death (guint64 object, guint64 time, gboolean is_at_exit);
