@@ -64,7 +64,8 @@ class EverydayUseTest(ExperimentCase):
         self.define("[program]\nclass-path = .:classes:resources:library.jar")
         self.conduct()
         self.petri("pack", "study/out", "--out", "paper.tar.gz")
-        self.petri("reproduce", "paper.tar.gz", "--out", "again")
+        self.petri("reproduce", "paper.tar.gz", "--out", "again", status=3)
+        self.assertEqual(self.rows("again")[0]["status"], "ok")
         self.assertEqual(self.read("again/published/inputs/study/e.ini"), "")
 
     def test_an_experiment_may_have_thousands_of_setups(self):

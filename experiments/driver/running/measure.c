@@ -147,8 +147,9 @@ give_log_its_usual_name (const char *folder)
   g_autofree char *spare = g_build_filename (folder, PETRI_SPARE_GC_LOG_FILE, NULL);
   g_autofree char *usual = g_build_filename (folder, PETRI_HOTSPOT_GC_LOG_FILE, NULL);
 
+  /* Petri has no such log, and either name can be read. */
   if (!g_file_test (usual, G_FILE_TEST_EXISTS))
-    rename (spare, usual);
+    (void) rename (spare, usual);
 }
 
 static gboolean

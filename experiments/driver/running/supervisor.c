@@ -327,7 +327,7 @@ petri_supervise (const PetriProcessPlan *plan, PetriProcessOutcome *outcome, GEr
   gboolean has_ended = supervisor > 0 ? await_answer (supervisor, answer, error)
                                       : petri_fail_with_errno (error, "run", plan->command[0]);
   *outcome = answer->outcome;
-  munmap (answer, sizeof *answer);
+  (void) munmap (answer, sizeof *answer);
 
   /* A scheduler that cancels a job may signal the run before it signals us. That is no result. */
   return has_ended && (!was_terminated (outcome->wait_status) || petri_process_sleep (1000, error));
