@@ -3,6 +3,7 @@ import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
+import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.Arrays;
@@ -11,12 +12,18 @@ import java.util.function.Supplier;
 import java.util.zip.CRC32;
 import java.util.zip.CRC32C;
 import java.util.zip.Checksum;
+import javax.crypto.Cipher;
+import javax.crypto.spec.GCMParameterSpec;
+import javax.crypto.spec.IvParameterSpec;
+import javax.crypto.spec.SecretKeySpec;
 
 /** Calls the methods that have leaf functions, with good and bad arguments, and prints checksums. */
 public class LibraryMethods {
     static final double[] DOUBLES = {0, -0d, 1, -1, 0.5, -0.5, 2.5, 3, 1e300, Double.MIN_VALUE, Double.NaN,
                                      Double.POSITIVE_INFINITY, Double.NEGATIVE_INFINITY};
     static final Charset[] CHARSETS = {StandardCharsets.UTF_8, StandardCharsets.ISO_8859_1, StandardCharsets.US_ASCII};
+    static final String[] CIPHERS = {"AES/GCM/NoPadding", "AES/CTR/NoPadding", "AES/CBC/PKCS5Padding", "AES/ECB/PKCS5Padding",
+                                     "AES/CFB/NoPadding", "DES/CTR/NoPadding", "DES/CBC/PKCS5Padding"};
     static final Random RANDOM = new Random(1);
     static long checksum;
 
@@ -111,11 +118,47 @@ public class LibraryMethods {
             note(() -> { sum.update(bytes, position(), position() * 7); return sum.getValue(); });
             note(() -> { sum.update(ByteBuffer.allocateDirect(bytes.length).put(bytes).position(position())); return sum.getValue(); });
         }
-        for (String algorithm : new String[] {"SHA-1", "SHA-224", "SHA-256"}) note(() -> digest(algorithm, bytes, position()));
+        for (String algorithm : new String[] {"MD5", "SHA-1", "SHA-224", "SHA-256", "SHA-384", "SHA-512"}) note(() -> digest(algorithm, bytes, position()));
+    }
+
+    static byte[] randomBytes(int length) {
+        byte[] bytes = new byte[length];
+        RANDOM.nextBytes(bytes);
+        return bytes;
+    }
+
+    /** Works in pieces of any length, into an array that may overlap the input. */
+    static byte[] crypt(String name, int mode, SecretKeySpec key, byte[] start, byte[] input) {
+        try {
+            Cipher cipher = Cipher.getInstance(name);
+            cipher.init(mode, key, name.contains("ECB") ? null : name.contains("GCM") ? new GCMParameterSpec(128, start) : new IvParameterSpec(start));
+            if (name.contains("GCM")) cipher.updateAAD(start);
+            byte[] from = new byte[input.length + 100];
+            byte[] to = RANDOM.nextBoolean() ? from : new byte[from.length];
+            int read = 32, first = RANDOM.nextInt(5) * 8, written = first;
+            System.arraycopy(input, 0, from, read, input.length);
+            for (int size; (size = RANDOM.nextInt(200)) < 32 + input.length - read; read += size) written += cipher.update(from, read, size, to, written);
+            written += cipher.doFinal(from, read, 32 + input.length - read, to, written);
+            return Arrays.copyOfRange(to, first, written);
+        } catch (GeneralSecurityException e) {
+            return e.getClass().getName().getBytes();
+        }
+    }
+
+    static void ciphers() {
+        String name = CIPHERS[RANDOM.nextInt(CIPHERS.length)];
+        boolean isAes = name.startsWith("AES");
+        SecretKeySpec key = new SecretKeySpec(randomBytes(isAes ? 16 + 8 * RANDOM.nextInt(3) : 8), name.substring(0, 3));
+        byte[] start = randomBytes(isAes ? 16 : 8);
+        Arrays.fill(start, RANDOM.nextInt(start.length), start.length, (byte) -1); // so that the counter carries
+        byte[] sealed = crypt(name, Cipher.ENCRYPT_MODE, key, start, randomBytes(RANDOM.nextInt(600)));
+
+        note(() -> sealed);
+        note(() -> crypt(name, Cipher.DECRYPT_MODE, key, start, sealed));
     }
 
     public static void main(String[] args) {
-        for (Runnable group : new Runnable[] {LibraryMethods::strings, LibraryMethods::arrays, LibraryMethods::numbers, LibraryMethods::checksums}) {
+        for (Runnable group : new Runnable[] {LibraryMethods::strings, LibraryMethods::arrays, LibraryMethods::numbers, LibraryMethods::checksums, LibraryMethods::ciphers}) {
             for (int i = 0; i < Integer.parseInt(args[0]); i++) group.run();
             System.out.println(checksum);
         }

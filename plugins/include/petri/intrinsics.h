@@ -11,6 +11,9 @@
 typedef gboolean (*PetriLeaf) (PetriThread *thread, const PetriValue *arguments,
                                PetriValue *result);
 
+/* What a leaf writes if it changes more than elements of arrays. */
+#define PETRI_WRITES_FIELDS ((PetriType) '.')
+
 typedef struct
 {
   const char *name;

@@ -1,6 +1,7 @@
 /* Which memory a node, or a loop, may change. */
 #include "passes/effects.h"
 
+#include <petri/intrinsics.h>
 #include <string.h>
 
 #define ELEMENT_TYPES "BCSIJFDL"
@@ -39,6 +40,8 @@ petri_node_get_effects (const PetriNode *node)
     return petri_access_get_effects (&node->access);
   if (node->op != PETRI_IR_CALL_LEAF || node->function->writes == 0)
     return 0;
+  if (node->function->writes == PETRI_WRITES_FIELDS)
+    return PETRI_ALL_EFFECTS;
   return node->function->writes == PETRI_TYPE_VOID ? ALL_ELEMENTS
                                                    : get_element_effects (node->function->writes);
 }

@@ -1,17 +1,23 @@
 /* Which methods have leaf functions. */
 #include "leaves.h"
+#include <dlfcn.h>
 #include <petri/loader.h>
+#include <petri/registry.h>
 #include <petri/symbols.h>
+#include <petri/vm.h>
+
+#define GMP "libpetri-gmp.so"
+#define NETTLE "libpetri-nettle.so"
 
 typedef struct
 {
   const char *name;
   const PetriLeafMethod *methods;
-  gboolean (*prepare) (PetriClass *klass); /* may be NULL */
+  void (*prepare) (PetriClass *klass); /* may be NULL */
 
-  /* Whether they run, or the last bit of their results, depends on the processor or the C library,
-   * so a deterministic run does without them. */
+  /* The last bit of their results depends on the C library, so a deterministic run does without. */
   gboolean varies;
+  const char *accelerator; /* which has the methods, if they are not here */
 } LeafClass;
 
 /* Of two leaves for one method, the first that applies is used. */
@@ -27,40 +33,60 @@ static const LeafClass classes[] = {
   { "java/lang/Math", petri_math_leaves },
   { "java/lang/Integer", petri_integer_leaves },
   { "java/lang/Long", petri_long_leaves },
-  { "java/math/BigInteger", petri_big_integer_leaves },
+  { "java/math/BigInteger", .accelerator = GMP },
   { "java/util/Arrays", petri_arrays_leaves },
   { "java/util/zip/CRC32", petri_crc32_leaves },
   { "java/util/zip/CRC32C", petri_crc32c_leaves },
   { "jdk/internal/util/ArraysSupport", petri_arrays_support_leaves },
-  { "sun/security/provider/SHA", petri_sha1_leaves, petri_sha1_leaves_prepare, TRUE },
-  { "sun/security/provider/SHA2", petri_sha256_leaves, petri_sha256_leaves_prepare, TRUE },
+  { "sun/security/provider/MD5", .accelerator = NETTLE },
+  { "sun/security/provider/SHA", .accelerator = NETTLE },
+  { "sun/security/provider/SHA2", .accelerator = NETTLE },
+  { "sun/security/provider/SHA5", .accelerator = NETTLE },
+  { "com/sun/crypto/provider/AESCrypt", .accelerator = NETTLE },
+  { "com/sun/crypto/provider/CipherBlockChaining", .accelerator = NETTLE },
+  { "com/sun/crypto/provider/CounterMode", .accelerator = NETTLE },
+  { "com/sun/crypto/provider/ElectronicCodeBook", .accelerator = NETTLE },
+  { "com/sun/crypto/provider/GHASH", .accelerator = NETTLE },
 };
 
 /* What has been found out about each row. */
 static struct
 {
   const char *symbol;
-  gsize verdict; /* 0 until its class has been met */
+  const PetriLeafMethod *methods; /* NULL until its class has been met */
 } rows[G_N_ELEMENTS (classes)];
 
-enum
+static const PetriLeafMethod *
+ask_accelerator (const char *file, PetriClass *klass)
 {
-  APPLIES = 1,
-  DOES_NOT_APPLY,
-};
+  g_autofree char *path = g_build_filename (petri_registry_get_installation (), "lib", file, NULL);
+  gpointer library = dlopen (path, RTLD_NOW);
 
-static gboolean
-applies (guint row, PetriClass *klass)
+  if (library == NULL)
+    petri_vm_fail ("cannot load %s", dlerror ());
+
+  typeof (petri_accelerator_find_leaves) *find = dlsym (library, "petri_accelerator_find_leaves");
+  return find (klass);
+}
+
+static const PetriLeafMethod *
+find_methods (const LeafClass *self, PetriClass *klass)
 {
-  const LeafClass *self = &classes[row];
+  if (self->varies && petri_scheduler_is_deterministic ())
+    return NULL;
+  if (self->prepare != NULL)
+    self->prepare (klass);
+  return self->accelerator != NULL ? ask_accelerator (self->accelerator, klass) : self->methods;
+}
 
-  if (g_once_init_enter (&rows[row].verdict))
-    g_once_init_leave (&rows[row].verdict,
-                       !(self->varies && petri_scheduler_is_deterministic ())
-                               && (self->prepare == NULL || self->prepare (klass))
-                           ? APPLIES
-                           : DOES_NOT_APPLY);
-  return rows[row].verdict == APPLIES;
+static const PetriLeafMethod *
+get_methods (guint row, PetriClass *klass)
+{
+  static const PetriLeafMethod none[1];
+
+  if (g_once_init_enter (&rows[row].methods))
+    g_once_init_leave (&rows[row].methods, find_methods (&classes[row], klass) ?: none);
+  return rows[row].methods;
 }
 
 const PetriLeafMethod *
@@ -78,8 +104,8 @@ petri_leaf_find (const PetriMethod *method)
     }
 
   for (guint i = 0; i < G_N_ELEMENTS (classes); i++)
-    if (rows[i].symbol == method->owner->name && applies (i, method->owner))
-      for (const PetriLeafMethod *leaf = classes[i].methods; leaf->name != NULL; leaf++)
+    if (rows[i].symbol == method->owner->name)
+      for (const PetriLeafMethod *leaf = get_methods (i, method->owner); leaf->name != NULL; leaf++)
         if (strcmp (leaf->name, method->name) == 0
             && strcmp (leaf->descriptor, method->descriptor) == 0)
           return leaf;

@@ -12,16 +12,16 @@ const PetriLeafMethod *petri_leaf_find (const PetriMethod *method);
 extern const PetriLeafMethod petri_object_leaves[], petri_system_leaves[], petri_thread_leaves[],
     petri_arrays_leaves[], petri_arrays_support_leaves[], petri_string_leaves[],
     petri_latin1_leaves[], petri_utf16_leaves[], petri_string_coding_leaves[], petri_math_leaves[],
-    petri_library_math_leaves[], petri_integer_leaves[], petri_long_leaves[],
-    petri_big_integer_leaves[], petri_crc32_leaves[], petri_crc32c_leaves[], petri_sha1_leaves[],
-    petri_sha256_leaves[];
+    petri_library_math_leaves[], petri_integer_leaves[], petri_long_leaves[], petri_crc32_leaves[],
+    petri_crc32c_leaves[];
 
-/* Each readies the leaves of @klass, or returns FALSE if this processor cannot run them. */
-gboolean petri_string_leaves_prepare (PetriClass *klass);
-gboolean petri_sha1_leaves_prepare (PetriClass *klass);
-gboolean petri_sha256_leaves_prepare (PetriClass *klass);
+void petri_string_leaves_prepare (PetriClass *klass);
 
 #pragma GCC visibility pop
+
+/* What an accelerator exports: a shared object, with the leaves that call one outside library.
+ * Returns NULL if it has none for @klass. */
+const PetriLeafMethod *petri_accelerator_find_leaves (PetriClass *klass);
 
 #define LEAF(name) \
   static gboolean name (PetriThread *thread, const PetriValue *arguments, PetriValue *result)

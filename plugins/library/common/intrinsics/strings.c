@@ -18,13 +18,12 @@ static struct
   guint32 hash;
 } offsets;
 
-gboolean
+void
 petri_string_leaves_prepare (PetriClass *klass)
 {
   offsets.value = petri_require_field (klass, "value")->offset;
   offsets.coder = petri_require_field (klass, "coder")->offset;
   offsets.hash = petri_require_field (klass, "hash")->offset;
-  return TRUE;
 }
 
 static inline PetriRef
