@@ -48,13 +48,14 @@ copy_range (PetriMutator *mutator, PetriObject *source, const PetriRef *sources,
   const PetriBarriers *barriers = &petri_heap.barriers;
   const PetriAccessKind kind = PETRI_ACCESS_RANGE_COPY;
   const PetriAccessRule *rule = &petri_access_rules[kind];
+  const PetriBarrier *load = source != NULL ? petri_barriers_find (barriers, rule->on_read) : NULL;
   const PetriBarrier *before = petri_barriers_find (barriers, rule->before_write);
   const PetriBarrier *after = petri_barriers_find (barriers, rule->after_write);
   PetriObject *target = petri_ref_get_object (to);
   PetriRef *targets = (PetriRef *) petri_object_get_elements (target) + to_index;
 
-  if ((source != NULL && petri_barriers_find (barriers, rule->on_read) != NULL)
-      || (before != NULL && before->range == NULL) || (after != NULL && after->range == NULL))
+  if ((load != NULL && load->range == NULL) || (before != NULL && before->range == NULL)
+      || (after != NULL && after->range == NULL))
     for (gint32 done = 0; done < count; done++)
       {
         gint32 i = sources < targets ? count - 1 - done : done;
@@ -65,6 +66,8 @@ copy_range (PetriMutator *mutator, PetriObject *source, const PetriRef *sources,
       }
   else if (count > 0)
     {
+      if (load != NULL)
+        load->range (mutator, source, (PetriRef *) sources, (gsize) count);
       if (before != NULL)
         before->range (mutator, target, targets, (gsize) count);
       petri_fence (PETRI_FENCE_RELEASE);

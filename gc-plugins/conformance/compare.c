@@ -39,6 +39,8 @@ reach (Comparison *self, Place place, PetriRef ref, Node *expected)
 {
   if (ref == PETRI_NULL && expected == NULL)
     return;
+  if (ref != PETRI_NULL)
+    ref = petri_collector_resolve (mock.collector, ref);
 
   Node *found = ref != PETRI_NULL ? model_find_node (model_get_object (ref)) : NULL;
   if (found == NULL || found != expected)

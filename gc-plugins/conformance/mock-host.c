@@ -449,6 +449,8 @@ mock_host_start (gsize initial_size, gsize maximum_size)
       || collector->get_usage == NULL || collector->walk == NULL || collector->destroy == NULL)
     mock_fail (
         "a collector must have an allocator, and allocate, collect, get_usage, walk and destroy");
+  if (!petri_barriers_check (collector, &error))
+    mock_fail ("%s", error->message);
   mutator_count = MOCK_MUTATORS;
   foreach_mutator (attach, NULL);
 }

@@ -336,21 +336,25 @@ model_copy_elements (Value from, Value to, guint count)
   const PetriBarriers *barriers = get_barriers ();
   PetriObject *array = model_get_object (to.ref);
   PetriRef *slots = petri_object_get_elements (array);
+  PetriObject *source = model_get_object (from.ref);
+  PetriRef *sources = petri_object_get_elements (source);
 
-  if (!has_range_form (&barriers->before_store) || !has_range_form (&barriers->after_store))
+  if (!has_range_form (&barriers->after_load) || !has_range_form (&barriers->before_store)
+      || !has_range_form (&barriers->after_store))
     {
       for (guint i = 0; i < count; i++)
         model_store (to, i, model_load (from, i));
       return;
     }
+  if (barriers->after_load.range != NULL)
+    barriers->after_load.range (model.mutator, source, sources, count);
   if (barriers->before_store.range != NULL)
     barriers->before_store.range (model.mutator, array, slots, count);
   for (guint i = 0; i < count; i++)
     {
-      Value value = model_load (from, i);
-
-      __atomic_store_n (&slots[i], value.ref, __ATOMIC_RELAXED);
-      to.node->slots[i] = value.node;
+      __atomic_store_n (&slots[i], __atomic_load_n (&sources[i], __ATOMIC_ACQUIRE),
+                        __ATOMIC_RELEASE);
+      to.node->slots[i] = from.node->slots[i];
     }
   if (barriers->after_store.range != NULL)
     barriers->after_store.range (model.mutator, array, slots, count);

@@ -81,7 +81,8 @@ typedef struct
   void (*function) (PetriAccess *access);
 
   /* Does a store barrier's work for @count adjacent slots at once, as in an array copy: before the
-   * store they hold the old values, and after it the new. NULL runs the barrier slot by slot. */
+   * store they hold the old values, and after it the new. For after_load it heals them, so that
+   * until the next safepoint they need no barrier. NULL runs the barrier slot by slot. */
   void (*range) (PetriMutator *mutator, PetriObject *object, PetriRef *slots, gsize count);
 
   /* Lets an engine leave a store barrier out when the object came from the inline allocation path

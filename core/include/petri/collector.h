@@ -99,8 +99,18 @@ struct PetriCollector
   /* NULL gives plain lines, in the collector's own words. */
   const PetriLogStyle *log_style;
 
-  gpointer reserved[5];
+  /* Where the object lives that a slot names as @ref, which may be an old copy or even garbage. The
+   * answer holds until the world resumes. NULL if no slot names an old copy outside a pause. */
+  PetriRef (*resolve) (PetriCollector *self, PetriRef ref);
+
+  gpointer reserved[4];
 };
+
+static inline PetriRef
+petri_collector_resolve (PetriCollector *self, PetriRef ref)
+{
+  return self->resolve != NULL ? self->resolve (self, ref) : ref;
+}
 
 typedef struct
 {

@@ -1,6 +1,7 @@
 /* The ways into the interpreter: a call from C, and a return from deoptimised code. */
 #include "loop.h"
 #include "store-barrier.h"
+#include <petri/heap-check.h>
 #include <petri/vm.h>
 #include <sys/mman.h>
 
@@ -22,6 +23,12 @@ static PetriTranslation *entry_translation;
 void
 petri_interpreter_start (const PetriTier *tier)
 {
+  g_autoptr (GError) error = NULL;
+
+  if (!petri_barriers_check (petri_heap.collector, &error))
+    petri_vm_fail ("Cannot run under %s: %s", petri_settings.get_text ("heap.collector"),
+                   error->message);
+
   const PetriBarriers *barriers = &petri_heap.barriers;
   gboolean is_direct =
       barriers->handle_table == NULL

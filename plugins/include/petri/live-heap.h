@@ -60,6 +60,9 @@ petri_object_set_resolve (const PetriObjectSet *self, PetriRef ref)
 {
   if (G_LIKELY (ref == PETRI_NULL || petri_object_set_contains (self, ref)))
     return ref;
+  ref = petri_collector_resolve (petri_heap.collector, ref);
+  if (petri_object_set_contains (self, ref))
+    return ref;
 
   const PetriClass *klass = petri_object_set_find_class (self, ref);
   PetriRef mirror = klass != NULL ? petri_class_get_mirror (klass) : PETRI_NULL;

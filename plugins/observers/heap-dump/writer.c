@@ -230,7 +230,8 @@ list_statics (const Writer *self, const PetriClass *klass)
       if (!is_instance_field (field) || field->type != PETRI_TYPE_REFERENCE)
         continue;
 
-      PetriRef target = *petri_object_get_slot (mirror, field->offset);
+      PetriRef target = petri_collector_resolve (petri_heap.collector,
+                                                 *petri_object_get_slot (mirror, field->offset));
       g_autofree char *name = g_strdup_printf ("<%s>", field->name);
       if (target != PETRI_NULL && target != holder)
         g_array_append_vals (

@@ -23,7 +23,8 @@ typedef struct
   Set objects; /* the references that the collector's walk gave */
   Set reached;
   GArray *pending;       /* of PetriRef */
-  const char *root_kind; /* being visited */
+  PetriRoots roots;      /* being visited */
+  const char *root_kind; /* their name */
   PetriObject *holder;   /* being scanned, or last walked */
   char *problem;         /* the first found */
 } Checker;
@@ -104,10 +105,10 @@ guess_why_dangling (const Checker *self, const PetriRef *slot)
 }
 
 static gboolean
-check_header (Checker *self, const PetriRef *slot)
+check_header (Checker *self, const PetriRef *slot, PetriRef ref)
 {
   guint64 header =
-      petri_object_get_header (petri_barriers_get_object (&self->collector->barriers, *slot));
+      petri_object_get_header (petri_barriers_get_object (&self->collector->barriers, ref));
 
   if (header & PETRI_HEADER_FORWARDED)
     fail_at_slot (self, slot, "an object that has been moved away",
@@ -126,6 +127,8 @@ check_slot (PetriRef *slot, gpointer data)
 
   if (ref == PETRI_NULL || self->problem != NULL)
     return;
+  if (self->holder != NULL || self->roots == PETRI_ROOTS_WEAK) /* no barrier reads other roots */
+    ref = petri_collector_resolve (self->collector, ref);
   if (!set_contains (&self->objects, ref))
     {
       fail_at_slot (self, slot, "which is no object", guess_why_dangling (self, slot));
@@ -140,7 +143,7 @@ check_slot (PetriRef *slot, gpointer data)
           return;
         }
     }
-  if (!set_contains (&self->reached, ref) && check_header (self, slot))
+  if (!set_contains (&self->reached, ref) && check_header (self, slot, ref))
     {
       set_add (&self->reached, ref);
       g_array_append_val (self->pending, ref);
@@ -179,6 +182,7 @@ static void
 check_roots (Checker *self, PetriRoots roots, const char *kind)
 {
   self->holder = NULL;
+  self->roots = roots;
   self->root_kind = kind;
   self->host->visit_roots (roots, &self->visitor);
 }
@@ -229,8 +233,7 @@ petri_heap_check (const PetriHost *host, PetriCollector *collector,
 
   if (self.problem == NULL)
     return TRUE;
-  g_set_error_literal (error, g_quark_from_static_string ("petri-heap-check-error"), 0,
-                       self.problem);
+  g_set_error_literal (error, PETRI_HEAP_CHECK_ERROR, 0, self.problem);
   g_free (self.problem);
   return FALSE;
 }

@@ -97,7 +97,7 @@ mark (Trace *trace, PetriRef ref)
 static void
 mark_slot (PetriRef *slot, gpointer trace)
 {
-  mark (trace, *slot);
+  mark (trace, petri_collector_resolve (petri_heap.collector, *slot));
 }
 
 static void
@@ -111,7 +111,7 @@ scan (Trace *trace, PetriRef ref)
   mark (trace, petri_class_objects[id]);
   petri_object_foreach_slot (&petri_shapes, object, mark_slot, trace);
   if (petri_shapes.shapes[id].flags & PETRI_SHAPE_STRENGTH_MASK)
-    mark (trace, *petri_object_get_slot (object, petri_reference_layout.referent_offset));
+    mark_slot (petri_object_get_slot (object, petri_reference_layout.referent_offset), trace);
 }
 
 PetriObjectSet *

@@ -30,9 +30,11 @@ petri_synchronizers_find (PetriThread *thread, gpointer synchronizers)
 
       if (owner != PETRI_NULL)
         {
-          /* The search follows weak references, so a marker may not know that this is alive. */
-          petri_heap_read_weak (thread, &(PetriRef){ ref });
-          g_ptr_array_add (synchronizers, petri_root_new (PETRI_TABLE_GLOBAL, ref));
+          /* The search follows weak references, so a marker may not know that this is alive. And
+           * a root must hold what a barrier gives, which may be a new copy. */
+          PetriRef lock = petri_heap_read_weak (thread, &(PetriRef){ ref });
+
+          g_ptr_array_add (synchronizers, petri_root_new (PETRI_TABLE_GLOBAL, lock));
           g_ptr_array_add (synchronizers, petri_root_new (PETRI_TABLE_GLOBAL, owner));
         }
     }
