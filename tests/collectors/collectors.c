@@ -163,6 +163,26 @@ test_mistakes_are_caught_and_named (void)
   expect_caught ("crash", "Segmentation fault");
 }
 
+static void
+test_an_empty_range_may_lie_anywhere (void)
+{
+  expect_pass ("test-plugins/faulty.so",
+               "--trial=exhaustion faulty.fault=empty-range heap.allocator=tlab");
+  expect_pass ("test-plugins/faulty.so",
+               "--trial=exhaustion faulty.fault=empty-range heap.allocator=bump");
+  expect_pass ("test-plugins/faulty.so",
+               "--trial=exhaustion faulty.fault=empty-range heap.allocator=free-list");
+}
+
+static void
+test_senseless_barriers_are_refused_by_name (void)
+{
+  expect ("test-plugins/faulty.so", "faulty.fault=no-function", 1, "after_load .*no .function");
+  expect ("test-plugins/faulty.so", "faulty.fault=null-header", 1,
+          "after_store.filters.0. .*may be null");
+  expect ("test-plugins/faulty.so", "faulty.fault=late-old-value", 1, "after_store .*OLD_VALUE");
+}
+
 const PetriTest petri_tests[] = {
   PETRI_TEST (test_none),
   PETRI_TEST (test_serial),
@@ -176,5 +196,7 @@ const PetriTest petri_tests[] = {
   PETRI_TEST (test_allocators),
   PETRI_TEST (test_portable_loops_copy_in_the_same_order),
   PETRI_TEST (test_mistakes_are_caught_and_named),
+  PETRI_TEST (test_an_empty_range_may_lie_anywhere),
+  PETRI_TEST (test_senseless_barriers_are_refused_by_name),
   { NULL },
 };

@@ -62,13 +62,25 @@ take_unzeroed (PetriRangeSource *source, gsize minimum, gsize wanted)
   return range;
 }
 
-static PetriAllocator *
-create_unzeroed_allocator (const char *name, PetriRangeSource *source, GError **error)
+/* No mistake: an empty range may lie anywhere. */
+static PetriRange
+take_or_end (PetriRangeSource *source, gsize minimum, gsize wanted)
 {
-  static PetriRangeSource unzeroed = { .take = take_unzeroed };
+  static char end;
+  PetriRange range = real_source->take (real_source, minimum, wanted);
+
+  return range.start != NULL ? range : (PetriRange){ &end, &end };
+}
+
+static PetriAllocator *
+create_spoilt_allocator (const char *name, PetriRangeSource *source, GError **error)
+{
+  static PetriRangeSource spoilt;
 
   real_source = source;
-  return real_host->create_allocator (name, &unzeroed, error);
+  spoilt = (PetriRangeSource){ has_fault ("empty-range") ? take_or_end : take_unzeroed,
+                               source->capacity };
+  return real_host->create_allocator (name, &spoilt, error);
 }
 
 static void
@@ -93,8 +105,8 @@ spoil_host (void)
     host.keeps_soft_referent = never;
   if (has_fault ("unkept-class"))
     host.class_objects = no_class_objects;
-  if (has_fault ("unzeroed-memory"))
-    host.create_allocator = create_unzeroed_allocator;
+  if (has_fault ("unzeroed-memory") || has_fault ("empty-range"))
+    host.create_allocator = create_spoilt_allocator;
 }
 
 static PetriCollector *
@@ -115,6 +127,13 @@ create (const PetriHost *given_host, GError **error)
     collector->barriers.after_store = (PetriBarrier){ 0 };
   if (has_fault ("unchecked-missing-barrier"))
     collector->check_slot = NULL;
+  if (has_fault ("no-function"))
+    collector->barriers.after_load.action = PETRI_ACTION_CALL;
+  if (has_fault ("null-header"))
+    collector->barriers.after_store.filters[0] =
+        (PetriFilter){ PETRI_FILTER_HEADER_EQUALS, PETRI_OPERAND_VALUE };
+  if (has_fault ("late-old-value"))
+    collector->barriers.after_store.operand = PETRI_OPERAND_OLD_VALUE;
   if (has_fault ("missing-filler"))
     collector->allocator->retire_mutator = retire_without_filler;
   return collector;
@@ -124,7 +143,7 @@ static const PetriSetting settings[] = {
   { "faulty.fault", PETRI_SETTING_CHOICE, "none", "The mistake to make",
     .choices = "none missed-root missed-weak-root missing-barrier unchecked-missing-barrier "
                "stale-reference unqueued-reference eager-soft unkept-class unzeroed-memory "
-               "missing-filler crash" },
+               "missing-filler crash empty-range no-function null-header late-old-value" },
   { NULL },
 };
 

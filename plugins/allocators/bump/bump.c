@@ -46,7 +46,7 @@ refill (Bump *self, PetriMutator *mutator, gsize size)
 {
   PetriRange range = self->source->take (self->source, size, MAX (size, HELPING));
 
-  if (range.start == NULL)
+  if (range.start == range.end)
     return NULL;
   self->statistics.taken_bytes += (gsize) (range.end - range.start);
   mutator->given_bytes += size;

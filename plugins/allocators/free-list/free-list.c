@@ -153,7 +153,7 @@ refill (FreeList *self, gsize size)
 {
   PetriRange fitting = take (self, size, MAX (size, LARGEST_BLOCK));
 
-  if (fitting.start == NULL)
+  if (fitting.start == fitting.end)
     return NULL;
   add_block (self, (PetriRange){ fitting.start + size, fitting.end });
 

@@ -79,7 +79,7 @@ allocate (PetriAllocator *allocator, PetriMutator *mutator, gsize size)
   gboolean keeps_buffer = rest > buffer_size / WASTE_SHARE || size > self->largest_buffer;
   PetriRange range = take (self, mutator, size, keeps_buffer ? size : size + buffer_size);
 
-  if (range.start == NULL)
+  if (range.start == range.end)
     return NULL;
   if (keeps_buffer)
     waste (self, mutator, range.start + size, range.end);
