@@ -5,7 +5,7 @@
  *
  * In the generational mode marks are sticky: they outlast a collection, so marked means old. Then
  * also: an old object that refers to a young one is in a log. The barrier logs an old object the
- * first time it changes. */
+ * first time it changes, and of a large array only the piece that changes. */
 #include "trace.h"
 
 #include <petri/toolkit/plan.h>
@@ -14,8 +14,9 @@
 /* A full collection is due when young ones leave less than this share of what the last one did. */
 #define FULL_COLLECTION_SHARE 3
 
-/* The mutator's word that points at its log, a PetriStack of objects. */
+/* The mutator's words: its log, which is a PetriStack of log entries, and the collector. */
 #define LOG_WORD 0
+#define IMMIX_WORD 1
 
 typedef struct
 {
@@ -33,23 +34,28 @@ typedef struct
 /* The barrier. */
 
 static void
-log_object (PetriMutator *mutator, PetriObject *object)
+log_stores (PetriMutator *mutator, PetriObject *object, PetriRef *slots, gsize count)
 {
-  if (__atomic_fetch_and (&object->header, ~UNLOGGED, __ATOMIC_RELAXED) & UNLOGGED)
-    petri_stack_push ((PetriStack *) mutator->words[LOG_WORD], (guint64) object);
+  const Trace *trace = &((Immix *) mutator->words[IMMIX_WORD])->trace;
+  PetriStack *log = (PetriStack *) mutator->words[LOG_WORD];
+
+  if (!(petri_object_get_header (object) & UNLOGGED) || count == 0)
+    return;
+  if (has_pieces (trace, object))
+    {
+      for (guint32 i = find_piece (object, slots); i <= find_piece (object, slots + count - 1); i++)
+        if (petri_metadata_compare_and_set (&trace->logged_pieces, get_piece (object, i), FALSE,
+                                            TRUE))
+          petri_stack_push (log, make_log_entry (object, i));
+    }
+  else if (__atomic_fetch_and (&object->header, ~UNLOGGED, __ATOMIC_RELAXED) & UNLOGGED)
+    petri_stack_push (log, make_log_entry (object, WHOLE_OBJECT));
 }
 
 static void
 log_store (PetriAccess *access)
 {
-  log_object (access->mutator, access->object);
-}
-
-static void
-log_stores (PetriMutator *mutator, PetriObject *object, PetriRef *slots, gsize count)
-{
-  if (petri_object_get_header (object) & UNLOGGED)
-    log_object (mutator, object);
+  log_stores (access->mutator, access->object, access->slot, 1);
 }
 
 static const PetriBarrier logging_barrier = {
@@ -73,6 +79,7 @@ static void
 attach_mutator (PetriCollector *collector, PetriMutator *mutator)
 {
   mutator->words[LOG_WORD] = (guintptr) g_new0 (PetriStack, 1);
+  mutator->words[IMMIX_WORD] = (guintptr) collector;
 }
 
 static void
@@ -175,6 +182,7 @@ collect (PetriPlan *plan, PetriCollection *collection)
   gboolean has_room = FALSE;
 
   plan->host->foreach_mutator (take_log, self);
+  trace_unlog_pieces (&self->trace, &self->log);
   if (self->is_generational && !collection->whole_heap && !self->is_full_due)
     {
       has_room = collect_young (self, collection);
@@ -285,9 +293,14 @@ map (PetriCollector *collector, PetriAreaFunc func, gpointer data)
 static const char *
 check_slot (PetriCollector *collector, PetriObject *object, PetriRef *slot)
 {
-  if ((object->header & UNLOGGED) && is_young (collector, *slot))
-    return "a young object, but the old one that holds it was not logged";
-  return NULL;
+  const Trace *trace = &((Immix *) collector)->trace;
+
+  if (!(object->header & UNLOGGED) || !is_young (collector, *slot)
+      || (has_pieces (trace, object)
+          && petri_metadata_get (&trace->logged_pieces,
+                                 get_piece (object, find_piece (object, slot)))))
+    return NULL;
+  return "a young object, but the old one that holds it was not logged";
 }
 
 static void

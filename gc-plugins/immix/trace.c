@@ -171,11 +171,37 @@ trace_everything (Trace *self, gboolean clear_soft)
 }
 
 void
+trace_unlog_pieces (Trace *self, const PetriStack *logged)
+{
+  for (const guint64 *entry = logged->base; entry < logged->top; entry++)
+    if (*entry >> 32 != WHOLE_OBJECT)
+      petri_metadata_set (&self->logged_pieces,
+                          get_piece (petri_direct_ref_get_object ((PetriRef) *entry), *entry >> 32),
+                          FALSE);
+}
+
+static void
+scan_logged (Trace *self, PetriObject *object, guint32 piece)
+{
+  if (piece == WHOLE_OBJECT)
+    {
+      scan (self, object);
+      return;
+    }
+
+  const PetriRef *end = piece < get_last_piece (object)
+                            ? get_piece (object, piece + 1)
+                            : get_piece (object, 0) + petri_object_get_length (object);
+  for (PetriRef *slot = get_piece (object, piece); slot < end; slot++)
+    push_slot (slot, self);
+}
+
+void
 trace_young (Trace *self, const PetriStack *logged)
 {
   self->is_full = FALSE;
-  for (const guint64 *object = logged->base; object < logged->top; object++)
-    scan (self, (PetriObject *) *object);
+  for (const guint64 *entry = logged->base; entry < logged->top; entry++)
+    scan_logged (self, petri_direct_ref_get_object ((PetriRef) *entry), *entry >> 32);
   trace_from_roots (self, PETRI_ROOTS_STRONG | PETRI_ROOTS_CLASSES | PETRI_ROOTS_ONLY_YOUNG,
                     PETRI_ROOTS_WEAK | PETRI_ROOTS_ONLY_YOUNG, FALSE);
 }
@@ -185,6 +211,7 @@ trace_init (Trace *self, const PetriHost *host, PetriBlocks *blocks)
 {
   *self = (Trace){ .liveness = { survives, keep, drain }, .host = host, .blocks = blocks };
   petri_bitmap_init (&self->marks, blocks->extent);
+  petri_metadata_init (&self->logged_pieces, blocks->extent, PIECE_SHIFT, 1);
   self->kept_classes = petri_table_new (PETRI_CLASS_ID_LIMIT, FALSE);
 }
 
@@ -192,6 +219,7 @@ void
 trace_clear (Trace *self)
 {
   petri_bitmap_clear (&self->marks);
+  petri_metadata_clear (&self->logged_pieces);
   petri_table_free (self->kept_classes, PETRI_CLASS_ID_LIMIT);
   petri_stack_clear (&self->slots);
   petri_discovered_clear (&self->liveness.discovered);
