@@ -153,12 +153,14 @@ class SummaryTest(ReportCase):
             "d,2x": ["oom"] * 5, "d,4x": around(150, 1)})
         self.assertEqual(self.report().split("Found:\n")[1].splitlines(), [
             "- Wall time at 2x: a had the least, and c 50% more; noise may explain the gap to b.",
-            "- Longest pause at 2x: none is clearly above the least.",
+            "- Longest pause at 2x: none is clearly over 5% above the least.",
             "- Memory buys time: in a heap of 2x, b took 3.0 times as much wall time as in one of "
             "4x.",
             "- Out of memory, in some runs or all: d at 2x."])
-        self.record("heap.collector", "wall_ms", {"a": [(1,)], "b": [(9,)]})
-        self.assertNotIn("Found", self.report())
+        for least in [[(1,)], [(0,), (0,)]]:
+            self.record("heap.collector", "pause_sum_ms",
+                        {"a": least, "b": [(5,), (5,)], "c": [(9,), (9,)]})
+            self.assertNotIn("Found", self.report())
 
     def test_the_report_remembers_a_busy_machine(self):
         self.record("heap.collector", "wall_ms,deterministic,other_load", {

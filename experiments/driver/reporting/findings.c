@@ -8,6 +8,7 @@
 #include <math.h>
 
 #define MOST_NAMED 3
+#define SLIGHT_PERCENT 5
 
 typedef struct
 {
@@ -80,6 +81,21 @@ list_field (const Finder *self, const PetriQuantity *quantity, guint step)
   return field;
 }
 
+/* A contender with a mean of 0, or with one run, cannot be tested, and yet may be the least. */
+static gboolean
+has_untestable (const Finder *self, const PetriQuantity *quantity, guint step)
+{
+  for (guint i = 0; i < self->layout->groups->len; i++)
+    {
+      const PetriGroup *group = self->layout->groups->pdata[i];
+      PetriEstimate mean = petri_quantity_estimate (quantity, group);
+      if (petri_layout_is_at (self->layout, group->labels, step)
+          && (mean.value <= 0 || (isfinite (mean.value) && !isfinite (mean.high))))
+        return TRUE;
+    }
+  return FALSE;
+}
+
 static void
 compare_field (const Finder *self, int figure, guint step)
 {
@@ -89,7 +105,7 @@ compare_field (const Finder *self, int figure, guint step)
   g_autoptr (GPtrArray) level = g_ptr_array_new_with_free_func (g_free); /* with the least */
   const PetriContender *worst = NULL;
   double factor = 1;
-  if (field->len < 2)
+  if (field->len < 2 || has_untestable (self, quantity, step))
     return;
 
   guint pairs = (guint) MIN ((guint64) field->len * (field->len - 1) / 2, G_MAXUINT);
@@ -113,9 +129,9 @@ compare_field (const Finder *self, int figure, guint step)
           self->layout, ((PetriContender *) field->pdata[0])->labels, PETRI_ROLE_SWEEP);
       g_string_append_printf (text, " at %s", place);
     }
-  if (worst == NULL)
+  if (factor < 1 + SLIGHT_PERCENT / 100.0)
     {
-      g_string_append (text, ": none is clearly above the least.");
+      g_string_append_printf (text, ": none is clearly over %d%% above the least.", SLIGHT_PERCENT);
       state (self, text);
       return;
     }

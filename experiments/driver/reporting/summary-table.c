@@ -323,12 +323,9 @@ petri_summary_explain (const PetriSummary *self, PetriTableKind kind)
 {
   static const char *const explanations[PETRI_TABLE_COUNT] = {
     "Means of the runs that are ok, with 95% confidence intervals.",
-    "Geometric means of the workloads' ratios, with 95% confidence intervals. There is none where "
-    "a "
-    "workload has no ratio, or one of 0.",
+    "Geometric means over the workloads, with 95% confidence intervals.",
     "Ratios of means, with 95% confidence intervals.",
-    "Total time over the distilled time, with 95% confidence intervals. Memory management costs at "
-    "least the part above 1.",
+    "Total time over the distilled time, with 95% confidence intervals.",
     "Percentiles of the pauses of all the runs that are ok, pooled.",
     "The least heap in which each combination runs.",
   };
