@@ -209,6 +209,12 @@ class CourseTest(SlideCase):
         self.draw("file=heap.svg", "root=Known.list", steps=["list"])
         self.check_fits_a_slide(self.folder / "heap.svg")
 
+    def test_random_shapes_are_all_drawn(self):
+        classes = harness.compile_java(HERE / "Shapes.java", options=["-cp", HEAP_JAR])
+        result = self.java("-cp", harness.class_path(classes, HEAP_JAR), "Shapes",
+                           "300" if harness.SOAK else "12", env={"MALLOC_PERTURB_": "165"})
+        self.assertEqual((result.stdout, result.stderr), ("", ""))
+
     def test_the_manuals_pictures_can_be_drawn_and_fit_a_slide(self):
         self.command(harness.ROOT / "tools/update-pictures", self.folder)
         kept = sorted((harness.ROOT / "docs/pictures").glob("*.svg"))

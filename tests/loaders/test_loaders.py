@@ -84,9 +84,9 @@ class ReadyConfigsTest(LoadersTest):
             self.assertEqual({name for name in boxes if "not found" in boxes[name]},
                              {"app", "platform", "boot"})
 
-    def test_felixs_bundles_ask_each_other(self):
+    def test_felixs_bundle_asks_its_sibling(self):
         boxes, hops = self.draw("felix.ini")
-        self.assertIn(("orders", "billing", "b2", True), hops)
+        self.assertIn(("orders", "billing", "2", True), hops)
         self.assertIn("defines billing.Invoice", boxes["billing"])
 
     def test_driver_manager_scans_once(self):

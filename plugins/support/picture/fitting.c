@@ -1,5 +1,5 @@
 /* Lays a picture out in several ways, and keeps the one that a slide shrinks least. */
-#include "fitting.h"
+#include "layout.h"
 
 /* A slide of 16:9, in points. At this size, the pictures' text has 18 pixels on a screen of 1080.
  */
@@ -73,26 +73,17 @@ arrange (Agraph_t *graph, Arrangement how)
         petri_picture_set_number (edge, "minlen", 1 + leaf_count++ % how.leaf_rows);
 }
 
-/* Graphviz cannot be trusted to lay one graph out twice. */
-static Agraph_t *
-copy (Agraph_t *graph)
-{
-  g_autofree char *text = petri_picture_dup_dot (graph);
-
-  return agmemread (text);
-}
-
 /* By how much a slide scales the picture; 0 if it cannot be laid out. */
 static double
 measure (Agraph_t *original, GVC_t *context, Arrangement how)
 {
-  Agraph_t *graph = copy (original);
+  Agraph_t *graph = petri_picture_copy (original);
   double scale = 0;
 
   if (graph == NULL)
     return 0;
   arrange (graph, how);
-  if (gvLayout (context, graph, "dot") == 0)
+  if (petri_picture_lay_out (graph, context))
     {
       boxf bounds = GD_bb (graph);
 

@@ -1,5 +1,5 @@
 /* Writes a picture: as DOT, or laid out and rendered by Graphviz. */
-#include "fitting.h"
+#include "layout.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
@@ -76,7 +76,7 @@ render (gpointer data)
   if (context == NULL)
     context = gvContext ();
   petri_picture_fit (job->graph, context);
-  if (gvLayout (context, job->graph, "dot") != 0)
+  if (!petri_picture_lay_out (job->graph, context))
     return NULL;
   if (gvRenderData (context, job->graph, job->format, &bytes, &length) == 0)
     job->result = g_bytes_new (bytes, length);

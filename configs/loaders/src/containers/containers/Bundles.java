@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.util.Map;
 import org.apache.felix.framework.FrameworkFactory;
 import org.osgi.framework.Bundle;
+import org.osgi.framework.FrameworkUtil;
 import org.osgi.framework.launch.Framework;
 
 /** Runs Felix, an OSGi framework, with two bundles that import each other's package. */
@@ -33,11 +34,12 @@ public class Bundles {
         try (Scratch scratch = new Scratch()) {
             felix = new FrameworkFactory().newFramework(Map.of(
                     "org.osgi.framework.storage", scratch.folder().resolve("cache").toString(),
+                    "org.osgi.framework.bundle.parent", "app",
                     "felix.service.urlhandlers", "false"));
             felix.start();
             install(scratch.folder(), "billing", "orders");
-            install(scratch.folder(), "orders", "billing").loadClass("orders.Order")
-                    .getMethod("main", String[].class).invoke(null, (Object) arguments);
+            Class<?> invoice = install(scratch.folder(), "orders", "billing").loadClass("billing.Invoice");
+            System.out.println("orders gets " + invoice.getName() + " from " + FrameworkUtil.getBundle(invoice).getSymbolicName());
         }
         System.exit(0);
     }
