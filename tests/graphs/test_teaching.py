@@ -126,7 +126,7 @@ class DumpsTest(GraphCase):
 class SlideCase(GraphCase):
     def check_fits_a_slide(self, path):
         """Then its text has at least 16 pixels on a screen of 1920 by 1080."""
-        size = re.search(r'<svg width="(\d+)pt" height="(\d+)pt"', path.read_text())
+        size = re.search(r'viewBox="\S+ \S+ (\d+)\S* (\d+)', path.read_text())
         self.assertLessEqual(int(size[1]), 1440, path.name)
         self.assertLessEqual(int(size[2]), 810, path.name)
 
