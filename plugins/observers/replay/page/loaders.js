@@ -7,7 +7,10 @@ const COLUMN = 290;
 const ROW = 105;
 
 function describeHop(hop) {
-  const outcome = hop.found === undefined ? "answers later" : hop.found ? "finds it" : "does not find it";
+  const outcome = hop.failure ? `fails with ${hop.failure}`
+    : hop.found === undefined ? "answers later" : hop.found ? "finds it" : "does not find it";
+  if (hop.isSkipped)
+    return `${hop.loader} is not asked.`;
   if (hop.action === "ask")
     return hop.from ? `${hop.from} asks ${hop.loader}.` : `${hop.loader} is asked.`;
   if (hop.action === "has")
@@ -16,6 +19,8 @@ function describeHop(hop) {
 }
 
 function describeOutcome(request) {
+  if (request.earlier_scan)
+    return `DriverManager scans only once, and did so earlier, through ${request.earlier_scan}.`;
   if (request.failure)
     return `It fails: ${request.failure}.`;
   if (request.found === false)
@@ -27,6 +32,7 @@ function describeOutcome(request) {
 // A request that breaks delegation does so in its own step, from the caller's loader to another.
 function addFirstHop(request) {
   const first = {action: "ask", loader: request.loader, broken: request.broken,
+                 isSkipped: Boolean(request.earlier_scan),
                  from: request.broken ? request.caller_loader : undefined};
   const hops = request.hops[0]?.action === "ask" && !request.hops[0].from
     ? [{...first, ...request.hops[0], broken: request.broken ?? request.hops[0].broken},
