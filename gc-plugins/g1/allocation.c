@@ -77,8 +77,6 @@ find_humongous_room (PetriG1 *self, gsize size)
 static gpointer
 allocate_humongous (PetriG1 *self, PetriMutator *mutator, gsize size)
 {
-  gsize region_size = self->regions.region_size;
-
   g_mutex_lock (&self->allocation_lock);
   PetriRegion *first = find_humongous_room (self, size);
   if (first != NULL)
@@ -90,9 +88,7 @@ allocate_humongous (PetriG1 *self, PetriMutator *mutator, gsize size)
   if (first == NULL)
     return NULL;
 
-  for (PetriRegion *region = first; size > (gsize) (region - first) * region_size; region++)
-    if (region->is_touched)
-      memset (region->start, 0, MIN (region_size, (gsize) (first->top - region->start)));
+  petri_regions_zero_run (&self->regions, first);
   mutator->given_bytes += size;
   return first->start;
 }

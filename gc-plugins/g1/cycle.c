@@ -123,11 +123,7 @@ mark_some (PetriG1 *self)
 static void
 remark (PetriG1 *self)
 {
-  self->plan.host->foreach_mutator (petri_snapshot_flush, &self->snapshot);
-  while (petri_snapshot_mark_log (&self->snapshot, &self->marker))
-    continue;
-  petri_marker_finish (&self->marker, FALSE);
-  petri_snapshot_set_active (&self->snapshot, FALSE);
+  petri_snapshot_finish_marking (&self->snapshot, &self->marker);
   enter_phase (self, PETRI_CYCLE_SCRUBBING);
 }
 

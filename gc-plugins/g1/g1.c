@@ -70,6 +70,18 @@ collect_young (PetriG1 *self, PetriCollection *collection)
   petri_g1_start_cycle (self);
 }
 
+/* A humongous object never moves, so it is never counted as promoted. */
+static gsize
+count_marked_young_bytes (PetriG1 *self)
+{
+  gsize bytes = 0;
+
+  PETRI_FOREACH_REGION (region, &self->regions)
+    if (petri_region_is_young (region) && !petri_region_is_humongous (region))
+      bytes += petri_bitmap_count_bytes (&self->marker.marks, petri_region_get_objects (region));
+  return bytes;
+}
+
 static void
 collect_full (PetriG1 *self, PetriCollection *collection)
 {
@@ -78,7 +90,9 @@ collect_full (PetriG1 *self, PetriCollection *collection)
   petri_g1_abandon_cycle (self);
   self->cycle.is_requested = FALSE;
   petri_mortality_forget_survivors (&self->policy.mortality);
-  collection->pause->promoted_bytes = petri_g1_compact (self, collection->clear_soft);
+  petri_marker_mark_heap (&self->marker, collection->clear_soft);
+  collection->pause->promoted_bytes = count_marked_young_bytes (self);
+  self->evacuation.promoted.current = petri_regions_compact (&self->regions, &self->compactor);
   collection->pause->copied_bytes = self->compactor.moved_bytes;
   self->policy.old_live_bytes = petri_g1_count_bytes (self, petri_region_is_old);
   petri_g1_resize (self, collection->needed, TRUE);
@@ -186,10 +200,11 @@ create (const PetriHost *host, GError **error)
   g_autofree PetriG1 *self = g_new0 (PetriG1, 1);
   PetriCollector *collector = &self->plan.collector;
 
-  if (!petri_regions_init (&self->regions, host, error)
+  if (!petri_regions_init (&self->regions, host, "g1", error)
       || !petri_g1_start_allocation (self, host, error))
     return NULL;
 
+  petri_regions_add_remembered_sets (&self->regions);
   self->gang = petri_gang_new (host, host->worker_count);
   petri_marker_init (&self->marker, host, self->gang, self->regions.extent);
   petri_compactor_init (&self->compactor, &self->marker, &self->regions.starts);

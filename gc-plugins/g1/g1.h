@@ -1,14 +1,13 @@
 /* What the parts of G1 share. The overview is in g1.c. */
 #pragma once
 
-#include "regions.h"
-#include "snapshot.h"
-
 #include <petri/toolkit/average.h>
 #include <petri/toolkit/background.h>
 #include <petri/toolkit/compactor.h>
 #include <petri/toolkit/copier.h>
 #include <petri/toolkit/plan.h>
+#include <petri/toolkit/regions.h>
+#include <petri/toolkit/snapshot.h>
 #include <petri/toolkit/tenuring.h>
 
 typedef struct PetriG1 PetriG1;
@@ -131,11 +130,6 @@ void petri_g1_abandon_cycle (PetriG1 *self);
 void petri_g1_regroup (PetriG1 *self);
 
 gboolean petri_g1_has_concurrent_work (const PetriG1 *self);
-
-/* compaction.c */
-
-/* Returns the bytes that it promoted. */
-gsize petri_g1_compact (PetriG1 *self, gboolean clear_soft);
 
 /* policy.c */
 

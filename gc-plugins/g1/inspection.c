@@ -63,29 +63,13 @@ static void
 map (PetriCollector *collector, PetriAreaFunc func, gpointer data)
 {
   static const PetriArea kinds[PETRI_REGION_ROLE_COUNT] = {
-    [PETRI_REGION_FREE] = { "free", .role = PETRI_AREA_FREE },
     [PETRI_REGION_EDEN] = { "eden", .role = PETRI_AREA_EDEN },
     [PETRI_REGION_SURVIVOR] = { "survivor", .role = PETRI_AREA_SURVIVOR },
     [PETRI_REGION_OLD] = { "old", .role = PETRI_AREA_OLD },
-    [PETRI_REGION_YOUNG_HUMONGOUS] = { "humongous", .role = PETRI_AREA_HUMONGOUS },
-    [PETRI_REGION_OLD_HUMONGOUS] = { "humongous", .role = PETRI_AREA_HUMONGOUS },
-    [PETRI_REGION_CONTINUED] = { "humongous", "continued", PETRI_AREA_HUMONGOUS },
+    PETRI_COMMON_AREAS,
   };
-  const PetriRegions *regions = &((PetriG1 *) collector)->regions;
-  gsize rest = 0; /* of a humongous object */
 
-  PETRI_FOREACH_REGION (region, regions)
-    {
-      PetriArea area = kinds[region->role];
-
-      rest += petri_region_get_used (region);
-      area.start = region->start;
-      area.capacity = regions->region_size;
-      area.used = MIN (rest, area.capacity);
-      area.is_region = TRUE;
-      rest -= area.used;
-      func (&area, data);
-    }
+  petri_regions_map (&((PetriG1 *) collector)->regions, kinds, func, data);
 }
 
 static gboolean

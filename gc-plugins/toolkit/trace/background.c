@@ -27,7 +27,9 @@ try_step (PetriBackground *self)
 
   self->wake_time = PETRI_FOREVER;
   __atomic_store_n (&self->is_stepping, TRUE, __ATOMIC_SEQ_CST);
-  if (!__atomic_load_n (&self->is_suspended, __ATOMIC_SEQ_CST))
+  if (__atomic_load_n (&self->is_held, __ATOMIC_SEQ_CST))
+    result = PETRI_STEP_MORE;
+  else if (!__atomic_load_n (&self->is_suspended, __ATOMIC_SEQ_CST))
     {
       if (self->next_phase_name != NULL)
         begin_next_phase (self);
@@ -53,8 +55,8 @@ run (gpointer data)
       if (g_atomic_int_get (&self->is_quitting))
         return;
 
-      /* The signal came from within a pause. A handshake waits for that to end. */
-      if (seen != handled)
+      /* A hold or a signal comes from within a pause. A handshake waits for that to end. */
+      if (__atomic_exchange_n (&self->is_held, FALSE, __ATOMIC_SEQ_CST) || seen != handled)
         self->host->handshake (do_nothing, NULL);
       handled = seen;
 
@@ -73,12 +75,26 @@ wake (PetriBackground *self)
   self->host->wake (&self->signals, 1);
 }
 
+static void
+await_step (PetriBackground *self)
+{
+  while (__atomic_load_n (&self->is_stepping, __ATOMIC_SEQ_CST))
+    self->host->yield ();
+}
+
 void
 petri_background_suspend (PetriBackground *self)
 {
   __atomic_store_n (&self->is_suspended, TRUE, __ATOMIC_SEQ_CST);
-  while (__atomic_load_n (&self->is_stepping, __ATOMIC_SEQ_CST))
-    self->host->yield ();
+  await_step (self);
+}
+
+void
+petri_background_hold (PetriBackground *self)
+{
+  if (!__atomic_load_n (&self->is_held, __ATOMIC_SEQ_CST))
+    __atomic_store_n (&self->is_held, TRUE, __ATOMIC_SEQ_CST);
+  await_step (self);
 }
 
 void

@@ -152,7 +152,10 @@ gboolean
 petri_marker_step (PetriMarker *self)
 {
   PetriWorker *worker = self->tracer.workers[0];
-  gsize bytes = self->tracer.trace_shared (&self->tracer, worker);
+
+  /* What is new lies above a TAMS and needs no mark, so then no other thread sets any. */
+  PetriSliceFunc trace = self->tams != NULL ? self->tracer.trace_alone : self->tracer.trace_shared;
+  gsize bytes = trace (&self->tracer, worker);
   gboolean has_more = !petri_stack_is_empty (&worker->stack);
 
   self->tracer.host->count_work (bytes);

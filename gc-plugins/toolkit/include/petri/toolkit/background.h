@@ -36,12 +36,18 @@ struct PetriBackground
   const char *phase_name;
   const char *next_phase_name;
   gint64 phase_start;
+  gboolean is_held;
 };
 
 /* Waits for the present step to end. Every pause that touches the cycle's state starts with it. */
 void petri_background_suspend (PetriBackground *self);
 
-/* Lets steps go on. The thread is started, or woken, only if it @has_work. */
+/* With the world stopped, perhaps by an observer: waits for the present step to end, and keeps the
+ * next from starting until the world resumes. */
+void petri_background_hold (PetriBackground *self);
+
+/* Lets steps go on. The thread is started, or woken, only if it @has_work. One running Java thread
+ * at a time may call it too. */
 void petri_background_resume (PetriBackground *self, gboolean has_work);
 
 /* Ends the thread. */

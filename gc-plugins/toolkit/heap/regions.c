@@ -1,7 +1,9 @@
 /* Handing out regions. Young ones come from the top of the committed heap and old ones from the
  * bottom, so that a range test rules out most references that a young collection
  * can ignore. */
-#include "regions.h"
+#include <petri/toolkit/regions.h>
+
+#include <string.h>
 
 #define MOST_REGIONS 2048
 #define FEWEST_REGIONS 64
@@ -12,9 +14,9 @@
 #define OVERFLOW_SHARE 4
 
 static gsize
-choose_region_size (const PetriHost *host)
+choose_region_size (const PetriHost *host, const char *setting)
 {
-  gsize asked = (gsize) host->settings->get_number ("g1.region-size");
+  gsize asked = (gsize) host->settings->get_number (setting);
   gsize size = host->maximum_size / MOST_REGIONS;
 
   if (asked != 0)
@@ -46,7 +48,7 @@ commit_regions (PetriRegions *self, guint count)
   return count <= self->committed;
 }
 
-/* In a pause. After a refusal the policy plans with the heap that it can really have. */
+/* After a refusal the policy plans with the heap that it can really have. */
 static void
 grow (PetriRegions *self, guint count)
 {
@@ -69,18 +71,20 @@ petri_regions_set_capacity (PetriRegions *self, guint capacity)
 }
 
 gboolean
-petri_regions_init (PetriRegions *self, const PetriHost *host, GError **error)
+petri_regions_init (PetriRegions *self, const PetriHost *host, const char *collector,
+                    GError **error)
 {
-  gsize size = self->region_size = choose_region_size (host);
+  g_autofree char *setting = g_strconcat (collector, ".region-size", NULL);
+  gsize size = self->region_size = choose_region_size (host, setting);
 
   self->ref_shift = g_bit_storage (size - 1) - PETRI_REF_SHIFT;
   self->count = (guint) (host->maximum_size / size);
   if (self->count < 4)
     {
       g_set_error (error, PETRI_TOOLKIT_ERROR, 0,
-                   "%s: regions of %zu KB are too large for a heap of %zu KB: g1 needs four",
-                   host->settings->get_origin ("g1.region-size"), size / PETRI_KB,
-                   host->maximum_size / PETRI_KB);
+                   "%s: regions of %zu KB are too large for a heap of %zu KB: %s needs four",
+                   host->settings->get_origin (setting), size / PETRI_KB,
+                   host->maximum_size / PETRI_KB, collector);
       return FALSE;
     }
 
@@ -96,20 +100,34 @@ petri_regions_init (PetriRegions *self, const PetriHost *host, GError **error)
   self->counts[PETRI_REGION_FREE] = self->count;
 
   self->cset_masks = petri_regions_new_table (self, sizeof (PetriCsetMask));
+  petri_regions_set_capacity (self, petri_regions_count_needed (self, host->initial_size));
+  return TRUE;
+}
+
+static gboolean
+has_remembered_sets (const PetriRegions *self)
+{
+  return self->remembered != NULL;
+}
+
+void
+petri_regions_add_remembered_sets (PetriRegions *self)
+{
   petri_card_table_init (&self->cards, self->extent);
   self->remembered = petri_table_new_for_heap (self->extent, PETRI_CARD_SHIFT - 1,
                                                self->cards.size * sizeof (PetriCsetMask), NULL);
   petri_bitmap_init (&self->starts, self->extent);
-  petri_regions_set_capacity (self, petri_regions_count_needed (self, host->initial_size));
-  return TRUE;
 }
 
 void
 petri_regions_clear (PetriRegions *self)
 {
-  petri_bitmap_clear (&self->starts);
-  petri_table_free (self->remembered, self->cards.size * sizeof (PetriCsetMask));
-  petri_card_table_clear (&self->cards);
+  if (has_remembered_sets (self))
+    {
+      petri_bitmap_clear (&self->starts);
+      petri_table_free (self->remembered, self->cards.size * sizeof (PetriCsetMask));
+      petri_card_table_clear (&self->cards);
+    }
   g_free (self->cset_masks);
   g_free (self->all);
 }
@@ -137,7 +155,8 @@ petri_regions_set_role (PetriRegions *self, PetriRegion *region, PetriRegionRole
 static void
 clean_cards (PetriRegions *self, PetriRange range)
 {
-  petri_card_table_set_range (&self->cards, range, PETRI_CARD_CLEAN);
+  if (has_remembered_sets (self))
+    petri_card_table_set_range (&self->cards, range, PETRI_CARD_CLEAN);
 }
 
 PetriRegion *
@@ -210,13 +229,25 @@ petri_regions_take_run (PetriRegions *self, PetriRegion *first, gsize size)
 }
 
 void
+petri_regions_zero_run (const PetriRegions *self, const PetriRegion *first)
+{
+  gsize size = petri_region_get_used (first);
+
+  for (const PetriRegion *region = first; size > (gsize) (region - first) * self->region_size;
+       region++)
+    if (region->is_touched)
+      memset (region->start, 0, MIN (self->region_size, (gsize) (first->top - region->start)));
+}
+
+void
 petri_regions_free (PetriRegions *self, PetriRegion *region)
 {
   guint count = MAX (petri_regions_count_needed (self, petri_region_get_used (region)), 1);
 
   if (region->role == PETRI_REGION_OLD_HUMONGOUS)
     region->top = region->start + PETRI_OBJECT_ALIGNMENT;
-  if (petri_region_is_old (region) || region->role == PETRI_REGION_SURVIVOR)
+  if (has_remembered_sets (self)
+      && (petri_region_is_old (region) || region->role == PETRI_REGION_SURVIVOR))
     petri_bitmap_unset_range (&self->starts, petri_region_get_objects (region));
 
   region->top = region->start;
@@ -224,5 +255,25 @@ petri_regions_free (PetriRegions *self, PetriRegion *region)
     {
       region[i].is_touched = TRUE;
       petri_regions_set_role (self, &region[i], PETRI_REGION_FREE);
+    }
+}
+
+void
+petri_regions_map (const PetriRegions *self, const PetriArea *kinds, PetriAreaFunc func,
+                   gpointer data)
+{
+  gsize rest = 0; /* of a humongous object */
+
+  PETRI_FOREACH_REGION (region, self)
+    {
+      PetriArea area = kinds[region->role];
+
+      rest += petri_region_get_used (region);
+      area.start = region->start;
+      area.capacity = self->region_size;
+      area.used = MIN (rest, area.capacity);
+      area.is_region = TRUE;
+      rest -= area.used;
+      func (&area, data);
     }
 }

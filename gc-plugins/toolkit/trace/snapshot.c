@@ -1,5 +1,5 @@
 /* Each thread's log of overwritten references. */
-#include "snapshot.h"
+#include <petri/toolkit/snapshot.h>
 
 /* The mutator's words. Word 0 is the card table's. */
 #define CURSOR_WORD 1
@@ -32,8 +32,8 @@ petri_snapshot_flush (PetriMutator *mutator, gpointer data)
   g_mutex_unlock (&self->lock);
 }
 
-static void
-append (PetriMutator *mutator, PetriRef ref)
+void
+petri_snapshot_log (PetriMutator *mutator, PetriRef ref)
 {
   guintptr *words = mutator->words;
 
@@ -50,13 +50,13 @@ append (PetriMutator *mutator, PetriRef ref)
 static void
 append_old_value (PetriAccess *access)
 {
-  append (access->mutator, access->old_value);
+  petri_snapshot_log (access->mutator, access->old_value);
 }
 
 static void
 append_value (PetriAccess *access)
 {
-  append (access->mutator, access->value);
+  petri_snapshot_log (access->mutator, access->value);
 }
 
 static void
@@ -64,7 +64,7 @@ append_old_values (PetriMutator *mutator, PetriObject *object, PetriRef *slots, 
 {
   for (gsize i = 0; mutator->words[ACTIVE_WORD] && i < count; i++)
     if (slots[i] != PETRI_NULL)
-      append (mutator, slots[i]);
+      petri_snapshot_log (mutator, slots[i]);
 }
 
 static PetriBarrier
@@ -137,4 +137,14 @@ petri_snapshot_mark_log (PetriSnapshot *self, PetriMarker *marker)
   for (guint i = 0; log != NULL && i < LOG_LENGTH; i++)
     petri_marker_mark (marker, log[i]);
   return log != NULL;
+}
+
+void
+petri_snapshot_finish_marking (PetriSnapshot *self, PetriMarker *marker)
+{
+  self->host->foreach_mutator (petri_snapshot_flush, self);
+  while (petri_snapshot_mark_log (self, marker))
+    continue;
+  petri_marker_finish (marker, FALSE);
+  petri_snapshot_set_active (self, FALSE);
 }

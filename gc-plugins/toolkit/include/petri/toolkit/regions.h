@@ -1,7 +1,9 @@
-/* The heap as equal regions that change role, and the side tables that describe them. */
+/* The heap as equal regions that change role, and the side tables that describe them.
+ * Without generations, every region of small objects is old. One thread calls at a time. */
 #pragma once
 
 #include <petri/toolkit/cards.h>
+#include <petri/toolkit/compactor.h>
 
 typedef enum
 {
@@ -47,12 +49,17 @@ typedef struct
   guint highest_free;
 
   PetriCsetMask *cset_masks; /* by region */
+
+  /* Only after petri_regions_add_remembered_sets (). */
   PetriCardTable cards;
   PetriCsetMask *remembered; /* by card: the groups that it may refer to */
   PetriBitmap starts;        /* of the objects in old and survivor regions */
 } PetriRegions;
 
-gboolean petri_regions_init (PetriRegions *self, const PetriHost *host, GError **error);
+/* The plugin @collector must declare the setting COLLECTOR.region-size. */
+gboolean petri_regions_init (PetriRegions *self, const PetriHost *host, const char *collector,
+                             GError **error);
+void petri_regions_add_remembered_sets (PetriRegions *self);
 void petri_regions_clear (PetriRegions *self);
 
 /* A zeroed table with an entry for every possible reference's region. */
@@ -63,6 +70,9 @@ PetriRegion *petri_regions_take (PetriRegions *self, PetriRegionRole role);
 PetriRegion *petri_regions_find_run (PetriRegions *self, gsize size);
 void petri_regions_take_run (PetriRegions *self, PetriRegion *first, gsize size);
 
+/* Zeroes a run that has been taken. Other threads may use @self meanwhile. */
+void petri_regions_zero_run (const PetriRegions *self, const PetriRegion *first);
+
 /* Has the system back the @count regions that would be taken for @role after the next @skipped. */
 void petri_regions_back (PetriRegions *self, PetriRegionRole role, guint skipped, guint count);
 
@@ -71,8 +81,22 @@ void petri_regions_set_role (PetriRegions *self, PetriRegion *region, PetriRegio
 /* Frees @region, with its continuation. */
 void petri_regions_free (PetriRegions *self, PetriRegion *region);
 
-/* In a pause. If the system refuses the memory, the heap's largest size falls to what it gave. */
+/* If the system refuses the memory, the heap's largest size falls to what it gave. */
 void petri_regions_set_capacity (PetriRegions *self, guint capacity);
+
+/* Ends a full collection whose marking is done: slides what is alive into the lowest regions,
+ * around the humongous objects. All is old afterwards. Returns the region filled last, or NULL. */
+PetriRegion *petri_regions_compact (PetriRegions *self, PetriCompactor *compactor);
+
+/* A collector's map (). @kinds has the names for each role; PETRI_COMMON_AREAS gives some. */
+void petri_regions_map (const PetriRegions *self, const PetriArea *kinds, PetriAreaFunc func,
+                        gpointer data);
+
+#define PETRI_COMMON_AREAS                                                        \
+  [PETRI_REGION_FREE] = { "free", .role = PETRI_AREA_FREE },                      \
+  [PETRI_REGION_YOUNG_HUMONGOUS] = { "humongous", .role = PETRI_AREA_HUMONGOUS }, \
+  [PETRI_REGION_OLD_HUMONGOUS] = { "humongous", .role = PETRI_AREA_HUMONGOUS },   \
+  [PETRI_REGION_CONTINUED] = { "humongous", "continued", PETRI_AREA_HUMONGOUS }
 
 static inline guint
 petri_regions_count_used (const PetriRegions *self)

@@ -12,6 +12,7 @@ typedef struct
   GPtrArray *full_logs;
 } PetriSnapshot;
 
+/* States before_store and on_weak_read. They use the mutator's words 1 to 4. */
 void petri_snapshot_init (PetriSnapshot *self, const PetriHost *host, PetriBarriers *barriers);
 void petri_snapshot_clear (PetriSnapshot *self);
 
@@ -21,8 +22,14 @@ void petri_snapshot_detach (PetriSnapshot *self, PetriMutator *mutator);
 /* In a pause. Turning it off drops whatever was logged. */
 void petri_snapshot_set_active (PetriSnapshot *self, gboolean is_active);
 
+/* Logs @ref, for a barrier of the collector's own. Only while the snapshot is active. */
+void petri_snapshot_log (PetriMutator *mutator, PetriRef ref);
+
 /* Hands in a thread's unfinished log to the snapshot @data; a PetriMutatorFunc. */
 void petri_snapshot_flush (PetriMutator *mutator, gpointer data);
 
 /* Marks one log that was handed in. Returns FALSE if there was none. */
 gboolean petri_snapshot_mark_log (PetriSnapshot *self, PetriMarker *marker);
+
+/* In a pause: marks the last logs, finishes as petri_marker_finish () does, and turns off. */
+void petri_snapshot_finish_marking (PetriSnapshot *self, PetriMarker *marker);
