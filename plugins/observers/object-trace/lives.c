@@ -75,8 +75,12 @@ petri_life_new (PetriRef ref)
 PetriLife
 petri_life_of (const PetriObject *object)
 {
-  return (guint32) petri_header_get_hash (petri_object_get_header (object)) * UNSCRAMBLE
-         & G_MAXINT32;
+  guint64 header = petri_object_get_header (object);
+
+  /* Under a load barrier, a slot may still name an old copy. */
+  if (header & PETRI_HEADER_FORWARDED)
+    header = petri_object_get_header (petri_ref_get_object (petri_header_get_forwardee (header)));
+  return (guint32) petri_header_get_hash (header) * UNSCRAMBLE & G_MAXINT32;
 }
 
 guint64

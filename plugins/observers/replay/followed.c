@@ -63,7 +63,7 @@ is_programs (const PetriClass *klass)
 static void
 offer (Search *self, PetriRef ref)
 {
-  self->next.ref = ref;
+  self->next.ref = ref = petri_collector_resolve (petri_heap.collector, ref);
   if (ref != PETRI_NULL && self->queue->len < MOST_SEARCHED
       && g_hash_table_add (self->seen, GUINT_TO_POINTER (ref)))
     g_array_append_val (self->queue, self->next);
@@ -208,7 +208,7 @@ try_to_follow (const Candidate *candidate, GString *arrivals, const PetriHeapMap
                       .address = petri_ref_get_object (candidate->ref) };
   for (const Followed *each = followed; each < followed + MOST_FOLLOWED; each++)
     if (each->root != NULL
-        && (*each->root == candidate->ref
+        && (petri_collector_resolve (petri_heap.collector, *each->root) == candidate->ref
             || (*wanted == NULL && each->class_name == chosen.class_name
                 && each->origin == chosen.origin)))
       return FALSE;
@@ -265,9 +265,10 @@ petri_followed_review (GString *changes, const PetriHeapMap *map)
         continue;
 
       g_autofree char *before = each->state;
-      Fate fate = each->address != petri_ref_get_object (*each->root) ? MOVED : STAYED;
-      each->address = petri_ref_get_object (*each->root);
-      each->state = describe_state (*each->root, map);
+      PetriRef ref = petri_collector_resolve (petri_heap.collector, *each->root);
+      Fate fate = each->address != petri_ref_get_object (ref) ? MOVED : STAYED;
+      each->address = petri_ref_get_object (ref);
+      each->state = describe_state (ref, map);
       each->still_pauses++;
       if (fate == STAYED && g_str_equal (before, each->state))
         continue;

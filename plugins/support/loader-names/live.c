@@ -7,8 +7,10 @@
 static PetriRef
 load (PetriRef object, gsize offset)
 {
-  return petri_current_thread != NULL ? petri_heap_load (petri_current_thread, object, offset)
-                                      : *(const PetriRef *) petri_ref_get_field (object, offset);
+  return petri_current_thread != NULL
+             ? petri_heap_load (petri_current_thread, object, offset)
+             : petri_collector_resolve (petri_heap.collector,
+                                        *(const PetriRef *) petri_ref_get_field (object, offset));
 }
 
 /* That of the highest class, so that a program's field cannot hide one of the JDK's. */

@@ -34,7 +34,9 @@ petri_acquaintances_review (GPtrArray *deaths)
       if (known->is_reported_dead)
         g_ptr_array_add (deaths, g_strdup (known->label));
       else
-        g_hash_table_insert (by_ref, GUINT_TO_POINTER (*known->root), known);
+        g_hash_table_insert (
+            by_ref, GUINT_TO_POINTER (petri_collector_resolve (petri_heap.collector, *known->root)),
+            known);
     }
 }
 
