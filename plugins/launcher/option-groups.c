@@ -90,7 +90,7 @@ const PetriOptionGroup petri_hotspot_option_groups[] = {
     "AlwaysTenure BytecodeVerificationLocal BytecodeVerificationRemote DisplayVMOutputToStdout "
     "ErrorFileToStderr -FlightRecorder ManagementServer ReduceSignalUsage "
     "UnlockCommercialFeatures UnlockDiagnosticVMOptions UnlockExperimentalVMOptions "
-    "UseCGroupMemoryLimitForHeap UseCompiler -UseShenandoahGC -UseZGC" },
+    "UseCGroupMemoryLimitForHeap UseCompiler -UseZGC" },
 
   { PETRI_OPTION_NOTED, "It tunes HotSpot's collectors, and Petri's have policies of their own",
     "AdaptiveSizeDecrementScaleFactor= AdaptiveSizeMajorGCDecayTimeScale= "

@@ -85,6 +85,7 @@ const PetriOption petri_hotspot_options[] = {
   SETS ("-XX:?UseParallelOldGC", "parallel.parallel-old", .collector = "parallel"),
   CHOOSES ("-XX:?UseConcMarkSweepGC", "cms"),
   CHOOSES ("-XX:?UseG1GC", "g1"),
+  CHOOSES ("-XX:?UseShenandoahGC", "shenandoah"),
   CHOOSES ("-XX:?UseEpsilonGC", "none"),
   CLAMPS ("-XX:ParallelGCThreads=*", "heap.workers", .automatic = "0"),
   SETS ("-XX:?UseDynamicNumberOfGCThreads", "heap.dynamic-workers"),
@@ -100,6 +101,7 @@ const PetriOption petri_hotspot_options[] = {
   CLAMPS ("-XX:G1HeapRegionSize=*", "g1.region-size", .automatic = "0"),
   SETS ("-XX:InitiatingHeapOccupancyPercent=*", "g1.initiating-occupancy"),
   SETS ("-XX:G1ReservePercent=*", "g1.reserve"),
+  SETS ("-XX:ShenandoahGarbageThreshold=*", "shenandoah.garbage-threshold"),
 
   HEADING ("Classes"),
   SETS ("-XX:MetaspaceSize=*", "metadata.initial-size"),
@@ -223,7 +225,6 @@ const PetriOption petri_hotspot_options[] = {
   NOTES ("-Xmaxf*", own_sizing),
 
   REFUSES ("-XX:+UseZGC", "Petri has no ZGC"),
-  REFUSES ("-XX:+UseShenandoahGC", "Petri has no Shenandoah"),
   REFUSES ("-javaagent:*", no_agents),
   REFUSES ("-agentlib:*", no_agents),
   REFUSES ("-agentpath:*", no_agents),

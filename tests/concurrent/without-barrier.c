@@ -9,7 +9,7 @@ static const PetriSetting settings[] = {
     .help = "The collector to break" },
   { .name = "without-barrier.barrier",
     .type = PETRI_SETTING_CHOICE,
-    .choices = "before-store after-store on-weak-read",
+    .choices = "before-store after-store after-load on-weak-read",
     .help = "The barrier to take out" },
   { 0 },
 };
@@ -29,6 +29,8 @@ create (const PetriHost *host, GError **error)
     collector->barriers.before_store = (PetriBarrier){ 0 };
   else if (g_str_equal (barrier, "after-store"))
     collector->barriers.after_store = (PetriBarrier){ 0 };
+  else if (g_str_equal (barrier, "after-load"))
+    collector->barriers.after_load = (PetriBarrier){ 0 };
   else
     collector->barriers.on_weak_read = (PetriBarrier){ 0 };
   return collector;

@@ -1,0 +1,97 @@
+/* The load barrier, which keeps old copies from the program. The store barrier is the snapshot's.
+ */
+#include "shenandoah.h"
+
+static Shenandoah *
+get_collector (const PetriMutator *mutator)
+{
+  return (Shenandoah *) mutator->words[COLLECTOR_WORD];
+}
+
+/* Healing the slot spares later loads this path. If the swap fails, another thread has healed the
+ * slot or stored something newer, and a plain store would have undone that. */
+static void
+forward_and_heal (PetriAccess *access)
+{
+  PetriRef stale = access->value;
+
+  access->value = shenandoah_evacuate (get_collector (access->mutator), stale);
+  __atomic_compare_exchange_n (access->slot, &stale, access->value, FALSE, __ATOMIC_RELEASE,
+                               __ATOMIC_RELAXED);
+}
+
+static void
+heal_range (PetriMutator *mutator, PetriObject *object, PetriRef *slots, gsize count)
+{
+  if (mutator->words[FORWARDING_WORD])
+    shenandoah_update_slots (get_collector (mutator), slots, count);
+}
+
+static void
+read_weakly (PetriAccess *access)
+{
+  if (!access->mutator->words[FORWARDING_WORD])
+    petri_snapshot_log (access->mutator, access->value);
+  else if (is_in_cset (get_collector (access->mutator), access->value))
+    forward_and_heal (access);
+}
+
+static void
+set_words (PetriMutator *mutator, gpointer data)
+{
+  Shenandoah *self = data;
+
+  mutator->words[COLLECTOR_WORD] = (guintptr) self;
+  mutator->words[FORWARDING_WORD] = (guintptr) self->evacuation.is_forwarding;
+  mutator->words[WEAK_READ_WORD] = self->evacuation.is_forwarding || self->snapshot.is_active;
+}
+
+void
+shenandoah_arm_barriers (Shenandoah *self, gboolean is_marking, gboolean is_forwarding)
+{
+  if (is_marking != self->snapshot.is_active)
+    petri_snapshot_set_active (&self->snapshot, is_marking);
+  self->evacuation.is_forwarding = is_forwarding;
+  self->plan.host->foreach_mutator (set_words, self);
+}
+
+static void
+attach_mutator (PetriCollector *collector, PetriMutator *mutator)
+{
+  petri_snapshot_attach (&((Shenandoah *) collector)->snapshot, mutator);
+  set_words (mutator, collector);
+}
+
+static void
+detach_mutator (PetriCollector *collector, PetriMutator *mutator)
+{
+  petri_snapshot_detach (&((Shenandoah *) collector)->snapshot, mutator);
+}
+
+void
+shenandoah_init_barriers (Shenandoah *self)
+{
+  PetriCollector *collector = &self->plan.collector;
+  PetriSideTable cset = { .base = petri_regions_new_table (&self->regions, sizeof (guint8)),
+                          .shift = (guint8) (self->regions.ref_shift + PETRI_REF_SHIFT) };
+
+  self->evacuation.in_cset = cset.base;
+  petri_snapshot_init (&self->snapshot, self->plan.host, &collector->barriers);
+
+  /* Null lies in no region, so it needs no filter of its own. */
+  collector->barriers.after_load = (PetriBarrier){
+    .filters = { { PETRI_FILTER_WORD_SET, .word = FORWARDING_WORD },
+                 { PETRI_FILTER_TABLE_EQUALS, PETRI_OPERAND_VALUE, .value = TRUE, .table = cset } },
+    .action = PETRI_ACTION_CALL,
+    .function = forward_and_heal,
+    .range = heal_range,
+  };
+  collector->barriers.on_weak_read = (PetriBarrier){
+    .filters = { { PETRI_FILTER_WORD_SET, .word = WEAK_READ_WORD },
+                 { PETRI_FILTER_NOT_NULL, PETRI_OPERAND_VALUE } },
+    .action = PETRI_ACTION_CALL,
+    .function = read_weakly,
+  };
+  collector->attach_mutator = attach_mutator;
+  collector->detach_mutator = detach_mutator;
+}
