@@ -251,7 +251,7 @@ const PetriOptionGroup petri_hotspot_option_groups[] = {
     "MinPassesBeforeFlush= MonitorDeflationMax= MonitorUnlinkBatch= "
     "MonitorUsedDeflationThreshold= NoAsyncDeflationProgressMax= ObjectCountCutOffPercent= "
     "PauseAtStartupFile= PreferContainerQuotaForCPUCount PreferInterpreterNativeStubs "
-    "PreserveFramePointer PrintAssemblyOptions= PrintBootstrap PrintHeapAtSIGBREAK "
+    "PrintAssemblyOptions= PrintBootstrap PrintHeapAtSIGBREAK "
     "PrintSafepointStatisticsCount= PrintSafepointStatisticsTimeout= RestrictContended "
     "RestrictReservedStack RewriteBytecodes RewriteFrequentPairs SafepointALot "
     "SafepointTimeoutDelay= ScavengeRootsInCode= SerializeVMOutput ShowRegistersOnAssert "

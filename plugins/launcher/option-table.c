@@ -176,6 +176,7 @@ const PetriOption petri_hotspot_options[] = {
   CLAMPS ("-Xmaxjitcodesize*", "compiler.code-cache-size"),
   SETS ("-XX:?PrintCompilation", "compiler.print"),
   SETS ("-XX:?DumpPerfMapAtExit", "compiler.perf-map"),
+  SETS ("-XX:?PreserveFramePointer", "compiler.frame-pointers"),
 
   HEADING ("The JDK's tools"),
   SETS ("-XX:?UsePerfData", "tools.counters"),

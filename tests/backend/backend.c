@@ -1,6 +1,7 @@
 /* The compiler's back end, by running the code that it makes: branches, parallel moves, the code
  * cache, and barriers against their meaning in C. */
 #include "runtime/dispatch.h"
+#include "runtime/symbols.h"
 #include "suite.h"
 #include "x86-64/emitter.h"
 
@@ -15,6 +16,7 @@ start_once (void)
     return;
   petri_code_cache_start (16 << 20);
   petri_dispatch_reserve ();
+  petri_symbols_start (FALSE);
   petri_target_generate_stubs ();
 }
 
@@ -278,7 +280,8 @@ run_compiled_barrier (const PetriBarrier *barrier, PetriRef object, guint index,
   PetriLirInstruction instruction = {
     .uses = uses, .access = { PETRI_ARRAY_ELEMENTS_OFFSET, 2, PETRI_TYPE_REFERENCE }
   };
-  PetriEmitter emitter = { .assembler = assembler,
+  PetriEmitter emitter = { .lir = &(PetriLir){ 0 },
+                           .assembler = assembler,
                            .options = &(PetriBackendOptions){ 0 },
                            .instruction = &instruction };
 

@@ -15,7 +15,7 @@ PROGRAMS = {
     "use": ["bin/dot", "bin/gnuplot-nox", "DejaVuSans.ttf"],
     "build": ["bin/python3", "bin/dpkg-shlibdeps"],
     "test": ["sbin/slurmctld-wlm", "sbin/slurmd-wlm", "bin/sbatch", "sbin/munged",
-             "bin/rsvg-convert", "bin/chromium"],
+             "bin/gdb", "bin/perf", "bin/rsvg-convert", "bin/chromium"],
     "lint": ["bin/clang-format", "bin/clang-tidy", "bin/flake8", "bin/mypy"],
 }
 # Links that belong to no package.

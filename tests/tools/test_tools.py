@@ -97,7 +97,7 @@ class CommandTest(harness.TestCase):
     def test_commands_answer(self):
         subject = Subject(self)
         for line, expected in [
-            ("help", r"available:\nGC\.class_histogram\n"),
+            ("help", r"(?s)available:\n.*\nGC\.class_histogram\n"),
             ("help GC.heap_dump", r"Syntax: GC\.heap_dump <filename> \[-all\]"),
             ("GC.heap_info", r"eden space \d+K, used \d+K"),
             ("GC.finalizer_info", "No instances waiting"),

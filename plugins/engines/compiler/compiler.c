@@ -8,6 +8,7 @@
 #include "runtime/callouts.h"
 #include "runtime/dispatch.h"
 #include "runtime/frames.h"
+#include "runtime/symbols.h"
 
 static void
 code_retired (const PetriCompiledCode *code, const char *why)
@@ -16,12 +17,26 @@ code_retired (const PetriCompiledCode *code, const char *why)
   petri_policy_code_retired (code);
 }
 
+/* A map is of little use to `perf record -g` without frame pointers. */
+static void
+start_for_profilers (void)
+{
+  gboolean has_map = petri_settings.get_boolean ("compiler.perf-map");
+
+  if (petri_settings.is_set ("compiler.frame-pointers")
+          ? petri_settings.get_boolean ("compiler.frame-pointers")
+          : has_map)
+    petri_reserved_registers = PETRI_REGISTER_BIT (PETRI_FRAME_POINTER);
+  petri_symbols_start (has_map);
+}
+
 static void
 start (const PetriTier *tier)
 {
   static const PetriCodeListener listener = { petri_log_trap, code_retired };
 
   petri_code_cache_start (petri_settings.get_number ("compiler.code-cache-size"));
+  start_for_profilers ();
   petri_code_start (&listener);
   petri_dispatch_reserve ();
   petri_target_generate_stubs ();

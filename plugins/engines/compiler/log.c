@@ -1,12 +1,11 @@
-/* The compilation log, in the columns of HotSpot's -XX:+PrintCompilation; graphs; the perf map. */
+/* The compilation log, in the columns of HotSpot's -XX:+PrintCompilation, and graphs. */
 #include "log.h"
+#include "runtime/symbols.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <petri/compile-time.h>
 #include <petri/launcher.h>
 #include <petri/registry.h>
-#include <unistd.h>
 
 static struct
 {
@@ -14,7 +13,6 @@ static struct
   gboolean prints_traps;
   const char *const *disassembled;
   const char *const *graphed;
-  FILE *perf_map;
 
   guint last_id;
   PetriCompileTotals totals;
@@ -28,26 +26,6 @@ complain (const char *path)
   g_printerr ("petri: cannot write %s: %s\n", path, g_strerror (errno));
 }
 
-/* perf looks for exactly this name. */
-static FILE *
-open_perf_map (void)
-{
-  g_autofree char *path = g_strdup_printf ("/tmp/perf-%d.map", getpid ());
-  int file = open (path, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0600);
-
-  if (file >= 0)
-    return fdopen (file, "w");
-  complain (path);
-  return NULL;
-}
-
-static void
-add_to_perf_map (gconstpointer start, gsize size, const char *name)
-{
-  (void) fprintf (journal.perf_map, "%x %zx %s\n", GPOINTER_TO_UINT (start), size, name);
-  (void) fflush (journal.perf_map);
-}
-
 void
 petri_log_start (void)
 {
@@ -56,25 +34,12 @@ petri_log_start (void)
   journal.prints_traps = petri_settings.get_boolean ("compiler.print-traps");
   journal.disassembled = petri_settings.get_list ("compiler.disassemble");
   journal.graphed = petri_settings.get_list ("compiler.graph");
-  if (petri_settings.get_boolean ("compiler.perf-map"))
-    journal.perf_map = open_perf_map ();
-  petri_code_cache.never_reuses = journal.perf_map != NULL;
-  if (journal.perf_map != NULL)
-    add_to_perf_map (petri_code_cache.start, petri_code_cache.used, "stubs");
-}
-
-static char *
-dup_name (const PetriMethod *method)
-{
-  g_autofree char *owner = petri_class_dup_java_name (method->owner);
-
-  return g_strconcat (owner, "::", method->name, NULL);
 }
 
 gboolean
 petri_method_matches (const PetriMethod *method, const char *const *patterns)
 {
-  g_autofree char *name = patterns[0] != NULL ? dup_name (method) : NULL;
+  g_autofree char *name = patterns[0] != NULL ? petri_method_dup_symbol (method) : NULL;
 
   for (; *patterns != NULL; patterns++)
     if (g_pattern_match_simple (*patterns, name))
@@ -92,7 +57,7 @@ static GString *
 start_line (guint id, PetriMethod *method, gint osr_bci)
 {
   GString *line = g_string_new (NULL);
-  g_autofree char *name = dup_name (method);
+  g_autofree char *name = petri_method_dup_symbol (method);
   const PetriCode *bytecode = petri_method_get_code (method);
 
   g_string_printf (line, "%7" G_GINT64_FORMAT " %5u %c%c%c  %s", petri_clock_now () / 1000000, id,
@@ -148,7 +113,7 @@ print_compilation (gint64 time, guint id, const PetriGraph *graph, const PetriCo
 static void
 write_graph (guint id, const PetriGraph *graph)
 {
-  g_autofree char *name = dup_name (graph->method);
+  g_autofree char *name = petri_method_dup_symbol (graph->method);
   g_autofree char *file_name = g_strdup_printf (
       "%u-%.200s.dot", id, g_strcanon (name, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS ".", '_'));
   const char *folder = petri_settings.get_text ("compiler.graph-folder");
@@ -173,11 +138,6 @@ describe_code (const PetriCompilationLog *self, const PetriGraph *graph, PetriCo
     }
   if (petri_method_matches (code->method, journal.graphed))
     write_graph (code->id, graph);
-  if (journal.perf_map != NULL)
-    {
-      g_autofree char *name = dup_name (code->method);
-      add_to_perf_map (code->start, code->size, name);
-    }
 }
 
 void
@@ -207,7 +167,7 @@ petri_log_trap (const PetriCompiledCode *code, PetriTrap trap)
     return;
 
   g_autoptr (GString) line = start_line (code->id, code->method, code->osr_bci);
-  g_autofree char *name = dup_name (trap.method);
+  g_autofree char *name = petri_method_dup_symbol (trap.method);
   g_string_append_printf (line, "   trap: %s in %s @ %u\n", petri_reason_names[trap.reason], name,
                           trap.bci);
   print (line->str);

@@ -162,6 +162,8 @@ static const PetriSetting settings[] = {
   { "compiler.graph-folder", PETRI_SETTING_PATH, ".", "Where those graphs go" },
   { "compiler.perf-map", PETRI_SETTING_BOOLEAN, "false",
     "Name compiled methods for perf, in /tmp/perf-PID.map" },
+  { "compiler.frame-pointers", PETRI_SETTING_BOOLEAN, NULL,
+    "Spend a register on linking the frames, for perf record -g; default: compiler.perf-map" },
   { "compiler.stress", PETRI_SETTING_INTEGER, "0",
     "Deoptimise at random, about once in this many guards; 0 is never", 0, 1 << 30 },
   PETRI_OPTIMISER_SETTINGS,

@@ -3,8 +3,10 @@
 
 #include <petri/flag-list.h>
 #include <petri/launcher.h>
+#include <petri/perf-map.h>
 #include <petri/registry.h>
 #include <petri/vm.h>
+#include <unistd.h>
 
 static gboolean
 print_uptime (const PetriCommandCall *call, GError **error)
@@ -85,7 +87,22 @@ print_native_memory (const PetriCommandCall *call, GError **error)
   return TRUE;
 }
 
+static gboolean
+write_perf_map (const PetriCommandCall *call, GError **error)
+{
+  const PetriPerfMap *map = petri_registry_find_published (PETRI_PERF_MAP, 1);
+
+  if (map == NULL)
+    return PETRI_COMMAND_FAIL (error, "No method has been compiled");
+  if (!map->write (error))
+    return FALSE;
+  g_string_append_printf (call->output, "Wrote " PETRI_PERF_MAP_PATH "\n", getpid ());
+  return TRUE;
+}
+
 const PetriCommand petri_vm_commands[] = {
+  { "Compiler.perfmap", PETRI_NEEDS_NOTHING, write_perf_map,
+    "Names the compiled methods for perf, in /tmp/perf-PID.map." },
   { "VM.dynlibs", PETRI_NEEDS_NOTHING, print_mappings, "Prints the map of the address space." },
   { "VM.flags", PETRI_NEEDS_NOTHING, print_flags,
     "Prints the -XX options that were given or worked out.",

@@ -51,13 +51,13 @@ petri_backend_compile (PetriGraph *graph, const PetriBackendOptions *options)
     return NULL;
 
   PetriCompiledCode *code = g_new0 (PetriCompiledCode, 1);
+  code->method = graph->method;
   if (!petri_code_place (code, assembler, petri_assembler_finish (assembler)))
     {
       g_free (code);
       graph->failure = petri_code_cache_is_full;
       return NULL;
     }
-  code->method = graph->method;
   code->osr_bci = graph->osr_bci;
   code->frame_size = lir.frame_size;
   petri_metadata_finish (metadata, assembler, code);

@@ -4,6 +4,7 @@
 #include "ir/traps.h"
 #include "runtime/dispatch.h"
 #include "runtime/frames.h"
+#include "runtime/symbols.h"
 
 /* Retired code is worth a pause of its own once it takes this share of the code cache. */
 #define SWEEP_SHARE 32
@@ -60,12 +61,16 @@ petri_code_place (PetriCompiledCode *self, const PetriAssembler *assembler, gsiz
     return FALSE;
   self->size = size;
   petri_assembler_copy (assembler, self->start);
+
+  g_autofree char *name = petri_method_dup_symbol (self->method);
+  petri_symbols_add (self->start, size, name, assembler);
   return TRUE;
 }
 
 static void
 free_code (PetriCompiledCode *self)
 {
+  petri_symbols_remove (self->start);
   petri_code_cache_free (self->start, self->size);
   for (guint i = 0; i < self->root_count; i++)
     petri_root_free (self->roots[i]);

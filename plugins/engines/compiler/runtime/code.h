@@ -178,7 +178,8 @@ petri_code_find_site (const PetriCompiledCode *self, const guint8 *return_addres
 /* Once it has its sites: gives each of its granules the first whose call ends there or later. */
 void petri_code_index_sites (const PetriCompiledCode *self);
 
-/* Gives @self room in the code cache and fills it. Returns FALSE if there is none. */
+/* Gives @self, which has its method, room in the code cache and fills it; FALSE if there is none.
+ */
 gboolean petri_code_place (PetriCompiledCode *self, const PetriAssembler *assembler, gsize size);
 
 /* Frees code that was never installed. */

@@ -3,9 +3,10 @@
  * A call keeps no register. Every 32-bit value in a register has zeros above it, so a reference
  * or an index can go straight into an address. A frame has a fixed size:
  *
- *   sp + 0      where the return address is saved when it is patched for deoptimisation
- *   sp + 8 ...  arguments of calls that do not fit in registers, and then spill slots
- *   sp + size   the return address into the caller */
+ *   sp + 0          where the return address is saved when it is patched for deoptimisation
+ *   sp + 8 ...      arguments of calls that do not fit in registers, and then spill slots
+ *   sp + size - 8   under compiler.frame-pointers, the caller's frame pointer; its own points here
+ *   sp + size       the return address into the caller */
 #pragma once
 
 #include "target/target.h"

@@ -272,6 +272,11 @@ petri_compiled_unwind (PetriThread *thread, PetriCallout *callout, PetriReturnSl
         }
       slot = interpret_rest (thread, callout, &frame, NULL);
     }
+
+  /* The frames that have been dropped have not put their callers' frame pointers back. */
+  if (petri_keeps_frame_pointer () && slot != &callout->return_address)
+    callout->registers[PETRI_FRAME_POINTER].j = (gint64) petri_compiled_find_frame_pointer (
+        thread->engine_words[PETRI_THREAD_WORD_ACTIVATION], slot);
   return slot;
 }
 

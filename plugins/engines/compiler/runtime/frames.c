@@ -22,11 +22,16 @@ get_saved_registers (const PetriCompiledFrame *self)
       ->registers;
 }
 
+static inline const guint8 *
+get_return_address (PetriReturnSlot slot)
+{
+  return *slot == petri_stubs.invalid_return ? slot[1 + PETRI_SAVED_ADDRESS_SLOT] : *slot;
+}
+
 gboolean
 petri_compiled_frame_find (PetriCompiledFrame *self, PetriReturnSlot slot)
 {
-  const guint8 *address =
-      *slot == petri_stubs.invalid_return ? slot[1 + PETRI_SAVED_ADDRESS_SLOT] : *slot;
+  const guint8 *address = get_return_address (slot);
 
   self->slot = slot;
   self->code = petri_code_cache_find (address - 1);
@@ -216,12 +221,39 @@ petri_compiled_frames_forget_loads (PetriThread *thread)
 
 /* Entering. */
 
+gconstpointer
+petri_compiled_find_frame_pointer (const PetriCompiledActivation *activation, PetriReturnSlot slot)
+{
+  PetriCompiledFrame frame = { slot, petri_code_cache_find (get_return_address (slot) - 1) };
+
+  if (frame.code != NULL)
+    return petri_compiled_frame_get_exit (&frame) - 1;
+  return &activation->link;
+}
+
+static void
+link_to_older (PetriCompiledActivation *self)
+{
+  const PetriActivation *older = self->base.older;
+
+  while (older != NULL && older->kind != &compiled_kind)
+    older = older->older;
+
+  const PetriCompiledActivation *compiled = (const PetriCompiledActivation *) older;
+  self->link = compiled == NULL
+                   ? (PetriFrameLink){ NULL, __builtin_return_address (0) }
+                   : (PetriFrameLink){ petri_compiled_find_frame_pointer (compiled, compiled->top),
+                                       *compiled->top };
+}
+
 static inline PetriValue
 enter (PetriThread *thread, PetriCompiledActivation *activation, const PetriMethod *method,
        gconstpointer code, const PetriValue *registers, const PetriValue *stacked,
        gsize stacked_count)
 {
   petri_activation_push (thread, &activation->base, &compiled_kind);
+  if (G_UNLIKELY (petri_keeps_frame_pointer ()))
+    link_to_older (activation);
   PetriResults results =
       ((PetriEnterFunc) petri_stubs.enter) (thread, code, registers, stacked, stacked_count);
   petri_activation_pop (thread, &activation->base);

@@ -21,6 +21,10 @@ petri_compiled_frame_get_exit (const PetriCompiledFrame *self)
   return self->slot + 1 + self->code->frame_size / PETRI_SLOT_SIZE;
 }
 
+/* Under compiler.frame-pointers: the frame pointer of what @slot, in @activation, returns into. */
+gconstpointer petri_compiled_find_frame_pointer (const PetriCompiledActivation *activation,
+                                                 PetriReturnSlot slot);
+
 static inline gboolean
 petri_compiled_frame_is_patched (const PetriCompiledFrame *self)
 {

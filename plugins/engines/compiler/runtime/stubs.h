@@ -36,6 +36,13 @@ typedef struct
   double vector;
 } PetriResults;
 
+/* What a frame pointer points to. */
+typedef struct
+{
+  gconstpointer next;
+  gconstpointer return_address;
+} PetriFrameLink;
+
 /* A run of compiled frames. */
 typedef struct
 {
@@ -46,6 +53,10 @@ typedef struct
   gboolean is_loop;
   gconstpointer next_loop; /* code to go on with once it has returned, or NULL */
   const PetriValue *next_locals;
+
+  /* Only under compiler.frame-pointers. C keeps none, so this leads a profiler past it, to the
+   * compiled frames before. */
+  PetriFrameLink link;
 } PetriCompiledActivation;
 
 /* Calls @code, with @registers in the registers of their numbers and @stacked on the stack. The

@@ -38,6 +38,9 @@ guint32 petri_assembler_get_offset (const PetriAssembler *self, PetriLabel label
 /* Puts the code where it will run. */
 void petri_assembler_copy (const PetriAssembler *self, guint8 *destination);
 
+/* Once it is finished: appends DWARF's call frame instructions for the code. */
+void petri_assembler_append_rules (const PetriAssembler *self, GByteArray *output);
+
 /* Compiling a method. */
 
 typedef struct

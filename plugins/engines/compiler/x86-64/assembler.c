@@ -10,6 +10,9 @@
 #define LONG_BRANCH_SIZE 6
 #define CALL_SIZE 5
 
+/* DWARF's instruction that moves on through the code. */
+#define CFA_ADVANCE_LOC4 0x04
+
 /* A store within one such block is seen whole by a processor that is fetching instructions. */
 #define FETCH_BLOCK_SIZE 16
 
@@ -46,8 +49,16 @@ typedef struct
 
 typedef struct
 {
+  PetriLabel label;
+  guint8 size;
+  guint8 bytes[7];
+} Rule;
+
+typedef struct
+{
   GByteArray *bytes;
   GArray *gaps;
+  GArray *rules;
 } Section;
 
 struct PetriAssembler
@@ -66,7 +77,8 @@ petri_assembler_new (void)
 
   for (guint i = 0; i < PETRI_SECTION_COUNT; i++)
     self->sections[i] = (Section){ g_byte_array_sized_new (1024),
-                                   g_array_sized_new (FALSE, FALSE, sizeof (Gap), 64) };
+                                   g_array_sized_new (FALSE, FALSE, sizeof (Gap), 64),
+                                   g_array_new (FALSE, FALSE, sizeof (Rule)) };
   petri_assembler_switch (self, PETRI_SECTION_MAIN);
   self->labels = g_array_sized_new (FALSE, FALSE, sizeof (Place), 256);
   petri_assembler_mark (self);
@@ -80,6 +92,7 @@ petri_assembler_free (PetriAssembler *self)
     {
       g_byte_array_unref (self->sections[i].bytes);
       g_array_unref (self->sections[i].gaps);
+      g_array_unref (self->sections[i].rules);
     }
   g_array_unref (self->labels);
   g_free (self);
@@ -429,6 +442,35 @@ petri_assembler_copy (const PetriAssembler *self, guint8 *destination)
       copied = gap->position;
       write_gap (self, gap, destination);
     }
+}
+
+void
+petri_assembler_add_rule (PetriAssembler *self, const guint8 *bytes, guint count)
+{
+  Rule rule = { petri_assembler_mark (self), count };
+
+  g_assert (count <= sizeof rule.bytes);
+  memcpy (rule.bytes, bytes, count);
+  g_array_append_val (self->sections[self->section].rules, rule);
+}
+
+void
+petri_assembler_append_rules (const PetriAssembler *self, GByteArray *output)
+{
+  guint32 offset = 0;
+
+  for (const Section *section = self->sections; section < self->sections + PETRI_SECTION_COUNT;
+       section++)
+    for (guint i = 0; i < section->rules->len; i++)
+      {
+        const Rule *rule = &g_array_index (section->rules, Rule, i);
+        guint32 distance = petri_assembler_get_offset (self, rule->label) - offset;
+
+        g_byte_array_append (output, &(guint8){ CFA_ADVANCE_LOC4 }, 1);
+        g_byte_array_append (output, (const guint8 *) &distance, sizeof distance);
+        g_byte_array_append (output, rule->bytes, rule->size);
+        offset += distance;
+      }
 }
 
 #define BY_CONDITION(prefix)                                                                      \

@@ -66,6 +66,9 @@ void petri_assembler_align (PetriAssembler *self, guint alignment, guint limit);
 /* The address of @label, as eight bytes of data. */
 void petri_assembler_emit_address (PetriAssembler *self, PetriLabel label);
 
+/* Call frame instructions that hold from here on; see frames.h. */
+void petri_assembler_add_rule (PetriAssembler *self, const guint8 *bytes, guint count);
+
 /* Operands. */
 
 static inline PetriX86Operand

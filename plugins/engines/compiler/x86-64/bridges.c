@@ -1,5 +1,6 @@
 /* The code of a bridge; see runtime/bridges.h. */
 #include "runtime/code.h"
+#include "x86-64/frames.h"
 #include "x86-64/moves.h"
 #include "x86-64/stubs.h"
 
@@ -12,8 +13,9 @@ emit_return (PetriAssembler *assembler, const PetriCompiledCode *code, PetriX86O
 
   if (type != PETRI_TYPE_VOID)
     petri_emit_extension (assembler, destination, result, type);
-  X86 (assembler, ADD, x86_r64 (RSP), x86_immediate (code->frame_size));
+  petri_emit_frame_close (assembler, code->frame_size);
   petri_assembler_emit (assembler, ZYDIS_MNEMONIC_RET, NULL, 0);
+  petri_note_depth (assembler, code->frame_size);
 }
 
 static void
@@ -40,7 +42,7 @@ petri_target_emit_bridge (PetriAssembler *assembler, const PetriCompiledCode *co
   PetriMethod *method = code->method;
   guint caller_frame = code->frame_size / PETRI_SLOT_SIZE + 1;
 
-  X86 (assembler, SUB, x86_r64 (RSP), x86_immediate (code->frame_size));
+  petri_emit_frame_open (assembler, code->frame_size);
   for (PetriArgument each = { method }; petri_argument_advance (&each);)
     petri_emit_move (assembler, petri_frame_slot (PETRI_FIRST_ARGUMENT_SLOT + each.local, 8),
                      each.place.number != PETRI_NO_REGISTER

@@ -187,6 +187,7 @@ call_function (PetriEmitter *self, const Barrier *barrier)
   G_STATIC_ASSERT (sizeof (PetriAccess) % 16 == 0);
 
   EMIT (SUB, x86_r64 (RSP), x86_immediate (sizeof (PetriAccess)));
+  petri_note_depth (self->assembler, self->lir->frame_size + sizeof (PetriAccess));
   load_address (self, barrier, PETRI_OPERAND_OBJECT, 0);
   EMIT (MOV, ACCESS_FIELD (object, 8), SCRATCH64);
   load_address (self, barrier, PETRI_OPERAND_SLOT, 0);
@@ -198,6 +199,7 @@ call_function (PetriEmitter *self, const Barrier *barrier)
   if (barrier->values.is_load)
     EMIT (MOV, barrier->values.value, ACCESS_FIELD (value, 4));
   EMIT (ADD, x86_r64 (RSP), x86_immediate (sizeof (PetriAccess)));
+  petri_note_depth (self->assembler, self->lir->frame_size);
 }
 
 /* Goes on if @condition holds, and moves what follows out of line. */

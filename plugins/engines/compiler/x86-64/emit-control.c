@@ -264,11 +264,12 @@ emit_return (PetriEmitter *self)
         self->assembler,
         x86_register (petri_type_get_result_register (type), petri_type_get_width (type)),
         petri_emit_operand (self, PETRI_USE_FIRST));
-  EMIT (ADD, x86_r64 (RSP), x86_immediate (self->lir->frame_size));
+  petri_emit_frame_close (self->assembler, self->lir->frame_size);
   if (self->lir->calls_java)
     test_for_poll (
         self, 0, type == PETRI_TYPE_REFERENCE ? petri_stubs.poll_keeping_result : petri_stubs.poll);
   petri_assembler_emit (self->assembler, ZYDIS_MNEMONIC_RET, NULL, 0);
+  petri_note_depth (self->assembler, self->lir->frame_size);
 }
 
 static void
@@ -276,8 +277,9 @@ emit_unwind (PetriEmitter *self)
 {
   petri_emit_move (self->assembler, PETRI_THREAD_FIELD (exception),
                    petri_emit_operand (self, PETRI_USE_FIRST));
-  EMIT (ADD, x86_r64 (RSP), x86_immediate (self->lir->frame_size));
+  petri_emit_frame_close (self->assembler, self->lir->frame_size);
   petri_assembler_branch_out (self->assembler, PETRI_CC_ALWAYS, petri_stubs.unwind);
+  petri_note_depth (self->assembler, self->lir->frame_size);
 }
 
 static void

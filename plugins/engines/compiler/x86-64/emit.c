@@ -220,7 +220,7 @@ emit_prologue (PetriEmitter *self)
       EMIT (CMP, is_large ? SCRATCH64 : x86_r64 (RSP), PETRI_THREAD_FIELD (stack_limit));
       petri_assembler_branch_out (self->assembler, PETRI_CC_BELOW, petri_stubs.overflow);
     }
-  EMIT (SUB, x86_r64 (RSP), x86_immediate (self->lir->frame_size));
+  petri_emit_frame_open (self->assembler, self->lir->frame_size);
 }
 
 void

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/metadata.h"
+#include "x86-64/frames.h"
 #include "x86-64/moves.h"
 #include "x86-64/stubs.h"
 

@@ -2,6 +2,8 @@
 #include "x86-64/stubs.h"
 #include "runtime/callouts.h"
 #include "runtime/dispatch.h"
+#include "runtime/symbols.h"
+#include "x86-64/frames.h"
 #include "x86-64/operands.h"
 
 #include <petri/monitor.h>
@@ -19,6 +21,21 @@ static void
 emit_return (PetriAssembler *assembler)
 {
   petri_assembler_emit (assembler, ZYDIS_MNEMONIC_RET, NULL, 0);
+}
+
+/* @depth is that of the return address afterwards. */
+static void
+emit_push (PetriAssembler *assembler, PetriX86Operand operand, guint depth)
+{
+  EMIT (PUSH, operand);
+  petri_note_depth (assembler, depth);
+}
+
+static void
+emit_pop (PetriAssembler *assembler, PetriRegister number, guint depth)
+{
+  EMIT (POP, x86_r64 (number));
+  petri_note_depth (assembler, depth);
 }
 
 static PetriX86Operand
@@ -45,21 +62,34 @@ static void
 emit_enter (PetriAssembler *assembler, gconstpointer unused)
 {
   static const PetriRegister kept[] = { RBP, RBX, R12, R13, R14, R15 };
+  const guint kept_size = G_N_ELEMENTS (kept) * PETRI_SLOT_SIZE;
   PetriX86Operand bottom = x86_memory (R12, offsetof (PetriCompiledActivation, bottom), 8);
   PetriLabel test = petri_assembler_new_label (assembler);
   PetriRegisterSet arguments = PETRI_REGISTER_BIT (PETRI_SCRATCH);
 
   for (guint i = 0; i < G_N_ELEMENTS (kept); i++)
-    EMIT (PUSH, x86_r64 (kept[i]));
+    {
+      emit_push (assembler, x86_r64 (kept[i]), (i + 1) * PETRI_SLOT_SIZE);
+      petri_note_saved (assembler, kept[i], (i + 1) * PETRI_SLOT_SIZE);
+    }
   EMIT (MOV, x86_r64 (PETRI_THREAD_REGISTER), x86_r64 (RDI));
   EMIT (MOV, x86_r64 (R12), ACTIVATION);
   EMIT (MOV, bottom, x86_r64 (RSP));
+  EMIT (MOV, x86_r64 (R13), x86_r64 (RSP));
+  petri_note_depth_from (assembler, R13, kept_size);
+  if (petri_keeps_frame_pointer ())
+    EMIT (LEA, x86_r64 (PETRI_FRAME_POINTER),
+          x86_memory (R12, offsetof (PetriCompiledActivation, link), 8));
 
   EMIT (LEA, x86_r64 (RAX),
         x86_indexed (PETRI_NO_REGISTER, R8, 3, (gint64) PETRI_FIRST_ARGUMENT_SLOT * PETRI_SLOT_SIZE,
                      8));
   EMIT (SUB, x86_r64 (RSP), x86_r64 (RAX));
   EMIT (AND, x86_r64 (RSP), x86_immediate (-16));
+
+  /* This frame is never patched, so that slot is free to show a debugger where the frame ends. */
+  EMIT (MOV, petri_frame_slot (PETRI_SAVED_ADDRESS_SLOT, 8), x86_r64 (R13));
+  petri_note_indirect_depth (assembler, kept_size);
   petri_assembler_branch (assembler, PETRI_CC_ALWAYS, test);
   PetriLabel copy = petri_assembler_mark (assembler);
   EMIT (MOV, x86_r64 (RAX), x86_indexed (RCX, R8, 3, 0, 8));
@@ -78,19 +108,22 @@ emit_enter (PetriAssembler *assembler, gconstpointer unused)
 
   EMIT (MOV, x86_r64 (R12), ACTIVATION);
   EMIT (MOV, x86_r64 (RSP), bottom);
+  petri_note_depth (assembler, kept_size);
   for (guint i = G_N_ELEMENTS (kept); i-- > 0;)
-    EMIT (POP, x86_r64 (kept[i]));
+    emit_pop (assembler, kept[i], i * PETRI_SLOT_SIZE);
   emit_return (assembler);
 }
 
 static void
 emit_callout (PetriAssembler *assembler, gconstpointer function)
 {
-  const PetriRegisterSet all = PETRI_ALL_REGISTERS | PETRI_REGISTER_BIT (PETRI_SCRATCH);
+  const PetriRegisterSet all =
+      PETRI_ALL_REGISTERS | petri_reserved_registers | PETRI_REGISTER_BIT (PETRI_SCRATCH);
   const gint64 size = offsetof (PetriCallout, return_address);
 
   G_STATIC_ASSERT (sizeof (PetriCallout) % 16 == 0);
   EMIT (SUB, x86_r64 (RSP), x86_immediate (size));
+  petri_note_depth (assembler, size);
   transfer_registers (assembler, RSP, all, TRUE);
   EMIT (MOV, x86_r64 (RAX), ACTIVATION);
   EMIT (LEA, SCRATCH64, x86_memory (RSP, size, 8));
@@ -104,14 +137,19 @@ emit_callout (PetriAssembler *assembler, gconstpointer function)
   EMIT (MOV, get_value (RSP, RSP), x86_r64 (RAX));
   transfer_registers (assembler, RSP, all, FALSE);
   EMIT (MOV, x86_r64 (RSP), get_value (RSP, RSP));
+  petri_note_depth (assembler, 0);
   emit_return (assembler);
 }
 
-/* Puts back the return address that was patched, and goes on as if called from there. */
+/* Puts back the return address that was patched, and goes on as if called from there. It starts
+ * after a byte of padding, since a debugger looks up the address before a return address. */
 static void
 emit_invalid_return (PetriAssembler *assembler, gconstpointer function)
 {
-  EMIT (PUSH, petri_frame_slot (PETRI_SAVED_ADDRESS_SLOT, 8));
+  petri_note_patched_return (assembler);
+  petri_assembler_emit (assembler, ZYDIS_MNEMONIC_NOP, NULL, 0);
+  emit_push (assembler, petri_frame_slot (PETRI_SAVED_ADDRESS_SLOT, 8), 0);
+  petri_note_usual_return (assembler);
   emit_callout (assembler, function);
 }
 
@@ -121,9 +159,12 @@ emit_call_runtime (PetriAssembler *assembler, gconstpointer unused)
   EMIT (MOV, x86_r64 (RDI), ACTIVATION);
   EMIT (MOV, x86_memory (RDI, offsetof (PetriCompiledActivation, top), 8), x86_r64 (RSP));
   EMIT (MOV, x86_r64 (RDI), x86_r64 (PETRI_THREAD_REGISTER));
-  EMIT (PUSH, x86_r64 (RAX));
+  if (petri_keeps_frame_pointer ())
+    petri_emit_frame_link (assembler);
+  else
+    emit_push (assembler, x86_r64 (RAX), PETRI_SLOT_SIZE);
   EMIT (CALL, x86_r64 (RAX));
-  EMIT (POP, SCRATCH64);
+  emit_pop (assembler, petri_keeps_frame_pointer () ? PETRI_FRAME_POINTER : PETRI_SCRATCH, 0);
   EMIT (CMP, PETRI_THREAD_FIELD (exception), x86_immediate (PETRI_NULL));
   petri_assembler_branch_out (assembler, PETRI_CC_NOT_EQUAL, petri_stubs.unwind);
   emit_return (assembler);
@@ -137,8 +178,8 @@ emit_test_subtype (PetriAssembler *assembler, gconstpointer unused)
   PetriLabel secondary = petri_assembler_new_label (assembler);
   PetriLabel done = petri_assembler_new_label (assembler);
 
-  EMIT (PUSH, x86_r64 (RAX));
-  EMIT (PUSH, x86_r64 (RDX));
+  emit_push (assembler, x86_r64 (RAX), PETRI_SLOT_SIZE);
+  emit_push (assembler, x86_r64 (RDX), 2 * PETRI_SLOT_SIZE);
   EMIT (MOVD, x86_r32 (RDX), x86_r32 (PETRI_VECTOR_SCRATCH));
   EMIT (MOV, x86_r64 (RAX), x86_immediate ((gint64) petri_classes));
   EMIT (MOV, SCRATCH64, x86_indexed (RAX, PETRI_SCRATCH, 3, 0, 8));
@@ -148,9 +189,10 @@ emit_test_subtype (PetriAssembler *assembler, gconstpointer unused)
   petri_assembler_branch (assembler, PETRI_CC_ABOVE_OR_EQUAL, secondary);
   EMIT (CMP, x86_r32 (RDX), x86_indexed (PETRI_SCRATCH, RAX, 2, offsetof (PetriClass, display), 4));
   petri_assembler_bind (assembler, done);
-  EMIT (POP, x86_r64 (RDX));
-  EMIT (POP, x86_r64 (RAX));
+  emit_pop (assembler, RDX, PETRI_SLOT_SIZE);
+  emit_pop (assembler, RAX, 0);
   emit_return (assembler);
+  petri_note_depth (assembler, 2 * PETRI_SLOT_SIZE);
 
   petri_assembler_bind (assembler, secondary);
   EMIT (MOV, SCRATCH64, x86_memory (PETRI_SCRATCH, offsetof (PetriClass, secondary_supers), 8));
@@ -258,15 +300,20 @@ emit_unlock (PetriAssembler *assembler, gconstpointer function)
   emit_callout (assembler, function);
 }
 
-static gconstpointer
+static const guint8 *
 generate (const char *name, void (*emit) (PetriAssembler *assembler, gconstpointer function),
           PetriCalloutFunc function)
 {
   g_autoptr (PetriAssembler) assembler = petri_assembler_new ();
 
   emit (assembler, function);
-  guint8 *start = petri_code_cache_allocate (petri_assembler_finish (assembler), NULL);
+
+  gsize size = petri_assembler_finish (assembler);
+  guint8 *start = petri_code_cache_allocate (size, NULL);
+  g_autofree char *symbol = g_strconcat ("petri_stub_", name, NULL);
+
   petri_assembler_copy (assembler, start);
+  petri_symbols_add (start, size, symbol, assembler);
   g_hash_table_insert (names, start, (gpointer) name);
   return start;
 }
@@ -295,7 +342,7 @@ petri_target_generate_stubs (void)
   petri_stubs.lock = generate ("lock", emit_lock, petri_callout_lock);
   petri_stubs.unlock = generate ("unlock", emit_unlock, petri_callout_unlock);
   petri_stubs.invalid_return =
-      generate ("invalid_return", emit_invalid_return, petri_callout_invalid_return);
+      generate ("invalid_return", emit_invalid_return, petri_callout_invalid_return) + 1;
 }
 
 const char *

@@ -36,6 +36,16 @@ typedef guint16 PetriGeneralRegisterSet;
 #define PETRI_REGISTER_BIT(number) ((PetriRegisterSet) 1 << (number))
 
 #define PETRI_THREAD_REGISTER R15
+#define PETRI_FRAME_POINTER RBP
+
+/* None, or under compiler.frame-pointers the frame pointer. Set before any code is made. */
+extern PetriRegisterSet petri_reserved_registers;
+
+static inline gboolean
+petri_keeps_frame_pointer (void)
+{
+  return petri_reserved_registers != 0;
+}
 
 /* Never allocated, and free for use within one instruction. x86 wants shift counts here. */
 #define PETRI_SCRATCH RCX
@@ -44,7 +54,7 @@ typedef guint16 PetriGeneralRegisterSet;
 #define PETRI_GENERAL_REGISTERS                                      \
   (0xffff                                                            \
    & ~(PETRI_REGISTER_BIT (RSP) | PETRI_REGISTER_BIT (PETRI_SCRATCH) \
-       | PETRI_REGISTER_BIT (PETRI_THREAD_REGISTER)))
+       | PETRI_REGISTER_BIT (PETRI_THREAD_REGISTER) | petri_reserved_registers))
 #define PETRI_VECTOR_REGISTERS (0xffff0000 & ~PETRI_REGISTER_BIT (PETRI_VECTOR_SCRATCH))
 #define PETRI_ALL_REGISTERS (PETRI_GENERAL_REGISTERS | PETRI_VECTOR_REGISTERS)
 
@@ -68,8 +78,16 @@ static const PetriRegister petri_java_arguments[PETRI_ARGUMENT_REGISTERS] = { RS
 static inline guint
 petri_frame_get_size (guint slot_count)
 {
-  return (slot_count | 1) * PETRI_SLOT_SIZE;
+  return ((slot_count + petri_keeps_frame_pointer ()) | 1) * PETRI_SLOT_SIZE;
 }
+
+/* For debuggers. At entry the caller's stack pointer is RSP + 8, with the return address below. */
+#define PETRI_ELF_MACHINE EM_X86_64
+#define PETRI_DWARF_RETURN_ADDRESS 16
+#define PETRI_DWARF_RULES_AT_ENTRY                   \
+  {                                                  \
+    0x0c, 7, 8, 0x80 + PETRI_DWARF_RETURN_ADDRESS, 1 \
+  }
 
 /* In the processor's numbering, where the lowest bit negates. */
 typedef enum __attribute__ ((packed))
