@@ -41,8 +41,8 @@ class NativeToolTest(harness.TestCase):
                                   "--args", *self.get_command(option, rounds=1000), status=None)
             if "ptrace" in result.stderr:
                 self.skipTest("debugging is not permitted here")
-            self.assertRegex(result.stdout, r"(?s)\n#0 .* Nested::pass \(\)\n#1 .* Nested::middle .*"
-                                            r"petri_loop_.* Nested::outer ")
+            self.assertRegex(result.stdout, r"(?s)\n#0 .* Nested::pass \(\)\n#1 .* Nested::middle "
+                                            r".*petri_loop_.* Nested::outer ")
             stacks = re.findall(r"^stack (.*)", result.stdout, re.MULTILINE)
             self.assertEqual(len(stacks), 400, result.stderr)
             self.assertLessEqual({"Nested::fail", "petri_stub_unwind", "Nested::inner"},

@@ -153,6 +153,47 @@ class CommandTest(harness.TestCase):
         self.assertEqual(subject.order(""), "done")
 
 
+class ObserverTest(harness.TestCase):
+    def test_a_graph_is_drawn_with_settings_that_do_not_last(self):
+        subject = Subject(self)
+        subject.jcmd("Petri.graph objects kept.dot root=Subject.kept graph.max-nodes=5")
+        self.assertIn("Kept", self.read("kept.dot"))
+        self.assertNotIn("BufferedReader", self.read("kept.dot"))
+        subject.jcmd("Petri.graph view=objects file=all.dot")
+        self.assertIn("BufferedReader", self.read("all.dot"))
+        self.assertIn("graph.root", subject.try_jcmd("Petri.graph objects a.dot rooot=a")[1])
+        self.assertIn("objects", subject.try_jcmd("Petri.graph object a.dot")[1])
+
+    def test_traces_start_and_stop(self):
+        for is_watched in ["true", "false"]:
+            subject = Subject(self, f"-XX:tools.watch-loaders={is_watched}")
+            subject.jcmd("Petri.loader_trace start first.txt")
+            self.assertIn("already", subject.try_jcmd("Petri.loader_trace start other.txt")[1])
+            subject.order("deadlock")
+            subject.jcmd("Petri.loader_trace stop")
+            subject.jcmd("Petri.loader_trace start second.jsonl classes=java.sql.*")
+            subject.order("load")
+            subject.end()
+            self.assertIn("CyclicBarrier", self.read("first.txt"))
+            self.assertNotIn("java.sql", self.read("first.txt"))
+            self.assertIn("java.sql.Date", self.read("second.jsonl"))
+            self.assertEqual('"search"' in self.read("second.jsonl"), is_watched == "true")
+
+    def test_a_replay_has_the_pauses_between_start_and_stop(self):
+        subject = Subject(self)
+        subject.jcmd("GC.class_histogram")
+        subject.jcmd("Petri.replay start run.html")
+        subject.jcmd("GC.run")
+        subject.jcmd("Petri.replay stop")
+        page = self.read("run.html")
+        self.assertIn("Diagnostic Command", page)
+        self.assertNotIn("Heap Inspection", page)
+        self.assertIn("only once", subject.try_jcmd("Petri.replay start again.html")[1])
+        subject.order("churn")
+        subject.end()
+        self.assertEqual(self.read("run.html"), page)
+
+
 class DeterministicTest(harness.TestCase):
     def test_a_tool_leaves_the_run_as_it_was(self):
         def run(name, *options):

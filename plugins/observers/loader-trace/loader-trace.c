@@ -1,5 +1,6 @@
 /* The loader-trace observer: who asked for each class, whom the loaders asked in turn, and what
  * became of it. */
+#include "routes.h"
 #include "trace.h"
 
 #include <errno.h>
@@ -34,6 +35,8 @@ copy_json_to (FILE *stream)
 static void
 take_entry (PetriEntry *entry)
 {
+  if (has_ended)
+    return;
   if (copy != NULL)
     petri_trace_copy_json (copy, entry);
   if (file == NULL)
@@ -50,10 +53,16 @@ end_trace (void)
 {
   g_autoptr (GError) error = NULL;
 
+  if (has_ended)
+    return;
   has_ended = TRUE;
   if (file == NULL && !petri_trace_write_picture (path, &error))
     g_printerr ("petri: %s\n", error->message);
-  if (file != NULL && path != NULL && ferror (file))
+  if (file == NULL || path == NULL)
+    return;
+
+  gboolean has_failed = ferror (file);
+  if (fclose (g_steal_pointer (&file)) != 0 || has_failed)
     g_printerr ("petri: the trace %s is incomplete: it could not all be written\n", path);
 }
 
@@ -62,7 +71,8 @@ hear (const PetriEvent *event, gpointer data)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
 
-  if (has_ended)
+  /* jcmd may start it again, so a search that is under way is followed to its end. */
+  if (has_ended && !petri_recorder_is_in_search ())
     return;
   if (event->kind == PETRI_EVENT_EXIT)
     end_trace ();
@@ -86,6 +96,7 @@ open_output (const char *pattern, GError **error)
       return TRUE;
     }
 
+  g_free (path);
   path = petri_file_name_expand (pattern, 0);
   if (is_picture ())
     return petri_picture_check_path (path, error);
@@ -113,6 +124,8 @@ start (const PetriObserverHost *host, GError **error)
       g_prefix_error (error, "%s: ", host->settings->get_origin ("loader-trace.file"));
       return FALSE;
     }
+  has_ended = FALSE;
+  petri_routes_clear ();
   petri_recorder_start (dup_patterns (host->settings), take_entry);
   host->subscribe (PETRI_EVENT_BIT (PETRI_EVENT_CLASS) | PETRI_EVENT_BIT (PETRI_EVENT_DELEGATION)
                        | PETRI_EVENT_BIT (PETRI_EVENT_EXIT),

@@ -28,8 +28,11 @@ static __thread Open *innermost;
 void
 petri_recorder_start (char **wanted, PetriEntrySink new_sink)
 {
+  g_strfreev (patterns);
   patterns = wanted;
   sink = new_sink;
+  if (loaders != NULL)
+    return;
   loaders = g_hash_table_new (NULL, NULL);
   told_of_scan = g_hash_table_new (NULL, NULL);
 }
@@ -342,8 +345,14 @@ petri_recorder_hear (const PetriEvent *event)
 {
   if (event->kind == PETRI_EVENT_CLASS)
     record_step (event);
-  else if (event->delegation->is_end)
-    end (event);
-  else
+  else if (!event->delegation->is_end)
     begin (event);
+  else if (innermost != NULL) /* Or it began before the trace did. */
+    end (event);
+}
+
+gboolean
+petri_recorder_is_in_search (void)
+{
+  return innermost != NULL;
 }

@@ -27,6 +27,13 @@ petri_routes_get (void)
   return &all;
 }
 
+/* A trace is started again too seldom for the few routes to be worth freeing. */
+void
+petri_routes_clear (void)
+{
+  all = (PetriRoutes){};
+}
+
 static void
 add_leg (PetriEntry *hop, gpointer legs)
 {

@@ -52,3 +52,4 @@ typedef struct
 
 /* What petri_trace_add_to_picture () has gathered. */
 const PetriRoutes *petri_routes_get (void);
+void petri_routes_clear (void);

@@ -94,6 +94,9 @@ typedef void (*PetriEntrySink) (PetriEntry *entry);
 void petri_recorder_start (char **wanted, PetriEntrySink new_sink);
 void petri_recorder_hear (const PetriEvent *event);
 
+/* Whether the calling thread has begun a search that has not ended. */
+gboolean petri_recorder_is_in_search (void);
+
 /* callers.c */
 
 void petri_find_caller (PetriThread *thread, PetriEntry *entry, PetriLoader **loader);

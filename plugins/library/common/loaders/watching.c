@@ -288,6 +288,7 @@ petri_watching_leave (PetriThread *thread, PetriMethod *method, PetriValue resul
 void
 petri_watching_start (void)
 {
-  if (petri_events_are_wanted (PETRI_EVENT_DELEGATION))
+  if (petri_events_are_wanted (PETRI_EVENT_DELEGATION)
+      || petri_settings.get_boolean ("tools.watch-loaders"))
     petri_events_subscribe (PETRI_EVENT_BIT (PETRI_EVENT_CLASS), mark_methods, NULL);
 }
