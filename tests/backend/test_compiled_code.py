@@ -61,6 +61,7 @@ class CompiledCodeTest(harness.TestCase):
                 [*SOON, "-XX:compiler.code-cache-size=256k", "-XX:compiler.stress=100"],
                 [*SOON, "-XX:heap.collector=handles", "-XX:heap.stress=256k"],
                 [*SOON, "-XX:heap.allocator=bump", "-XX:heap.stress=256k", "-XX:heap.verify=true"],
+                [*STRESSED, "-XX:+PreserveFramePointer"],
                 [*STRESSED, "-XX:vm.deterministic=true"]]:
             with self.subTest(options=options):
                 self.assertEqual(self.run_program("Corners", *options), expected)

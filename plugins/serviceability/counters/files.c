@@ -51,7 +51,8 @@ remove_if_stale (int folder, const char *name)
 {
   gint64 process;
 
-  if (g_ascii_string_to_signed (name, 10, 1, G_MAXINT, &process, NULL)
+  /* GLib would search for a translation of its complaint about ".". */
+  if (g_ascii_isdigit (*name) && g_ascii_string_to_signed (name, 10, 1, G_MAXINT, &process, NULL)
       && is_stale (folder, name, (pid_t) process) && unlinkat (folder, name, 0) == 0)
     {
       g_autofree char *socket = g_strdup_printf (PETRI_ATTACH_SOCKET, (int) process);
