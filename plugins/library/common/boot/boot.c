@@ -84,8 +84,7 @@ petri_boot (const char *const *options, gpointer *java_vm, gpointer *jni_env, GE
   petri_backtrace_start ();
   petri_signal_prepare ();
   petri_management_start ();
-  if (!petri_tools_prepare (error))
-    return FALSE;
+  petri_tools_prepare ();
 
   PetriThread *thread = petri_thread_attach (error);
   if (thread == NULL)
@@ -96,8 +95,8 @@ petri_boot (const char *const *options, gpointer *java_vm, gpointer *jni_env, GE
   gboolean has_started = petri_jdk_start (thread) && start_jmx_agent (thread);
   if (has_started)
     {
-      petri_signal_start ();
       petri_tools_start ();
+      petri_signal_start ();
     }
   else
     {

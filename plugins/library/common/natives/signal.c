@@ -24,6 +24,8 @@ enum
 /* How long a deterministic run may stand still before a signal ends it without its consent. */
 #define PATIENCE_SECONDS 3
 
+#define SAMPLING_INTERVAL (50 * G_TIME_SPAN_MILLISECOND)
+
 static sem_t arrivals;
 static gint pending[NSIG];
 
@@ -118,12 +120,27 @@ deliver_or_end (int number)
   g_thread_join (watcher);
 }
 
+/* This thread is outside the VM and nearly always idle, so it also samples the counters. */
+static void
+await_arrival (void)
+{
+  for (gboolean is_sampling = TRUE; is_sampling; is_sampling = petri_perf_sample ())
+    {
+      gint64 deadline = g_get_monotonic_time () + SAMPLING_INTERVAL;
+      struct timespec time = { deadline / G_USEC_PER_SEC, deadline % G_USEC_PER_SEC * 1000 };
+
+      if (sem_clockwait (&arrivals, CLOCK_MONOTONIC, &time) == 0)
+        return;
+    }
+  sem_wait (&arrivals);
+}
+
 static gpointer
 await_signals (gpointer unused)
 {
   for (;;)
     {
-      sem_wait (&arrivals);
+      await_arrival ();
       for (int number = 1; number < NSIG; number++)
         for (; g_atomic_int_get (&pending[number]) > 0; g_atomic_int_add (&pending[number], -1))
           if (petri_scheduler_is_deterministic () && ends_program (number))

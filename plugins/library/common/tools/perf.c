@@ -22,8 +22,7 @@ add_counter (PetriThread *thread, const PetriValue *arguments, gsize length)
       petri_throw (thread, "java/lang/IllegalArgumentException", "%s has no such units", name);
       return NULL;
     }
-  return (petri_tools_counters != NULL ? petri_tools_counters->add (counter, length) : NULL)
-             ?: g_malloc0 (MAX (length, sizeof (gint64)));
+  return petri_perf_add (counter, length) ?: g_malloc0 (MAX (length, sizeof (gint64)));
 }
 
 PETRI_NATIVE (create_long)
@@ -59,11 +58,8 @@ PETRI_NATIVE (attach)
   gboolean has_mode = method->parameter_types[0] == PETRI_TYPE_REFERENCE;
   int process = arguments[has_mode ? 2 : 1].i ?: getpid ();
   g_autoptr (GError) error = NULL;
-  const PetriCounters *counters = petri_tools_load_counters (&error);
   gsize size = 0;
-  gpointer start = counters != NULL
-                       ? counters->map_other (process, has_mode && arguments[3].i, &size, &error)
-                       : NULL;
+  gpointer start = petri_perf_map_other (process, has_mode && arguments[3].i, &size, &error);
 
   if (start == NULL)
     return PETRI_THROW ("java/lang/IllegalArgumentException", "%s", error->message);

@@ -9,22 +9,6 @@
 #include <petri/registry.h>
 #include <unistd.h>
 
-const PetriCounters *petri_tools_counters;
-
-static gconstpointer
-load_service (const char *name, GError **error)
-{
-  const PetriPlugin *plugin = petri_registry_load (PETRI_PLUGIN_SERVICE, name, error);
-
-  return plugin != NULL ? plugin->interface : NULL;
-}
-
-const PetriCounters *
-petri_tools_load_counters (GError **error)
-{
-  return load_service ("counters", error);
-}
-
 char *
 petri_tools_dup_vm_arguments (void)
 {
@@ -81,8 +65,7 @@ append_module (GString *text, const PetriClass *klass)
 static void
 answered (void)
 {
-  if (petri_tools_counters != NULL)
-    petri_tools_counters->sample ();
+  petri_perf_sample ();
 }
 
 const PetriAttach *
@@ -90,7 +73,8 @@ petri_tools_load_attach (GError **error)
 {
   static const PetriAttachHost host = { enter, leave, append_module, answered };
   static gsize has_started;
-  const PetriAttach *attach = load_service ("attach", error);
+  const PetriPlugin *plugin = petri_registry_load (PETRI_PLUGIN_SERVICE, "attach", error);
+  const PetriAttach *attach = plugin != NULL ? plugin->interface : NULL;
 
   if (attach != NULL && g_once_init_enter (&has_started))
     {
@@ -123,15 +107,11 @@ petri_tools_answer_signal (void)
   return attach != NULL && attach->answer_signal ();
 }
 
-gboolean
-petri_tools_prepare (GError **error)
+void
+petri_tools_prepare (void)
 {
-  if (!petri_settings.get_boolean ("tools.counters"))
-    return TRUE;
-  petri_tools_counters = petri_tools_load_counters (error);
-  if (petri_tools_counters != NULL)
-    petri_tools_counters->start ();
-  return petri_tools_counters != NULL;
+  if (petri_settings.get_boolean ("tools.counters"))
+    petri_perf_start ();
 }
 
 #define THREAD_COUNTER(field)                      \
@@ -148,12 +128,12 @@ THREAD_COUNTER (peak)
 static void
 count_threads (const char *name, gint64 (*count) (void))
 {
-  petri_tools_counters->add_sampled (
-      (PetriPerfCounter){ name, PETRI_PERF_EVENTS, PETRI_PERF_VARIABLE }, count);
+  petri_perf_add_sampled ((PetriPerfCounter){ name, PETRI_PERF_EVENTS, PETRI_PERF_VARIABLE },
+                          count);
 }
 
 static void
-describe_program (const PetriCounters *counters)
+describe_program (void)
 {
   static const char *const properties[] = {
     "java.home",    "java.class.path", "java.library.path", "java.vm.name",
@@ -161,18 +141,18 @@ describe_program (const PetriCounters *counters)
   };
   g_autofree char *arguments = petri_tools_dup_vm_arguments ();
 
-  counters->add_text ("sun.rt.javaCommand", petri_options_get_property ("sun.java.command") ?: "");
-  counters->add_text ("java.rt.vmArgs", arguments);
-  counters->add_text ("java.rt.vmFlags", "");
+  petri_perf_add_text ("sun.rt.javaCommand", petri_options_get_property ("sun.java.command") ?: "");
+  petri_perf_add_text ("java.rt.vmArgs", arguments);
+  petri_perf_add_text ("java.rt.vmFlags", "");
 
   /* A digit for each capability, of which the first is attaching. */
-  counters->add_text ("sun.rt.jvmCapabilities",
-                      petri_settings.get_boolean ("tools.attach") ? "10" : "00");
+  petri_perf_add_text ("sun.rt.jvmCapabilities",
+                       petri_settings.get_boolean ("tools.attach") ? "10" : "00");
   for (gsize i = 0; i < G_N_ELEMENTS (properties); i++)
     {
       g_autofree char *name = g_strconcat ("java.property.", properties[i], NULL);
 
-      counters->add_text (name, petri_options_get_property (properties[i]) ?: "");
+      petri_perf_add_text (name, petri_options_get_property (properties[i]) ?: "");
     }
 }
 
@@ -183,14 +163,14 @@ petri_tools_start (void)
 
   /* An earlier process with this id may have left one, and a tool would take it for ours. */
   (void) unlink (socket);
-  if (petri_tools_counters != NULL)
+  if (petri_settings.get_boolean ("tools.counters"))
     {
-      describe_program (petri_tools_counters);
+      describe_program ();
       count_threads ("java.threads.started", count_started);
       count_threads ("java.threads.live", count_live);
       count_threads ("java.threads.daemon", count_daemons);
       count_threads ("java.threads.livePeak", count_peak);
-      petri_tools_counters->share ();
+      petri_perf_share ();
     }
 
   /* Under -Xrs a tool's SIGQUIT would end the process. */

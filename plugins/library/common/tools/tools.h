@@ -1,24 +1,20 @@
-/* The class library's part in serving jps, jstat, jcmd and their kin. The services "counters" and
- * "attach" do the rest. */
+/* The class library's part in serving jps, jstat, jcmd and their kin. The helper "perf-data" and
+ * the service "attach" do the rest. */
 #pragma once
 
 #include <petri/attach.h>
-#include <petri/counters.h>
+#include <petri/perf-data.h>
 
 /* Before any class is loaded. */
-gboolean petri_tools_prepare (GError **error);
+void petri_tools_prepare (void);
 
-/* Once the library has started, and signals are delivered: lets the tools find this VM. */
+/* Once the library has started: lets the tools find this VM. */
 void petri_tools_start (void);
 
 /* For SIGQUIT: whether a tool has sent it, and has been answered. */
 gboolean petri_tools_answer_signal (void);
 
-/* NULL unless tools.counters is on. */
-extern const PetriCounters *petri_tools_counters;
-
-/* Each loads its service if need be. */
-const PetriCounters *petri_tools_load_counters (GError **error);
+/* Loads the service if need be. */
 const PetriAttach *petri_tools_load_attach (GError **error);
 
 /* The VM's options with spaces between, to be freed. */

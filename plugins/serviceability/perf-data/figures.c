@@ -77,7 +77,7 @@ static guint survivor_count;
 static void
 add_field (PetriPerfCounter counter, gconstpointer field, gsize text_size)
 {
-  Copy copy = { petri_table_add (counter, text_size), (const char *) field - (char *) &figures,
+  Copy copy = { petri_perf_add (counter, text_size), (const char *) field - (char *) &figures,
                 MAX (text_size, sizeof (gint64)) };
 
   g_array_append_val (copies, copy);
@@ -95,7 +95,7 @@ add_number (const char *prefix, const char *name, PetriPerfUnits units, const gi
 static void
 add_constant (const char *name, PetriPerfUnits units, gint64 value)
 {
-  *(gint64 *) petri_table_add ((PetriPerfCounter){ name, units, PETRI_PERF_CONSTANT }, 0) = value;
+  *(gint64 *) petri_perf_add ((PetriPerfCounter){ name, units, PETRI_PERF_CONSTANT }, 0) = value;
 }
 
 static void
@@ -112,7 +112,7 @@ add_pauses (const char *prefix, PetriPauseKind kind)
   const Pauses *pauses = &figures.pauses[kind];
   g_autofree char *name = g_strconcat (prefix, "name", NULL);
 
-  petri_table_add_text (name, petri_heap.collector->bean_names[kind] ?: "");
+  petri_perf_add_text (name, petri_heap.collector->bean_names[kind] ?: "");
   add_number (prefix, "invocations", PETRI_PERF_EVENTS, &pauses->count);
   add_number (prefix, "time", PETRI_PERF_TICKS, &pauses->time);
   add_number (prefix, "lastEntryTime", PETRI_PERF_TICKS, &pauses->last_start);
@@ -139,7 +139,7 @@ add_heap_counters (void)
              figures.cause, CAUSE_SIZE);
   add_field ((PetriPerfCounter){ "sun.gc.lastCause", PETRI_PERF_STRING, PETRI_PERF_VARIABLE },
              figures.last_cause, CAUSE_SIZE);
-  petri_table_add_text ("sun.gc.policy.name", petri_heap.collector->title ?: "");
+  petri_perf_add_text ("sun.gc.policy.name", petri_heap.collector->title ?: "");
 }
 
 static void

@@ -4,7 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#define MAX_TEXT_LENGTH 2048
+#define MAX_TEXT_LENGTH 1024
 
 typedef struct
 {
@@ -61,13 +61,15 @@ align (gsize size)
 }
 
 gpointer
-petri_table_add (PetriPerfCounter counter, gsize length)
+petri_perf_add (PetriPerfCounter counter, gsize length)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
   gsize name_size = strlen (counter.name) + 1;
   gsize data_offset = align (sizeof (Entry) + name_size);
   gsize size = data_offset + align (MAX (length, 1));
 
+  if (table.prologue.used == 0)
+    return NULL;
   if (table.prologue.used + size > sizeof table)
     {
       table.prologue.overflow = (gint32) MIN (table.prologue.overflow + size, G_MAXINT32);
@@ -94,10 +96,10 @@ petri_table_add (PetriPerfCounter counter, gsize length)
 }
 
 void
-petri_table_add_text (const char *name, const char *text)
+petri_perf_add_text (const char *name, const char *text)
 {
   gsize length = MIN (strlen (text), MAX_TEXT_LENGTH);
-  gpointer value = petri_table_add (
+  gpointer value = petri_perf_add (
       (PetriPerfCounter){ name, PETRI_PERF_STRING, PETRI_PERF_CONSTANT }, length + 1);
 
   if (value != NULL)

@@ -7,6 +7,3 @@
 /* Clears away the files of VMs that were killed, and moves the table into this process's file. */
 gboolean petri_files_create_own (void);
 void petri_files_remove_own (void);
-
-/* As in PetriCounters. */
-gpointer petri_files_map_other (int id, gboolean is_writable, gsize *size, GError **error);

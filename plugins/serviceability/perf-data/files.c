@@ -185,7 +185,7 @@ map_from (const char *folder_path, const Process *process, gboolean is_writable,
 }
 
 gpointer
-petri_files_map_other (int id, gboolean is_writable, gsize *size, GError **error)
+petri_perf_map_other (int id, gboolean is_writable, gsize *size, GError **error)
 {
   Process process;
   gpointer start = NULL;
