@@ -1,4 +1,4 @@
-/* Moving objects while the program runs, and updating the slots that name them.
+/* Moving objects while the program runs.
  *
  * Any thread may copy an object of the collection set. Nobody writes to the old copy meanwhile, so
  * racing threads make equal copies, and the one whose compare-and-swap puts its address in the old
@@ -9,8 +9,6 @@
 
 /* In the header of an object that stays in the collection set. */
 #define PINNED (G_GUINT64_CONSTANT (1) << PETRI_HEADER_COLLECTOR_SHIFT)
-
-#define PREFETCH_DISTANCE 1024
 
 static guint64
 load_header (const PetriObject *object)
@@ -73,144 +71,40 @@ shenandoah_evacuate (Shenandoah *self, PetriRef ref)
   return follow (ref, header);
 }
 
-static void
-evacuate_each (PetriRef ref, PetriObject *object, gpointer self)
+guint
+shenandoah_list_marked (const Shenandoah *self, PetriRange stride, PetriRef *refs)
 {
-  __builtin_prefetch ((char *) object + PREFETCH_DISTANCE, 1);
-  shenandoah_evacuate (self, ref);
+  guint count = 0;
+
+  for (PetriRef first = petri_address_get_ref (stride.start);
+       first < petri_address_get_ref (stride.end); first += PETRI_BITMAP_WORD_BITS)
+    for (guint64 bits = *petri_bitmap_get_word (&self->marker.reached, first); bits != 0;
+         bits &= bits - 1)
+      refs[count++] = first + (PetriRef) __builtin_ctzll (bits);
+  memset (refs + count, 0, LOOK_AHEAD * sizeof *refs);
+  return count;
 }
 
 gboolean
 shenandoah_evacuate_some (Shenandoah *self)
 {
   Cycle *cycle = &self->cycle;
-  PetriRange stride = { cycle->cursor, cycle->census[cycle->region].marked.end };
+  PetriRange rest = { cycle->cursor, cycle->census[cycle->region].marked.end };
+  PetriRef refs[STRIDE_CAPACITY];
 
   if (!is_in_cset (self, petri_address_get_ref (cycle->cursor)))
     return TRUE;
 
-  /* A step starts at a live object, so that sparse regions take few. */
-  stride.start = petri_bitmap_find (&self->marker.reached, stride, TRUE);
-  stride.end = cycle->cursor = MIN (stride.start + STRIDE, stride.end);
-  petri_bitmap_walk (&self->marker.reached, stride, evacuate_each, self);
-  self->plan.host->count_work (petri_bitmap_count_bytes (&self->marker.marks, stride));
-  return cycle->cursor == cycle->census[cycle->region].marked.end;
-}
-
-/* Updating. */
-
-/* If the swap fails, a thread has stored something, and threads hold no old copies. */
-static inline void
-update_slot (PetriRef *slot, gpointer self)
-{
-  PetriRef ref = __atomic_load_n (slot, __ATOMIC_RELAXED);
-
-  if (G_UNLIKELY (is_in_cset (self, ref)))
-    __atomic_compare_exchange_n (slot, &ref, shenandoah_evacuate (self, ref), FALSE,
-                                 __ATOMIC_RELEASE, __ATOMIC_RELAXED);
-}
-
-void
-shenandoah_update_slots (Shenandoah *self, PetriRef *slots, gsize count)
-{
-  for (gsize i = 0; i < count; i++)
-    update_slot (&slots[i], self);
-}
-
-typedef struct
-{
-  PetriRootVisitor visitor;
-  Shenandoah *collector;
-} RootUpdater;
-
-static void
-update_root (PetriRootVisitor *visitor, PetriRef *slot)
-{
-  Shenandoah *self = ((RootUpdater *) visitor)->collector;
-
-  if (is_in_cset (self, *slot))
-    *slot = shenandoah_evacuate (self, *slot);
-}
-
-void
-shenandoah_update_roots (Shenandoah *self, PetriRoots roots)
-{
-  self->plan.host->visit_roots (roots, &(RootUpdater){ { update_root }, self }.visitor);
-}
-
-/* A long array is left for later steps. */
-static inline void
-update_object (Shenandoah *self, PetriObject *object)
-{
-  const PetriHost *host = self->plan.host;
-  guint flags = host->shapes->shapes[petri_object_get_class_id (object)].flags;
-
-  if ((flags & PETRI_SHAPE_REFERENCE_ARRAY)
-      && (gsize) petri_object_get_length (object) > STRIDE / sizeof (PetriRef))
+  PetriRange stride = { rest.start, MIN (rest.start + STRIDE, rest.end) };
+  guint count = shenandoah_list_marked (self, stride, refs);
+  for (guint i = 0; i < count; i++)
     {
-      char *elements = petri_object_get_elements (object);
-
-      self->cycle.elements =
-          (PetriRange){ elements,
-                        elements + (gsize) petri_object_get_length (object) * sizeof (PetriRef) };
-      return;
+      petri_prefetch_object (petri_direct_ref_get_object (refs[i + LOOK_AHEAD]), TRUE);
+      shenandoah_evacuate (self, refs[i]);
     }
-  petri_object_foreach_slot (host->shapes, object, update_slot, self);
-  if (flags & PETRI_SHAPE_STRENGTH_MASK)
-    update_slot (petri_reference_get_referent (host, object), self);
-}
-
-static gboolean
-has_elements_left (const Cycle *cycle)
-{
-  return cycle->elements.start != cycle->elements.end;
-}
-
-/* The marks lead to the older objects, and through their old copies to the new ones. The objects
- * made since marking began lie side by side above those. */
-static void
-update_some_objects (Shenandoah *self, const Census *census)
-{
-  Cycle *cycle = &self->cycle;
-  char *cursor = cycle->cursor;
-  char *end = MIN (cursor + STRIDE, census->watermark);
-  char *marked_end = MIN (end, census->marked.end);
-
-  while (cursor < end && !has_elements_left (cycle))
-    {
-      if (cursor < marked_end
-          && (cursor = petri_bitmap_find (&self->marker.reached, (PetriRange){ cursor, marked_end },
-                                          TRUE))
-                 == marked_end)
-        continue;
-
-      PetriObject *object =
-          petri_direct_ref_get_object (shenandoah_resolve (self, petri_address_get_ref (cursor)));
-      __builtin_prefetch (cursor + PREFETCH_DISTANCE);
-      update_object (self, object);
-      cursor += petri_object_get_size (self->plan.host->shapes, object);
-    }
-  cycle->cursor = cursor;
-}
-
-gboolean
-shenandoah_update_some (Shenandoah *self)
-{
-  Cycle *cycle = &self->cycle;
-  const Census *census = &cycle->census[cycle->region];
-  gsize size = MIN (petri_range_get_size (cycle->elements), STRIDE);
-
-  if (size > 0)
-    {
-      shenandoah_update_slots (self, (PetriRef *) cycle->elements.start, size / sizeof (PetriRef));
-      cycle->elements.start += size;
-    }
-  else if (cycle->cursor < census->watermark)
-    update_some_objects (self, census);
-  else
-    return TRUE;
-  self->plan.host->count_work (STRIDE / 4);
-  return cycle->cursor >= census->watermark && !has_elements_left (cycle);
+  self->plan.host->count_work ((gsize) count * PETRI_TYPICAL_OBJECT_SIZE);
+  cycle->cursor = stride.end;
+  return stride.end == rest.end;
 }
 
 static void

@@ -244,9 +244,15 @@ shenandoah_choose_cset (Shenandoah *self)
     return FALSE;
 
   evacuation->region_count = count;
+  evacuation->extent = ((Census *) candidates->pdata[0])->marked;
   for (guint i = 0; i < count; i++)
-    evacuation->in_cset[petri_regions_get_index (
-        &self->regions, ((Census *) candidates->pdata[i])->marked.start)] = TRUE;
+    {
+      PetriRange marked = ((Census *) candidates->pdata[i])->marked;
+
+      evacuation->in_cset[petri_regions_get_index (&self->regions, marked.start)] = TRUE;
+      evacuation->extent.start = MIN (evacuation->extent.start, marked.start);
+      evacuation->extent.end = MAX (evacuation->extent.end, marked.end);
+    }
   shenandoah_set_reserve (
       self, petri_regions_count_needed (&self->regions,
                                         (gsize) (COPY_WASTE * (double) evacuation->live_bytes)));

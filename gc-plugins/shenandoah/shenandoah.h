@@ -17,6 +17,10 @@
 /* How much of a region one step covers. */
 #define STRIDE (32 * PETRI_KB)
 
+/* A list of a stride's objects ends with this many nulls, so that a loop can prefetch ahead. */
+#define LOOK_AHEAD 8
+#define STRIDE_CAPACITY (STRIDE / PETRI_OBJECT_ALIGNMENT + LOOK_AHEAD)
+
 /* In order. Those that wait do so for the pause of that name. */
 typedef enum
 {
@@ -55,7 +59,8 @@ typedef struct
   guint region_count; /* committed at the last pause */
   guint region;       /* where the present phase has got to */
   char *cursor;
-  PetriRange elements; /* what is left of a long array */
+  PetriRef *elements; /* what is left of a long array */
+  gsize element_count;
 
   guint handshakes;
   guint barren_steps;    /* since the last handshake: the logs gave nothing to trace */
@@ -65,7 +70,8 @@ typedef struct
 typedef struct
 {
   gboolean is_forwarding;
-  guint8 *in_cset; /* by a reference's region; the barrier's table */
+  guint8 *in_cset;   /* by a reference's region; the barrier's table */
+  PetriRange extent; /* from its first region to its last */
   guint region_count;
   gsize live_bytes;
   gsize garbage_bytes;
@@ -178,15 +184,22 @@ PetriRef shenandoah_evacuate (Shenandoah *self, PetriRef ref);
 /* The same for any reference, with no copying: the object may still be waiting for that. */
 PetriRef shenandoah_resolve (const Shenandoah *self, PetriRef ref);
 
-void shenandoah_update_slots (Shenandoah *self, PetriRef *slots, gsize count);
-void shenandoah_update_roots (Shenandoah *self, PetriRoots roots);
+/* Fills @refs with the marked objects that start in @stride, and returns how many. */
+guint shenandoah_list_marked (const Shenandoah *self, PetriRange stride, PetriRef *refs);
 
-/* Steps. Each returns whether it has finished the cycle's present region. */
+/* A step. Returns whether it has finished the cycle's present region. */
 gboolean shenandoah_evacuate_some (Shenandoah *self);
-gboolean shenandoah_update_some (Shenandoah *self);
 
 /* Once nothing names an old copy: makes an ordinary region of one that could not be emptied. */
 void shenandoah_unpin (Shenandoah *self, PetriRange marked);
+
+/* updating.c */
+
+void shenandoah_update_slots (Shenandoah *self, PetriRef *slots, gsize count);
+void shenandoah_update_roots (Shenandoah *self, PetriRoots roots);
+
+/* A step, as above. */
+gboolean shenandoah_update_some (Shenandoah *self);
 
 /* policy.c */
 

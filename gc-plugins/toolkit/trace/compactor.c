@@ -1,14 +1,11 @@
 /* Compaction. The heap is cut into jobs, each the marked objects that start in one chunk. */
 #include <petri/toolkit/compactor.h>
-#include <petri/toolkit/filter.h>
+#include <petri/toolkit/gatherer.h>
 #include <petri/toolkit/report.h>
 
 #define JOBS_BEFORE_RECRUITING 8
 #define PREFETCH_DISTANCE 2048
 #define WORD_SPAN ((gsize) PETRI_BITMAP_WORD_BITS * PETRI_OBJECT_ALIGNMENT)
-
-/* Slots are gathered, and then updated together once there are this many. */
-#define SLOTS_PER_UPDATE 256
 
 /* The table has a reference, 4 bytes, for each 512 bytes of heap. */
 #define DESTINATION_SHIFT 7
@@ -157,74 +154,11 @@ update_root (PetriRootVisitor *visitor, PetriRef *slot)
   *slot = petri_compactor_forward (((Compaction *) visitor)->compactor, *slot);
 }
 
-/* The updating loop's variables. */
-typedef struct
-{
-  gboolean vectors;
-  const PetriHost *host;
-  const PetriCompactor *compactor;
-  PetriRefRange moving;
-  guint64 *slots;
-  guint64 *top;
-} Updating;
-
 PETRI_TEMPLATE void
-update_gathered (Updating *self)
+update_slots (guint64 *first, const guint64 *end, gpointer compactor)
 {
-  for (const guint64 *slot = self->slots; slot < self->top; slot++)
-    *(PetriRef *) *slot = petri_compactor_forward (self->compactor, *(PetriRef *) *slot);
-  self->top = self->slots;
-}
-
-PETRI_TEMPLATE void
-push (Updating *self, PetriRef *slots, guint mask)
-{
-  self->top = petri_push_slots (self->top, slots, mask, self->vectors);
-  if (G_UNLIKELY (self->top > self->slots + SLOTS_PER_UPDATE))
-    update_gathered (self);
-}
-
-PETRI_TEMPLATE void
-gather (Updating *self, PetriRef *slots, guint map)
-{
-  push (self, slots, petri_filter_slots (slots, map, self->moving, self->vectors));
-}
-
-PETRI_TEMPLATE void
-gather_elements (Updating *self, PetriObject *array)
-{
-  PetriRef *elements = petri_object_get_elements (array);
-  gsize end = (gsize) petri_object_get_length (array);
-  guint mask = 0;
-
-  for (gsize i = 0;
-       (i = petri_filter_search (elements, i, end, self->moving, &mask, self->vectors)) < end;
-       i += PETRI_FILTER_WIDTH)
-    push (self, elements + i, mask);
-}
-
-PETRI_TEMPLATE void
-gather_object (Updating *self, const PetriShapeTable *shapes, PetriObject *object)
-{
-  PetriClassId id = petri_object_get_class_id (object);
-  PetriShape shape = shapes->shapes[id];
-  PetriRef *slots = petri_object_get_slot (object, PETRI_FIELDS_OFFSET);
-
-  __builtin_prefetch ((char *) object + PREFETCH_DISTANCE);
-  gather (self, slots, shape.reference_map & 0xff);
-  if (G_LIKELY (petri_shape_is_plain (shape)))
-    return;
-
-  for (guint32 map = shape.reference_map >> PETRI_FILTER_WIDTH; map != 0;
-       map >>= PETRI_FILTER_WIDTH)
-    gather (self, slots += PETRI_FILTER_WIDTH, map & 0xff);
-  if (shape.flags & PETRI_SHAPE_HAS_FURTHER_SLOTS)
-    for (const guint32 *offset = shapes->further_slots[id]; *offset != 0; offset++)
-      gather (self, petri_object_get_slot (object, *offset), 1);
-  if (shape.flags & PETRI_SHAPE_STRENGTH_MASK)
-    gather (self, petri_reference_get_referent (self->host, object), 1);
-  if (shape.flags & PETRI_SHAPE_REFERENCE_ARRAY)
-    gather_elements (self, object);
+  for (const guint64 *slot = first; slot < end; slot++)
+    *(PetriRef *) *slot = petri_compactor_forward (compactor, *(PetriRef *) *slot);
 }
 
 /* Other jobs' objects may share the words at either end. */
@@ -244,8 +178,10 @@ update_job (const Compaction *compaction, const Job *job, gboolean vectors)
 {
   const PetriCompactor *compactor = compaction->compactor;
   const PetriShapeTable *shapes = compaction->host->shapes;
-  guint64 slots[SLOTS_PER_UPDATE + PETRI_FILTER_WIDTH];
-  Updating self = { vectors, compaction->host, compactor, compaction->moving, slots, slots };
+  guint64 slots[PETRI_GATHERED_CAPACITY];
+  PetriGatherer gatherer = {
+    vectors, compaction->host, compaction->moving, compaction->compactor, slots, slots
+  };
 
   for (char *block = (char *) petri_align_down ((gsize) job->from.start, WORD_SPAN);
        block < job->chunk_end; block += WORD_SPAN)
@@ -257,14 +193,18 @@ update_job (const Compaction *compaction, const Job *job, gboolean vectors)
       for (guint64 starts = compactor->marker->reached.words[word]; starts != 0;
            starts &= starts - 1)
         {
-          gather_object (&self, shapes, (PetriObject *) block + __builtin_ctzll (starts));
+          PetriObject *object = (PetriObject *) block + __builtin_ctzll (starts);
+
+          __builtin_prefetch ((char *) object + PREFETCH_DISTANCE);
+          petri_gather_object (&gatherer, object,
+                               shapes->shapes[petri_object_get_class_id (object)], update_slots);
           new_starts |= G_GUINT64_CONSTANT (1)
                         << __builtin_popcountll (marks & ~starts & (starts - 1));
         }
       if (compactor->starts != NULL && new_starts != 0)
         record_starts (compactor->starts, job, compactor->destinations[word], new_starts);
     }
-  update_gathered (&self);
+  petri_gatherer_flush (&gatherer, update_slots);
 }
 
 PETRI_VECTOR_CODE static void
