@@ -4,6 +4,7 @@
   scons NAME               one product: core, jdk, petri, a plugin, a library, a jar or a suite
   scons tests              the CUnit suites, in build/tests/
   scons install PREFIX=... a relocatable installation; `scons deb` makes a package in build/
+  scons JDKS=DIR:DIR       also run on these JDKs, as build/jdk-21 or the like
   scons SANITIZE=address   the same under a sanitiser, in build/sanitize-address/
 
 Every SConscript in the folders below is read. It starts with Import("env") and then calls:
@@ -22,6 +23,7 @@ All but the last take these arguments after the name:
   libraries   system libraries that have no package
   includes    header folders besides the SConscript's own and the public ones
   needs       the names of products that it loads at run time
+  objects     what env.Objects(name, sources) has compiled for several products
   flags, link_flags
 """
 
@@ -33,7 +35,7 @@ import petri_install
 FOLDERS = ["core", "gc-plugins", "loader-plugins", "plugins", "experiments", "tests", "docs",
            "configs"]
 
-env = petri_build.create_environment(ARGUMENTS.get("SANITIZE", ""))
+env = petri_build.create_environment(ARGUMENTS.get("SANITIZE", ""), ARGUMENTS.get("JDKS", ""))
 Export("env")
 
 env.Core("#core")

@@ -1,36 +1,68 @@
-"""Finds OpenJDK 17, and lays out the copy of it whose VM is Petri."""
+#!/usr/bin/env python3
+"""usage: link-jdks [JDK...]
+
+Finds the JDKs that Petri runs on, and lays out a copy of each whose VM is Petri. They are those
+named, the one in JAVA_HOME, those laid out before, and the system's.
+"""
 
 import os
+import re
 import shutil
+import sys
 from pathlib import Path
-from typing import Optional
+from typing import Optional, Sequence
 
-MISSING = "no JDK 17 found: install openjdk-17-jdk-headless, or set JAVA_HOME to a JDK 17"
+VERSIONS = [17, 21, 25]
+SUPPORTED = "OpenJDK 17, 21 or 25"
 
 
-def is_jdk_17(home: Path) -> bool:
+class Unusable(Exception):
+    """Why Petri has no JDK, or cannot use one."""
+
+
+def read_version(home: Path) -> Optional[int]:
+    """None unless this is a whole JDK."""
     release = home / "release"
-    return (
-        (home / "include/jni.h").is_file()
-        and not release.is_symlink()  # It is one in Petri's own overlay.
-        and release.is_file()
-        and 'JAVA_VERSION="17' in release.read_text()
-    )
+    if not (home / "include/jni.h").is_file() or not release.is_file():
+        return None
+    match = re.search(r'^JAVA_VERSION="(?:1\.)?(\d+)', release.read_text(), re.MULTILINE)
+    return int(match[1]) if match else None
 
 
-def find() -> Optional[Path]:
-    """JAVA_HOME if that is a JDK 17, or else the system's."""
-    candidates = sorted(Path("/usr/lib/jvm").glob("*"))
-    if "JAVA_HOME" in os.environ:
-        candidates.insert(0, Path(os.environ["JAVA_HOME"]))
-    return next((home.resolve() for home in candidates if is_jdk_17(home)), None)
+def follow_overlay(home: Path) -> Path:
+    return (home / "release").resolve().parent
+
+
+def explain(home: Path) -> str:
+    version = read_version(home)
+    return f"{home} is {f'JDK {version}' if version else 'no JDK'}; Petri runs on {SUPPORTED}"
+
+
+def find(named: Sequence[Path], tree: Path) -> list[Path]:
+    """One JDK of each version. The first is the default: JAVA_HOME, or else the oldest."""
+    for home in named:
+        if read_version(home) not in VERSIONS:
+            raise Unusable(explain(home))
+    chosen = [Path(os.environ["JAVA_HOME"])] if os.environ.get("JAVA_HOME") else []
+    homes: dict[int, Path] = {}
+    for home in [*chosen, *named, *tree.glob("jdk-*"), *sorted(Path("/usr/lib/jvm").glob("*"))]:
+        if (version := read_version(home)) and version in VERSIONS:
+            homes.setdefault(version, follow_overlay(home))
+    if not homes:
+        raise Unusable(f"no JDK found: install {SUPPORTED}, or set JAVA_HOME to one")
+    default = read_version(chosen[0]) if chosen else None
+    if chosen and default not in VERSIONS:
+        print(f"Passing over JAVA_HOME: {explain(chosen[0])}", file=sys.stderr)
+    return [homes[each] for each in sorted(homes, key=lambda each: (each != default, each))]
 
 
 def link_entries(source: Path, target: Path, left_out: set[str]) -> None:
     target.mkdir(parents=True, exist_ok=True)
+    for entry in target.iterdir():
+        if entry.is_symlink():
+            entry.unlink()
     for entry in source.iterdir():
         if entry.name not in left_out:
-            (target / entry.name).unlink(missing_ok=True)
             (target / entry.name).symlink_to(entry)
 
 
@@ -41,3 +73,33 @@ def write_overlay(home: Path, overlay: Path) -> None:
     shutil.rmtree(overlay / "bin", ignore_errors=True)
     # A launcher finds its VM from its own real path, so a link to one would run HotSpot.
     shutil.copytree(home / "bin", overlay / "bin", copy_function=shutil.copy)
+
+
+def write_overlays(homes: Sequence[Path], tree: Path) -> None:
+    """The first is jdk/, which holds the VM, and each has the name jdk-VERSION."""
+    for old in tree.glob("jdk-[0-9][0-9]"):
+        old.unlink() if old.is_symlink() else shutil.rmtree(old)
+    write_overlay(homes[0], tree / "jdk")
+    (tree / f"jdk-{read_version(homes[0])}").symlink_to("jdk")
+    for home in homes[1:]:
+        overlay = tree / f"jdk-{read_version(home)}"
+        write_overlay(home, overlay)
+        (overlay / "lib/server").symlink_to("../../jdk/lib/server")
+
+
+def main(arguments: Sequence[str]) -> int:
+    """An installation has this file as lib/petri/link-jdks."""
+    tree = Path(__file__).resolve().parents[2]
+    if any(argument.startswith("-") for argument in arguments):
+        print(__doc__, end="")
+        return 2
+    try:
+        write_overlays(find([Path(argument) for argument in arguments], tree), tree)
+    except (Unusable, OSError) as problem:
+        print(problem, file=sys.stderr)
+        return 1
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

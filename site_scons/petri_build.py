@@ -21,6 +21,8 @@ COMPILE_FLAGS = [
 LINK_FLAGS = ["-pthread", "-Wl,--as-needed", "-Wl,-O1", "-Wl,-z,noexecstack"]
 LIBRARY_LINK_FLAGS = ["-Wl,-Bsymbolic-functions", "-Wl,-z,defs"]
 PUBLIC_HEADERS = ["#core/include", "#plugins/include", "#gc-plugins/toolkit/include"]
+# So that every JDK can run the classes, whichever compiled them.
+OLDEST_JAVA = ["-source", "17", "-target", "17", "-Xlint:-options"]
 HIDDEN = "-fvisibility=hidden"
 
 
@@ -57,29 +59,41 @@ def name_product(env: Any, name: str, product: Any, needs: Sequence[str], group:
     return product
 
 
-def link_product(
-    env: Any, builder: str, name: str, target: str, own_flags: Sequence[str],
-    sources: Sequence[Any] = (".",), uses: Sequence[str] = (), packages: Sequence[str] = (),
-    libraries: Sequence[str] = (), includes: Sequence[str] = (), needs: Sequence[str] = (),
-    flags: Sequence[str] = (), link_flags: Sequence[str] = (), group: str = "products",
-) -> Any:
-    """Compiles sources into a folder of the product's own, and links them with a builder."""
-    file, packages = env.File(f"$BUILD/{target}"), ["glib-2.0", *packages]
-    missing = [package for package in packages if package_flags(package) is None]
-    if missing:
-        return name_product(env, name, refuse_product(env, file, missing[0], group), needs, group)
+def list_flags(packages: Sequence[str]) -> list[str]:
+    return [flag for package in ["glib-2.0", *packages] for flag in package_flags(package) or []]
 
-    external = [flag for package in packages for flag in package_flags(package) or []]
+
+def compile_objects(env: Any, name: str, sources: Sequence[Any], packages: Sequence[str] = (),
+                    includes: Sequence[str] = (), flags: Sequence[str] = (HIDDEN,)) -> list[Any]:
+    """Compiles sources into a folder of their own."""
     compiling = {
         "CPPPATH": [env.Dir(folder) for folder in [".", *includes, *PUBLIC_HEADERS]],
-        "CCFLAGS": [*env["CCFLAGS"], *own_flags, *flags,
-                    *("-isystem" + flag[2:] for flag in external if flag.startswith("-I"))],
+        "CCFLAGS": [*env["CCFLAGS"], *flags, *("-isystem" + flag[2:] for flag in
+                                               list_flags(packages) if flag.startswith("-I"))],
     }
     objects = [env.Object(f"$BUILD/objects/{name}/{source.path}.o", source, **compiling)[0]
                for source in find_sources(env, sources, ["*.c", "*.S"])]
     for compiled in objects:
         compiled.attributes.shared = True
+    return objects
 
+
+def link_product(
+    env: Any, builder: str, name: str, target: str, own_flags: Sequence[str],
+    sources: Sequence[Any] = (".",), uses: Sequence[str] = (), packages: Sequence[str] = (),
+    libraries: Sequence[str] = (), includes: Sequence[str] = (), needs: Sequence[str] = (),
+    flags: Sequence[str] = (), link_flags: Sequence[str] = (), group: str = "products",
+    objects: Sequence[Any] = (),
+) -> Any:
+    """Compiles sources, and links them and any other objects with a builder."""
+    file = env.File(f"$BUILD/{target}")
+    missing = [package for package in ["glib-2.0", *packages] if package_flags(package) is None]
+    if missing:
+        return name_product(env, name, refuse_product(env, file, missing[0], group), needs, group)
+
+    external = list_flags(packages)
+    objects = [*compile_objects(env, name, sources, packages, includes, [*own_flags, *flags]),
+               *objects]
     to_libraries = os.path.relpath(env.Dir("$BUILD/lib").abspath, file.dir.abspath)
     product = getattr(env, builder)(
         file, objects, SHLIBPREFIX="",
@@ -127,7 +141,8 @@ def java_archive(env: Any, name: str, sources: Any, flags: Sequence[str] = (),
                 "$JAVA_FLAGS -d $CLASSES $SOURCES", "Compiling the classes of $TARGET"),
          Action("$JAR --create --no-compress --date=2000-01-01T00:00:00Z --file $TARGET "
                 "-C $CLASSES . $RESOURCES", "Archiving $TARGET")],
-        CLASSES=env.Dir(f"$BUILD/objects/{name}.classes"), JAVA_FLAGS=list(flags),
+        CLASSES=env.Dir(f"$BUILD/objects/{name}.classes"),
+        JAVA_FLAGS=[*flags] if "--release" in flags else [*OLDEST_JAVA, *flags],
         RESOURCES=[word for file in resources for word in ("-C", here.path, here.rel_path(file))])
     env.Depends(archive, resources)
     env.Alias("products", env.Alias(f"{name}.jar", archive))
@@ -149,14 +164,16 @@ def source_hash(env: Any, sources: Sequence[str]) -> Any:
     return env.Alias("source-hash", file)
 
 
-def overlay(env: Any) -> Any:
-    home, folder = Path(env["JDK"]), Path(env.Dir("$BUILD/jdk").abspath)
+def overlays(env: Any) -> Any:
+    """jdk/ for the default JDK, and jdk-NN/ for each version."""
+    homes, build = [Path(home) for home in env["JDKS"]], Path(env.Dir("$BUILD").abspath)
     files = env.Command(
         ["$BUILD/jdk/bin/java", "$BUILD/jdk/lib/jvm.cfg"],
-        [str(home / "release"), env.Value(str(home)), "#site_scons/jdk.py"],
-        Action(lambda target, source, env: jdk.write_overlay(home, folder),
-               "Laying out the JDK"))
-    env.Alias("products", env.Alias("jdk", files))
+        [*(str(home / "release") for home in homes), env.Value(env["JDKS"]), "#site_scons/jdk.py"],
+        Action(lambda target, source, env: jdk.write_overlays(homes, build),
+               "Laying out the JDKs"))
+    env.Alias("products", env.Alias("jdk", [
+        files, env.InstallAs("$BUILD/lib/petri/link-jdks", "#site_scons/jdk.py")]))
     return files
 
 
@@ -168,16 +185,18 @@ def remove_stale_products(env: Any) -> None:
                 path.unlink()
 
 
-def create_environment(sanitizer: str) -> Any:
-    home = jdk.find()
-    if home is None:
-        raise UserError(jdk.MISSING)
+def create_environment(sanitizer: str, named_jdks: str) -> Any:
+    try:
+        homes = jdk.find([Path(name) for name in named_jdks.split(":") if name], Path("build"))
+    except jdk.Unusable as problem:
+        raise UserError(problem) from None
+    home = homes[0]
     env = DefaultEnvironment(
         tools=["gcc", "gnulink", "ar", "as", "textfile"],
         ENV={name: value for name, value in os.environ.items()
              if name in ("PATH", "HOME", "TMPDIR") or name.startswith("CCACHE_")},
         BUILD=f"#build/sanitize-{sanitizer.replace(',', '-')}" if sanitizer else "#build",
-        JDK=str(home), IMPLICIT_COMMAND_DEPENDENCIES=False)
+        JDK=str(home), JDKS=[str(each) for each in homes], IMPLICIT_COMMAND_DEPENDENCIES=False)
     env.Replace(
         JAVAC=env.File(str(home / "bin/javac")), JAR=env.File(str(home / "bin/jar")),
         CCFLAGS=[*COMPILE_FLAGS, "-isystem", env.Dir(str(home / "include")),
@@ -203,6 +222,6 @@ def create_environment(sanitizer: str) -> Any:
     for name, method in [("Product", link_product), ("Core", core), ("Plugin", plugin),
                          ("StaticHelper", static_helper), ("SharedHelper", shared_helper),
                          ("TestSuite", test_suite), ("JavaArchive", java_archive),
-                         ("Overlay", overlay), ("SourceHash", source_hash)]:
+                         ("Objects", compile_objects), ("Overlay", overlays), ("SourceHash", source_hash)]:
         env.AddMethod(method, name)
     return env

@@ -20,6 +20,22 @@ PACKAGE_LINKS = {"usr/bin/petri": "bin/petri", "usr/bin/petri-java": "jdk/bin/ja
                  "usr/share/doc/petri/manual": "share/petri/docs",
                  "usr/share/bash-completion/completions/petri":
                  "share/bash-completion/completions/petri"}
+ANY_JDK = " | ".join(f"openjdk-{version}-jdk-headless" for version in jdk.VERSIONS)
+
+# The JDKs are laid out on the user's machine, and again whenever one comes or goes.
+PACKAGE_SCRIPTS = {
+    "triggers": "interest-noawait /usr/lib/jvm\n",
+    "postinst": f"""\
+#!/bin/sh
+env -u JAVA_HOME /{PACKAGE_HOME}/lib/petri/link-jdks || [ "$1" = triggered ]
+""",
+    "prerm": f"""\
+#!/bin/sh
+set -e
+cd /{PACKAGE_HOME}
+rm -rf jdk-[0-9][0-9] jdk/bin jdk/lib/jvm.cfg
+find jdk -type l -delete
+"""}
 CONTROL = """\
 Package: petri
 Version: {version}
@@ -31,7 +47,7 @@ Installed-Size: {kilobytes}
 Depends: {dependencies}
 Suggests: slurm-client
 Description: Java virtual machine for research and teaching
- Petri runs the OpenJDK 17 class library. Its garbage collectors, allocators,
+ Petri runs the OpenJDK class library. Its garbage collectors, allocators,
  class-loader policies, engines and observers are plugins that a config file
  chooses, and the petri command runs and reproduces experiments on them.
 """
@@ -64,10 +80,14 @@ def copy_matches(source: Path, patterns: list[str], target: Path) -> None:
             replace_file(str(path), str(copy))
 
 
-def install(build: Path, jdk_home: Path, prefix: Path) -> None:
+def copy_tree(build: Path, prefix: Path) -> None:
     copy_matches(build, BUILT, prefix)
     copy_matches(ROOT, SHARED, prefix / "share/petri")
-    jdk.write_overlay(jdk_home, prefix / "jdk")
+
+
+def install(build: Path, jdks: list[Path], prefix: Path) -> None:
+    copy_tree(build, prefix)
+    jdk.write_overlays(jdks, prefix)
 
 
 def find_library_packages(stage: Path, home: Path) -> list[str]:
@@ -94,15 +114,18 @@ def link_into_system(stage: Path, home: Path) -> None:
         (stage / name).symlink_to("../" * name.count("/") + f"{PACKAGE_HOME}/{target}")
 
 
-def write_package(build: Path, jdk_home: Path, package: Path) -> None:
+def write_package(build: Path, package: Path) -> None:
     with tempfile.TemporaryDirectory(prefix="petri-deb-") as scratch:
         stage = Path(scratch, "debian/petri")
         home = stage / PACKAGE_HOME
-        install(build, jdk_home, home)
+        copy_tree(build, home)
         link_into_system(stage, home)
         (stage / "DEBIAN").mkdir()
-        dependencies = [*find_library_packages(stage, home), *list_packages("compile"),
-                        *list_packages("use")]
+        for name, text in PACKAGE_SCRIPTS.items():
+            (stage / "DEBIAN" / name).write_text(text)
+            (stage / "DEBIAN" / name).chmod(0o755 if text.startswith("#!") else 0o644)
+        dependencies = [*find_library_packages(stage, home), ANY_JDK,
+                        *list_packages("compile"), *list_packages("use")]
         size = sum(path.lstat().st_size for path in stage.rglob("*"))
         (stage / "DEBIAN/control").write_text(CONTROL.format(
             version=read_version(), kilobytes=size // 1024, dependencies=", ".join(dependencies)))
@@ -112,11 +135,11 @@ def write_package(build: Path, jdk_home: Path, package: Path) -> None:
 
 
 def add_targets(env: Any, prefix: str) -> None:
-    build, jdk_home = Path(env.Dir("$BUILD").abspath), Path(env["JDK"])
+    build, jdks = Path(env.Dir("$BUILD").abspath), [Path(home) for home in env["JDKS"]]
     target = Path(env.GetLaunchDir(), Path(prefix).expanduser())
     package = build / f"petri_{read_version()}_amd64.deb"
-    actions = {"install": lambda **unused: install(build, jdk_home, target),
-               "deb": lambda **unused: write_package(build, jdk_home, package)}
+    actions = {"install": lambda **unused: install(build, jdks, target),
+               "deb": lambda **unused: write_package(build, package)}
     for name, action in actions.items():
         env.AlwaysBuild(
             env.Alias(name, env.Alias("products"), env.Action(action, f"Making {name}")))

@@ -15,6 +15,8 @@
 const PetriSetting petri_common_settings[] = {
   { .name = "vm.plugin-path", .type = PETRI_SETTING_PATH_LIST,
     .help = "Folders searched for plugins before the bundled ones" },
+  { .name = "vm.jdk", .type = PETRI_SETTING_CHOICE, .choices = "17 21 25",
+    .help = "The version of OpenJDK whose class library runs; default: the installation's jdk/" },
   { .name = "vm.processors", .type = PETRI_SETTING_INTEGER, .minimum = 1, .maximum = 4096,
     .help = "Processors that the program sees; default: the machine's, or 2 if deterministic" },
   { .name = "vm.container-limits", .type = PETRI_SETTING_BOOLEAN, .default_value = "true",

@@ -111,9 +111,6 @@ petri_registry_open_file (const char *path, GError **error)
   if (!check_description (plugin, path, error))
     return NULL;
 
-  /* The JDK's native libraries look for the VM's functions in the global scope. */
-  if (plugin->kind == PETRI_PLUGIN_LIBRARY)
-    dlopen (path, RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL);
   petri_settings_declare (plugin->settings, plugin);
   g_datalist_set_data (&open_plugins, path, (gpointer) plugin);
   return plugin;
@@ -163,8 +160,18 @@ petri_registry_open (const char *const *search_path, const char *kind, const cha
 const PetriPlugin *
 petri_config_load_plugin (PetriPluginKind kind, const char *name, GError **error)
 {
-  return petri_registry_open (petri_settings.get_list ("vm.plugin-path"),
-                              petri_plugin_kind_get_name (kind), name, error);
+  const char *const *search_path = petri_settings.get_list ("vm.plugin-path");
+  const PetriPlugin *plugin =
+      petri_registry_open (search_path, petri_plugin_kind_get_name (kind), name, error);
+
+  /* The JDK's native libraries look for the VM's functions in the global scope. Other versions'
+   * plugins may be open too, and must stay out of it. */
+  if (plugin != NULL && kind == PETRI_PLUGIN_LIBRARY)
+    {
+      g_autofree char *path = petri_registry_find_file (search_path, name);
+      dlopen (path, RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL);
+    }
+  return plugin;
 }
 
 const PetriPlugin *const *

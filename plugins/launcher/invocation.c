@@ -2,6 +2,7 @@
 #include "crash.h"
 #include "ending.h"
 #include "flags.h"
+#include "jdk.h"
 #include "options.h"
 #include "sizes.h"
 
@@ -144,15 +145,19 @@ static PetriOptions *
 configure (const JavaVMInitArgs *arguments, GError **error)
 {
   g_auto (GStrv) texts = gather_options (arguments, error);
-  if (texts == NULL)
+  if (texts == NULL || !petri_host_jdk_check_version (error))
     return NULL;
 
   join_global_scope ();
   PetriConfig *config = petri_config_new ();
   petri_config_activate (config);
+  /* First so that options find the library's settings quickly, and again in case one unset it. */
+  petri_host_jdk_choose_library (config);
   g_autoptr (PetriOptions) options =
       petri_hotspot_options_read ((const char *const *) texts, config, error);
-  if (options == NULL || !petri_config_check (config, error))
+  petri_host_jdk_choose_library (config);
+  if (options == NULL || !petri_config_check (config, error)
+      || !petri_host_jdk_check_config (config, error))
     return NULL;
 
   guint64 memory = petri_machine_get_memory ();
@@ -210,7 +215,11 @@ has_option (const JavaVMInitArgs *arguments, const char *option)
 static gboolean
 is_supported (const JavaVMInitArgs *arguments)
 {
-  return arguments->version >= JNI_VERSION_1_2 && arguments->version <= JNI_VERSION_10;
+  /* Since Java 19, a version of JNI has the number of the JDK that brought it. */
+  guint jdk = petri_host_jdk_get_version ();
+  jint newest = jdk >= 19 ? (jint) jdk << 16 : JNI_VERSION_10;
+
+  return arguments->version >= JNI_VERSION_1_2 && arguments->version <= newest;
 }
 
 JNIEXPORT jint JNICALL

@@ -201,6 +201,8 @@ const PetriOption petri_hotspot_options[] = {
   PASSES ("--patch-module=*"),
   PASSES ("--enable-native-access=*"),
   PASSES ("--illegal-access=*"),
+  PASSES ("--illegal-native-access=*"),
+  PASSES_AS ("--sun-misc-unsafe-memory-access=*", "-Dsun.misc.unsafe.memory.access=*"),
   SETS ("--enable-preview", "vm.enable-preview", "true"),
   PASSES ("-ea"),
   PASSES ("-ea:*"),

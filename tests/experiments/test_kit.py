@@ -58,7 +58,7 @@ class KitTest(harness.TestCase):
 
         (home / "jdk/lib/modules").unlink()
         self.assertRegex(self.command(petri, "run", "mine/mine.ini", status=1).stderr,
-                         r"\AOpenJDK 17 is missing.*install openjdk-17-jdk-headless.*\n\Z")
+                         r"\AThe JDK is missing.*OpenJDK 17, 21 or 25.*link-jdks\n\Z")
 
     def test_the_debian_package_runs_and_names_its_libraries(self):
         self.command("scons", "-C", harness.ROOT, "deb")
@@ -66,7 +66,9 @@ class KitTest(harness.TestCase):
         depends = self.command("dpkg-deb", "--field", package, "Depends").stdout
         self.assertLessEqual({"libglib2.0-0", "libinih1", "libgsl27", "openjdk-17-jdk-headless"},
                              set(re.split(r"[ ,\n]+", depends)))
+        self.assertIn("17-jdk-headless | openjdk-21-jdk-headless | openjdk-25-jdk", depends)
         self.command("dpkg-deb", "--extract", package, "root")
+        self.command("root/usr/lib/petri/lib/petri/link-jdks")
         self.assertIn("Petri", self.command("root/usr/bin/petri-java", "-version").stderr)
         self.assertIn("serial", self.command("root/usr/bin/petri", "plugins").stdout)
 

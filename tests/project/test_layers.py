@@ -11,7 +11,7 @@ ROOT = harness.ROOT
 PUBLIC = [ROOT / "core/include", ROOT / "plugins/include", ROOT / "gc-plugins/toolkit/include"]
 PLUGIN_FOLDERS = ["gc-plugins", "loader-plugins", "plugins"]
 GROUPS = {"allocators", "engines", "library", "observers", "schedulers", "support"}
-SHARED = {"library": "common"}  # what the members of a group may all use
+SHARED = {"library": ["common", "since21"]}  # what the members of a group may all use
 CORE_LINES = 10_000
 
 X86 = re.compile(r"x86(?!-64/)|X86|Zydis|intrin\.h|__builtin_(ia32|cpu)|_mm_|\bREG_R"
@@ -60,7 +60,7 @@ class LayerTest(harness.TestCase):
             owner = find_owner(file)
             allowed = [owner, *PUBLIC]
             if owner.parent.name in SHARED:
-                allowed.append(owner.with_name(SHARED[owner.parent.name]))
+                allowed += map(owner.with_name, SHARED[owner.parent.name])
             for name in re.findall(r'^# *include "(.*)"', file.read_text(), re.MULTILINE):
                 places = [(folder / name).resolve()
                           for folder in [*file.parents, *allowed] if (folder / name).exists()]

@@ -11,7 +11,7 @@ ROOT = harness.ROOT
 
 # The files that a purpose needs, and that no search of the sources finds.
 PROGRAMS = {
-    "compile": ["bin/javac", "bin/gcc", "bin/ar", "bin/scons", "bin/pkg-config"],
+    "compile": ["bin/gcc", "bin/ar", "bin/scons", "bin/pkg-config"],
     "use": ["bin/dot", "bin/gnuplot-nox", "DejaVuSans.ttf"],
     "build": ["bin/python3", "bin/dpkg-shlibdeps"],
     "test": ["sbin/slurmctld-wlm", "sbin/slurmd-wlm", "bin/sbatch", "sbin/munged",
@@ -98,7 +98,8 @@ def list_needs(command):
         if command != "lint" and name.endswith(".py"):
             called = re.findall(r'(?:self\.command|harness\.run)\(\s*"([\w-]+)"', text)
             needs.update(f"bin/{ALTERNATIVES.get(program, program)}" for program in called)
-    return needs - list_endings(read_sources())
+    from_jdk = list_endings(map(str, (harness.SYSTEM_JDK / "include").rglob("*")))
+    return needs - list_endings(read_sources()) - from_jdk
 
 
 def list_endings(files):

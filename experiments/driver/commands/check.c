@@ -133,7 +133,7 @@ check_on_engine (const Check *self, const char *java, const char *engine, GError
 static gboolean
 check_with_java (Check *self, GError **error)
 {
-  g_autofree char *java = petri_launch_find_java (error);
+  g_autofree char *java = petri_launch_find_java (NULL, error);
   g_autofree char *scratch = self->scratch =
       java != NULL ? g_dir_make_tmp ("petri-check-XXXXXX", error) : NULL;
   if (scratch == NULL)

@@ -46,7 +46,7 @@ run (const char *file, char **assignments, char **arguments, GError **error)
 {
   g_autoptr (PetriConfig) config = petri_config_new ();
   g_autofree char *java =
-      load (config, file, assignments, error) ? petri_launch_find_java (error) : NULL;
+      load (config, file, assignments, error) ? petri_launch_find_java (config, error) : NULL;
   if (java == NULL)
     return;
 

@@ -8,18 +8,29 @@
 #define LONGEST_ARGUMENT (128 << 10) /* on Linux, with its terminator */
 
 char *
-petri_launch_find_java (GError **error)
+petri_launch_find_jdk (const char *version, GError **error)
 {
-  g_autofree char *image = petri_path_in_installation ("jdk/lib/modules");
+  g_autofree char *name = g_strjoin ("-", "jdk", version, NULL);
+  g_autofree char *home = petri_path_in_installation (name);
+  g_autofree char *image = g_build_filename (home, "lib/modules", NULL);
   if (g_file_test (image, G_FILE_TEST_EXISTS))
-    return petri_path_in_installation ("jdk/bin/java");
+    return g_steal_pointer (&home);
 
   g_autofree char *target = g_file_read_link (image, NULL);
+  g_autofree char *command = petri_path_in_installation ("lib/petri/link-jdks");
   petri_fail (error,
-              "OpenJDK 17 is missing (there is no %s): install openjdk-17-jdk-headless, or rebuild "
-              "Petri with JAVA_HOME set to a JDK 17",
-              target != NULL ? target : image);
+              "%s is missing (there is no %s): install OpenJDK %s, and give its folder to %s",
+              version != NULL ? "The JDK that vm.jdk asks for" : "The JDK",
+              target != NULL ? target : image, version != NULL ? version : "17, 21 or 25", command);
   return NULL;
+}
+
+char *
+petri_launch_find_java (PetriConfig *config, GError **error)
+{
+  g_autofree char *home = petri_launch_find_jdk (
+      config != NULL ? petri_config_get (config, "vm.jdk")->text : NULL, error);
+  return home != NULL ? g_build_filename (home, "bin/java", NULL) : NULL;
 }
 
 static const char *const *

@@ -3,8 +3,12 @@
 
 #include <petri/config.h>
 
-/* The path of Petri's java, or NULL if the JDK that it runs is missing. */
-char *petri_launch_find_java (GError **error);
+/* The folder of Petri's copy of a JDK, or NULL if that is missing. A NULL @version is the default.
+ */
+char *petri_launch_find_jdk (const char *version, GError **error);
+
+/* The java in the one that @config chooses, which may be NULL too. */
+char *petri_launch_find_java (PetriConfig *config, GError **error);
 
 /* Checks that @config names a program, and that Petri knows the VM options among its options. */
 gboolean petri_launch_check_program (PetriConfig *config, const char *origin, GError **error);

@@ -3,6 +3,7 @@
 
 #include "config-file.h"
 #include "files.h"
+#include "launch.h"
 #include "metrics.h"
 #include "vm-command.h"
 
@@ -68,15 +69,30 @@ add_vm (PetriConfig *lock, GError **error)
   g_autofree char *sources = petri_path_in_installation ("lib/petri/sources.sha256");
   g_autofree char *core = petri_path_in_installation ("lib/libpetri.so");
   g_autofree char *plugins = petri_path_in_installation ("lib/petri/plugins");
-  g_autofree char *release = petri_path_in_installation ("jdk/release");
-  g_autofree char *image = petri_path_in_installation ("jdk/lib/modules");
 
   put_taken (lock, "petri", "version", g_strdup (PETRI_VERSION));
   put_taken (lock, "petri", "sources-sha256", petri_file_find (sources, "^(\\w+)"));
-  put_taken (lock, "jdk", "version", petri_file_find (release, "^JAVA_VERSION=\"(.*)\""));
   return put_hash (lock, "petri", "binaries-core-sha256", core, FALSE, error)
-         && put_hash (lock, "petri", "binaries-plugins-sha256", plugins, FALSE, error)
-         && put_hash (lock, "jdk", "class-library-sha256", image, FALSE, error);
+         && put_hash (lock, "petri", "binaries-plugins-sha256", plugins, FALSE, error);
+}
+
+/* The default JDK is [jdk], and one that vm.jdk chooses is [jdk VERSION]. */
+static gboolean
+add_jdk (PetriConfig *lock, const char *version, GError **error)
+{
+  g_autofree char *section = g_strjoin (".", "jdk", version, NULL);
+  g_autofree char *name = g_strconcat (section, ".version", NULL);
+  if (petri_config_find (lock, name) != NULL)
+    return TRUE;
+
+  g_autofree char *home = petri_launch_find_jdk (version, error);
+  if (home == NULL)
+    return FALSE;
+
+  g_autofree char *release = g_build_filename (home, "release", NULL);
+  g_autofree char *image = g_build_filename (home, "lib/modules", NULL);
+  put_taken (lock, section, "version", petri_file_find (release, "^JAVA_VERSION=\"(.*)\""));
+  return put_hash (lock, section, "class-library-sha256", image, FALSE, error);
 }
 
 static gboolean
@@ -129,7 +145,8 @@ note_plugins (GHashTable *used, const PetriCell *cell)
 
   for (gsize i = 0; i < G_N_ELEMENTS (choices); i++)
     {
-      const char *name = petri_config_get (cell->config, choices[i])->text;
+      /* Only the library has no default, and every JDK's has the same settings. */
+      const char *name = petri_config_get (cell->config, choices[i])->text ?: "openjdk17";
       const PetriPlugin *plugin =
           petri_registry_open ((const char *const *) search_path, NULL, name, NULL);
       for (const PetriSetting *setting = plugin != NULL ? plugin->settings : NULL;
@@ -163,6 +180,9 @@ add_cells (PetriConfig *lock, const PetriExperiment *experiment, GError **error)
   for (guint i = 0; i < experiment->cell_count; i++)
     {
       g_autoptr (PetriCell) cell = petri_cell_new (experiment, i, NULL);
+      if (!add_jdk (lock, petri_config_get (cell->config, "vm.jdk")->text, error))
+        return FALSE;
+
       char *java = petri_cell_find_java (cell);
       if (java != NULL && g_hash_table_add (vms, java)
           && !add_other_vm (lock, java, g_hash_table_size (vms), error))

@@ -248,7 +248,7 @@ petri_vm_command_prepare (const PetriCell *cell, const char *folder, char **unsu
   const PetriOtherVm *vm = java != NULL ? petri_other_vm_get (java, error) : &this_vm;
 
   if (java == NULL)
-    java = petri_launch_find_java (error);
+    java = petri_launch_find_java (cell->config, error);
   if (java == NULL || vm == NULL || !write_config (cell, folder, error))
     return NULL;
 

@@ -114,23 +114,27 @@ petri_java_thread_publish_activity (PetriThread *thread)
     [PETRI_ACTIVITY_SLEEPING] = STATUS_TIMED | STATUS_SLEEPING,
   };
 
-  if (thread->object != PETRI_NULL)
-    PETRI_THREAD_FIELD (gint32, thread->object, status) = statuses[thread->activity];
+  PetriRef object = petri_jdk_get_carrier (thread->object);
+
+  if (object != PETRI_NULL && petri_jdk_get_thread_state (object) != PETRI_NULL)
+    PETRI_THREAD_FIELD (gint32, object, status) = statuses[thread->activity];
 }
 
 gboolean
 petri_java_thread_is_interrupted (PetriThread *thread)
 {
-  return thread->object != PETRI_NULL
-         && __atomic_load_n (&PETRI_FIELD (guint8, thread->object, &thread_interrupted),
-                             __ATOMIC_SEQ_CST);
+  PetriRef object = petri_jdk_get_carrier (thread->object);
+
+  return object != PETRI_NULL
+         && __atomic_load_n (&PETRI_FIELD (guint8, object, &thread_interrupted), __ATOMIC_SEQ_CST);
 }
 
 void
 petri_java_thread_throw_interrupted (PetriThread *thread, const char *message)
 {
-  __atomic_store_n (&PETRI_FIELD (guint8, thread->object, &thread_interrupted), FALSE,
-                    __ATOMIC_SEQ_CST);
+  PetriRef object = petri_jdk_get_carrier (thread->object);
+
+  __atomic_store_n (&PETRI_FIELD (guint8, object, &thread_interrupted), FALSE, __ATOMIC_SEQ_CST);
   petri_throwing_throw_named (thread, "java/lang/InterruptedException", message, PETRI_NULL);
 }
 
@@ -138,6 +142,22 @@ static void
 note_system_id (PetriThread *thread)
 {
   thread->library_data = GINT_TO_POINTER (gettid ());
+}
+
+static void
+run_own_constructor (PetriThread *thread, const char *name, const PetriRef *group)
+{
+  static PetriKnownMethod named = { THREAD, "<init>",
+                                    "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V" };
+  static PetriKnownMethod unnamed = { THREAD, "<init>",
+                                      "(Ljava/lang/ThreadGroup;Ljava/lang/Runnable;)V" };
+
+  petri_jdk_prepare_own_thread (thread);
+  PetriRef text = petri_string_new (thread, name);
+  if (!petri_has_exception (thread))
+    petri_call_known (
+        thread, name != NULL ? &named : &unnamed,
+        PETRI_ARGUMENTS ({ .ref = thread->object }, { .ref = *group }, { .ref = text }));
 }
 
 /* A Thread's constructor asks for the current thread, and takes it as the parent. */
@@ -149,27 +169,23 @@ construct_own_thread (PetriThread *thread, const char *name, const PetriRef *gro
   if (thread->object == PETRI_NULL)
     return FALSE;
   g_atomic_pointer_set (&PETRI_FIELD (PetriThread *, thread->object, &thread_record), thread);
-  petri_jdk_construct_own_thread (thread, name, group);
+  run_own_constructor (thread, name, group);
+  if (petri_has_exception (thread))
+    return FALSE;
   set_state (thread->object, thread, STATUS_RUNNABLE);
-  return !petri_has_exception (thread);
+  return TRUE;
 }
 
 gboolean
 petri_java_thread_adopt_main (PetriThread *thread)
 {
   static PetriKnownMethod new_system_group = { GROUP, "<init>", "()V" };
-  static PetriKnownMethod new_group = {
-    GROUP, "<init>", "(Ljava/lang/Void;Ljava/lang/ThreadGroup;Ljava/lang/String;)V"
-  };
 
   system_group =
       petri_root_new (PETRI_TABLE_GLOBAL, petri_construct (thread, &new_system_group, NULL));
   PetriRef name = petri_string_new (thread, "main");
-  main_group = petri_root_new (
-      PETRI_TABLE_GLOBAL,
-      petri_construct (
-          thread, &new_group,
-          PETRI_ARGUMENTS ({ .ref = PETRI_NULL }, { .ref = *system_group }, { .ref = name })));
+  main_group =
+      petri_root_new (PETRI_TABLE_GLOBAL, petri_jdk_new_main_group (thread, *system_group, name));
   count_thread (FALSE, 1);
   return construct_own_thread (thread, "main", main_group);
 }
@@ -307,11 +323,11 @@ static void
 hold_live_thread (PetriThread *other, gpointer data)
 {
   PetriThread *thread = data;
-  PetriRef object = other->object;
+  PetriRef object = petri_jdk_get_carrier (other->object);
+  PetriRef state = object != PETRI_NULL ? petri_jdk_get_thread_state (object) : PETRI_NULL;
 
-  if (object != PETRI_NULL && petri_thread_from_object (object) != NULL
-      && petri_get_ref (thread, petri_jdk_get_thread_state (object), &petri_jdk.thread_group)
-             != PETRI_NULL)
+  if (state != PETRI_NULL && petri_thread_from_object (object) != NULL
+      && petri_get_ref (thread, state, &petri_jdk.thread_group) != PETRI_NULL)
     petri_handle_new (thread, object);
 }
 

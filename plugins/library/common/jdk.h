@@ -1,12 +1,14 @@
-/* What differs between versions of the JDK. The folder of each version, beside this one, defines
- * all that is declared here, and lists the natives that are its own (see natives.h). */
+/* What differs between versions of the JDK. The folders of each version, beside this one, define
+ * all that is declared here, and list the natives that are its own (see natives.h). */
 #pragma once
 
 #include "known.h"
 
 typedef struct
 {
-  const char *name;         /* "17" */
+  const char *name; /* "17" */
+  const char *plugin_name;
+  const char *summary;
   guint class_file_version; /* the newest */
   gint32 jni_version;
 
@@ -25,22 +27,34 @@ typedef struct
 
 extern PetriJdk petri_jdk;
 
-/* Loads and initialises the library's first classes, in the order that it expects, up to and
- * including the system class loader. */
-gboolean petri_jdk_start (PetriThread *thread);
+/* Amends a new class of the boot loader, before anything can run its methods. */
+void petri_jdk_amend_class (PetriClass *klass);
+
+/* Fills the fields of a new mirror that only this version has. No safepoint. */
+void petri_jdk_complete_mirror (PetriClass *klass);
 
 /* Threads */
 
-/* The object that holds the state of the Thread @object: itself, or another. No safepoint. */
+/* The platform thread on which the virtual thread @object is mounted; for any other, itself. No
+ * safepoint. */
+PetriRef petri_jdk_get_carrier (PetriRef object);
+
+/* The object that holds the state of the platform thread @object: itself, or another, which is null
+ * early in its constructor. No safepoint. */
 PetriRef petri_jdk_get_thread_state (PetriRef object);
+
+/* The ThreadGroup "main", whose name and parent are given. */
+PetriRef petri_jdk_new_main_group (PetriThread *thread, PetriRef parent, PetriRef name);
+
+/* The VM is about to throw an error that may cut the library's own clean-up short. No safepoint. */
+void petri_jdk_note_exhaustion (PetriThread *thread);
 
 /* As PETRI_FIELD (): PETRI_THREAD_FIELD (guint8, object, daemon) = TRUE. */
 #define PETRI_THREAD_FIELD(type, object, name) \
   PETRI_FIELD (type, petri_jdk_get_thread_state (object), &petri_jdk.thread_##name)
 
-/* Runs the constructor of thread->object, which is the current thread already. @name may be NULL.
- */
-void petri_jdk_construct_own_thread (PetriThread *thread, const char *name, const PetriRef *group);
+/* Before the constructor of thread->object, which is the current thread already. */
+void petri_jdk_prepare_own_thread (PetriThread *thread);
 
 /* Does for a thread of the VM's making what Thread.start () does for its group. */
 void petri_jdk_add_to_group (PetriThread *thread, PetriRef group, PetriRef object);

@@ -70,5 +70,6 @@ petri_mirror_complete (PetriThread *thread, PetriClass *klass, const PetriDefini
       petri_set_ref (thread, mirror, &petri_jdk.protection_domain, *fields->protection_domain);
       petri_set_ref (thread, mirror, &mirror_class_data, *fields->class_data);
     }
+  petri_jdk_complete_mirror (klass);
   return petri_modules_complete_mirror (thread, klass);
 }

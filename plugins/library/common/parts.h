@@ -15,9 +15,6 @@ gboolean petri_invoke_link_constant (PetriThread *thread, PetriClass *caller, gu
 /* Runs during boot, once MethodHandle and MethodHandleNatives are initialised. */
 gboolean petri_invoke_start (PetriThread *thread);
 
-/* Amends a new class of the boot loader, before anything can run its methods. */
-void petri_invoke_amend_class (PetriClass *klass);
-
 /* Starts counting collections for the management beans. It runs before any class is loaded. */
 void petri_management_start (void);
 
@@ -39,6 +36,9 @@ char *petri_modules_describe_origin (PetriClass *klass, PetriClass *other);
 char *petri_modules_describe_lineage (PetriClass *klass);
 gboolean petri_modules_are_shared (const PetriClass *klass, const PetriClass *other);
 void petri_modules_forget_loader (PetriLoader *loader);
+
+/* Class.getModifiers (). */
+guint petri_reflect_modifiers (PetriClass *klass);
 
 /* Between members and their Method, Constructor and Field objects. */
 PetriRef petri_reflect_method (PetriThread *thread, PetriMethod *method);

@@ -126,6 +126,7 @@ petri_throwing_stack_overflow (PetriThread *thread)
   if (last_resort == NULL)
     petri_vm_fail ("the stack is too small for the class library to start: raise -Xss");
 
+  petri_jdk_note_exhaustion (thread);
   thread->exception = PETRI_NULL;
   PetriRef error = new_traced_error (thread, &stack_overflow_error, NULL);
   if (error != PETRI_NULL)
@@ -175,6 +176,7 @@ petri_throwing_out_of_memory (PetriThread *thread, const char *message)
     }
 
   is_making_out_of_memory = TRUE;
+  petri_jdk_note_exhaustion (thread);
   thread->exception = PETRI_NULL;
   gboolean has_room = drop_ballast ();
   const PetriRef *shared = get_shared_error (thread, message);

@@ -4,6 +4,8 @@
 
 PetriJdk petri_jdk = {
   .name = "17",
+  .plugin_name = "openjdk17",
+  .summary = "Runs the class library of OpenJDK 17: JNI, reflection, modules and method handles",
   .class_file_version = 61,
   .jni_version = JNI_VERSION_10,
   .unchecked_class = "jdk/internal/reflect/MagicAccessorImpl",

@@ -1,8 +1,6 @@
 /* OpenJDK 17's threads: each holds its own state, and its group lists it. */
 #include "common.h"
 #include "java-threads.h"
-#include "natives/thread.h"
-#include <petri/monitor.h>
 
 #define THREAD "java/lang/Thread"
 #define NORMAL_PRIORITY 5
@@ -11,25 +9,38 @@
 static PetriKnownField stillborn = { THREAD, "stillborn" };
 
 PetriRef
+petri_jdk_get_carrier (PetriRef object)
+{
+  return object;
+}
+
+PetriRef
 petri_jdk_get_thread_state (PetriRef object)
 {
   return object;
 }
 
-void
-petri_jdk_construct_own_thread (PetriThread *thread, const char *name, const PetriRef *group)
+PetriRef
+petri_jdk_new_main_group (PetriThread *thread, PetriRef parent, PetriRef name)
 {
-  static PetriKnownMethod named = { THREAD, "<init>",
-                                    "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V" };
-  static PetriKnownMethod unnamed = { THREAD, "<init>",
-                                      "(Ljava/lang/ThreadGroup;Ljava/lang/Runnable;)V" };
+  static PetriKnownMethod constructor = {
+    "java/lang/ThreadGroup", "<init>",
+    "(Ljava/lang/Void;Ljava/lang/ThreadGroup;Ljava/lang/String;)V"
+  };
 
+  return petri_construct (thread, &constructor,
+                          PETRI_ARGUMENTS (PETRI_VOID, PETRI_REF (parent), PETRI_REF (name)));
+}
+
+void
+petri_jdk_note_exhaustion (PetriThread *thread)
+{
+}
+
+void
+petri_jdk_prepare_own_thread (PetriThread *thread)
+{
   PETRI_THREAD_FIELD (gint32, thread->object, priority) = NORMAL_PRIORITY;
-  PetriRef text = petri_string_new (thread, name);
-  if (!petri_has_exception (thread))
-    petri_call_known (
-        thread, name != NULL ? &named : &unnamed,
-        PETRI_ARGUMENTS ({ .ref = thread->object }, { .ref = *group }, { .ref = text }));
 }
 
 void
@@ -47,26 +58,6 @@ petri_jdk_run_thread (PetriThread *thread)
 
   if (!PETRI_FIELD (guint8, thread->object, &stillborn))
     petri_call_known (thread, &run, PETRI_ARGUMENTS ({ .ref = thread->object }));
-}
-
-PETRI_NATIVE (yield)
-{
-  petri_thread_yield (thread);
-  return PETRI_VOID;
-}
-
-PETRI_NATIVE (sleep_for)
-{
-  gint64 milliseconds = arguments[0].j;
-
-  if (!petri_thread_check_timeout (thread, milliseconds))
-    return PETRI_VOID;
-  if (milliseconds == 0)
-    petri_thread_yield (thread);
-  if (petri_java_thread_is_interrupted (thread)
-      || !petri_thread_sleep (thread, petri_thread_get_deadline (milliseconds)))
-    petri_java_thread_throw_interrupted (thread, "sleep interrupted");
-  return PETRI_VOID;
 }
 
 PETRI_NATIVE (stop)
@@ -89,5 +80,5 @@ PETRI_NATIVE (suspend)
                       "Petri does not support Thread.suspend");
 }
 
-PETRI_NATIVES (thread, THREAD, { "yield", yield }, { "sleep", sleep_for }, { "stop0", stop },
-               { "suspend0", suspend }, { "resume0", petri_native_nothing });
+PETRI_NATIVES (thread, THREAD, { "stop0", stop }, { "suspend0", suspend },
+               { "resume0", petri_native_nothing });

@@ -27,21 +27,6 @@ petri_jdk_run_bootstrap (PetriThread *thread, PetriBootstrap bootstrap)
   return petri_call_known (thread, is_call_site ? &link_call_site : &link_constant, arguments).ref;
 }
 
-gpointer
-petri_jdk_find_native (PetriThread *thread, const PetriMethod *method, const char *name)
-{
-  static PetriKnownMethod find = { "java/lang/ClassLoader", "findNative",
-                                   "(Ljava/lang/ClassLoader;Ljava/lang/String;)J" };
-  PetriRef text = petri_string_new (thread, name);
-
-  if (text == PETRI_NULL)
-    return NULL;
-
-  PetriRef loader = petri_loader_get_object (method->owner->loader);
-  return GSIZE_TO_POINTER (
-      petri_call_known (thread, &find, PETRI_ARGUMENTS ({ .ref = loader }, { .ref = text })).j);
-}
-
 PetriRef
 petri_jdk_new_direct_buffer (PetriThread *thread, gpointer address, gint64 capacity)
 {

@@ -1,4 +1,4 @@
-/* Brings the class library up. The order of its first classes is each JDK's own. */
+/* Brings the class library up. */
 #include "boot/boot.h"
 #include "boot/class-path.h"
 #include "boot/home.h"
@@ -14,39 +14,7 @@
 #include "parts.h"
 #include "throwing.h"
 #include "tools/tools.h"
-#include <petri/launcher.h>
 #include <sys/resource.h>
-
-gboolean
-petri_boot_initialise_classes (PetriThread *thread, const char *const *names)
-{
-  for (; *names != NULL; names++)
-    if (petri_known_class_initialise (thread, &(PetriKnownClass){ *names }) == NULL)
-      return FALSE;
-  return TRUE;
-}
-
-/* A failure is the user's, such as a module that does not exist, and the library has printed it. */
-gboolean
-petri_boot_start_modules (PetriThread *thread)
-{
-  static PetriKnownMethod second_phase = { "java/lang/System", "initPhase2", "(ZZ)I" };
-
-  if (petri_call_known (thread, &second_phase, PETRI_ARGUMENTS ({ .i = FALSE }, { .i = FALSE })).i
-      != 0)
-    petri_launcher.give_up ();
-  petri_modules_have_booted = TRUE;
-  return !petri_has_exception (thread);
-}
-
-gboolean
-petri_boot_start_system_loader (PetriThread *thread)
-{
-  static PetriKnownMethod third_phase = { "java/lang/System", "initPhase3", "()V" };
-
-  petri_call_known (thread, &third_phase, NULL);
-  return !petri_has_exception (thread) && petri_loader_support_finish (thread);
-}
 
 static gboolean
 start_jmx_agent (PetriThread *thread)
@@ -92,7 +60,7 @@ petri_boot (const char *const *options, gpointer *java_vm, gpointer *jni_env, GE
 
   *java_vm = petri_invocation_start (thread);
   *jni_env = petri_jni_get_env (thread);
-  gboolean has_started = petri_jdk_start (thread) && start_jmx_agent (thread);
+  gboolean has_started = petri_boot_start_classes (thread) && start_jmx_agent (thread);
   if (has_started)
     {
       petri_tools_start ();

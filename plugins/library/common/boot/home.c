@@ -5,6 +5,7 @@
 #include "jni/binding.h"
 #include "options/options.h"
 #include <dlfcn.h>
+#include <petri/registry.h>
 #include <processor.h>
 
 /* Where Debian's own VM looks for native libraries, after LD_LIBRARY_PATH. */
@@ -12,32 +13,43 @@
   "/usr/java/packages/lib:/usr/lib/" PETRI_MULTIARCH "/jni:/lib/" PETRI_MULTIARCH \
   ":/usr/lib/" PETRI_MULTIARCH ":/usr/lib/jni:/lib:/usr/lib"
 
-/* Whatever -Djava.home may say. */
-static char *
-dup_java_home (void)
+char *
+petri_home_dup_real (void)
 {
-  return g_build_filename (petri_names_get_installation (), "jdk", NULL);
+  g_autofree char *home =
+      g_strdup_printf ("%s/jdk-%s", petri_registry_get_installation (), petri_jdk.name);
+
+  /* The default JDK's is a link to jdk/. */
+  return realpath (home, NULL) ?: g_steal_pointer (&home);
+}
+
+/* Whatever -Djava.home may say. */
+static const char *
+get_java_home (void)
+{
+  static const char *home;
+
+  if (home == NULL)
+    home = petri_scheduler_is_deterministic () ? PETRI_FIXED_JDK : petri_home_dup_real ();
+  return home;
 }
 
 char *
 petri_home_dup_library_path (const char *file)
 {
-  g_autofree char *home = dup_java_home ();
-
-  return g_build_filename (home, "lib", file, NULL);
+  return g_build_filename (get_java_home (), "lib", file, NULL);
 }
 
 void
 petri_home_set_properties (void)
 {
-  g_autofree char *home = dup_java_home ();
   g_autofree char *libraries = petri_home_dup_library_path (NULL);
   g_autofree char *boot_path =
       petri_options_join_paths (libraries, petri_options_get_property ("sun.boot.library.path"));
   g_autofree char *library_path =
       petri_options_join_paths (g_getenv ("LD_LIBRARY_PATH"), SYSTEM_LIBRARY_PATH);
 
-  petri_options_set_default ("java.home", home);
+  petri_options_set_default ("java.home", get_java_home ());
   petri_options_set_property ("sun.boot.library.path", boot_path);
   petri_options_set_default ("java.library.path", library_path);
   petri_options_set_default ("java.class.path", "");

@@ -56,7 +56,7 @@ amend_boot_class (PetriClass *klass)
     petri_require_field (klass, "referent")->marks |= PETRI_MARK_REFERENT;
   if (g_strcmp0 (klass->name, petri_jdk.unchecked_class) == 0)
     klass->flags |= PETRI_CLASS_UNCHECKED;
-  petri_invoke_amend_class (klass);
+  petri_jdk_amend_class (klass);
 }
 
 void

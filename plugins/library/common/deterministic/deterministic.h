@@ -5,6 +5,9 @@
 #include <jni.h>
 #include <petri/types.h>
 
+#define PETRI_FIXED_INSTALLATION "/petri/vm"
+#define PETRI_FIXED_JDK PETRI_FIXED_INSTALLATION "/jdk"
+
 /* Once the options are parsed: fixes the environment, and the properties that hold paths. In any
  * other run, neither this nor the next does anything. */
 gboolean petri_deterministic_start (GError **error);
@@ -15,9 +18,6 @@ gpointer petri_deterministic_open_library (const char *path);
 
 /* Lets the launcher see the jar of -jar under its fixed name. */
 void petri_deterministic_rename_main_jar (struct JNINativeInterface_ *table);
-
-/* The name by which the program knows the folder that holds jdk/. */
-const char *petri_names_get_installation (void);
 
 /* The name by which the program is to know a further jar or class folder, to be freed. */
 char *petri_names_dup_fixed (const char *path);

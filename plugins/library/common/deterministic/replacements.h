@@ -9,7 +9,6 @@
 #define PETRI_FIXED_USER "petri"
 #define PETRI_FIXED_HOME "/petri/home"
 #define PETRI_FIXED_TEMPORARY "/petri/tmp"
-#define PETRI_FIXED_INSTALLATION "/petri/vm"
 
 typedef struct
 {

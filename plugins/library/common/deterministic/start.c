@@ -1,4 +1,5 @@
 /* Gives a deterministic run the same environment, properties and paths on every machine. */
+#include "boot/home.h"
 #include "common.h"
 #include "deterministic/replacements.h"
 #include "entry.h"
@@ -39,13 +40,6 @@ name_entry (const char *top, const char *path)
   char *fixed = g_build_filename (petri_names_add_with_parents (top, folder), file, NULL);
   petri_names_add (fixed, real);
   return fixed;
-}
-
-const char *
-petri_names_get_installation (void)
-{
-  return petri_scheduler_is_deterministic () ? PETRI_FIXED_INSTALLATION
-                                             : petri_registry_get_installation ();
 }
 
 char *
@@ -121,8 +115,10 @@ petri_deterministic_start (GError **error)
     return FALSE;
 
   g_autofree char *working_folder = g_get_current_dir ();
+  g_autofree char *jdk = petri_home_dup_real ();
   petri_names_add ("/petri", "/");
   petri_names_add (PETRI_FIXED_INSTALLATION, petri_registry_get_installation ());
+  petri_names_add (PETRI_FIXED_JDK, jdk);
   petri_names_add (PETRI_FIXED_HOME, g_get_home_dir ());
   petri_names_add (PETRI_FIXED_TEMPORARY, temporary_folder);
   petri_names_set_working_folder (working_folder);

@@ -7,6 +7,20 @@
 
 typedef struct JNINativeInterface_ PetriJniTable;
 
+/* The newest functions are set by number, since Petri may be compiled with an older jni.h. */
+enum
+{
+  PETRI_JNI_IS_VIRTUAL_THREAD = 234,
+  PETRI_JNI_GET_UTF_LENGTH_AS_LONG,
+  PETRI_JNI_FUNCTION_COUNT,
+};
+
+typedef union
+{
+  PetriJniTable table;
+  gpointer numbered[PETRI_JNI_FUNCTION_COUNT];
+} PetriJniFunctions;
+
 /* Each primitive type: its name in functions, its C type, its PetriType and its PetriValue member.
  */
 #define PETRI_JNI_FOR_PRIMITIVES(apply)                                                    \

@@ -5,8 +5,8 @@
 #include "jni/functions.h"
 #include <petri/events.h>
 
-static PetriJniTable jni_table;
-__thread PetriJniState petri_jni_state = { &jni_table };
+static PetriJniFunctions functions;
+__thread PetriJniState petri_jni_state = { &functions.table };
 
 static gboolean has_finished;
 
@@ -185,17 +185,17 @@ petri_invocation_start (PetriThread *thread)
     .GetEnv = get_env,
   };
 
-  jni_table.GetVersion = get_version;
-  jni_table.GetJavaVM = get_java_vm;
-  petri_jni_add_arrays (&jni_table);
-  petri_jni_add_binding (&jni_table);
-  petri_jni_add_calls (&jni_table);
-  petri_jni_add_classes (&jni_table);
-  petri_jni_add_fields (&jni_table);
-  petri_jni_add_objects (&jni_table);
-  petri_jni_add_references (&jni_table);
-  petri_jni_add_strings (&jni_table);
-  petri_deterministic_rename_main_jar (&jni_table);
+  functions.table.GetVersion = get_version;
+  functions.table.GetJavaVM = get_java_vm;
+  petri_jni_add_arrays (&functions.table);
+  petri_jni_add_binding (&functions.table);
+  petri_jni_add_calls (&functions.table);
+  petri_jni_add_classes (&functions.table);
+  petri_jni_add_fields (&functions.table);
+  petri_jni_add_objects (&functions.table);
+  petri_jni_add_references (&functions.table);
+  petri_jni_add_strings (&functions.table);
+  petri_deterministic_rename_main_jar (&functions.table);
 
   main_thread = thread;
   petri_jni_attach_frames (thread);

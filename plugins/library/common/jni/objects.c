@@ -119,9 +119,18 @@ get_direct_buffer_capacity (JNIEnv *env, jobject object)
   return petri_is_instance (buffer, &direct_buffer) ? PETRI_FIELD (gint32, buffer, &capacity) : -1;
 }
 
+static jboolean
+is_virtual_thread (JNIEnv *env, jobject object)
+{
+  static PetriKnownClass virtual_thread = { "java/lang/BaseVirtualThread" };
+  PETRI_ENTER (thread);
+  return (jboolean) petri_is_instance (petri_jni_get_ref (thread, object), &virtual_thread);
+}
+
 void
 petri_jni_add_objects (PetriJniTable *table)
 {
+  ((PetriJniFunctions *) table)->numbered[PETRI_JNI_IS_VIRTUAL_THREAD] = is_virtual_thread;
   table->Throw = throw_object;
   table->ThrowNew = throw_new;
   table->ExceptionOccurred = exception_occurred;

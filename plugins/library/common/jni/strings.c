@@ -39,6 +39,12 @@ get_utf_length (JNIEnv *env, jstring string)
   return (jsize) MIN (size, G_MAXINT32);
 }
 
+static jlong
+get_utf_length_as_long (JNIEnv *env, jstring string)
+{
+  return (jlong) get_encoded_size (string);
+}
+
 static gboolean
 check_region (PetriThread *thread, PetriRef string, jsize start, jsize count)
 {
@@ -108,6 +114,8 @@ petri_jni_add_strings (PetriJniTable *table)
   table->NewStringUTF = new_string_utf;
   table->GetStringLength = get_length;
   table->GetStringUTFLength = get_utf_length;
+  ((PetriJniFunctions *) table)->numbered[PETRI_JNI_GET_UTF_LENGTH_AS_LONG] =
+      get_utf_length_as_long;
   table->GetStringRegion = get_region;
   table->GetStringUTFRegion = get_utf_region;
   table->GetStringChars = table->GetStringCritical = get_chars;

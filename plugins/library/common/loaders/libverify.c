@@ -2,12 +2,12 @@
  * library reads a class. It checks each constant's tag before it asks about the constant. */
 #include "libverify.h"
 
+#include "boot/home.h"
 #include "common.h"
 #include "entry.h"
 
 #include <dlfcn.h>
 #include <petri/reader.h>
-#include <petri/registry.h>
 
 #define MESSAGE_SIZE 1024
 #define NOT_DECLARED_HERE (-1)
@@ -37,8 +37,8 @@ open_library (PetriThread *thread)
 
   if (g_atomic_pointer_get (&function) == NULL)
     {
-      g_autofree char *path =
-          g_build_filename (petri_registry_get_installation (), "jdk/lib/libverify.so", NULL);
+      g_autofree char *home = petri_home_dup_real ();
+      g_autofree char *path = g_build_filename (home, "lib/libverify.so", NULL);
       void *library = dlopen (path, RTLD_NOW);
       if (library != NULL)
         g_atomic_pointer_set (&function, dlsym (library, "VerifyClassForMajorVersion"));

@@ -14,12 +14,12 @@
 
 /* The JDK's two management libraries call the VM through a table. Petri supplies their native
  * methods itself, so of that table they use only the entry that they call as they load. */
-#define INTERFACE_VERSION 0x20030000
+static gint32 interface_version;
 
 static gint32
 get_interface_version (gpointer env)
 {
-  return INTERFACE_VERSION;
+  return interface_version;
 }
 
 PETRI_EXPORT gconstpointer
@@ -31,7 +31,8 @@ JVM_GetManagement (gint32 version)
     gint32 (*get_version) (gpointer env);
   } table = { .get_version = get_interface_version };
 
-  return version == INTERFACE_VERSION ? &table : NULL;
+  interface_version = version;
+  return &table;
 }
 
 void

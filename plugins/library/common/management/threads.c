@@ -205,8 +205,9 @@ measure_if_wanted (PetriThread *subject, gpointer data)
 {
   Measurement *self = data;
 
-  if (subject->object != PETRI_NULL
-      && PETRI_FIELD (gint64, subject->object, &thread_id) == self->id)
+  PetriRef object = petri_jdk_get_carrier (subject->object);
+
+  if (object != PETRI_NULL && PETRI_FIELD (gint64, object, &thread_id) == self->id)
     self->result = self->measure (subject);
 }
 

@@ -20,6 +20,8 @@ PETRI_NATIVE (get_random_seed)
 PETRI_NATIVES (sharing, "jdk/internal/misc/CDS", { "isDumpingClassList0", petri_native_nothing },
                { "isDumpingArchive0", petri_native_nothing },
                { "isSharingEnabled0", petri_native_nothing },
+               { "getCDSConfigStatus", petri_native_nothing },
+               { "needsClassInitBarrier0", petri_native_nothing },
                { "initializeFromArchive", petri_native_nothing },
                { "logLambdaFormInvoker", petri_native_nothing },
                { "getRandomSeedForDumping", get_random_seed }, { "defineArchivedModules", refuse },
@@ -35,8 +37,13 @@ PETRI_NATIVE (get_max_lane_count)
   return PETRI_INT (-1);
 }
 
+PETRI_NATIVE (get_no_features)
+{
+  return PETRI_REF (petri_string_new (thread, ""));
+}
+
 PETRI_NATIVES (vectors, "jdk/internal/vm/vector/VectorSupport",
-               { "getMaxLaneCount", get_max_lane_count });
+               { "getMaxLaneCount", get_max_lane_count }, { "getCPUFeatures", get_no_features });
 
 /* The JDK's launcher calls this for a JAR's Launcher-Agent-Class, and does not show what it throws.
  */

@@ -96,4 +96,5 @@ PETRI_NATIVES (reference, REFERENCE, { "refersTo0", refers_to }, { "clear0", cle
                { "getAndClearReferencePendingList", take_pending_list },
                { "hasReferencePendingList", has_pending_list },
                { "waitForReferencePendingList", await_pending_list });
-PETRI_NATIVES (phantom, "java/lang/ref/PhantomReference", { "refersTo0", refers_to });
+PETRI_NATIVES (phantom, "java/lang/ref/PhantomReference", { "refersTo0", refers_to },
+               { "clear0", clear });

@@ -44,6 +44,35 @@ PETRI_NATIVE (interrupt)
   return PETRI_VOID;
 }
 
+PETRI_NATIVE (yield)
+{
+  petri_thread_yield (thread);
+  return PETRI_VOID;
+}
+
+static PetriValue
+sleep_for (PetriThread *thread, gint64 time, gint64 (*get_deadline) (gint64 time))
+{
+  if (!petri_thread_check_timeout (thread, time))
+    return PETRI_VOID;
+  if (time == 0)
+    petri_thread_yield (thread);
+  if (petri_java_thread_is_interrupted (thread)
+      || !petri_thread_sleep (thread, get_deadline (time)))
+    petri_java_thread_throw_interrupted (thread, "sleep interrupted");
+  return PETRI_VOID;
+}
+
+PETRI_NATIVE (sleep_milliseconds)
+{
+  return sleep_for (thread, arguments[0].j, petri_thread_get_deadline);
+}
+
+PETRI_NATIVE (sleep_nanoseconds)
+{
+  return sleep_for (thread, arguments[0].j, petri_clock_get_deadline);
+}
+
 PETRI_NATIVE (holds_lock)
 {
   return PETRI_BOOLEAN (petri_require_object (thread, arguments[0].ref)
@@ -65,6 +94,8 @@ PETRI_NATIVE (set_native_name)
 }
 
 PETRI_NATIVES (thread, "java/lang/Thread", { "currentThread", current_thread }, { "start0", start },
+               { "yield", yield }, { "yield0", yield }, { "sleep", sleep_milliseconds },
+               { "sleep0", sleep_nanoseconds }, { "sleepNanos0", sleep_nanoseconds },
                { "interrupt0", interrupt }, { "holdsLock", holds_lock },
                { "getThreads", get_threads }, { "setNativeName", set_native_name },
                { "setPriority0", petri_native_nothing },

@@ -21,6 +21,7 @@ static ModuleOption module_options[] = {
   { "--add-reads=", "jdk.module.addreads", TRUE },
   { "--patch-module=", "jdk.module.patch", TRUE },
   { "--enable-native-access=", "jdk.module.enable.native.access", TRUE },
+  { "--illegal-native-access=", "jdk.module.illegal.native.access" },
   { "--module-path=", "jdk.module.path" },
   { "--upgrade-module-path=", "jdk.module.upgrade.path" },
   { "--limit-modules=", "jdk.module.limitmods" },

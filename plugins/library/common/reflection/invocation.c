@@ -1,4 +1,4 @@
-/* Method.invoke () and Constructor.newInstance (), until the library generates an accessor. */
+/* Method.invoke () and Constructor.newInstance (), where the library has no faster accessor. */
 #include "reflection.h"
 
 #define ILLEGAL_ARGUMENT "java/lang/IllegalArgumentException"
@@ -91,6 +91,8 @@ PETRI_NATIVE (invoke)
 
 PETRI_NATIVES (method_accessor, "jdk/internal/reflect/NativeMethodAccessorImpl",
                { "invoke0", invoke });
+PETRI_NATIVES (method_fallback, "jdk/internal/reflect/DirectMethodHandleAccessor$NativeAccessor",
+               { "invoke0", invoke });
 
 PETRI_NATIVE (new_instance)
 {
@@ -114,4 +116,7 @@ PETRI_NATIVE (new_instance)
 }
 
 PETRI_NATIVES (constructor_accessor, "jdk/internal/reflect/NativeConstructorAccessorImpl",
+               { "newInstance0", new_instance });
+PETRI_NATIVES (constructor_fallback,
+               "jdk/internal/reflect/DirectConstructorHandleAccessor$NativeAccessor",
                { "newInstance0", new_instance });

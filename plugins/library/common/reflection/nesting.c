@@ -69,13 +69,17 @@ compute_modifiers (PetriClass *klass)
 }
 
 /* Class.isEnum () asks often, and the answer takes a search. */
-PETRI_NATIVE (get_modifiers)
+guint
+petri_reflect_modifiers (PetriClass *klass)
 {
-  PetriClass *klass = petri_class_from_mirror (arguments[0].ref);
-
   if (klass->modifiers == 0)
     klass->modifiers = compute_modifiers (klass) | PETRI_MODIFIERS_KNOWN;
-  return PETRI_INT (klass->modifiers & ~PETRI_MODIFIERS_KNOWN);
+  return klass->modifiers & ~PETRI_MODIFIERS_KNOWN;
+}
+
+PETRI_NATIVE (get_modifiers)
+{
+  return PETRI_INT (petri_reflect_modifiers (petri_class_from_mirror (arguments[0].ref)));
 }
 
 PETRI_NATIVE (get_declaring_class)
@@ -249,3 +253,4 @@ PETRI_NATIVE (get_class_access_flags)
 
 PETRI_NATIVES (reflection, "jdk/internal/reflect/Reflection", { "areNestMates", are_nest_mates },
                { "getClassAccessFlags", get_class_access_flags });
+PETRI_NATIVES (raw_flags, "java/lang/Class", { "getClassAccessFlagsRaw0", get_class_access_flags });

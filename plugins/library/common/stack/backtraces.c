@@ -222,10 +222,14 @@ petri_stack_trace_new (PetriThread *thread, const PetriFrame *frames, gsize coun
   return *elements;
 }
 
+/* The second argument is a backtrace, or in OpenJDK 17 the Throwable that has it. */
 PETRI_NATIVE (init_stack_trace_elements)
 {
-  PetriRef *backtrace =
-      petri_handle_new (thread, petri_get_ref (thread, arguments[1].ref, &throwable_backtrace));
+  PetriRef source = arguments[1].ref;
+  PetriRef *backtrace = petri_handle_new (
+      thread, source == PETRI_NULL || petri_class_is_array (petri_ref_get_class (source))
+                  ? source
+                  : petri_get_ref (thread, source, &throwable_backtrace));
   PetriRef *element = petri_handle_new (thread, PETRI_NULL);
 
   for (gint32 i = 0; i < petri_array_get_length (arguments[0].ref); i++)

@@ -70,7 +70,8 @@ note_lock (PetriThread *thread, PetriThreadSnapshot *self, const PetriThread *su
       const PetriThread *holder = petri_monitor_get_owner (subject->awaited);
 
       lock = subject->awaited;
-      owner = holder != NULL && holder != subject ? holder->object : PETRI_NULL;
+      owner =
+          holder != NULL && holder != subject ? petri_jdk_get_carrier (holder->object) : PETRI_NULL;
     }
   self->awaited_class =
       petri_handle_new (thread, awaits_class (subject) ? subject->awaited : PETRI_NULL);
@@ -157,10 +158,11 @@ new_snapshot (PetriThread *thread, PetriThread *subject)
 {
   PetriThreadSnapshot *self = g_rc_box_new (PetriThreadSnapshot);
   MonitorSearch search = { thread, self, -1 };
+  PetriRef object = petri_jdk_get_carrier (subject->object);
 
   *self = (PetriThreadSnapshot){
-    .object = petri_handle_new (thread, subject->object),
-    .status = PETRI_THREAD_FIELD (gint32, subject->object, status),
+    .object = petri_handle_new (thread, object),
+    .status = PETRI_THREAD_FIELD (gint32, object, status),
     .system_id = petri_java_thread_get_system_id (subject),
     .cpu_time = petri_thread_get_cpu_time (subject),
     .activity = subject->activity,

@@ -1,17 +1,18 @@
-/* The plugin that binds Petri to the class library of OpenJDK 17. */
+/* The plugin that binds Petri to the class library of one JDK. */
 #include "boot/boot.h"
+#include "jdk.h"
 
 const PetriPlugin *
 petri_plugin_describe (void)
 {
-  static const PetriPlugin plugin = {
+  static PetriPlugin plugin = {
     .interface_version = PETRI_INTERFACE_VERSION,
     .kind = PETRI_PLUGIN_LIBRARY,
-    .name = "openjdk17",
-    .summary = "Runs the class library of OpenJDK 17: JNI, reflection, modules and method handles",
     .settings = petri_library_settings,
     .interface = &petri_library,
   };
 
+  plugin.name = petri_jdk.plugin_name;
+  plugin.summary = petri_jdk.summary;
   return &plugin;
 }

@@ -20,7 +20,7 @@ PETRI_NATIVE (find_static_field)
 PETRI_NATIVES (var_handles, VAR_HANDLES, { FIND_STATIC_FIELD, find_static_field });
 
 void
-petri_invoke_amend_class (PetriClass *klass)
+petri_jdk_amend_class (PetriClass *klass)
 {
   if (g_str_equal (klass->name, VAR_HANDLES))
     petri_require_method (klass, FIND_STATIC_FIELD, NULL)->access |= PETRI_ACC_NATIVE;

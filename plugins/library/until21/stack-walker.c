@@ -36,8 +36,10 @@ fill_batch (PetriThread *thread, PetriWalk *self, PetriRef buffer, gint32 start,
   return index;
 }
 
+/* @batch is the last three arguments. */
 static PetriValue
-run_walk (PetriThread *thread, PetriWalk *walk, PetriValue *arguments)
+run_walk (PetriThread *thread, PetriWalk *walk, const PetriValue *arguments,
+          const PetriValue *batch)
 {
   static PetriKnownMethod consume = { PETRI_STACK_WALKER, "doStackWalk",
                                       "(JIIII)Ljava/lang/Object;" };
@@ -51,14 +53,13 @@ run_walk (PetriThread *thread, PetriWalk *walk, PetriValue *arguments)
                         "StackWalker::getCallerClass called from @CallerSensitive %s method",
                         first->method->name);
 
-  gint32 end = fill_batch (thread, walk, arguments[6].ref, arguments[5].i, arguments[4].i);
+  gint32 end = fill_batch (thread, walk, batch[2].ref, batch[1].i, batch[0].i);
   return petri_call_known (thread, &consume,
                            PETRI_ARGUMENTS (arguments[0], PETRI_LONG ((guintptr) walk), PETRI_VOID,
-                                            arguments[3], arguments[4], arguments[5],
-                                            PETRI_INT (end)));
+                                            arguments[3], batch[0], batch[1], PETRI_INT (end)));
 }
 
-/* callStackWalk (long mode, int skipFrames, int batchSize, int startIndex, T[] frames) */
+/* callStackWalk (long mode, int skipFrames, ..., int batchSize, int startIndex, T[] frames) */
 PETRI_NATIVE (call_stack_walk)
 {
   if (arguments[1].j & READS_LOCALS)
@@ -67,7 +68,7 @@ PETRI_NATIVE (call_stack_walk)
 
   PetriWalk walk;
   petri_walk_begin (&walk, method, arguments[1].j, (arguments[1].j & SHOWS_HIDDEN_FRAMES) != 0);
-  PetriValue result = run_walk (thread, &walk, arguments);
+  PetriValue result = run_walk (thread, &walk, arguments, arguments + method->argument_slots - 3);
   petri_walk_end (&walk);
   return result;
 }

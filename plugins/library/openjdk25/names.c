@@ -1,0 +1,17 @@
+/* The names in OpenJDK 25 that other versions spell differently, or keep elsewhere. */
+#include "since21/threads.h"
+
+PetriJdk petri_jdk = {
+  .name = "25",
+  .plugin_name = "openjdk25",
+  .summary = "Runs the class library of OpenJDK 25: JNI, reflection, modules and method handles",
+  .class_file_version = 69,
+  .jni_version = 24 << 16,
+  .protection_domain = { "java/lang/Class", "protectionDomain" },
+  PETRI_FIELD_HOLDER_NAMES,
+};
+
+void
+petri_jdk_amend_class (PetriClass *klass)
+{
+}

@@ -1,0 +1,56 @@
+/* What the library has asked about the VM and its classes since OpenJDK 21. */
+#include "boot/home.h"
+#include "common.h"
+#include "entry.h"
+
+PETRI_NATIVE (is_preview_enabled)
+{
+  return PETRI_BOOLEAN (petri_settings.get_boolean ("vm.enable-preview"));
+}
+
+PETRI_NATIVES (previews, "jdk/internal/misc/PreviewFeatures",
+               { "isPreviewEnabled", is_preview_enabled });
+
+PETRI_NATIVE (answer_yes)
+{
+  return PETRI_BOOLEAN (TRUE);
+}
+
+PETRI_NATIVES (finalizer, "java/lang/ref/Finalizer", { "isFinalizationEnabled", answer_yes },
+               { "reportComplete", petri_native_nothing });
+
+PETRI_NATIVE (get_class_file_version)
+{
+  const PetriClass *klass = petri_class_from_mirror (arguments[0].ref);
+
+  return PETRI_INT (petri_class_is_primitive (klass)
+                        ? petri_jdk.class_file_version
+                        : (guint) klass->minor_version << 16 | klass->major_version);
+}
+
+PETRI_NATIVES (class, "java/lang/Class", { "getClassFileVersion0", get_class_file_version });
+
+/* Only -XshowSettings asks, to decide whether to print the control groups' limits. */
+PETRI_EXPORT jboolean
+JVM_IsContainerized (void)
+{
+  return petri_settings.get_boolean ("vm.container-limits");
+}
+
+PETRI_EXPORT jboolean
+JVM_IsStaticallyLinked (void)
+{
+  return FALSE;
+}
+
+PETRI_EXPORT jboolean
+JVM_PrintWarningAtDynamicAgentLoad (void)
+{
+  return FALSE;
+}
+
+PETRI_EXPORT void *
+JVM_LoadZipLibrary (void)
+{
+  return petri_home_open_library ("zip");
+}
