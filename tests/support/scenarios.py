@@ -30,11 +30,11 @@ class Scenario:
         self.chooses_collector = any(re.match(r"-XX:(\+Use\w+GC|heap\.collector)", option)
                                      for option in self.options)
 
-    def check(self, *options: str) -> str:
+    def check(self, *options: str, java: Path = harness.JAVA) -> str:
         """Runs it on Petri. Returns what went wrong, or nothing."""
         path = harness.class_path(*compile_all([self]), *self.jars)
         with tempfile.TemporaryDirectory(prefix="petri-scenario-") as folder:
-            result = harness.run(harness.JAVA, *options, *self.options, "-cp", path,
+            result = harness.run(java, *options, *self.options, "-cp", path,
                                  self.source.stem, cwd=Path(folder))
         expected = self.source.with_suffix(".expected").read_text("utf-8")
         if (result.returncode, result.stdout) == (self.status, expected):

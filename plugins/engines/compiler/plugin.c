@@ -73,6 +73,13 @@ enter_loop (PetriThread *thread, gconstpointer code, const PetriValue *locals)
   return compiler->enter_loop (thread, code, locals);
 }
 
+static gboolean
+describe_frames (PetriThread *thread, PetriActivation *activation, PetriResumedFrameFunc func,
+                 gpointer data)
+{
+  return compiler->describe_frames (thread, activation, func, data);
+}
+
 static void
 class_linked (PetriThread *thread, PetriClass *klass)
 {
@@ -120,7 +127,8 @@ start (GError **error)
                       .method_is_hot = method_is_hot,
                       .loop_is_hot = loop_is_hot,
                       .call = call,
-                      .enter_loop = enter_loop };
+                      .enter_loop = enter_loop,
+                      .describe_frames = describe_frames };
   reports_to_ignore = petri_settings.is_set ("compiler.threshold") ? 0 : EARLY_REPORTS;
   petri_interpreter_start (&tier);
   petri_events_subscribe (
@@ -132,7 +140,7 @@ static const PetriEngine engine = {
   .start = start,
   .attach_thread = petri_interpreter_attach_thread,
   .detach_thread = petri_interpreter_detach_thread,
-  .call = petri_interpreter_call,
+  .call = petri_interpreter_call_from_c,
   .walk_frames = petri_frames_walk,
   .walk_frame_refs = petri_frames_walk_refs,
   .visit_roots = petri_frames_visit_roots,

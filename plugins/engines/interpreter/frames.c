@@ -1,22 +1,5 @@
 /* Walking the interpreter's frames. */
-#include "translation.h"
-
-static inline __attribute__ ((always_inline)) void
-foreach_reference (PetriPosition position, void (*func) (guint slot, PetriRef *ref, gpointer data),
-                   gpointer data)
-{
-  const guint64 *map = petri_position_get_reference_map (position);
-  guint words = petri_translation_get_map_words (petri_position_get_translation (position));
-
-  for (guint word = 0; word < words; word++)
-    for (guint64 bits = map[word]; bits != 0; bits &= bits - 1)
-      {
-        guint slot = word * 64 + __builtin_ctzll (bits);
-
-        if (position.fp[slot].ref != PETRI_NULL)
-          func (slot, &position.fp[slot].ref, data);
-      }
-}
+#include "frames.h"
 
 typedef struct
 {
@@ -51,8 +34,8 @@ walk (PetriActivation *self, PetriFrameFunc func, PetriFrameRefFunc ref_func, gp
       if (!func (&(PetriFrame){ method, bci, position.fp }, data))
         return FALSE;
       if (ref_func != NULL)
-        foreach_reference (position, report_reference,
-                           &(Report){ ref_func, data, translation->local_count });
+        petri_position_foreach_reference (position, report_reference,
+                                          &(Report){ ref_func, data, translation->local_count });
     }
 }
 
@@ -76,7 +59,7 @@ visit_roots (PetriActivation *self, PetriRootVisitor *visitor)
         return;
       if (visitor->keep_class != NULL)
         visitor->keep_class (visitor, method->owner->id);
-      foreach_reference (position, visit_reference, visitor);
+      petri_position_foreach_reference (position, visit_reference, visitor);
     }
 }
 

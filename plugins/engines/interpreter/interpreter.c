@@ -1,4 +1,6 @@
 /* The ways into the interpreter: a call from C, and a return from deoptimised code. */
+#include "continuations.h"
+#include "frames.h"
 #include "loop.h"
 #include "store-barrier.h"
 #include <petri/heap-check.h>
@@ -36,6 +38,7 @@ petri_interpreter_start (const PetriTier *tier)
 
   petri_tier = tier;
   petri_store_plan_init ();
+  petri_continuations_start ();
   loop = is_direct ? petri_loop_direct : petri_loop_general;
   loop (NULL, NULL, NULL, FALSE);
 
@@ -102,10 +105,25 @@ petri_interpreter_call (PetriThread *thread, PetriMethod *method, const PetriVal
   return loop (thread, fp, translation->code, FALSE);
 }
 
-/* Makes @frame at @fp, called from @caller. Returns its call if it is inside one, and otherwise the
- * start of its bytecode's instructions. */
-static PetriPosition
-rebuild_frame (const PetriResumedFrame *frame, PetriValue *fp, PetriPosition caller)
+PetriPosition
+petri_entry_frame_push (PetriThread *thread, PetriValue **callee)
+{
+  PetriValue *entry = place_entry_frame (thread);
+
+  petri_frame_get_header (entry)->translation = entry_translation;
+  *callee = entry + ENTRY_FRAME_SLOTS + PETRI_HEADER_SLOTS;
+  return (PetriPosition){ entry, entry_translation->code };
+}
+
+PetriValue
+petri_interpreter_return_to (PetriThread *thread, PetriPosition call, PetriValue result)
+{
+  call.fp[call.pc->a] = result;
+  return loop (thread, call.fp, call.pc + PETRI_CALL_UNITS, FALSE);
+}
+
+PetriPosition
+petri_frame_rebuild (const PetriResumedFrame *frame, PetriValue *fp, PetriPosition caller)
 {
   PetriTranslation *translation = petri_method_get_stepwise_translation (frame->method);
   guint unit = translation->entry_units[frame->bci];
@@ -125,24 +143,22 @@ rebuild_frame (const PetriResumedFrame *frame, PetriValue *fp, PetriPosition cal
 }
 
 PetriValue
-petri_interpreter_resume (PetriThread *thread, const PetriResumedFrame *frames, guint count,
-                          PetriValue result)
+petri_interpreter_resume (PetriThread *thread, GArray *frames, PetriValue result)
 {
-  PetriPosition top = { place_entry_frame (thread), entry_translation->code };
-  PetriValue *fp = top.fp + ENTRY_FRAME_SLOTS + PETRI_HEADER_SLOTS;
+  PetriValue *fp;
+  PetriPosition top = petri_entry_frame_push (thread, &fp);
+  PetriResumeKind kind = g_array_index (frames, PetriResumedFrame, frames->len - 1).kind;
   gboolean is_throwing = petri_has_exception (thread);
 
-  petri_frame_get_header (top.fp)->translation = entry_translation;
-  for (guint i = 0; i < count; i++)
+  for (guint i = 0; i < frames->len; i++)
     {
-      top = rebuild_frame (&frames[i], fp, top);
+      top = petri_frame_rebuild (&g_array_index (frames, PetriResumedFrame, i), fp, top);
       fp += top.pc->b;
     }
+  /* A continuation that leaves never comes back to this C frame. */
+  g_array_unref (frames);
 
-  if (frames[count - 1].kind == PETRI_RESUME_AFTER_CALL && !is_throwing)
-    {
-      top.fp[top.pc->a] = result;
-      top.pc += PETRI_CALL_UNITS;
-    }
+  if (kind == PETRI_RESUME_AFTER_CALL && !is_throwing)
+    return petri_interpreter_return_to (thread, top, result);
   return loop (thread, top.fp, top.pc, is_throwing);
 }

@@ -28,6 +28,8 @@ static PetriKnownField thread_record = { THREAD, "eetop" };
 static PetriKnownField thread_interrupted = { THREAD, "interrupted" };
 static PetriKnownField thread_name = { THREAD, "name" };
 
+void (*petri_carrier_listener) (PetriThread *thread);
+
 static PetriRef *system_group;
 static PetriRef *main_group;
 
@@ -118,6 +120,8 @@ petri_java_thread_publish_activity (PetriThread *thread)
 
   if (object != PETRI_NULL && petri_jdk_get_thread_state (object) != PETRI_NULL)
     PETRI_THREAD_FIELD (gint32, object, status) = statuses[thread->activity];
+  if (object != thread->object && petri_carrier_listener != NULL)
+    petri_carrier_listener (thread);
 }
 
 gboolean

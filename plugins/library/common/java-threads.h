@@ -50,5 +50,9 @@ petri_java_thread_get_system_id (const PetriThread *thread)
   return GPOINTER_TO_INT (thread->library_data);
 }
 
+/* Unless NULL, hears of each change in the activity of a thread that carries a virtual one. It
+ * reaches no safepoint. */
+extern void (*petri_carrier_listener) (PetriThread *thread);
+
 /* Clears the thread's interrupt, and throws InterruptedException. */
 void petri_java_thread_throw_interrupted (PetriThread *thread, const char *message);

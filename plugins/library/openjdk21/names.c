@@ -1,5 +1,5 @@
 /* The names in OpenJDK 21 that other versions spell differently, or keep elsewhere. */
-#include "since21/threads.h"
+#include "threads.h"
 
 PetriJdk petri_jdk = {
   .name = "21",
@@ -11,8 +11,3 @@ PetriJdk petri_jdk = {
   .protection_domain = { "java/lang/Class", "protectionDomain" },
   PETRI_FIELD_HOLDER_NAMES,
 };
-
-void
-petri_jdk_amend_class (PetriClass *klass)
-{
-}

@@ -79,7 +79,8 @@ PETRI_NATIVE (call_stack_walk)
     return PETRI_THROW ("java/lang/UnsupportedOperationException",
                         "Petri does not support java.lang.LiveStackFrame");
 
-  petri_walk_begin (&walk, method, arguments[1].i, (arguments[1].i & SHOWS_HIDDEN_FRAMES) != 0);
+  petri_walk_begin (&walk, method, arguments[1].i, (arguments[1].i & SHOWS_HIDDEN_FRAMES) != 0,
+                    arguments[4].ref);
   walk.next += arguments[2].i;
   gint32 count = fill_batch (thread, &walk, arguments + 5);
   if (!petri_has_exception (thread))

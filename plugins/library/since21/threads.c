@@ -1,7 +1,6 @@
 /* A platform thread keeps its state in a holder, and may carry a virtual thread. Groups list no
  * threads. */
 #include "threads.h"
-#include "stack/thread-snapshots.h"
 
 #define MAX_PRIORITY 10
 
@@ -69,26 +68,12 @@ PETRI_NATIVE (get_id_counter)
   return PETRI_LONG (&next_id);
 }
 
-/* Null unless the thread is alive. */
-PETRI_NATIVE (get_stack_trace)
+PETRI_NATIVE (set_current_thread)
 {
-  PetriRef *subjects = petri_new_object_array_handle (thread, 1);
-  if (subjects == NULL)
-    return PETRI_VOID;
-  petri_array_store (thread, *subjects, 0, arguments[0].ref);
-
-  g_autoptr (GPtrArray) snapshots = petri_thread_snapshots_take (thread, *subjects, NULL, NULL);
-  const PetriThreadSnapshot *snapshot = snapshots->pdata[0];
-  if (snapshot == NULL)
-    return PETRI_VOID;
-  return PETRI_REF (
-      petri_stack_trace_new (thread, (PetriFrame *) snapshot->frames->data, snapshot->frames->len));
+  thread->object = arguments[1].ref;
+  return PETRI_VOID;
 }
 
 PETRI_NATIVES (thread, PETRI_THREAD, { "currentCarrierThread", get_carrier },
-               { "getNextThreadIdOffset", get_id_counter }, { "getStackTrace0", get_stack_trace });
-
-PETRI_NATIVES (continuations, "jdk/internal/vm/ContinuationSupport",
-               { "isSupported0", petri_native_nothing });
-PETRI_NATIVES (linker, "jdk/internal/vm/ForeignLinkerSupport",
-               { "isSupported0", petri_native_nothing });
+               { "setCurrentThread", set_current_thread },
+               { "getNextThreadIdOffset", get_id_counter });

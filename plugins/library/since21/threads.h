@@ -14,3 +14,23 @@
   .thread_daemon = { PETRI_FIELD_HOLDER, "daemon" },       \
   .thread_group = { PETRI_FIELD_HOLDER, "group" },         \
   .thread_stack_size = { PETRI_FIELD_HOLDER, "stackSize" }
+
+/* The PetriFrames of a VirtualThread that is not mounted; see PetriVirtualStacks. */
+GArray *petri_virtual_thread_list_frames (PetriThread *thread, PetriRef object);
+
+/* The stack of any Thread at one instant. It is empty if the thread has not started or has ended.
+ */
+typedef struct
+{
+  GArray *frames;    /* of PetriFrame, without hidden ones or those of any other Thread */
+  GArray *monitors;  /* of PetriHeldMonitor, whose depths count those frames */
+  PetriRef *carrier; /* a handle, which holds null but for a mounted virtual thread */
+  PetriRef *lock;    /* as in PetriThreadSnapshot, or NULL */
+  PetriActivity activity;
+} PetriThreadStack;
+
+/* FALSE without memory. */
+gboolean petri_thread_stack_take (PetriThreadStack *self, PetriThread *thread,
+                                  const PetriRef *object);
+void petri_thread_stack_clear (PetriThreadStack *self);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (PetriThreadStack, petri_thread_stack_clear)

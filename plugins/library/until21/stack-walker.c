@@ -66,9 +66,13 @@ PETRI_NATIVE (call_stack_walk)
     return PETRI_THROW ("java/lang/UnsupportedOperationException",
                         "Petri does not support java.lang.LiveStackFrame");
 
+  /* In OpenJDK 21 a scope and a continuation come before the last three. */
+  const PetriValue *batch = arguments + method->argument_slots - 3;
+  PetriRef continuation = batch != arguments + 4 ? batch[-1].ref : PETRI_NULL;
   PetriWalk walk;
-  petri_walk_begin (&walk, method, arguments[1].j, (arguments[1].j & SHOWS_HIDDEN_FRAMES) != 0);
-  PetriValue result = run_walk (thread, &walk, arguments, arguments + method->argument_slots - 3);
+  petri_walk_begin (&walk, method, arguments[1].j, (arguments[1].j & SHOWS_HIDDEN_FRAMES) != 0,
+                    continuation);
+  PetriValue result = run_walk (thread, &walk, arguments, batch);
   petri_walk_end (&walk);
   return result;
 }

@@ -244,12 +244,16 @@ build_allocate_instance (PetriParser *parser, PetriInvocation call, const PetriR
   return petri_intrinsic_finish (parser, call, petri_parser_new_instance (parser, klass));
 }
 
+/* The library's methods that mount virtual threads are never inlined. In any other, each call comes
+ * back with the current thread as it was. */
 static gboolean
 build_current_thread (PetriParser *parser, PetriInvocation call, const PetriRecipe *self)
 {
-  PetriNode *thread =
-      petri_parser_load_fixed (parser, petri_intrinsic_get_thread (parser),
-                               G_STRUCT_OFFSET (PetriThread, object), PETRI_TYPE_REFERENCE);
+  guint marks = parser->graph->method->marks;
+  gboolean may_change = (marks & PETRI_MARK_DONT_INLINE) && !(marks & PETRI_MARK_LAMBDA_FORM);
+  PetriMemoryAccess access = { G_STRUCT_OFFSET (PetriThread, object), 0, PETRI_TYPE_REFERENCE,
+                               may_change ? 0 : PETRI_PLACE_IMMUTABLE };
+  PetriNode *thread = petri_parser_load (parser, petri_intrinsic_get_thread (parser), NULL, access);
 
   thread->stamp = petri_stamp_for_class (call.method->owner);
   return petri_intrinsic_finish (parser, call, thread);

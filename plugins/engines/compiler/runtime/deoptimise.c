@@ -231,8 +231,7 @@ interpret_rest (PetriThread *thread, PetriCallout *callout, const PetriCompiledF
   take_apart (thread, frame, victim, frames, &result);
   activation->top = exit;
   if (frames->len > 0)
-    result =
-        petri_interpreter_resume (thread, (PetriResumedFrame *) frames->data, frames->len, result);
+    result = petri_interpreter_resume (thread, g_steal_pointer (&frames), result);
   petri_callout_set_result (callout, return_type, result);
   return exit;
 }
@@ -287,4 +286,40 @@ petri_deoptimise (PetriThread *thread, PetriCallout *callout, PetriCompiledCode 
 
   petri_compiled_frame_find (&frame, &callout->return_address);
   return petri_compiled_unwind (thread, callout, interpret_rest (thread, callout, &frame, victim));
+}
+
+static gboolean
+can_go_on_elsewhere (const PetriCompiledFrame *frame)
+{
+  const PetriInlinedFrame *scopes = frame->code->scopes;
+
+  for (guint32 index = frame->site->scope; index != 0; index = scopes[index].caller)
+    if (scopes[index].lock_count > 0 || scopes[index].resume == PETRI_RESUME_AT)
+      return FALSE;
+  return frame->site->scope != 0;
+}
+
+gboolean
+petri_compiled_describe_frames (PetriThread *thread, PetriActivation *activation,
+                                PetriResumedFrameFunc func, gpointer data)
+{
+  g_autoptr (GArray) frames = g_array_new (FALSE, FALSE, sizeof (PetriResumedFrame));
+  PetriCompiledFrame frame;
+
+  g_array_set_clear_func (frames, clear_frame);
+  for (PetriReturnSlot slot = ((PetriCompiledActivation *) activation)->top;
+       petri_compiled_frame_find (&frame, slot); slot = petri_compiled_frame_get_exit (&frame))
+    {
+      if (frame.code->is_bridge)
+        continue;
+      if (!can_go_on_elsewhere (&frame))
+        return FALSE;
+      take_apart (thread, &frame, NULL, frames, &(PetriValue){ 0 });
+      if (petri_take_exception (thread) != PETRI_NULL)
+        return FALSE;
+      for (guint i = frames->len; i-- > 0;)
+        func (&g_array_index (frames, PetriResumedFrame, i), data);
+      g_array_set_size (frames, 0);
+    }
+  return TRUE;
 }

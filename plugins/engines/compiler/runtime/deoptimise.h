@@ -4,6 +4,8 @@
 
 #include "runtime/frames.h"
 
+#include <engine/interpreter.h>
+
 /* Carries the pending exception from the frame that @slot returns into to its handler. */
 PetriReturnSlot petri_compiled_unwind (PetriThread *thread, PetriCallout *callout,
                                        PetriReturnSlot slot);
@@ -12,3 +14,7 @@ PetriReturnSlot petri_compiled_unwind (PetriThread *thread, PetriCallout *callou
  * invalidate on the way. */
 PetriReturnSlot petri_deoptimise (PetriThread *thread, PetriCallout *callout,
                                   PetriCompiledCode *victim);
+
+/* As PetriTier.describe_frames (). */
+gboolean petri_compiled_describe_frames (PetriThread *thread, PetriActivation *activation,
+                                         PetriResumedFrameFunc func, gpointer data);

@@ -13,6 +13,7 @@ static const struct
   { "Ljdk/internal/vm/annotation/IntrinsicCandidate;", PETRI_MARK_INTRINSIC_CANDIDATE },
   { "Ljdk/internal/vm/annotation/ForceInline;", PETRI_MARK_FORCE_INLINE },
   { "Ljdk/internal/vm/annotation/DontInline;", PETRI_MARK_DONT_INLINE },
+  { "Ljdk/internal/vm/annotation/ChangesCurrentThread;", PETRI_MARK_DONT_INLINE },
   { "Ljdk/internal/vm/annotation/Hidden;", PETRI_MARK_HIDDEN },
   { "Ljdk/internal/vm/annotation/Stable;", PETRI_MARK_STABLE },
   { "Ljdk/internal/reflect/CallerSensitive;", PETRI_MARK_CALLER_SENSITIVE },

@@ -2,10 +2,11 @@
  * name and descriptor has a method of its own. */
 #include "member-names.h"
 
+/* linkToNative is an ordinary native method, whose body the library supplies. */
 static const char *const linker_names[] = {
-  [PETRI_LINKER_INVOKE_BASIC] = "invokeBasic",  [PETRI_LINKER_STATIC] = "linkToStatic",
-  [PETRI_LINKER_SPECIAL] = "linkToSpecial",     [PETRI_LINKER_VIRTUAL] = "linkToVirtual",
-  [PETRI_LINKER_INTERFACE] = "linkToInterface",
+  [PETRI_LINKER_NONE] = "linkToNative",     [PETRI_LINKER_INVOKE_BASIC] = "invokeBasic",
+  [PETRI_LINKER_STATIC] = "linkToStatic",   [PETRI_LINKER_SPECIAL] = "linkToSpecial",
+  [PETRI_LINKER_VIRTUAL] = "linkToVirtual", [PETRI_LINKER_INTERFACE] = "linkToInterface",
 };
 
 static GMutex lock;
@@ -50,7 +51,7 @@ get_linker_method (PetriClass *method_handle_class, PetriLinker linker, const ch
 PetriMethod *
 petri_find_linker_method (PetriClass *owner, const char *name, const char *descriptor)
 {
-  for (gsize linker = PETRI_LINKER_INVOKE_BASIC; linker < G_N_ELEMENTS (linker_names); linker++)
+  for (gsize linker = 0; linker < G_N_ELEMENTS (linker_names); linker++)
     if (g_str_equal (name, linker_names[linker]))
       return get_linker_method (owner, linker, descriptor);
   return NULL;

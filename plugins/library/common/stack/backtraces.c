@@ -93,7 +93,7 @@ record_frame (const PetriFrame *frame, gpointer data)
       (guint64) (guintptr) method << BCI_BITS | (guint16) frame->bci | self->next_mark;
   self->next_mark = 0;
   self->unloadable_count += !(method->owner->flags & PETRI_CLASS_PERMANENT);
-  return self->depth < max_depth;
+  return self->depth < max_depth && method != petri_virtual_stacks.run;
 }
 
 static PetriRef

@@ -1,6 +1,8 @@
 /* Who is calling: the stack as caller-sensitive methods and the security manager see it. */
 #include "stack.h"
 
+PetriVirtualStacks petri_virtual_stacks;
+
 static gboolean
 append_frame (const PetriFrame *frame, gpointer frames)
 {

@@ -12,6 +12,19 @@ petri_method_is_hidden (const PetriMethod *method)
          || method->linker != PETRI_LINKER_NONE;
 }
 
+/* Set once there are virtual threads. */
+typedef struct
+{
+  const PetriMethod *run;   /* a virtual thread's oldest frame, where its traces end */
+  const PetriMethod *carry; /* its carrier's newest frame */
+
+  /* The PetriFrames of a Continuation that is not running. It leaves a handle that keeps their
+   * classes loaded. No safepoint. */
+  GArray *(*list_suspended_frames) (PetriThread *thread, PetriRef continuation);
+} PetriVirtualStacks;
+
+extern PetriVirtualStacks petri_virtual_stacks;
+
 /* The PetriFrames of a thread, newest first: the caller's own, or any with the world stopped. */
 GArray *petri_stack_list_frames (PetriThread *thread);
 

@@ -15,7 +15,8 @@ add_frame (const PetriFrame *frame, gpointer data)
     self->roots_to_pass -= frame->method == self->root;
   else
     g_array_append_val (self->frames, *frame);
-  return self->frames->len < self->limit;
+  return self->frames->len < self->limit
+         && (self->roots_to_pass > 0 || frame->method != petri_virtual_stacks.run);
 }
 
 static gboolean
@@ -54,10 +55,18 @@ belongs_to_walker (const PetriFrame *frame)
 
 void
 petri_walk_begin (PetriWalk *self, const PetriMethod *root, gint64 mode,
-                  gboolean shows_hidden_frames)
+                  gboolean shows_hidden_frames, PetriRef continuation)
 {
-  *self = (PetriWalk){ root, ++walk_count, shows_hidden_frames, mode,
-                       g_array_sized_new (FALSE, FALSE, sizeof (PetriFrame), FIRST_LIMIT) };
+  *self = (PetriWalk){ root, ++walk_count, shows_hidden_frames, mode };
+  if (continuation != PETRI_NULL)
+    {
+      self->frames =
+          petri_virtual_stacks.list_suspended_frames (petri_current_thread, continuation);
+      self->limit = G_MAXUINT;
+      return;
+    }
+
+  self->frames = g_array_sized_new (FALSE, FALSE, sizeof (PetriFrame), FIRST_LIMIT);
   while (belongs_to_walker (petri_walk_peek (self)))
     self->next++;
 }

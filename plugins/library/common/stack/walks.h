@@ -19,9 +19,10 @@ typedef struct
   guint next;
 } PetriWalk;
 
-/* Begins in the native @root, and passes the walker's own frames. */
+/* Begins in the native @root, and passes the walker's own frames; or, unless that is null, walks a
+ * suspended @continuation. */
 void petri_walk_begin (PetriWalk *self, const PetriMethod *root, gint64 mode,
-                       gboolean shows_hidden_frames);
+                       gboolean shows_hidden_frames, PetriRef continuation);
 void petri_walk_end (PetriWalk *self);
 
 /* The frame at .next, which moves past hidden ones; NULL at the end. */

@@ -4,6 +4,29 @@
 #include <engine/frames.h>
 #include <engine/profile.h>
 
+typedef enum
+{
+  PETRI_RESUME_EXECUTE,    /* run the instruction at .bci, whose operands are on the stack */
+  PETRI_RESUME_AFTER_CALL, /* the call at .bci has taken its arguments; push its result, go on */
+  PETRI_RESUME_THROW,      /* the instruction at .bci threw thread->exception; no stack is needed */
+} PetriResumeKind;
+
+/* One frame as the JVM specification has it: a long or double lies in the first of two slots, on
+ * the stack too. The interpreter keeps no list of the monitors that a frame has entered: they need
+ * only be held, so enter those that were optimised away first. */
+typedef struct
+{
+  PetriMethod *method;
+  guint bci;
+  PetriResumeKind kind;     /* PETRI_RESUME_AFTER_CALL in all but the newest frame */
+  const PetriValue *locals; /* max_locals of them; dead ones are zero */
+  const PetriValue *stack;
+  guint stack_depth;
+  PetriRef lock; /* the object whose monitor a synchronized method holds */
+} PetriResumedFrame;
+
+typedef void (*PetriResumedFrameFunc) (const PetriResumedFrame *frame, gpointer data);
+
 /* How the interpreter reaches a compiler. It never offers a method that is watched, uses jsr, or
  * has a frame of many thousands of slots. */
 typedef struct
@@ -35,6 +58,12 @@ typedef struct
    * The monitors that the frame entered are still held. A synchronized method's is that of
    * locals[max_locals], and the compiled code must exit it. */
   PetriValue (*enter_loop) (PetriThread *thread, gconstpointer code, const PetriValue *locals);
+
+  /* Gives @func each frame of a compiled @activation, the newest first, and leaves them as they
+   * are. It may reach a safepoint between calls of @func. Returns FALSE, having thrown nothing, if
+   * a frame is in no call or holds a lock, or if there is no memory to describe it. */
+  gboolean (*describe_frames) (PetriThread *thread, PetriActivation *activation,
+                               PetriResumedFrameFunc func, gpointer data);
 } PetriTier;
 
 /* For PetriEngine.start. @tier is NULL when there is no compiler: then nothing is counted. */
@@ -45,34 +74,17 @@ gboolean petri_interpreter_attach_thread (PetriThread *thread);
 void petri_interpreter_detach_thread (PetriThread *thread);
 void petri_interpreter_classes_unloading (PetriClass *const *classes, gsize count);
 
+/* For PetriEngine.call: the next, for a caller whose C frames pin a continuation. */
+PetriValue petri_interpreter_call_from_c (PetriThread *thread, PetriMethod *method,
+                                          const PetriValue *arguments);
+
 /* Runs any method: bytecode, native, linker or compiled. It counts the invocation and checks both
  * stacks. This is also how compiled code calls a method that has none of its own. */
 PetriValue petri_interpreter_call (PetriThread *thread, PetriMethod *method,
                                    const PetriValue *arguments);
 
-typedef enum
-{
-  PETRI_RESUME_EXECUTE,    /* run the instruction at .bci, whose operands are on the stack */
-  PETRI_RESUME_AFTER_CALL, /* the call at .bci has taken its arguments; push its result, go on */
-  PETRI_RESUME_THROW,      /* the instruction at .bci threw thread->exception; no stack is needed */
-} PetriResumeKind;
-
-/* One frame as the JVM specification has it: a long or double lies in the first of two slots, on
- * the stack too. The interpreter keeps no list of the monitors that a frame has entered: they need
- * only be held, so enter those that were optimised away first. */
-typedef struct
-{
-  PetriMethod *method;
-  guint bci;
-  PetriResumeKind kind;     /* PETRI_RESUME_AFTER_CALL in all but the newest frame */
-  const PetriValue *locals; /* max_locals of them; dead ones are zero */
-  const PetriValue *stack;
-  guint stack_depth;
-  PetriRef lock; /* the object whose monitor a synchronized method holds */
-} PetriResumedFrame;
-
-/* Deoptimisation: rebuilds @frames, the oldest first, before any safepoint, and runs them all to
- * the end. @result is that of the newest frame's call, for PETRI_RESUME_AFTER_CALL. Returns as the
- * oldest frame does. The compiled frame that they stand for must be out of sight of walks. */
-PetriValue petri_interpreter_resume (PetriThread *thread, const PetriResumedFrame *frames,
-                                     guint count, PetriValue result);
+/* Deoptimisation: rebuilds the PetriResumedFrames in @frames, the oldest first, before any
+ * safepoint, frees the array, and runs them all to the end. @result is that of the newest frame's
+ * call, for PETRI_RESUME_AFTER_CALL. Returns as the oldest frame does. The compiled frame that they
+ * stand for must be out of sight of walks. */
+PetriValue petri_interpreter_resume (PetriThread *thread, GArray *frames, PetriValue result);

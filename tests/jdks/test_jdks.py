@@ -1,0 +1,143 @@
+"""OpenJDK 21 and 25. A version is skipped unless the build has found it; see docs/installing.md."""
+
+import configparser
+import json
+import shutil
+from pathlib import Path
+
+import harness
+import scenarios
+
+HERE = Path(__file__).parent
+FOREIGN = harness.BUILD / "test-plugins/libforeign.so"
+PREVIEWS = ["--enable-preview", "--enable-native-access=ALL-UNNAMED"]
+EAGER = ["-XX:compiler.threshold=20", "-XX:compiler.background=false"]
+
+# It asks for errors that HotSpot itself no longer gives.
+DIFFERENT = {"linking/DefinitionErrors"}
+
+
+class Newer:
+    version: int
+
+    def setUp(self):
+        super().setUp()
+        self.home = harness.BUILD / f"jdk-{self.version}"
+        if not (self.home / "release").exists():
+            self.skipTest(f"there is no JDK {self.version}")
+        self.system = (self.home / "release").resolve().parent
+
+    def compile(self, name):
+        self.command(self.system / "bin/javac", "-J-XX:TieredStopAtLevel=1", "--enable-preview",
+                     f"--release={self.version}", "-d", ".", HERE / f"{name}.java")
+
+    def run_on(self, home, *arguments):
+        return self.command(home / "bin/java", *PREVIEWS, *arguments).stdout
+
+    def check_like_hotspot(self, option_sets, name, *arguments):
+        self.compile(name)
+        expected = self.run_on(self.system, name, *arguments)
+        for options in option_sets:
+            with self.subTest(options):
+                self.assertEqual(self.run_on(self.home, *options, name, *arguments), expected)
+
+    def test_every_import_of_the_jdk_is_exported(self):
+        def list_symbols(option, *libraries):
+            listing = self.command("nm", "--dynamic", "--format=just-symbols", option, *libraries)
+            return {line.split("@")[0] for line in listing.stdout.splitlines()
+                    if line.startswith(("JVM_", "jio_"))}
+
+        plugin = harness.BUILD / f"lib/petri/plugins/openjdk{self.version}.so"
+        imports = list_symbols("--undefined-only", *self.system.glob("lib/*.so"))
+        self.assertIn("JVM_CurrentCarrierThread", imports)
+        self.assertEqual(imports - list_symbols("--defined-only", plugin), set())
+
+    def test_scenarios(self):
+        chosen = scenarios.find() if harness.SOAK else scenarios.find("language", "loaders")
+        scenarios.compile_all(chosen)
+        for scenario in chosen:
+            if scenario.name not in DIFFERENT:
+                with self.subTest(scenario.name):
+                    self.assertEqual(scenario.check(java=self.home / "bin/java"), "")
+
+    def test_virtual_threads(self):
+        moving = ["-XX:heap.collector=semispace", "-XX:heap.stress=1m", "-XX:heap.verify=true"]
+        option_sets = [[], [*moving, *EAGER]]
+        if harness.SOAK:
+            option_sets += [["-Xint"], [*EAGER, "-XX:compiler.stress=200"]]
+            option_sets += [[f"-XX:heap.collector={name}", "-Xmx32m", "-XX:heap.verify=true"]
+                            for name in ["parallel", "cms", "g1", "handles", "immix"]]
+        self.check_like_hotspot(option_sets, "VirtualThreads", "2000")
+
+    def test_virtual_threads_repeat_in_a_deterministic_run(self):
+        self.compile("Interleaving")
+        first, again, other = (
+            self.run_on(self.home, "-XX:vm.deterministic=true", f"-XX:vm.seed={seed}",
+                        "Interleaving") for seed in [1, 1, 2])
+        self.assertEqual(first, again)
+        self.assertNotEqual(first, other)
+
+    def test_foreign_functions(self):
+        self.check_like_hotspot([["-XX:heap.collector=semispace"]], "Foreign", FOREIGN)
+
+    def test_an_experiment_varies_the_jdk_and_records_it(self):
+        classes = harness.compile_java(HERE / "Version.java", options=["--release", "17"])
+        self.write("e.ini", f"[program]\nmain = Version\nclass-path = {classes}\n"
+                   f"[vm]\njdk = {self.version}\n")
+        self.assertEqual(self.petri("run", "e.ini").stdout, f"Petri {self.version}\n")
+
+        usual = int((harness.BUILD / "jdk/release").read_text().split('JAVA_VERSION="')[1][:2])
+        versions = {usual, self.version}
+        self.write("v.ini", f"[program]\nmain = Version\nclass-path = {classes}\n[experiment]\n"
+                   f"runs = 1\n[vary]\nvm.jdk = {', '.join(map(str, versions))}\n")
+        self.petri("experiment", "v.ini", "--output", "out")
+        printed = {file.read_text() for file in self.folder.glob("out/runs/*/stdout.txt")}
+        self.assertEqual(printed, {f"Petri {each}\n" for each in versions})
+        lock = configparser.ConfigParser(strict=False, interpolation=None)
+        lock.read(self.folder / "out/lock.ini")
+        for each in versions:
+            self.assertRegex(lock[f"jdk {each}"]["version"], rf"^{each}\b")
+
+    def test_a_java_refuses_the_library_of_another_jdk(self):
+        for option in ["-XX:vm.jdk=17", "-XX:vm.library=openjdk17"]:
+            result = self.command(self.home / "bin/java", option, "-version", status=1)
+            self.assertIn("jdk-17/bin/java", result.stderr)
+
+
+class Jdk21Test(Newer, harness.TestCase):
+    version = 21
+
+
+class Jdk25Test(Newer, harness.TestCase):
+    version = 25
+
+    def test_a_thread_dump_has_the_virtual_threads(self):
+        self.compile("Dump")
+        self.run_on(self.home, "Dump", self.folder / "dump.json")
+        containers = json.loads(self.read("dump.json"))["threadDump"]["threadContainers"]
+        threads = {each["name"]: each for group in containers for each in group["threads"]}
+        self.assertEqual(threads["parked"]["state"], "WAITING")
+        self.assertIn("CountDownLatch", threads["parked"]["parkBlocker"]["object"])
+        self.assertIn("Dump.await", "".join(threads["parked"]["stack"]))
+        self.assertIn("StringBuilder", threads["pinned"]["monitorsOwned"][0]["locks"][0])
+
+
+class OtherJdkTest(harness.TestCase):
+    def make_jdk(self, version):
+        self.write("other/include/jni.h", "")
+        return self.write("other/release", f'JAVA_VERSION="{version}"\n').parent
+
+    def test_the_build_names_the_versions_that_work(self):
+        result = self.command("scons", "-C", harness.ROOT, "--dry-run", "jdk",
+                              f"JDKS={self.make_jdk('1.8.0')}", status=2)
+        self.assertIn("is JDK 8; Petri runs on OpenJDK 17, 21 or 25", result.stderr)
+
+    def test_the_vm_names_the_versions_that_work(self):
+        other = self.make_jdk("23.0.1")
+        for folder in ["bin", "lib"]:
+            shutil.copytree(harness.BUILD / "jdk" / folder, other / folder, symlinks=True,
+                            ignore=shutil.ignore_patterns("server"))
+        (other / "lib/server").symlink_to(harness.BUILD / "jdk/lib/server")
+        self.assertIn("this is JDK 23; Petri runs on OpenJDK 17, 21 or 25",
+                      self.command(other / "bin/java", "-version", status=1).stderr)
+        self.assertRegex(self.java("-XX:vm.jdk=23", "-version", status=1).stderr, "17.*21.*25")
