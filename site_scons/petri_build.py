@@ -222,6 +222,7 @@ def create_environment(sanitizer: str, named_jdks: str) -> Any:
     for name, method in [("Product", link_product), ("Core", core), ("Plugin", plugin),
                          ("StaticHelper", static_helper), ("SharedHelper", shared_helper),
                          ("TestSuite", test_suite), ("JavaArchive", java_archive),
-                         ("Objects", compile_objects), ("Overlay", overlays), ("SourceHash", source_hash)]:
+                         ("Objects", compile_objects), ("Overlay", overlays),
+                         ("SourceHash", source_hash)]:
         env.AddMethod(method, name)
     return env

@@ -25,7 +25,7 @@ def programs():
 
 class NativeCodeTest(harness.TestCase):
     def test_every_import_of_the_jdk_is_replaced_or_known_to_be_harmless(self):
-        libraries = [file for file in harness.SYSTEM_JDK.glob("lib/lib*.so")
+        libraries = [file for file in harness.BUILD.glob("jdk-*/lib/lib*.so")
                      if file.stem.removeprefix("lib") not in NEVER_REDIRECTED]
         listing = self.command("nm", "--dynamic", "--undefined-only", *libraries).stdout
         imports = set(re.findall(r"(\w+)@GLIBC", listing))

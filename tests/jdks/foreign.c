@@ -63,6 +63,6 @@ run_on_new_thread (void *(*callback) (void *) )
 {
   pthread_t thread;
 
-  pthread_create (&thread, NULL, callback, NULL);
-  pthread_join (thread, NULL);
+  if (pthread_create (&thread, NULL, callback, NULL) == 0)
+    (void) pthread_join (thread, NULL);
 }

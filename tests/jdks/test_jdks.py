@@ -90,7 +90,7 @@ class Newer:
         versions = {usual, self.version}
         self.write("v.ini", f"[program]\nmain = Version\nclass-path = {classes}\n[experiment]\n"
                    f"runs = 1\n[vary]\nvm.jdk = {', '.join(map(str, versions))}\n")
-        self.petri("experiment", "v.ini", "--output", "out")
+        self.petri("experiment", "v.ini", "--out", "out")
         printed = {file.read_text() for file in self.folder.glob("out/runs/*/stdout.txt")}
         self.assertEqual(printed, {f"Petri {each}\n" for each in versions})
         lock = configparser.ConfigParser(strict=False, interpolation=None)

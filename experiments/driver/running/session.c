@@ -378,7 +378,8 @@ petri_session_open (PetriExperiment *experiment, const char *folder, gboolean us
   *self = (PetriSession){ experiment, petri_path_resolve (folder), -1, uses_slurm,
                           new_results (experiment) };
 
-  g_autoptr (PetriConfig) lock = petri_lock_new (experiment, self->folder, PETRI_LOCK_FORMAT, error);
+  g_autoptr (PetriConfig) lock =
+      petri_lock_new (experiment, self->folder, PETRI_LOCK_FORMAT, error);
   if (lock == NULL || !claim_folder (self, error))
     return NULL;
 

@@ -323,15 +323,25 @@ petri_java_thread_start_service (PetriThread *thread, const char *name, PetriThr
 }
 
 /* A thread that is still attaching has no group yet. */
-static void
-hold_live_thread (PetriThread *other, gpointer data)
+PetriRef
+petri_java_thread_get_listed (const PetriThread *subject)
 {
-  PetriThread *thread = data;
-  PetriRef object = petri_jdk_get_carrier (other->object);
+  PetriRef object = petri_jdk_get_carrier (subject->object);
   PetriRef state = object != PETRI_NULL ? petri_jdk_get_thread_state (object) : PETRI_NULL;
 
-  if (state != PETRI_NULL && petri_thread_from_object (object) != NULL
-      && petri_get_ref (thread, state, &petri_jdk.thread_group) != PETRI_NULL)
+  return state != PETRI_NULL && petri_thread_from_object (object) != NULL
+                 && petri_get_ref (petri_current_thread, state, &petri_jdk.thread_group)
+                        != PETRI_NULL
+             ? object
+             : PETRI_NULL;
+}
+
+static void
+hold_live_thread (PetriThread *other, gpointer thread)
+{
+  PetriRef object = petri_java_thread_get_listed (other);
+
+  if (object != PETRI_NULL)
     petri_handle_new (thread, object);
 }
 

@@ -7,6 +7,9 @@
 gboolean petri_java_thread_start_service (PetriThread *thread, const char *name,
                                           PetriThreadFunc func, gpointer data);
 
+/* The platform Thread of @subject if that is alive, and otherwise null. No safepoint. */
+PetriRef petri_java_thread_get_listed (const PetriThread *subject);
+
 /* Thread.getAllThreads (): a Thread[] of the live threads. */
 PetriRef petri_java_threads_list (PetriThread *thread);
 

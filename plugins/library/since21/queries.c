@@ -1,6 +1,7 @@
 /* What the library has asked about the VM and its classes since OpenJDK 21. */
 #include "boot/home.h"
 #include "common.h"
+#include "deterministic/deterministic.h"
 #include "entry.h"
 
 PETRI_NATIVE (is_preview_enabled)
@@ -29,6 +30,19 @@ PETRI_NATIVE (get_class_file_version)
 }
 
 PETRI_NATIVES (class, "java/lang/Class", { "getClassFileVersion0", get_class_file_version });
+
+/* The foreign-function API finds its functions here, those of the C library too. */
+PETRI_NATIVE (find_symbol)
+{
+  g_autofree char *name = petri_string_dup_text (thread, arguments[2].ref);
+
+  petri_thread_become_safe (thread);
+  gpointer address = petri_deterministic_find_symbol (GSIZE_TO_POINTER (arguments[0].j), name);
+  petri_thread_become_running (thread);
+  return PETRI_LONG (address);
+}
+
+PETRI_NATIVES (library, "jdk/internal/loader/NativeLibrary", { "findEntry0", find_symbol });
 
 /* Only -XshowSettings asks, to decide whether to print the control groups' limits. */
 PETRI_EXPORT jboolean

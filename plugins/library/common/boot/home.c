@@ -2,26 +2,16 @@
 #include "boot/home.h"
 #include "common.h"
 #include "deterministic/deterministic.h"
+#include "jdk-folder.h"
 #include "jni/binding.h"
 #include "options/options.h"
 #include <dlfcn.h>
-#include <petri/registry.h>
 #include <processor.h>
 
 /* Where Debian's own VM looks for native libraries, after LD_LIBRARY_PATH. */
 #define SYSTEM_LIBRARY_PATH                                                       \
   "/usr/java/packages/lib:/usr/lib/" PETRI_MULTIARCH "/jni:/lib/" PETRI_MULTIARCH \
   ":/usr/lib/" PETRI_MULTIARCH ":/usr/lib/jni:/lib:/usr/lib"
-
-char *
-petri_home_dup_real (void)
-{
-  g_autofree char *home =
-      g_strdup_printf ("%s/jdk-%s", petri_registry_get_installation (), petri_jdk.name);
-
-  /* The default JDK's is a link to jdk/. */
-  return realpath (home, NULL) ?: g_steal_pointer (&home);
-}
 
 /* Whatever -Djava.home may say. */
 static const char *
@@ -30,7 +20,7 @@ get_java_home (void)
   static const char *home;
 
   if (home == NULL)
-    home = petri_scheduler_is_deterministic () ? PETRI_FIXED_JDK : petri_home_dup_real ();
+    home = petri_scheduler_is_deterministic () ? PETRI_FIXED_JDK : petri_jdk_folder_dup ();
   return home;
 }
 

@@ -6,9 +6,6 @@
 /* Once no more properties will be set: gives those that hold paths their defaults. */
 void petri_home_set_properties (void);
 
-/* The installation's folder for this JDK, to be freed. */
-char *petri_home_dup_real (void);
-
 /* A file in the JDK's lib/, by the name that the program knows, to be freed. */
 char *petri_home_dup_library_path (const char *file);
 

@@ -16,6 +16,9 @@ void petri_deterministic_finish (void);
 /* As dlopen (). A deterministic run also redirects the library's imports. */
 gpointer petri_deterministic_open_library (const char *path);
 
+/* As dlsym (). A deterministic run gives a function's replacement, at a fixed address. */
+gpointer petri_deterministic_find_symbol (gpointer library, const char *name);
+
 /* Lets the launcher see the jar of -jar under its fixed name. */
 void petri_deterministic_rename_main_jar (struct JNINativeInterface_ *table);
 

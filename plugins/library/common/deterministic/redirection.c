@@ -123,6 +123,13 @@ redirect_relocations (const struct link_map *map, Elf64_Sxword table_tag, Elf64_
 }
 
 gpointer
+petri_deterministic_find_symbol (gpointer library, const char *name)
+{
+  return petri_scheduler_is_deterministic () ? replace_dlsym (library, name)
+                                             : dlsym (library, name);
+}
+
+gpointer
 petri_deterministic_open_library (const char *path)
 {
   if (!petri_scheduler_is_deterministic ())

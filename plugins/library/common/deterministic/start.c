@@ -1,8 +1,8 @@
 /* Gives a deterministic run the same environment, properties and paths on every machine. */
-#include "boot/home.h"
 #include "common.h"
 #include "deterministic/replacements.h"
 #include "entry.h"
+#include "jdk-folder.h"
 #include "options/options.h"
 #include <glib/gstdio.h>
 #include <petri/registry.h>
@@ -99,8 +99,10 @@ fix_properties (void)
   fix_path_property ("jdk.module.path", "/petri/module-path");
   fix_path_property ("jdk.boot.class.path.append", "/petri/boot-path");
   petri_options_set_default ("java.io.tmpdir", PETRI_FIXED_TEMPORARY);
-  /* The default, a helper program, would not know the fixed names. */
-  petri_options_set_default ("jdk.lang.Process.launchMechanism", "VFORK");
+  /* The default, a helper program, would not know the fixed names. OpenJDK 25 warns against
+   * the quicker of the other two. */
+  petri_options_set_default ("jdk.lang.Process.launchMechanism",
+                             strcmp (petri_jdk.name, "25") < 0 ? "VFORK" : "FORK");
 }
 
 gboolean
@@ -115,7 +117,7 @@ petri_deterministic_start (GError **error)
     return FALSE;
 
   g_autofree char *working_folder = g_get_current_dir ();
-  g_autofree char *jdk = petri_home_dup_real ();
+  g_autofree char *jdk = petri_jdk_folder_dup ();
   petri_names_add ("/petri", "/");
   petri_names_add (PETRI_FIXED_INSTALLATION, petri_registry_get_installation ());
   petri_names_add (PETRI_FIXED_JDK, jdk);

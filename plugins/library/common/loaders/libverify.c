@@ -2,9 +2,9 @@
  * library reads a class. It checks each constant's tag before it asks about the constant. */
 #include "libverify.h"
 
-#include "boot/home.h"
 #include "common.h"
 #include "entry.h"
+#include "jdk-folder.h"
 
 #include <dlfcn.h>
 #include <petri/reader.h>
@@ -37,7 +37,7 @@ open_library (PetriThread *thread)
 
   if (g_atomic_pointer_get (&function) == NULL)
     {
-      g_autofree char *home = petri_home_dup_real ();
+      g_autofree char *home = petri_jdk_folder_dup ();
       g_autofree char *path = g_build_filename (home, "lib/libverify.so", NULL);
       void *library = dlopen (path, RTLD_NOW);
       if (library != NULL)

@@ -230,17 +230,11 @@ petri_thread_snapshots_take (PetriThread *thread, PetriRef threads, PetriThreadF
   return snapshots;
 }
 
-/* A thread that is still attaching has no group yet. */
 static void
 add_if_alive (PetriThread *subject, gpointer snapshots)
 {
-  PetriThread *thread = petri_current_thread;
-
-  if (subject->object != PETRI_NULL && petri_thread_from_object (subject->object) != NULL
-      && petri_get_ref (thread, petri_jdk_get_thread_state (subject->object),
-                        &petri_jdk.thread_group)
-             != PETRI_NULL)
-    g_ptr_array_add (snapshots, new_snapshot (thread, subject));
+  if (petri_java_thread_get_listed (subject) != PETRI_NULL)
+    g_ptr_array_add (snapshots, new_snapshot (petri_current_thread, subject));
 }
 
 GPtrArray *
