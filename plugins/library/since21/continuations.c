@@ -167,18 +167,25 @@ petri_virtual_thread_list_frames (PetriThread *thread, PetriRef object)
 void
 petri_jdk_amend_class (PetriClass *klass)
 {
-  if (g_str_equal (klass->name, PETRI_VIRTUAL_THREAD))
-    petri_virtual_stacks.run = petri_require_method (klass, "run", "(Ljava/lang/Runnable;)V");
-  else if (g_str_equal (klass->name, CONTINUATION))
-    {
-      PetriMethod *carry = petri_require_method (klass, "enterSpecial", NULL);
-
-      carry->marks |= PETRI_MARK_HIDDEN;
-      petri_virtual_stacks.carry = carry;
-      petri_virtual_stacks.list_suspended_frames = list_suspended_frames;
-    }
+  if (g_str_equal (klass->name, CONTINUATION))
+    petri_require_method (klass, "enterSpecial", NULL)->marks |= PETRI_MARK_HIDDEN;
 }
 
+/* Not while amending: two threads may parse a class at once, and only one result is kept. */
+PETRI_NATIVE (describe_stacks)
+{
+  static PetriKnownClass known = { PETRI_VIRTUAL_THREAD };
+  PetriClass *virtual_thread = petri_known_class (thread, &known);
+
+  if (virtual_thread != NULL)
+    petri_virtual_stacks = (PetriVirtualStacks){
+      petri_require_method (virtual_thread, "run", "(Ljava/lang/Runnable;)V"),
+      petri_require_method (method->owner, "enterSpecial", NULL), list_suspended_frames
+    };
+  return PETRI_VOID;
+}
+
+PETRI_NATIVES (stacks, CONTINUATION, { "registerNatives", describe_stacks });
 PETRI_NATIVES (virtual_thread, PETRI_VIRTUAL_THREAD, { "notifyJvmtiStart", petri_native_nothing },
                { "notifyJvmtiEnd", petri_native_nothing },
                { "notifyJvmtiMount", petri_native_nothing },
