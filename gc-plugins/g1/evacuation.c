@@ -77,8 +77,13 @@ note_slot (PetriCopier *copier, PetriRef *slot, PetriRef value)
   if (cset_mask == 0 || !petri_range_contains (regions->extent, slot))
     return;
   if (cset_mask == PETRI_CSET_YOUNG)
-    __atomic_store_n (petri_card_table_get_card (&regions->cards, slot), PETRI_CARD_DIRTY,
-                      __ATOMIC_RELAXED);
+    {
+      __atomic_store_n (petri_card_table_get_card (&regions->cards, slot), PETRI_CARD_DIRTY,
+                        __ATOMIC_RELAXED);
+      if (((PetriEvacuation *) copier)->has_summary)
+        petri_evacuation_note_dirty ((PetriEvacuation *) copier,
+                                     petri_regions_get_index (regions, slot));
+    }
   else if (!(__atomic_load_n (petri_regions_get_remembered (regions, slot), __ATOMIC_RELAXED)
              & cset_mask))
     __atomic_fetch_or (petri_regions_get_remembered (regions, slot), cset_mask, __ATOMIC_RELAXED);
@@ -115,15 +120,30 @@ dirty_remembered_cards (const PetriRegions *regions, PetriRange range, PetriCset
 }
 
 static void
-add_card_ranges (PetriEvacuation *self, const PetriRegion *region, PetriCsetMask groups)
+add_card_ranges (PetriEvacuation *self, PetriRange objects, PetriCsetMask groups)
 {
+  guint8 *is_dirty = &self->summary[petri_regions_get_index (self->regions, objects.start)];
+
   if (groups != 0)
-    dirty_remembered_cards (self->regions, petri_region_get_objects (region), groups);
-  for (char *start = region->start; start < region->top; start += CARD_RANGE_SIZE)
+    dirty_remembered_cards (self->regions, objects, groups);
+  else if (self->has_summary && !*is_dirty)
+    return;
+  *is_dirty = FALSE;
+  for (char *start = objects.start; start < objects.end; start += CARD_RANGE_SIZE)
     {
-      PetriRange range = { start, MIN (start + CARD_RANGE_SIZE, region->top) };
+      PetriRange range = { start, MIN (start + CARD_RANGE_SIZE, objects.end) };
       g_array_append_val (self->card_ranges, range);
     }
+}
+
+/* The objects of a humongous region go on through the next ones. */
+static void
+add_old_region (PetriEvacuation *self, const PetriRegion *region, PetriCsetMask groups)
+{
+  gsize size = self->regions->region_size;
+
+  for (char *start = region->start; start < region->top; start += size)
+    add_card_ranges (self, (PetriRange){ start, MIN (start + size, region->top) }, groups);
 }
 
 /* Before and after the copying. */
@@ -162,7 +182,7 @@ condemn (PetriEvacuation *self, PetriCsetMask groups)
         *get_condemned_entry (self, region) =
             petri_region_is_old (region) ? PETRI_CONDEMNED_OLD : TRUE;
       else if (petri_region_is_old (region))
-        add_card_ranges (self, region, groups);
+        add_old_region (self, region, groups);
     }
   self->card_scan.targets = self->copier.condemned = petri_range_get_refs (candidates);
 }
@@ -200,6 +220,7 @@ keep_failed_regions (PetriEvacuation *self)
         }
       if (is_first)
         {
+          petri_evacuation_note_dirty (self, petri_regions_get_index (regions, region->start));
           petri_bitmap_unset_range (&regions->starts, petri_region_get_objects (region));
           petri_regions_set_role (regions, region, PETRI_REGION_OLD);
         }
@@ -259,6 +280,7 @@ petri_evacuation_init (PetriEvacuation *self, PetriG1 *g1)
   self->survivors.role = PETRI_REGION_SURVIVOR;
   self->promoted.role = PETRI_REGION_OLD;
   self->condemned = petri_regions_new_table (regions, sizeof (guint8));
+  self->summary = petri_regions_new_table (regions, sizeof (guint8));
 
   petri_copier_init (&self->copier, host, g1->gang, &copy_loop);
   self->copier.condemned_regions = self->condemned;
@@ -278,4 +300,5 @@ petri_evacuation_clear (PetriEvacuation *self)
   petri_copier_clear (&self->copier);
   g_array_unref (self->card_ranges);
   g_free (self->condemned);
+  g_free (self->summary);
 }

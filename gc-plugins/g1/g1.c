@@ -25,6 +25,10 @@ static const PetriSetting settings[] = {
     .default_value = "10",
     .maximum = 50,
     .help = "The percentage of the heap kept free for survivors, at least" },
+  { .name = "g1.card-summary",
+    .type = PETRI_SETTING_BOOLEAN,
+    .help = "Note which regions have dirty cards, for shorter pauses; default: if the heap may "
+            "reach 8 GB" },
   { 0 },
 };
 
@@ -128,21 +132,6 @@ collect (PetriPlan *plan, PetriCollection *collection)
 }
 
 static void
-attach_mutator (PetriCollector *collector, PetriMutator *mutator)
-{
-  PetriG1 *self = (PetriG1 *) collector;
-
-  petri_card_table_attach (&self->regions.cards, mutator);
-  petri_snapshot_attach (&self->snapshot, mutator);
-}
-
-static void
-detach_mutator (PetriCollector *collector, PetriMutator *mutator)
-{
-  petri_snapshot_detach (&((PetriG1 *) collector)->snapshot, mutator);
-}
-
-static void
 destroy (PetriCollector *collector)
 {
   PetriG1 *self = (PetriG1 *) collector;
@@ -158,21 +147,6 @@ destroy (PetriCollector *collector)
   g_mutex_clear (&self->allocation_lock);
   g_free (self->cycle.tams);
   g_free (self);
-}
-
-/* A reference within one region, or a null one, never needs remembering. */
-static PetriBarrier
-state_card_barrier (const PetriRegions *regions)
-{
-  PetriBarrier barrier = petri_card_table_get_barrier (&regions->cards);
-
-  barrier.filters[0] = (PetriFilter){ .kind = PETRI_FILTER_CROSSES,
-                                      .operand = PETRI_OPERAND_SLOT,
-                                      .other = PETRI_OPERAND_VALUE,
-                                      .shift = (guint8) (regions->ref_shift + PETRI_REF_SHIFT) };
-  barrier.filters[1] =
-      (PetriFilter){ .kind = PETRI_FILTER_NOT_NULL, .operand = PETRI_OPERAND_VALUE };
-  return barrier;
 }
 
 static const PetriLogTerm log_terms[] = {
@@ -209,20 +183,17 @@ create (const PetriHost *host, GError **error)
   petri_marker_init (&self->marker, host, self->gang, self->regions.extent);
   petri_compactor_init (&self->compactor, &self->marker, &self->regions.starts);
   petri_evacuation_init (&self->evacuation, self);
-  petri_snapshot_init (&self->snapshot, host, &collector->barriers);
+  petri_g1_init_barriers (self);
   petri_g1_init_cycle (self);
   petri_g1_init_policy (self);
   petri_g1_init_inspection (self);
 
   self->plan.collect = collect;
-  collector->barriers.after_store = state_card_barrier (&self->regions);
   collector->title = "G1";
   collector->log_style = &log_style;
   collector->bean_names[PETRI_PAUSE_YOUNG] = "G1 Young Generation";
   collector->bean_names[PETRI_PAUSE_FULL] = "G1 Old Generation";
   collector->bean_names[PETRI_PAUSE_CYCLE] = "G1 Concurrent GC";
-  collector->attach_mutator = attach_mutator;
-  collector->detach_mutator = detach_mutator;
   collector->start_cycle = petri_plan_start_cycle;
   collector->destroy = destroy;
   return (PetriCollector *) g_steal_pointer (&self);

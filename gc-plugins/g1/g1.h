@@ -33,7 +33,19 @@ typedef struct
   PetriCardScan card_scan;
   GArray *card_ranges; /* of PetriRange: what the card scan covers */
   guint next_card_range;
+
+  /* By region: it may have a dirty card. Pauses rely on it only if the barrier keeps it too. */
+  guint8 *summary;
+  gboolean has_summary;
 } PetriEvacuation;
+
+static inline void
+petri_evacuation_note_dirty (PetriEvacuation *self, gsize region_index)
+{
+  /* Many threads pass here, and a store would take the cache line from the others. */
+  if (!__atomic_load_n (&self->summary[region_index], __ATOMIC_RELAXED))
+    __atomic_store_n (&self->summary[region_index], TRUE, __ATOMIC_RELAXED);
+}
 
 typedef enum
 {
@@ -107,6 +119,10 @@ gboolean petri_g1_start_allocation (PetriG1 *self, const PetriHost *host, GError
 
 /* At the end of a collection. Returns whether there is room for @needed bytes. */
 gboolean petri_g1_reopen_eden (PetriG1 *self, gsize needed, gboolean has_compacted);
+
+/* barrier.c */
+
+void petri_g1_init_barriers (PetriG1 *self);
 
 /* evacuation.c */
 

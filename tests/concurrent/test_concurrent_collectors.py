@@ -95,6 +95,16 @@ class ConcurrentTest(harness.TestCase):
         log = self.log_of("g1", ["-Xmx32m", "-XX:heap.verify=true"], "Surge", "12", "1000000")
         self.assertNotIn("Pause Full", log)
 
+    def test_g1_finds_every_dirty_card_through_its_summary(self):
+        options = ["-Xmx24m", "-XX:g1.card-summary=true", "-XX:heap.verify=true"]
+        self.assertIn("Pause Young (Mixed)", self.shuffle("g1", *options))
+        self.assertIn("Pause Young", self.log_of("g1", [*options, "-Xmn2m"], "OldArrays"))
+        self.assertIn("To-space exhausted", self.log_of("g1", options, "Surge", "30", "1000"))
+
+    def test_immix_logs_the_pieces_of_a_large_array(self):
+        log = self.log_of("immix", ["-Xmx24m", "-Xmn2m", "-XX:heap.verify=true"], "OldArrays")
+        self.assertIn("Pause Young", log)
+
     def test_g1_shrinks_eden_for_a_shorter_goal(self):
         def count_pauses(goal):
             return self.log_of("g1", ["-Xmx64m", f"-XX:heap.pause-goal={goal}"],
