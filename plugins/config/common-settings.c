@@ -72,8 +72,6 @@ const PetriSetting petri_common_settings[] = {
     "Let jcmd, jstack, jmap and jinfo attach, for the same user and for root" },
   { "tools.listen", PETRI_SETTING_BOOLEAN, "false",
     "Open their socket at start-up, without waiting for a tool's signal" },
-  { "tools.watch-loaders", PETRI_SETTING_BOOLEAN, "false",
-    "Keep the loaders' methods interpreted, so that a trace started by jcmd sees delegation" },
   { "tools.may-disturb", PETRI_SETTING_BOOLEAN, "false",
     "In a deterministic run, also answer the commands that change its schedule" },
 

@@ -38,6 +38,14 @@ public class Subject {
             case "deadlock" -> deadlock();
             case "fill" -> fill();
             case "load" -> Class.forName("java.sql.Date");
+            case "search" -> {
+                for (int i = 0; i < 300; i++)
+                    try {
+                        Subject.class.getClassLoader().loadClass("Missing");
+                    } catch (ClassNotFoundException expected) {
+                        // The search is the point.
+                    }
+            }
             default -> throw new IllegalArgumentException(order);
         }
         return "done";

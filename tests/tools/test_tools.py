@@ -165,19 +165,23 @@ class ObserverTest(harness.TestCase):
         self.assertIn("objects", subject.try_jcmd("Petri.graph object a.dot")[1])
 
     def test_traces_start_and_stop(self):
-        for is_watched in ["true", "false"]:
-            subject = Subject(self, f"-XX:tools.watch-loaders={is_watched}")
+        for options in [["-Xint"], ["-XX:compiler.threshold=20", "-Xbatch"]]:
+            subject = Subject(self, *options)
+            subject.order("search")
             subject.jcmd("Petri.loader_trace start first.txt")
             self.assertIn("already", subject.try_jcmd("Petri.loader_trace start other.txt")[1])
+            subject.order("search")
             subject.order("deadlock")
             subject.jcmd("Petri.loader_trace stop")
             subject.jcmd("Petri.loader_trace start second.jsonl classes=java.sql.*")
             subject.order("load")
             subject.end()
             self.assertIn("CyclicBarrier", self.read("first.txt"))
+            self.assertEqual(len(re.findall(r"class Missing: .*\n +1\. app is asked",
+                                            self.read("first.txt"))), 300)
             self.assertNotIn("java.sql", self.read("first.txt"))
             self.assertIn("java.sql.Date", self.read("second.jsonl"))
-            self.assertEqual('"search"' in self.read("second.jsonl"), is_watched == "true")
+            self.assertIn('"search"', self.read("second.jsonl"))
 
     def test_a_replay_has_the_pauses_between_start_and_stop(self):
         subject = Subject(self)

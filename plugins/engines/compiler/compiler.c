@@ -57,6 +57,20 @@ classes_unloading (PetriClass *const *classes, gsize count)
   petri_code_classes_unloading (classes, count);
 }
 
+/* Nothing records where a method has been inlined, so all code goes. */
+static void
+now_watched (PetriMethod *const *methods, gsize count)
+{
+  for (gsize i = 0; i < count; i++)
+    {
+      PetriMethodRecord *record = petri_method_get_record (methods[i]);
+
+      record->is_refused = record->are_loops_refused = TRUE;
+    }
+  petri_queue_interrupt ();
+  petri_code_invalidate_all ("methods are watched");
+}
+
 static void
 observe (const PetriEvent *event)
 {
@@ -78,5 +92,6 @@ const PetriCompiler petri_compiler = {
   .call_site_changed = petri_code_call_site_changed,
   .forget_loads = petri_compiled_frames_forget_loads,
   .classes_unloading = classes_unloading,
+  .now_watched = now_watched,
   .observe = observe,
 };

@@ -25,6 +25,9 @@ typedef struct
   void (*forget_loads) (PetriThread *thread);
   void (*classes_unloading) (PetriClass *const *classes, gsize count);
 
+  /* As in PetriMethodMarks. */
+  void (*now_watched) (PetriMethod *const *methods, gsize count);
+
   /* Hears of the end of each pause, and of the exit. */
   void (*observe) (const PetriEvent *event);
 } PetriCompiler;

@@ -4,6 +4,7 @@
 #include "optimise.h"
 
 #include <dlfcn.h>
+#include <petri/method-marks.h>
 #include <petri/registry.h>
 #include <petri/vm.h>
 
@@ -110,6 +111,14 @@ classes_unloading (PetriClass *const *classes, gsize count)
 }
 
 static void
+now_watched (PetriMethod *const *methods, gsize count)
+{
+  if (compiler != NULL)
+    compiler->now_watched (methods, count);
+  petri_interpreter_retranslate (methods, count);
+}
+
+static void
 observe (const PetriEvent *event, gpointer data)
 {
   if (g_atomic_pointer_get (&compiler) != NULL)
@@ -119,6 +128,7 @@ observe (const PetriEvent *event, gpointer data)
 static gboolean
 start (GError **error)
 {
+  static const PetriMethodMarks marks = { now_watched };
   guint32 threshold = petri_settings.get_number ("compiler.threshold");
 
   tier = (PetriTier){ .warm_count = threshold / WARM_DIVISOR,
@@ -131,6 +141,7 @@ start (GError **error)
                       .describe_frames = describe_frames };
   reports_to_ignore = petri_settings.is_set ("compiler.threshold") ? 0 : EARLY_REPORTS;
   petri_interpreter_start (&tier);
+  petri_registry_publish (PETRI_METHOD_MARKS, 1, &marks);
   petri_events_subscribe (
       PETRI_EVENT_BIT (PETRI_EVENT_PAUSE_END) | PETRI_EVENT_BIT (PETRI_EVENT_EXIT), observe, NULL);
   return TRUE;

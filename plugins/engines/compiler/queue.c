@@ -20,7 +20,7 @@ typedef struct
   PetriProfile *profile; /* NULL once its class has been unloaded */
   gint osr_bci;
   guint64 first_heat; /* when it was made */
-  gboolean has_seen_unloading;
+  gboolean is_interrupted;
 } Request;
 
 static struct
@@ -46,7 +46,7 @@ get_heat (const PetriProfile *profile)
   return (guint64) profile->invocations + profile->iterations / ITERATIONS_PER_CALL;
 }
 
-static const char interrupted[] = "a class or a constant died meanwhile";
+static const char interrupted[] = "what it relied on changed meanwhile";
 
 static void
 poll_during_compilation (PetriGraph *graph)
@@ -54,7 +54,7 @@ poll_during_compilation (PetriGraph *graph)
   if (G_LIKELY (!g_atomic_int_get (&graph->thread->poll_requested)))
     return;
   petri_thread_poll (graph->thread);
-  if (queue.current.has_seen_unloading)
+  if (queue.current.is_interrupted)
     petri_graph_give_up (graph, interrupted);
   for (guint i = 0; i < graph->root_count; i++)
     if (*graph->roots[i] == PETRI_NULL)
@@ -214,13 +214,19 @@ is_dying (const Request *request, PetriClass *const *classes, gsize count)
 }
 
 void
+petri_queue_interrupt (void)
+{
+  queue.current.is_interrupted = TRUE;
+}
+
+void
 petri_queue_classes_unloading (PetriClass *const *classes, gsize count)
 {
   for (guint i = queue.waiting->len; i-- > 0;)
     if (is_dying (&g_array_index (queue.waiting, Request, i), classes, count))
       g_array_remove_index_fast (queue.waiting, i);
 
-  queue.current.has_seen_unloading = TRUE;
+  petri_queue_interrupt ();
   if (queue.current.profile != NULL && is_dying (&queue.current, classes, count))
     queue.current.profile = NULL;
 }

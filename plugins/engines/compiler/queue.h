@@ -11,3 +11,6 @@ void petri_queue_submit (PetriThread *thread, PetriProfile *profile, gint osr_bc
 
 /* With the world stopped. */
 void petri_queue_classes_unloading (PetriClass *const *classes, gsize count);
+
+/* With the world stopped: makes the compilation under way give up. */
+void petri_queue_interrupt (void);

@@ -1,10 +1,14 @@
 /* The interpreter on its own, as -Xint selects it. */
 #include <engine/interpreter.h>
-#include <petri/plugin.h>
+#include <petri/method-marks.h>
+#include <petri/registry.h>
 
 static gboolean
 start (GError **error)
 {
+  static const PetriMethodMarks marks = { petri_interpreter_retranslate };
+
+  petri_registry_publish (PETRI_METHOD_MARKS, 1, &marks);
   petri_interpreter_start (NULL);
   return TRUE;
 }

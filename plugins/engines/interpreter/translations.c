@@ -69,6 +69,15 @@ petri_method_get_stepwise_translation (PetriMethod *method)
   return publish (place, NULL, petri_translation_new (method, PETRI_TRANSLATION_STEPWISE));
 }
 
+/* Frames may be running the former translations, which therefore stay. */
+void
+petri_interpreter_retranslate (PetriMethod *const *methods, gsize count)
+{
+  for (gsize i = 0; i < count; i++)
+    if (*get_place (methods[i]) != NULL)
+      *get_place (methods[i]) = petri_translation_new (methods[i], PETRI_TRANSLATION_QUICK);
+}
+
 static void
 free_translation (PetriTranslation *self)
 {

@@ -71,7 +71,11 @@ typedef struct
   /* Appends " (java.base@17.0.9)" if the class is in a named module. No safepoint. */
   void (*append_module) (GString *text, const PetriClass *klass);
 
+  /* After each request. */
   void (*answered) (void);
+
+  /* With the world stopped: an observer has been started, and may want more events. */
+  void (*observer_started) (void);
 } PetriAttachHost;
 
 typedef struct

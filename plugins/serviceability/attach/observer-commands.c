@@ -140,6 +140,7 @@ start (Session *self, const PetriCommandCall *call, GError **error)
       g_string_append_printf (call->output, "Recording for %s\n", file);
       self->file = g_steal_pointer (&file);
       self->starts++;
+      petri_attach_host->observer_started ();
     }
   petri_world_resume ();
   return has_started;
@@ -165,13 +166,7 @@ control_trace (const PetriCommandCall *call, GError **error)
 {
   static Session session = { "loader-trace", .can_restart = TRUE };
 
-  if (!control (&session, call, error))
-    return FALSE;
-  if (g_str_equal (call->values[0], "start") && !petri_settings.get_boolean ("tools.watch-loaders"))
-    g_string_append (call->output,
-                     "It will show the VM's requests and each class's life. To see the loaders ask "
-                     "one another too, start the program with -XX:tools.watch-loaders=true\n");
-  return TRUE;
+  return control (&session, call, error);
 }
 
 static gboolean

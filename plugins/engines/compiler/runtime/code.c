@@ -136,6 +136,7 @@ petri_code_install (PetriThread *thread, PetriCompiledCode *self)
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&petri_code_lock);
 
   if (has_lost_a_root (self) || !assumptions_hold (thread, self)
+      || (!self->is_bridge && (self->method->marks & PETRI_MARK_WATCHED))
       || (self->osr_bci == PETRI_NO_OSR && record->code != NULL))
     return FALSE;
   for (guint i = 0; i < self->assumption_count; i++)
@@ -267,6 +268,30 @@ petri_code_invalidate (PetriThread *thread, PetriCompiledCode *self, const char 
   invalidate (self, why);
   sweep ();
   petri_world_resume ();
+}
+
+static void
+retire_methods (PetriClass *klass, gpointer why)
+{
+  for (guint i = 0; i < klass->method_count; i++)
+    {
+      PetriMethodRecord *record = klass->methods[i].engine_words[PETRI_METHOD_WORD_COMPILER];
+
+      if (record != NULL && record->code != NULL && !record->code->is_bridge)
+        retire (record->code, why);
+      while (record != NULL && record->loops != NULL)
+        retire (record->loops, why);
+    }
+}
+
+void
+petri_code_invalidate_all (const char *why)
+{
+  petri_classes_foreach (retire_methods, (gpointer) why);
+  for (guint i = 0; i < retired->len; i++)
+    if (!((PetriCompiledCode *) retired->pdata[i])->is_bridge)
+      invalidate (retired->pdata[i], why);
+  sweep ();
 }
 
 /* Returns whether any code in @set has a broken assumption. With a reason, which needs the world

@@ -197,6 +197,9 @@ void petri_code_blame (PetriCompiledCode *self, PetriTrap trap);
 /* Retires @self, and makes its frames deoptimise. Stops the world. */
 void petri_code_invalidate (PetriThread *thread, PetriCompiledCode *self, const char *why);
 
+/* The same for all code but bridges, with the world stopped. */
+void petri_code_invalidate_all (const char *why);
+
 /* Frees the retired code that no frame is running, if there is enough of it or @is_urgent. Returns
  * whether it stopped the world to do so. */
 gboolean petri_code_sweep (PetriThread *thread, gboolean is_urgent);

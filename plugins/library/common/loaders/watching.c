@@ -6,6 +6,8 @@
 #include "policies.h"
 
 #include <petri/class-events.h>
+#include <petri/method-marks.h>
+#include <petri/registry.h>
 
 #define CLASS_LOADER "java/lang/ClassLoader"
 #define BUILT_IN_LOADER "jdk/internal/loader/BuiltinClassLoader"
@@ -229,17 +231,25 @@ find_watch (const PetriMethod *method)
   return NULL;
 }
 
+/* @marked, a GPtrArray, may be NULL. */
 static void
-mark_methods (const PetriEvent *event, gpointer data)
+mark_methods (PetriClass *klass, gpointer marked)
 {
-  PetriClass *klass = event->class_event->klass;
-
-  if (event->class_event->step != PETRI_CLASS_STEP_LOAD)
-    return;
   for (guint i = 0; i < klass->method_count; i++)
     if (!(klass->methods[i].access & (PETRI_ACC_NATIVE | PETRI_ACC_ABSTRACT))
         && find_watch (&klass->methods[i]) != NULL)
-      klass->methods[i].marks |= PETRI_MARK_WATCHED;
+      {
+        klass->methods[i].marks |= PETRI_MARK_WATCHED;
+        if (marked != NULL)
+          g_ptr_array_add (marked, &klass->methods[i]);
+      }
+}
+
+static void
+mark_new_class (const PetriEvent *event, gpointer data)
+{
+  if (event->class_event->step == PETRI_CLASS_STEP_LOAD)
+    mark_methods (event->class_event->klass, NULL);
 }
 
 void
@@ -263,8 +273,12 @@ void
 petri_watching_leave (PetriThread *thread, PetriMethod *method, PetriValue result)
 {
   static PetriKnownClass url = { "java/net/URL" };
-  const Watch *watch = open_calls->data;
 
+  /* The call may have begun before the watching did; and then so have all those around it. */
+  if (open_calls == NULL)
+    return;
+
+  const Watch *watch = open_calls->data;
   open_calls = g_slist_delete_link (open_calls, open_calls);
   if (watch == NULL)
     return;
@@ -285,10 +299,32 @@ petri_watching_leave (PetriThread *thread, PetriMethod *method, PetriValue resul
   petri_publish_delegation (event);
 }
 
+/* Returns whether this call began the watching. */
+static gboolean
+watch_new_classes (void)
+{
+  static gboolean is_watching;
+
+  if (is_watching || !petri_events_are_wanted (PETRI_EVENT_DELEGATION))
+    return FALSE;
+  petri_events_subscribe (PETRI_EVENT_BIT (PETRI_EVENT_CLASS), mark_new_class, NULL);
+  return is_watching = TRUE;
+}
+
 void
 petri_watching_start (void)
 {
-  if (petri_events_are_wanted (PETRI_EVENT_DELEGATION)
-      || petri_settings.get_boolean ("tools.watch-loaders"))
-    petri_events_subscribe (PETRI_EVENT_BIT (PETRI_EVENT_CLASS), mark_methods, NULL);
+  watch_new_classes ();
+}
+
+void
+petri_watching_start_late (void)
+{
+  const PetriMethodMarks *engine = petri_registry_find_published (PETRI_METHOD_MARKS, 1);
+  g_autoptr (GPtrArray) marked = g_ptr_array_new ();
+
+  if (!watch_new_classes ())
+    return;
+  petri_classes_foreach (mark_methods, marked);
+  engine->now_watched ((PetriMethod *const *) marked->pdata, marked->len);
 }

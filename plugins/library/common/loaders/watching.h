@@ -7,6 +7,9 @@
 /* Does nothing unless an observer wants those events. */
 void petri_watching_start (void);
 
+/* With the world stopped, for an observer that has started since. */
+void petri_watching_start_late (void);
+
 /* PetriLinkingHooks.method_entered () and method_left (). */
 void petri_watching_enter (PetriThread *thread, PetriMethod *method, const PetriValue *arguments);
 void petri_watching_leave (PetriThread *thread, PetriMethod *method, PetriValue result);

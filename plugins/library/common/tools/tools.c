@@ -3,6 +3,7 @@
 #include "entry.h"
 #include "java-threads.h"
 #include "jni/invocation.h"
+#include "loaders/watching.h"
 #include "modules/modules.h"
 #include "options/options.h"
 #include "throwing.h"
@@ -71,7 +72,8 @@ answered (void)
 const PetriAttach *
 petri_tools_load_attach (GError **error)
 {
-  static const PetriAttachHost host = { enter, leave, append_module, answered };
+  static const PetriAttachHost host = { enter, leave, append_module, answered,
+                                        petri_watching_start_late };
   static gsize has_started;
   const PetriPlugin *plugin = petri_registry_load (PETRI_PLUGIN_SERVICE, "attach", error);
   const PetriAttach *attach = plugin != NULL ? plugin->interface : NULL;

@@ -74,6 +74,9 @@ gboolean petri_interpreter_attach_thread (PetriThread *thread);
 void petri_interpreter_detach_thread (PetriThread *thread);
 void petri_interpreter_classes_unloading (PetriClass *const *classes, gsize count);
 
+/* With the world stopped: later calls of these methods follow their present marks. */
+void petri_interpreter_retranslate (PetriMethod *const *methods, gsize count);
+
 /* For PetriEngine.call: the next, for a caller whose C frames pin a continuation. */
 PetriValue petri_interpreter_call_from_c (PetriThread *thread, PetriMethod *method,
                                           const PetriValue *arguments);
