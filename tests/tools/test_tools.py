@@ -143,6 +143,15 @@ class CommandTest(harness.TestCase):
         self.assertEqual((list(self.folder.iterdir()), dump.stat().st_mode & 0o777),
                          ([dump], 0o600))
 
+    def test_a_dump_at_the_first_error_can_be_asked_for_later(self):
+        subject = Subject(self, "-Xmx8m")
+        subject.jcmd("VM.set_flag HeapDumpPath late.hprof")
+        self.command(ON_PETRI / "jinfo", "-flag", "+HeapDumpOnOutOfMemoryError", subject.pid)
+        self.assertIn("-XX:+HeapDumpOnOutOfMemoryError", subject.jcmd("VM.flags"))
+        subject.order("fill")
+        subject.end()
+        self.assertGreater((self.folder / "late.hprof").stat().st_size, 4 << 20)
+
     def test_a_full_heap_can_be_inspected(self):
         subject = Subject(self, "-Xmx8m")
         self.assertEqual(subject.order("fill"), "full")

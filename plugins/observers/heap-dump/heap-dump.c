@@ -9,7 +9,7 @@
 #include <petri/heap.h>
 #include <petri/launcher.h>
 
-static char *dump_path;
+static char *dump_path; /* NULL while no dump is wanted */
 
 static gboolean
 fail (GError **error, const char *path, int code)
@@ -54,15 +54,16 @@ static void
 dump_once (const PetriEvent *event, gpointer data)
 {
   static gint has_dumped;
+  g_autofree char *path = g_strdup (dump_path);
   g_autoptr (GError) error = NULL;
 
-  if (!g_atomic_int_compare_and_exchange (&has_dumped, FALSE, TRUE))
+  if (path == NULL || !g_atomic_int_compare_and_exchange (&has_dumped, FALSE, TRUE))
     return;
   g_print ("java.lang.OutOfMemoryError: %s\n", event->message);
-  petri_launcher.print (stdout, "Dumping heap to %s ...\n", dump_path);
+  petri_launcher.print (stdout, "Dumping heap to %s ...\n", path);
 
   gint64 start = g_get_monotonic_time ();
-  gint64 size = write_file (event->thread, dump_path, &error);
+  gint64 size = write_file (event->thread, path, &error);
   if (size > 0)
     g_print ("Heap dump file created [%" G_GINT64_FORMAT " bytes in %.3f secs]\n", size,
              (double) (g_get_monotonic_time () - start) / G_USEC_PER_SEC);
@@ -81,9 +82,13 @@ choose_path (const char *setting)
   return g_steal_pointer (&path);
 }
 
+/* jinfo runs this again, with the world stopped, when it changes a setting. */
 static gboolean
 start (const PetriObserverHost *host, GError **error)
 {
+  static gboolean has_subscribed;
+
+  g_clear_pointer (&dump_path, g_free);
   if (!host->settings->get_boolean ("heap-dump.on-out-of-memory"))
     return TRUE;
 
@@ -96,7 +101,9 @@ start (const PetriObserverHost *host, GError **error)
                 g_strerror (errno));
   else if (g_file_test (dump_path, G_FILE_TEST_EXISTS))
     g_printerr ("petri: %s exists, and a heap dump will not replace it\n", dump_path);
-  host->subscribe (PETRI_EVENT_BIT (PETRI_EVENT_OUT_OF_MEMORY), dump_once, NULL);
+  if (!has_subscribed)
+    host->subscribe (PETRI_EVENT_BIT (PETRI_EVENT_OUT_OF_MEMORY), dump_once, NULL);
+  has_subscribed = TRUE;
   return TRUE;
 }
 

@@ -36,11 +36,13 @@ open_tables (void)
   if (added_commands == NULL)
     {
       put (&added_commands, petri_class_commands);
+      put (&added_commands, petri_flag_commands);
       put (&added_commands, petri_heap_commands);
       put (&added_commands, petri_help_commands);
       put (&added_commands, petri_observer_commands);
       put (&added_commands, petri_vm_commands);
       put (&added_operations, jcmd);
+      put (&added_operations, petri_flag_operations);
       put (&added_operations, petri_heap_operations);
       put (&added_operations, petri_vm_operations);
     }

@@ -7,6 +7,8 @@ extern const PetriAttachHost *petri_attach_host;
 
 /* Each file's own. */
 extern const PetriCommand petri_class_commands[];
+extern const PetriCommand petri_flag_commands[];
+extern const PetriCommand petri_flag_operations[];
 extern const PetriCommand petri_heap_commands[];
 extern const PetriCommand petri_heap_operations[];
 extern const PetriCommand petri_help_commands[];

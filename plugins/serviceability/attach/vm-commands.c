@@ -1,8 +1,6 @@
-/* The commands about the VM as a whole: its version, its options and its memory map. */
+/* The commands about the VM as a whole: its age, its memory and its code. */
 #include "commands.h"
 
-#include <petri/flag-list.h>
-#include <petri/launcher.h>
 #include <petri/perf-map.h>
 #include <petri/registry.h>
 #include <petri/vm.h>
@@ -26,41 +24,6 @@ print_uptime (const PetriCommandCall *call, GError **error)
       call->output, "%s s\n",
       g_ascii_formatd (seconds, sizeof seconds, "%.3f", (double) petri_clock_now () / 1e9));
   return TRUE;
-}
-
-static gboolean
-print_flags (const PetriCommandCall *call, GError **error)
-{
-  const PetriFlagList *flags = petri_registry_find_published (PETRI_FLAG_LIST, 1);
-  g_autofree char *text = flags->describe (call->values[0] != NULL);
-
-  g_string_append (call->output, text);
-  return TRUE;
-}
-
-static gboolean
-print_flag (const PetriCommandCall *call, GError **error)
-{
-  const char *name = call->values[0];
-  PetriFlag flag = {};
-
-  if (*name == '\0' || !petri_launcher.find_flag (name, &flag))
-    g_string_append_printf (call->output, "no such flag '%s'\n", name);
-  else if (g_str_equal (flag.type, "bool"))
-    g_string_append_printf (call->output, "-XX:%c%s\n",
-                            g_str_equal (flag.value, "true") ? '+' : '-', name);
-  else
-    g_string_append_printf (call->output, "-XX:%s=%s\n", name, flag.value);
-  g_free (flag.value);
-  return TRUE;
-}
-
-static gboolean
-refuse_flag (const PetriCommandCall *call, GError **error)
-{
-  return PETRI_COMMAND_FAIL (
-      error, "flag '%s' cannot be changed: Petri's options are fixed once it has started",
-      call->values[0]);
 }
 
 static gboolean
@@ -104,16 +67,10 @@ const PetriCommand petri_vm_commands[] = {
   { "Compiler.perfmap", PETRI_NEEDS_NOTHING, write_perf_map,
     "Names the compiled methods for perf, in /tmp/perf-PID.map." },
   { "VM.dynlibs", PETRI_NEEDS_NOTHING, print_mappings, "Prints the map of the address space." },
-  { "VM.flags", PETRI_NEEDS_NOTHING, print_flags,
-    "Prints the -XX options that were given or worked out.",
-    PETRI_PARAMETERS ({ "-all", PETRI_PARAMETER_SWITCH, "Also those with their defaults" }) },
   { "VM.native_memory", PETRI_NEEDS_NOTHING, print_native_memory,
     "Says that Petri does not track native memory.",
     PETRI_PARAMETERS ({ "report", PETRI_PARAMETER_OPTIONAL, "Has no effect" },
                       { "scale", PETRI_PARAMETER_OPTION, "Has no effect" }) },
-  { "VM.set_flag", PETRI_NEEDS_NOTHING, refuse_flag, "Says that Petri's options cannot change.",
-    PETRI_PARAMETERS ({ "flag", PETRI_PARAMETER_REQUIRED, "Its name" },
-                      { "value", PETRI_PARAMETER_OPTIONAL, "Its new value" }) },
   { "VM.uptime", PETRI_NEEDS_NOTHING, print_uptime, "Prints how long the VM has run.",
     PETRI_PARAMETERS ({ "-date", PETRI_PARAMETER_SWITCH, "Start with the date" }) },
   {},
@@ -121,7 +78,5 @@ const PetriCommand petri_vm_commands[] = {
 
 const PetriCommand petri_vm_operations[] = {
   { "load", PETRI_NEEDS_NOTHING, refuse_agent },
-  { "printflag", PETRI_NEEDS_NOTHING, print_flag },
-  { "setflag", PETRI_NEEDS_NOTHING, refuse_flag },
   {},
 };
