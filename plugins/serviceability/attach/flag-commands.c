@@ -64,7 +64,9 @@ static gboolean
 set_flag (const PetriCommandCall *call, GError **error)
 {
   const char *name = call->values[0], *value = call->values[1];
-  const char *truth = g_str_equal (value, "1") ? "true" : g_str_equal (value, "0") ? "false" : value;
+  const char *truth = g_str_equal (value, "1")   ? "true"
+                      : g_str_equal (value, "0") ? "false"
+                                                 : value;
   gboolean is_path = g_str_equal (name, DUMP_PATH);
 
   if (!is_path && !g_str_equal (name, DUMPS))

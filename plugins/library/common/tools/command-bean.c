@@ -15,12 +15,14 @@ load_attach (PetriThread *thread)
   return attach;
 }
 
-/* As on HotSpot, a client that may be remote can neither write files nor open ports. */
+/* A client may be remote, so these commands neither write files nor open ports. */
 static gboolean
 is_offered (const char *name)
 {
+  static const char *const writers[] = { "Compiler.perfmap", "GC.heap_dump", "VM.set_flag", NULL };
+
   return !g_str_has_prefix (name, "ManagementAgent.") && !g_str_has_prefix (name, "Petri.")
-         && !g_str_equal (name, "GC.heap_dump");
+         && !g_strv_contains (writers, name);
 }
 
 static GPtrArray *
