@@ -26,6 +26,8 @@ print (FILE *stream, const char *format, ...)
 {
   va_list arguments;
 
+  if (stream == stdout && petri_flags_is_on ("DisplayVMOutputToStderr"))
+    stream = stderr;
   va_start (arguments, format);
   (void) (print_hook != NULL ? print_hook : vfprintf) (stream, format, arguments);
   va_end (arguments);

@@ -52,7 +52,7 @@ const PetriOptionGroup petri_hotspot_option_groups[] = {
 
   { PETRI_OPTION_REFUSED, "A program would see the difference, and Petri behaves in one way only",
     "AllocateHeapAt= -AllowParallelDefineClass -AllowUserSignalHandlers -AlwaysLockClassLoader "
-    "-AlwaysRestoreFPU -CriticalJNINatives +DisplayVMOutput -DisplayVMOutputToStderr hashCode=5 "
+    "-AlwaysRestoreFPU -CriticalJNINatives +DisplayVMOutput hashCode=5 "
     "-IgnoreEmptyClassPaths +JavaMonitorsInStackTrace +MaxFDLimit -PreserveAllAnnotations "
     "+RegisterFinalizersAtInit -RelaxAccessControlCheck -RestoreMXCSROnJNICalls "
     "-ShowHiddenFrames -SuppressFatalErrorMessage -UseContainerCpuShares" },

@@ -54,6 +54,11 @@ class OptionTest(harness.TestCase):
                          ["-XX:G1HeapWastePercent=5", "-XX:G1ReservePercent=25"])
         self.assertEqual(self.java("-XX:+UseNUMA", "-XX:-PrintWarnings", *self.effects).stderr, "")
 
+    def test_the_vms_text_can_go_to_standard_error(self):
+        result = self.java("-XX:+DisplayVMOutputToStderr", "-XX:+PrintCommandLineFlags", "-version")
+        self.assertEqual(result.stdout, "")
+        self.assertIn("-XX:MaxHeapSize=", result.stderr)
+
     def test_final_flags_are_those_in_force(self):
         output = self.java("-XX:+UseG1GC", "-Xmx64m", "-XX:ActiveProcessorCount=3", "-Xss2m",
                            "-XX:-DoEscapeAnalysis", "-XX:MaxInlineLevel=9", "-XX:+PrintFlagsFinal",
