@@ -32,11 +32,11 @@ class Subject:
     """Subject.java on Petri, for as long as a test lasts."""
 
     def __init__(self, test: harness.TestCase, *options: str, user: Optional[int] = None,
-                 classes: Optional[Path] = None) -> None:
+                 classes: Optional[Path] = None, java: Path = harness.JAVA) -> None:
         self.folder = test.folder
         classes = classes or harness.compile_java(HERE / "Subject.java", HERE / "Console.java")
         self.process: Any = subprocess.Popen(
-            [harness.JAVA, "-Xmx32m", *options, "-cp", classes, "Subject", "one", "two"],
+            [java, "-Xmx32m", *options, "-cp", classes, "Subject", "one", "two"],
             cwd=self.folder, env=harness.ENVIRONMENT, text=True, user=user, group=user,
             stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         test.addCleanup(self.end)

@@ -224,3 +224,16 @@ class DeterministicTest(harness.TestCase):
     def test_it_may_be_allowed_to_disturb_the_run(self):
         subject = Subject(self, "-XX:vm.deterministic=true", "-XX:tools.may-disturb=true")
         self.assertIn("at Subject.main(", subject.jcmd("Thread.print"))
+
+
+class NewerJdkTest(harness.TestCase):
+    def test_their_own_tools_work(self):
+        homes = [home for home in harness.BUILD.glob("jdk-2*") if (home / "release").exists()]
+        if not homes:
+            self.skipTest("there is no newer JDK")
+        for home in homes:
+            subject = Subject(self, java=home / "bin/java")
+            self.assertIn(f"{subject.pid} Subject\n", self.command(home / "bin/jps").stdout)
+            self.assertRegex(self.command(home / "bin/jmap", "-histo", subject.pid).stdout, KEPT)
+            subject.jcmd("Thread.dump_to_file -format=json -overwrite threads.json")
+            self.assertIn("Subject.main", self.read("threads.json"))

@@ -1,5 +1,6 @@
 /* The names in OpenJDK 17 that other versions spell differently, or keep elsewhere. */
 #include "common.h"
+#include "tools/tools.h"
 #include <jni.h>
 
 PetriJdk petri_jdk = {
@@ -16,3 +17,5 @@ PetriJdk petri_jdk = {
   .thread_group = { "java/lang/Thread", "group" },
   .thread_stack_size = { "java/lang/Thread", "stackSize" },
 };
+
+const PetriCommand petri_jdk_commands[] = { {} };

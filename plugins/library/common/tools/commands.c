@@ -22,10 +22,11 @@ print_threads_for_jstack (const PetriCommandCall *call, GError **error)
   return TRUE;
 }
 
-static gboolean
-append_bytes (const PetriCommandCall *call, PetriKnownMethod *source, GError **error)
+gboolean
+petri_tools_append_bytes (const PetriCommandCall *call, PetriKnownMethod *source,
+                          const PetriValue *arguments, GError **error)
 {
-  PetriRef bytes = petri_call_known (call->thread, source, NULL).ref;
+  PetriRef bytes = petri_call_known (call->thread, source, arguments).ref;
 
   if (bytes != PETRI_NULL)
     g_string_append_len (call->output, petri_array_get_elements (bytes),
@@ -38,7 +39,7 @@ print_properties (const PetriCommandCall *call, GError **error)
 {
   static PetriKnownMethod source = { SUPPORT, "serializePropertiesToByteArray", "()[B" };
 
-  return append_bytes (call, &source, error);
+  return petri_tools_append_bytes (call, &source, NULL, error);
 }
 
 static gboolean
@@ -46,7 +47,7 @@ print_agent_properties (const PetriCommandCall *call, GError **error)
 {
   static PetriKnownMethod source = { SUPPORT, "serializeAgentPropertiesToByteArray", "()[B" };
 
-  return append_bytes (call, &source, error);
+  return petri_tools_append_bytes (call, &source, NULL, error);
 }
 
 static void

@@ -82,6 +82,7 @@ petri_tools_load_attach (GError **error)
     {
       attach->start (&host);
       attach->add_commands (petri_library_commands);
+      attach->add_commands (petri_jdk_commands);
       attach->add_commands (petri_jmx_commands);
       attach->add_operations (petri_library_operations);
       g_once_init_leave (&has_started, TRUE);

@@ -2,6 +2,7 @@
  * the service "attach" do the rest. */
 #pragma once
 
+#include "known.h"
 #include <petri/attach.h>
 #include <petri/perf-data.h>
 
@@ -22,6 +23,13 @@ char *petri_tools_dup_vm_arguments (void);
 
 /* Takes a pending exception into @error. Returns whether there was none. */
 gboolean petri_tools_check (PetriThread *thread, GError **error);
+
+/* Calls a method that returns a byte[], which becomes the command's output. */
+gboolean petri_tools_append_bytes (const PetriCommandCall *call, PetriKnownMethod *source,
+                                   const PetriValue *arguments, GError **error);
+
+/* Those of one version of the JDK, from its own folder. */
+extern const PetriCommand petri_jdk_commands[];
 
 extern const PetriCommand petri_library_commands[];
 extern const PetriCommand petri_library_operations[];
