@@ -50,6 +50,11 @@ class SwitchTest(harness.TestCase):
     def test_without_signals_the_socket_is_there_from_the_start(self):
         self.assertTrue(Subject(self, "-Xrs").socket.is_socket())
 
+    def test_a_parent_that_blocks_the_signal_is_no_obstacle(self):
+        former = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGQUIT])
+        self.addCleanup(signal.pthread_sigmask, signal.SIG_SETMASK, former)
+        self.assertIn("Petri", Subject(self).jcmd("VM.version"))
+
     def test_a_link_is_no_request(self):
         subject = Subject(self)
         (self.folder / f".attach_pid{subject.pid}").symlink_to(self.write("mine", ""))

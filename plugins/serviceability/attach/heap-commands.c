@@ -141,7 +141,7 @@ dump (const PetriCommandCall *call, DumpRequest request, GError **error)
   struct stat status = {};
 
   if (request.level != NULL && !g_ascii_string_to_unsigned (request.level, 10, 1, 9, &level, NULL))
-    return PETRI_COMMAND_FAIL (error, "The level of compression must be 1 to 9, not %s",
+    return PETRI_COMMAND_FAIL (error, "Compression level out of range: it must be 1 to 9, not %s",
                                request.level);
   if (lstat (path, &status) == 0 && !(request.may_replace && S_ISREG (status.st_mode)))
     return PETRI_COMMAND_FAIL (error, "Unable to create %s: File exists", path);

@@ -135,9 +135,24 @@ await_arrival (void)
   sem_wait (&arrivals);
 }
 
+/* A process inherits its parent's mask, and HotSpot's threads block SIGQUIT. */
+static void
+unblock_own_signals (void)
+{
+  sigset_t signals;
+
+  sigemptyset (&signals);
+  for (int number = 1; number < NSIG; number++)
+    if (number == SIGQUIT || ends_program (number))
+      sigaddset (&signals, number);
+  (void) pthread_sigmask (SIG_UNBLOCK, &signals, NULL);
+}
+
 static gpointer
 await_signals (gpointer unused)
 {
+  if (!petri_options_reduces_signal_use ())
+    unblock_own_signals ();
   for (;;)
     {
       await_arrival ();
