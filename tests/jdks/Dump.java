@@ -2,7 +2,7 @@ import com.sun.management.HotSpotDiagnosticMXBean;
 import java.lang.management.ManagementFactory;
 import java.util.concurrent.CountDownLatch;
 
-/** Writes a thread dump, with one virtual thread that has left its carrier and one that has not. */
+/** Writes a thread dump, with two parked virtual threads, of which one holds a monitor. */
 public class Dump {
     static void await() {
         try {
@@ -15,13 +15,13 @@ public class Dump {
     public static void main(String[] arguments) throws Exception {
         Object lock = new StringBuilder();
         Thread parked = Thread.ofVirtual().name("parked").start(Dump::await);
-        Thread pinned = Thread.ofVirtual().name("pinned").start(() -> {
+        Thread owner = Thread.ofVirtual().name("owner").start(() -> {
             synchronized (lock) {
                 await();
             }
         });
         while (parked.getState() != Thread.State.WAITING
-                || pinned.getState() != Thread.State.WAITING) {
+                || owner.getState() != Thread.State.WAITING) {
             Thread.sleep(1);
         }
         ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class)

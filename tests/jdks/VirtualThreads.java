@@ -21,6 +21,7 @@ public class VirtualThreads {
         usesSockets();
         scopes();
         if (Runtime.version().feature() >= 24) {
+            parksInMonitors(count);
             waitsInMonitors();
         }
     }
@@ -205,6 +206,48 @@ public class VirtualThreads {
         body.run();
         Thread.startVirtualThread(body).join();
         System.out.println("bound " + NAME.isBound());
+    }
+
+    static class Account {
+        long balance;
+
+        synchronized void add(CountDownLatch gate) {
+            long old = balance;
+            synchronized (this) {
+                await(gate);
+                Thread.yield();
+            }
+            balance = old + (Thread.holdsLock(this) ? 1 : 0);
+        }
+    }
+
+    /** A monitor stays its owner's while that has no carrier. */
+    static void parksInMonitors(int count) throws Exception {
+        CountDownLatch gate = new CountDownLatch(1);
+        List<Account> accounts = Stream.generate(Account::new).limit(count).toList();
+        List<Thread> threads = new ArrayList<>();
+        for (Account account : accounts) {
+            threads.add(Thread.startVirtualThread(() -> account.add(gate)));
+        }
+        for (Thread thread : threads) {
+            awaitState(thread, Thread.State.WAITING);
+        }
+        System.gc();
+        System.out.println("few carriers " + (Thread.getAllStackTraces().size() < 100));
+        for (int i = 0; i < 20; i++) {
+            Account shared = accounts.get(i % 2);
+            threads.add((i < 10 ? Thread.ofVirtual() : Thread.ofPlatform()).start(() -> {
+                for (int round = 0; round < 50; round++) {
+                    shared.add(gate);
+                }
+            }));
+        }
+        Thread.sleep(10);
+        gate.countDown();
+        for (Thread thread : threads) {
+            thread.join();
+        }
+        System.out.println("balance " + accounts.stream().mapToLong(each -> each.balance).sum());
     }
 
     static int arrivals;

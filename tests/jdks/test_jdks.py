@@ -119,7 +119,7 @@ class Jdk25Test(Newer, harness.TestCase):
         self.assertEqual(threads["parked"]["state"], "WAITING")
         self.assertIn("CountDownLatch", threads["parked"]["parkBlocker"]["object"])
         self.assertIn("Dump.await", "".join(threads["parked"]["stack"]))
-        self.assertIn("StringBuilder", threads["pinned"]["monitorsOwned"][0]["locks"][0])
+        self.assertIn("StringBuilder", threads["owner"]["monitorsOwned"][0]["locks"][0])
 
 
 class OtherJdkTest(harness.TestCase):

@@ -1,9 +1,9 @@
 /* Suspends and resumes continuations. Compiled frames are saved as the interpreter's, as if they
  * had been deoptimised, so that what is saved depends on no thread, stack or compiled code.
  *
- * The words are the size of the run in slots, and then each frame, the newest first: a SavedFrame,
- * and its slots as far as its callee's header. The objects are those slots' references, in order.
- */
+ * The words are the size of the run in slots, and then for each frame, the newest first: a
+ * SavedFrame; a bit for each of its slots, which is set unless that holds zero; and the slots whose
+ * bits are set. Those that are references go among the objects instead. */
 #include "continuations.h"
 #include "frames.h"
 #include "loop.h"
@@ -20,13 +20,14 @@ typedef struct Entry
   jmp_buf exit;
 } Entry;
 
+/* Addresses have 47 bits, and a translation's is a multiple of 16. */
 typedef struct
 {
-  PetriTranslation *translation;
-  PetriInstruction *call;
+  guint64 translation : 43;
+  guint64 unit : 21; /* of the call */
 } SavedFrame;
 
-#define SAVED_FRAME_WORDS (sizeof (SavedFrame) / sizeof (PetriValue))
+#define TRANSLATION_ALIGNMENT 16
 
 static __thread Entry *newest_entry;
 static __thread guint c_depth; /* the calls from C code that are under way */
@@ -45,6 +46,18 @@ static guint
 count_slots (const PetriInstruction *call)
 {
   return call->b - PETRI_HEADER_SLOTS;
+}
+
+static guint
+count_bitmap_words (const PetriInstruction *call)
+{
+  return (count_slots (call) + 63) / 64;
+}
+
+static gboolean
+has_bit (const guint64 *bitmap, guint index)
+{
+  return bitmap[index / 64] >> index % 64 & 1;
 }
 
 static gboolean
@@ -66,37 +79,51 @@ typedef struct
 } Copy;
 
 static void
-hold_slot (guint slot, PetriRef *ref, gpointer data)
+save_slots (Copy *self, PetriPosition call, gboolean is_on_stack)
 {
-  g_ptr_array_add (((Copy *) data)->objects, ref);
-}
+  const guint64 *references =
+      petri_position_get_reference_map ((PetriPosition){ call.fp, call.pc + 1 });
+  guint start = self->words->len;
 
-static void
-hold_value (guint slot, PetriRef *ref, gpointer data)
-{
-  Copy *self = data;
+  g_array_set_size (self->words, start + count_bitmap_words (call.pc));
+  for (guint slot = 0; slot < count_slots (call.pc); slot++)
+    {
+      PetriValue *value = &call.fp[slot];
 
-  g_ptr_array_add (self->objects, petri_handle_new (self->thread, *ref));
+      if (has_bit (references, slot) ? value->ref == PETRI_NULL : value->j == 0)
+        continue;
+      g_array_index (self->words, guint64, start + slot / 64) |= G_GUINT64_CONSTANT (1)
+                                                                 << slot % 64;
+      if (!has_bit (references, slot))
+        g_array_append_vals (self->words, value, 1);
+      else
+        g_ptr_array_add (self->objects,
+                         is_on_stack ? &value->ref : petri_handle_new (self->thread, value->ref));
+    }
 }
 
 /* Resuming on a stack that is nearly full would overflow it, so a deep run stays where it is. */
-static inline void
-save_frame (Copy *self, PetriPosition call, void (*hold) (guint slot, PetriRef *ref, gpointer data))
+static void
+save_frame (Copy *self, PetriPosition call, gboolean is_on_stack)
 {
-  SavedFrame saved = { petri_position_get_translation (call), call.pc };
+  const PetriTranslation *translation = petri_position_get_translation (call);
+  PetriThread *thread = self->thread;
+  SavedFrame saved = { (guintptr) translation / TRANSLATION_ALIGNMENT,
+                       call.pc - translation->code };
 
   self->size += call.pc->b;
-  self->is_pinned |= (saved.translation->method->marks & PETRI_MARK_WATCHED)
-                     || self->size * sizeof (PetriValue) > self->thread->stack_size / 2
-                     || !petri_thread_ensure_handles (self->thread, call.pc->b);
+  self->is_pinned |= (translation->method->marks & PETRI_MARK_WATCHED)
+                     || self->size * sizeof (PetriValue) > thread->stack_size / 2
+                     || (thread->handle_top + call.pc->b > thread->handle_limit
+                         && !petri_thread_ensure_handles (thread, call.pc->b));
   if (self->is_pinned)
     return;
 
-  g_array_append_vals (self->words, &saved, SAVED_FRAME_WORDS);
-  g_array_append_vals (self->words, call.fp, count_slots (call.pc));
-  petri_position_foreach_reference ((PetriPosition){ call.fp, call.pc + 1 }, hold, self);
-  if (can_unload (saved.translation))
-    hold_value (0, &(PetriRef){ petri_class_get_mirror (saved.translation->method->owner) }, self);
+  g_array_append_val (self->words, saved);
+  save_slots (self, call, is_on_stack);
+  if (can_unload (translation))
+    g_ptr_array_add (self->objects, petri_handle_new (thread, petri_class_get_mirror (
+                                                                  translation->method->owner)));
 }
 
 static void
@@ -108,7 +135,7 @@ save_compiled_frame (const PetriResumedFrame *frame, gpointer data)
                     PETRI_HEADER_SLOTS
                         + petri_method_get_stepwise_translation (frame->method)->frame_size);
   PetriValue *fp = &g_array_index (self->scratch, PetriValue, PETRI_HEADER_SLOTS);
-  save_frame (self, petri_frame_rebuild (frame, fp, (PetriPosition){}), hold_value);
+  save_frame (self, petri_frame_rebuild (frame, fp, (PetriPosition){}), FALSE);
 }
 
 /* The only native method among them is the one that is suspending. */
@@ -118,7 +145,7 @@ save_interpreted_frames (Copy *self, const PetriInterpretedActivation *activatio
   for (PetriPosition at = activation->top; petri_position_get_translation (at)->method != NULL;
        at = petri_position_get_caller (at))
     if (!(petri_position_get_translation (at)->method->access & PETRI_ACC_NATIVE))
-      save_frame (self, (PetriPosition){ at.fp, at.pc - 1 }, hold_slot);
+      save_frame (self, (PetriPosition){ at.fp, at.pc - 1 }, TRUE);
 }
 
 static gboolean
@@ -142,23 +169,21 @@ make_arrays (const Copy *self, PetriSuspendedFrames frames)
   return TRUE;
 }
 
-static PetriPinning
-get_pinning (PetriThread *thread)
+static gboolean
+is_pinned (PetriThread *thread)
 {
-  if (c_depth != newest_entry->c_depth || thread->has_faulted)
-    return PETRI_PINNED_BY_FRAME;
-  return thread->lock_count + thread->monitor_count > 0 ? PETRI_PINNED_BY_MONITOR : PETRI_UNPINNED;
+  return c_depth != newest_entry->c_depth || thread->has_faulted;
 }
 
-static PetriPinning
+static gboolean
 suspend (PetriThread *thread, PetriSuspendedFrames frames)
 {
-  if (get_pinning (thread) != PETRI_UNPINNED)
-    return get_pinning (thread);
+  if (is_pinned (thread))
+    return FALSE;
 
   G_GNUC_UNUSED g_auto (PetriScope) scope = petri_scope_open (thread);
-  g_autoptr (GArray) words = g_array_sized_new (FALSE, FALSE, sizeof (PetriValue), 128);
-  g_autoptr (GArray) scratch = g_array_new (FALSE, FALSE, sizeof (PetriValue));
+  g_autoptr (GArray) words = g_array_sized_new (FALSE, TRUE, sizeof (PetriValue), 128);
+  g_autoptr (GArray) scratch = g_array_sized_new (FALSE, FALSE, sizeof (PetriValue), 64);
   g_autoptr (GPtrArray) objects = g_ptr_array_sized_new (32);
   Copy copy = { thread, words, objects, scratch };
 
@@ -168,7 +193,7 @@ suspend (PetriThread *thread, PetriSuspendedFrames frames)
       save_interpreted_frames (&copy, (PetriInterpretedActivation *) each);
     else if (!petri_tier->describe_frames (thread, each, save_compiled_frame, &copy))
       copy.is_pinned = TRUE;
-  return copy.is_pinned || !make_arrays (&copy, frames) ? PETRI_PINNED_BY_FRAME : PETRI_UNPINNED;
+  return !copy.is_pinned && make_arrays (&copy, frames);
 }
 
 /* The C frames on the way are the engines' own, which hold nothing but handles. */
@@ -180,33 +205,65 @@ leave (PetriThread *thread)
 
 /* Resuming. */
 
+/* Reads frames back. No safepoint may come meanwhile. */
 typedef struct
 {
   PetriThread *thread;
+  const guint64 *next_word;
+  const guint64 *end;
   PetriRef objects;
-  gint32 next;
-} Source;
+  gint32 next_object;
 
-static void
-restore_reference (guint slot, PetriRef *ref, gpointer data)
+  /* The frame that is being read. */
+  PetriTranslation *translation;
+  PetriInstruction *call;
+} Reader;
+
+static Reader
+reader_open (PetriThread *thread, const PetriSuspendedFrames *frames)
 {
-  Source *source = data;
+  const guint64 *words = petri_array_get_elements (*frames->words);
 
-  *ref = petri_array_load (source->thread, source->objects, source->next++);
+  return (Reader){ thread, words + 1, words + petri_array_get_length (*frames->words),
+                   *frames->objects };
 }
 
-#define FOR_EACH_SAVED_FRAME(saved, words)                                                         \
-  for (const SavedFrame *saved = (gpointer) ((PetriValue *) petri_array_get_elements (words) + 1), \
-                        *end_ = (gpointer) ((PetriValue *) petri_array_get_elements (words)        \
-                                            + petri_array_get_length (words));                     \
-       (saved) != end_;                                                                            \
-       (saved) = (gpointer) ((PetriValue *) ((saved) + 1) + count_slots ((saved)->call)))
+static gboolean
+reader_advance (Reader *self)
+{
+  if (self->next_word == self->end)
+    return FALSE;
+
+  SavedFrame saved = *(const SavedFrame *) self->next_word++;
+  self->translation = GSIZE_TO_POINTER ((guintptr) saved.translation * TRANSLATION_ALIGNMENT);
+  self->call = self->translation->code + saved.unit;
+  return TRUE;
+}
+
+/* Makes that frame at @fp, with no caller yet. */
+static PetriPosition
+reader_restore (Reader *self, PetriValue *fp)
+{
+  PetriPosition position = { fp, self->call + 1 };
+  const guint64 *is_saved = self->next_word;
+
+  petri_frame_get_header (fp)->translation = self->translation;
+  self->next_word += count_bitmap_words (self->call);
+
+  const guint64 *references = petri_position_get_reference_map (position);
+  for (guint slot = 0; slot < count_slots (self->call); slot++)
+    fp[slot].j = !has_bit (is_saved, slot) ? 0
+                 : has_bit (references, slot)
+                     ? petri_array_load (self->thread, self->objects, self->next_object++)
+                     : (gint64) *self->next_word++;
+  self->next_object += can_unload (self->translation);
+  return position;
+}
 
 /* Lays the frames out from the top down, and runs them. */
 static void
 run_saved_frames (PetriThread *thread, PetriSuspendedFrames frames)
 {
-  Source source = { thread, *frames.objects };
   PetriValue *fp;
   PetriPosition entry = petri_entry_frame_push (thread, &fp);
   PetriPosition top = {};
@@ -216,21 +273,19 @@ run_saved_frames (PetriThread *thread, PetriSuspendedFrames frames)
       || !petri_check_stack (thread))
     return;
 
-  FOR_EACH_SAVED_FRAME (saved, *frames.words)
-  {
-    PetriFrameHeader *callee = petri_frame_get_header (fp);
+  for (Reader reader = reader_open (thread, &frames); reader_advance (&reader);)
+    {
+      PetriFrameHeader *callee = petri_frame_get_header (fp);
 
-    fp -= saved->call->b;
-    callee->caller = fp;
-    callee->call = saved->call;
-    *petri_frame_get_header (fp) = (PetriFrameHeader){ saved->translation, entry.fp, entry.pc };
-    memcpy (fp, saved + 1, count_slots (saved->call) * sizeof *fp);
-    petri_position_foreach_reference ((PetriPosition){ fp, saved->call + 1 }, restore_reference,
-                                      &source);
-    source.next += can_unload (saved->translation);
-    if (top.fp == NULL)
-      top = (PetriPosition){ fp, saved->call };
-  }
+      fp -= reader.call->b;
+      callee->caller = fp;
+      callee->call = reader.call;
+      reader_restore (&reader, fp);
+      if (top.fp == NULL)
+        top = (PetriPosition){ fp, reader.call };
+    }
+  petri_frame_get_header (fp)->caller = entry.fp;
+  petri_frame_get_header (fp)->call = entry.pc;
   *frames.words = *frames.objects = PETRI_NULL;
   petri_interpreter_return_to (thread, top, (PetriValue){ 0 });
 }
@@ -271,23 +326,27 @@ resume (PetriThread *thread, PetriSuspendedFrames frames)
 }
 
 static void
-walk (PetriRef words, PetriFrameFunc func, gpointer data)
+walk (const PetriSuspendedFrames *frames, PetriFrameFunc func, PetriFrameRefFunc ref_func,
+      gpointer data)
 {
-  FOR_EACH_SAVED_FRAME (saved, words)
-  {
-    const PetriTranslation *translation = saved->translation;
+  for (Reader reader = reader_open (petri_current_thread, frames); reader_advance (&reader);)
+    {
+      g_autofree PetriValue *slots = g_new (PetriValue, reader.call->b);
+      PetriPosition position = reader_restore (&reader, slots + PETRI_HEADER_SLOTS);
 
-    if (!func (&(PetriFrame){ translation->method,
-                              translation->sites[saved->call - translation->code].bci },
-               data))
-      return;
-  }
+      if (!func (
+              &(PetriFrame){ reader.translation->method, petri_position_get_site (position).bci },
+              data))
+        return;
+      if (ref_func != NULL)
+        petri_position_report_references (position, ref_func, data);
+    }
 }
 
 void
 petri_continuations_start (void)
 {
-  static const PetriContinuations table = { start, resume, get_pinning, suspend, leave, walk };
+  static const PetriContinuations table = { start, resume, is_pinned, suspend, leave, walk };
 
   petri_registry_publish (PETRI_CONTINUATIONS, PETRI_CONTINUATIONS_VERSION, &table);
 }

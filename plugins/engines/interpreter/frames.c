@@ -1,6 +1,23 @@
 /* Walking the interpreter's frames. */
 #include "frames.h"
 
+static inline __attribute__ ((always_inline)) void
+foreach_reference (PetriPosition position, void (*func) (guint slot, PetriRef *ref, gpointer data),
+                   gpointer data)
+{
+  const guint64 *map = petri_position_get_reference_map (position);
+  guint words = petri_translation_get_map_words (petri_position_get_translation (position));
+
+  for (guint word = 0; word < words; word++)
+    for (guint64 bits = map[word]; bits != 0; bits &= bits - 1)
+      {
+        guint slot = word * 64 + __builtin_ctzll (bits);
+
+        if (position.fp[slot].ref != PETRI_NULL)
+          func (slot, &position.fp[slot].ref, data);
+      }
+}
+
 typedef struct
 {
   PetriFrameRefFunc func;
@@ -14,6 +31,14 @@ report_reference (guint slot, PetriRef *ref, gpointer data)
   const Report *report = data;
 
   report->func (slot < report->local_count ? (gint) slot : -1, *ref, report->data);
+}
+
+void
+petri_position_report_references (PetriPosition position, PetriFrameRefFunc func, gpointer data)
+{
+  foreach_reference (
+      position, report_reference,
+      &(Report){ func, data, petri_position_get_translation (position)->local_count });
 }
 
 static gboolean
@@ -34,8 +59,7 @@ walk (PetriActivation *self, PetriFrameFunc func, PetriFrameRefFunc ref_func, gp
       if (!func (&(PetriFrame){ method, bci, position.fp }, data))
         return FALSE;
       if (ref_func != NULL)
-        petri_position_foreach_reference (position, report_reference,
-                                          &(Report){ ref_func, data, translation->local_count });
+        petri_position_report_references (position, ref_func, data);
     }
 }
 
@@ -59,7 +83,7 @@ visit_roots (PetriActivation *self, PetriRootVisitor *visitor)
         return;
       if (visitor->keep_class != NULL)
         visitor->keep_class (visitor, method->owner->id);
-      petri_position_foreach_reference (position, visit_reference, visitor);
+      foreach_reference (position, visit_reference, visitor);
     }
 }
 

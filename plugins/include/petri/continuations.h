@@ -10,14 +10,6 @@
 #define PETRI_CONTINUATIONS "continuations"
 #define PETRI_CONTINUATIONS_VERSION 1
 
-/* Why a continuation cannot leave its thread. */
-typedef enum
-{
-  PETRI_UNPINNED,
-  PETRI_PINNED_BY_FRAME, /* C code lies among its frames, or there is no room to copy them */
-  PETRI_PINNED_BY_MONITOR,
-} PetriPinning;
-
 /* Each is a handle. Neither array changes once it has been made. */
 typedef struct
 {
@@ -32,15 +24,18 @@ typedef struct
   void (*start) (PetriThread *thread, PetriMethod *method, const PetriValue *arguments);
   void (*resume) (PetriThread *thread, PetriSuspendedFrames frames);
 
-  /* The next three are for a native method in the thread's newest continuation. */
-  PetriPinning (*get_pinning) (PetriThread *thread);
+  /* The next three are for a native method in the thread's newest continuation. That is pinned to
+   * the thread if C code lies among its frames. Monitors are the caller's concern. */
+  gboolean (*is_pinned) (PetriThread *thread);
 
-  /* Copies its frames, unless it is pinned. It throws nothing. */
-  PetriPinning (*suspend) (PetriThread *thread, PetriSuspendedFrames frames);
+  /* Copies its frames. Returns FALSE, having thrown nothing, if it is pinned or there is no room.
+   */
+  gboolean (*suspend) (PetriThread *thread, PetriSuspendedFrames frames);
 
   /* Drops its frames, and so returns from start () or resume () instead of to its caller. */
   void (*leave) (PetriThread *thread);
 
-  /* As PetriEngine.walk_frames (). */
-  void (*walk) (PetriRef words, PetriFrameFunc func, gpointer data);
+  /* As PetriEngine.walk_frame_refs (), whose @ref_func may be NULL here. */
+  void (*walk) (const PetriSuspendedFrames *frames, PetriFrameFunc func, PetriFrameRefFunc ref_func,
+                gpointer data);
 } PetriContinuations;

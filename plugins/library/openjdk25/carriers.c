@@ -1,7 +1,7 @@
 /* Keeps virtual threads running while others hold their carriers.
  *
- * OpenJDK 25 expects a virtual thread to leave its carrier even when it holds or waits for a
- * monitor, and programs count on that for their progress. In Petri such a thread is pinned, so the
+ * OpenJDK 25 expects a virtual thread to leave its carrier even when it waits for a monitor, and
+ * programs count on that for their progress. In Petri such a thread is pinned, so the
  * scheduler is given one more carrier for each that is held up.
  *
  * Most waits for a monitor are short, and more carriers would only add to the contention. So those

@@ -1,6 +1,6 @@
 /* The natives of Continuation, on which the library builds virtual threads. The engine saves and
  * restores the frames; they hang from the continuation's StackChunk meanwhile. */
-#include "stack/stack.h"
+#include "stack/thread-snapshots.h"
 #include "threads.h"
 #include <petri/continuations.h>
 #include <petri/registry.h>
@@ -16,15 +16,13 @@ enum
   PINNED_BY_MONITOR,
 };
 
-static const gint32 reasons[] = {
-  [PETRI_PINNED_BY_FRAME] = PINNED_BY_NATIVE_FRAME, [PETRI_PINNED_BY_MONITOR] = PINNED_BY_MONITOR
-};
-
-PETRI_INJECT (chunk, CHUNK, { "words", "[J" }, { "objects", "[Ljava/lang/Object;" });
+PETRI_INJECT (chunk, CHUNK, { "words", "[J" }, { "objects", "[Ljava/lang/Object;" },
+              { "locks", "[Ljava/lang/Object;" });
 
 static PetriKnownField tail = { CONTINUATION, "tail" };
 static PetriKnownField chunk_words = { CHUNK, "words" };
 static PetriKnownField chunk_objects = { CHUNK, "objects" };
+static PetriKnownField chunk_locks = { CHUNK, "locks" };   /* null for none */
 static PetriKnownField chunk_bottom = { CHUNK, "bottom" }; /* zero while it is empty */
 
 /* A continuation that is running on this thread. */
@@ -32,6 +30,7 @@ typedef struct Mount
 {
   struct Mount *outer;
   const PetriRef *continuation;
+  gboolean owns_lock_stack; /* and may take it along */
   guint32 pin_count;
 } Mount;
 
@@ -48,8 +47,9 @@ PETRI_NATIVE (is_supported)
 PETRI_NATIVES (support, "jdk/internal/vm/ContinuationSupport", { "isSupported0", is_supported });
 
 static void
-fill_chunk (PetriThread *thread, PetriRef chunk, PetriRef words, PetriRef objects)
+fill_chunk (PetriThread *thread, PetriRef chunk, PetriRef words, PetriRef objects, PetriRef locks)
 {
+  petri_set_ref (thread, chunk, &chunk_locks, locks);
   petri_set_ref (thread, chunk, &chunk_words, words);
   petri_set_ref (thread, chunk, &chunk_objects, objects);
   PETRI_FIELD (gint32, chunk, &chunk_bottom) = words != PETRI_NULL;
@@ -66,57 +66,89 @@ hold_frames (PetriThread *thread, PetriRef chunk)
   };
 }
 
+/* A thin lock names no owner, and is whoever's lock stack lists it. So that stack can travel with
+ * the frames, while other threads go on finding the objects locked. An inflated monitor cannot. */
+static PetriRef
+copy_lock_stack (PetriThread *thread)
+{
+  PetriRef locks = thread->lock_count > 0 ? petri_heap_new_array (
+                       thread, petri_base_classes.object_array, (gint32) thread->lock_count)
+                                          : PETRI_NULL;
+
+  for (guint i = 0; locks != PETRI_NULL && i < thread->lock_count; i++)
+    petri_array_store (thread, locks, (gint32) i, thread->locks[i]);
+  return locks;
+}
+
+static void
+resume (PetriThread *thread, PetriRef chunk)
+{
+  PetriSuspendedFrames frames = hold_frames (thread, chunk);
+  PetriRef locks = petri_get_ref (thread, chunk, &chunk_locks);
+  gint32 count = locks != PETRI_NULL ? petri_array_get_length (locks) : 0;
+
+  if (thread->lock_count + count > PETRI_LOCK_STACK_SIZE)
+    return (void) petri_throw (thread, "java/lang/IllegalStateException",
+                               "the carrier holds too many monitors to mount a virtual thread");
+  for (gint32 i = 0; i < count; i++)
+    thread->locks[thread->lock_count++] = petri_array_load (thread, locks, i);
+  fill_chunk (thread, chunk, PETRI_NULL, PETRI_NULL, PETRI_NULL);
+  engine->resume (thread, frames);
+}
+
 /* (Continuation, boolean hasStarted, boolean isVirtualThread) */
 PETRI_NATIVE (enter)
 {
   static PetriMethod *body;
-  Mount mount = { mounted, &arguments[0].ref };
+  Mount mount = { mounted, &arguments[0].ref,
+                  petri_jdk_unmounts_with_monitors && arguments[2].i && thread->lock_count == 0 };
 
   if (body == NULL)
     body = petri_require_method (method->owner, "enter", NULL);
   mounted = &mount;
   if (arguments[1].i)
-    {
-      PetriRef chunk = petri_get_ref (thread, arguments[0].ref, &tail);
-      PetriSuspendedFrames frames = hold_frames (thread, chunk);
-
-      fill_chunk (thread, chunk, PETRI_NULL, PETRI_NULL);
-      engine->resume (thread, frames);
-    }
+    resume (thread, petri_get_ref (thread, arguments[0].ref, &tail));
   else
     engine->start (thread, body, arguments);
   mounted = mount.outer;
   return PETRI_VOID;
 }
 
-PETRI_NATIVE (yield)
-{
-  static PetriKnownClass chunk_class = { CHUNK };
-  PetriSuspendedFrames frames = hold_frames (thread, PETRI_NULL);
-
-  if (mounted->pin_count > 0)
-    return PETRI_INT (PINNED_BY_REQUEST);
-
-  PetriPinning pinning = engine->suspend (thread, frames);
-  if (pinning != PETRI_UNPINNED)
-    return PETRI_INT (reasons[pinning]);
-
-  PetriRef chunk = petri_get_ref (thread, *mounted->continuation, &tail)
-                       ?: petri_known_new (thread, &chunk_class);
-  if (petri_take_exception (thread) != PETRI_NULL)
-    return PETRI_INT (PINNED_BY_NATIVE_FRAME);
-  fill_chunk (thread, chunk, *frames.words, *frames.objects);
-  petri_set_ref (thread, *mounted->continuation, &tail, chunk);
-  engine->leave (thread);
-  g_assert_not_reached ();
-}
-
 PETRI_NATIVE (get_pinning)
 {
   if (mounted == NULL)
     return PETRI_VOID;
-  return PETRI_INT (mounted->pin_count > 0 ? PINNED_BY_REQUEST
-                                           : reasons[engine->get_pinning (thread)]);
+  if (mounted->pin_count > 0)
+    return PETRI_INT (PINNED_BY_REQUEST);
+  if (thread->monitor_count > 0 || (thread->lock_count > 0 && !mounted->owns_lock_stack))
+    return PETRI_INT (PINNED_BY_MONITOR);
+  return PETRI_INT (engine->is_pinned (thread) ? PINNED_BY_NATIVE_FRAME : 0);
+}
+
+/* Without the memory to leave, it stays. */
+PETRI_NATIVE (yield)
+{
+  static PetriKnownClass chunk_class = { CHUNK };
+  PetriValue reason = get_pinning (thread, method, arguments);
+  PetriSuspendedFrames frames = hold_frames (thread, PETRI_NULL);
+
+  if (reason.i != 0)
+    return reason;
+  if (!engine->suspend (thread, frames))
+    return PETRI_INT (PINNED_BY_NATIVE_FRAME);
+
+  PetriRef *locks = petri_handle_new (thread, copy_lock_stack (thread));
+  PetriRef chunk = petri_get_ref (thread, *mounted->continuation, &tail);
+  if (chunk == PETRI_NULL && !petri_has_exception (thread))
+    chunk = petri_known_new (thread, &chunk_class);
+  if (petri_take_exception (thread) != PETRI_NULL)
+    return PETRI_INT (PINNED_BY_NATIVE_FRAME);
+
+  fill_chunk (thread, chunk, *frames.words, *frames.objects, *locks);
+  petri_set_ref (thread, *mounted->continuation, &tail, chunk);
+  thread->lock_count = 0;
+  engine->leave (thread);
+  g_assert_not_reached ();
 }
 
 PETRI_NATIVE (pin)
@@ -152,16 +184,26 @@ list_suspended_frames (PetriThread *thread, PetriRef continuation)
   PetriSuspendedFrames frames = hold_frames (thread, petri_get_ref (thread, continuation, &tail));
 
   if (*frames.words != PETRI_NULL)
-    engine->walk (*frames.words, add_frame, list);
+    engine->walk (&frames, add_frame, NULL, list);
   return list;
 }
 
 GArray *
-petri_virtual_thread_list_frames (PetriThread *thread, PetriRef object)
+petri_virtual_thread_list_frames (PetriThread *thread, PetriRef object, GArray *monitors)
 {
-  static PetriKnownField continuation = { PETRI_VIRTUAL_THREAD, "cont" };
+  static PetriKnownField field = { PETRI_VIRTUAL_THREAD, "cont" };
+  PetriRef continuation = petri_get_ref (thread, object, &field);
+  PetriRef chunk = petri_get_ref (thread, continuation, &tail);
+  PetriRef locks = chunk != PETRI_NULL ? petri_get_ref (thread, chunk, &chunk_locks) : PETRI_NULL;
+  PetriSuspendedFrames frames = hold_frames (thread, chunk);
 
-  return list_suspended_frames (thread, petri_get_ref (thread, object, &continuation));
+  for (gint32 i = 0; locks != PETRI_NULL && i < petri_array_get_length (locks); i++)
+    if (i == 0 || petri_array_load (thread, locks, i) != petri_array_load (thread, locks, i - 1))
+      g_array_append_val (
+          monitors, ((PetriHeldMonitor){
+                        petri_handle_new (thread, petri_array_load (thread, locks, i)), -1 }));
+  petri_held_monitors_place (monitors, (PetriFrameWalk) engine->walk, &frames);
+  return list_suspended_frames (thread, continuation);
 }
 
 void

@@ -20,14 +20,13 @@ find_frame (const GArray *frames, const PetriMethod *method)
   return -1;
 }
 
-/* @monitors may be NULL. */
 static void
 keep_frames (PetriThreadStack *self, const GArray *frames, const GArray *monitors, gint start,
              gint end)
 {
   for (gint i = start; i < end; i++)
     {
-      for (guint j = 0; monitors != NULL && j < monitors->len; j++)
+      for (guint j = 0; j < monitors->len; j++)
         {
           PetriHeldMonitor monitor = g_array_index (monitors, PetriHeldMonitor, j);
 
@@ -65,9 +64,11 @@ look_at_virtual_thread (PetriThread *thread, gpointer data)
   request->has_moved = petri_jdk_get_carrier (*request->object) != *request->stack->carrier;
   if (!request->has_moved)
     {
-      g_autoptr (GArray) frames = petri_virtual_thread_list_frames (thread, *request->object);
+      g_autoptr (GArray) monitors = g_array_new (FALSE, FALSE, sizeof (PetriHeldMonitor));
+      g_autoptr (GArray) frames =
+          petri_virtual_thread_list_frames (thread, *request->object, monitors);
 
-      keep_frames (request->stack, frames, NULL, 0, (gint) frames->len);
+      keep_frames (request->stack, frames, monitors, 0, (gint) frames->len);
     }
 }
 

@@ -15,8 +15,12 @@
   .thread_group = { PETRI_FIELD_HOLDER, "group" },         \
   .thread_stack_size = { PETRI_FIELD_HOLDER, "stackSize" }
 
-/* The PetriFrames of a VirtualThread that is not mounted; see PetriVirtualStacks. */
-GArray *petri_virtual_thread_list_frames (PetriThread *thread, PetriRef object);
+/* Whether a virtual thread may leave its carrier while it holds monitors. */
+extern const gboolean petri_jdk_unmounts_with_monitors;
+
+/* The PetriFrames of a VirtualThread that is not mounted; see PetriVirtualStacks. It appends its
+ * PetriHeldMonitors to @monitors. */
+GArray *petri_virtual_thread_list_frames (PetriThread *thread, PetriRef object, GArray *monitors);
 
 /* The stack of any Thread at one instant. It is empty if the thread has not started or has ended.
  */

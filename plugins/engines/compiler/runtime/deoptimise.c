@@ -185,7 +185,7 @@ clear_frame (gpointer frame)
 }
 
 /* Fills @frames, or leaves it empty after throwing OutOfMemoryError. The compiled frame is still in
- * sight, which keeps its code and classes alive. */
+ * sight, which keeps its code and classes alive. With no @result, it is to stay as it is. */
 static void
 take_apart (PetriThread *thread, const PetriCompiledFrame *frame, PetriCompiledCode *victim,
             GArray *frames, PetriValue *result)
@@ -194,7 +194,7 @@ take_apart (PetriThread *thread, const PetriCompiledFrame *frame, PetriCompiledC
   g_autofree PetriRef **handles = g_new0 (PetriRef *, frame->code->value_count);
   Deoptimisation self = { thread, frame, frame->code, .handles = handles };
   const PetriInlinedFrame *newest = &self.code->scopes[frame->site->scope];
-  gboolean gives_reference = frame->site->result == PETRI_TYPE_REFERENCE
+  gboolean gives_reference = result != NULL && frame->site->result == PETRI_TYPE_REFERENCE
                              && newest->resume == PETRI_RESUME_AFTER
                              && !petri_has_exception (thread);
   PetriRef *kept_result = petri_handle_new (thread, gives_reference ? result->ref : PETRI_NULL);
@@ -205,7 +205,11 @@ take_apart (PetriThread *thread, const PetriCompiledFrame *frame, PetriCompiledC
   if (victim != NULL)
     petri_code_invalidate (thread, victim, "stress");
   if (!rebuild_objects (&self))
-    return abandon (&self);
+    {
+      if (result != NULL)
+        abandon (&self);
+      return;
+    }
 
   describe_frames (&self, newest, frames);
   if (gives_reference)
@@ -291,11 +295,16 @@ petri_deoptimise (PetriThread *thread, PetriCallout *callout, PetriCompiledCode 
 static gboolean
 can_go_on_elsewhere (const PetriCompiledFrame *frame)
 {
-  const PetriInlinedFrame *scopes = frame->code->scopes;
+  Deoptimisation self = { .frame = frame, .code = frame->code };
 
-  for (guint32 index = frame->site->scope; index != 0; index = scopes[index].caller)
-    if (scopes[index].lock_count > 0 || scopes[index].resume == PETRI_RESUME_AT)
+  FOR_EACH_SCOPE (scope, &self)
+  {
+    if (scope->resume == PETRI_RESUME_AT)
       return FALSE;
+    for (guint i = 0; i < scope->lock_count; i++)
+      if (is_virtual (&self, get_locks (&self, scope)[i]))
+        return FALSE;
+  }
   return frame->site->scope != 0;
 }
 
@@ -314,7 +323,7 @@ petri_compiled_describe_frames (PetriThread *thread, PetriActivation *activation
         continue;
       if (!can_go_on_elsewhere (&frame))
         return FALSE;
-      take_apart (thread, &frame, NULL, frames, &(PetriValue){ 0 });
+      take_apart (thread, &frame, NULL, frames, NULL);
       if (petri_take_exception (thread) != PETRI_NULL)
         return FALSE;
       for (guint i = frames->len; i-- > 0;)

@@ -82,7 +82,7 @@ note_lock (PetriThread *thread, PetriThreadSnapshot *self, const PetriThread *su
 typedef struct
 {
   PetriThread *thread;
-  PetriThreadSnapshot *snapshot;
+  GArray *monitors;
   gint depth;
   gboolean frame_may_lock;
 } MonitorSearch;
@@ -93,7 +93,7 @@ add_monitor (PetriRef object, gpointer data)
   MonitorSearch *search = data;
   PetriHeldMonitor monitor = { petri_handle_new (search->thread, object), -1 };
 
-  g_array_append_val (search->snapshot->monitors, monitor);
+  g_array_append_val (search->monitors, monitor);
 }
 
 /* Frames do not record their locks. A monitor is put down to the oldest frame that refers to its
@@ -102,7 +102,7 @@ static void
 credit_frame (gint local, PetriRef ref, gpointer data)
 {
   const MonitorSearch *search = data;
-  GArray *monitors = search->snapshot->monitors;
+  GArray *monitors = search->monitors;
 
   for (guint i = 0; search->frame_may_lock && i < monitors->len; i++)
     if (*g_array_index (monitors, PetriHeldMonitor, i).object == ref)
@@ -139,6 +139,13 @@ enter_frame (const PetriFrame *frame, gpointer data)
   return TRUE;
 }
 
+void
+petri_held_monitors_place (GArray *monitors, PetriFrameWalk walk, gpointer subject)
+{
+  if (monitors->len > 0)
+    walk (subject, enter_frame, credit_frame, &(MonitorSearch){ NULL, monitors, -1 });
+}
+
 static void
 keep_classes (PetriThread *thread, const GArray *frames)
 {
@@ -157,7 +164,7 @@ static PetriThreadSnapshot *
 new_snapshot (PetriThread *thread, PetriThread *subject)
 {
   PetriThreadSnapshot *self = g_rc_box_new (PetriThreadSnapshot);
-  MonitorSearch search = { thread, self, -1 };
+  MonitorSearch search = { thread, g_array_new (FALSE, FALSE, sizeof (PetriHeldMonitor)) };
   PetriRef object = petri_jdk_get_carrier (subject->object);
 
   *self = (PetriThreadSnapshot){
@@ -169,13 +176,13 @@ new_snapshot (PetriThread *thread, PetriThread *subject)
     .blocked_count = subject->blocked_count,
     .waited_count = subject->waited_count,
     .frames = petri_stack_list_frames (subject),
-    .monitors = g_array_new (FALSE, FALSE, sizeof (PetriHeldMonitor)),
+    .monitors = search.monitors,
   };
   keep_classes (thread, self->frames);
   note_lock (thread, self, subject);
   petri_monitor_foreach_held (subject, add_monitor, &search);
-  if (self->monitors->len > 0)
-    petri_vm.engine->walk_frame_refs (subject, enter_frame, credit_frame, &search);
+  petri_held_monitors_place (self->monitors, (PetriFrameWalk) petri_vm.engine->walk_frame_refs,
+                             subject);
   return self;
 }
 

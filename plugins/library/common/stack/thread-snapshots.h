@@ -10,6 +10,11 @@ typedef struct
   gint depth; /* of the frame that locked it, or -1 */
 } PetriHeldMonitor;
 
+/* Sets the depth of each of @monitors, by going through the frames of @subject with @walk. */
+typedef void (*PetriFrameWalk) (gpointer subject, PetriFrameFunc func, PetriFrameRefFunc ref_func,
+                                gpointer data);
+void petri_held_monitors_place (GArray *monitors, PetriFrameWalk walk, gpointer subject);
+
 typedef struct
 {
   PetriRef *object; /* the java.lang.Thread */

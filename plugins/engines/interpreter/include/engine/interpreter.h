@@ -61,7 +61,7 @@ typedef struct
 
   /* Gives @func each frame of a compiled @activation, the newest first, and leaves them as they
    * are. It may reach a safepoint between calls of @func. Returns FALSE, having thrown nothing, if
-   * a frame is in no call or holds a lock, or if there is no memory to describe it. */
+   * a frame is in no call or has left out a lock, or without the memory to describe it. */
   gboolean (*describe_frames) (PetriThread *thread, PetriActivation *activation,
                                PetriResumedFrameFunc func, gpointer data);
 } PetriTier;
