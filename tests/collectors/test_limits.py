@@ -51,6 +51,11 @@ class LimitsTest(harness.TestCase):
                 self.skipTest("this user may not lock memory")
             self.assertEqual(result.stdout, "0\n", collector)
 
+    def test_immix_holds_no_more_memory_than_its_heap(self):
+        held = self.java("-XX:heap.collector=immix", "-XX:heap.size=128m", "-Xint",
+                         "-cp", harness.compile_java(HERE / "Holes.java"), "Holes").stdout
+        self.assertLess(int(held), 128 + 24)
+
     def test_immix_holds_three_quarters_of_its_heap_in_objects_of_any_size(self):
         lengths = [100, 300, 1000, 3000, 5000, 8200, 9000, 11000, 17000, 33000, 70000, 140000]
         for generational in ["true", "false"]:

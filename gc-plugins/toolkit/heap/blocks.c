@@ -1,5 +1,6 @@
 /* Finding holes and free blocks, and choosing the blocks to evacuate. */
 #include <petri/toolkit/blocks.h>
+#include <string.h>
 
 /* This share of the blocks is kept from the program, so that there is always room to evacuate. */
 #define HEADROOM_SHARE 40
@@ -11,6 +12,7 @@
  */
 #define LARGE_RUN_FACTOR 4
 
+#define PAGE_SIZE (4 * PETRI_KB)
 #define LARGEST_EXTENT (PETRI_HEAP_ADDRESS_LIMIT - 2048 * PETRI_MB)
 
 static gsize
@@ -384,19 +386,49 @@ petri_blocks_sweep (PetriBlocks *self)
   g_array_set_size (self->given, 0);
 }
 
-/* Free blocks beyond the capacity would only make the process larger than its heap. */
-static void
-release_outlying_blocks (PetriBlocks *self)
+/* Gives the system back the pages of a block on which nothing lives. Returns their size. */
+static gsize
+release_free_pages (PetriBlocks *self, gsize index)
 {
-  for (gsize i = self->capacity; i < self->high_water; i++)
-    if (self->blocks[i].state == PETRI_BLOCK_FREE && self->blocks[i].is_touched)
-      {
-        char *start = self->extent.start + i * PETRI_BLOCK_SIZE;
+  char *start = self->extent.start + index * PETRI_BLOCK_SIZE;
+  const guint8 *lines = self->lines + index * PETRI_LINES_PER_BLOCK;
+  gsize released = 0, run = 0;
 
-        if (!petri_range_release ((PetriRange){ start, start + PETRI_BLOCK_SIZE }))
-          return;
-        self->blocks[i].is_touched = FALSE;
+  for (gsize at = 0; at <= PETRI_BLOCK_SIZE; at += PAGE_SIZE)
+    if (at < PETRI_BLOCK_SIZE
+        && memchr (lines + at / PETRI_LINE_SIZE, TRUE, PAGE_SIZE / PETRI_LINE_SIZE) == NULL)
+      run += PAGE_SIZE;
+    else
+      {
+        if (run > 0 && petri_range_release ((PetriRange){ start + at - run, start + at }))
+          released += run;
+        run = 0;
       }
+  return released;
+}
+
+/* Large objects may be spread over more blocks than the heap has. The process must not hold more
+ * memory for that than it would under another collector. */
+static void
+release_surplus (PetriBlocks *self)
+{
+  gsize held = 0;
+
+  for (gsize i = 0; i < self->high_water; i++)
+    held += self->blocks[i].is_touched * PETRI_BLOCK_SIZE;
+  for (gsize i = self->high_water; i-- > 0 && held > self->capacity * PETRI_BLOCK_SIZE;)
+    {
+      PetriBlock *block = &self->blocks[i];
+
+      if (block->is_touched
+          && (block->state == PETRI_BLOCK_FREE || block->state == PETRI_BLOCK_LARGE))
+        {
+          gsize released = release_free_pages (self, i);
+
+          held -= released;
+          block->is_touched = released < PETRI_BLOCK_SIZE;
+        }
+    }
 }
 
 gboolean
@@ -407,7 +439,7 @@ petri_blocks_set_capacity (PetriBlocks *self, gsize bytes, gsize needed)
   commit_blocks (self, MIN (bytes / PETRI_BLOCK_SIZE, self->block_count));
   self->capacity = MAX (MIN (bytes / PETRI_BLOCK_SIZE, self->committed), self->used_blocks);
   self->source.capacity = petri_blocks_get_free (self);
-  release_outlying_blocks (self);
+  release_surplus (self);
   if (needed > PETRI_LARGEST_EVACUATED)
     {
       PetriRange hole = take_large_hole (self, petri_align_up (needed, PETRI_LINE_SIZE));
