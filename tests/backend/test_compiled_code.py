@@ -66,6 +66,12 @@ class CompiledCodeTest(harness.TestCase):
             with self.subTest(options=options):
                 self.assertEqual(self.run_program("Corners", *options), expected)
 
+    def test_compiling_stops_while_the_code_cache_is_full(self) -> None:
+        result = self.java(*AT_ONCE, "-XX:compiler.code-cache-size=256k", "-XX:compiler.print=true",
+                           "-m", "jdk.compiler/com.sun.tools.javac.Main", "-version")
+        self.assertIn("the code cache is full", result.stderr)
+        self.assertLess(result.stdout.count("cache is full"), 300)
+
     def test_wide_interfaces_calls_and_frames(self) -> None:
         program = ["-Xss256k", "-cp", harness.compile_java(self.write("Wide.java", WIDE)), "Wide"]
         self.assertEqual(self.java(*SOON, *program).stdout, self.java("-Xint", *program).stdout)

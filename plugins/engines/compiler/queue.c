@@ -6,6 +6,7 @@
 #include "backend/backend.h"
 #include "log.h"
 #include "optimise.h"
+#include "runtime/code-cache.h"
 
 #include <petri/settings.h>
 #include <ucontext.h>
@@ -29,6 +30,7 @@ static struct
   Request current; /* the background thread's */
   guint32 submissions;
   gboolean is_background;
+  gsize used_when_full; /* of the code cache, when code last did not fit; 0 if it always has */
   PetriBackendOptions options;
 } queue;
 
@@ -120,12 +122,26 @@ compile_in_foreground (PetriThread *thread, const Request *request)
   return has_room;
 }
 
+/* Until code has been freed, compiling would only make more that does not fit. */
+static gboolean
+is_still_full (void)
+{
+  return queue.used_when_full != 0 && petri_code_cache.used >= queue.used_when_full;
+}
+
 static void
 serve (PetriThread *thread, const Request *request)
 {
   static gint has_warned;
-  gboolean is_full = !(queue.is_background ? compile : compile_in_foreground) (thread, request);
+  gboolean is_full = is_still_full ();
 
+  if (is_full)
+    *get_queued_flag (request) = FALSE;
+  else
+    {
+      is_full = !(queue.is_background ? compile : compile_in_foreground) (thread, request);
+      queue.used_when_full = is_full ? petri_code_cache.used : 0;
+    }
   if (!petri_code_sweep (thread, is_full) && is_full && !g_atomic_int_exchange (&has_warned, TRUE))
     g_printerr ("petri: the code cache is full, so hot methods stay interpreted: raise "
                 "compiler.code-cache-size\n");
