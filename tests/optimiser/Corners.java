@@ -83,10 +83,29 @@ public class Corners {
         for (int i = 0; i < 5; i++) { Thread.sleep(10); System.gc(); }
     }
 
+    static Object[] rows(int n) {
+        return new Object[] {new int[3][n], new String[2][2][n], new long[2][n][], new byte[0][n]};
+    }
+
+    static void manyRows() {
+        long sum = 0;
+        for (int i = 0; i < 200_000; i++)
+            try {
+                Object[] made = rows(i < 1000 || i % 1000 != 0 ? i % 4 : -i);
+                ((int[][]) made[0])[i % 3] = null;
+                if (i % 100 < 4) sum = sum * 31 + java.util.Arrays.deepToString(made).hashCode();
+                kept = made;
+            } catch (NegativeArraySizeException e) {
+                sum = sum * 31 + e.getMessage().hashCode();
+            }
+        System.out.println(sum);
+    }
+
     public static void main(String[] arguments) throws InterruptedException {
         switch (arguments[0]) {
             case "primitives" -> primitives();
             case "hoisting" -> hoisting();
+            case "rows" -> manyRows();
             default -> endless();
         }
     }

@@ -22,6 +22,10 @@ class CornersTest(harness.TestCase):
         self.assertEqual(self.run_case("primitives", "*"),
                          self.command(harness.HOTSPOT, *self.program("primitives")).stdout)
 
+    def test_small_arrays_of_arrays_are_as_the_runtime_makes_them(self) -> None:
+        self.assertEqual(self.run_case("rows", "rows", "-Xmn256k", "-Xmx8m"),
+                         self.command(harness.HOTSPOT, *self.program("rows")).stdout)
+
     def test_a_load_stays_behind_a_test_of_what_the_length_is_made_from(self) -> None:
         self.run_case("hoisting", "farElement", "-XX:compiler.graph=Corners::farElement")
         graph = min(self.folder.glob("*farElement.dot")).read_text()

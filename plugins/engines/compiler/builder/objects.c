@@ -7,6 +7,9 @@
 #include <petri/linking.h>
 #include <petri/vm.h>
 
+/* Rows times dimensions, up to which an array of arrays is allocated without the runtime. */
+#define MAX_INLINE_ROWS 16
+
 #define MAX_FIELDS_SEARCHED 64
 
 static PetriNode *
@@ -300,22 +303,53 @@ petri_parse_new_array (PetriParser *self, guint8 opcode)
     petri_parser_push (self, petri_parser_new_array (self, klass, petri_parser_pop (self)));
 }
 
-/* The lengths travel in an int array. */
+/* Whether all but the last length are constants, which come to a few arrays and at least one. */
+static gboolean
+has_few_rows (PetriNode *const *lengths, guint dimensions)
+{
+  gint64 rows = 1;
+
+  for (guint i = 0; i + 1 < dimensions && rows > 0 && rows <= MAX_INLINE_ROWS; i++)
+    rows *= petri_node_is_constant (lengths[i]) ? lengths[i]->bits : 0;
+  return rows > 0 && rows * dimensions <= MAX_INLINE_ROWS;
+}
+
+static PetriNode *
+allocate_rows (PetriParser *self, PetriClass *klass, PetriNode *const *lengths, guint dimensions)
+{
+  PetriNode *array = allocate (self, PETRI_IR_NEW_ARRAY, klass, lengths[0]);
+
+  for (gint32 i = 0; dimensions > 1 && i < lengths[0]->bits; i++)
+    petri_parser_store (self, array, petri_constant_int (self->graph, i),
+                        petri_access_for_element (PETRI_TYPE_REFERENCE),
+                        allocate_rows (self, klass->component, lengths + 1, dimensions - 1));
+  return array;
+}
+
+/* To the runtime, the lengths travel in an int array. */
 void
 petri_parse_new_multi_array (PetriParser *self)
 {
   PetriClass *klass = petri_parser_get_class (self);
   guint8 dimensions = petri_parser_get_instruction (self)[3];
+  PetriNode *given[G_MAXUINT8];
 
   if (klass == NULL)
     return;
+  for (gint i = dimensions; i-- > 0;)
+    given[i] = petri_parser_pop (self);
+  if (petri_graph_may (self->graph, PETRI_OPTIMISE_INTRINSICS) && has_few_rows (given, dimensions))
+    {
+      petri_parser_check_length (self, given[dimensions - 1]);
+      return petri_parser_push (self, allocate_rows (self, klass, given, dimensions));
+    }
 
   PetriNode *lengths =
       petri_parser_new_array (self, petri_class_for_primitive_array (PETRI_TYPE_INT),
                               petri_constant_int (self->graph, dimensions));
-  for (gint i = dimensions; i-- > 0;)
+  for (gint i = 0; i < dimensions; i++)
     petri_parser_store (self, lengths, petri_constant_int (self->graph, i),
-                        petri_access_for_element (PETRI_TYPE_INT), petri_parser_pop (self));
+                        petri_access_for_element (PETRI_TYPE_INT), given[i]);
 
   PetriNode *array = petri_parser_call_routine (
       self, PETRI_IR_CALL_RUNTIME, &petri_routine_new_multi_array, 2,
