@@ -84,7 +84,7 @@ class CollectorTest(harness.TestCase):
                          self.decisions("parallel", "parallel.adaptive-sizing=false"))
 
     def test_contradictory_sizes_are_refused_with_both(self):
-        result = self.java("-Xmx16m", "-Xmn16256k", "-version", status=1)
+        result = self.java("-Xmx16m", "-XX:heap.young=16256k", "-version", status=1)
         self.assertRegex(result.stdout + result.stderr, r"16256k.*16384k")
 
     def test_the_tutorial_quotes_its_code(self):
