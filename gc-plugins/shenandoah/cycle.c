@@ -11,6 +11,10 @@
 #define MOST_BARREN_STEPS 64
 #define LOGS_PER_STEP 8
 
+/* A Final Mark that is not done after this many steps lets the program go on, but not for ever. */
+#define STEPS_PER_FINAL_MARK 8
+#define MOST_FINAL_MARKS 8
+
 typedef struct
 {
   const char *name;
@@ -22,6 +26,17 @@ typedef struct
 static void enter_phase (Shenandoah *self, Phase phase);
 
 /* Marking. */
+
+static void
+resume_marking (Shenandoah *self)
+{
+  Cycle *cycle = &self->cycle;
+
+  cycle->handshakes = cycle->barren_steps = 0;
+  cycle->was_fruitful = TRUE;
+  cycle->precleaning = (PetriPrecleaning){ 0 };
+  enter_phase (self, PHASE_MARKING);
+}
 
 static void
 init_mark (Shenandoah *self, PetriPause *pause)
@@ -36,8 +51,7 @@ init_mark (Shenandoah *self, PetriPause *pause)
       cycle->tams[get_region_key (self, i)] = petri_address_get_ref (region->top);
     }
   cycle->cause = NULL;
-  cycle->live_bytes = cycle->handshakes = cycle->barren_steps = 0;
-  cycle->was_fruitful = TRUE;
+  cycle->live_bytes = cycle->final_marks = 0;
   petri_plan_set_in_cycle (&self->plan, TRUE);
 
   petri_marker_restrict (&self->marker, self->regions.extent, cycle->tams, self->regions.ref_shift);
@@ -45,7 +59,7 @@ init_mark (Shenandoah *self, PetriPause *pause)
   petri_marker_visit_roots (&self->marker, PETRI_ROOTS_STRONG);
   shenandoah_arm_barriers (self, TRUE, FALSE);
   shenandoah_begin_stage (self, STAGE_MARKING);
-  enter_phase (self, PHASE_MARKING);
+  resume_marking (self);
 }
 
 static PetriStepResult
@@ -61,6 +75,8 @@ mark_some (Shenandoah *self)
       cycle->was_fruitful = TRUE;
       return PETRI_STEP_MORE;
     }
+  if (petri_marker_preclean (&self->marker, &cycle->precleaning))
+    return PETRI_STEP_MORE;
   if (logs == LOGS_PER_STEP && ++cycle->barren_steps < MOST_BARREN_STEPS)
     return PETRI_STEP_MORE;
 
@@ -71,9 +87,30 @@ mark_some (Shenandoah *self)
   return PETRI_STEP_BLOCKED;
 }
 
+/* The last logs may lead to much that is unmarked. So may soft references, and only a pause can ask
+ * which of those to keep. */
+static gboolean
+try_to_finish_marking (Shenandoah *self)
+{
+  petri_snapshot_mark_all_logs (&self->snapshot, &self->marker);
+  for (guint i = 0; i < STEPS_PER_FINAL_MARK; i++)
+    if (!petri_marker_step (&self->marker) && !petri_marker_keep_soft_referents (&self->marker))
+      return TRUE;
+  return FALSE;
+}
+
 static void
 final_mark (Shenandoah *self, PetriPause *pause)
 {
+  if (!self->policy.is_degenerated && ++self->cycle.final_marks < MOST_FINAL_MARKS
+      && !try_to_finish_marking (self))
+    {
+      petri_report_decision (self->plan.host, "go on marking", 0,
+                             "%d steps in the pause did not finish the trace",
+                             STEPS_PER_FINAL_MARK);
+      resume_marking (self);
+      return;
+    }
   petri_snapshot_finish_marking (&self->snapshot, &self->marker);
   shenandoah_arm_barriers (self, FALSE, FALSE);
   enter_phase (self, PHASE_SELECTING);

@@ -62,6 +62,8 @@ typedef struct
   PetriRef *elements; /* what is left of a long array */
   gsize element_count;
 
+  guint final_marks; /* so far */
+  PetriPrecleaning precleaning;
   guint handshakes;
   guint barren_steps;    /* since the last handshake: the logs gave nothing to trace */
   gboolean was_fruitful; /* some other step has */

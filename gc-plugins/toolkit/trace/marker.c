@@ -162,6 +162,44 @@ petri_marker_step (PetriMarker *self)
   return has_more;
 }
 
+gboolean
+petri_marker_preclean (PetriMarker *self, PetriPrecleaning *progress)
+{
+  const PetriHost *host = self->tracer.host;
+  PetriDiscovered *discovered = &self->tracer.workers[0]->discovered;
+  guint count = 0;
+
+  for (guint strength = 0; strength < G_N_ELEMENTS (discovered->lists); strength++)
+    {
+      PetriStack *list = &discovered->lists[strength];
+      gsize *position = &progress->positions[strength];
+
+      for (; *position < petri_stack_get_size (list) && count < PETRI_SLICE_LENGTH; count++)
+        {
+          PetriRef reference = petri_marker_resolve (self, (PetriRef) list->base[*position]);
+          PetriRef referent =
+              load (petri_reference_get_referent (host, petri_direct_ref_get_object (reference)));
+
+          if (petri_bitmap_test (&self->reached, petri_marker_find_bit (self, referent)))
+            list->base[*position] = *--list->top;
+          else
+            ++*position;
+        }
+    }
+  host->count_work ((gsize) count * PETRI_TYPICAL_OBJECT_SIZE);
+  return count == PETRI_SLICE_LENGTH;
+}
+
+gboolean
+petri_marker_keep_soft_referents (PetriMarker *self)
+{
+  PetriStack *list = &self->tracer.workers[0]->discovered.lists[PETRI_STRENGTH_SOFT];
+  gsize size = petri_stack_get_size (list);
+
+  return petri_keep_recent_soft_referents (self->tracer.host, &self->tracer.liveness, list, 0)
+         < size;
+}
+
 void
 petri_marker_begin (PetriMarker *self)
 {

@@ -14,16 +14,16 @@ typedef struct
 } Processor;
 
 static PetriObject *
-get_object (const Processor *self, guint64 ref)
+find_object (const PetriLiveness *liveness, guint64 ref)
 {
-  const PetriRef *handles = self->liveness->handle_table;
+  const PetriRef *handles = liveness->handle_table;
   return petri_direct_ref_get_object (handles != NULL ? handles[ref] : (PetriRef) ref);
 }
 
 static PetriRef *
 get_referent (const Processor *self, guint64 reference)
 {
-  return petri_reference_get_referent (self->host, get_object (self, reference));
+  return petri_reference_get_referent (self->host, find_object (self->liveness, reference));
 }
 
 static void
@@ -53,7 +53,8 @@ drop_survivors (Processor *self, PetriStack *list)
       if (list->top - entry > 2 * PREFETCH_DISTANCE)
         {
           __builtin_prefetch (get_referent (self, entry[2 * PREFETCH_DISTANCE]));
-          __builtin_prefetch (get_object (self, *get_referent (self, entry[PREFETCH_DISTANCE])));
+          __builtin_prefetch (
+              find_object (self->liveness, *get_referent (self, entry[PREFETCH_DISTANCE])));
         }
       PetriRef *referent = get_referent (self, *entry);
       if (*referent != PETRI_NULL && !self->liveness->survives (self->liveness, referent))
@@ -80,20 +81,34 @@ clear_dead_referents (Processor *self, PetriStrength strength)
   list->top = list->base;
 }
 
+gsize
+petri_keep_recent_soft_referents (const PetriHost *host, PetriLiveness *liveness, PetriStack *list,
+                                  gsize first)
+{
+  guint64 *undecided = list->base + first;
+
+  for (const guint64 *entry = undecided; entry < list->top; entry++)
+    {
+      PetriObject *reference = find_object (liveness, *entry);
+
+      if (host->keeps_soft_referent (reference))
+        liveness->keep (liveness, petri_reference_get_referent (host, reference));
+      else
+        *undecided++ = *entry;
+    }
+  list->top = undecided;
+  return petri_stack_get_size (list);
+}
+
 /* What one soft reference keeps may hold further ones. */
 static void
-keep_recent_soft_referents (Processor *self)
+trace_recent_soft_referents (Processor *self)
 {
   PetriStack *list = &self->liveness->discovered.lists[PETRI_STRENGTH_SOFT];
 
   for (gsize undecided = 0; undecided < petri_stack_get_size (list);)
     {
-      for (guint64 *entry = list->base + undecided; entry < list->top; entry++)
-        if (self->host->keeps_soft_referent (get_object (self, *entry)))
-          self->liveness->keep (self->liveness, get_referent (self, *entry));
-        else
-          list->base[undecided++] = *entry;
-      list->top = list->base + undecided;
+      undecided = petri_keep_recent_soft_referents (self->host, self->liveness, list, undecided);
       self->liveness->drain (self->liveness);
     }
 }
@@ -111,7 +126,7 @@ revive_finalizable (Processor *self)
   while (!petri_stack_is_empty (list))
     {
       guint64 ref = petri_stack_pop (list);
-      PetriObject *reference = get_object (self, ref);
+      PetriObject *reference = find_object (self->liveness, ref);
 
       if (petri_reference_is_strong (self->host, reference, PETRI_STRENGTH_FINAL))
         continue;
@@ -142,7 +157,7 @@ petri_process_references (const PetriHost *host, PetriLiveness *liveness, gboole
   do
     {
       if (!clear_soft)
-        keep_recent_soft_referents (&self);
+        trace_recent_soft_referents (&self);
       clear_dead_referents (&self, PETRI_STRENGTH_SOFT);
       clear_dead_referents (&self, PETRI_STRENGTH_WEAK);
     }

@@ -140,11 +140,17 @@ petri_snapshot_mark_log (PetriSnapshot *self, PetriMarker *marker)
 }
 
 void
-petri_snapshot_finish_marking (PetriSnapshot *self, PetriMarker *marker)
+petri_snapshot_mark_all_logs (PetriSnapshot *self, PetriMarker *marker)
 {
   self->host->foreach_mutator (petri_snapshot_flush, self);
   while (petri_snapshot_mark_log (self, marker))
     continue;
+}
+
+void
+petri_snapshot_finish_marking (PetriSnapshot *self, PetriMarker *marker)
+{
+  petri_snapshot_mark_all_logs (self, marker);
   petri_marker_finish (marker, FALSE);
   petri_snapshot_set_active (self, FALSE);
 }

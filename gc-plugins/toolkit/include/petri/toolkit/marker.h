@@ -58,6 +58,20 @@ void petri_marker_scan_each (PetriRef ref, PetriObject *object, gpointer marker)
 /* Does one slice of work while the program runs. Returns whether any is left. */
 gboolean petri_marker_step (PetriMarker *self);
 
+/* Where precleaning has got to in the discovered references of each strength. Start from zero. */
+typedef struct
+{
+  gsize positions[PETRI_STRENGTH_PHANTOM + 1];
+} PetriPrecleaning;
+
+/* One slice of forgetting the discovered references whose referents have been reached since, so
+ * that the last pause need not look at them. Returns whether any is left. */
+gboolean petri_marker_preclean (PetriMarker *self, PetriPrecleaning *progress);
+
+/* In a pause: marks the discovered soft referents that are to be kept, so that steps can trace
+ * what they hold. Returns whether there was any. */
+gboolean petri_marker_keep_soft_referents (PetriMarker *self);
+
 /* In a pause: finishes the trace, settles weak things and unloads classes. */
 void petri_marker_finish (PetriMarker *self, gboolean clear_soft);
 

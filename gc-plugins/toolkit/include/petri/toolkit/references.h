@@ -45,6 +45,11 @@ petri_reference_is_strong (const PetriHost *host, PetriObject *reference, PetriS
 void petri_discovered_move (PetriDiscovered *self, PetriDiscovered *other);
 void petri_discovered_clear (PetriDiscovered *self);
 
+/* In a pause: keeps the referents of the soft references that were used lately, among those of
+ * @list from number @first on, and takes them off it. Returns the list's new length. */
+gsize petri_keep_recent_soft_referents (const PetriHost *host, PetriLiveness *liveness,
+                                        PetriStack *list, gsize first);
+
 /* With the world stopped and the trace drained: keeps, clears or revives each discovered referent,
  * hands the host what must be enqueued, and clears the dead among @weak_roots. */
 void petri_process_references (const PetriHost *host, PetriLiveness *liveness, gboolean clear_soft,

@@ -31,5 +31,8 @@ void petri_snapshot_flush (PetriMutator *mutator, gpointer data);
 /* Marks one log that was handed in. Returns FALSE if there was none. */
 gboolean petri_snapshot_mark_log (PetriSnapshot *self, PetriMarker *marker);
 
+/* In a pause: marks every log, unfinished ones too. */
+void petri_snapshot_mark_all_logs (PetriSnapshot *self, PetriMarker *marker);
+
 /* In a pause: marks the last logs, finishes as petri_marker_finish () does, and turns off. */
 void petri_snapshot_finish_marking (PetriSnapshot *self, PetriMarker *marker);
