@@ -242,8 +242,7 @@ complete_bundled (PetriCell *cell)
 static void
 set_aside_peer_collector (PetriCell *cell)
 {
-  static const PetriPeerCollector collectors[] = { { "zgc", PETRI_ZGC_OPTION },
-                                                   { "shenandoah", "-XX:+UseShenandoahGC" } };
+  static const PetriPeerCollector collectors[] = { { "zgc", PETRI_ZGC_OPTION } };
   const char *name = petri_config_get (cell->config, "heap.collector")->text;
   char **search_path = petri_config_get (cell->config, "vm.plugin-path")->list;
 
