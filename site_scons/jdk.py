@@ -39,7 +39,7 @@ def explain(home: Path) -> str:
 
 
 def find(named: Sequence[Path], tree: Path) -> list[Path]:
-    """One JDK of each version. The first is the default: JAVA_HOME, or else the oldest."""
+    """One JDK of each version. The first is the default: JAVA_HOME, the last, or the oldest."""
     for home in named:
         if read_version(home) not in VERSIONS:
             raise Unusable(explain(home))
@@ -50,8 +50,10 @@ def find(named: Sequence[Path], tree: Path) -> list[Path]:
             homes.setdefault(version, follow_overlay(home))
     if not homes:
         raise Unusable(f"no JDK found: install {SUPPORTED}, or set JAVA_HOME to one")
-    default = read_version(chosen[0]) if chosen else None
-    if chosen and default not in VERSIONS:
+    default = read_version(tree / "jdk")
+    if chosen and read_version(chosen[0]) in VERSIONS:
+        default = read_version(chosen[0])
+    elif chosen:
         print(f"Passing over JAVA_HOME: {explain(chosen[0])}", file=sys.stderr)
     return [homes[each] for each in sorted(homes, key=lambda each: (each != default, each))]
 

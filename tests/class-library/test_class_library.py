@@ -22,9 +22,9 @@ class ClassLibraryTest(harness.TestCase):
         return {name for name in names if name.startswith(("JVM_", "jio_"))}
 
     def test_every_import_of_the_jdk_is_exported(self):
+        plugin = harness.BUILD / f"lib/petri/plugins/openjdk{harness.JDK_VERSION}.so"
         imports = self.list_symbols("--undefined-only", *harness.SYSTEM_JDK.glob("lib/*.so"))
-        exports = self.list_symbols("--defined-only",
-                                    harness.BUILD / "lib/petri/plugins/openjdk17.so")
+        exports = self.list_symbols("--defined-only", plugin)
         self.assertIn("JVM_DefineModule", imports)
         self.assertEqual(imports - exports, set())
 

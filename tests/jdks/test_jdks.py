@@ -86,8 +86,7 @@ class Newer:
                    f"[vm]\njdk = {self.version}\n")
         self.assertEqual(self.petri("run", "e.ini").stdout, f"Petri {self.version}\n")
 
-        usual = int((harness.BUILD / "jdk/release").read_text().split('JAVA_VERSION="')[1][:2])
-        versions = {usual, self.version}
+        versions = {harness.JDK_VERSION, self.version}
         self.write("v.ini", f"[program]\nmain = Version\nclass-path = {classes}\n[experiment]\n"
                    f"runs = 1\n[vary]\nvm.jdk = {', '.join(map(str, versions))}\n")
         self.petri("experiment", "v.ini", "--out", "out")

@@ -42,6 +42,7 @@ class ExhaustionTest(harness.TestCase):
                            CONFIGS / "jars/exhaustion.jar", "exhaustion.Strings")
         self.assertIn(ERRORS["permgen-strings"], result.stdout)
 
+    @harness.only_on_17
     def test_the_vm_says_what_it_could_not_allocate(self):
         classes = harness.compile_java(Path(__file__).with_name("TakeAllMemory.java"))
         result = self.command("prlimit", f"--as={3 << 30}", harness.JAVA, "-Xmx128m",

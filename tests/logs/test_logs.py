@@ -30,6 +30,7 @@ class LogTest(harness.TestCase):
                             classes,
                             "Churn", str(rounds), status=status)
 
+    @harness.only_on_17
     def test_unified_lines_have_hotspots_shapes(self):
         option = ("-Xlog:gc,gc+start,gc+heap,gc+metaspace,gc+cpu,gc+age=trace"
                   "::time,uptime,pid,tid,level,tags")

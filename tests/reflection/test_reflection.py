@@ -15,9 +15,11 @@ class ReflectionTest(harness.TestCase):
         self.assertEqual(self.java(*options, "-cp", classes, "Corners").stdout,
                          self.command(harness.HOTSPOT, "-cp", classes, "Corners").stdout)
 
+    @harness.only_on_17
     def test_with_debugging_information_and_the_librarys_assertions(self):
         self.check(["-parameters"], "-esa")
 
+    @harness.only_on_17
     def test_while_objects_keep_moving(self):
         self.check(["-g:source,lines"], "-XX:heap.collector=semispace", "-XX:heap.stress=64k")
 

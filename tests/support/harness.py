@@ -24,6 +24,7 @@ BUILD = ROOT / "build"
 JAVA = BUILD / "jdk/bin/java"
 PETRI = BUILD / "bin/petri"
 SYSTEM_JDK = (BUILD / "jdk/release").resolve().parent
+JDK_VERSION = int((SYSTEM_JDK / "release").read_text().split('JAVA_VERSION="')[1][:2])
 HOTSPOT = SYSTEM_JDK / "bin/java"
 JARS = Path("/usr/share/java")
 SOAK = "PETRI_SOAK" in os.environ
@@ -33,6 +34,7 @@ AMBIENT_OPTIONS = {"JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS", "CL
 ENVIRONMENT = {name: value for name, value in os.environ.items() if name not in AMBIENT_OPTIONS}
 ENVIRONMENT["LC_ALL"] = "C.UTF-8"
 
+only_on_17 = unittest.skipUnless(JDK_VERSION == 17, "it counts on the ways of OpenJDK 17")
 soak_only = unittest.skipUnless(SOAK, "a long test, for ./run soak")
 
 
@@ -62,7 +64,8 @@ def compile_each(programs: Sequence[tuple[Sequence[Path], Sequence[Argument]]]) 
     cache.mkdir(parents=True, exist_ok=True)
     folders, missing = [], {}
     for sources, options in programs:
-        key = repr(options).encode() + b"".join(source.read_bytes() for source in sources)
+        key = repr((JDK_VERSION, options)).encode()
+        key += b"".join(source.read_bytes() for source in sources)
         folders.append(cache / hashlib.sha256(key).hexdigest()[:20])
         if not folders[-1].is_dir():
             missing[folders[-1].name] = [*options, *sources]

@@ -152,6 +152,7 @@ class CommandTest(harness.TestCase):
         subject.end()
         self.assertGreater((self.folder / "late.hprof").stat().st_size, 4 << 20)
 
+    @harness.only_on_17
     def test_a_full_heap_can_be_inspected(self):
         subject = Subject(self, "-Xmx8m")
         self.assertEqual(subject.order("fill"), "full")

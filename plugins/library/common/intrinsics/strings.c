@@ -128,16 +128,27 @@ give_index (PetriValue *result, PetriRef array, const guint8 *found)
                found != NULL ? found - (const guint8 *) petri_array_get_elements (array) : -1);
 }
 
-/* (text, character, start) */
-LEAF (latin1_find_character)
+static inline gboolean
+find_character (const PetriValue *arguments, gint32 end, PetriValue *result)
 {
   PetriRef text = arguments[0].ref;
   gint32 start = arguments[2].i;
-  gint32 count = petri_array_get_length (text) - start;
-  const guint8 *span = get_span (text, start, count, 1);
+  const guint8 *span = start <= end ? get_span (text, start, end - start, 1) : NULL;
 
   return span != NULL && (guint32) arguments[1].i < LATIN1_LIMIT
-         && give_index (result, text, memchr (span, arguments[1].i, count));
+         && give_index (result, text, memchr (span, arguments[1].i, end - start));
+}
+
+/* (text, character, start) */
+LEAF (latin1_find_character)
+{
+  return find_character (arguments, petri_array_get_length (arguments[0].ref), result);
+}
+
+/* (text, character, start, end) */
+LEAF (latin1_find_character_before)
+{
+  return find_character (arguments, arguments[3].i, result);
 }
 
 /* (text, its length, needle, its length, start) */
@@ -183,20 +194,31 @@ LEAF (utf16_get_characters)
 }
 
 /* (text, start, count) */
-LEAF (has_negatives)
+LEAF (count_positives)
 {
   const guint8 *text = get_span (arguments[0].ref, arguments[1].i, arguments[2].i, 1);
   const guint64 high_bits = G_MAXUINT64 / G_MAXUINT8 * ASCII_LIMIT;
   gsize count = arguments[2].i;
-  guint64 bits = 0;
+  gsize index = 0;
 
   if (text == NULL)
     return FALSE;
-  for (; count >= sizeof bits && (bits & high_bits) == 0; count -= sizeof bits, text += sizeof bits)
-    memcpy (&bits, text, sizeof bits);
-  for (; count > 0 && (bits & high_bits) == 0; count--)
-    bits = *text++;
-  return give (result, (bits & high_bits) != 0);
+  for (guint64 bits; index + sizeof bits <= count; index += sizeof bits)
+    {
+      memcpy (&bits, text + index, sizeof bits);
+      if (bits & high_bits)
+        break;
+    }
+  while (index < count && text[index] < ASCII_LIMIT)
+    index++;
+  return give (result, (gint64) index);
+}
+
+LEAF (has_negatives)
+{
+  gint32 count = arguments[2].i;
+
+  return count_positives (thread, arguments, result) && give (result, result->i != count);
 }
 
 /* Conversions all take (source, start, target, start, count). */
@@ -277,6 +299,7 @@ const PetriLeafMethod petri_latin1_leaves[] = {
   { "hashCode", "([B)I", latin1_hash, TRUE },
   { "compareTo", "([B[B)I", latin1_compare, TRUE },
   { "indexOf", "([BII)I", latin1_find_character, TRUE },
+  { "indexOf", "([BIII)I", latin1_find_character_before, TRUE },
   { "indexOf", "([BI[BII)I", latin1_find_text, TRUE },
   { "inflate", "([BI[CII)V", inflate, TRUE, PETRI_TYPE_CHAR },
   { "inflate", "([BI[BII)V", inflate, TRUE, PETRI_TYPE_BYTE },
@@ -296,6 +319,7 @@ const PetriLeafMethod petri_utf16_leaves[] = {
 
 const PetriLeafMethod petri_string_coding_leaves[] = {
   { "hasNegatives", "([BII)Z", has_negatives, TRUE },
+  { "countPositives", "([BII)I", count_positives, TRUE },
   { "implEncodeISOArray", "([BI[BII)I", encode_latin1, TRUE, PETRI_TYPE_BYTE },
   { "implEncodeAsciiArray", "([CI[BII)I", encode_ascii, TRUE, PETRI_TYPE_BYTE },
   { 0 },

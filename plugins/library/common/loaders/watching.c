@@ -203,6 +203,7 @@ static const Watch watches[] = {
   { CLASS_PATH "$1", "next", "()Z", PETRI_SEARCH_OWN_RESOURCES, describe_next_resource },
 
   { CLASS_PATH "$Loader", "getResource", "(" STRING "Z)", PETRI_SEARCH_PLACE, describe_place },
+  { CLASS_PATH "$Loader", "getResource", "(" STRING ")", PETRI_SEARCH_PLACE, describe_place },
 
   { SERVICE_LOADER "$LazyClassPathLookupIterator", "hasNextService", "()Z", PETRI_SEARCH_SERVICE,
     describe_service },
