@@ -138,7 +138,10 @@ class CommandTest(harness.TestCase):
         dump = self.write("my heap.hprof", "precious")
         self.assertIn("File exists", subject.try_jcmd("GC.heap_dump 'my heap.hprof'")[1])
         self.assertEqual(dump.read_text(), "precious")
-        subject.jcmd("GC.heap_dump -overwrite -gz=1 filename='my heap.hprof'")
+        subject.order("churn")
+        subject.jcmd("GC.heap_dump -all -overwrite -gz=1 filename='my heap.hprof'")
+        self.assertIn(b"HPROF BLOCKSIZE=1048576\0", dump.read_bytes()[:40])
+        self.assertGreater(len(gzip.decompress(dump.read_bytes())), 1 << 20)
         self.assertRegex(gzip.decompress(dump.read_bytes()), rb"(?s)^JAVA PROFILE.*Subject\$Kept")
         self.assertEqual((list(self.folder.iterdir()), dump.stat().st_mode & 0o777),
                          ([dump], 0o600))

@@ -7,40 +7,42 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#define BUFFER_SIZE (1 << 20)
+/* Each block is a gzip member of its own, and a comment gives their size. That is how HotSpot
+ * writes a dump, and it lets an analyser seek without unpacking all of it. */
+#define BLOCK_SIZE 1048576
+#define OUTPUT_SIZE (2 * (gsize) BLOCK_SIZE)
 
 static gboolean
 compress (FILE *from, FILE *to, guint level)
 {
+  char comment[] = "HPROF BLOCKSIZE=" G_STRINGIFY (BLOCK_SIZE);
+  struct isal_gzip_header header = { .comment = comment, .comment_buf_len = sizeof comment };
   g_autofree struct isal_zstream *stream = g_new (struct isal_zstream, 1);
   g_autofree guint8 *tables = g_malloc (ISAL_DEF_LVL3_DEFAULT);
-  g_autofree guint8 *input = g_malloc (BUFFER_SIZE);
-  g_autofree guint8 *output = g_malloc (BUFFER_SIZE);
+  g_autofree guint8 *input = g_malloc (BLOCK_SIZE);
+  g_autofree guint8 *output = g_malloc (OUTPUT_SIZE);
 
-  isal_deflate_init (stream);
-  stream->gzip_flag = IGZIP_GZIP;
-  stream->level = (level + 2) / 3;
-  stream->level_buf = tables;
-  stream->level_buf_size = ISAL_DEF_LVL3_DEFAULT;
-  stream->avail_in = 0;
-  while (stream->internal_state.state != ZSTATE_END)
+  for (gsize count; (count = fread (input, 1, BLOCK_SIZE, from)) > 0; header.comment = NULL)
     {
-      if (stream->avail_in == 0)
-        {
-          stream->next_in = input;
-          stream->avail_in = fread (input, 1, BUFFER_SIZE, from);
-          stream->end_of_stream = feof (from) != 0;
-        }
+      isal_deflate_init (stream);
+      stream->gzip_flag = IGZIP_GZIP_NO_HDR;
+      stream->level = (level + 2) / 3;
+      stream->level_buf = tables;
+      stream->level_buf_size = ISAL_DEF_LVL3_DEFAULT;
+      stream->next_in = input;
+      stream->avail_in = count;
+      stream->end_of_stream = TRUE;
       stream->next_out = output;
-      stream->avail_out = BUFFER_SIZE;
-      if (ferror (from) || isal_deflate (stream) != COMP_OK)
+      stream->avail_out = OUTPUT_SIZE;
+      if (isal_write_gzip_header (stream, &header) != 0 || isal_deflate (stream) != COMP_OK
+          || stream->internal_state.state != ZSTATE_END)
         return FALSE;
 
       gsize size = stream->next_out - output;
       if (fwrite (output, 1, size, to) != size)
         return FALSE;
     }
-  return TRUE;
+  return !ferror (from);
 }
 
 static gboolean
