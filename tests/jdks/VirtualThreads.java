@@ -18,6 +18,7 @@ public class VirtualThreads {
         reportsStacks();
         interrupts();
         pins();
+        keepsClassesLoaded();
         usesSockets();
         scopes();
         if (Runtime.version().feature() >= 24) {
@@ -158,6 +159,30 @@ public class VirtualThreads {
 
     static void pins() throws Exception {
         Thread.startVirtualThread(() -> System.out.println("pinned " + Slow.VALUE + " " + locked())).join();
+    }
+
+    public static class Guest implements Runnable {
+        public void run() {
+            LockSupport.park();
+            System.out.println("back in " + new Throwable().getStackTrace()[0].getClassName());
+        }
+    }
+
+    /** Only a parked frame refers to the class. */
+    static void keepsClassesLoaded() throws Exception {
+        byte[] bytes = Guest.class.getResourceAsStream("VirtualThreads$Guest.class").readAllBytes();
+        Thread thread = Thread.startVirtualThread(new FutureTask<>(() -> {
+            ((Runnable) new ClassLoader(null) {
+                Class<?> define() {
+                    return defineClass(null, bytes, 0, bytes.length);
+                }
+            }.define().getConstructor().newInstance()).run();
+            return null;
+        }));
+        awaitState(thread, Thread.State.WAITING);
+        System.gc();
+        LockSupport.unpark(thread);
+        thread.join();
     }
 
     static void usesSockets() throws Exception {
