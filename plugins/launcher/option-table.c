@@ -204,7 +204,7 @@ const PetriOption petri_hotspot_options[] = {
   PASSES ("--enable-native-access=*"),
   PASSES ("--illegal-access=*"),
   PASSES ("--illegal-native-access=*"),
-  PASSES_AS ("--sun-misc-unsafe-memory-access=*", "-Dsun.misc.unsafe.memory.access=*"),
+  PASSES ("--sun-misc-unsafe-memory-access=*"),
   SETS ("--enable-preview", "vm.enable-preview", "true"),
   PASSES ("-ea"),
   PASSES ("-ea:*"),

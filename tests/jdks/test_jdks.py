@@ -110,6 +110,14 @@ class Jdk21Test(Newer, harness.TestCase):
 class Jdk25Test(Newer, harness.TestCase):
     version = 25
 
+    def test_options_can_deny_unsafe_and_native_access(self):
+        self.compile("Restricted")
+        for option in ["--sun-misc-unsafe-memory-access=deny", "--illegal-native-access=deny"]:
+            ours, theirs = (self.command(home / "bin/java", option, "Restricted").stdout
+                            for home in [self.home, self.system])
+            self.assertIn("Exception", theirs)
+            self.assertEqual(ours, theirs)
+
     def test_a_thread_dump_has_the_virtual_threads(self):
         self.compile("Dump")
         self.run_on(self.home, "Dump", self.folder / "dump.json")

@@ -160,6 +160,8 @@ parse_option (const char *text)
     petri_options_append_boot_path (strchr (text, ':') + 1);
   else if (g_str_has_prefix (text, "--vm-argument="))
     add_vm_argument (strchr (text, '=') + 1);
+  else if (g_str_has_prefix (text, "--sun-misc-unsafe-memory-access="))
+    petri_options_set_property ("sun.misc.unsafe.memory.access", strchr (text, '=') + 1);
   else if (g_str_equal (text, "-Xrs"))
     reduces_signal_use = TRUE;
   else
