@@ -2,7 +2,7 @@
 #include "private.h"
 
 #include <errno.h>
-#include <ini.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #define NO_BREAK_SPACE "\xC2\xA0"
@@ -43,7 +43,6 @@ cut_comment (char *text)
   g_strchomp (text);
 }
 
-/* inih cuts long headings short and is silent on empty sections, so it is not shown them. */
 static void
 read_heading (Reader *self, char *line)
 {
@@ -81,30 +80,6 @@ replace_no_break_spaces (char *line)
       memset (at, ' ', strlen (NO_BREAK_SPACE));
 }
 
-static char *
-read_line (char *line, int capacity, void *data)
-{
-  Reader *self = data;
-  if (*self->rest == '\0' || self->error != NULL)
-    return NULL;
-
-  gsize length = strcspn (self->rest, "\r\n");
-  memcpy (line, self->rest, length);
-  line[length] = '\0';
-  self->rest += length;
-  self->rest += g_str_has_prefix (self->rest, "\r\n") ? 2 : *self->rest != '\0';
-  g_free (self->origin);
-  self->origin = g_strdup_printf ("%s:%u", self->path, ++self->line_number);
-
-  replace_no_break_spaces (line);
-  if (*g_strchug (line) == '[')
-    {
-      read_heading (self, line);
-      line[0] = '\0';
-    }
-  return line;
-}
-
 static gboolean
 read_included (Reader *self, const char *text)
 {
@@ -127,12 +102,10 @@ read_included (Reader *self, const char *text)
   return read_file (self->config, path, self->origin, self->usage, &self->error);
 }
 
-static int
-read_pair (void *data, const char *section, const char *key, const char *value)
+static gboolean
+read_pair (Reader *self, const char *key, char *text)
 {
-  Reader *self = data;
   g_autofree char *name = g_strconcat (self->prefix != NULL ? self->prefix : "", key, NULL);
-  g_autofree char *text = g_strdup (value);
 
   cut_comment (text);
   if (!g_utf8_validate (name, -1, NULL) || !g_utf8_validate (text, -1, NULL))
@@ -144,7 +117,41 @@ read_pair (void *data, const char *section, const char *key, const char *value)
   if (g_str_has_suffix (key, "."))
     return petri_config_fail (&self->error, self->origin, "a key cannot end with a dot");
   petri_config_set (self->config, name, text, self->origin, self->folder);
-  return *key != '\0';
+  return TRUE;
+}
+
+static char *
+take_line (Reader *self)
+{
+  gsize length = strcspn (self->rest, "\r\n");
+  char *line = g_strndup (self->rest, length);
+
+  self->rest += length;
+  self->rest += g_str_has_prefix (self->rest, "\r\n") ? 2 : *self->rest != '\0';
+  g_free (self->origin);
+  self->origin = g_strdup_printf ("%s:%u", self->path, ++self->line_number);
+  return line;
+}
+
+static void
+read_line (Reader *self)
+{
+  g_autofree char *line = take_line (self);
+
+  replace_no_break_spaces (line);
+  if (*g_strstrip (line) == '\0' || *line == ';' || *line == '#')
+    return;
+
+  char *separator = strpbrk (line, "=:");
+  if (*line == '[')
+    read_heading (self, line);
+  else if (separator == NULL || separator == line)
+    petri_config_fail (&self->error, self->origin, "expected [section] or key = value");
+  else
+    {
+      *separator = '\0';
+      read_pair (self, g_strchomp (line), g_strchug (separator + 1));
+    }
 }
 
 /* Stops at the limit, so that an endless file is refused too. */
@@ -191,19 +198,12 @@ read_file (PetriConfig *config, const char *path, const char *origin, Usage *usa
                          g_strerror (errno));
       return FALSE;
     }
-  if (g_str_has_prefix (text, BYTE_ORDER_MARK))
+  while (g_str_has_prefix (reader.rest, BYTE_ORDER_MARK))
     reader.rest += strlen (BYTE_ORDER_MARK);
 
-  /* A line may be as long as the file. Comments are cut here, where quotes are understood. */
-  ini_use_stack = false;
-  ini_max_line = ini_initial_alloc = (int) strlen (text) + 3;
-  ini_allow_multiline = false;
-  ini_allow_inline_comments = false;
-  ini_stop_on_first_error = true;
-
   usage->depth++;
-  if (ini_parse_stream (read_line, &reader, read_pair, &reader) != 0 && reader.error == NULL)
-    petri_config_fail (&reader.error, reader.origin, "expected [section] or key = value");
+  while (*reader.rest != '\0' && reader.error == NULL)
+    read_line (&reader);
   usage->depth--;
 
   free (reader.folder);

@@ -26,7 +26,7 @@ class FuzzTest(harness.TestCase):
         sources = [ROOT / "tests/fuzz/config.c", *ROOT.glob("plugins/config/*.c"),
                    *ROOT.glob("plugins/launcher/option*.c")]
         seeds = [options, *ROOT.glob("configs/*/*.ini")]
-        self.assertEqual(fuzzing.fuzz("config", sources, seeds, ["inih"]), "")
+        self.assertEqual(fuzzing.fuzz("config", sources, seeds), "")
 
     def test_logs_and_tables(self):
         self.petri("experiment", self.write("e.ini", EXPERIMENT), "heap.size=64m")

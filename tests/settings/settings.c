@@ -136,6 +136,7 @@ test_bad_files_name_their_line (void)
   expect ("[loader web]\nparrent = app\n", "", ":2: *did you mean loader.web.parent?");
   expect ("[test\n", "", ":1: *must end with ]");
   expect ("[test]\nsize\n", "", ":2: expected*");
+  expect ("[test]\n= 1k\nsize = 1k\n", "", ":2: expected*");
   expect ("[test]\ntext = caf\xE9\n", "", ":2: *UTF-8*");
   expect ("[test]\ninclude = other.ini\n", "", ":2: include belongs at the top*");
   expect ("include = absent.ini\n", "", ":1: cannot read the config /tmp/absent.ini*");
