@@ -98,10 +98,9 @@ petri_picture_set_table (Agnode_t *node, const char *rows)
 {
   g_autofree char *table = g_strdup_printf (
       "<table border=\"0\" cellborder=\"1\" cellspacing=\"0\" cellpadding=\"4\">%s</table>", rows);
-  char *label = agstrdup_html (agraphof (node), table);
 
-  agsafeset (node, "label", label, "");
-  agstrfree (agraphof (node), label);
+  /* The copy is left for agclose (): agstrfree () differs between versions of Graphviz. */
+  agsafeset (node, "label", agstrdup_html (agraphof (node), table), "");
   petri_picture_set (node, "shape", "plain");
   petri_picture_set (node, "style", "solid");
 }

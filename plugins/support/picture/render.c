@@ -70,17 +70,20 @@ render (gpointer data)
 {
   static GVC_t *context;
   Job *job = data;
-  char *bytes = NULL;
-  unsigned length = 0;
+  g_autofree char *bytes = NULL;
+  gsize length = 0;
 
   if (context == NULL)
     context = gvContext ();
   petri_picture_fit (job->graph, context);
   if (!petri_picture_lay_out (job->graph, context))
     return NULL;
-  if (gvRenderData (context, job->graph, job->format, &bytes, &length) == 0)
+
+  /* Not gvRenderData (), whose length has another type from Graphviz 13 on. */
+  FILE *stream = open_memstream (&bytes, &length);
+  int status = gvRender (context, job->graph, job->format, stream);
+  if (fclose (stream) == 0 && status == 0)
     job->result = g_bytes_new (bytes, length);
-  gvFreeRenderData (bytes);
   gvFreeLayout (context, job->graph);
   return NULL;
 }

@@ -21,18 +21,19 @@ unpack (gzFile packed, FILE *plain, GError **error)
 {
   g_autofree char *chunk = g_malloc (CHUNK_BYTES);
   gboolean is_dump = TRUE;
-  int length, code;
+  int length, code = Z_OK;
 
-  for (gsize total = 0; is_dump && total < PETRI_MAX_DUMP_BYTES; total += length)
+  for (gsize total = 0; code == Z_OK && is_dump && total < PETRI_MAX_DUMP_BYTES; total += length)
     {
       length = gzread (packed, chunk, CHUNK_BYTES);
+      /* Asked at once: from zlib 1.3.2 on, the next read forgets a truncation. */
+      gzerror (packed, &code);
       if (length <= 0)
         break;
       if (fwrite (chunk, length, 1, plain) != 1 || fflush (plain) != 0)
         return fail_to_unpack (g_strerror (errno), error);
       is_dump = total > 0 || petri_dump_has_magic ((const guint8 *) chunk, length);
     }
-  gzerror (packed, &code);
   if (code != Z_OK)
     g_set_error (error, PETRI_GRAPH_ERROR, 0, "its compressed data is %s",
                  code == Z_BUF_ERROR ? "truncated" : "damaged");
