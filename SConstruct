@@ -4,6 +4,7 @@
   scons NAME               one product: core, jdk, petri, a plugin, a library, a jar or a suite
   scons tests              the CUnit suites, in build/tests/
   scons install PREFIX=... a relocatable installation; `scons deb` makes a package in build/
+  scons dist               an archive in build/ that also carries the libraries
   scons JDKS=DIR:DIR       also run on these JDKs, as build/jdk-21 or the like
   scons SANITIZE=address   the same under a sanitiser, in build/sanitize-address/
 

@@ -23,6 +23,7 @@ LIBRARY_LINK_FLAGS = ["-Wl,-Bsymbolic-functions", "-Wl,-z,defs"]
 PUBLIC_HEADERS = ["#core/include", "#plugins/include", "#gc-plugins/toolkit/include"]
 # So that every JDK can run the classes, whichever compiled them.
 OLDEST_JAVA = ["-source", "17", "-target", "17", "-Xlint:-options"]
+PASSED_VARIABLES = ["PATH", "HOME", "TMPDIR", "CPATH", "LIBRARY_PATH", "LD_LIBRARY_PATH"]
 HIDDEN = "-fvisibility=hidden"
 
 
@@ -94,12 +95,14 @@ def link_product(
     external = list_flags(packages)
     objects = [*compile_objects(env, name, sources, packages, includes, [*own_flags, *flags]),
                *objects]
+    folders = [flag[2:] for flag in external if flag.startswith("-L")]
     to_libraries = os.path.relpath(env.Dir("$BUILD/lib").abspath, file.dir.abspath)
     product = getattr(env, builder)(
         file, objects, SHLIBPREFIX="",
         LIBS=[*("petri" if helper == "core" else f"petri-{helper}" for helper in uses),
               *(flag[2:] for flag in external if flag.startswith("-l")), *libraries, "m"],
-        RPATH=[env.Literal(f"\\$$ORIGIN/{to_libraries}")],
+        LIBPATH=[*env["LIBPATH"], *folders],
+        RPATH=[env.Literal(f"\\$$ORIGIN/{to_libraries}"), *folders],
         LINKFLAGS=[*env["LINKFLAGS"], *link_flags])
     return name_product(env, name, product, needs, group)
 
@@ -194,7 +197,7 @@ def create_environment(sanitizer: str, named_jdks: str) -> Any:
     env = DefaultEnvironment(
         tools=["gcc", "gnulink", "ar", "as", "textfile"],
         ENV={name: value for name, value in os.environ.items()
-             if name in ("PATH", "HOME", "TMPDIR") or name.startswith("CCACHE_")},
+             if name in PASSED_VARIABLES or name.startswith("CCACHE_")},
         BUILD=f"#build/sanitize-{sanitizer.replace(',', '-')}" if sanitizer else "#build",
         JDK=str(home), JDKS=[str(each) for each in homes], IMPLICIT_COMMAND_DEPENDENCIES=False)
     env.Replace(

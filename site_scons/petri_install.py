@@ -1,4 +1,4 @@
-"""`scons install` and `scons deb`. The build folder already has the shape of an installation."""
+"""`scons install`, `deb` and `dist`. The build folder already has the shape of an installation."""
 
 import gzip
 import re
@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import jdk
+import petri_dist
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILT = ["bin/*", "lib/lib*.so", "lib/libpetri-toolkit.a", "lib/petri", "lib/pkgconfig", "include",
@@ -90,9 +91,13 @@ def install(build: Path, jdks: list[Path], prefix: Path) -> None:
     jdk.write_overlays(jdks, prefix)
 
 
-def find_library_packages(stage: Path, home: Path) -> list[str]:
+def strip_binaries(home: Path) -> list[Path]:
     binaries = [home / "bin/petri", *home.glob("lib/**/*.so"), home / "jdk/lib/server/libjvm.so"]
     subprocess.run(["strip", "--strip-debug", *binaries], check=True)
+    return binaries
+
+
+def find_library_packages(stage: Path, binaries: list[Path]) -> list[str]:
     (stage.parent / "control").write_text("")
     answer = subprocess.run(
         ["dpkg-shlibdeps", "-O", "--warnings=0", *binaries],
@@ -124,7 +129,7 @@ def write_package(build: Path, package: Path) -> None:
         for name, text in PACKAGE_SCRIPTS.items():
             (stage / "DEBIAN" / name).write_text(text)
             (stage / "DEBIAN" / name).chmod(0o755 if text.startswith("#!") else 0o644)
-        dependencies = [*find_library_packages(stage, home), ANY_JDK,
+        dependencies = [*find_library_packages(stage, strip_binaries(home)), ANY_JDK,
                         *list_packages("compile"), *list_packages("use")]
         size = sum(path.lstat().st_size for path in stage.rglob("*"))
         (stage / "DEBIAN/control").write_text(CONTROL.format(
@@ -134,12 +139,23 @@ def write_package(build: Path, package: Path) -> None:
                        check=True)
 
 
+def write_archive(build: Path, archive: Path) -> None:
+    with tempfile.TemporaryDirectory(prefix="petri-dist-") as scratch:
+        home = Path(scratch, f"petri-{read_version()}")
+        copy_tree(build, home)
+        petri_dist.make_portable(home, strip_binaries(home))
+        subprocess.run(["tar", "--owner=0", "--group=0", "--mode=u=rwX,go=rX", "-czf", archive,
+                        "-C", scratch, home.name], check=True)
+
+
 def add_targets(env: Any, prefix: str) -> None:
     build, jdks = Path(env.Dir("$BUILD").abspath), [Path(home) for home in env["JDKS"]]
     target = Path(env.GetLaunchDir(), Path(prefix).expanduser())
     package = build / f"petri_{read_version()}_amd64.deb"
+    archive = build / f"petri-{read_version()}-linux-x86_64.tar.gz"
     actions = {"install": lambda **unused: install(build, jdks, target),
-               "deb": lambda **unused: write_package(build, package)}
+               "deb": lambda **unused: write_package(build, package),
+               "dist": lambda **unused: write_archive(build, archive)}
     for name, action in actions.items():
         env.AlwaysBuild(
             env.Alias(name, env.Alias("products"), env.Action(action, f"Making {name}")))

@@ -60,11 +60,31 @@ class KitTest(harness.TestCase):
         self.assertRegex(self.command(petri, "run", "mine/mine.ini", status=1).stderr,
                          r"\AThe JDK is missing.*OpenJDK 17, 21 or 25.*link-jdks\n\Z")
 
+    def test_the_archive_finds_its_jdk_and_carries_its_libraries(self):
+        self.command("scons", "-C", harness.ROOT, "dist")
+        archive = max(harness.BUILD.glob("petri-*-linux-x86_64.tar.gz"))
+        chosen = {"JAVA_HOME": str(harness.SYSTEM_JDK)}
+        for folder in ["first", "my petri"]:
+            (self.folder / folder).mkdir()
+            self.command("tar", "-xf", archive, "--strip-components=1", "-C", folder)
+        self.assertIn("Petri", self.command("first/jdk/bin/java", "-version", env=chosen).stderr)
+
+        home = self.folder / "my petri"
+        result = self.command(home / "bin/petri", "run",
+                              home / "share/petri/configs/loaders/jdbc-context-loader.ini",
+                              "graph.file=heap.png", env={**chosen, "LD_DEBUG": "libs"})
+        self.assertTrue((self.folder / "heap.png").read_bytes().startswith(b"\x89PNG"))
+        outside = re.findall(r"calling init: (?:/usr)?/lib/x86_64-linux-gnu/([\w+-]+)",
+                             result.stderr)
+        self.assertEqual({"libglib-2", "libgvc", "libcairo", "libZydis"} & set(outside), set())
+        self.assertIn("libc", outside)
+        self.assertNotIn("/usr/share/java", self.read("my petri/lib/petri/workloads.ini"))
+
     def test_the_debian_package_runs_and_names_its_libraries(self):
         self.command("scons", "-C", harness.ROOT, "deb")
         package = max(harness.BUILD.glob("petri_*.deb"))
         depends = self.command("dpkg-deb", "--field", package, "Depends").stdout
-        self.assertLessEqual({"libglib2.0-0", "libinih1", "libgsl27", "openjdk-17-jdk-headless"},
+        self.assertLessEqual({"libglib2.0-0", "libgsl27", "openjdk-17-jdk-headless"},
                              set(re.split(r"[ ,\n]+", depends)))
         self.assertIn("17-jdk-headless | openjdk-21-jdk-headless | openjdk-25-jdk", depends)
         self.command("dpkg-deb", "--extract", package, "root")

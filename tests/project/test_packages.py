@@ -2,6 +2,7 @@
 
 import functools
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -13,7 +14,7 @@ ROOT = harness.ROOT
 PROGRAMS = {
     "compile": ["bin/gcc", "bin/ar", "bin/scons", "bin/pkg-config"],
     "use": ["bin/dot", "bin/gnuplot-nox", "DejaVuSans.ttf"],
-    "build": ["bin/python3", "bin/dpkg-shlibdeps"],
+    "build": ["bin/python3", "bin/dpkg-shlibdeps", "bin/patchelf"],
     "test": ["sbin/slurmctld-wlm", "sbin/slurmd-wlm", "bin/sbatch", "sbin/munged",
              "bin/gdb", "bin/perf", "bin/rsvg-convert", "bin/chromium"],
     "lint": ["bin/clang-format", "bin/clang-tidy", "bin/flake8", "bin/mypy"],
@@ -137,6 +138,25 @@ class PackageTest(harness.TestCase):
         needs = list_needs("build")
         self.assertEqual([package for package in sorted(list_packages("build"))
                           if not needs & list_endings(list_files([package]))], [])
+
+    def test_without_apt_everything_missing_is_named_with_its_version(self):
+        for name in ["dirname", "sed", "tr", "sort", "grep", "head", "pkg-config"]:
+            (self.folder / name).symlink_to(shutil.which(name))
+        self.write("nettle.pc", "Name: Nettle\nDescription: Old\nVersion: 3.4.1\n")
+        self.write("gsl.pc", "Name: GSL\nDescription: New\nVersion: 2.10\n")
+        self.write("scons", "#!/bin/sh\necho SCons: v3.1.2\n").chmod(0o755)
+        message = self.command(ROOT / "run", "build", status=1, env={
+            "PATH": str(self.folder), "PKG_CONFIG_LIBDIR": str(self.folder),
+            "PKG_CONFIG_PATH": ""}).stderr
+        for line in ["gcc 12 or later", "scons 4.4 or later; this is 3.1", "Zydis 4",
+                     "Nettle 3.8 or later (pkg-config's nettle); this is 3.4.1"]:
+            self.assertIn(f"  {line}\n", message)
+        self.assertNotIn("GSL", message)
+        scripts = "".join(text for name, text in read_sources().items()
+                          if name.endswith("SConscript"))
+        lists = re.findall(r'packages"?(?:=|: | = )\[(.*?)\]', scripts, re.IGNORECASE)
+        for package in {"gmp", *re.findall(r'"(.*?)"', "".join(lists))} - {"gsl"}:
+            self.assertIn(f"(pkg-config's {package})", message)
 
     def test_a_missing_library_fails_only_what_needs_it(self):
         nothing = {"PKG_CONFIG_LIBDIR": str(self.folder), "PKG_CONFIG_PATH": ""}

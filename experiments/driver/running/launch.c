@@ -13,11 +13,16 @@ petri_launch_find_jdk (const char *version, GError **error)
   g_autofree char *name = g_strjoin ("-", "jdk", version, NULL);
   g_autofree char *home = petri_path_in_installation (name);
   g_autofree char *image = g_build_filename (home, "lib/modules", NULL);
+  g_autofree char *command = petri_path_in_installation ("lib/petri/link-jdks");
+  g_autofree char *layout = petri_path_in_installation ("jdk/lib/jvm.cfg");
+
+  /* The archive of `scons dist` comes with no JDK laid out. */
+  if (!g_file_test (layout, G_FILE_TEST_EXISTS))
+    g_spawn_sync (NULL, (char *[]){ command, NULL }, NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL);
   if (g_file_test (image, G_FILE_TEST_EXISTS))
     return g_steal_pointer (&home);
 
   g_autofree char *target = g_file_read_link (image, NULL);
-  g_autofree char *command = petri_path_in_installation ("lib/petri/link-jdks");
   petri_fail (error,
               "%s is missing (there is no %s): install OpenJDK %s, and give its folder to %s",
               version != NULL ? "The JDK that vm.jdk asks for" : "The JDK",
