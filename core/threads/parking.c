@@ -1,7 +1,6 @@
 /* The ways in which a Java thread sleeps, and is woken. */
 #include "private.h"
 
-
 /* About what it costs to sleep and be woken. */
 #define SPIN_NANOSECONDS 20000
 

@@ -6,7 +6,6 @@
 #include "lock.h"
 #include "private.h"
 
-
 /* Threads usually stop within microseconds, which is less than sleeping and waking would take. */
 #define SPINS_BEFORE_YIELDING 64
 #define YIELDS_BEFORE_SLEEPING 64

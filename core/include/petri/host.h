@@ -16,7 +16,7 @@ typedef enum
    * alive by marking class_objects[id] for the class id of every object it marks. */
   PETRI_ROOTS_CLASSES = 1 << 2,
 
-  /* Interned strings, weak JNI references, monitors. Visit after finalizable objects have been
+  /* Interned strings and weak JNI references. Visit after finalizable objects have been
    * revived, and set the slots of the dead to null. */
   PETRI_ROOTS_WEAK = 1 << 3,
 

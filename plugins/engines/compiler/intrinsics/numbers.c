@@ -74,7 +74,8 @@ static gboolean
 build_fma (PetriParser *parser, PetriInvocation call, const PetriRecipe *self)
 {
   const PetriRoutine *routine = petri_intrinsic_get_routine (
-      parser, call, call.method->return_type == PETRI_TYPE_FLOAT ? (gconstpointer) fmaf : fma);
+      parser, call,
+      call.method->return_type == PETRI_TYPE_FLOAT ? (gconstpointer) fmaf : (gconstpointer) fma);
 
   return petri_intrinsic_finish (
       parser, call,

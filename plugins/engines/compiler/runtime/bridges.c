@@ -84,9 +84,10 @@ build_bridge (PetriThread *thread, PetriMethod *method)
   code->frame_size = petri_frame_get_size (FIRST_LOCAL + MAX (method->argument_slots, 1));
 
   const PetriLeafMethod *leaf = find_leaf (method);
-  PetriLabel site = petri_target_emit_bridge (assembler, code, leaf != NULL ? leaf->function : NULL,
-                                              is_plain_native (method) ? (gconstpointer) call_native
-                                                                       : petri_interpreter_call);
+  PetriLabel site =
+      petri_target_emit_bridge (assembler, code, leaf != NULL ? leaf->function : NULL,
+                                is_plain_native (method) ? (gconstpointer) call_native
+                                                         : (gconstpointer) petri_interpreter_call);
   if (!petri_code_place (code, assembler, petri_assembler_finish (assembler)))
     return g_free (code);
   describe_frame (code, petri_assembler_get_offset (assembler, site));

@@ -136,8 +136,7 @@ new_usage (PetriThread *thread, guint64 initial_size, PetriSpaceUsage usage)
   return petri_construct (
       thread, &constructor,
       PETRI_ARGUMENTS (PETRI_LONG (initial_size), PETRI_VOID, PETRI_LONG (usage.used), PETRI_VOID,
-                       PETRI_LONG (committed), PETRI_VOID,
-                       PETRI_LONG (maximum), PETRI_VOID));
+                       PETRI_LONG (committed), PETRI_VOID, PETRI_LONG (maximum), PETRI_VOID));
 }
 
 PetriRef
