@@ -1,9 +1,8 @@
 /* Types and methods, as Java programs and error messages spell them. */
 #include "names.h"
 
-/* Returns where the type ends in @descriptor. */
-static const char *
-append_type (GString *text, const char *descriptor)
+const char *
+petri_append_type_name (GString *text, const char *descriptor)
 {
   const char *end = petri_descriptor_skip_type (descriptor);
   gsize dimensions = strspn (descriptor, "[");
@@ -19,7 +18,6 @@ append_type (GString *text, const char *descriptor)
   return end;
 }
 
-/* @owner may be NULL. */
 char *
 petri_dup_method_name (const PetriClass *owner, const char *name, const char *descriptor)
 {
@@ -35,11 +33,11 @@ petri_dup_method_name (const PetriClass *owner, const char *name, const char *de
   while (*next != ')')
     {
       g_string_append (text, next > descriptor + 1 ? ", " : "");
-      next = append_type (text, next);
+      next = petri_append_type_name (text, next);
     }
 
   GString *whole = g_string_new (NULL);
-  append_type (whole, next + 1);
+  petri_append_type_name (whole, next + 1);
   g_string_append_printf (whole, " %s)", text->str);
   g_string_free (text, TRUE);
   return g_string_free (whole, FALSE);

@@ -6,3 +6,6 @@
 /* "void java.lang.Thread.sleep(long, int)". @owner may be NULL. */
 char *petri_dup_method_name (const PetriClass *owner, const char *name, const char *descriptor);
 char *petri_method_dup_java_name (const PetriMethod *self);
+
+/* Appends the name of the first type in @descriptor. Returns where that type ends. */
+const char *petri_append_type_name (GString *text, const char *descriptor);

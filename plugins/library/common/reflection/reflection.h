@@ -76,6 +76,3 @@ gboolean petri_field_is_trusted_final (const PetriField *field);
 
 /* Converts @value as a widening primitive conversion does; FALSE if there is none. */
 gboolean petri_widen (PetriType from, PetriType to, PetriValue *value);
-
-/* Appends the name of the type at *@descriptor as source code spells it, and steps past it. */
-void petri_append_type_name (GString *text, const char **descriptor);

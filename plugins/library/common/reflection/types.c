@@ -38,22 +38,6 @@ petri_reflect_classes (PetriThread *thread, PetriClass *const *classes, gsize co
   return array;
 }
 
-void
-petri_append_type_name (GString *text, const char **descriptor)
-{
-  gsize dimensions = strspn (*descriptor, "[");
-  const char *element = *descriptor + dimensions;
-
-  *descriptor = petri_descriptor_skip_type (element);
-  if (*element == 'L')
-    for (const char *letter = element + 1; *letter != ';'; letter++)
-      g_string_append_c (text, *letter == '/' ? '.' : *letter);
-  else
-    g_string_append (text, petri_class_for_primitive ((PetriType) *element)->name);
-  while (dimensions-- > 0)
-    g_string_append (text, "[]");
-}
-
 /* The class for the field descriptor, or "V", at @start. */
 static PetriClass *
 require_type (PetriThread *thread, PetriLoader *loader, const char *start)

@@ -58,7 +58,7 @@ append_method (const Message *self, PetriMemberReference member)
     {
       gsize start = self->text->len;
 
-      petri_append_type_name (self->text, &type);
+      type = petri_append_type_name (self->text, type);
       shorten_name (self->text, start);
       if (*type != ')')
         g_string_append (self->text, ", ");
