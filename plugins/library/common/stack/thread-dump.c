@@ -30,9 +30,7 @@ static const struct
 static void
 append_name (GString *text, PetriThread *thread, PetriRef object)
 {
-  static PetriKnownField name_field = { THREAD, "name" };
-  g_autofree char *name =
-      petri_string_dup_text (thread, petri_get_ref (thread, object, &name_field));
+  g_autofree char *name = petri_java_thread_dup_name (thread, object);
 
   g_string_append_printf (text, "\"%s\"", name);
 }
