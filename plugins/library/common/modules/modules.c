@@ -125,8 +125,7 @@ petri_module_get_object (PetriThread *thread, const PetriModule *self)
 static PetriPackage *
 choose_package (const PetriClass *klass)
 {
-  while (petri_class_is_array (klass))
-    klass = klass->component;
+  klass = petri_class_get_element_class (klass);
   if (petri_class_is_primitive (klass))
     return java_lang;
 

@@ -54,11 +54,9 @@ find_inner_class (PetriClass *holder, const PetriClass *inner, InnerClass *entry
 static guint
 compute_modifiers (PetriClass *klass)
 {
-  PetriClass *element = klass;
+  PetriClass *element = petri_class_get_element_class (klass);
   InnerClass entry;
 
-  while (petri_class_is_array (element))
-    element = element->component;
   if (petri_class_is_primitive (element))
     return PETRI_ACC_PUBLIC | PETRI_ACC_ABSTRACT | PETRI_ACC_FINAL;
 
