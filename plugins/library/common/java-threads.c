@@ -27,6 +27,8 @@ static PetriKnownClass thread_class = { THREAD };
 static PetriKnownField thread_record = { THREAD, "eetop" };
 static PetriKnownField thread_interrupted = { THREAD, "interrupted" };
 static PetriKnownField thread_name = { THREAD, "name" };
+static PetriKnownMethod named_constructor = { THREAD, "<init>",
+                                              "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V" };
 
 void (*petri_carrier_listener) (PetriThread *thread);
 
@@ -151,8 +153,6 @@ note_system_id (PetriThread *thread)
 static void
 run_own_constructor (PetriThread *thread, const char *name, const PetriRef *group)
 {
-  static PetriKnownMethod named = { THREAD, "<init>",
-                                    "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V" };
   static PetriKnownMethod unnamed = { THREAD, "<init>",
                                       "(Ljava/lang/ThreadGroup;Ljava/lang/Runnable;)V" };
 
@@ -160,7 +160,7 @@ run_own_constructor (PetriThread *thread, const char *name, const PetriRef *grou
   PetriRef text = petri_string_new (thread, name);
   if (!petri_has_exception (thread))
     petri_call_known (
-        thread, name != NULL ? &named : &unnamed,
+        thread, name != NULL ? &named_constructor : &unnamed,
         PETRI_ARGUMENTS ({ .ref = thread->object }, { .ref = *group }, { .ref = text }));
 }
 
@@ -305,8 +305,6 @@ gboolean
 petri_java_thread_start_service (PetriThread *thread, const char *name, PetriThreadFunc func,
                                  gpointer data)
 {
-  static PetriKnownMethod named_constructor = { THREAD, "<init>",
-                                                "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V" };
   g_auto (PetriScope) scope = petri_scope_open (thread);
   PetriRef text = petri_string_new (thread, name);
   if (text == PETRI_NULL)
