@@ -265,6 +265,13 @@ replace_closedir (DIR *folder)
   return closedir (folder);
 }
 
+static void
+replace_rewinddir (DIR *folder)
+{
+  g_hash_table_remove (listings, folder);
+  rewinddir (folder);
+}
+
 /* A child process knows no fixed names, whether alone or in lists such as a class path. */
 static char **
 dup_real_arguments (char *const *arguments)
@@ -351,6 +358,7 @@ const PetriReplacement petri_file_replacements[] = {
   { "readdir", replace_readdir },
   { "readdir64", replace_readdir },
   { "closedir", replace_closedir },
+  { "rewinddir", replace_rewinddir },
   { "execve", replace_execve },
   { "execvp", replace_execvp },
   { "open", replace_open },
