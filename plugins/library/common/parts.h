@@ -1,4 +1,4 @@
-/* What booting, loading and JNI ask of the folders reflection/, invoke/, modules/ and stack/. */
+/* What the rest of the binding asks of reflection/, invoke/, management/, modules/ and stack/. */
 #pragma once
 
 #include <petri/linking.h>
@@ -46,9 +46,11 @@ PetriRef petri_reflect_field (PetriThread *thread, PetriField *field);
 PetriMethod *petri_method_from_reflected (PetriThread *thread, PetriRef executable);
 PetriField *petri_field_from_reflected (PetriThread *thread, PetriRef field);
 
+/* Reads the settings for stack traces. */
+void petri_backtrace_start (void);
+
 /* Records the thread's stack in @throwable, as fillInStackTrace (int) does, running no Java code.
  */
-void petri_backtrace_start (void);
 gboolean petri_backtrace_fill (PetriThread *thread, PetriRef throwable);
 
 /* Prints every thread's stack to standard output, for SIGQUIT. */

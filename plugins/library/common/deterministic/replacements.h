@@ -1,4 +1,4 @@
-/* What the files of this folder share. Only the thread with the turn runs, so none takes a lock. */
+/* What the files of this folder share. Only the thread with the turn runs, so few take a lock. */
 #pragma once
 
 #include "deterministic/deterministic.h"

@@ -1,3 +1,4 @@
+/* Starts the counters and the attach service, and lets that service into the VM. */
 #include "tools.h"
 #include "common.h"
 #include "entry.h"
