@@ -40,7 +40,7 @@ static void
 report_promotions (const PetriCopier *copier)
 {
   const PetriHost *host = copier->tracer.host;
-  guint64 aged_bytes = copier->promoted_bytes - copier->overflow_bytes;
+  guint64 aged_bytes = copier->promoted_bytes - copier->overflow_bytes - copier->old_bytes;
 
   if (aged_bytes > 0)
     petri_report_decision (host, "promote", aged_bytes,
