@@ -1,6 +1,5 @@
 /* Handing out regions. Young ones come from the top of the committed heap and old ones from the
- * bottom, so that a range test rules out most references that a young collection
- * can ignore. */
+ * bottom, so that a range test rules out most references that a young collection can ignore. */
 #include <petri/toolkit/regions.h>
 
 #include <string.h>

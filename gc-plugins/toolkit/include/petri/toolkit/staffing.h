@@ -1,8 +1,8 @@
 /* The dynamic number of workers: whether helpers make a trace faster.
  *
- * Sharing needs atomic operations and moves memory between
- * caches, and on some machines and heaps that costs more than a few helpers give. So the way that
- * has lately been slower gets only short trials. */
+ * Sharing needs atomic operations and moves memory between caches, and on some machines and heaps
+ * that costs more than a few helpers give. So the way that has lately been slower gets only short
+ * trials. */
 #pragma once
 
 #include <glib.h>
