@@ -20,7 +20,6 @@ typedef enum __attribute__ ((packed))
 {
 #define PETRI_OPERATION(name, slots, flow) PETRI_DO_##name,
 #include "operations.def"
-#include <petri/linking.h>
 #undef PETRI_OPERATION
   PETRI_OPERATION_COUNT
 } PetriOperation;
