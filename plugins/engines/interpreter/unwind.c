@@ -32,15 +32,6 @@ find_row (PetriThread *thread, PetriMethod *method, const PetriCode *code, guint
   return -1;
 }
 
-gint
-petri_find_handler (PetriThread *thread, PetriMethod *method, guint bci)
-{
-  const PetriCode *code = petri_method_get_code (method);
-  gint row = find_row (thread, method, code, bci);
-
-  return row < 0 ? -1 : code->handlers[row].handler;
-}
-
 static gboolean
 catch_in_frame (PetriThread *thread, PetriPosition *position)
 {

@@ -23,10 +23,6 @@ void petri_throw_illegal_monitor_state (PetriThread *thread);
 void petri_throw_wrong_receiver (PetriThread *thread, PetriClass *receiver, PetriClass *interface,
                                  gboolean is_special);
 
-/* The handler in @method for the pending exception at @bci, or -1. Resolving a handler's class may
- * reach a safepoint, and a failure to do so replaces the exception. It is left pending. */
-gint petri_find_handler (PetriThread *thread, PetriMethod *method, guint bci);
-
 /* What @linker calls with these @arguments, selected and with its class initialised; NULL after
  * throwing. It may reach a safepoint, so @arguments must be roots. */
 PetriMethod *petri_linker_find_target (PetriThread *thread, PetriMethod *linker,
