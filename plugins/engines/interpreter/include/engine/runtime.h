@@ -17,8 +17,6 @@ void petri_throw_array_store (PetriThread *thread, PetriClass *value_class);
 void petri_throw_class_cast (PetriThread *thread, PetriClass *from, PetriClass *to);
 void petri_throw_illegal_monitor_state (PetriThread *thread);
 
-/* The receiver of an invokeinterface is no subtype of the interface that it names. */
-
 /* For an invokeinterface, or an invokespecial, whose @receiver does not implement @interface. */
 void petri_throw_wrong_receiver (PetriThread *thread, PetriClass *receiver, PetriClass *interface,
                                  gboolean is_special);
