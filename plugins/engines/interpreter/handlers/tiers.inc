@@ -30,7 +30,7 @@ HANDLER (COUNT_INVOCATION)
 {
   PetriMethod *method = TRANSLATION->method;
 
-  if (method->entry == petri_tier->interpreted_entry)
+  if (method->entry == NULL)
     {
       PetriProfile *profile = TRANSLATION->profile;
 
@@ -38,7 +38,7 @@ HANDLER (COUNT_INVOCATION)
         NEXT;
       SAVE_POSITION;
       petri_tier->method_is_hot (thread, profile);
-      if (method->entry == petri_tier->interpreted_entry)
+      if (method->entry == NULL)
         NEXT;
     }
 

@@ -31,9 +31,6 @@ typedef void (*PetriResumedFrameFunc) (const PetriResumedFrame *frame, gpointer 
  * has a frame of many thousands of slots. */
 typedef struct
 {
-  /* A method whose .entry is anything else has compiled code. */
-  gconstpointer interpreted_entry;
-
   /* Invocations and loop iterations, together, after which a method is profiled; 0 is at once. */
   guint32 warm_count;
 
