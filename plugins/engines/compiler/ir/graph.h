@@ -42,9 +42,8 @@ struct PetriLoop
 {
   PetriLoop *parent;
   PetriBlock *header;
-  guint32 end;   /* its blocks have the ids from the header's up to, and without, this */
-  guint32 depth; /* 1 for an outermost loop */
-  guint32 id;    /* its place in PetriGraph.loops */
+  guint32 end; /* its blocks have the ids from the header's up to, and without, this */
+  guint32 id;  /* its place in PetriGraph.loops */
   gboolean has_inner_loops;
   float iterations; /* expected, each time it is entered */
 };

@@ -206,7 +206,6 @@ gather_loops (PetriGraph *self)
           guint32 *next = loop->parent != NULL ? &loop->parent->end : &outside;
           loop->end = *next;
           *next += sizes[i];
-          loop->depth = loop->parent != NULL ? loop->parent->depth + 1 : 1;
           loop->id = self->loop_count++;
           self->loops[loop->id] = loop;
         }
