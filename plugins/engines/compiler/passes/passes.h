@@ -8,7 +8,7 @@ void petri_graph_tidy (PetriGraph *graph);
 
 /* simplify.c: folding, value numbering, conditions and loads, in one walk, since each feeds the
  * others. */
-gboolean petri_simplify (PetriGraph *graph);
+void petri_simplify (PetriGraph *graph);
 
 gboolean petri_remove_allocations (PetriGraph *graph);
 gboolean petri_expand_boxes (PetriGraph *graph);

@@ -143,7 +143,7 @@ list_in_tree_order (PetriGraph *graph)
   return order;
 }
 
-gboolean
+void
 petri_simplify (PetriGraph *graph)
 {
   PetriBlock **order = list_in_tree_order (graph);
@@ -157,5 +157,4 @@ petri_simplify (PetriGraph *graph)
       petri_graph_poll (graph);
       visit_block (&walk, order[i]);
     }
-  return TRUE;
 }
