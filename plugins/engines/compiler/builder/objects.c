@@ -215,9 +215,9 @@ petri_parse_array_load (PetriParser *self, PetriType type)
   PetriNode *value = petri_parser_load (self, array, index, petri_access_for_element (type));
   const PetriClass *klass = array->stamp.klass;
 
-  if (value->op == PETRI_IR_LOAD && klass != NULL && klass->element_type == type)
-    value->stamp =
-        type == PETRI_TYPE_REFERENCE ? petri_stamp_for_class (klass->component) : value->stamp;
+  if (value->op == PETRI_IR_LOAD && type == PETRI_TYPE_REFERENCE && klass != NULL
+      && klass->element_type == type)
+    value->stamp = petri_stamp_for_class (klass->component);
   petri_parser_push (self, value);
 }
 
