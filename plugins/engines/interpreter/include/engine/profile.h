@@ -3,6 +3,7 @@
  * figure is a hint, and may change while it is read. */
 #pragma once
 
+#include <engine/frames.h>
 #include <petri/class.h>
 
 #define PETRI_PROFILE_CLASSES 2
@@ -51,7 +52,7 @@ struct PetriProfile
 static inline PetriProfile *
 petri_method_peek_profile (const PetriMethod *method)
 {
-  return __atomic_load_n (&method->engine_words[1], __ATOMIC_ACQUIRE);
+  return __atomic_load_n (&method->engine_words[PETRI_METHOD_WORD_PROFILE], __ATOMIC_ACQUIRE);
 }
 
 /* Makes an empty one if need be. @method has code. Any thread; no safepoint. */
