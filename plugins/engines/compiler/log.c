@@ -94,7 +94,6 @@ get_rate (guint64 bytecodes, guint64 nanoseconds)
 static void
 print_compilation (gint64 time, guint id, const PetriGraph *graph, const PetriCompiledCode *code)
 {
-
   g_autoptr (GString) line = start_line (id, graph->method, graph->osr_bci);
 
   if (code == NULL)

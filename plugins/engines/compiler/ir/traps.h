@@ -21,6 +21,7 @@ guint petri_method_get_compiled_size (PetriMethod *method);
 /* Code that assumes a call site's target dies when it changes, so a method may do so only in a few
  * of its compilations. */
 gboolean petri_method_may_assume_targets (PetriMethod *method);
+
 static inline gboolean
 petri_graph_may_speculate (const PetriGraph *self, PetriTrap trap)
 {

@@ -13,7 +13,7 @@ typedef enum __attribute__ ((packed))
   PETRI_SITE_INTERFACE_CALL,
   PETRI_SITE_COMPUTED_CALL,
 
-  PETRI_SITE_RUNTIME, /* any other safepoint*/
+  PETRI_SITE_RUNTIME, /* any other safepoint */
   PETRI_SITE_TRAP,    /* deoptimises; .subject is the method to blame */
   PETRI_SITE_FAULT,   /* likewise, when the instruction that starts a byte earlier meets null */
 } PetriSiteKind;

@@ -49,7 +49,8 @@ typedef struct
   PetriActivation base;
   PetriReturnSlot top; /* of the newest frame; set whenever compiled code leaves for a safepoint */
   gpointer bottom;     /* the stack pointer for the entry stub to go back to */
-                       /* Only when it began in a loop. */
+
+  /* Only when it began in a loop. */
   gboolean is_loop;
   gconstpointer next_loop; /* code to go on with once it has returned, or NULL */
   const PetriValue *next_locals;

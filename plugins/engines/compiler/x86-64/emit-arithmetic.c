@@ -439,5 +439,4 @@ const PetriEmitFunc petri_arithmetic_emitters[PETRI_IR_OP_COUNT] = {
   [PETRI_IR_REINTERPRET] = emit_reinterpretation,
   [PETRI_IR_COMPARE] = emit_three_way_comparison,
   [PETRI_IR_SELECT] = emit_select,
-
 };
