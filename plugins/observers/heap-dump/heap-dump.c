@@ -59,14 +59,15 @@ dump_once (const PetriEvent *event, gpointer data)
 
   if (path == NULL || !g_atomic_int_compare_and_exchange (&has_dumped, FALSE, TRUE))
     return;
-  g_print ("java.lang.OutOfMemoryError: %s\n", event->message);
+  petri_launcher.print (stdout, "java.lang.OutOfMemoryError: %s\n", event->message);
   petri_launcher.print (stdout, "Dumping heap to %s ...\n", path);
 
   gint64 start = g_get_monotonic_time ();
   gint64 size = write_file (event->thread, path, &error);
   if (size > 0)
-    g_print ("Heap dump file created [%" G_GINT64_FORMAT " bytes in %.3f secs]\n", size,
-             (double) (g_get_monotonic_time () - start) / G_USEC_PER_SEC);
+    petri_launcher.print (stdout,
+                          "Heap dump file created [%" G_GINT64_FORMAT " bytes in %.3f secs]\n",
+                          size, (double) (g_get_monotonic_time () - start) / G_USEC_PER_SEC);
   else
     g_printerr ("petri: %s\n", error->message);
 }
