@@ -140,7 +140,7 @@ report_missing (const char *const *search_path, const char *kind, const char *na
   g_set_error (error, PETRI_CONFIG_ERROR, 0,
                "there is no %s named %.200s%s `petri plugins` lists them, and vm.plugin-path adds "
                "folders of your own",
-               kind != NULL ? kind : "plugin", name, hint);
+               kind != NULL ? kind : "plugin", name, *hint != '\0' ? hint : ".");
 }
 
 const PetriPlugin *
