@@ -25,7 +25,8 @@ function describeOutcome(request) {
     return `It fails: ${request.failure}.`;
   if (request.found === false)
     return "It is not found.";
-  return request.defining_loader ? `It is defined by ${request.defining_loader}.`
+  const verb = request.event === "class" ? "defined" : "found";
+  return request.defining_loader ? `It is ${verb} by ${request.defining_loader}.`
     : request.found ? "It is found." : "The answer is read later.";
 }
 
