@@ -131,7 +131,7 @@ const PetriOption petri_hotspot_options[] = {
   READS ("-XX:ErrorFile=*", TEXT, "", "A new file for a copy of the crash report"),
   READS ("-XX:?DisplayVMOutputToStderr", BOOLEAN, "false",
          "Sends the VM's own text, but for logs, to standard error"),
-  READS ("-XX:?ErrorFileToStdout", BOOLEAN, "false", "Copies that report to standard output"),
+  READS ("-XX:?ErrorFileToStdout", BOOLEAN, "false", "Copies a crash report to standard output"),
   READS ("-XX:?CreateCoredumpOnCrash", BOOLEAN, "true", "If off, a crash exits with status 1"),
 
   HEADING ("Logs"),
