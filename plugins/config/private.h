@@ -14,7 +14,7 @@ GHashTable *petri_name_table_new (GDestroyNotify free_key, GDestroyNotify free_v
 /* The declaration of @name among those made so far, or NULL. */
 const PetriSetting *petri_settings_find_declared (const char *name);
 
-/* The declared name that is most like @name. */
+/* As petri_text_suggest (), among the declared names. */
 char *petri_settings_suggest (const char *name);
 
 PetriConfig *petri_config_get_active (void);

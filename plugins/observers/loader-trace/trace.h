@@ -50,7 +50,7 @@ struct PetriEntry
 
   guint64 thread;
   char *reason; /* a request's, or an initialisation's trigger */
-  char *caller; /* "Demo.main(Demo.java:7)"; may be NULL */
+  char *caller; /* "Demo.main:7"; may be NULL */
   const PetriTracedLoader *caller_loader;
   const PetriTracedLoader *context_loader;
 
@@ -81,7 +81,7 @@ const char *petri_entry_get_subject (const PetriEntry *self); /* "class", "resou
 const char *petri_entry_get_event (const PetriEntry *self);   /* of a step: "initialise" */
 gboolean petri_entry_is_own_search (const PetriEntry *self);
 
-/* analysis.c: tidies a finished request, numbers its hops and finds where delegation was broken. */
+/* analysis.c: numbers the hops of a finished request, and finds where delegation was broken. */
 
 void petri_entry_analyse (PetriEntry *request);
 

@@ -32,7 +32,7 @@ void petri_search_tree_free (PetriSearchTree *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PetriSearchTree, petri_search_tree_free)
 
 /* A node dominates another if every path from the roots to the other passes through it. It retains
- * what it dominates: all that would die with it. Both arrays are indexed by node. */
+ * what it dominates: all that would die with it. The arrays are indexed by node. */
 typedef struct
 {
   PetriNode *parents; /* the nearest dominator, or PETRI_UNREACHED */

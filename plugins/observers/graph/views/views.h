@@ -21,7 +21,7 @@ typedef void (*PetriView) (PetriCanvas *canvas, const PetriSubject *subject);
   "objects classes dominators path-to-root loaders threads layout constant-pool reference-counts " \
   "handles spaces"
 
-/* Draws the view called @name. It fails only if graph.root names nothing. */
+/* Draws the view called @name. It fails if graph.root names nothing, or for a dump's spaces. */
 gboolean petri_view_draw (PetriCanvas *canvas, const char *name, GError **error);
 
 void petri_draw_objects (PetriCanvas *canvas, const PetriSubject *subject);
