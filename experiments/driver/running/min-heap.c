@@ -45,7 +45,7 @@ try_heap (Search *self, gint64 bytes, GError **error)
     return -1;
 
   if (bytes == 0)
-    self->patience_ms = PATIENCE_FACTOR * row->figures[PETRI_FIGURE_WALL] + PATIENCE_MS;
+    self->patience_ms = PATIENCE_FACTOR * row->figures[PETRI_FIGURE_PROCESS] + PATIENCE_MS;
   else
     fprintf (stderr, "  %" G_GINT64_FORMAT "m: %s\n", bytes / MEGABYTE,
              petri_status_names[row->status]);
