@@ -158,6 +158,8 @@ open_plugin (Check *self, GError **error)
     return petri_config_fail (
         error, self->path,
         "there are checks for collectors, allocators, loaders and observers only");
+  if (self->plugin != NULL && self->trial != NULL && !manages_memory (self->plugin))
+    return petri_config_fail (error, self->path, "--trial is for collectors and allocators only");
   return self->plugin != NULL;
 }
 
