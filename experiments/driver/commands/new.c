@@ -70,9 +70,11 @@ write_file (const Template *template, const char *name, const char *source, cons
 static gboolean
 check_name (const char *name, GError **error)
 {
-  static const char *const sections[] = { "vm",       "heap",       "metadata", "program",
-                                          "loader",   "experiment", "vary",     "setup",
-                                          "workload", "slurm",      "compare",  NULL };
+  static const char *const sections[] = {
+    "vm",       "heap",   "metadata", "program", "loader",   "experiment", "vary", "setup",
+    "workload", "slurm",  "compare",  "tools",   "dacapo",   "min-heap",   "lock", "default",
+    "input",    "plugin", "petri",    "jdk",     "other-vm", "hardware",   NULL
+  };
   g_autofree char *bundled = petri_registry_find_file (NULL, name);
 
   if (!g_regex_match_simple (NAME_PATTERN, name, G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0))
