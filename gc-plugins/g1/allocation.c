@@ -44,7 +44,15 @@ take_range (PetriRangeSource *source, gsize minimum, gsize wanted)
   g_mutex_lock (&self->allocation_lock);
   if (get_eden_rest (self) < minimum && self->eden_count < self->policy.eden_allowance)
     {
+      const char *last_end = self->eden != NULL ? self->eden->top : NULL;
+
       self->eden = petri_regions_take (&self->regions, PETRI_REGION_EDEN);
+      /* An allocator may join two ranges that touch, and put an object across the regions. */
+      if (self->eden != NULL && self->eden->start == last_end)
+        {
+          petri_write_filler (self->eden->top, PETRI_OBJECT_ALIGNMENT);
+          self->eden->top += PETRI_OBJECT_ALIGNMENT;
+        }
       prepare_for_copying (self, ++self->eden_count);
     }
   if (get_eden_rest (self) >= minimum)

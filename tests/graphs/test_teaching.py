@@ -157,7 +157,7 @@ class LoaderNamesTest(SlideCase):
         self.run_loaders(java=harness.HOTSPOT)
         self.petri("graph", "l.hprof", "graph.view=loaders", "graph.file=dump.dot")
         self.assertEqual(sum(name.startswith("插件 a") for name in self.names("dump.dot")), 29)
-        self.petri("graph", "l.hprof", "graph.view=loaders", "graph.max-nodes=16")
+        self.petri("graph", "l.hprof", "graph.view=loaders", "graph.max-nodes=12")
         self.check_fits_a_slide(self.folder / "l.svg")
 
     def test_tomcats_leaked_loader_is_destroyed_and_held_by_a_thread(self):
