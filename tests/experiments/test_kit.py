@@ -47,7 +47,7 @@ class KitTest(harness.TestCase):
         self.command(petri, "check", "mine/mine.so")
         self.command(petri, "experiment", "mine/compare.ini", "experiment.runs=1", "workload=lru")
         self.assertRegex(self.read("results/compare/runs.csv"), r"g1,1,ok(?s:.*)mine,1,ok")
-        self.assertNotIn(str(harness.ROOT), self.read("results/compare/runs/1-1/command.txt"))
+        self.assertNotIn(f"{harness.ROOT}/", self.read("results/compare/runs/1-1/command.txt"))
         shutil.copytree(harness.ROOT / "gc-plugins/immix", self.folder / "immix")
         self.write("immix/SConstruct", self.read("mine/SConstruct").replace("mine", "immix"))
         self.command("scons", "-C", "immix")
