@@ -21,7 +21,6 @@ static const char obsolete[] = "HotSpot ignores it too";
 static const char no_sharing[] = "Petri has no class-data archive";
 static const char own_sizing[] = "Each collector has its own rule for growing";
 static const char no_such_log[] = "Petri has no such log";
-static const char no_agents[] = "Petri has no JVMTI, so it runs no agents or debuggers";
 static const char no_recorder[] = "Petri has no Flight Recorder";
 static const char no_boot_path[] = "Java 17 has --patch-module in its place";
 
@@ -218,6 +217,10 @@ const PetriOption petri_hotspot_options[] = {
   PASSES ("-disablesystemassertions"),
   PASSES ("-Xbootclasspath/a:*"),
   PASSES ("-Xrs"),
+  PASSES ("-javaagent:*"),
+  PASSES ("-agentlib:*"),
+  PASSES ("-agentpath:*"),
+  PASSES ("-Xrun*"),
 
   IGNORES ("-server", one_vm),
   IGNORES ("-client", one_vm),
@@ -230,10 +233,6 @@ const PetriOption petri_hotspot_options[] = {
   NOTES ("-Xmaxf*", own_sizing),
 
   REFUSES ("-XX:+UseZGC", "Petri has no ZGC"),
-  REFUSES ("-javaagent:*", no_agents),
-  REFUSES ("-agentlib:*", no_agents),
-  REFUSES ("-agentpath:*", no_agents),
-  REFUSES ("-Xrun*", no_agents),
   REFUSES ("-Xcheck:jni", "Petri does not check JNI calls"),
   REFUSES ("-XX:+FlightRecorder", no_recorder),
   REFUSES ("-XX:StartFlightRecording*", no_recorder),

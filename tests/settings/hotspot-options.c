@@ -56,7 +56,7 @@ test_translations (void)
     { "-XX:ThreadStackSize=2k", "vm.stack-size", "2m" },
     { "-Xmx0x4000000", "heap.max-size", "64m" },
     { "-XX:+Odd -XX:+IgnoreUnrecognizedVMOptions -Da", NULL, "-Da" },
-    { "-javaagent:a.jar", NULL, "-javaagent:a.jar: Petri has no JVMTI*" },
+    { "-javaagent:a.jar", NULL, "-javaagent:a.jar" },
     { "-XX:StartFlightRecording=a", NULL, "*no Flight Recorder*" },
     { "-Xmx", NULL, "-Xmx: this option needs a value" },
     { "-Xmx12q", NULL, "-Xmx12q: heap.max-size cannot be*" },

@@ -1,5 +1,6 @@
 /* The life of a java.lang.Thread: starting, adopting, counting and ending. */
 #include "java-threads.h"
+#include "agents.h"
 #include "common.h"
 #include "throwing.h"
 #include <petri/monitor.h>
@@ -245,6 +246,7 @@ petri_java_thread_finish (PetriThread *thread)
     dispatch_uncaught_exception (thread);
   petri_call_known (thread, &leave_group, PETRI_ARGUMENTS ({ .ref = thread->object }));
   thread->exception = PETRI_NULL;
+  PETRI_TELL_AGENTS (thread_ended, thread);
 
   /* Thread.join () waits on this monitor. */
   petri_monitor_enter (thread, thread->object);
@@ -267,6 +269,7 @@ run_thread (PetriThread *thread, gpointer data)
   g_autofree Body *body = data;
 
   note_system_id (thread);
+  PETRI_TELL_AGENTS (thread_started, thread);
   if (body->func != NULL)
     body->func (thread, body->data);
   else

@@ -1,5 +1,6 @@
 /* Brings the class library up. */
 #include "boot/boot.h"
+#include "agents.h"
 #include "boot/class-path.h"
 #include "boot/home.h"
 #include "classes/classes.h"
@@ -45,7 +46,7 @@ petri_boot (const char *const *options, gpointer *java_vm, gpointer *jni_env, GE
       || !petri_deterministic_start (error))
     return FALSE;
   petri_home_set_properties ();
-  if (!petri_class_path_open (error))
+  if (!petri_agents_load (error) || !petri_class_path_open (error))
     return FALSE;
   petri_libjava = petri_home_open_library ("java");
   raise_open_file_limit ();
@@ -60,12 +61,15 @@ petri_boot (const char *const *options, gpointer *java_vm, gpointer *jni_env, GE
 
   *java_vm = petri_invocation_start (thread);
   *jni_env = petri_jni_get_env (thread);
-  gboolean has_started = petri_boot_start_classes (thread) && start_jmx_agent (thread);
+  gboolean has_started = petri_boot_start_classes (thread);
   if (has_started)
     {
       petri_tools_start ();
       petri_signal_start ();
+      petri_agents_reach (thread, PETRI_STAGE_RUNNING);
     }
+  if (has_started && (has_started = start_jmx_agent (thread)))
+    PETRI_TELL_AGENTS (thread_started, thread);
   else
     {
       g_autofree char *reason = petri_throwing_describe (thread, petri_take_exception (thread));

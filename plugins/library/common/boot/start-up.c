@@ -1,4 +1,5 @@
 /* The order in which the library expects its classes to start. */
+#include "agents.h"
 #include "boot/boot.h"
 #include "common.h"
 #include "java-threads.h"
@@ -30,7 +31,10 @@ start_modules (PetriThread *thread)
       != 0)
     petri_launcher.give_up ();
   petri_modules_have_booted = TRUE;
-  return !petri_has_exception (thread);
+  if (petri_has_exception (thread))
+    return FALSE;
+  petri_agents_reach (thread, PETRI_STAGE_HAS_MODULES);
+  return TRUE;
 }
 
 static gboolean

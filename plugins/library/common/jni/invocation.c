@@ -1,8 +1,10 @@
 /* The invocation interface: attaching native threads, and ending the VM. */
 #include "jni/invocation.h"
+#include "agents.h"
 #include "deterministic/deterministic.h"
 #include "java-threads.h"
 #include "jni/functions.h"
+#include <jvmti.h>
 #include <petri/events.h>
 
 static PetriJniFunctions functions;
@@ -13,12 +15,12 @@ static gboolean has_finished;
 void
 petri_invocation_finish (PetriThread *thread, int status)
 {
+  petri_agents_reach (thread, PETRI_STAGE_ENDED);
   petri_vm_finish (status);
   petri_world_stop (thread);
   g_atomic_int_set (&has_finished, TRUE);
   petri_deterministic_finish ();
 }
-static JavaVM java_vm;
 
 static PetriThread *main_thread;
 static int main_status;
@@ -36,6 +38,11 @@ static jint
 get_env (JavaVM *vm, void **env, jint version)
 {
   *env = NULL;
+  if ((version & JVMTI_VERSION_MASK_INTERFACE_TYPE) == JVMTI_VERSION_INTERFACE_JVMTI)
+    {
+      petri_agents_require_jvmti ();
+      return petri_agent_hooks.new_env (env, version);
+    }
   if (petri_current_thread == NULL || g_atomic_int_get (&has_finished))
     return JNI_EDETACHED;
   if (!JVM_IsSupportedJNIVersion (version))
@@ -73,6 +80,7 @@ petri_invocation_attach (const JavaVMAttachArgs *arguments, gboolean is_daemon)
       leave (thread);
       return JNI_ERR;
     }
+  PETRI_TELL_AGENTS (thread_started, thread);
   petri_thread_become_safe (thread);
   return JNI_OK;
 }
@@ -167,15 +175,8 @@ get_version (JNIEnv *env)
   return petri_jdk.jni_version;
 }
 
-static jint
-get_java_vm (JNIEnv *env, JavaVM **vm)
-{
-  *vm = &java_vm;
-  return JNI_OK;
-}
-
 JavaVM *
-petri_invocation_start (PetriThread *thread)
+petri_invocation_get_vm (void)
 {
   static const struct JNIInvokeInterface_ invocation_table = {
     .DestroyJavaVM = destroy_java_vm,
@@ -184,7 +185,21 @@ petri_invocation_start (PetriThread *thread)
     .DetachCurrentThread = detach_current_thread,
     .GetEnv = get_env,
   };
+  static JavaVM java_vm = &invocation_table;
 
+  return &java_vm;
+}
+
+static jint
+get_java_vm (JNIEnv *env, JavaVM **vm)
+{
+  *vm = petri_invocation_get_vm ();
+  return JNI_OK;
+}
+
+JavaVM *
+petri_invocation_start (PetriThread *thread)
+{
   functions.table.GetVersion = get_version;
   functions.table.GetJavaVM = get_java_vm;
   petri_jni_add_arrays (&functions.table);
@@ -199,6 +214,5 @@ petri_invocation_start (PetriThread *thread)
 
   main_thread = thread;
   petri_jni_attach_frames (thread);
-  java_vm = &invocation_table;
-  return &java_vm;
+  return petri_invocation_get_vm ();
 }

@@ -4,6 +4,8 @@
 #include <jni.h>
 #include <petri/thread.h>
 
+JavaVM *petri_invocation_get_vm (void);
+
 /* Fills the JNI tables. @main_thread has just attached. */
 JavaVM *petri_invocation_start (PetriThread *main_thread);
 

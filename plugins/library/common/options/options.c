@@ -1,5 +1,6 @@
 /* Turns the library's options into the system properties through which it learns of them. */
 #include "options/options.h"
+#include "agents.h"
 #include "jdk.h"
 #include "options/assertions.h"
 #include <petri/vm.h>
@@ -166,7 +167,7 @@ parse_option (const char *text)
     reduces_signal_use = TRUE;
   else
     return parse_module_option (text) || petri_assertions_parse_option (text)
-           || g_str_has_prefix (text, "--illegal-access=");
+           || petri_agents_parse_option (text) || g_str_has_prefix (text, "--illegal-access=");
   return TRUE;
 }
 
@@ -231,6 +232,8 @@ petri_options_parse (const char *const *options, GError **error)
       }
   if (wants_jmx_agent)
     parse_module_option ("--add-modules=jdk.management.agent");
+  if (petri_agents_need_instrument ())
+    parse_module_option ("--add-modules=java.instrument");
   limit_direct_memory ();
   describe_vm ();
   return check_unset ("java.ext.dirs", "--class-path", error)
