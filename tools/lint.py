@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 GENERATED_FOLDERS = {"build", "results", ".git"}
+PYTHON_LINE = b"#!/usr/bin/env python3"
 BUILD_SCRIPTS = {"SConstruct", "SConscript"}
 # Unless its config is named, clang-tidy passes over a faulty one and checks other things.
 TIDY = ["clang-tidy", "--config-file=.clang-tidy", "--quiet", "-p", "build/lint",
@@ -33,9 +34,13 @@ def write_compile_commands() -> None:
     Path("build/lint/compile_commands.json").write_text(json.dumps(list(commands.values())))
 
 
+def is_python(file: Path) -> bool:
+    return file.suffix == ".py" or (not file.suffix and file.read_bytes().startswith(PYTHON_LINE))
+
+
 def plan(files: list[Path]) -> list[list[str]]:
     c_files = [str(file) for file in files if file.suffix in (".c", ".h")]
-    python = [str(file) for file in files if file.suffix == ".py" or file == Path("tests/run")]
+    python = [str(file) for file in files if is_python(file)]
     scripts = [str(file) for file in files if file.name in BUILD_SCRIPTS]
     typed = [name for name in python if not Path(name).name.startswith("test_")]
     if c_files:

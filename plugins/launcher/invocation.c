@@ -193,7 +193,7 @@ create (JavaVM **vm, void **environment, const JavaVMInitArgs *arguments, GError
   petri_crash_start ();
   if (!petri_vm_create (error))
     return JNI_ERR;
-  if (petri_heap.collector->is_young == NULL)
+  if (petri_heap.collector->is_young == NULL && petri_flags_is_on ("PrintWarnings"))
     note_unused_generation_sizes ();
   petri_flags_print ();
 

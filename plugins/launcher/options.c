@@ -132,6 +132,21 @@ pass_to_library (Translation *self, const PetriOption *option, const char *text)
   g_strv_builder_add (self->library_options, passed->str);
 }
 
+/* Two switches may stand for one setting, as VerifyBeforeGC and VerifyAfterGC do. */
+static gboolean
+is_held_on (const Translation *self, const PetriOption *option)
+{
+  for (const PetriOption *other = petri_hotspot_options; other->spelling != NULL; other++)
+    if (other != option && g_strcmp0 (other->settings, option->settings) == 0)
+      {
+        g_autofree char *name = petri_option_dup_name (other->spelling);
+
+        if (g_strcmp0 (g_hash_table_lookup (self->result->flags, name), "true") == 0)
+          return TRUE;
+      }
+  return FALSE;
+}
+
 static gboolean
 apply_option (Translation *self, const char *text, GError **error)
 {
@@ -154,7 +169,7 @@ apply_option (Translation *self, const char *text, GError **error)
     choose_collector (self, option, text, g_str_equal (value, "true"));
   if (option->use == PETRI_OPTION_LIBRARY)
     pass_to_library (self, option, text);
-  return option->settings == NULL
+  return option->settings == NULL || (g_str_equal (value, "false") && is_held_on (self, option))
          || petri_option_set_settings (option, text, value, self->config, self->result->notes,
                                        error);
 }

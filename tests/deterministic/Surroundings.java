@@ -18,6 +18,9 @@ public class Surroundings {
 
         Path beside = Path.of("../beside").toAbsolutePath().normalize();
         System.out.println(beside + " holds " + Files.readString(beside));
+        Path link = Files.createSymbolicLink(Path.of("link"), beside);
+        System.out.println("the link is as written: " + Files.readSymbolicLink(link).equals(beside));
+        Files.delete(link);
         Path temporary = Files.createTempFile("dish", null);
         System.out.println(temporary);
         Files.delete(temporary);

@@ -86,6 +86,7 @@ class DeterministicTest(harness.TestCase):
                 self.assertEqual(here, self.survey("far/far away", "fdbeca", start, ELSEWHERE))
                 self.assertIn("[a, b, c, d, e, f]", here)
                 self.assertIn("holds agar", here)
+                self.assertIn("the link is as written: true", here)
 
     def test_blocked_threads_stop_no_others(self):
         result = self.java(DETERMINISTIC, "-cp", harness.compile_java(*PROGRAMS), "Waiting")

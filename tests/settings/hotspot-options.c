@@ -30,6 +30,8 @@ test_translations (void)
     { "-XX:+UseG1GC -XX:heap.collector=semispace", "heap.collector", "semispace" },
     { "-XX:+UseG1GC -XX:+UseSerialGC", NULL,
       "*UseG1GC and -XX:+UseSerialGC name different collectors*" },
+    { "-XX:+VerifyBeforeGC -XX:-VerifyAfterGC", "heap.verify", "true" },
+    { "-XX:+VerifyAfterGC -XX:-VerifyAfterGC", "heap.verify", "false" },
     { "-XX:-UseTLAB", "heap.allocator", "bump" },
     { "-XX:MaxGCPauseMillis=10", "heap.pause-goal", "10ms" },
     { "-XX:MaxPermSize=10m", "metadata.model", "jdk6" },

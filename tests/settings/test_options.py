@@ -52,7 +52,8 @@ class OptionTest(harness.TestCase):
                            "-XX:G1ReservePercent=25", *self.effects)
         self.assertEqual(re.findall(r"(\S+) has no effect", result.stderr),
                          ["-XX:G1HeapWastePercent=5", "-XX:G1ReservePercent=25"])
-        self.assertEqual(self.java("-XX:+UseNUMA", "-XX:-PrintWarnings", *self.effects).stderr, "")
+        for options in [["-XX:+UseNUMA"], ["-XX:heap.collector=mark-sweep", "-Xmn8m"]]:
+            self.assertEqual(self.java(*options, "-XX:-PrintWarnings", *self.effects).stderr, "")
 
     def test_the_vms_text_can_go_to_standard_error(self):
         result = self.java("-XX:+DisplayVMOutputToStderr", "-XX:+PrintCommandLineFlags", "-version")

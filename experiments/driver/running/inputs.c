@@ -11,6 +11,7 @@ typedef struct
   GHashTable *seen;
   gboolean is_in_dacapo;
   char *bundled; /* Petri's own files, which the hash of its sources covers */
+  char *carried; /* but not the jars of others that an archive of Petri brings along */
 } Listing;
 
 static void
@@ -44,7 +45,8 @@ add_manifest_class_path (Listing *self, const char *jar, const char *origin)
 static void
 add_input (Listing *self, const char *path, const char *origin, gboolean is_plugin)
 {
-  if (petri_path_is_within (path, self->bundled) || !g_hash_table_add (self->seen, g_strdup (path)))
+  if ((petri_path_is_within (path, self->bundled) && !petri_path_is_within (path, self->carried))
+      || !g_hash_table_add (self->seen, g_strdup (path)))
     return;
   PetriInput input = { g_strdup (origin), g_strdup (path), is_plugin, self->is_in_dacapo };
   g_ptr_array_add (self->inputs, g_memdup2 (&input, sizeof input));
@@ -106,7 +108,8 @@ petri_experiment_list_inputs (const PetriExperiment *experiment, GError **error)
   g_autoptr (GPtrArray) inputs = g_ptr_array_new_with_free_func (free_input);
   g_autoptr (GHashTable) seen = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_autofree char *bundled = petri_path_in_installation ("lib/petri");
-  Listing listing = { inputs, seen, .bundled = bundled };
+  g_autofree char *carried = petri_path_in_installation ("lib/petri/java");
+  Listing listing = { inputs, seen, .bundled = bundled, .carried = carried };
 
   for (guint i = 0; i < experiment->cell_count; i++)
     {

@@ -45,10 +45,12 @@ PETRI_NATIVE (find_symbol)
 PETRI_NATIVES (library, "jdk/internal/loader/NativeLibrary", { "findEntry0", find_symbol });
 
 /* Only -XshowSettings asks, to decide whether to print the control groups' limits. */
+jboolean JVM_IsUseContainerSupport (void);
+
 PETRI_EXPORT jboolean
 JVM_IsContainerized (void)
 {
-  return petri_settings.get_boolean ("vm.container-limits");
+  return JVM_IsUseContainerSupport ();
 }
 
 PETRI_EXPORT jboolean

@@ -7,19 +7,12 @@
 
 #define SERVICE_LOADER "java/util/ServiceLoader"
 
-/* Code that only passes a request on. So does any class loader's. */
+/* Classes, with their nested ones, and packages that only pass a request on. So does any loader. */
 static const char *const go_betweens[] = {
-  "java/lang/Class",
-  "java/lang/CompoundEnumeration",
-  SERVICE_LOADER,
-  "java/net/URLClassLoader",
-  "java/security/AccessController",
-  "jdk/internal/loader/",
-  "jdk/internal/reflect/",
-  "java/lang/reflect/",
-  "java/lang/invoke/",
-  "java/lang/System$",
-  "jdk/internal/misc/Unsafe",
+  "java/lang/Class",      "java/lang/ClassLoader",   "java/lang/CompoundEnumeration",
+  SERVICE_LOADER,         "java/net/URLClassLoader", "java/security/AccessController",
+  "jdk/internal/loader/", "jdk/internal/reflect/",   "java/lang/reflect/",
+  "java/lang/invoke/",    "java/lang/System$",       "jdk/internal/misc/Unsafe",
 };
 
 typedef struct
@@ -31,11 +24,19 @@ typedef struct
 } Search;
 
 static gboolean
+is_part_of (const char *name, const char *whole)
+{
+  return g_str_has_prefix (name, whole)
+         && (!g_ascii_isalpha (whole[strlen (whole) - 1])
+             || !g_ascii_isalpha (name[strlen (whole)]));
+}
+
+static gboolean
 is_go_between (const PetriClass *klass)
 {
   if (klass->loader == petri_boot_loader)
     for (gsize i = 0; i < G_N_ELEMENTS (go_betweens); i++)
-      if (g_str_has_prefix (klass->name, go_betweens[i]))
+      if (is_part_of (klass->name, go_betweens[i]))
         return TRUE;
   return (klass->flags & PETRI_CLASS_HIDDEN)
          || petri_class_extends_boot_class (klass, "java/lang/ClassLoader");

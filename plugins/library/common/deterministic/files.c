@@ -58,17 +58,16 @@ call_with_real_paths (gpointer function, guint paths, long *arguments)
   return ((Call) function) (arguments[0], arguments[1], arguments[2], arguments[3], arguments[4]);
 }
 
-#define FOR_PATH_CALLS(apply)                                                                 \
-  apply (access, 1) apply (chdir, 1) apply (chmod, 1) apply (chown, 1) apply (eaccess, 1)     \
-      apply (faccessat, 2) apply (fchmodat, 2) apply (fchownat, 2) apply (fopen, 1)           \
-          apply (fopen64, 1) apply (inotify_add_watch, 2) apply (lchown, 1) apply (link, 3)   \
-              apply (linkat, 10) apply (lutimes, 1) apply (mkdir, 1) apply (mkdirat, 2)       \
-                  apply (mkfifo, 1) apply (mknod, 1) apply (opendir, 1) apply (pathconf, 1)   \
-                      apply (readlink, 1) apply (readlinkat, 2) apply (remove, 1)             \
-                          apply (rename, 3) apply (renameat, 10) apply (rmdir, 1)             \
-                              apply (statvfs, 1) apply (statvfs64, 1) apply (symlink, 3)      \
-                                  apply (truncate, 1) apply (truncate64, 1) apply (unlink, 1) \
-                                      apply (unlinkat, 2) apply (utimensat, 2) apply (utimes, 1)
+#define FOR_PATH_CALLS(apply)                                                                   \
+  apply (access, 1) apply (chdir, 1) apply (chmod, 1) apply (chown, 1) apply (eaccess, 1)       \
+      apply (faccessat, 2) apply (fchmodat, 2) apply (fchownat, 2) apply (fopen, 1)             \
+          apply (fopen64, 1) apply (inotify_add_watch, 2) apply (lchown, 1) apply (link, 3)     \
+              apply (linkat, 10) apply (lutimes, 1) apply (mkdir, 1) apply (mkdirat, 2)         \
+                  apply (mkfifo, 1) apply (mknod, 1) apply (opendir, 1) apply (pathconf, 1)     \
+                      apply (remove, 1) apply (rename, 3) apply (renameat, 10) apply (rmdir, 1) \
+                          apply (statvfs, 1) apply (statvfs64, 1) apply (symlink, 3)            \
+                              apply (truncate, 1) apply (truncate64, 1) apply (unlink, 1)       \
+                                  apply (unlinkat, 2) apply (utimensat, 2) apply (utimes, 1)
 
 #define DEFINE_PATH_CALL(name, paths)                                     \
   static long replace_##name (long a, long b, long c, long d, long e)     \
@@ -94,6 +93,28 @@ static int
 replace_open (const char *path, int flags, mode_t mode)
 {
   return replace_openat (AT_FDCWD, path, flags, mode);
+}
+
+/* A link holds a real path, so that the system can follow it. */
+static ssize_t
+replace_readlinkat (int folder, const char *path, char *buffer, size_t size)
+{
+  g_autofree char *real = petri_names_dup_real (path);
+  char target[PATH_MAX + 1] = "";
+
+  if (readlinkat (folder, real, target, PATH_MAX) < 0)
+    return -1;
+
+  g_autofree char *shown = petri_names_dup_shown (target);
+  size = MIN (size, strlen (shown));
+  memcpy (buffer, shown, size);
+  return (ssize_t) size;
+}
+
+static ssize_t
+replace_readlink (const char *path, char *buffer, size_t size)
+{
+  return replace_readlinkat (AT_FDCWD, path, buffer, size);
 }
 
 static char *
@@ -237,7 +258,8 @@ list_folder (DIR *folder)
   listing->entries = g_array_new (FALSE, FALSE, sizeof (struct dirent));
   for (const struct dirent *entry; (entry = readdir (folder)) != NULL;)
     {
-      struct dirent copy = { .d_ino = entry->d_ino, .d_type = entry->d_type };
+      /* Any inode number but 0 will do: whoever needs the true one calls stat (). */
+      struct dirent copy = { .d_ino = 1, .d_type = entry->d_type };
 
       g_strlcpy (copy.d_name, entry->d_name, sizeof copy.d_name);
       g_array_append_val (listing->entries, copy);
@@ -346,6 +368,8 @@ DEFINE_SPAWN (posix_spawnp)
 const PetriReplacement petri_file_replacements[] = {
   { "__open_2", replace_open },
   { "getcwd", replace_getcwd },
+  { "readlink", replace_readlink },
+  { "readlinkat", replace_readlinkat },
   { "realpath", replace_realpath },
   { "__realpath_chk", replace_realpath },
   { "stat", replace_stat },

@@ -42,37 +42,57 @@ petri_names_add_with_parents (const char *top, const char *real)
   return g_intern_string (fixed->str);
 }
 
+static const char *
+get_side (const Name *name, gboolean is_real)
+{
+  return is_real ? name->real : name->fixed;
+}
+
 /* The longest name that @path starts with. */
 static const Name *
-find_name (const char *path)
+find_name (const char *path, gboolean is_real)
 {
   const Name *best = NULL;
 
   for (guint i = 0; names != NULL && path != NULL && i < names->len; i++)
     {
       const Name *name = &g_array_index (names, Name, i);
-      gsize length = strlen (name->fixed);
+      const char *start = get_side (name, is_real);
+      gsize length = strlen (start);
 
-      if (strncmp (path, name->fixed, length) == 0 && (path[length] == '/' || path[length] == '\0')
-          && (best == NULL || length > strlen (best->fixed)))
+      if (strncmp (path, start, length) == 0 && (path[length] == '/' || path[length] == '\0')
+          && (best == NULL || length > strlen (get_side (best, is_real))))
         best = name;
     }
   return best;
 }
 
+static char *
+translate (const char *path, gboolean is_real)
+{
+  const Name *name = find_name (path, is_real);
+
+  if (name == NULL)
+    return g_strdup (path);
+  return g_strconcat (get_side (name, !is_real), path + strlen (get_side (name, is_real)), NULL);
+}
+
 gboolean
 petri_names_is_fixed (const char *path)
 {
-  return find_name (path) != NULL;
+  return find_name (path, FALSE) != NULL;
 }
 
 char *
 petri_names_dup_real (const char *path)
 {
-  const Name *name = find_name (path);
+  return translate (path, FALSE);
+}
 
-  return name != NULL ? g_strconcat (name->real, path + strlen (name->fixed), NULL)
-                      : g_strdup (path);
+char *
+petri_names_dup_shown (const char *real)
+{
+  return translate (real, TRUE);
 }
 
 const char *

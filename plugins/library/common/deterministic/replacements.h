@@ -59,5 +59,8 @@ const char *petri_names_add_with_parents (const char *top, const char *real);
 /* Whether @path is one of the fixed names, or lies below one. */
 gboolean petri_names_is_fixed (const char *path);
 
+/* The name by which the program knows the file @real, to be freed. */
+char *petri_names_dup_shown (const char *real);
+
 const char *petri_names_get_working_folder (void);
 void petri_names_set_working_folder (const char *real);
