@@ -21,6 +21,7 @@ typedef struct
   guint32 wakeups; /* what it sleeps on; rises at each unpark, notify and interrupt */
   guint32 is_asleep;
   guint32 permit;
+  const guint32 *awaited_word; /* in petri_thread_wait () */
   PetriSpinHistory wait_spins;
   PetriSpinHistory lock_spins;
   gint64 last_spin_end; /* on a monitor */

@@ -7,9 +7,11 @@
 void
 petri_thread_wait (PetriThread *self, const guint32 *word, guint32 expected, gint64 deadline)
 {
+  petri_thread_get_record (self)->awaited_word = word;
   petri_thread_become_safe (self);
   petri_scheduler_wait (word, expected, deadline);
   petri_thread_become_running (self);
+  petri_thread_get_record (self)->awaited_word = NULL;
 }
 
 void

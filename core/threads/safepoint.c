@@ -95,22 +95,44 @@ thread_shake_hands (PetriThread *self)
       petri_scheduler_yield ();
 }
 
+static void
+await_world (void)
+{
+  __atomic_add_fetch (&sleepers, 1, __ATOMIC_SEQ_CST);
+  while (__atomic_load_n (&is_stopping, __ATOMIC_SEQ_CST))
+    petri_scheduler_wait (&is_stopping, TRUE, PETRI_FOREVER);
+  __atomic_sub_fetch (&sleepers, 1, __ATOMIC_RELAXED);
+}
+
+/* A lock wakes only one of its sleepers, so a thread that may have been that one wakes another. */
+static void
+await_resumption (PetriThread *self)
+{
+  if (petri_thread_get_record (self)->awaited_word != NULL)
+    petri_scheduler_wake (petri_thread_get_record (self)->awaited_word, 1);
+  while (__atomic_load_n (&self->is_suspended, __ATOMIC_SEQ_CST))
+    petri_scheduler_wait (&self->is_suspended, TRUE, PETRI_FOREVER);
+}
+
 void
 petri_thread_obey_requests (PetriThread *self)
 {
   for (;;)
     {
-      __atomic_store_n (&self->poll_requested, self->has_faulted, __ATOMIC_SEQ_CST);
+      __atomic_store_n (&self->poll_requested, self->has_faulted || self->async_exception,
+                        __ATOMIC_SEQ_CST);
       thread_shake_hands (self);
-      if (!__atomic_load_n (&is_stopping, __ATOMIC_SEQ_CST) || stop_depth > 0)
+
+      gboolean must_stop = __atomic_load_n (&is_stopping, __ATOMIC_SEQ_CST) && stop_depth == 0;
+      if (!must_stop && (!__atomic_load_n (&self->is_suspended, __ATOMIC_SEQ_CST) || lock_depth))
         return;
 
       __atomic_store_n (&self->is_safe, TRUE, __ATOMIC_RELEASE);
       petri_thread_signal_arrival ();
-      __atomic_add_fetch (&sleepers, 1, __ATOMIC_SEQ_CST);
-      while (__atomic_load_n (&is_stopping, __ATOMIC_SEQ_CST))
-        petri_scheduler_wait (&is_stopping, TRUE, PETRI_FOREVER);
-      __atomic_sub_fetch (&sleepers, 1, __ATOMIC_RELAXED);
+      if (must_stop)
+        await_world ();
+      else
+        await_resumption (self);
       __atomic_store_n (&self->is_safe, FALSE, __ATOMIC_SEQ_CST);
     }
 }
@@ -127,11 +149,27 @@ petri_thread_poll (PetriThread *self)
 /* The asker's side. */
 
 void
+petri_thread_set_suspended (PetriThread *thread, gboolean is_suspended)
+{
+  __atomic_store_n (&thread->is_suspended, is_suspended, __ATOMIC_SEQ_CST);
+  __atomic_store_n (&thread->poll_requested, TRUE, __ATOMIC_SEQ_CST);
+  petri_scheduler_wake (&thread->is_suspended, 1);
+}
+
+void
 petri_world_lock (PetriThread *self)
 {
-  if (lock_depth == 0)
-    petri_lock_acquire (&world_lock, self);
-  lock_depth++;
+  if (lock_depth++ > 0)
+    return;
+  petri_lock_acquire (&world_lock, self);
+
+  /* A thread that was suspended while it waited must not keep the lock. */
+  if (self != NULL && self->is_suspended)
+    {
+      petri_world_unlock ();
+      petri_thread_obey_requests (self);
+      petri_world_lock (self);
+    }
 }
 
 void

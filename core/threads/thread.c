@@ -38,6 +38,7 @@ petri_thread_visit_roots (PetriThread *self, PetriRootVisitor *visitor)
 {
   petri_visit_slots (visitor, &self->object, 1);
   petri_visit_slots (visitor, &self->exception, 1);
+  petri_visit_slots (visitor, &self->async_exception, 1);
   petri_visit_slots (visitor, &self->awaited, 1);
   petri_visit_slots (visitor, self->locks, self->lock_count);
   petri_visit_slots (visitor, self->handle_base, (gsize) (self->handle_top - self->handle_base));

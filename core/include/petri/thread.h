@@ -73,6 +73,12 @@ struct PetriThread
   /* Its code has gone on past a fault in a mapped file, and has yet to throw for it. The thread is
    * asked to poll until petri_throw_mapping_fault () clears this. */
   gboolean has_faulted;
+
+  guint32 is_suspended; /* see petri_thread_set_suspended () */
+
+  /* What another thread wants it to throw, or null; set with the world stopped, along with
+   * .poll_requested. The thread is asked to poll until an engine has taken this. */
+  PetriRef async_exception;
 };
 
 /* NULL on a thread that is not attached. */
@@ -140,6 +146,10 @@ void petri_thread_wait (PetriThread *self, const guint32 *word, guint32 expected
  * attached. The caller must not allocate or run Java code until it resumes the world. */
 void petri_world_stop (PetriThread *self);
 void petri_world_resume (void);
+
+/* A suspended thread stays safe, wherever it is, until it is resumed. To suspend another, stop the
+ * world. A thread that names itself goes on until it calls petri_thread_obey_requests (). */
+void petri_thread_set_suspended (PetriThread *thread, gboolean is_suspended);
 
 /* Sleeping and parking. Deadlines are times of petri_clock_now (), or PETRI_FOREVER. */
 

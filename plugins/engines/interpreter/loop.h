@@ -31,6 +31,10 @@ PetriTranslation *petri_call_prepare (PetriThread *thread, PetriPosition positio
  * Returns FALSE, with the exception still pending, if none of the activation has. */
 gboolean petri_unwind (PetriThread *thread, PetriPosition *top);
 
+/* At a poll: throws the thread's asynchronous exception, for unwinding from *@top. Returns FALSE if
+ * that must wait. */
+gboolean petri_position_throw_async (PetriThread *thread, PetriPosition *top);
+
 PetriRef petri_instruction_new_multi_array (PetriThread *thread, PetriPosition position);
 
 /* Whether the frame at @fp may make no call. */

@@ -108,7 +108,10 @@ LOOP_NAME (PetriThread *thread, PetriValue *fp, PetriInstruction *pc, gboolean i
 poll:
   SAVE_POSITION;
   petri_thread_poll (thread);
-  DISPATCH;
+  if (G_LIKELY (thread->async_exception == PETRI_NULL)
+      || !petri_position_throw_async (thread, &activation.top))
+    DISPATCH;
+  goto unwind;
 
 null_pointer:
   SAVE_POSITION;

@@ -79,3 +79,16 @@ petri_unwind (PetriThread *thread, PetriPosition *top)
         petri_vm.library->linking->method_left (thread, method, (PetriValue){ 0 });
     }
 }
+
+/* A frame in its prologue has yet to take its lock, so one that has just been made is dropped. */
+gboolean
+petri_position_throw_async (PetriThread *thread, PetriPosition *top)
+{
+  const PetriTranslation *translation = petri_position_get_translation (*top);
+
+  if (top->pc == translation->code && translation->body_start > 0)
+    *top = petri_position_get_caller (*top);
+  else if (top->pc < translation->code + translation->body_start)
+    return FALSE;
+  return petri_throw_async (thread);
+}

@@ -142,7 +142,25 @@ petri_java_thread_throw_interrupted (PetriThread *thread, const char *message)
   PetriRef object = petri_jdk_get_carrier (thread->object);
 
   __atomic_store_n (&PETRI_FIELD (guint8, object, &thread_interrupted), FALSE, __ATOMIC_SEQ_CST);
-  petri_throwing_throw_named (thread, "java/lang/InterruptedException", message, PETRI_NULL);
+  if (!petri_throw_async (thread))
+    petri_throwing_throw_named (thread, "java/lang/InterruptedException", message, PETRI_NULL);
+}
+
+void
+petri_java_thread_interrupt (PetriThread *target)
+{
+  PetriRef object = petri_jdk_get_carrier (target->object);
+
+  __atomic_store_n (&PETRI_FIELD (guint8, object, &thread_interrupted), TRUE, __ATOMIC_SEQ_CST);
+  petri_thread_interrupt (target);
+}
+
+void
+petri_java_thread_stop (PetriThread *target, PetriRef exception)
+{
+  target->async_exception = exception;
+  target->poll_requested = TRUE;
+  petri_java_thread_interrupt (target);
 }
 
 static void

@@ -57,5 +57,9 @@ petri_java_thread_get_system_id (const PetriThread *thread)
  * reaches no safepoint. */
 extern void (*petri_carrier_listener) (PetriThread *thread);
 
-/* Clears the thread's interrupt, and throws InterruptedException. */
+/* With the world stopped. The second makes @target throw @exception, and wakes it to do so. */
+void petri_java_thread_interrupt (PetriThread *target);
+void petri_java_thread_stop (PetriThread *target, PetriRef exception);
+
+/* Clears the thread's interrupt, and throws InterruptedException, or what it was stopped with. */
 void petri_java_thread_throw_interrupted (PetriThread *thread, const char *message);

@@ -63,22 +63,41 @@ petri_jdk_run_thread (PetriThread *thread)
 PETRI_NATIVE (stop)
 {
   if (arguments[0].ref == thread->object)
-    thread->exception = arguments[1].ref;
-  else if (petri_thread_from_object (arguments[0].ref) != NULL)
-    petri_throw (thread, "java/lang/UnsupportedOperationException",
-                 "Petri does not support Thread.stop on another thread; interrupt it instead");
+    {
+      thread->exception = arguments[1].ref;
+      return PETRI_VOID;
+    }
+
+  petri_world_stop (thread);
+  PetriThread *target = petri_thread_from_object (arguments[0].ref);
+  if (target != NULL)
+    petri_java_thread_stop (target, arguments[1].ref);
   else
     PETRI_FIELD (guint8, arguments[0].ref, &stillborn) = TRUE;
+  petri_world_resume ();
+  return PETRI_VOID;
+}
+
+static PetriValue
+set_suspended (PetriThread *thread, const PetriRef *object, gboolean is_suspended)
+{
+  petri_world_stop (thread);
+  PetriThread *target = petri_thread_from_object (*object);
+  if (target != NULL)
+    petri_thread_set_suspended (target, is_suspended);
+  petri_world_resume ();
+  petri_thread_obey_requests (thread);
   return PETRI_VOID;
 }
 
 PETRI_NATIVE (suspend)
 {
-  if (petri_thread_from_object (arguments[0].ref) == NULL)
-    return PETRI_VOID;
-  return PETRI_THROW ("java/lang/UnsupportedOperationException",
-                      "Petri does not support Thread.suspend");
+  return set_suspended (thread, &arguments[0].ref, TRUE);
 }
 
-PETRI_NATIVES (thread, THREAD, { "stop0", stop }, { "suspend0", suspend },
-               { "resume0", petri_native_nothing });
+PETRI_NATIVE (resume)
+{
+  return set_suspended (thread, &arguments[0].ref, FALSE);
+}
+
+PETRI_NATIVES (thread, THREAD, { "stop0", stop }, { "suspend0", suspend }, { "resume0", resume });

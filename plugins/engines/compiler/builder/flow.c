@@ -82,7 +82,12 @@ find_leaders (PetriFlow *self)
       next = bci + petri_bytecode_get_length (code, bci);
       self->previous[next] = (guint16) bci;
       for (guint i = 0; i < target_count; i++)
-        self->is_leader[get_target (code, bci, i)] = TRUE;
+        {
+          guint target = get_target (code, bci, i);
+
+          self->is_leader[target] = TRUE;
+          self->is_polled[target] |= target <= bci;
+        }
       if (target_count > 0 || !falls_through (code[bci]) || next == self->code->length
           || should_split (self, code[bci], next))
         self->is_leader[next] = TRUE;
@@ -138,7 +143,7 @@ find_successors (PetriFlow *self, PetriGraph *graph, PetriFlowBlock *block)
   do
     {
       block->last = next;
-      can_throw |= petri_opcode_can_throw (code[next]);
+      can_throw |= petri_flow_can_throw (self, next);
       next += petri_bytecode_get_length (code, next);
     }
   while (!self->is_leader[next]);
@@ -301,6 +306,7 @@ petri_flow_new (PetriGraph *graph, const PetriCode *code, guint entry_bci)
   self->code = code;
   self->words = code->max_locals / 64U + 1;
   self->is_leader = petri_graph_allocate (graph, guint8, code->length + 1);
+  self->is_polled = petri_graph_allocate (graph, guint8, code->length);
   self->previous = petri_graph_allocate (graph, guint16, code->length + 1);
   self->copies = petri_graph_allocate (graph, PetriFlowBlock *, code->length);
   self->is_leader[entry_bci] = TRUE;

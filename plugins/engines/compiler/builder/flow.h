@@ -41,6 +41,7 @@ typedef struct
 
   /* By bci. */
   guint8 *is_leader;
+  guint8 *is_polled; /* a jump goes back to it */
   guint16 *previous; /* the instruction before */
   PetriFlowBlock **copies;
   guint64 *live; /* the locals that may be read before they are written */
@@ -85,7 +86,9 @@ typedef struct
 } PetriLocalUse;
 
 PetriLocalUse petri_instruction_get_local_use (const guint8 *instruction);
-gboolean petri_opcode_can_throw (guint8 opcode);
+
+/* Whether the instruction at @bci can throw, or a poll before it, in a thread that is stopped. */
+gboolean petri_flow_can_throw (const PetriFlow *self, guint bci);
 
 /* A branch on one operand. */
 static inline gboolean

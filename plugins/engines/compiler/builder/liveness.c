@@ -23,9 +23,9 @@ petri_instruction_get_local_use (const guint8 *instruction)
 
 /* monitorexit cannot, since only methods whose locks nest are compiled. */
 gboolean
-petri_opcode_can_throw (guint8 opcode)
+petri_flow_can_throw (const PetriFlow *self, guint bci)
 {
-  switch (opcode)
+  switch (self->code->bytes[bci])
     {
     case PETRI_OP_LDC ... PETRI_OP_LDC2_W:
     case PETRI_OP_IALOAD ... PETRI_OP_SALOAD:
@@ -36,7 +36,7 @@ petri_opcode_can_throw (guint8 opcode)
     case PETRI_OP_MULTIANEWARRAY:
       return TRUE;
     default:
-      return FALSE;
+      return self->is_polled[bci];
     }
 }
 
@@ -68,7 +68,7 @@ update_block (PetriFlow *self, const PetriFlowBlock *block, guint word)
         live |= bit;
       else if (use.writes)
         live &= ~bit;
-      else if (in_handlers != 0 && petri_opcode_can_throw (self->code->bytes[bci]))
+      if (in_handlers != 0 && petri_flow_can_throw (self, bci))
         live |= in_handlers;
       petri_flow_get_live (self, bci)[word] = live;
       if (bci == block->start)
@@ -100,9 +100,9 @@ find_first_use (const PetriFlow *self, const PetriFlowBlock *block, guint local,
     {
       PetriLocalUse use = petri_instruction_get_local_use (code + bci);
 
+      *reaches_handlers |= petri_flow_can_throw (self, bci);
       if (use.type != 0 && use.local == local)
         return use;
-      *reaches_handlers |= petri_opcode_can_throw (code[bci]);
     }
   return (PetriLocalUse){ 0 };
 }

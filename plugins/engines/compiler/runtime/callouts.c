@@ -135,28 +135,33 @@ petri_callout_stress (PetriThread *thread, PetriCallout *callout)
 
 /* Polls. */
 
+static PetriReturnSlot
+leave_poll (PetriThread *thread, PetriCallout *callout)
+{
+  if (G_UNLIKELY (thread->has_faulted))
+    petri_throw_mapping_fault (thread);
+  else if (!petri_throw_async (thread))
+    return &callout->return_address;
+  return petri_callout_unwind (thread, callout);
+}
+
 PetriReturnSlot
 petri_callout_poll (PetriThread *thread, PetriCallout *callout)
 {
   petri_thread_poll (thread);
-  if (G_LIKELY (!thread->has_faulted))
-    return &callout->return_address;
-  petri_throw_mapping_fault (thread);
-  return petri_callout_unwind (thread, callout);
+  return leave_poll (thread, callout);
 }
 
 PetriReturnSlot
 petri_callout_poll_keeping_result (PetriThread *thread, PetriCallout *callout)
 {
-  if (G_UNLIKELY (thread->has_faulted))
-    return petri_callout_poll (thread, callout);
-
-  g_auto (PetriScope) scope = petri_scope_open (thread);
+  PetriScope scope = petri_scope_open (thread);
   PetriRef *result = petri_handle_new (thread, callout->registers[PETRI_GENERAL_RESULT].ref);
 
   petri_thread_poll (thread);
   callout->registers[PETRI_GENERAL_RESULT].ref = *result;
-  return &callout->return_address;
+  petri_scope_close (&scope);
+  return leave_poll (thread, callout);
 }
 
 /* Objects. */
