@@ -63,7 +63,6 @@ void petri_world_handshake (PetriMutatorFunc func, gpointer data);
 
 /* Monitors. */
 
-void petri_monitors_release_all (PetriThread *thread);
 void petri_monitors_visit_roots (PetriRootVisitor *visitor);
 void petri_monitors_deflate_idle (void);
 void petri_monitors_rehash (void);

@@ -28,9 +28,12 @@ petri_lock_acquire (PetriLock *self, PetriThread *thread)
     petri_thread_become_running (thread);
 }
 
-static inline void
+/* Returns whether it was contended. */
+static inline gboolean
 petri_lock_release (PetriLock *self)
 {
-  if (__atomic_exchange_n (&self->state, PETRI_LOCK_FREE, __ATOMIC_RELEASE) == PETRI_LOCK_CONTENDED)
-    petri_scheduler_wake (&self->state, 1);
+  if (__atomic_exchange_n (&self->state, PETRI_LOCK_FREE, __ATOMIC_ACQ_REL) != PETRI_LOCK_CONTENDED)
+    return FALSE;
+  petri_scheduler_wake (&self->state, 1);
+  return TRUE;
 }

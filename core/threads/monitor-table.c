@@ -68,26 +68,19 @@ petri_monitor_inflate (PetriRef object)
 }
 
 void
-petri_monitor_table_foreach (GFunc func, gpointer data)
-{
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&mutex);
-
-  for (guint i = 0; i < used_count; i++)
-    func (monitors->pdata[i], data);
-}
-
-void
 petri_monitors_deflate_idle (void)
 {
   for (guint i = used_count; i-- > 0;)
     {
       PetriMonitor *monitor = monitors->pdata[i];
+      gboolean is_free = monitor->lock.state == PETRI_LOCK_FREE;
 
-      if (monitor->lock.state != PETRI_LOCK_FREE
+      /* One that is held but names no owner needs nothing more than a thin lock. */
+      if (monitor->owner != NULL || monitor->lock.state == PETRI_LOCK_CONTENDED
           || monitor->blocked_count + monitor->waiting_count > 0)
         continue;
       petri_object_change_lock_bits (petri_ref_get_object (monitor->object), PETRI_HEADER_INFLATED,
-                                     PETRI_HEADER_UNLOCKED);
+                                     is_free ? PETRI_HEADER_UNLOCKED : PETRI_HEADER_THIN_LOCKED);
       monitor->object = PETRI_NULL;
       monitors->pdata[i] = monitors->pdata[--used_count];
       monitors->pdata[used_count] = monitor;

@@ -8,9 +8,6 @@
  * safepoint, and for as long as it is locked, or threads are blocked or waiting on it. */
 PetriMonitor *petri_monitor_inflate (PetriRef object);
 
-/* No safepoint, in @func either. */
-void petri_monitor_table_foreach (GFunc func, gpointer data);
-
 static inline guint
 petri_object_get_lock_bits (const PetriObject *object)
 {

@@ -23,6 +23,8 @@ typedef struct
   guint32 is_notified;
 } Waiter;
 
+const PetriMonitorListener *petri_monitor_listener;
+
 /* The lock stack. */
 
 static guint
@@ -71,7 +73,8 @@ monitor_own (PetriMonitor *self, PetriThread *thread, guint64 holds)
 {
   self->owner = thread;
   self->holds = holds;
-  thread->monitor_count++;
+  self->next_owned = thread->monitors;
+  thread->monitors = self;
 }
 
 /* The monitor of @object, with the holds of @thread moved into it from the lock stack. */
@@ -113,7 +116,7 @@ spin_for_lock (PetriMonitor *self, PetriThreadRecord *record)
 }
 
 static void
-monitor_block (PetriMonitor *self, PetriThread *thread)
+monitor_block (PetriMonitor *self, PetriThread *thread, guint64 holds)
 {
   __atomic_add_fetch (&self->blocked_count, 1, __ATOMIC_RELAXED);
   thread->awaited = self->object;
@@ -127,31 +130,34 @@ monitor_block (PetriMonitor *self, PetriThread *thread)
   petri_thread_set_activity (thread, PETRI_ACTIVITY_RUNNABLE);
   thread->awaited = PETRI_NULL;
   __atomic_sub_fetch (&self->blocked_count, 1, __ATOMIC_RELAXED);
+  monitor_own (self, thread, holds);
 }
 
-static void
-monitor_acquire (PetriMonitor *self, PetriThread *thread, guint64 holds)
+static gboolean
+monitor_try (PetriMonitor *self, PetriThread *thread)
 {
   PetriThreadRecord *record = petri_thread_get_record (thread);
-  PetriSpinHistory *spins = &record->lock_spins;
   gboolean is_acquired = petri_lock_try (&self->lock);
 
-  if (!is_acquired && petri_spin_is_hopeful (spins))
+  if (!is_acquired && petri_spin_is_hopeful (&record->lock_spins))
     {
       is_acquired = spin_for_lock (self, record);
-      petri_spin_record (spins, is_acquired);
+      petri_spin_record (&record->lock_spins, is_acquired);
     }
-  if (!is_acquired)
-    monitor_block (self, thread);
-  monitor_own (self, thread, holds);
+  return is_acquired;
 }
 
 static void
 monitor_release (PetriMonitor *self)
 {
-  self->owner->monitor_count--;
+  PetriMonitor **link = &self->owner->monitors;
+
+  while (*link != self)
+    link = &(*link)->next_owned;
+  *link = self->next_owned;
   self->owner = NULL;
-  petri_lock_release (&self->lock);
+  if (petri_lock_release (&self->lock) && petri_monitor_listener != NULL)
+    petri_monitor_listener->released (self->object);
 }
 
 /* The public operations. */
@@ -174,17 +180,33 @@ enter_thin (PetriThread *thread, PetriRef object)
   return TRUE;
 }
 
-void
-petri_monitor_enter (PetriThread *thread, PetriRef object)
+gboolean
+petri_monitor_try_enter (PetriThread *thread, PetriRef object)
 {
   if (!is_inflated (object) && enter_thin (thread, object))
-    return;
+    return TRUE;
 
   PetriMonitor *monitor = inflate_for (thread, object);
   if (monitor->owner == thread)
     monitor->holds++;
+  else if (monitor_try (monitor, thread))
+    monitor_own (monitor, thread, 1);
   else
-    monitor_acquire (monitor, thread, 1);
+    return FALSE;
+  return TRUE;
+}
+
+void
+petri_monitor_await (PetriThread *thread, PetriRef object)
+{
+  monitor_block (petri_monitor_inflate (object), thread, 1);
+}
+
+void
+petri_monitor_enter (PetriThread *thread, PetriRef object)
+{
+  if (!petri_monitor_try_enter (thread, object))
+    petri_monitor_await (thread, object);
 }
 
 gboolean
@@ -238,7 +260,10 @@ petri_monitor_wait (PetriThread *thread, PetriRef object, gint64 deadline)
       thread, deadline == PETRI_FOREVER ? PETRI_ACTIVITY_WAITING : PETRI_ACTIVITY_TIMED_WAITING,
       deadline, &waiter.is_notified);
 
-  monitor_acquire (monitor, thread, holds);
+  if (monitor_try (monitor, thread))
+    monitor_own (monitor, thread, holds);
+  else
+    monitor_block (monitor, thread, holds);
   thread->awaited = PETRI_NULL;
   monitor->waiting_count--;
 
@@ -254,11 +279,12 @@ petri_monitor_notify (PetriThread *thread, PetriRef object, gboolean all)
 {
   if (!petri_monitor_is_held (thread, object))
     return FALSE;
-  if (!is_inflated (object))
-    return TRUE;
 
-  PetriMonitor *monitor = inflate_for (thread, object);
-  for (GList *link; (link = g_queue_pop_head_link (&monitor->waiters)) != NULL;)
+  GQueue *waiters = is_inflated (object) ? &inflate_for (thread, object)->waiters : &(GQueue){};
+  if (petri_monitor_listener != NULL
+      && petri_monitor_listener->notify (object, all, waiters->length > 0) && !all)
+    return TRUE;
+  for (GList *link; (link = g_queue_pop_head_link (waiters)) != NULL;)
     {
       Waiter *waiter = link->data;
 
@@ -276,8 +302,6 @@ typedef struct
 {
   PetriThread *thread;
   PetriRef object;
-  void (*func) (PetriRef object, gpointer data);
-  gpointer data;
 } Search;
 
 static void
@@ -298,36 +322,34 @@ petri_monitor_get_owner (PetriRef object)
   return search.thread;
 }
 
-static void
-report_if_owned (gpointer item, gpointer data)
-{
-  PetriMonitor *monitor = item;
-  Search *search = data;
+/* Holds that change threads. */
 
-  if (monitor->owner == search->thread)
-    search->func (monitor->object, search->data);
+void
+petri_monitors_disown (PetriThread *thread)
+{
+  for (PetriMonitor *monitor = thread->monitors; monitor != NULL; monitor = monitor->next_owned)
+    monitor->owner = NULL;
+  thread->monitors = NULL;
+  thread->lock_count = 0;
 }
 
 void
-petri_monitor_foreach_held (PetriThread *thread, void (*func) (PetriRef object, gpointer data),
-                            gpointer data)
+petri_monitor_adopt (PetriThread *thread, PetriRef object, guint64 holds)
 {
-  Search search = { .thread = thread, .func = func, .data = data };
-
-  for (guint i = 0; i < thread->lock_count; i++)
-    if (i == 0 || thread->locks[i] != thread->locks[i - 1])
-      func (thread->locks[i], data);
-  if (thread->monitor_count > 0)
-    petri_monitor_table_foreach (report_if_owned, &search);
+  if (thread->lock_count + holds > PETRI_LOCK_STACK_SIZE)
+    return monitor_own (petri_monitor_inflate (object), thread, holds);
+  while (holds-- > 0)
+    thread->locks[thread->lock_count++] = object;
 }
 
-static void
-release_if_owned (gpointer item, gpointer thread)
+gboolean
+petri_monitor_watch (PetriRef object)
 {
-  PetriMonitor *monitor = item;
+  guint32 state = PETRI_LOCK_HELD;
 
-  if (monitor->owner == thread)
-    monitor_release (monitor);
+  __atomic_compare_exchange_n (&petri_monitor_inflate (object)->lock.state, &state,
+                               PETRI_LOCK_CONTENDED, FALSE, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
+  return state != PETRI_LOCK_FREE;
 }
 
 void
@@ -335,6 +357,6 @@ petri_monitors_release_all (PetriThread *thread)
 {
   while (thread->lock_count > 0)
     petri_monitor_exit (thread, thread->locks[thread->lock_count - 1]);
-  if (thread->monitor_count > 0)
-    petri_monitor_table_foreach (release_if_owned, thread);
+  while (thread->monitors != NULL)
+    monitor_release (thread->monitors);
 }

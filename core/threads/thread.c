@@ -37,6 +37,8 @@ void
 petri_thread_visit_roots (PetriThread *self, PetriRootVisitor *visitor)
 {
   petri_visit_slots (visitor, &self->object, 1);
+  petri_visit_slots (visitor, &self->carrier, 1);
+  petri_visit_slots (visitor, &self->cache, 1);
   petri_visit_slots (visitor, &self->exception, 1);
   petri_visit_slots (visitor, &self->async_exception, 1);
   petri_visit_slots (visitor, &self->awaited, 1);

@@ -6,8 +6,8 @@
  * thin: if the entry below is the object too, just pop; else change the bits back by
  * compare-and-swap, and pop.
  *
- * They may also take a free inflated monitor that they find among the recent ones, and give up one
- * that they hold once and nobody sleeps on. In every other case, call these. */
+ * They may also take a free inflated monitor that they find among the recent ones, and give up
+ * their newest if they hold it once and nobody sleeps on it. In every other case, call these. */
 #pragma once
 
 #include <petri/thread.h>
@@ -24,15 +24,14 @@ typedef struct
   guint32 state;
 } PetriLock;
 
-/* Its owner counts it in .monitor_count. */
-typedef struct
+typedef struct PetriMonitor
 {
   PetriLock lock;
   PetriRef object; /* null while the monitor is spare */
 
-  /* NULL while locked means that the object was inflated under its owner, whose holds are still on
-   * its lock stack. */
+  /* NULL while locked means that the holds are on their owner's lock stack, or disowned. */
   PetriThread *owner;
+  struct PetriMonitor *next_owned;
   guint64 holds;
 
   guint32 blocked_count; /* threads asleep until it is free */
@@ -47,7 +46,10 @@ typedef struct
 #define PETRI_RECENT_MONITOR_COUNT 16384
 extern PetriMonitor *petri_recent_monitors[PETRI_RECENT_MONITOR_COUNT];
 
+/* Entering is trying, which may spin but reaches no safepoint, and if that fails, awaiting. */
 void petri_monitor_enter (PetriThread *thread, PetriRef object);
+gboolean petri_monitor_try_enter (PetriThread *thread, PetriRef object);
+void petri_monitor_await (PetriThread *thread, PetriRef object);
 
 /* Each of these returns FALSE if @thread does not own the monitor, and leaves throwing
  * IllegalMonitorStateException to its caller. Only waiting reaches a safepoint. */
@@ -66,5 +68,23 @@ PetriWaitResult petri_monitor_wait (PetriThread *thread, PetriRef object, gint64
 
 /* With the world stopped. */
 PetriThread *petri_monitor_get_owner (PetriRef object);
-void petri_monitor_foreach_held (PetriThread *thread, void (*func) (PetriRef object, gpointer data),
-                                 gpointer data);
+
+/* Virtual threads hold and await monitors while they are on no thread. No safepoint in these. */
+
+/* Makes @thread forget its holds, and leaves the objects locked until some thread adopts them. */
+void petri_monitors_disown (PetriThread *thread);
+void petri_monitor_adopt (PetriThread *thread, PetriRef object, guint64 holds);
+void petri_monitors_release_all (PetriThread *thread);
+
+/* Has the next release of the monitor reported. Returns FALSE if it is free already. */
+gboolean petri_monitor_watch (PetriRef object);
+
+typedef struct
+{
+  void (*released) (PetriRef object);
+
+  /* Returns whether it has woken a waiter. If @has_rivals, then platform threads wait too. */
+  gboolean (*notify) (PetriRef object, gboolean all, gboolean has_rivals);
+} PetriMonitorListener;
+
+extern const PetriMonitorListener *petri_monitor_listener; /* NULL until the library sets it */

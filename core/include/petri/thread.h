@@ -68,7 +68,7 @@ struct PetriThread
   char *stack_base; /* the machine stack's highest address */
   guint64 serial;   /* counts attached threads from 1 */
   gpointer library_data;
-  guint32 monitor_count; /* the inflated monitors that it owns */
+  struct PetriMonitor *monitors; /* the inflated ones that it owns, the newest first */
 
   /* Its code has gone on past a fault in a mapped file, and has yet to throw for it. The thread is
    * asked to poll until petri_throw_mapping_fault () clears this. */
@@ -79,6 +79,9 @@ struct PetriThread
   /* What another thread wants it to throw, or null; set with the world stopped, along with
    * .poll_requested. The thread is asked to poll until an engine has taken this. */
   PetriRef async_exception;
+
+  PetriRef carrier; /* its own Thread, once .object has been a virtual one; until then null */
+  PetriRef cache;   /* of the values of scoped variables */
 };
 
 /* NULL on a thread that is not attached. */

@@ -70,6 +70,13 @@ typedef enum
   PETRI_INTRINSIC_ALLOCATE_INSTANCE, /* [any, class] */
   PETRI_INTRINSIC_IS_CONSTANT,       /* [object]: whether the compiler knows it */
   PETRI_INTRINSIC_FIRST_ARGUMENT,
+  PETRI_INTRINSIC_NOTHING,
+
+  /* On PetriThread.object, .carrier and .cache. */
+  PETRI_INTRINSIC_CURRENT_CARRIER,
+  PETRI_INTRINSIC_SET_CURRENT_THREAD, /* [carrier, thread] */
+  PETRI_INTRINSIC_GET_THREAD_CACHE,
+  PETRI_INTRINSIC_SET_THREAD_CACHE, /* [array] */
 
   PETRI_INTRINSIC_ARRAY_COPY,   /* as System.arraycopy () */
   PETRI_INTRINSIC_ARRAY_LENGTH, /* [object] */

@@ -120,7 +120,7 @@ PETRI_NATIVE (get_pinning)
     return PETRI_VOID;
   if (mounted->pin_count > 0)
     return PETRI_INT (PINNED_BY_REQUEST);
-  if (thread->monitor_count > 0 || (thread->lock_count > 0 && !mounted->owns_lock_stack))
+  if (thread->monitors != NULL || (thread->lock_count > 0 && !mounted->owns_lock_stack))
     return PETRI_INT (PINNED_BY_MONITOR);
   return PETRI_INT (engine->is_pinned (thread) ? PINNED_BY_NATIVE_FRAME : 0);
 }

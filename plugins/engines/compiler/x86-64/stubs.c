@@ -271,7 +271,9 @@ emit_lock (PetriAssembler *assembler, gconstpointer function)
   swap_monitor_state (assembler, PETRI_LOCK_FREE, PETRI_LOCK_HELD, slow);
   EMIT (MOV, MONITOR_FIELD (owner), x86_r64 (PETRI_THREAD_REGISTER));
   EMIT (MOV, MONITOR_FIELD (holds), x86_immediate (1));
-  EMIT (ADD, PETRI_THREAD_FIELD (monitor_count), x86_immediate (1));
+  EMIT (MOV, x86_r64 (RAX), PETRI_THREAD_FIELD (monitors));
+  EMIT (MOV, MONITOR_FIELD (next_owned), x86_r64 (RAX));
+  EMIT (MOV, PETRI_THREAD_FIELD (monitors), x86_r64 (RDX));
   emit_return (assembler);
 
   petri_assembler_bind (assembler, slow);
@@ -284,18 +286,22 @@ emit_unlock (PetriAssembler *assembler, gconstpointer function)
   PetriLabel has_sleepers = petri_assembler_new_label (assembler);
   PetriLabel slow = petri_assembler_new_label (assembler);
 
-  find_recent_monitor (assembler, slow);
-  EMIT (CMP, MONITOR_FIELD (owner), x86_r64 (PETRI_THREAD_REGISTER));
+  EMIT (MOV, x86_r64 (RDX), PETRI_THREAD_FIELD (monitors));
+  EMIT (TEST, x86_r64 (RDX), x86_r64 (RDX));
+  petri_assembler_branch (assembler, PETRI_CC_EQUAL, slow);
+  EMIT (CMP, SCRATCH32, MONITOR_FIELD (object));
   petri_assembler_branch (assembler, PETRI_CC_NOT_EQUAL, slow);
   EMIT (CMP, MONITOR_FIELD (holds), x86_immediate (1));
   petri_assembler_branch (assembler, PETRI_CC_NOT_EQUAL, slow);
   EMIT (MOV, MONITOR_FIELD (owner), x86_immediate (0));
+  EMIT (MOV, x86_r64 (RAX), MONITOR_FIELD (next_owned));
+  EMIT (MOV, PETRI_THREAD_FIELD (monitors), x86_r64 (RAX));
   swap_monitor_state (assembler, PETRI_LOCK_HELD, PETRI_LOCK_FREE, has_sleepers);
-  EMIT (SUB, PETRI_THREAD_FIELD (monitor_count), x86_immediate (1));
   emit_return (assembler);
 
   petri_assembler_bind (assembler, has_sleepers);
   EMIT (MOV, MONITOR_FIELD (owner), x86_r64 (PETRI_THREAD_REGISTER));
+  EMIT (MOV, PETRI_THREAD_FIELD (monitors), x86_r64 (RDX));
   petri_assembler_bind (assembler, slow);
   emit_callout (assembler, function);
 }

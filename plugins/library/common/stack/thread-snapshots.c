@@ -81,19 +81,17 @@ note_lock (PetriThread *thread, PetriThreadSnapshot *self, const PetriThread *su
 
 typedef struct
 {
-  PetriThread *thread;
   GArray *monitors;
   gint depth;
   gboolean frame_may_lock;
 } MonitorSearch;
 
-static void
-add_monitor (PetriRef object, gpointer data)
+void
+petri_held_monitors_add (GArray *monitors, PetriThread *thread, PetriRef object)
 {
-  MonitorSearch *search = data;
-  PetriHeldMonitor monitor = { petri_handle_new (search->thread, object), -1 };
-
-  g_array_append_val (search->monitors, monitor);
+  if (monitors->len == 0
+      || *g_array_index (monitors, PetriHeldMonitor, monitors->len - 1).object != object)
+    g_array_append_val (monitors, ((PetriHeldMonitor){ petri_handle_new (thread, object), -1 }));
 }
 
 /* Frames do not record their locks. A monitor is put down to the oldest frame that refers to its
@@ -143,7 +141,7 @@ void
 petri_held_monitors_place (GArray *monitors, PetriFrameWalk walk, gpointer subject)
 {
   if (monitors->len > 0)
-    walk (subject, enter_frame, credit_frame, &(MonitorSearch){ NULL, monitors, -1 });
+    walk (subject, enter_frame, credit_frame, &(MonitorSearch){ monitors, -1 });
 }
 
 static void
@@ -164,7 +162,6 @@ static PetriThreadSnapshot *
 new_snapshot (PetriThread *thread, PetriThread *subject)
 {
   PetriThreadSnapshot *self = g_rc_box_new (PetriThreadSnapshot);
-  MonitorSearch search = { thread, g_array_new (FALSE, FALSE, sizeof (PetriHeldMonitor)) };
   PetriRef object = petri_jdk_get_carrier (subject->object);
 
   *self = (PetriThreadSnapshot){
@@ -176,11 +173,14 @@ new_snapshot (PetriThread *thread, PetriThread *subject)
     .blocked_count = subject->blocked_count,
     .waited_count = subject->waited_count,
     .frames = petri_stack_list_frames (subject),
-    .monitors = search.monitors,
+    .monitors = g_array_new (FALSE, FALSE, sizeof (PetriHeldMonitor)),
   };
   keep_classes (thread, self->frames);
   note_lock (thread, self, subject);
-  petri_monitor_foreach_held (subject, add_monitor, &search);
+  for (guint i = 0; i < subject->lock_count; i++)
+    petri_held_monitors_add (self->monitors, thread, subject->locks[i]);
+  for (const PetriMonitor *each = subject->monitors; each != NULL; each = each->next_owned)
+    petri_held_monitors_add (self->monitors, thread, each->object);
   petri_held_monitors_place (self->monitors, (PetriFrameWalk) petri_vm.engine->walk_frame_refs,
                              subject);
   return self;

@@ -10,6 +10,9 @@ typedef struct
   gint depth; /* of the frame that locked it, or -1 */
 } PetriHeldMonitor;
 
+/* Appends a hold on @object, of no depth yet, unless the last is on it too. */
+void petri_held_monitors_add (GArray *monitors, PetriThread *thread, PetriRef object);
+
 /* Sets the depth of each of @monitors, by going through the frames of @subject with @walk. */
 typedef void (*PetriFrameWalk) (gpointer subject, PetriFrameFunc func, PetriFrameRefFunc ref_func,
                                 gpointer data);
