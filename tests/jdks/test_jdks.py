@@ -10,8 +10,17 @@ import scenarios
 
 HERE = Path(__file__).parent
 FOREIGN = harness.BUILD / "test-plugins/libforeign.so"
-PREVIEWS = ["--enable-preview", "--enable-native-access=ALL-UNNAMED"]
+PREVIEWS = ["--enable-preview", "--add-opens=java.base/java.lang=ALL-UNNAMED",
+            "--enable-native-access=ALL-UNNAMED"]
 EAGER = ["-XX:compiler.threshold=20", "-XX:compiler.background=false"]
+
+# The ways in which frames are saved and restored.
+SWITCHING = [[], ["-XX:heap.collector=semispace", "-XX:heap.stress=1m", "-XX:heap.verify=true",
+                  "-XX:compiler.frame-pointers=true", *EAGER]]
+if harness.SOAK:
+    SWITCHING += [["-Xint"], [*EAGER, "-XX:compiler.stress=200"]]
+    SWITCHING += [[f"-XX:heap.collector={name}", "-Xmx32m", "-XX:heap.verify=true"]
+                  for name in ["parallel", "cms", "g1", "handles", "immix"]]
 
 # It asks for errors that HotSpot itself no longer gives.
 DIFFERENT = {"linking/DefinitionErrors"}
@@ -61,13 +70,7 @@ class Newer:
                     self.assertEqual(scenario.check(java=self.home / "bin/java"), "")
 
     def test_virtual_threads(self):
-        moving = ["-XX:heap.collector=semispace", "-XX:heap.stress=1m", "-XX:heap.verify=true"]
-        option_sets = [[], [*moving, *EAGER]]
-        if harness.SOAK:
-            option_sets += [["-Xint"], [*EAGER, "-XX:compiler.stress=200"]]
-            option_sets += [[f"-XX:heap.collector={name}", "-Xmx32m", "-XX:heap.verify=true"]
-                            for name in ["parallel", "cms", "g1", "handles", "immix"]]
-        self.check_like_hotspot(option_sets, "VirtualThreads", "2000")
+        self.check_like_hotspot(SWITCHING, "VirtualThreads", "2000")
 
     def test_virtual_threads_repeat_in_a_deterministic_run(self):
         self.compile("Interleaving")
@@ -117,6 +120,9 @@ class Jdk25Test(Newer, harness.TestCase):
                             for home in [self.home, self.system])
             self.assertIn("Exception", theirs)
             self.assertEqual(ours, theirs)
+
+    def test_virtual_threads_leave_their_carrier_for_monitors(self):
+        self.check_like_hotspot(SWITCHING, "Monitors", "1000")
 
     def test_a_thread_dump_has_the_virtual_threads(self):
         self.compile("Dump")

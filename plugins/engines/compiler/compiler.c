@@ -6,9 +6,9 @@
 #include "policy.h"
 #include "queue.h"
 #include "runtime/callouts.h"
-#include "runtime/deoptimise.h"
 #include "runtime/dispatch.h"
 #include "runtime/frames.h"
+#include "runtime/segments.h"
 #include "runtime/symbols.h"
 
 static void
@@ -87,7 +87,7 @@ const PetriCompiler petri_compiler = {
   .loop_is_hot = petri_policy_loop_is_hot,
   .call = petri_compiled_call,
   .enter_loop = petri_compiled_enter_loop,
-  .describe_frames = petri_compiled_describe_frames,
+  .segments = &petri_compiled_segments,
   .class_linked = petri_code_class_linked,
   .call_site_changed = petri_code_call_site_changed,
   .forget_loads = petri_compiled_frames_forget_loads,

@@ -16,8 +16,7 @@ typedef struct
   gconstpointer (*loop_is_hot) (PetriThread *thread, PetriProfile *profile, guint bci);
   PetriValue (*call) (PetriThread *thread, PetriMethod *method, const PetriValue *arguments);
   PetriValue (*enter_loop) (PetriThread *thread, gconstpointer code, const PetriValue *locals);
-  gboolean (*describe_frames) (PetriThread *thread, PetriActivation *activation,
-                               PetriResumedFrameFunc func, gpointer data);
+  const PetriSegmentKind *segments;
 
   /* As in PetriEngine. */
   void (*class_linked) (PetriThread *thread, PetriClass *klass);

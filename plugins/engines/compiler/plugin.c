@@ -32,6 +32,7 @@ load_compiler (void)
         petri_vm_fail ("cannot load the compiler (%s): build it, or run with -Xint", dlerror ());
 
       const PetriCompiler *loaded = dlsym (library, "petri_compiler");
+      tier.segments = loaded->segments;
       loaded->start (&tier);
       g_once_init_leave (&compiler, loaded);
     }
@@ -72,13 +73,6 @@ static PetriValue
 enter_loop (PetriThread *thread, gconstpointer code, const PetriValue *locals)
 {
   return compiler->enter_loop (thread, code, locals);
-}
-
-static gboolean
-describe_frames (PetriThread *thread, PetriActivation *activation, PetriResumedFrameFunc func,
-                 gpointer data)
-{
-  return compiler->describe_frames (thread, activation, func, data);
 }
 
 static void
@@ -137,8 +131,7 @@ start (GError **error)
                       .method_is_hot = method_is_hot,
                       .loop_is_hot = loop_is_hot,
                       .call = call,
-                      .enter_loop = enter_loop,
-                      .describe_frames = describe_frames };
+                      .enter_loop = enter_loop };
   reports_to_ignore = petri_settings.is_set ("compiler.threshold") ? 0 : EARLY_REPORTS;
   petri_interpreter_start (&tier);
   petri_registry_publish (PETRI_METHOD_MARKS, 1, &marks);

@@ -1,36 +1,32 @@
-/* Suspends and resumes continuations. Compiled frames are saved as the interpreter's, as if they
- * had been deoptimised, so that what is saved depends on no thread, stack or compiled code.
- *
- * The words are the size of the run in slots, and then for each frame, the newest first: a
- * SavedFrame; a bit for each of its slots, which is set unless that holds zero; and the slots whose
- * bits are set. Those that are references go among the objects instead. */
+/* Suspends and resumes continuations, a segment at a time; see engine/segments.h. */
 #include "continuations.h"
-#include "frames.h"
-#include "loop.h"
+#include "translation.h"
 #include <petri/continuations.h>
+#include <petri/inline-allocation.h>
 #include <petri/registry.h>
-#include <setjmp.h>
 
-/* Where a continuation's frames begin. It lies on the machine stack. */
+/* The newest segment is small, as the next switch will copy it again. Each older one is twice as
+ * large, up to a size that always fits in the reserve beyond a stack's limit. In words. */
+#define FIRST_SEGMENT_SIZE 64
+#define LARGEST_SEGMENT_SIZE 2048
+
+/* Where a continuation's frames begin. As an activation, it stands for those still saved. */
 typedef struct Entry
 {
-  struct Entry *older;
-  PetriActivation *activation; /* the newest that is not the continuation's */
+  PetriActivation base;
+  PetriThread *thread;
+  PetriRef *saved; /* a handle */
+  gsize saved_size;
+
+  struct Entry *outer;
   guint c_depth;
-  jmp_buf exit;
+  gpointer interpreted; /* the thread's word, as it was */
+  gpointer exit[5];     /* for __builtin_longjmp () */
 } Entry;
-
-/* Addresses have 47 bits, and a translation's is a multiple of 16. */
-typedef struct
-{
-  guint64 translation : 43;
-  guint64 unit : 21; /* of the call */
-} SavedFrame;
-
-#define TRANSLATION_ALIGNMENT 16
 
 static __thread Entry *newest_entry;
 static __thread guint c_depth; /* the calls from C code that are under way */
+static PetriContentionFunc contention_func;
 
 PetriValue
 petri_interpreter_call_from_c (PetriThread *thread, PetriMethod *method,
@@ -42,311 +38,225 @@ petri_interpreter_call_from_c (PetriThread *thread, PetriMethod *method,
   return result;
 }
 
-static guint
-count_slots (const PetriInstruction *call)
+/* Segments. */
+
+static inline PetriRef
+new_array (PetriThread *thread, PetriClass *klass, gint32 length)
 {
-  return call->b - PETRI_HEADER_SLOTS;
+  return petri_try_allocate_array (thread, klass->id, length)
+             ?: petri_heap_new_array (thread, klass, length);
 }
 
-static guint
-count_bitmap_words (const PetriInstruction *call)
+guint64 *
+petri_segment_writer_finish (PetriSegmentWriter *self, PetriSegmentHeader header, gsize count)
 {
-  return (count_slots (call) + 63) / 64;
-}
-
-static gboolean
-has_bit (const guint64 *bitmap, guint index)
-{
-  return bitmap[index / 64] >> index % 64 & 1;
-}
-
-static gboolean
-can_unload (const PetriTranslation *translation)
-{
-  return !(translation->method->owner->flags & PETRI_CLASS_PERMANENT);
-}
-
-/* Suspending. */
-
-typedef struct
-{
-  PetriThread *thread;
-  GArray *words;
-  GPtrArray *objects; /* the addresses of slots and handles, which collections keep up to date */
-  GArray *scratch;    /* for rebuilding a compiled frame */
-  gsize size;
-  gboolean is_pinned;
-} Copy;
-
-static void
-save_slots (Copy *self, PetriPosition call, gboolean is_on_stack)
-{
-  const guint64 *references =
-      petri_position_get_reference_map ((PetriPosition){ call.fp, call.pc + 1 });
-  guint start = self->words->len;
-
-  g_array_set_size (self->words, start + count_bitmap_words (call.pc));
-  for (guint slot = 0; slot < count_slots (call.pc); slot++)
-    {
-      PetriValue *value = &call.fp[slot];
-
-      if (has_bit (references, slot) ? value->ref == PETRI_NULL : value->j == 0)
-        continue;
-      g_array_index (self->words, guint64, start + slot / 64) |= G_GUINT64_CONSTANT (1)
-                                                                 << slot % 64;
-      if (!has_bit (references, slot))
-        g_array_append_vals (self->words, value, 1);
-      else
-        g_ptr_array_add (self->objects,
-                         is_on_stack ? &value->ref : petri_handle_new (self->thread, value->ref));
-    }
-}
-
-/* Resuming on a stack that is nearly full would overflow it, so a deep run stays where it is. */
-static void
-save_frame (Copy *self, PetriPosition call, gboolean is_on_stack)
-{
-  const PetriTranslation *translation = petri_position_get_translation (call);
+  static PetriClass *long_array;
   PetriThread *thread = self->thread;
-  SavedFrame saved = { (guintptr) translation / TRANSLATION_ALIGNMENT,
-                       call.pc - translation->code };
+  gint32 length = (gint32) (thread->handle_top - self->elements);
+  PetriRef *words = &self->elements[PETRI_SEGMENT_WORDS];
 
-  self->size += call.pc->b;
-  self->is_pinned |= (translation->method->marks & PETRI_MARK_WATCHED)
-                     || self->size * sizeof (PetriValue) > thread->stack_size / 2
-                     || (thread->handle_top + call.pc->b > thread->handle_limit
-                         && !petri_thread_ensure_handles (thread, call.pc->b));
-  if (self->is_pinned)
-    return;
+  if (G_UNLIKELY (long_array == NULL))
+    long_array = petri_class_for_primitive_array (PETRI_TYPE_LONG);
+  *words = new_array (thread, long_array, (gint32) count + 1);
 
-  g_array_append_val (self->words, saved);
-  save_slots (self, call, is_on_stack);
-  if (can_unload (translation))
-    g_ptr_array_add (self->objects, petri_handle_new (thread, petri_class_get_mirror (
-                                                                  translation->method->owner)));
+  PetriRef segment = *words != PETRI_NULL
+                         ? new_array (thread, petri_base_classes.object_array, length)
+                         : PETRI_NULL;
+  if (segment == PETRI_NULL)
+    return NULL;
+  petri_heap_store_elements (thread, segment, 0, self->elements, length);
+  if (*self->oldest != PETRI_NULL)
+    petri_array_store (thread, *self->oldest, PETRI_SEGMENT_OLDER, segment);
+  else
+    *self->newest = segment;
+  *self->oldest = segment;
+  self->total_size += header.size;
+  self->limit = MIN (2 * self->limit, LARGEST_SEGMENT_SIZE);
+  thread->handle_top = self->elements + PETRI_SEGMENT_REFERENCES;
+
+  PetriSegmentHeader *start = petri_array_get_elements (*words);
+  *start = header;
+  return (guint64 *) (start + 1);
 }
 
-static void
-save_compiled_frame (const PetriResumedFrame *frame, gpointer data)
+static inline PetriSegmentHeader *
+get_header (PetriThread *thread, PetriRef segment)
 {
-  Copy *self = data;
-
-  g_array_set_size (self->scratch,
-                    PETRI_HEADER_SLOTS
-                        + petri_method_get_stepwise_translation (frame->method)->frame_size);
-  PetriValue *fp = &g_array_index (self->scratch, PetriValue, PETRI_HEADER_SLOTS);
-  save_frame (self, petri_frame_rebuild (frame, fp, (PetriPosition){}), FALSE);
+  return petri_array_get_elements (petri_array_load (thread, segment, PETRI_SEGMENT_WORDS));
 }
 
-/* The only native method among them is the one that is suspending. */
-static void
-save_interpreted_frames (Copy *self, const PetriInterpretedActivation *activation)
+static inline const PetriSegmentKind *
+open_segment (PetriSegmentReader *reader, PetriThread *thread, PetriRef segment)
 {
-  for (PetriPosition at = activation->top; petri_position_get_translation (at)->method != NULL;
-       at = petri_position_get_caller (at))
-    if (!(petri_position_get_translation (at)->method->access & PETRI_ACC_NATIVE))
-      save_frame (self, (PetriPosition){ at.fp, at.pc - 1 }, TRUE);
+  PetriRef array = petri_array_load (thread, segment, PETRI_SEGMENT_WORDS);
+  const guint64 *words = petri_array_get_elements (array);
+
+  *reader = (PetriSegmentReader){ thread,
+                                  segment,
+                                  *(const PetriSegmentHeader *) words,
+                                  words + 1,
+                                  words + petri_array_get_length (array),
+                                  PETRI_SEGMENT_REFERENCES };
+  return reader->header.is_compiled ? petri_tier->segments : &petri_interpreted_segments;
 }
+
+/* Walking. */
 
 static gboolean
-make_arrays (const Copy *self, PetriSuspendedFrames frames)
+walk_segments (PetriThread *thread, PetriRef segment, PetriFrameFunc func,
+               PetriFrameRefFunc ref_func, gpointer data)
 {
-  PetriThread *thread = self->thread;
+  PetriSegmentReader reader;
 
-  *frames.words = petri_heap_new_array (thread, petri_class_for_primitive_array (PETRI_TYPE_LONG),
-                                        (gint32) self->words->len + 1);
-  if (*frames.words != PETRI_NULL)
-    *frames.objects =
-        petri_heap_new_array (thread, petri_base_classes.object_array, (gint32) self->objects->len);
-  if (petri_take_exception (thread) != PETRI_NULL)
-    return FALSE;
-
-  PetriValue *words = petri_array_get_elements (*frames.words);
-  words[0].j = (gint64) self->size;
-  memcpy (words + 1, self->words->data, self->words->len * sizeof *words);
-  for (guint i = 0; i < self->objects->len; i++)
-    petri_array_store (thread, *frames.objects, (gint32) i, *(PetriRef *) self->objects->pdata[i]);
+  for (; segment != PETRI_NULL; segment = petri_array_load (thread, segment, PETRI_SEGMENT_OLDER))
+    if (!open_segment (&reader, thread, segment)->walk (&reader, func, ref_func, data))
+      return FALSE;
   return TRUE;
 }
 
-static gboolean
-is_pinned (PetriThread *thread)
+static void
+walk (PetriThread *thread, PetriRef frames, PetriFrameFunc func, PetriFrameRefFunc ref_func,
+      gpointer data)
 {
-  return c_depth != newest_entry->c_depth || thread->has_faulted;
+  walk_segments (thread, frames, func, ref_func, data);
 }
 
 static gboolean
-suspend (PetriThread *thread, PetriSuspendedFrames frames)
+walk_entry (PetriActivation *activation, PetriFrameFunc func, PetriFrameRefFunc ref_func,
+            gpointer data)
+{
+  const Entry *self = (const Entry *) activation;
+
+  return walk_segments (self->thread, *self->saved, func, ref_func, data);
+}
+
+/* Its one root is a handle. */
+static void
+visit_entry (PetriActivation *activation, PetriRootVisitor *visitor)
+{
+}
+
+static const PetriActivationKind entry_kind = { walk_entry, visit_entry };
+
+/* Suspending. */
+
+/* A recursion that switches on its way down would never overflow, so one that has saved more than
+ * the two engines' stacks could hold stays where it is. */
+static gboolean
+is_pinned (PetriThread *thread)
+{
+  return c_depth != newest_entry->c_depth || thread->has_faulted
+         || newest_entry->saved_size * sizeof (PetriValue) > 2 * thread->stack_size;
+}
+
+static gboolean
+save_activations (PetriSegmentWriter *writer, const Entry *entry)
+{
+  for (PetriActivation *each = writer->thread->engine_words[PETRI_THREAD_WORD_ACTIVATION];
+       each != &entry->base; each = each->older)
+    if (!(each->kind == &petri_interpreted_activation_kind ? &petri_interpreted_segments
+                                                           : petri_tier->segments)
+             ->save (writer, each))
+      return FALSE;
+  return TRUE;
+}
+
+static PetriRef
+suspend (PetriThread *thread)
 {
   if (is_pinned (thread))
-    return FALSE;
+    return PETRI_NULL;
 
   G_GNUC_UNUSED g_auto (PetriScope) scope = petri_scope_open (thread);
-  g_autoptr (GArray) words = g_array_sized_new (FALSE, TRUE, sizeof (PetriValue), 128);
-  g_autoptr (GArray) scratch = g_array_sized_new (FALSE, FALSE, sizeof (PetriValue), 64);
-  g_autoptr (GPtrArray) objects = g_ptr_array_sized_new (32);
-  Copy copy = { thread, words, objects, scratch };
+  const Entry *entry = newest_entry;
+  PetriSegmentWriter writer = { thread, FIRST_SEGMENT_SIZE, entry->saved_size };
 
-  for (PetriActivation *each = thread->engine_words[PETRI_THREAD_WORD_ACTIVATION];
-       each != newest_entry->activation && !copy.is_pinned; each = each->older)
-    if (each->kind == &petri_interpreted_activation_kind)
-      save_interpreted_frames (&copy, (PetriInterpretedActivation *) each);
-    else if (!petri_tier->describe_frames (thread, each, save_compiled_frame, &copy))
-      copy.is_pinned = TRUE;
-  return !copy.is_pinned && make_arrays (&copy, frames);
+  writer.newest = petri_handle_new (thread, PETRI_NULL);
+  writer.oldest = petri_handle_new (thread, PETRI_NULL);
+  writer.elements = petri_handle_new (thread, PETRI_NULL);
+  petri_handle_new (thread, PETRI_NULL);
+  if (!save_activations (&writer, entry))
+    {
+      petri_take_exception (thread);
+      return PETRI_NULL;
+    }
+  if (*entry->saved != PETRI_NULL)
+    petri_array_store (thread, *writer.oldest, PETRI_SEGMENT_OLDER, *entry->saved);
+  get_header (thread, *writer.newest)->total_size = (guint32) writer.total_size;
+  return *writer.newest;
 }
 
 /* The C frames on the way are the engines' own, which hold nothing but handles. */
 static void
 leave (PetriThread *thread)
 {
-  _longjmp (newest_entry->exit, 1);
+  __builtin_longjmp (newest_entry->exit, 1);
+}
+
+static void
+on_contention (PetriContentionFunc func)
+{
+  contention_func = func;
+}
+
+void
+petri_continuation_await_monitor (PetriThread *thread, PetriRef object)
+{
+  G_GNUC_UNUSED g_auto (PetriScope) scope = petri_scope_open (thread);
+  const PetriRef *handle = petri_handle_new (thread, object);
+
+  if (newest_entry != NULL && contention_func != NULL)
+    contention_func (thread, handle);
+  petri_monitor_await (thread, *handle);
 }
 
 /* Resuming. */
 
-/* Reads frames back. No safepoint may come meanwhile. */
-typedef struct
+/* A result may be a reference, since no safepoint lies between two segments. */
+static G_GNUC_NO_INLINE void
+run_frames (Entry *self, PetriMethod *method, const PetriValue *arguments)
 {
-  PetriThread *thread;
-  const guint64 *next_word;
-  const guint64 *end;
-  PetriRef objects;
-  gint32 next_object;
+  PetriThread *thread = self->thread;
+  PetriValue result = { 0 };
 
-  /* The frame that is being read. */
-  PetriTranslation *translation;
-  PetriInstruction *call;
-} Reader;
-
-static Reader
-reader_open (PetriThread *thread, const PetriSuspendedFrames *frames)
-{
-  const guint64 *words = petri_array_get_elements (*frames->words);
-
-  return (Reader){ thread, words + 1, words + petri_array_get_length (*frames->words),
-                   *frames->objects };
-}
-
-static gboolean
-reader_advance (Reader *self)
-{
-  if (self->next_word == self->end)
-    return FALSE;
-
-  SavedFrame saved = *(const SavedFrame *) self->next_word++;
-  self->translation = GSIZE_TO_POINTER ((guintptr) saved.translation * TRANSLATION_ALIGNMENT);
-  self->call = self->translation->code + saved.unit;
-  return TRUE;
-}
-
-/* Makes that frame at @fp, with no caller yet. */
-static PetriPosition
-reader_restore (Reader *self, PetriValue *fp)
-{
-  PetriPosition position = { fp, self->call + 1 };
-  const guint64 *is_saved = self->next_word;
-
-  petri_frame_get_header (fp)->translation = self->translation;
-  self->next_word += count_bitmap_words (self->call);
-
-  const guint64 *references = petri_position_get_reference_map (position);
-  for (guint slot = 0; slot < count_slots (self->call); slot++)
-    fp[slot].j = !has_bit (is_saved, slot) ? 0
-                 : has_bit (references, slot)
-                     ? petri_array_load (self->thread, self->objects, self->next_object++)
-                     : (gint64) *self->next_word++;
-  self->next_object += can_unload (self->translation);
-  return position;
-}
-
-/* Lays the frames out from the top down, and runs them. */
-static void
-run_saved_frames (PetriThread *thread, PetriSuspendedFrames frames)
-{
-  PetriValue *fp;
-  PetriPosition entry = petri_entry_frame_push (thread, &fp);
-  PetriPosition top = {};
-
-  fp += *(gint64 *) petri_array_get_elements (*frames.words);
-  if ((petri_slot_stack_is_full (thread, fp) && !petri_throw_stack_overflow (thread))
-      || !petri_check_stack (thread))
-    return;
-
-  for (Reader reader = reader_open (thread, &frames); reader_advance (&reader);)
+  if (method != NULL)
+    result = method->entry != NULL ? petri_tier->call (thread, method, arguments)
+                                   : petri_interpreter_call (thread, method, arguments);
+  while (*self->saved != PETRI_NULL)
     {
-      PetriFrameHeader *callee = petri_frame_get_header (fp);
+      PetriSegmentReader reader;
+      const PetriSegmentKind *kind = open_segment (&reader, thread, *self->saved);
 
-      fp -= reader.call->b;
-      callee->caller = fp;
-      callee->call = reader.call;
-      reader_restore (&reader, fp);
-      if (top.fp == NULL)
-        top = (PetriPosition){ fp, reader.call };
+      *self->saved = petri_array_load (thread, *self->saved, PETRI_SEGMENT_OLDER);
+      self->saved_size -= reader.header.size;
+      result = kind->run (&reader, result);
     }
-  petri_frame_get_header (fp)->caller = entry.fp;
-  petri_frame_get_header (fp)->call = entry.pc;
-  *frames.words = *frames.objects = PETRI_NULL;
-  petri_interpreter_return_to (thread, top, (PetriValue){ 0 });
 }
 
-/* Runs @method, or without one @frames. */
 static void
-enter (PetriThread *thread, PetriMethod *method, const PetriValue *arguments,
-       PetriSuspendedFrames frames)
+run (PetriThread *thread, PetriRef frames, PetriMethod *method, const PetriValue *arguments)
 {
-  Entry entry = { newest_entry, thread->engine_words[PETRI_THREAD_WORD_ACTIVATION], c_depth };
-  gpointer interpreted = thread->engine_words[PETRI_THREAD_WORD_INTERPRETED];
-  PetriRef *handle_top = thread->handle_top;
+  Entry entry = { .thread = thread,
+                  .saved = petri_handle_new (thread, frames),
+                  .saved_size = frames != PETRI_NULL ? get_header (thread, frames)->total_size : 0,
+                  .outer = newest_entry,
+                  .c_depth = c_depth,
+                  .interpreted = thread->engine_words[PETRI_THREAD_WORD_INTERPRETED] };
 
+  petri_activation_push (thread, &entry.base, &entry_kind);
   newest_entry = &entry;
-  if (_setjmp (entry.exit) != 0)
-    {
-      thread->engine_words[PETRI_THREAD_WORD_ACTIVATION] = entry.activation;
-      thread->engine_words[PETRI_THREAD_WORD_INTERPRETED] = interpreted;
-      thread->handle_top = handle_top;
-    }
-  else if (method != NULL)
-    petri_interpreter_call (thread, method, arguments);
-  else
-    run_saved_frames (thread, frames);
-  newest_entry = entry.older;
-}
-
-static void
-start (PetriThread *thread, PetriMethod *method, const PetriValue *arguments)
-{
-  enter (thread, method, arguments, (PetriSuspendedFrames){});
-}
-
-static void
-resume (PetriThread *thread, PetriSuspendedFrames frames)
-{
-  enter (thread, NULL, NULL, frames);
-}
-
-static void
-walk (const PetriSuspendedFrames *frames, PetriFrameFunc func, PetriFrameRefFunc ref_func,
-      gpointer data)
-{
-  for (Reader reader = reader_open (petri_current_thread, frames); reader_advance (&reader);)
-    {
-      g_autofree PetriValue *slots = g_new (PetriValue, reader.call->b);
-      PetriPosition position = reader_restore (&reader, slots + PETRI_HEADER_SLOTS);
-
-      if (!func (
-              &(PetriFrame){ reader.translation->method, petri_position_get_site (position).bci },
-              data))
-        return;
-      if (ref_func != NULL)
-        petri_position_report_references (position, ref_func, data);
-    }
+  if (__builtin_setjmp (entry.exit) == 0)
+    run_frames (&entry, method, arguments);
+  newest_entry = entry.outer;
+  petri_activation_pop (entry.thread, &entry.base);
+  entry.thread->engine_words[PETRI_THREAD_WORD_INTERPRETED] = entry.interpreted;
+  entry.thread->handle_top = entry.saved;
 }
 
 void
 petri_continuations_start (void)
 {
-  static const PetriContinuations table = { start, resume, is_pinned, suspend, leave, walk };
+  static const PetriContinuations table = { run, is_pinned, suspend, leave, walk, on_contention };
 
   petri_registry_publish (PETRI_CONTINUATIONS, PETRI_CONTINUATIONS_VERSION, &table);
 }

@@ -1,5 +1,12 @@
-/* Continuations, for any engine that is built on the interpreter. */
 #pragma once
 
-/* Publishes the table of <petri/continuations.h>. */
-__attribute__ ((visibility ("hidden"))) void petri_continuations_start (void);
+#include <engine/segments.h>
+
+#pragma GCC visibility push(hidden)
+
+/* Publishes PetriContinuations. */
+void petri_continuations_start (void);
+
+extern const PetriSegmentKind petri_interpreted_segments;
+
+#pragma GCC visibility pop

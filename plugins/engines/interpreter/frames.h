@@ -9,12 +9,9 @@
  * goes at *@callee. */
 PetriPosition petri_entry_frame_push (PetriThread *thread, PetriValue **callee);
 
-/* Makes @frame at @fp, called from @caller. Returns its call if it is inside one, and otherwise the
- * start of its bytecode's instructions. */
-PetriPosition petri_frame_rebuild (const PetriResumedFrame *frame, PetriValue *fp,
-                                   PetriPosition caller);
-
-/* Runs the frames above the newest entry frame, from the end of @call. */
+/* These run the frames above the newest entry frame: from @top, perhaps by throwing the pending
+ * exception there, or from the end of @call. */
+PetriValue petri_interpreter_run (PetriThread *thread, PetriPosition top, gboolean is_throwing);
 PetriValue petri_interpreter_return_to (PetriThread *thread, PetriPosition call, PetriValue result);
 
 /* Gives @func the references that are live, as PetriEngine.walk_frame_refs () does. */

@@ -116,14 +116,22 @@ petri_entry_frame_push (PetriThread *thread, PetriValue **callee)
 }
 
 PetriValue
+petri_interpreter_run (PetriThread *thread, PetriPosition top, gboolean is_throwing)
+{
+  return loop (thread, top.fp, top.pc, is_throwing);
+}
+
+PetriValue
 petri_interpreter_return_to (PetriThread *thread, PetriPosition call, PetriValue result)
 {
   call.fp[call.pc->a] = result;
   return loop (thread, call.fp, call.pc + PETRI_CALL_UNITS, FALSE);
 }
 
-PetriPosition
-petri_frame_rebuild (const PetriResumedFrame *frame, PetriValue *fp, PetriPosition caller)
+/* Makes @frame at @fp, called from @caller. Returns its call if it is inside one, and otherwise the
+ * start of its bytecode's instructions. */
+static PetriPosition
+rebuild_frame (const PetriResumedFrame *frame, PetriValue *fp, PetriPosition caller)
 {
   PetriTranslation *translation = petri_method_get_stepwise_translation (frame->method);
   guint unit = translation->entry_units[frame->bci];
@@ -152,7 +160,7 @@ petri_interpreter_resume (PetriThread *thread, GArray *frames, PetriValue result
 
   for (guint i = 0; i < frames->len; i++)
     {
-      top = petri_frame_rebuild (&g_array_index (frames, PetriResumedFrame, i), fp, top);
+      top = rebuild_frame (&g_array_index (frames, PetriResumedFrame, i), fp, top);
       fp += top.pc->b;
     }
   /* A continuation that leaves never comes back to this C frame. */

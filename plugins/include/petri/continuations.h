@@ -1,41 +1,44 @@
 /* Continuations: runs of Java frames that can be suspended, and resumed on any thread.
  *
- * Suspending copies the frames into two ordinary arrays, one of bits and one of references. So
- * collectors need know nothing of them, and a young collection passes over those that have grown
- * old. An engine that can do this publishes the table below; see registry.h. */
+ * Suspending copies the frames into ordinary arrays, of bits and of references. So collectors need
+ * know nothing of them, and a young collection passes over those that have grown old. The saved
+ * frames are one reference, which also keeps their classes loaded; nothing in them ever changes. An
+ * engine that can do this publishes the table below; see registry.h. */
 #pragma once
 
 #include <petri/engine.h>
 
 #define PETRI_CONTINUATIONS "continuations"
-#define PETRI_CONTINUATIONS_VERSION 1
+#define PETRI_CONTINUATIONS_VERSION 2
 
-/* Each is a handle. Neither array changes once it has been made. */
-typedef struct
-{
-  PetriRef *words;   /* a long[] */
-  PetriRef *objects; /* an Object[], which also keeps the frames' classes loaded */
-} PetriSuspendedFrames;
+/* @object is a handle. */
+typedef void (*PetriContentionFunc) (PetriThread *thread, const PetriRef *object);
 
 typedef struct
 {
-  /* These two return when the continuation has ended, perhaps with an exception, or has left. On
-   * resuming, the native method that suspended it returns zero. */
-  void (*start) (PetriThread *thread, PetriMethod *method, const PetriValue *arguments);
-  void (*resume) (PetriThread *thread, PetriSuspendedFrames frames);
+  /* Runs @method, unless that is NULL, as if the newest of @frames had called it, and then @frames,
+   * unless they are null. Returns when all have ended, perhaps with an exception, or have left.
+   * With no method, the call that suspended the frames returns zero. */
+  void (*run) (PetriThread *thread, PetriRef frames, PetriMethod *method,
+               const PetriValue *arguments);
 
-  /* The next three are for a native method in the thread's newest continuation. That is pinned to
-   * the thread if C code lies among its frames. Monitors are the caller's concern. */
+  /* The next three are for a native method, or a PetriContentionFunc, in the thread's newest
+   * continuation. That is pinned to the thread if C code lies among its frames. Monitors are the
+   * caller's concern. */
   gboolean (*is_pinned) (PetriThread *thread);
 
-  /* Copies its frames. Returns FALSE, having thrown nothing, if it is pinned or there is no room.
-   */
-  gboolean (*suspend) (PetriThread *thread, PetriSuspendedFrames frames);
+  /* Copies its frames. Returns null, having thrown nothing, if it is pinned or there is no room. */
+  PetriRef (*suspend) (PetriThread *thread);
 
-  /* Drops its frames, and so returns from start () or resume () instead of to its caller. */
+  /* Drops its frames, and so returns from run () instead of to its caller. */
   void (*leave) (PetriThread *thread);
 
-  /* As PetriEngine.walk_frame_refs (), whose @ref_func may be NULL here. */
-  void (*walk) (const PetriSuspendedFrames *frames, PetriFrameFunc func, PetriFrameRefFunc ref_func,
-                gpointer data);
+  /* As PetriEngine.walk_frame_refs (), whose @ref_func may be NULL here. @thread is the caller, or
+   * any thread if the world is stopped. */
+  void (*walk) (PetriThread *thread, PetriRef frames, PetriFrameFunc func,
+                PetriFrameRefFunc ref_func, gpointer data);
+
+  /* Has @func called when bytecode in a continuation is about to block on a monitor. Frames that it
+   * suspends go on as if they had entered that. */
+  void (*on_contention) (PetriContentionFunc func);
 } PetriContinuations;

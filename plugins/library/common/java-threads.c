@@ -31,8 +31,6 @@ static PetriKnownField thread_name = { THREAD, "name" };
 static PetriKnownMethod named_constructor = { THREAD, "<init>",
                                               "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V" };
 
-void (*petri_carrier_listener) (PetriThread *thread);
-
 static PetriRef *system_group;
 static PetriRef *main_group;
 
@@ -123,8 +121,6 @@ petri_java_thread_publish_activity (PetriThread *thread)
 
   if (object != PETRI_NULL && petri_jdk_get_thread_state (object) != PETRI_NULL)
     PETRI_THREAD_FIELD (gint32, object, status) = statuses[thread->activity];
-  if (object != thread->object && petri_carrier_listener != NULL)
-    petri_carrier_listener (thread);
 }
 
 gboolean

@@ -53,10 +53,6 @@ petri_java_thread_get_system_id (const PetriThread *thread)
   return GPOINTER_TO_INT (thread->library_data);
 }
 
-/* Unless NULL, hears of each change in the activity of a thread that carries a virtual one. It
- * reaches no safepoint. */
-extern void (*petri_carrier_listener) (PetriThread *thread);
-
 /* With the world stopped. The second makes @target throw @exception, and wakes it to do so. */
 void petri_java_thread_interrupt (PetriThread *target);
 void petri_java_thread_stop (PetriThread *target, PetriRef exception);

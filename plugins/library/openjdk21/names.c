@@ -1,4 +1,5 @@
 /* The names in OpenJDK 21 that other versions spell differently, or keep elsewhere. */
+#include "natives/thread.h"
 #include "threads.h"
 
 PetriJdk petri_jdk = {
@@ -12,4 +13,4 @@ PetriJdk petri_jdk = {
   PETRI_FIELD_HOLDER_NAMES,
 };
 
-const gboolean petri_jdk_unmounts_with_monitors = FALSE;
+PETRI_NATIVES (object, "java/lang/Object", { "wait0", petri_object_wait });

@@ -10,5 +10,3 @@ PetriJdk petri_jdk = {
   .protection_domain = { "java/lang/Class", "protectionDomain" },
   PETRI_FIELD_HOLDER_NAMES,
 };
-
-const gboolean petri_jdk_unmounts_with_monitors = TRUE;

@@ -1,11 +1,9 @@
 /* The natives of Continuation, on which the library builds virtual threads. The engine saves and
  * restores the frames; they hang from the continuation's StackChunk meanwhile. */
-#include "stack/thread-snapshots.h"
-#include "threads.h"
-#include <petri/continuations.h>
+#include "continuations.h"
+#include "holds.h"
 #include <petri/registry.h>
 
-#define CONTINUATION "jdk/internal/vm/Continuation"
 #define CHUNK "jdk/internal/vm/StackChunk"
 
 /* What doYield () answers. */
@@ -16,13 +14,13 @@ enum
   PINNED_BY_MONITOR,
 };
 
-PETRI_INJECT (chunk, CHUNK, { "words", "[J" }, { "objects", "[Ljava/lang/Object;" },
-              { "locks", "[Ljava/lang/Object;" });
+PETRI_INJECT (chunk, CHUNK, { "frames", "Ljava/lang/Object;" }, { "holds", "[Ljava/lang/Object;" },
+              { "wait", "J" });
 
-static PetriKnownField tail = { CONTINUATION, "tail" };
-static PetriKnownField chunk_words = { CHUNK, "words" };
-static PetriKnownField chunk_objects = { CHUNK, "objects" };
-static PetriKnownField chunk_locks = { CHUNK, "locks" };   /* null for none */
+static PetriKnownField tail = { PETRI_CONTINUATION, "tail" };
+static PetriKnownField chunk_frames = { CHUNK, "frames" };
+static PetriKnownField chunk_holds = { CHUNK, "holds" };
+static PetriKnownField chunk_wait = { CHUNK, "wait" };
 static PetriKnownField chunk_bottom = { CHUNK, "bottom" }; /* zero while it is empty */
 
 /* A continuation that is running on this thread. */
@@ -30,125 +28,170 @@ typedef struct Mount
 {
   struct Mount *outer;
   const PetriRef *continuation;
-  gboolean owns_lock_stack; /* and may take it along */
+  gboolean takes_monitors; /* along when it leaves; the thread then holds no others */
+  gsize outer_holds;       /* otherwise: the thread's holds that are not the continuation's */
   guint32 pin_count;
 } Mount;
 
 static __thread Mount *mounted;
-static const PetriContinuations *engine;
+const PetriContinuations *petri_continuations;
+const PetriVirtualMonitors *petri_virtual_monitors;
 
 /* With an engine that has none, the library gives each virtual thread a platform thread. */
 PETRI_NATIVE (is_supported)
 {
-  engine = petri_registry_find_published (PETRI_CONTINUATIONS, PETRI_CONTINUATIONS_VERSION);
-  return PETRI_BOOLEAN (engine != NULL);
+  petri_continuations =
+      petri_registry_find_published (PETRI_CONTINUATIONS, PETRI_CONTINUATIONS_VERSION);
+  return PETRI_BOOLEAN (petri_continuations != NULL);
 }
 
 PETRI_NATIVES (support, "jdk/internal/vm/ContinuationSupport", { "isSupported0", is_supported });
 
-static void
-fill_chunk (PetriThread *thread, PetriRef chunk, PetriRef words, PetriRef objects, PetriRef locks)
+PetriSavedContinuation
+petri_continuation_get_saved (PetriThread *thread, PetriRef continuation)
 {
-  petri_set_ref (thread, chunk, &chunk_locks, locks);
-  petri_set_ref (thread, chunk, &chunk_words, words);
-  petri_set_ref (thread, chunk, &chunk_objects, objects);
-  PETRI_FIELD (gint32, chunk, &chunk_bottom) = words != PETRI_NULL;
+  PetriRef chunk = petri_get_ref (thread, continuation, &tail);
+
+  if (chunk == PETRI_NULL)
+    return (PetriSavedContinuation){};
+  return (PetriSavedContinuation){ petri_get_ref (thread, chunk, &chunk_frames),
+                                   petri_get_ref (thread, chunk, &chunk_holds),
+                                   PETRI_FIELD (PetriMonitorWait *, chunk, &chunk_wait) };
 }
 
-static PetriSuspendedFrames
-hold_frames (PetriThread *thread, PetriRef chunk)
-{
-  return (PetriSuspendedFrames){
-    petri_handle_new (thread, chunk != PETRI_NULL ? petri_get_ref (thread, chunk, &chunk_words)
-                                                  : PETRI_NULL),
-    petri_handle_new (thread, chunk != PETRI_NULL ? petri_get_ref (thread, chunk, &chunk_objects)
-                                                  : PETRI_NULL),
-  };
-}
-
-/* A thin lock names no owner, and is whoever's lock stack lists it. So that stack can travel with
- * the frames, while other threads go on finding the objects locked. An inflated monitor cannot. */
-static PetriRef
-copy_lock_stack (PetriThread *thread)
-{
-  PetriRef locks = thread->lock_count > 0 ? petri_heap_new_array (
-                       thread, petri_base_classes.object_array, (gint32) thread->lock_count)
-                                          : PETRI_NULL;
-
-  for (guint i = 0; locks != PETRI_NULL && i < thread->lock_count; i++)
-    petri_array_store (thread, locks, (gint32) i, thread->locks[i]);
-  return locks;
-}
+/* Resuming. */
 
 static void
 resume (PetriThread *thread, PetriRef chunk)
 {
-  PetriSuspendedFrames frames = hold_frames (thread, chunk);
-  PetriRef locks = petri_get_ref (thread, chunk, &chunk_locks);
-  gint32 count = locks != PETRI_NULL ? petri_array_get_length (locks) : 0;
+  PetriMonitorWait *wait = PETRI_FIELD (PetriMonitorWait *, chunk, &chunk_wait);
+  PetriRef frames = petri_get_ref (thread, chunk, &chunk_frames);
+  PetriRef holds = petri_get_ref (thread, chunk, &chunk_holds);
+  PetriMonitorCall repeated = {};
 
-  if (thread->lock_count + count > PETRI_LOCK_STACK_SIZE)
-    return (void) petri_throw (thread, "java/lang/IllegalStateException",
-                               "the carrier holds too many monitors to mount a virtual thread");
-  for (gint32 i = 0; i < count; i++)
-    thread->locks[thread->lock_count++] = petri_array_load (thread, locks, i);
-  fill_chunk (thread, chunk, PETRI_NULL, PETRI_NULL, PETRI_NULL);
-  engine->resume (thread, frames);
+  if (wait != NULL && !petri_virtual_monitors->end_wait (thread, wait, &repeated))
+    return;
+  if (holds != PETRI_NULL)
+    {
+      petri_holds_adopt_array (thread, holds);
+      petri_set_ref (thread, chunk, &chunk_holds, PETRI_NULL);
+    }
+  petri_set_ref (thread, chunk, &chunk_frames, PETRI_NULL);
+  PETRI_FIELD (PetriMonitorWait *, chunk, &chunk_wait) = NULL;
+  PETRI_FIELD (gint32, chunk, &chunk_bottom) = 0;
+  petri_continuations->run (thread, frames, repeated.native,
+                            PETRI_ARGUMENTS (PETRI_REF (repeated.object), PETRI_LONG (0), {}));
 }
 
 /* (Continuation, boolean hasStarted, boolean isVirtualThread) */
 PETRI_NATIVE (enter)
 {
   static PetriMethod *body;
-  Mount mount = { mounted, &arguments[0].ref,
-                  petri_jdk_unmounts_with_monitors && arguments[2].i && thread->lock_count == 0 };
+  Mount mount = { mounted, &arguments[0].ref, petri_virtual_monitors != NULL && arguments[2].i,
+                  petri_holds_count (thread) };
+  PetriRef *set_aside = NULL;
 
-  if (body == NULL)
+  if (G_UNLIKELY (body == NULL))
     body = petri_require_method (method->owner, "enter", NULL);
+  if (mount.takes_monitors && mount.outer_holds > 0)
+    {
+      set_aside = petri_holds_list (thread, mount.outer_holds);
+      petri_monitors_disown (thread);
+    }
+
   mounted = &mount;
   if (arguments[1].i)
     resume (thread, petri_get_ref (thread, arguments[0].ref, &tail));
   else
-    engine->start (thread, body, arguments);
+    petri_continuations->run (thread, PETRI_NULL, body, arguments);
   mounted = mount.outer;
+
+  /* Native code may have entered monitors, and left them to the end of the thread. */
+  if (mount.takes_monitors && petri_holds_count (thread) > 0)
+    petri_monitors_release_all (thread);
+  if (set_aside != NULL)
+    petri_holds_adopt (thread, set_aside, mount.outer_holds);
   return PETRI_VOID;
 }
 
-PETRI_NATIVE (get_pinning)
+/* Suspending. */
+
+/* The reason, or zero. */
+static gint
+get_pinning (PetriThread *thread)
 {
-  if (mounted == NULL)
-    return PETRI_VOID;
   if (mounted->pin_count > 0)
-    return PETRI_INT (PINNED_BY_REQUEST);
-  if (thread->monitors != NULL || (thread->lock_count > 0 && !mounted->owns_lock_stack))
-    return PETRI_INT (PINNED_BY_MONITOR);
-  return PETRI_INT (engine->is_pinned (thread) ? PINNED_BY_NATIVE_FRAME : 0);
+    return PINNED_BY_REQUEST;
+  if (!mounted->takes_monitors && petri_holds_count (thread) != mounted->outer_holds)
+    return PINNED_BY_MONITOR;
+  return petri_continuations->is_pinned (thread) ? PINNED_BY_NATIVE_FRAME : 0;
+}
+
+static PetriRef
+get_chunk (PetriThread *thread)
+{
+  static PetriKnownClass chunk_class = { CHUNK };
+  PetriRef chunk = petri_get_ref (thread, *mounted->continuation, &tail);
+
+  if (chunk == PETRI_NULL && (chunk = petri_known_new (thread, &chunk_class)) != PETRI_NULL)
+    petri_set_ref (thread, *mounted->continuation, &tail, chunk);
+  return chunk;
 }
 
 /* Without the memory to leave, it stays. */
+static gboolean
+suspend (PetriThread *thread)
+{
+  g_auto (PetriScope) scope = petri_scope_open (thread);
+  gsize hold_count = mounted->takes_monitors ? petri_holds_count (thread) : 0;
+  PetriRef *frames = petri_handle_new (thread, petri_continuations->suspend (thread));
+
+  if (*frames == PETRI_NULL)
+    return FALSE;
+
+  PetriRef *holds = petri_handle_new (thread, hold_count > 0 ? petri_holds_copy (thread, hold_count)
+                                                             : PETRI_NULL);
+  PetriRef chunk = petri_has_exception (thread) ? PETRI_NULL : get_chunk (thread);
+  if (petri_take_exception (thread) != PETRI_NULL)
+    return FALSE;
+
+  petri_set_ref (thread, chunk, &chunk_frames, *frames);
+  PETRI_FIELD (gint32, chunk, &chunk_bottom) = 1;
+  if (hold_count > 0)
+    {
+      petri_set_ref (thread, chunk, &chunk_holds, *holds);
+      petri_monitors_disown (thread);
+    }
+  return TRUE;
+}
+
+gboolean
+petri_virtual_thread_suspend (PetriThread *thread)
+{
+  return mounted != NULL && mounted->takes_monitors && get_pinning (thread) == 0
+         && suspend (thread);
+}
+
+void
+petri_virtual_thread_leave (PetriThread *thread, PetriMonitorWait *wait)
+{
+  PETRI_FIELD (PetriMonitorWait *, petri_get_ref (thread, *mounted->continuation, &tail),
+               &chunk_wait) = wait;
+  petri_continuations->leave (thread);
+}
+
 PETRI_NATIVE (yield)
 {
-  static PetriKnownClass chunk_class = { CHUNK };
-  PetriValue reason = get_pinning (thread, method, arguments);
-  PetriSuspendedFrames frames = hold_frames (thread, PETRI_NULL);
+  gint reason = get_pinning (thread);
 
-  if (reason.i != 0)
-    return reason;
-  if (!engine->suspend (thread, frames))
-    return PETRI_INT (PINNED_BY_NATIVE_FRAME);
+  if (reason == 0 && suspend (thread))
+    petri_continuations->leave (thread);
+  return PETRI_INT (reason != 0 ? reason : PINNED_BY_NATIVE_FRAME);
+}
 
-  PetriRef *locks = petri_handle_new (thread, copy_lock_stack (thread));
-  PetriRef chunk = petri_get_ref (thread, *mounted->continuation, &tail);
-  if (chunk == PETRI_NULL && !petri_has_exception (thread))
-    chunk = petri_known_new (thread, &chunk_class);
-  if (petri_take_exception (thread) != PETRI_NULL)
-    return PETRI_INT (PINNED_BY_NATIVE_FRAME);
-
-  fill_chunk (thread, chunk, *frames.words, *frames.objects, *locks);
-  petri_set_ref (thread, *mounted->continuation, &tail, chunk);
-  thread->lock_count = 0;
-  engine->leave (thread);
-  g_assert_not_reached ();
+PETRI_NATIVE (is_pinned)
+{
+  return PETRI_INT (mounted != NULL ? get_pinning (thread) : 0);
 }
 
 PETRI_NATIVE (pin)
@@ -167,67 +210,16 @@ PETRI_NATIVE (unpin)
   return PETRI_VOID;
 }
 
-PETRI_NATIVES (continuation, CONTINUATION, { "enterSpecial", enter }, { "doYield", yield },
-               { "isPinned0", get_pinning }, { "pin", pin }, { "unpin", unpin });
-
-static gboolean
-add_frame (const PetriFrame *frame, gpointer frames)
-{
-  g_array_append_vals (frames, frame, 1);
-  return TRUE;
-}
-
-static GArray *
-list_suspended_frames (PetriThread *thread, PetriRef continuation)
-{
-  GArray *list = g_array_new (FALSE, FALSE, sizeof (PetriFrame));
-  PetriSuspendedFrames frames = hold_frames (thread, petri_get_ref (thread, continuation, &tail));
-
-  if (*frames.words != PETRI_NULL)
-    engine->walk (&frames, add_frame, NULL, list);
-  return list;
-}
-
-GArray *
-petri_virtual_thread_list_frames (PetriThread *thread, PetriRef object, GArray *monitors)
-{
-  static PetriKnownField field = { PETRI_VIRTUAL_THREAD, "cont" };
-  PetriRef continuation = petri_get_ref (thread, object, &field);
-  PetriRef chunk = petri_get_ref (thread, continuation, &tail);
-  PetriRef locks = chunk != PETRI_NULL ? petri_get_ref (thread, chunk, &chunk_locks) : PETRI_NULL;
-  PetriSuspendedFrames frames = hold_frames (thread, chunk);
-
-  for (gint32 i = 0; locks != PETRI_NULL && i < petri_array_get_length (locks); i++)
-    if (i == 0 || petri_array_load (thread, locks, i) != petri_array_load (thread, locks, i - 1))
-      g_array_append_val (
-          monitors, ((PetriHeldMonitor){
-                        petri_handle_new (thread, petri_array_load (thread, locks, i)), -1 }));
-  petri_held_monitors_place (monitors, (PetriFrameWalk) engine->walk, &frames);
-  return list_suspended_frames (thread, continuation);
-}
+PETRI_NATIVES (continuation, PETRI_CONTINUATION, { "enterSpecial", enter }, { "doYield", yield },
+               { "isPinned0", is_pinned }, { "pin", pin }, { "unpin", unpin });
 
 void
 petri_jdk_amend_class (PetriClass *klass)
 {
-  if (g_str_equal (klass->name, CONTINUATION))
+  if (g_str_equal (klass->name, PETRI_CONTINUATION))
     petri_require_method (klass, "enterSpecial", NULL)->marks |= PETRI_MARK_HIDDEN;
 }
 
-/* Not while amending: two threads may parse a class at once, and only one result is kept. */
-PETRI_NATIVE (describe_stacks)
-{
-  static PetriKnownClass known = { PETRI_VIRTUAL_THREAD };
-  PetriClass *virtual_thread = petri_known_class (thread, &known);
-
-  if (virtual_thread != NULL)
-    petri_virtual_stacks = (PetriVirtualStacks){
-      petri_require_method (virtual_thread, "run", "(Ljava/lang/Runnable;)V"),
-      petri_require_method (method->owner, "enterSpecial", NULL), list_suspended_frames
-    };
-  return PETRI_VOID;
-}
-
-PETRI_NATIVES (stacks, CONTINUATION, { "registerNatives", describe_stacks });
 PETRI_NATIVES (virtual_thread, PETRI_VIRTUAL_THREAD, { "notifyJvmtiStart", petri_native_nothing },
                { "notifyJvmtiEnd", petri_native_nothing },
                { "notifyJvmtiMount", petri_native_nothing },

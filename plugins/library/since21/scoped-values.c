@@ -6,18 +6,14 @@
 /* The local of each runWith () that holds the bindings. */
 #define BINDINGS_LOCAL 1
 
-PETRI_INJECT (thread, PETRI_THREAD, { "scopedValueCache", "[Ljava/lang/Object;" });
-
-static PetriKnownField cache = { PETRI_THREAD, "scopedValueCache" };
-
 PETRI_NATIVE (get_cache)
 {
-  return PETRI_REF (petri_get_ref (thread, petri_jdk_get_carrier (thread->object), &cache));
+  return PETRI_REF (thread->cache);
 }
 
 PETRI_NATIVE (set_cache)
 {
-  petri_set_ref (thread, petri_jdk_get_carrier (thread->object), &cache, arguments[0].ref);
+  thread->cache = arguments[0].ref;
   return PETRI_VOID;
 }
 
@@ -30,7 +26,7 @@ petri_jdk_note_exhaustion (PetriThread *thread)
   if (thread->object == PETRI_NULL)
     return;
   petri_set_ref (thread, thread->object, &bindings, PETRI_NULL);
-  petri_set_ref (thread, petri_jdk_get_carrier (thread->object), &cache, PETRI_NULL);
+  thread->cache = PETRI_NULL;
 }
 
 typedef struct

@@ -1,6 +1,6 @@
 /* The stack of a Thread, which a carrier and its virtual thread divide between them. */
+#include "continuations.h"
 #include "stack/thread-snapshots.h"
-#include "threads.h"
 
 typedef struct
 {
@@ -53,23 +53,68 @@ keep_own_part (PetriThreadStack *self, const PetriThreadSnapshot *snapshot, gboo
     }
 }
 
+/* Saved frames. */
+
+static void
+walk_saved (gpointer frames, PetriFrameFunc func, PetriFrameRefFunc ref_func, gpointer data)
+{
+  petri_continuations->walk (petri_current_thread, *(PetriRef *) frames, func, ref_func, data);
+}
+
+static gboolean
+add_frame (const PetriFrame *frame, gpointer frames)
+{
+  g_array_append_vals (frames, frame, 1);
+  return TRUE;
+}
+
+static GArray *
+list_suspended_frames (PetriThread *thread, PetriRef continuation)
+{
+  GArray *list = g_array_new (FALSE, FALSE, sizeof (PetriFrame));
+  PetriSavedContinuation saved = petri_continuation_get_saved (thread, continuation);
+  PetriMethod *native =
+      saved.wait != NULL ? petri_virtual_monitors->describe (saved.wait).native : NULL;
+
+  if (native != NULL)
+    add_frame (&(PetriFrame){ native, -1 }, list);
+  walk_saved (petri_handle_new (thread, saved.frames), add_frame, NULL, list);
+  return list;
+}
+
+static void
+keep_saved_frames (PetriThreadStack *self, PetriThread *thread, PetriRef continuation)
+{
+  PetriSavedContinuation saved = petri_continuation_get_saved (thread, continuation);
+  PetriMonitorCall call =
+      saved.wait != NULL ? petri_virtual_monitors->describe (saved.wait) : (PetriMonitorCall){};
+  g_autoptr (GArray) monitors = g_array_new (FALSE, FALSE, sizeof (PetriHeldMonitor));
+  g_autoptr (GArray) frames = list_suspended_frames (thread, continuation);
+
+  for (gint32 i = 0; saved.holds != PETRI_NULL && i < petri_array_get_length (saved.holds); i++)
+    if (petri_array_load (thread, saved.holds, i) != call.object)
+      petri_held_monitors_add (monitors, thread, petri_array_load (thread, saved.holds, i));
+  petri_held_monitors_place (monitors, walk_saved, &saved.frames);
+  for (guint i = 0; call.native != NULL && i < monitors->len; i++)
+    g_array_index (monitors, PetriHeldMonitor, i).depth++;
+  keep_frames (self, frames, monitors, 0, (gint) frames->len);
+  self->lock = petri_handle_new (thread, call.object);
+  self->activity = call.activity;
+}
+
 /* With the world stopped. Its frames are in its continuation until the carrier has resumed that. */
 static void
 look_at_virtual_thread (PetriThread *thread, gpointer data)
 {
+  static PetriKnownField continuation = { PETRI_VIRTUAL_THREAD, "cont" };
   Request *request = data;
 
   if (!request->is_virtual)
     return;
   request->has_moved = petri_jdk_get_carrier (*request->object) != *request->stack->carrier;
   if (!request->has_moved)
-    {
-      g_autoptr (GArray) monitors = g_array_new (FALSE, FALSE, sizeof (PetriHeldMonitor));
-      g_autoptr (GArray) frames =
-          petri_virtual_thread_list_frames (thread, *request->object, monitors);
-
-      keep_frames (request->stack, frames, monitors, 0, (gint) frames->len);
-    }
+    keep_saved_frames (request->stack, thread,
+                       petri_get_ref (thread, *request->object, &continuation));
 }
 
 gboolean
@@ -116,3 +161,19 @@ PETRI_NATIVE (get_stack_trace)
 }
 
 PETRI_NATIVES (thread, PETRI_THREAD, { "getStackTrace0", get_stack_trace });
+
+/* Not while amending: two threads may parse a class at once, and only one result is kept. */
+PETRI_NATIVE (describe_stacks)
+{
+  static PetriKnownClass known = { PETRI_VIRTUAL_THREAD };
+  PetriClass *virtual_thread = petri_known_class (thread, &known);
+
+  if (virtual_thread != NULL)
+    petri_virtual_stacks = (PetriVirtualStacks){
+      petri_require_method (virtual_thread, "run", "(Ljava/lang/Runnable;)V"),
+      petri_require_method (method->owner, "enterSpecial", NULL), list_suspended_frames
+    };
+  return PETRI_VOID;
+}
+
+PETRI_NATIVES (continuation, PETRI_CONTINUATION, { "registerNatives", describe_stacks });

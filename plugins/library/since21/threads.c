@@ -58,7 +58,7 @@ petri_jdk_run_thread (PetriThread *thread)
 
 PETRI_NATIVE (get_carrier)
 {
-  return PETRI_REF (petri_jdk_get_carrier (thread->object));
+  return PETRI_REF (thread->carrier ?: thread->object);
 }
 
 PETRI_NATIVE (get_id_counter)
@@ -70,6 +70,7 @@ PETRI_NATIVE (get_id_counter)
 
 PETRI_NATIVE (set_current_thread)
 {
+  thread->carrier = arguments[0].ref;
   thread->object = arguments[1].ref;
   return PETRI_VOID;
 }

@@ -5,6 +5,7 @@
 
 #define PETRI_THREAD "java/lang/Thread"
 #define PETRI_VIRTUAL_THREAD "java/lang/VirtualThread"
+#define PETRI_CONTINUATION "jdk/internal/vm/Continuation"
 #define PETRI_FIELD_HOLDER "java/lang/Thread$FieldHolder"
 
 /* For PetriJdk. */
@@ -14,13 +15,6 @@
   .thread_daemon = { PETRI_FIELD_HOLDER, "daemon" },       \
   .thread_group = { PETRI_FIELD_HOLDER, "group" },         \
   .thread_stack_size = { PETRI_FIELD_HOLDER, "stackSize" }
-
-/* Whether a virtual thread may leave its carrier while it holds monitors. */
-extern const gboolean petri_jdk_unmounts_with_monitors;
-
-/* The PetriFrames of a VirtualThread that is not mounted; see PetriVirtualStacks. It appends its
- * PetriHeldMonitors to @monitors. */
-GArray *petri_virtual_thread_list_frames (PetriThread *thread, PetriRef object, GArray *monitors);
 
 /* The stack of any Thread at one instant. It is empty if the thread has not started or has ended.
  */

@@ -52,8 +52,9 @@ petri_intrinsic_build_leaf (PetriParser *parser, PetriInvocation call, const Pet
   *routine = (PetriRoutine){ leaf->name, leaf->function, PETRI_TYPE_INT,
                              find_written_type (call, leaf->writes) };
 
-  PetriNode *slots =
-      petri_emit_immediate (petri_parser_here (parser), PETRI_IR_ADD, thread, SLOTS_OFFSET);
+  PetriNode *slots = petri_parser_add (parser, PETRI_IR_THREAD_ADDRESS, PETRI_TYPE_LONG, 0, NULL);
+  slots->index = SLOTS_OFFSET;
+
   PetriNode *is_done = petri_parser_call_routine (parser, PETRI_IR_CALL_LEAF, routine, 3,
                                                   (PetriNode *[]){ thread, slots, slots });
   /* Not a guard, whose state would have the interpreter repeat work that may have been done. */

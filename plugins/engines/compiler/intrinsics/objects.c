@@ -244,21 +244,6 @@ build_allocate_instance (PetriParser *parser, PetriInvocation call, const PetriR
   return petri_intrinsic_finish (parser, call, petri_parser_new_instance (parser, klass));
 }
 
-/* The library's methods that mount virtual threads are never inlined. In any other, each call comes
- * back with the current thread as it was. */
-static gboolean
-build_current_thread (PetriParser *parser, PetriInvocation call, const PetriRecipe *self)
-{
-  guint marks = parser->graph->method->marks;
-  gboolean may_change = (marks & PETRI_MARK_DONT_INLINE) && !(marks & PETRI_MARK_LAMBDA_FORM);
-  PetriMemoryAccess access = { G_STRUCT_OFFSET (PetriThread, object), 0, PETRI_TYPE_REFERENCE,
-                               may_change ? 0 : PETRI_PLACE_IMMUTABLE };
-  PetriNode *thread = petri_parser_load (parser, petri_intrinsic_get_thread (parser), NULL, access);
-
-  thread->stamp = petri_stamp_for_class (call.method->owner);
-  return petri_intrinsic_finish (parser, call, thread);
-}
-
 static gboolean
 build_refers_to (PetriParser *parser, PetriInvocation call, const PetriRecipe *self)
 {
@@ -311,6 +296,12 @@ build_first_argument (PetriParser *parser, PetriInvocation call, const PetriReci
   return petri_intrinsic_finish (parser, call, call.arguments[0]);
 }
 
+static gboolean
+build_nothing (PetriParser *parser, PetriInvocation call, const PetriRecipe *self)
+{
+  return petri_intrinsic_finish (parser, call, NULL);
+}
+
 const PetriRecipe petri_object_recipes[PETRI_INTRINSIC_COUNT] = {
   [PETRI_INTRINSIC_GET_CLASS] = { build_get_class },
   [PETRI_INTRINSIC_IDENTITY_HASH] = { build_identity_hash },
@@ -324,7 +315,6 @@ const PetriRecipe petri_object_recipes[PETRI_INTRINSIC_COUNT] = {
   [PETRI_INTRINSIC_IS_PRIMITIVE] = { build_question, 0, &is_primitive },
   [PETRI_INTRINSIC_IS_INTERFACE] = { build_question, 0, &is_interface },
   [PETRI_INTRINSIC_IS_HIDDEN] = { build_question, 0, &is_hidden },
-  [PETRI_INTRINSIC_CURRENT_THREAD] = { build_current_thread },
   [PETRI_INTRINSIC_SPIN_WAIT] = { build_spin_wait },
   [PETRI_INTRINSIC_KEEP_ALIVE] = { build_keep_alive },
   [PETRI_INTRINSIC_REFERS_TO] = { build_refers_to },
@@ -332,4 +322,5 @@ const PetriRecipe petri_object_recipes[PETRI_INTRINSIC_COUNT] = {
   [PETRI_INTRINSIC_ALLOCATE_INSTANCE] = { build_allocate_instance },
   [PETRI_INTRINSIC_IS_CONSTANT] = { build_is_constant },
   [PETRI_INTRINSIC_FIRST_ARGUMENT] = { build_first_argument },
+  [PETRI_INTRINSIC_NOTHING] = { build_nothing },
 };

@@ -20,6 +20,7 @@ struct PetriRecipe
 /* By PetriIntrinsic. Each has those of one subject. */
 extern const PetriRecipe petri_number_recipes[PETRI_INTRINSIC_COUNT];
 extern const PetriRecipe petri_object_recipes[PETRI_INTRINSIC_COUNT];
+extern const PetriRecipe petri_thread_recipes[PETRI_INTRINSIC_COUNT];
 extern const PetriRecipe petri_array_recipes[PETRI_INTRINSIC_COUNT];
 extern const PetriRecipe petri_memory_recipes[PETRI_INTRINSIC_COUNT];
 

@@ -198,7 +198,8 @@ petri_callout_allocate (PetriThread *thread, PetriCallout *callout)
 PetriReturnSlot
 petri_callout_lock (PetriThread *thread, PetriCallout *callout)
 {
-  petri_monitor_enter (thread, callout->registers[PETRI_SCRATCH].ref);
+  if (!petri_monitor_try_enter (thread, callout->registers[PETRI_SCRATCH].ref))
+    petri_continuation_await_monitor (thread, callout->registers[PETRI_SCRATCH].ref);
   return &callout->return_address;
 }
 

@@ -74,6 +74,7 @@ free_code (PetriCompiledCode *self)
   petri_code_cache_free (self->start, self->size);
   for (guint i = 0; i < self->root_count; i++)
     petri_root_free (self->roots[i]);
+  g_clear_pointer (&self->keeper, petri_root_free);
   g_free (self->roots);
   g_free (self->classes);
   g_free (self->assumptions);
@@ -233,7 +234,7 @@ uninstall (PetriCompiledCode *self)
   free_code (self);
 }
 
-/* Patches the frames of invalid code, and frees the retired code that has none. */
+/* Patches the frames of invalid code, and frees the retired code that has none, even saved. */
 static void
 sweep (void)
 {
@@ -242,7 +243,7 @@ sweep (void)
     {
       PetriCompiledCode *code = retired->pdata[i];
 
-      if (code->has_frames)
+      if (code->has_frames || (code->keeper != NULL && *code->keeper != PETRI_NULL))
         code->has_frames = FALSE;
       else
         uninstall (g_ptr_array_remove_index_fast (retired, i));

@@ -125,6 +125,7 @@ struct PetriCompiledCode
   PetriAssumption *assumptions;
 
   GPtrArray *callers; /* the return addresses of the direct calls that lead here, or NULL */
+  PetriRef *keeper;   /* a weak root, or NULL; see segments.c */
   gboolean has_weak_roots;
   gboolean is_in_tables;        /* dispatch tables may lead here */
   gboolean has_frames;          /* while sweeping */

@@ -185,7 +185,7 @@ clear_frame (gpointer frame)
 }
 
 /* Fills @frames, or leaves it empty after throwing OutOfMemoryError. The compiled frame is still in
- * sight, which keeps its code and classes alive. With no @result, it is to stay as it is. */
+ * sight, which keeps its code and classes alive. */
 static void
 take_apart (PetriThread *thread, const PetriCompiledFrame *frame, PetriCompiledCode *victim,
             GArray *frames, PetriValue *result)
@@ -194,7 +194,7 @@ take_apart (PetriThread *thread, const PetriCompiledFrame *frame, PetriCompiledC
   g_autofree PetriRef **handles = g_new0 (PetriRef *, frame->code->value_count);
   Deoptimisation self = { thread, frame, frame->code, .handles = handles };
   const PetriInlinedFrame *newest = &self.code->scopes[frame->site->scope];
-  gboolean gives_reference = result != NULL && frame->site->result == PETRI_TYPE_REFERENCE
+  gboolean gives_reference = frame->site->result == PETRI_TYPE_REFERENCE
                              && newest->resume == PETRI_RESUME_AFTER
                              && !petri_has_exception (thread);
   PetriRef *kept_result = petri_handle_new (thread, gives_reference ? result->ref : PETRI_NULL);
@@ -205,11 +205,7 @@ take_apart (PetriThread *thread, const PetriCompiledFrame *frame, PetriCompiledC
   if (victim != NULL)
     petri_code_invalidate (thread, victim, "stress");
   if (!rebuild_objects (&self))
-    {
-      if (result != NULL)
-        abandon (&self);
-      return;
-    }
+    return abandon (&self);
 
   describe_frames (&self, newest, frames);
   if (gives_reference)
@@ -290,45 +286,4 @@ petri_deoptimise (PetriThread *thread, PetriCallout *callout, PetriCompiledCode 
 
   petri_compiled_frame_find (&frame, &callout->return_address);
   return petri_compiled_unwind (thread, callout, interpret_rest (thread, callout, &frame, victim));
-}
-
-static gboolean
-can_go_on_elsewhere (const PetriCompiledFrame *frame)
-{
-  Deoptimisation self = { .frame = frame, .code = frame->code };
-
-  FOR_EACH_SCOPE (scope, &self)
-  {
-    if (scope->resume == PETRI_RESUME_AT)
-      return FALSE;
-    for (guint i = 0; i < scope->lock_count; i++)
-      if (is_virtual (&self, get_locks (&self, scope)[i]))
-        return FALSE;
-  }
-  return frame->site->scope != 0;
-}
-
-gboolean
-petri_compiled_describe_frames (PetriThread *thread, PetriActivation *activation,
-                                PetriResumedFrameFunc func, gpointer data)
-{
-  g_autoptr (GArray) frames = g_array_new (FALSE, FALSE, sizeof (PetriResumedFrame));
-  PetriCompiledFrame frame;
-
-  g_array_set_clear_func (frames, clear_frame);
-  for (PetriReturnSlot slot = ((PetriCompiledActivation *) activation)->top;
-       petri_compiled_frame_find (&frame, slot); slot = petri_compiled_frame_get_exit (&frame))
-    {
-      if (frame.code->is_bridge)
-        continue;
-      if (!can_go_on_elsewhere (&frame))
-        return FALSE;
-      take_apart (thread, &frame, NULL, frames, NULL);
-      if (petri_take_exception (thread) != PETRI_NULL)
-        return FALSE;
-      for (guint i = frames->len; i-- > 0;)
-        func (&g_array_index (frames, PetriResumedFrame, i), data);
-      g_array_set_size (frames, 0);
-    }
-  return TRUE;
 }

@@ -14,7 +14,3 @@ PetriReturnSlot petri_compiled_unwind (PetriThread *thread, PetriCallout *callou
  * invalidate on the way. */
 PetriReturnSlot petri_deoptimise (PetriThread *thread, PetriCallout *callout,
                                   PetriCompiledCode *victim);
-
-/* As PetriTier.describe_frames (). */
-gboolean petri_compiled_describe_frames (PetriThread *thread, PetriActivation *activation,
-                                         PetriResumedFrameFunc func, gpointer data);

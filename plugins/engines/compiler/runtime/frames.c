@@ -8,40 +8,6 @@
 static GSList *kept_roots;
 static guint64 visit_count;
 
-static PetriValue *
-get_slots (const PetriCompiledFrame *self)
-{
-  return (PetriValue *) (self->slot + 1);
-}
-
-/* Only a frame whose site says so has any. */
-static PetriValue *
-get_saved_registers (const PetriCompiledFrame *self)
-{
-  return ((PetriCallout *) ((char *) self->slot - offsetof (PetriCallout, return_address)))
-      ->registers;
-}
-
-static inline const guint8 *
-get_return_address (PetriReturnSlot slot)
-{
-  return *slot == petri_stubs.invalid_return ? slot[1 + PETRI_SAVED_ADDRESS_SLOT] : *slot;
-}
-
-gboolean
-petri_compiled_frame_find (PetriCompiledFrame *self, PetriReturnSlot slot)
-{
-  const guint8 *address = get_return_address (slot);
-
-  self->slot = slot;
-  self->code = petri_code_cache_find (address - 1);
-  if (self->code == NULL)
-    return FALSE;
-  self->site = petri_code_find_site (self->code, address);
-  g_assert (self->site != NULL);
-  return TRUE;
-}
-
 #define FOR_EACH_FRAME(frame, activation)                                       \
   for (PetriReturnSlot next_ = ((PetriCompiledActivation *) (activation))->top; \
        petri_compiled_frame_find (&(frame), next_);                             \
@@ -76,8 +42,8 @@ petri_compiled_frame_read (const PetriCompiledFrame *self, guint number)
     return (PetriValue){ .j = *source->root };
   for (guint i = 0; i < registers[0]; i++)
     if (registers[1 + 2 * i] == number)
-      return get_saved_registers (self)[registers[2 + 2 * i]];
-  return get_slots (self)[source->slot];
+      return petri_compiled_frame_get_registers (self)[registers[2 + 2 * i]];
+  return petri_compiled_frame_get_slots (self)[source->slot];
 }
 
 const PetriVirtualRecord *
@@ -114,8 +80,9 @@ report_references (const PetriCompiledFrame *frame, const PetriInlinedFrame *sco
     }
 }
 
-static gboolean
-walk (PetriActivation *activation, PetriFrameFunc func, PetriFrameRefFunc ref_func, gpointer data)
+gboolean
+petri_compiled_walk (PetriActivation *activation, PetriFrameFunc func, PetriFrameRefFunc ref_func,
+                     gpointer data)
 {
   PetriCompiledFrame frame;
 
@@ -139,6 +106,12 @@ visit (PetriRootVisitor *visitor, PetriRef *slot)
 {
   if (*slot != PETRI_NULL)
     visitor->visit (visitor, slot);
+}
+
+static inline void
+visit_value (PetriValue *value, gpointer visitor)
+{
+  visit (visitor, &value->ref);
 }
 
 static void
@@ -168,12 +141,7 @@ visit_roots (PetriActivation *activation, PetriRootVisitor *visitor)
   visit_count++;
   FOR_EACH_FRAME (frame, activation)
   {
-    const guint16 *slots = &frame.code->words[frame.site->words];
-
-    for (guint i = 1; i <= slots[0]; i++)
-      visit (visitor, &get_slots (&frame)[slots[i]].ref);
-    for (PetriRegisterSet rest = frame.site->reference_registers; rest != 0;)
-      visit (visitor, &get_saved_registers (&frame)[petri_registers_take (&rest)].ref);
+    petri_compiled_frame_foreach_reference (&frame, visit_value, visitor);
     if (visitor->keep_class != NULL && frame.code->last_visit != visit_count)
       keep_alive (frame.code, visitor);
   }
@@ -185,7 +153,7 @@ petri_compiled_frames_end_pause (void)
   g_slist_free_full (g_steal_pointer (&kept_roots), g_free);
 }
 
-static const PetriActivationKind compiled_kind = { walk, visit_roots };
+static const PetriActivationKind compiled_kind = { petri_compiled_walk, visit_roots };
 
 static void
 foreach_in_thread (PetriThread *thread, gpointer data)
@@ -224,7 +192,8 @@ petri_compiled_frames_forget_loads (PetriThread *thread)
 gconstpointer
 petri_compiled_find_frame_pointer (const PetriCompiledActivation *activation, PetriReturnSlot slot)
 {
-  PetriCompiledFrame frame = { slot, petri_code_cache_find (get_return_address (slot) - 1) };
+  PetriCompiledFrame frame = { slot,
+                               petri_code_cache_find (petri_return_slot_get_address (slot) - 1) };
 
   if (frame.code != NULL)
     return petri_compiled_frame_get_exit (&frame) - 1;
@@ -247,7 +216,7 @@ link_to_older (PetriCompiledActivation *self)
 }
 
 static inline PetriValue
-enter (PetriThread *thread, PetriCompiledActivation *activation, const PetriMethod *method,
+enter (PetriThread *thread, PetriCompiledActivation *activation, PetriType return_type,
        gconstpointer code, const PetriValue *registers, const PetriValue *stacked,
        gsize stacked_count)
 {
@@ -259,8 +228,15 @@ enter (PetriThread *thread, PetriCompiledActivation *activation, const PetriMeth
   petri_activation_pop (thread, &activation->base);
   if (G_UNLIKELY (thread->has_faulted))
     petri_throw_mapping_fault (thread);
-  return petri_type_is_floating (method->return_type) ? (PetriValue){ .d = results.vector }
-                                                      : (PetriValue){ .j = results.general };
+  return petri_type_is_floating (return_type) ? (PetriValue){ .d = results.vector }
+                                              : (PetriValue){ .j = results.general };
+}
+
+PetriValue
+petri_compiled_enter (PetriThread *thread, PetriType return_type, gconstpointer code,
+                      const PetriValue *registers)
+{
+  return enter (thread, &(PetriCompiledActivation){ 0 }, return_type, code, registers, NULL, 0);
 }
 
 PetriValue
@@ -283,8 +259,8 @@ petri_compiled_call (PetriThread *thread, PetriMethod *method, const PetriValue 
       place->j = petri_type_get_width (each.type) == 8 ? arguments[each.local].j
                                                        : (guint32) arguments[each.local].i;
     }
-  return enter (thread, &(PetriCompiledActivation){ 0 }, method, code, registers, stacked,
-                each.cursor.stacked);
+  return enter (thread, &(PetriCompiledActivation){ 0 }, method->return_type, code, registers,
+                stacked, each.cursor.stacked);
 }
 
 static gboolean
@@ -329,8 +305,8 @@ petri_compiled_enter_loop (PetriThread *thread, gconstpointer code, const PetriV
   while (activation.next_loop != NULL && !petri_has_exception (thread))
     {
       registers[PETRI_SCRATCH].j = (gint64) activation.next_locals;
-      result = enter (thread, &activation, method, g_steal_pointer (&activation.next_loop),
-                      registers, NULL, 0);
+      result = enter (thread, &activation, method->return_type,
+                      g_steal_pointer (&activation.next_loop), registers, NULL, 0);
     }
   return result;
 }

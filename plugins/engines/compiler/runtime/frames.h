@@ -11,8 +11,54 @@ typedef struct
   const PetriSite *site;
 } PetriCompiledFrame;
 
+/* As it was before any patch. */
+static inline const guint8 *
+petri_return_slot_get_address (PetriReturnSlot slot)
+{
+  return *slot == petri_stubs.invalid_return ? slot[1 + PETRI_SAVED_ADDRESS_SLOT] : *slot;
+}
+
 /* Finds the frame that @slot returns into. Returns FALSE if it leaves the activation. */
-gboolean petri_compiled_frame_find (PetriCompiledFrame *self, PetriReturnSlot slot);
+static inline gboolean
+petri_compiled_frame_find (PetriCompiledFrame *self, PetriReturnSlot slot)
+{
+  const guint8 *address = petri_return_slot_get_address (slot);
+
+  *self = (PetriCompiledFrame){ slot, petri_code_cache_find (address - 1) };
+  if (self->code == NULL)
+    return FALSE;
+  self->site = petri_code_find_site (self->code, address);
+  g_assert (self->site != NULL);
+  return TRUE;
+}
+
+static inline PetriValue *
+petri_compiled_frame_get_slots (const PetriCompiledFrame *self)
+{
+  return (PetriValue *) (self->slot + 1);
+}
+
+/* Only a frame whose site says so has any. */
+static inline PetriValue *
+petri_compiled_frame_get_registers (const PetriCompiledFrame *self)
+{
+  return ((PetriCallout *) ((char *) self->slot - offsetof (PetriCallout, return_address)))
+      ->registers;
+}
+
+/* The slots and registers of its stack map. */
+static inline __attribute__ ((always_inline)) void
+petri_compiled_frame_foreach_reference (const PetriCompiledFrame *self,
+                                        void (*func) (PetriValue *value, gpointer data),
+                                        gpointer data)
+{
+  const guint16 *slots = &self->code->words[self->site->words];
+
+  for (guint i = 1; i <= slots[0]; i++)
+    func (&petri_compiled_frame_get_slots (self)[slots[i]], data);
+  for (PetriRegisterSet rest = self->site->reference_registers; rest != 0;)
+    func (&petri_compiled_frame_get_registers (self)[petri_registers_take (&rest)], data);
+}
 
 /* The slot that the frame itself returns through. */
 static inline PetriReturnSlot
@@ -46,6 +92,10 @@ petri_virtual_record_get_next (const PetriVirtualRecord *self)
   return (const PetriVirtualRecord *) &self->fields[self->field_count];
 }
 
+/* As PetriActivationKind.walk (). */
+gboolean petri_compiled_walk (PetriActivation *activation, PetriFrameFunc func,
+                              PetriFrameRefFunc ref_func, gpointer data);
+
 /* With the world stopped. */
 void petri_compiled_frames_foreach (void (*func) (const PetriCompiledFrame *frame));
 
@@ -54,6 +104,10 @@ void petri_compiled_frames_forget_loads (PetriThread *thread);
 
 /* Frees what visiting the roots needed until the end of the pause. */
 void petri_compiled_frames_end_pause (void);
+
+/* Runs @code, which takes no arguments on the stack, in an activation of its own. */
+PetriValue petri_compiled_enter (PetriThread *thread, PetriType return_type, gconstpointer code,
+                                 const PetriValue *registers);
 
 /* As in PetriTier. */
 PetriValue petri_compiled_call (PetriThread *thread, PetriMethod *method,

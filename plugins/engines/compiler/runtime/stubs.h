@@ -85,6 +85,10 @@ typedef struct
   gconstpointer lock; /* this and the next may change what their instruction destroys */
   gconstpointer unlock;
   gconstpointer barrier; /* takes the function; the PetriAccess is on top of the stack */
+
+  /* Called in place of a method: makes room for as many bytes of a continuation's frames as the
+   * scratch register says, and is then a callout from the newest of them. */
+  gconstpointer thaw;
 } PetriStubs;
 
 extern PetriStubs petri_stubs;

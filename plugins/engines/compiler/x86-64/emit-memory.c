@@ -141,6 +141,13 @@ emit_spin_wait (PetriEmitter *self)
 }
 
 static void
+emit_thread_address (PetriEmitter *self)
+{
+  EMIT (LEA, petri_emitter_get_result (self),
+        x86_memory (PETRI_THREAD_REGISTER, self->instruction->node->index, 8));
+}
+
+static void
 emit_object_address (PetriEmitter *self)
 {
   PetriRegister object = self->instruction->uses[PETRI_USE_FIRST].number;
@@ -174,6 +181,7 @@ const PetriEmitFunc petri_memory_emitters[PETRI_IR_OP_COUNT] = {
   [PETRI_IR_SPIN_WAIT] = emit_spin_wait,
   [PETRI_IR_BARRIER] = emit_barrier,
   [PETRI_IR_ADDRESS] = emit_object_address,
+  [PETRI_IR_THREAD_ADDRESS] = emit_thread_address,
   [PETRI_IR_END_VECTORS] = emit_end_of_vectors,
   [PETRI_IR_KEEP_ALIVE] = emit_nothing,
 };

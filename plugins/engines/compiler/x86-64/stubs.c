@@ -2,6 +2,7 @@
 #include "x86-64/stubs.h"
 #include "runtime/callouts.h"
 #include "runtime/dispatch.h"
+#include "runtime/segments.h"
 #include "runtime/symbols.h"
 #include "x86-64/frames.h"
 #include "x86-64/operands.h"
@@ -150,6 +151,13 @@ emit_invalid_return (PetriAssembler *assembler, gconstpointer function)
   petri_assembler_emit (assembler, ZYDIS_MNEMONIC_NOP, NULL, 0);
   emit_push (assembler, petri_frame_slot (PETRI_SAVED_ADDRESS_SLOT, 8), 0);
   petri_note_usual_return (assembler);
+  emit_callout (assembler, function);
+}
+
+static void
+emit_thaw (PetriAssembler *assembler, gconstpointer function)
+{
+  EMIT (SUB, x86_r64 (RSP), SCRATCH64);
   emit_callout (assembler, function);
 }
 
@@ -347,6 +355,7 @@ petri_target_generate_stubs (void)
   GENERATE (probe_interface);
   petri_stubs.lock = generate ("lock", emit_lock, petri_callout_lock);
   petri_stubs.unlock = generate ("unlock", emit_unlock, petri_callout_unlock);
+  petri_stubs.thaw = generate ("thaw", emit_thaw, petri_callout_thaw);
   petri_stubs.invalid_return =
       generate ("invalid_return", emit_invalid_return, petri_callout_invalid_return) + 1;
 }

@@ -130,7 +130,8 @@ HANDLER (MONITOR_ENTER)
 {
   REQUIRE (A.ref != PETRI_NULL, null_pointer);
   SAVE_POSITION;
-  petri_monitor_enter (thread, A.ref);
+  if (G_UNLIKELY (!petri_monitor_try_enter (thread, A.ref)))
+    petri_continuation_await_monitor (thread, A.ref);
   NEXT;
 }
 

@@ -15,6 +15,7 @@
 #define THREAD "java/lang/Thread"
 #define UNSAFE "jdk/internal/misc/Unsafe"
 #define UTF16 "java/lang/StringUTF16"
+#define VIRTUAL_THREAD "java/lang/VirtualThread"
 
 typedef struct
 {
@@ -80,6 +81,16 @@ static const Row rows[] = {
   { CLASS, "isHidden", "()Z", PETRI_INTRINSIC_IS_HIDDEN },
 
   { THREAD, "currentThread", "()Ljava/lang/Thread;", PETRI_INTRINSIC_CURRENT_THREAD },
+  { THREAD, "currentCarrierThread", "()Ljava/lang/Thread;", PETRI_INTRINSIC_CURRENT_CARRIER },
+  { THREAD, "setCurrentThread", "(Ljava/lang/Thread;)V", PETRI_INTRINSIC_SET_CURRENT_THREAD },
+  { THREAD, "scopedValueCache", "()[Ljava/lang/Object;", PETRI_INTRINSIC_GET_THREAD_CACHE },
+  { THREAD, "setScopedValueCache", "([Ljava/lang/Object;)V", PETRI_INTRINSIC_SET_THREAD_CACHE },
+  { VIRTUAL_THREAD, "notifyJvmtiStart", "()V", PETRI_INTRINSIC_NOTHING },
+  { VIRTUAL_THREAD, "notifyJvmtiEnd", "()V", PETRI_INTRINSIC_NOTHING },
+  { VIRTUAL_THREAD, "notifyJvmtiMount", "(Z)V", PETRI_INTRINSIC_NOTHING },
+  { VIRTUAL_THREAD, "notifyJvmtiUnmount", "(Z)V", PETRI_INTRINSIC_NOTHING },
+  { VIRTUAL_THREAD, "notifyJvmtiHideFrames", "(Z)V", PETRI_INTRINSIC_NOTHING },
+  { VIRTUAL_THREAD, "notifyJvmtiDisableSuspend", "(Z)V", PETRI_INTRINSIC_NOTHING },
   { THREAD, "onSpinWait", "()V", PETRI_INTRINSIC_SPIN_WAIT },
   { REFERENCE, "reachabilityFence", "(Ljava/lang/Object;)V", PETRI_INTRINSIC_KEEP_ALIVE },
   { REFERENCE, "refersTo0", "(Ljava/lang/Object;)Z", PETRI_INTRINSIC_REFERS_TO },

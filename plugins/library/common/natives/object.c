@@ -27,7 +27,8 @@ PETRI_NATIVE (clone_object)
   return PETRI_VOID;
 }
 
-PETRI_NATIVE (wait_for_notification)
+PetriValue
+petri_object_wait (PetriThread *thread, PetriMethod *method, PetriValue *arguments)
 {
   gint64 milliseconds = arguments[1].j;
 
@@ -61,8 +62,7 @@ PETRI_NATIVE (reinterpret_bits)
 }
 
 PETRI_NATIVES (object, "java/lang/Object", { "getClass", get_class }, { "hashCode", hash_code },
-               { "clone", clone_object }, { "wait", wait_for_notification },
-               { "wait0", wait_for_notification }, { "notify", notify },
+               { "clone", clone_object }, { "wait", petri_object_wait }, { "notify", notify },
                { "notifyAll", notify_all });
 PETRI_NATIVES (system, "java/lang/System", { "identityHashCode", hash_code });
 PETRI_NATIVES (float, "java/lang/Float", { "floatToRawIntBits", reinterpret_bits },

@@ -3,6 +3,7 @@
 
 #include <engine/frames.h>
 #include <engine/profile.h>
+#include <engine/segments.h>
 
 typedef enum
 {
@@ -24,8 +25,6 @@ typedef struct
   guint stack_depth;
   PetriRef lock; /* the object whose monitor a synchronized method holds */
 } PetriResumedFrame;
-
-typedef void (*PetriResumedFrameFunc) (const PetriResumedFrame *frame, gpointer data);
 
 /* How the interpreter reaches a compiler. It never offers a method that is watched, uses jsr, or
  * has a frame of many thousands of slots. */
@@ -56,11 +55,7 @@ typedef struct
    * locals[max_locals], and the compiled code must exit it. */
   PetriValue (*enter_loop) (PetriThread *thread, gconstpointer code, const PetriValue *locals);
 
-  /* Gives @func each frame of a compiled @activation, the newest first, and leaves them as they
-   * are. It may reach a safepoint between calls of @func. Returns FALSE, having thrown nothing, if
-   * a frame is in no call or has left out a lock, or without the memory to describe it. */
-  gboolean (*describe_frames) (PetriThread *thread, PetriActivation *activation,
-                               PetriResumedFrameFunc func, gpointer data);
+  const PetriSegmentKind *segments; /* set before any code has been compiled */
 } PetriTier;
 
 /* For PetriEngine.start. @tier is NULL when there is no compiler: then nothing is counted. */
