@@ -43,10 +43,6 @@ petri_thread_get_record (PetriThread *thread)
 void petri_threads_foreach_stopped (PetriThreadFunc func, gpointer data);
 void petri_threads_visit_roots (PetriRootVisitor *visitor);
 
-/* Sleeps until @has_ended says so, an interrupt, or @deadline. Returns FALSE for an interrupt. */
-gboolean petri_thread_doze (PetriThread *self, PetriActivity activity, gint64 deadline,
-                            const guint32 *has_ended);
-void petri_thread_rouse (PetriThread *thread);
 void petri_thread_set_activity (PetriThread *self, PetriActivity activity);
 
 /* The world. Whoever holds its lock is the only one to stop threads, shake hands with them, or let

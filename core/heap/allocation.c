@@ -133,9 +133,10 @@ petri_heap_allocate (PetriThread *thread, PetriClassId id, gint32 length)
   petri_object_initialise (object, petri_header_for_class (id) | petri_heap.new_header_bits,
                            shape.element_size != 0 ? length : 0);
 
-  return collector->register_object == NULL
-             ? petri_object_get_direct_ref (object)
-             : collector->register_object (collector, &thread->mutator, object, size);
+  PetriRef ref = collector->register_object == NULL
+                     ? petri_object_get_direct_ref (object)
+                     : collector->register_object (collector, &thread->mutator, object, size);
+  return G_LIKELY (petri_heap.allocated == NULL) ? ref : petri_heap.allocated (thread, ref);
 }
 
 static PetriRef

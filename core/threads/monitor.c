@@ -24,6 +24,7 @@ typedef struct
 } Waiter;
 
 const PetriMonitorListener *petri_monitor_listener;
+void (*petri_monitor_tracer) (PetriThread *thread, PetriMonitorStep step, PetriRef object);
 
 /* The lock stack. */
 
@@ -116,11 +117,19 @@ spin_for_lock (PetriMonitor *self, PetriThreadRecord *record)
 }
 
 static void
+monitor_trace (const PetriMonitor *self, PetriThread *thread, PetriMonitorStep step)
+{
+  if (petri_monitor_tracer != NULL)
+    petri_monitor_tracer (thread, step, self->object);
+}
+
+static void
 monitor_block (PetriMonitor *self, PetriThread *thread, guint64 holds)
 {
   __atomic_add_fetch (&self->blocked_count, 1, __ATOMIC_RELAXED);
   thread->awaited = self->object;
   petri_thread_set_activity (thread, PETRI_ACTIVITY_BLOCKED);
+  monitor_trace (self, thread, PETRI_MONITOR_BLOCKING);
 
   /* The lock is taken only while running, so a stopped world knows every owner. */
   while (__atomic_exchange_n (&self->lock.state, PETRI_LOCK_CONTENDED, __ATOMIC_ACQUIRE)
@@ -131,6 +140,7 @@ monitor_block (PetriMonitor *self, PetriThread *thread, guint64 holds)
   thread->awaited = PETRI_NULL;
   __atomic_sub_fetch (&self->blocked_count, 1, __ATOMIC_RELAXED);
   monitor_own (self, thread, holds);
+  monitor_trace (self, thread, PETRI_MONITOR_UNBLOCKED);
 }
 
 static gboolean
@@ -259,7 +269,9 @@ petri_monitor_wait (PetriThread *thread, PetriRef object, gint64 deadline)
   gboolean is_interrupted = !petri_thread_doze (
       thread, deadline == PETRI_FOREVER ? PETRI_ACTIVITY_WAITING : PETRI_ACTIVITY_TIMED_WAITING,
       deadline, &waiter.is_notified);
+  gboolean is_woken = waiter.is_notified || is_interrupted;
 
+  monitor_trace (monitor, thread, is_woken ? PETRI_MONITOR_WOKEN : PETRI_MONITOR_TIMED_OUT);
   if (monitor_try (monitor, thread))
     monitor_own (monitor, thread, holds);
   else

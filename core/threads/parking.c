@@ -1,6 +1,8 @@
 /* The ways in which a Java thread sleeps, and is woken. */
 #include "private.h"
 
+#include <petri/monitor.h>
+
 /* About what it costs to sleep and be woken. */
 #define SPIN_NANOSECONDS 20000
 
@@ -25,11 +27,9 @@ petri_thread_yield (PetriThread *self)
 void
 petri_thread_set_activity (PetriThread *self, PetriActivity activity)
 {
+  if (activity != self->activity && activity != PETRI_ACTIVITY_RUNNABLE)
+    ++*(activity == PETRI_ACTIVITY_BLOCKED ? &self->blocked_count : &self->waited_count);
   self->activity = activity;
-  if (activity == PETRI_ACTIVITY_BLOCKED)
-    self->blocked_count++;
-  else if (activity != PETRI_ACTIVITY_RUNNABLE)
-    self->waited_count++;
   if (self->object != PETRI_NULL)
     petri_vm.library->activity_changed (self);
 }
@@ -60,6 +60,7 @@ petri_thread_doze (PetriThread *self, PetriActivity activity, gint64 deadline,
                    const guint32 *has_ended)
 {
   PetriThreadRecord *record = petri_thread_get_record (self);
+  PetriActivity former = self->activity;
   gboolean is_interrupted = FALSE;
 
   petri_thread_set_activity (self, activity);
@@ -79,7 +80,7 @@ petri_thread_doze (PetriThread *self, PetriActivity activity, gint64 deadline,
       petri_thread_wait (self, &record->wakeups, seen, deadline);
     }
   __atomic_store_n (&record->is_asleep, FALSE, __ATOMIC_RELAXED);
-  petri_thread_set_activity (self, PETRI_ACTIVITY_RUNNABLE);
+  petri_thread_set_activity (self, former);
   return !is_interrupted;
 }
 

@@ -24,6 +24,9 @@ typedef struct
   /* An observer may wrap any of the above as it starts, and set these. */
   gboolean is_watched;              /* engines must make every allocation that the bytecode does */
   void (*root_lost) (PetriRef ref); /* a global root is about to stop holding @ref */
+
+  /* Hears of each object that is not made inline. It may reach a safepoint, and returns @ref. */
+  PetriRef (*allocated) (PetriThread *thread, PetriRef ref);
 } PetriHeap;
 
 extern PetriHeap petri_heap;

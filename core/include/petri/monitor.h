@@ -88,3 +88,19 @@ typedef struct
 } PetriMonitorListener;
 
 extern const PetriMonitorListener *petri_monitor_listener; /* NULL until the library sets it */
+
+typedef enum
+{
+  PETRI_MONITOR_BLOCKING,  /* it is about to sleep until the monitor is free */
+  PETRI_MONITOR_UNBLOCKED, /* and now has it */
+  PETRI_MONITOR_WOKEN,     /* these two end a wait, before it takes the monitor again */
+  PETRI_MONITOR_TIMED_OUT,
+} PetriMonitorStep;
+
+/* For agents, and usually NULL. It may reach a safepoint. */
+extern void (*petri_monitor_tracer) (PetriThread *thread, PetriMonitorStep step, PetriRef object);
+
+/* Sleeps until @has_ended says so, an interrupt, or @deadline. Returns FALSE for an interrupt. */
+gboolean petri_thread_doze (PetriThread *self, PetriActivity activity, gint64 deadline,
+                            const guint32 *has_ended);
+void petri_thread_rouse (PetriThread *thread);

@@ -24,6 +24,10 @@ PetriObjectSet *petri_object_set_new_reachable (void);
 /* Garbage too. The heap must be walkable. */
 PetriObjectSet *petri_object_set_new_all (void);
 
+/* An empty one, for a search of the caller's own. */
+PetriObjectSet *petri_object_set_new (void);
+void petri_object_set_add (PetriObjectSet *self, PetriRef ref);
+
 void petri_object_set_free (PetriObjectSet *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PetriObjectSet, petri_object_set_free)
 

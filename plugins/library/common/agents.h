@@ -24,6 +24,12 @@ typedef struct
   /* The thread has its java.lang.Thread. */
   void (*thread_started) (PetriThread *thread);
   void (*thread_ended) (PetriThread *thread);
+
+  /* Whether the Thread is an agent's own, and so left out of the program's lists. No safepoint. */
+  gboolean (*is_agent_thread) (PetriRef object);
+
+  /* Object.wait () has been called on the object in a handle. */
+  void (*will_wait) (PetriThread *thread, const PetriRef *object, gint64 milliseconds);
 } PetriAgentHooks;
 
 extern PetriAgentHooks petri_agent_hooks;
@@ -41,6 +47,10 @@ gboolean petri_agents_need_instrument (void);
 
 /* Runs Agent_OnLoad () for each of those, once the system properties are set. */
 gboolean petri_agents_load (GError **error);
+
+/* The function @name in an agent's library, which serves the classes of every loader; or NULL. */
+gpointer petri_agents_find_native (PetriThread *thread, const PetriMethod *method,
+                                   const char *name);
 
 /* Moves on to @stage, and tells the agents. */
 void petri_agents_reach (PetriThread *thread, PetriVmStage stage);

@@ -209,6 +209,12 @@ petri_java_thread_adopt_main (PetriThread *thread)
   return construct_own_thread (thread, "main", main_group);
 }
 
+PetriRef
+petri_java_threads_get_system_group (void)
+{
+  return *system_group;
+}
+
 gboolean
 petri_java_thread_adopt (PetriThread *thread, const char *name, PetriRef group, gboolean daemon)
 {
@@ -356,7 +362,8 @@ hold_live_thread (PetriThread *other, gpointer thread)
 {
   PetriRef object = petri_java_thread_get_listed (other);
 
-  if (object != PETRI_NULL)
+  if (object != PETRI_NULL
+      && (petri_agent_hooks.is_agent_thread == NULL || !petri_agent_hooks.is_agent_thread (object)))
     petri_handle_new (thread, object);
 }
 

@@ -27,6 +27,8 @@ void petri_java_threads_reset_peak (void);
 /* Makes the system and main groups, and the Thread of the thread that boots. */
 gboolean petri_java_thread_adopt_main (PetriThread *thread);
 
+PetriRef petri_java_threads_get_system_group (void);
+
 /* Makes the Thread of an attached thread. A null @group is the main one; @name may be NULL. */
 gboolean petri_java_thread_adopt (PetriThread *thread, const char *name, PetriRef group,
                                   gboolean is_daemon);

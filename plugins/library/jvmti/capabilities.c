@@ -20,6 +20,13 @@ get_potential (const PetriJvmtiEnv *self)
   return potential | self->capabilities.bits;
 }
 
+void
+petri_jvmti_offer_only_on_load (PetriCapabilities capabilities)
+{
+  offered &= ~capabilities.bits;
+  offered_on_load |= capabilities.bits;
+}
+
 static jvmtiError
 give (guint64 bits, jvmtiCapabilities *result)
 {

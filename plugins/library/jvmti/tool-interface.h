@@ -75,6 +75,8 @@ typedef struct PetriJvmtiEnv
   GHashTable *thread_events;
 
   /* An area that keeps something for each environment adds a field here. */
+  GHashTable *thread_storage;
+  struct PetriTags *tags;
 } PetriJvmtiEnv;
 
 #define PETRI_JVMTI_MAGIC 0x71ee
@@ -84,6 +86,10 @@ PetriJvmtiEnv *petri_jvmti_next_env (PetriJvmtiEnv *self);
 
 /* Those that any environment has now, or has had. */
 extern PetriCapabilities petri_jvmti_acquired;
+
+/* For an area's start (): with these settings, some of its capabilities are among the OnLoad ones.
+ */
+void petri_jvmti_offer_only_on_load (PetriCapabilities capabilities);
 
 /* Phases */
 

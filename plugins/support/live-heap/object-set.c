@@ -14,8 +14,8 @@ add_class (PetriClass *klass, gpointer classes)
     g_hash_table_insert (classes, GUINT_TO_POINTER (*klass->statics), klass);
 }
 
-static PetriObjectSet *
-new_empty (void)
+PetriObjectSet *
+petri_object_set_new (void)
 {
   PetriObjectSet *self = g_new0 (PetriObjectSet, 1);
 
@@ -36,8 +36,8 @@ petri_object_set_free (PetriObjectSet *self)
   g_free (self);
 }
 
-static void
-add (PetriObjectSet *self, PetriRef ref)
+void
+petri_object_set_add (PetriObjectSet *self, PetriRef ref)
 {
   if (ref / 8 >= self->committed)
     petri_vm_commit (self->bits, &self->committed, ref / 8 + 1, "a map of the heap");
@@ -65,13 +65,13 @@ add_walked (PetriRef ref, PetriObject *object, gpointer self)
   PetriClassId id = petri_object_get_class_id (object);
 
   if (petri_classes[id] != NULL && !holds_statics (id))
-    add (self, ref);
+    petri_object_set_add (self, ref);
 }
 
 PetriObjectSet *
 petri_object_set_new_all (void)
 {
-  PetriObjectSet *self = new_empty ();
+  PetriObjectSet *self = petri_object_set_new ();
 
   petri_heap.collector->walk (petri_heap.collector, add_walked, self);
   return self;
@@ -89,7 +89,7 @@ mark (Trace *trace, PetriRef ref)
 {
   if (ref == PETRI_NULL || petri_object_set_contains (trace->set, ref))
     return;
-  add (trace->set, ref);
+  petri_object_set_add (trace->set, ref);
   __builtin_prefetch (petri_ref_get_object (ref));
   g_array_append_val (trace->unscanned, ref);
 }
@@ -121,7 +121,7 @@ petri_object_set_new_reachable (void)
   g_autoptr (GArray) generation = g_array_new (FALSE, FALSE, sizeof (PetriRef));
   g_autoptr (GArray) next_generation = g_array_new (FALSE, FALSE, sizeof (PetriRef));
   g_autoptr (GArray) holders = g_array_new (FALSE, FALSE, sizeof (PetriRef));
-  Trace trace = { new_empty (), next_generation, holders };
+  Trace trace = { petri_object_set_new (), next_generation, holders };
 
   for (guint i = 0; i < found->roots->len; i++)
     mark (&trace, g_array_index (found->roots, PetriLiveRoot, i).ref);

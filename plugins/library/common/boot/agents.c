@@ -151,6 +151,16 @@ petri_agents_load (GError **error)
   return TRUE;
 }
 
+gpointer
+petri_agents_find_native (PetriThread *thread, const PetriMethod *method, const char *name)
+{
+  gpointer function = NULL;
+
+  for (const Agent *agent = agents; agent != NULL && function == NULL; agent = agent->next)
+    function = agent->library != NULL ? dlsym (agent->library, name) : NULL;
+  return function;
+}
+
 static void
 start_late (void)
 {

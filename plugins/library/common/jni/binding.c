@@ -1,5 +1,6 @@
 /* Binds native methods to the VM's own bodies or to JNI functions, and loads their libraries. */
 #include "jni/binding.h"
+#include "agents.h"
 #include "deterministic/deterministic.h"
 #include "jni/functions.h"
 #include "string-contents.h"
@@ -112,6 +113,8 @@ petri_binding_bind (PetriThread *thread, PetriMethod *method)
   gpointer function = find_function (thread, method, find_in_libjava);
   if (function == NULL)
     function = find_function (thread, method, petri_jdk_find_native);
+  if (function == NULL && !petri_has_exception (thread))
+    function = find_function (thread, method, petri_agents_find_native);
   if (function != NULL)
     bind_function (method, function);
   else if (!petri_has_exception (thread))

@@ -81,8 +81,14 @@ get_unnamed_module (PetriLoader *loader)
   return get_loader_modules (loader)->modules->pdata[0];
 }
 
-static PetriPackage *
-find_package (PetriLoader *loader, const char *name)
+const GPtrArray *
+petri_modules_get_of_loader (PetriLoader *loader)
+{
+  return get_loader_modules (loader)->modules;
+}
+
+PetriPackage *
+petri_modules_find_package (PetriLoader *loader, const char *name)
 {
   return g_hash_table_lookup (get_loader_modules (loader)->packages, name);
 }
@@ -131,7 +137,7 @@ choose_package (const PetriClass *klass)
 
   const char *slash = strrchr (klass->name, '/');
   g_autofree char *name = g_strndup (klass->name, slash != NULL ? slash - klass->name : 0);
-  PetriPackage *package = find_package (klass->loader, name);
+  PetriPackage *package = petri_modules_find_package (klass->loader, name);
 
   return package != NULL ? package : add_package (get_unnamed_module (klass->loader), name);
 }
@@ -162,7 +168,7 @@ const char *
 petri_modules_find_boot_module (const char *package)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&petri_modules_lock);
-  PetriPackage *found = find_package (petri_boot_loader, package);
+  PetriPackage *found = petri_modules_find_package (petri_boot_loader, package);
 
   return found != NULL ? found->module->name : NULL;
 }
@@ -177,7 +183,7 @@ get_loader_of_module (PetriThread *thread, PetriRef module)
 static char *
 find_conflict (PetriLoader *loader, const char *name, const char *package_name)
 {
-  PetriPackage *package = find_package (loader, package_name);
+  PetriPackage *package = petri_modules_find_package (loader, package_name);
 
   if (package == NULL)
     return NULL;
@@ -225,7 +231,7 @@ attach_object (PetriThread *thread, PetriModule *module, PetriRef object)
 static void
 adopt_early_classes (PetriThread *thread)
 {
-  java_lang = find_package (petri_boot_loader, "java/lang");
+  java_lang = petri_modules_find_package (petri_boot_loader, "java/lang");
   for (GSList *link = classes_before_java_base; link != NULL; link = link->next)
     assign_module (thread, link->data);
   g_clear_slist (&classes_before_java_base, NULL);
@@ -309,7 +315,7 @@ find_exported_package (PetriThread *thread, const PetriValue *arguments)
 {
   PetriModule *from = module_from_object (thread, arguments[0].ref);
   g_autofree char *name = petri_string_dup_internal_name (thread, arguments[1].ref);
-  PetriPackage *package = find_package (from->loader, name);
+  PetriPackage *package = petri_modules_find_package (from->loader, name);
 
   return package != NULL && package->module == from ? package : NULL;
 }

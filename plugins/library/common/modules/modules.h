@@ -44,3 +44,7 @@ petri_class_get_module (const PetriClass *klass)
 }
 
 PetriRef petri_module_get_object (PetriThread *thread, const PetriModule *self);
+
+/* These two take the lock held. The list starts with the unnamed module. */
+const GPtrArray *petri_modules_get_of_loader (PetriLoader *loader);
+PetriPackage *petri_modules_find_package (PetriLoader *loader, const char *name);

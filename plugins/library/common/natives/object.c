@@ -1,4 +1,5 @@
 /* The natives of Object, Float and Double. */
+#include "agents.h"
 #include "common.h"
 #include "java-threads.h"
 #include "natives/thread.h"
@@ -35,6 +36,7 @@ petri_object_wait (PetriThread *thread, PetriMethod *method, PetriValue *argumen
   if (!petri_thread_check_timeout (thread, milliseconds))
     return PETRI_VOID;
 
+  PETRI_TELL_AGENTS (will_wait, thread, &arguments[0].ref, milliseconds);
   gint64 deadline = milliseconds == 0 ? PETRI_FOREVER : petri_thread_get_deadline (milliseconds);
   PetriWaitResult result = petri_monitor_wait (thread, arguments[0].ref, deadline);
   if (result == PETRI_WAIT_NOT_OWNER)

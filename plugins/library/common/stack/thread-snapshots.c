@@ -144,6 +144,16 @@ petri_held_monitors_place (GArray *monitors, PetriFrameWalk walk, gpointer subje
     walk (subject, enter_frame, credit_frame, &(MonitorSearch){ monitors, -1 });
 }
 
+void
+petri_held_monitors_list (GArray *monitors, PetriThread *thread, PetriThread *subject)
+{
+  for (guint i = 0; i < subject->lock_count; i++)
+    petri_held_monitors_add (monitors, thread, subject->locks[i]);
+  for (const PetriMonitor *each = subject->monitors; each != NULL; each = each->next_owned)
+    petri_held_monitors_add (monitors, thread, each->object);
+  petri_held_monitors_place (monitors, (PetriFrameWalk) petri_vm.engine->walk_frame_refs, subject);
+}
+
 static void
 keep_classes (PetriThread *thread, const GArray *frames)
 {
@@ -177,12 +187,7 @@ new_snapshot (PetriThread *thread, PetriThread *subject)
   };
   keep_classes (thread, self->frames);
   note_lock (thread, self, subject);
-  for (guint i = 0; i < subject->lock_count; i++)
-    petri_held_monitors_add (self->monitors, thread, subject->locks[i]);
-  for (const PetriMonitor *each = subject->monitors; each != NULL; each = each->next_owned)
-    petri_held_monitors_add (self->monitors, thread, each->object);
-  petri_held_monitors_place (self->monitors, (PetriFrameWalk) petri_vm.engine->walk_frame_refs,
-                             subject);
+  petri_held_monitors_list (self->monitors, thread, subject);
   return self;
 }
 

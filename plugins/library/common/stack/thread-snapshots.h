@@ -18,6 +18,9 @@ typedef void (*PetriFrameWalk) (gpointer subject, PetriFrameFunc func, PetriFram
                                 gpointer data);
 void petri_held_monitors_place (GArray *monitors, PetriFrameWalk walk, gpointer subject);
 
+/* With the world stopped: appends all the holds of @subject, with their depths. */
+void petri_held_monitors_list (GArray *monitors, PetriThread *thread, PetriThread *subject);
+
 typedef struct
 {
   PetriRef *object; /* the java.lang.Thread */
