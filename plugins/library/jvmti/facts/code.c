@@ -5,8 +5,7 @@
 #define LINE_ENTRY_SIZE 4
 #define VARIABLE_ENTRY_SIZE 10
 
-#define ENTER_CODE(self, thread, method)           \
-  PETRI_JVMTI_ENTER_METHOD (self, thread, method); \
+#define REQUIRE_NOT_NATIVE(method) \
   PETRI_JVMTI_REQUIRE (!((method)->access & PETRI_ACC_NATIVE), NATIVE_METHOD)
 
 /* An abstract method's is empty. */
@@ -21,21 +20,24 @@ get_code (PetriMethod *method)
 static jvmtiError
 get_max_locals (jvmtiEnv *env, jmethodID id, jint *count)
 {
-  ENTER_CODE (self, thread, method);
+  PETRI_JVMTI_ENTER_METHOD (self, thread, method);
+  REQUIRE_NOT_NATIVE (method);
   PETRI_JVMTI_ANSWER (count, get_code (method).max_locals);
 }
 
 static jvmtiError
 get_arguments_size (jvmtiEnv *env, jmethodID id, jint *count)
 {
-  ENTER_CODE (self, thread, method);
+  PETRI_JVMTI_ENTER_METHOD (self, thread, method);
+  REQUIRE_NOT_NATIVE (method);
   PETRI_JVMTI_ANSWER (count, method->argument_slots);
 }
 
 static jvmtiError
 get_method_location (jvmtiEnv *env, jmethodID id, jlocation *first, jlocation *last)
 {
-  ENTER_CODE (self, thread, method);
+  PETRI_JVMTI_ENTER_METHOD (self, thread, method);
+  REQUIRE_NOT_NATIVE (method);
   PETRI_JVMTI_REQUIRE (first != NULL && last != NULL, NULL_POINTER);
   *last = (jlocation) get_code (method).length - 1;
   *first = MIN (0, *last);
@@ -45,8 +47,9 @@ get_method_location (jvmtiEnv *env, jmethodID id, jlocation *first, jlocation *l
 static jvmtiError
 get_bytecodes (jvmtiEnv *env, jmethodID id, jint *length, unsigned char **bytes)
 {
-  ENTER_CODE (self, thread, method);
+  PETRI_JVMTI_ENTER_METHOD (self, thread, method);
   PETRI_JVMTI_NEED (self, can_get_bytecodes);
+  REQUIRE_NOT_NATIVE (method);
   PETRI_JVMTI_REQUIRE (length != NULL && bytes != NULL, NULL_POINTER);
   PetriCode code = get_code (method);
 
@@ -79,8 +82,9 @@ list_entries (PetriMethod *method, const char *name, guint entry_size)
 static jvmtiError
 get_line_number_table (jvmtiEnv *env, jmethodID id, jint *count, jvmtiLineNumberEntry **table)
 {
-  ENTER_CODE (self, thread, method);
+  PETRI_JVMTI_ENTER_METHOD (self, thread, method);
   PETRI_JVMTI_NEED (self, can_get_line_numbers);
+  REQUIRE_NOT_NATIVE (method);
   PETRI_JVMTI_REQUIRE (count != NULL && table != NULL, NULL_POINTER);
   g_autoptr (GPtrArray) entries = list_entries (method, "LineNumberTable", LINE_ENTRY_SIZE);
 
@@ -123,8 +127,9 @@ describe_variable (PetriClass *owner, const guint8 *entry, const GPtrArray *gene
 static jvmtiError
 get_local_variable_table (jvmtiEnv *env, jmethodID id, jint *count, jvmtiLocalVariableEntry **table)
 {
-  ENTER_CODE (self, thread, method);
+  PETRI_JVMTI_ENTER_METHOD (self, thread, method);
   PETRI_JVMTI_NEED (self, can_access_local_variables);
+  REQUIRE_NOT_NATIVE (method);
   PETRI_JVMTI_REQUIRE (count != NULL && table != NULL, NULL_POINTER);
   g_autoptr (GPtrArray) entries = list_entries (method, "LocalVariableTable", VARIABLE_ENTRY_SIZE);
   g_autoptr (GPtrArray) generics =
