@@ -3,6 +3,7 @@
 
 #include "threads/spin.h"
 
+#include <petri/monitor.h>
 #include <petri/vm.h>
 #include <pthread.h>
 
@@ -27,6 +28,8 @@ typedef struct
   gint64 last_spin_end; /* on a monitor */
   gint64 backoff;       /* nanoseconds between looks at one */
   guint32 handshake;    /* a HandshakeState of safepoint.c */
+  guint32 deferral;     /* a Deferral of stacks.c */
+  PetriLock stack_lock;
   guint64 hash_state;
 
   PetriThreadFunc func;
@@ -41,7 +44,12 @@ petri_thread_get_record (PetriThread *thread)
 
 /* With the world stopped the list cannot change, so this takes no lock, and @func may wait. */
 void petri_threads_foreach_stopped (PetriThreadFunc func, gpointer data);
-void petri_threads_visit_roots (PetriRootVisitor *visitor);
+
+/* A thread's roots are those in its record, and its stack. The rest is as in PetriHost. */
+void petri_thread_visit_record (PetriThread *self, PetriRootVisitor *visitor);
+void petri_stack_visit (PetriMutator *mutator, PetriRootVisitor *visitor);
+void petri_stacks_defer (PetriMutatorFunc func, gpointer data);
+gboolean petri_stacks_advance (void);
 
 void petri_thread_set_activity (PetriThread *self, PetriActivity activity);
 
@@ -66,7 +74,10 @@ void petri_monitors_rehash (void);
 /* Roots. */
 
 void petri_roots_start (void);
-void petri_roots_visit_tables (PetriRoots roots, PetriRootVisitor *visitor);
+
+/* Visits up to @count entries of each table, from number @first on. Returns whether any has one. */
+gboolean petri_roots_visit_tables (PetriRoots roots, gsize first, gsize count,
+                                   PetriRootVisitor *visitor);
 
 /* After a pause: takes the entries that have grown old off the young lists. */
 void petri_roots_age (void);
@@ -75,7 +86,7 @@ static inline void
 petri_visit_slots (PetriRootVisitor *visitor, PetriRef *slots, gsize count)
 {
   for (gsize i = 0; i < count; i++)
-    if (slots[i] != PETRI_NULL)
+    if (__atomic_load_n (&slots[i], __ATOMIC_RELAXED) != PETRI_NULL)
       visitor->visit (visitor, &slots[i]);
 }
 
@@ -86,6 +97,8 @@ void petri_heap_attach_thread (PetriThread *thread);
 void petri_heap_detach_thread (PetriThread *thread);
 
 /* The rest. */
+
+void petri_publish_stall (const char *cause, gint64 start_time);
 
 gpointer petri_reserve_heap (gsize size, gsize alignment);
 gpointer petri_reserve_uncommitted_heap (gsize size, gsize alignment);

@@ -150,6 +150,7 @@ petri_class_abandon (PetriClass *self)
 
   petri_class_drop_roots (self);
   record->is_being_built = FALSE;
+  g_atomic_int_set (&petri_heap.may_unload, TRUE);
 }
 
 void

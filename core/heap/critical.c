@@ -15,12 +15,14 @@ static gint64 waiting_since;
 static void
 give_way (PetriThread *thread)
 {
-  gint64 waited = petri_clock_now () - __atomic_load_n (&waiting_since, __ATOMIC_RELAXED);
+  gint64 start = petri_clock_now ();
+  gint64 waited = start - __atomic_load_n (&waiting_since, __ATOMIC_RELAXED);
   gint64 deadline = petri_clock_get_deadline (MAX (waited, LEAST_PATIENCE));
   guint32 count;
 
   while ((count = g_atomic_int_get (&waiting_count)) > 0 && petri_clock_now () < deadline)
     petri_thread_wait (thread, &waiting_count, count, deadline);
+  petri_publish_stall ("Critical Section", start);
 }
 
 void

@@ -6,6 +6,8 @@
 #include <petri/launcher.h>
 #include <petri/registry.h>
 
+#define ROOTS_PER_CHUNK 512
+
 PetriHeap petri_heap;
 PetriShapeTable petri_shapes PETRI_PAGE_ALIGNED;
 PetriReferenceLayout petri_reference_layout;
@@ -22,17 +24,36 @@ create_allocator (const char *name, PetriRangeSource *source, GError **error)
   return ((const PetriAllocatorInterface *) plugin->interface)->create (petri_heap.host, source);
 }
 
+static gboolean
+visit_enqueued (PetriRoots roots, guint chunk, PetriRootVisitor *visitor)
+{
+  return (roots & PETRI_ROOTS_GLOBAL) && !(roots & PETRI_ROOTS_ONLY_BARE)
+         && petri_vm.library->visit_enqueued (chunk, visitor);
+}
+
 static void
 visit_roots (PetriRoots roots, PetriRootVisitor *visitor)
 {
   if (roots & PETRI_ROOTS_THREADS)
     {
-      petri_threads_visit_roots (visitor);
+      petri_threads_foreach_stopped ((PetriThreadFunc) petri_thread_visit_roots, visitor);
       petri_monitors_visit_roots (visitor);
     }
-  if (roots & PETRI_ROOTS_GLOBAL)
-    petri_pending_references_visit (visitor);
-  petri_roots_visit_tables (roots, visitor);
+  for (guint chunk = 0; visit_enqueued (roots, chunk, visitor);)
+    chunk++;
+  petri_roots_visit_tables (roots, 0, G_MAXSIZE, visitor);
+}
+
+static gboolean
+visit_root_chunk (PetriRoots roots, guint chunk, PetriRootVisitor *visitor)
+{
+  if (chunk == 0 && (roots & PETRI_ROOTS_THREADS))
+    {
+      petri_threads_foreach_stopped ((PetriThreadFunc) petri_thread_visit_record, visitor);
+      petri_monitors_visit_roots (visitor);
+    }
+  return petri_roots_visit_tables (roots, (gsize) chunk * ROOTS_PER_CHUNK, ROOTS_PER_CHUNK, visitor)
+         | visit_enqueued (roots, chunk, visitor) | (chunk == 0);
 }
 
 typedef struct
@@ -73,8 +94,7 @@ publish_report (const PetriReport *report)
 static void
 report_stall (PetriMutator *mutator, const char *cause, gint64 start_time)
 {
-  petri_events_publish (
-      (PetriEvent){ .kind = PETRI_EVENT_STALL, .stall = &(PetriStall){ cause, start_time } });
+  petri_publish_stall (cause, start_time);
 }
 
 static PetriTask *
@@ -105,8 +125,6 @@ static PetriHost host = {
   .visit_roots = visit_roots,
   .foreach_mutator = petri_heap_foreach_mutator,
   .handshake = petri_world_handshake,
-  .keeps_soft_referent = petri_pause_keeps_soft_referent,
-  .enqueue_references = petri_pending_references_add,
   .release_class_ids = petri_pause_release_class_ids,
   .wants_reports = wants_reports,
   .report = publish_report,
@@ -121,6 +139,10 @@ static PetriHost host = {
   .reserve_uncommitted_heap = petri_reserve_uncommitted_heap,
   .declare_counter = petri_counter_declare,
   .report_stall = report_stall,
+  .visit_root_chunk = visit_root_chunk,
+  .visit_stack = petri_stack_visit,
+  .defer_stacks = petri_stacks_defer,
+  .advance_stacks = petri_stacks_advance,
 };
 
 gboolean
@@ -137,6 +159,8 @@ petri_heap_start (GError **error)
   host.worker_count = petri_launcher.worker_count;
   petri_shape_table_add_fillers (&petri_shapes);
   host.class_objects = petri_class_objects;
+  host.keeps_soft_referent = petri_vm.library->keeps_soft_referent;
+  host.enqueue_references = petri_vm.library->enqueue_references;
   petri_heap.host = &host;
 
   PetriCollector *collector =
@@ -147,6 +171,5 @@ petri_heap_start (GError **error)
   petri_heap.collector = collector;
   petri_heap.barriers = collector->barriers;
   petri_heap_start_allocation ();
-  petri_heap_start_pauses ();
   return TRUE;
 }

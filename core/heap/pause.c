@@ -4,15 +4,10 @@
 #include <petri/class-lifetime.h>
 #include <petri/events.h>
 
-#define MB ((guint64) 1 << 20)
-
-static gint64 soft_life_per_megabyte;
-
 /* The world's lock guards these. */
 static PetriPause *current;
 static guint pause_count;
 static gboolean may_release_class_ids;
-static gint64 soft_reference_life; /* milliseconds */
 
 static _Atomic guint next_number;
 static _Atomic gint cycle_number = -1;
@@ -27,28 +22,6 @@ guint
 petri_heap_get_cycle_number (void)
 {
   return cycle_number >= 0 ? (guint) cycle_number : MAX (next_number, 1) - 1;
-}
-
-static void
-update_soft_reference_life (guint64 used_bytes)
-{
-  guint64 free_bytes =
-      petri_heap.host->maximum_size - MIN (used_bytes, petri_heap.host->maximum_size);
-
-  soft_reference_life = (gint64) (free_bytes / MB) * soft_life_per_megabyte;
-}
-
-void
-petri_heap_start_pauses (void)
-{
-  soft_life_per_megabyte = petri_settings.get_number ("heap.soft-reference-life");
-  update_soft_reference_life (0);
-}
-
-gboolean
-petri_pause_keeps_soft_referent (const PetriObject *reference)
-{
-  return petri_vm.library->get_soft_reference_idle_time (reference) <= soft_reference_life;
 }
 
 const PetriPause *
@@ -81,23 +54,19 @@ static PetriPause *
 close_record (void)
 {
   PetriPause *pause = current;
-  guint64 used_bytes = 0;
 
   petri_monitors_rehash ();
-  if (pause->kind != PETRI_PAUSE_YOUNG)
+  if (pause->kind != PETRI_PAUSE_YOUNG && petri_heap.may_unload)
     petri_classes_unload_dead ();
   if (may_release_class_ids)
     petri_classes_release_ids ();
   may_release_class_ids = FALSE;
   petri_roots_age ();
-  petri_vm.library->collected ();
-
   petri_heap.collector->get_usage (petri_heap.collector, &pause->after);
-  for (guint i = 0; i < pause->after.space_count; i++)
-    used_bytes += pause->after.spaces[i].used;
-  update_soft_reference_life (used_bytes);
+  petri_vm.library->collected (pause);
 
   publish (PETRI_EVENT_PAUSE_END, pause);
+  petri_heap.may_unload &= pause->kind == PETRI_PAUSE_YOUNG;
   __atomic_add_fetch (&pause_count, 1, __ATOMIC_RELAXED);
   current = NULL;
   return pause;
@@ -141,11 +110,15 @@ petri_pause_begin (PetriMutator *mutator, PetriPause *pause)
 
   if (result == HELD_OFF)
     {
+      gint64 held_since = petri_clock_now ();
+
       petri_critical_close_gate ();
       do
         petri_critical_await_all (thread);
       while ((result = try_to_stop (thread, seen_count, &start_time)) == HELD_OFF);
       petri_critical_open_gate ();
+      if (thread != NULL)
+        petri_publish_stall ("Critical Section", held_since);
     }
   if (result == STOPPED)
     open_record (pause, start_time);
@@ -170,8 +143,9 @@ petri_pause_end (void)
 
   finished->end_time = petri_world_resume_threads ();
   publish (PETRI_EVENT_PAUSE_DONE, finished);
-  petri_pending_references_announce ();
   petri_world_unlock ();
+  if (petri_current_thread != NULL)
+    petri_thread_advance_stack (petri_current_thread);
 }
 
 void

@@ -2,8 +2,8 @@
  * objects, so that a young collection's cost does not grow with the tables. */
 #include "private.h"
 
-#define TABLE_CAPACITY ((gsize) 1 << 25)
-#define CLASS_OBJECTS (PETRI_TABLE_WEAK + 1)
+#define TABLE_CAPACITY ((gsize) 3 << 23)
+#define CLASS_OBJECTS (PETRI_TABLE_NATIVE + 1)
 #define TABLE_COUNT (CLASS_OBJECTS + 1)
 
 typedef struct
@@ -16,6 +16,14 @@ typedef struct
   GArray *young;     /* indices */
   guint8 *is_listed; /* by index: whether it is in .young */
 } Table;
+
+static const PetriRoots table_roots[TABLE_COUNT] = {
+  [PETRI_TABLE_GLOBAL] = PETRI_ROOTS_GLOBAL | PETRI_ROOTS_ONLY_BARE,
+  [PETRI_TABLE_CLASSES] = PETRI_ROOTS_CLASSES | PETRI_ROOTS_ONLY_BARE,
+  [PETRI_TABLE_WEAK] = PETRI_ROOTS_WEAK,
+  [PETRI_TABLE_NATIVE] = PETRI_ROOTS_GLOBAL,
+  [CLASS_OBJECTS] = PETRI_ROOTS_CLASSES | PETRI_ROOTS_ONLY_BARE,
+};
 
 static Table tables[TABLE_COUNT];
 PetriRef *petri_class_objects;
@@ -63,10 +71,15 @@ table_grow (Table *self, guint32 length)
 static void
 table_store (Table *self, guint32 index, PetriRef value)
 {
+  PetriCollector *collector = petri_heap.collector;
+
   if (index >= self->committed / sizeof (PetriRef))
     table_grow (self, index + 1);
+  if (collector->before_root_store != NULL)
+    collector->before_root_store (collector, (PetriMutator *) petri_current_thread,
+                                  &self->slots[index], table_roots[self - tables]);
   __atomic_store_n (&self->slots[index], value, __ATOMIC_RELEASE);
-  self->length = MAX (self->length, index + 1);
+  __atomic_store_n (&self->length, MAX (self->length, index + 1), __ATOMIC_RELEASE);
   if (!self->is_listed[index] && is_young (value))
     {
       self->is_listed[index] = TRUE;
@@ -97,7 +110,7 @@ petri_root_new (PetriTableKind kind, PetriRef value)
 static Table *
 release (const PetriRef *root)
 {
-  if (G_UNLIKELY (petri_heap.root_lost != NULL) && petri_root_is_in (root, PETRI_TABLE_GLOBAL))
+  if (petri_heap.root_lost != NULL && (table_roots[table_of (root) - tables] & PETRI_ROOTS_GLOBAL))
     petri_heap.root_lost (*root);
   return table_of (root);
 }
@@ -118,40 +131,37 @@ petri_root_free (PetriRef *root)
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&table->mutex);
   guint32 index = (guint32) (root - table->slots);
 
-  *root = PETRI_NULL;
+  table_store (table, index, PETRI_NULL);
   g_array_append_val (table->free, index);
 }
 
-gboolean
-petri_root_is_in (const PetriRef *slot, PetriTableKind kind)
+static gboolean
+table_visit (Table *self, gboolean only_young, gsize first, gsize count, PetriRootVisitor *visitor)
 {
-  return (guintptr) slot - (guintptr) tables[kind].slots < TABLE_CAPACITY * sizeof (PetriRef);
-}
+  gsize length = only_young ? self->young->len : __atomic_load_n (&self->length, __ATOMIC_ACQUIRE);
 
-static void
-table_visit (Table *self, gboolean only_young, PetriRootVisitor *visitor)
-{
+  count = MIN (count, length - MIN (first, length));
   if (!only_young)
-    petri_visit_slots (visitor, self->slots, self->length);
+    petri_visit_slots (visitor, self->slots + first, count);
   else
-    for (guint i = 0; i < self->young->len; i++)
+    for (gsize i = first; i < first + count; i++)
       petri_visit_slots (visitor, &self->slots[g_array_index (self->young, guint32, i)], 1);
+  return count > 0;
 }
 
-void
-petri_roots_visit_tables (PetriRoots roots, PetriRootVisitor *visitor)
+gboolean
+petri_roots_visit_tables (PetriRoots roots, gsize first, gsize count, PetriRootVisitor *visitor)
 {
-  static const PetriRoots table_roots[TABLE_COUNT] = {
-    [PETRI_TABLE_GLOBAL] = PETRI_ROOTS_GLOBAL,
-    [PETRI_TABLE_CLASSES] = PETRI_ROOTS_CLASSES,
-    [PETRI_TABLE_WEAK] = PETRI_ROOTS_WEAK,
-    [CLASS_OBJECTS] = PETRI_ROOTS_CLASSES,
-  };
   gboolean only_young = (roots & PETRI_ROOTS_ONLY_YOUNG) && petri_heap.collector->is_young != NULL;
+  gboolean found = FALSE;
 
+  if ((roots & PETRI_ROOTS_CLASSES) && petri_heap_get_pause () != NULL)
+    g_atomic_int_set (&petri_heap.may_unload, TRUE);
   for (guint i = 0; i < TABLE_COUNT; i++)
-    if (roots & table_roots[i])
-      table_visit (&tables[i], only_young, visitor);
+    if ((roots & table_roots[i] & PETRI_ROOTS_ALL)
+        && !(roots & ~table_roots[i] & PETRI_ROOTS_ONLY_BARE))
+      found |= table_visit (&tables[i], only_young, first, count, visitor);
+  return found;
 }
 
 static void

@@ -1,6 +1,7 @@
 /* The event stream and the counters. Both lists only grow, so reading them takes no lock. */
+#include "private.h"
+
 #include <petri/events.h>
-#include <petri/thread.h>
 
 typedef struct Subscription
 {
@@ -62,4 +63,11 @@ const PetriCounter *
 petri_counters_get_first (void)
 {
   return g_atomic_pointer_get (&counters);
+}
+
+void
+petri_publish_stall (const char *cause, gint64 start_time)
+{
+  petri_events_publish (
+      (PetriEvent){ .kind = PETRI_EVENT_STALL, .stall = &(PetriStall){ cause, start_time } });
 }

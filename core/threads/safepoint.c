@@ -6,6 +6,8 @@
 #include "lock.h"
 #include "private.h"
 
+#include <petri/events.h>
+
 /* Threads usually stop within microseconds, which is less than sleeping and waking would take. */
 #define SPINS_BEFORE_YIELDING 64
 #define YIELDS_BEFORE_SLEEPING 64
@@ -29,6 +31,7 @@ static guint32 sleepers;     /* threads asleep until the world resumes */
 static guint32 arrivals;     /* rises when a thread does what was asked of it */
 static guint32 is_listening; /* the asker is asleep on arrivals */
 
+static PetriStall stop; /* the present one, if it is no pause */
 static PetriMutatorFunc handshake_func;
 static gpointer handshake_data;
 
@@ -122,6 +125,7 @@ petri_thread_obey_requests (PetriThread *self)
       __atomic_store_n (&self->poll_requested, self->has_faulted || self->async_exception,
                         __ATOMIC_SEQ_CST);
       thread_shake_hands (self);
+      petri_thread_advance_stack (self);
 
       gboolean must_stop = __atomic_load_n (&is_stopping, __ATOMIC_SEQ_CST) && stop_depth == 0;
       if (!must_stop && (!__atomic_load_n (&self->is_suspended, __ATOMIC_SEQ_CST) || lock_depth))
@@ -208,6 +212,8 @@ petri_world_stop_threads (PetriThread *self)
   petri_threads_foreach (request_stop, self);
   __atomic_thread_fence (__ATOMIC_SEQ_CST);
   await_threads (check_stopped);
+  while (petri_stacks_advance ())
+    continue;
 }
 
 gint64
@@ -225,16 +231,26 @@ petri_world_resume_threads (void)
 }
 
 void
-petri_world_stop (PetriThread *self)
+petri_world_stop_for (PetriThread *self, const char *cause)
 {
   petri_world_lock (self);
+  if (stop_depth == 0)
+    stop = (PetriStall){ cause, petri_clock_now () };
   petri_world_stop_threads (self);
+}
+
+void
+petri_world_stop (PetriThread *self)
+{
+  petri_world_stop_for (self, "Inspection");
 }
 
 void
 petri_world_resume (void)
 {
   petri_world_resume_threads ();
+  if (stop_depth == 0)
+    petri_events_publish ((PetriEvent){ .kind = PETRI_EVENT_STOP, .stall = &stop });
   petri_world_unlock ();
 }
 

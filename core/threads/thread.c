@@ -34,7 +34,7 @@ petri_threads_foreach (PetriThreadFunc func, gpointer data)
 }
 
 void
-petri_thread_visit_roots (PetriThread *self, PetriRootVisitor *visitor)
+petri_thread_visit_record (PetriThread *self, PetriRootVisitor *visitor)
 {
   petri_visit_slots (visitor, &self->object, 1);
   petri_visit_slots (visitor, &self->carrier, 1);
@@ -43,17 +43,9 @@ petri_thread_visit_roots (PetriThread *self, PetriRootVisitor *visitor)
   petri_visit_slots (visitor, &self->async_exception, 1);
   petri_visit_slots (visitor, &self->awaited, 1);
   petri_visit_slots (visitor, self->locks, self->lock_count);
-  petri_visit_slots (visitor, self->handle_base, (gsize) (self->handle_top - self->handle_base));
   if (visitor->keep_class != NULL)
     for (PetriClassPin *pin = self->class_pins; pin != NULL; pin = pin->next)
       visitor->keep_class (visitor, pin->id);
-  petri_vm.engine->visit_roots (self, visitor);
-}
-
-void
-petri_threads_visit_roots (PetriRootVisitor *visitor)
-{
-  petri_threads_foreach_stopped ((PetriThreadFunc) petri_thread_visit_roots, visitor);
 }
 
 /* Returns a blank record with its handle stack, or NULL without memory. */

@@ -59,7 +59,10 @@ reach (Comparison *self, Place place, PetriRef ref, Node *expected)
     }
   found->visit = self->visit;
   found->ref = ref;
-  found->is_strongly_reached = self->is_strong;
+  found->is_safe_from_clearing =
+      self->is_strong && (found->was_strong_in_pause || mock.collector->before_root_store == NULL);
+  if (mock.pause != NULL)
+    found->was_strong_in_pause = self->is_strong;
   g_ptr_array_add (self->unscanned, found);
 }
 
@@ -111,18 +114,23 @@ scan_all (Comparison *self)
     scan (self, g_ptr_array_steal_index (self->unscanned, self->unscanned->len - 1));
 }
 
-/* A weak slot holds what it held, or null if that was not strongly reachable. */
+/* A weak slot holds what it held, or null if that was not strongly reachable. A collector that
+ * clears beside the program judges by the last pause, and hides the dead until it gets to them. */
 static void
 reach_weakly (Comparison *self, Place place, PetriRef ref, Node **expected)
 {
-  if (ref != PETRI_NULL)
+  gboolean is_safe =
+      *expected != NULL && (*expected)->visit == self->visit && (*expected)->is_safe_from_clearing;
+
+  if (ref != PETRI_NULL && petri_collector_resolve (mock.collector, ref) != PETRI_NULL)
     reach (self, place, ref, *expected);
-  else if (*expected != NULL && (*expected)->visit == self->visit
-           && (*expected)->is_strongly_reached)
+  else if (is_safe)
     fail_at (place, *expected, "was cleared while that is strongly reachable",
              "weak things were settled before the trace was complete");
-  else
+  else if (ref == PETRI_NULL)
     *expected = NULL;
+  else if (*expected != NULL)
+    (*expected)->was_strong_in_pause = FALSE;
 }
 
 static void
@@ -151,7 +159,8 @@ reach_pending_references (Comparison *self)
   for (guint i = 0; i < mock.pending->len; i++)
     {
       PetriRef ref = g_array_index (mock.pending, PetriRef, i);
-      Node *node = model_find_node (model_get_object (ref));
+      Node *node =
+          model_find_node (model_get_object (petri_collector_resolve (mock.collector, ref)));
 
       if (node == NULL || node->class_id < CLASS_SOFT_REFERENCE
           || node->class_id > CLASS_PHANTOM_REFERENCE)
@@ -187,6 +196,8 @@ model_compare (void)
   g_autoptr (GPtrArray) references = g_ptr_array_new ();
   Comparison self = { ++visits, TRUE, unscanned, references };
 
+  /* This also makes a collector's own thread keep still. */
+  petri_collector_resolve (mock.collector, PETRI_NULL);
   model.live_bytes = model.new_bytes = 0;
   for (guint i = 0; i < MOCK_STRONG_ROOTS; i++)
     reach (&self, (Place){ "root", NULL, i }, mock.roots[i], model_graph.roots[i]);

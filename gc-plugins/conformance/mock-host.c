@@ -30,6 +30,23 @@ static GCond world_changed;
 static guint next_ticket;
 static guint served_ticket;
 
+static __thread gboolean holds_world;
+
+/* What the collector wants done for the stacks before the program goes on. */
+static PetriMutatorFunc deferred_func;
+static gpointer deferred_data;
+
+static GMutex pending_mutex;
+
+static void
+finish_stacks (void)
+{
+  PetriMutatorFunc func = g_steal_pointer (&deferred_func);
+
+  if (func != NULL)
+    mock.host.foreach_mutator (func, deferred_data);
+}
+
 static void
 lock_world (void)
 {
@@ -38,11 +55,14 @@ lock_world (void)
   while (served_ticket != ticket)
     g_cond_wait (&world_changed, &world_mutex);
   g_mutex_unlock (&world_mutex);
+  holds_world = TRUE;
+  finish_stacks ();
 }
 
 static void
 unlock_world (void)
 {
+  holds_world = FALSE;
   g_mutex_lock (&world_mutex);
   served_ticket++;
   g_cond_broadcast (&world_changed);
@@ -188,8 +208,36 @@ static void
 visit_slots (PetriRef *slots, gsize count, PetriRootVisitor *visitor)
 {
   for (gsize i = 0; i < count; i++)
-    if (slots[i] != PETRI_NULL)
+    if (__atomic_load_n (&slots[i], __ATOMIC_RELAXED) != PETRI_NULL)
       visitor->visit (visitor, &slots[i]);
+}
+
+/* The threads' roots all count as the first one's stack. */
+static void
+visit_stack (PetriMutator *mutator, PetriRootVisitor *visitor)
+{
+  if (mutator == &mock.mutators[0])
+    visit_slots (mock.roots, MOCK_STRONG_ROOTS / 2, visitor);
+}
+
+static gboolean
+visit_root_chunk (PetriRoots roots, guint chunk, PetriRootVisitor *visitor)
+{
+  if ((roots & PETRI_ROOTS_THREADS) && mock.pause == NULL)
+    mock_fail ("the threads' roots were visited while the world was running");
+  if (chunk == 0 && (roots & PETRI_ROOTS_GLOBAL))
+    visit_slots (mock.roots + MOCK_STRONG_ROOTS / 2, MOCK_STRONG_ROOTS / 2, visitor);
+  if (chunk == 1 && (roots & PETRI_ROOTS_GLOBAL) && !(roots & PETRI_ROOTS_ONLY_BARE))
+    {
+      g_mutex_lock (&pending_mutex);
+      visit_slots ((PetriRef *) mock.pending->data, mock.pending->len, visitor);
+      g_mutex_unlock (&pending_mutex);
+    }
+  if (chunk == 2 && (roots & PETRI_ROOTS_CLASSES))
+    visit_slots (mock.class_objects, MOCK_CLASS_LIMIT, visitor);
+  if (chunk == 3 && (roots & PETRI_ROOTS_WEAK) && !(roots & PETRI_ROOTS_ONLY_BARE))
+    visit_slots (mock.weak_roots, MOCK_WEAK_ROOTS, visitor);
+  return chunk <= 3;
 }
 
 static void
@@ -198,16 +246,42 @@ visit_roots (PetriRoots roots, PetriRootVisitor *visitor)
   if (mock.pause == NULL)
     mock_fail ("visit_roots () was called while the world was running");
   if (roots & PETRI_ROOTS_THREADS)
-    visit_slots (mock.roots, MOCK_STRONG_ROOTS / 2, visitor);
-  if (roots & PETRI_ROOTS_GLOBAL)
+    visit_stack (&mock.mutators[0], visitor);
+  for (guint chunk = 0; visit_root_chunk (roots, chunk, visitor);)
+    chunk++;
+}
+
+static void
+defer_stacks (PetriMutatorFunc func, gpointer data)
+{
+  if (mock.pause == NULL)
+    mock_fail ("defer_stacks () was called while the world was running");
+  finish_stacks ();
+  deferred_func = func;
+  deferred_data = data;
+}
+
+static gboolean
+advance_stacks (void)
+{
+  if (holds_world)
+    finish_stacks ();
+  else
     {
-      visit_slots (mock.roots + MOCK_STRONG_ROOTS / 2, MOCK_STRONG_ROOTS / 2, visitor);
-      visit_slots ((PetriRef *) mock.pending->data, mock.pending->len, visitor);
+      lock_world ();
+      unlock_world ();
     }
-  if (roots & PETRI_ROOTS_CLASSES)
-    visit_slots (mock.class_objects, MOCK_CLASS_LIMIT, visitor);
-  if (roots & PETRI_ROOTS_WEAK)
-    visit_slots (mock.weak_roots, MOCK_WEAK_ROOTS, visitor);
+  return FALSE;
+}
+
+void
+mock_host_store_root (PetriMutator *mutator, PetriRef *slot, PetriRoots roots, PetriRef value)
+{
+  if (roots != PETRI_ROOTS_THREADS && mock.collector->before_root_store != NULL)
+    mock.collector->before_root_store (mock.collector, mutator, slot,
+                                       roots == PETRI_ROOTS_WEAK ? roots
+                                                                 : roots | PETRI_ROOTS_ONLY_BARE);
+  __atomic_store_n (slot, value, __ATOMIC_RELEASE);
 }
 
 static void
@@ -228,7 +302,22 @@ handshake (PetriMutatorFunc func, gpointer data)
 static void
 enqueue_references (const PetriRef *references, gsize count)
 {
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&pending_mutex);
+
   g_array_append_vals (mock.pending, references, (guint) count);
+}
+
+PetriRef
+mock_host_take_pending (void)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&pending_mutex);
+
+  if (mock.pending->len == 0)
+    return PETRI_NULL;
+
+  PetriRef ref = g_array_index (mock.pending, PetriRef, mock.pending->len - 1);
+  g_array_set_size (mock.pending, mock.pending->len - 1);
+  return ref;
 }
 
 static void
@@ -253,8 +342,8 @@ report (const PetriReport *report)
 static void
 report_stall (PetriMutator *mutator, const char *cause, gint64 start_time)
 {
-  if (mutator == NULL || cause == NULL)
-    mock_fail ("a stall was reported without its thread or its cause");
+  if (cause == NULL)
+    mock_fail ("a stall was reported without its cause");
 }
 
 /* Pauses. */
@@ -352,6 +441,8 @@ resume_world (void)
   close_record ();
   if (was_stopped_by_collector)
     unlock_world ();
+  else
+    finish_stacks ();
 }
 
 /* Starting and stopping. */
@@ -417,6 +508,10 @@ fill_host_table (gsize initial_size, gsize maximum_size)
     .now = now,
     .declare_counter = petri_counter_declare,
     .report_stall = report_stall,
+    .visit_root_chunk = visit_root_chunk,
+    .visit_stack = visit_stack,
+    .defer_stacks = defer_stacks,
+    .advance_stacks = advance_stacks,
   };
 }
 
@@ -470,6 +565,7 @@ mock_host_stop (void)
       PetriRange range = g_array_index (reservations, PetriRange, i);
       g_assert_no_errno (munmap (range.start, (gsize) (range.end - range.start)));
     }
+  deferred_func = NULL;
   g_array_unref (reservations);
   g_array_unref (mock.pending);
   g_string_free (mock.history, TRUE);

@@ -45,6 +45,12 @@ void mock_host_stop (void);
 /* A safepoint: lets a collector's own thread have its pause or handshake. */
 void mock_host_poll (void);
 
+/* Changes @slot, which is among @roots. */
+void mock_host_store_root (PetriMutator *mutator, PetriRef *slot, PetriRoots roots, PetriRef value);
+
+/* One of the references that were handed over, or null. It has yet to go through on_weak_read. */
+PetriRef mock_host_take_pending (void);
+
 /* Ends a thread and starts another in its place. */
 void mock_host_replace_mutator (PetriMutator *mutator);
 

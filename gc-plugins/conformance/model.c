@@ -35,6 +35,9 @@ static const Class classes[] = {
 Model model;
 ModelGraph model_graph;
 
+/* A collector's thread may ask about a soft reference while the program adds nodes. */
+static GMutex nodes_mutex;
+
 static const Class *
 get_class (PetriClassId id)
 {
@@ -206,7 +209,10 @@ model_new (PetriClassId id, guint32 length)
   node->length = length;
   node->decoy = ref;
   node->slot_count = slot_count;
+  node->was_strong_in_pause = TRUE;
+  g_mutex_lock (&nodes_mutex);
   g_ptr_array_add (model_graph.nodes, node);
+  g_mutex_unlock (&nodes_mutex);
   visit_numbers (model_get_object (ref), node, TRUE);
   model.new_bytes += petri_shape_get_size (get_class (id)->shape, length);
   return (Value){ ref, node };
@@ -256,7 +262,7 @@ model_define_class (guint scratch_root)
     return NO_VALUE;
   model_set_root (scratch_root, mirror);
   mock.shapes->shapes[id] = get_class (id)->shape;
-  mock.class_objects[id] = mirror.ref;
+  mock_host_store_root (model.mutator, &mock.class_objects[id], PETRI_ROOTS_CLASSES, mirror.ref);
   model_graph.class_objects[id] = mirror.node;
   return model_new (id, 0);
 }
@@ -272,27 +278,36 @@ model_get_root (guint index)
 void
 model_set_root (guint index, Value value)
 {
-  mock.roots[index] = value.ref;
+  mock_host_store_root (model.mutator, &mock.roots[index],
+                        index < MOCK_STRONG_ROOTS / 2 ? PETRI_ROOTS_THREADS : PETRI_ROOTS_GLOBAL,
+                        value.ref);
   model_graph.roots[index] = value.node;
 }
 
-static PetriRef
-load_weakly (PetriObject *object, PetriRef *slot)
+/* A collector may clear the slot between two pauses, if the last one found @expected weak. */
+static Value
+load_weakly (PetriObject *object, PetriRef *slot, Node *expected)
 {
-  return petri_barriers_load (get_barriers (), &get_barriers ()->on_weak_read, model.mutator,
-                              object, slot);
+  PetriRef ref = petri_barriers_load (get_barriers (), &get_barriers ()->on_weak_read,
+                                      model.mutator, object, slot);
+
+  if (ref == PETRI_NULL && expected != NULL && expected->was_strong_in_pause)
+    mock_fail ("a weak read gave null for %s #%u, which is strongly reachable; likely cause: weak "
+               "things were settled before the trace was complete",
+               model_get_class_name (expected->class_id), expected->number);
+  return ref != PETRI_NULL ? (Value){ ref, expected } : NO_VALUE;
 }
 
 Value
 model_get_weak_root (guint index)
 {
-  return (Value){ load_weakly (NULL, &mock.weak_roots[index]), model_graph.weak_roots[index] };
+  return load_weakly (NULL, &mock.weak_roots[index], model_graph.weak_roots[index]);
 }
 
 void
 model_set_weak_root (guint index, Value value)
 {
-  mock.weak_roots[index] = value.ref;
+  mock_host_store_root (model.mutator, &mock.weak_roots[index], PETRI_ROOTS_WEAK, value.ref);
   model_graph.weak_roots[index] = value.node;
 }
 
@@ -320,8 +335,8 @@ model_get_referent (Value reference)
 {
   PetriObject *object = model_get_object (reference.ref);
 
-  return (Value){ load_weakly (object, petri_object_get_slot (object, MOCK_REFERENT_OFFSET)),
-                  reference.node->referent };
+  return load_weakly (object, petri_object_get_slot (object, MOCK_REFERENT_OFFSET),
+                      reference.node->referent);
 }
 
 static gboolean
@@ -363,12 +378,17 @@ model_copy_elements (Value from, Value to, guint count)
 Value
 model_take_pending (void)
 {
-  if (mock.pending->len == 0)
-    return NO_VALUE;
+  PetriRef ref = mock_host_take_pending ();
 
-  PetriRef ref = g_array_index (mock.pending, PetriRef, mock.pending->len - 1);
-  g_array_set_size (mock.pending, mock.pending->len - 1);
-  return (Value){ ref, model_find_node (model_get_object (ref)) };
+  if (ref == PETRI_NULL)
+    return NO_VALUE;
+  ref = petri_barriers_load (get_barriers (), &get_barriers ()->on_weak_read, model.mutator, NULL,
+                             &ref);
+
+  Node *node = model_find_node (model_get_object (ref));
+  if (node != NULL)
+    node->is_enqueued = TRUE;
+  return (Value){ ref, node };
 }
 
 Value
@@ -391,6 +411,8 @@ model_collect (PetriRequest request)
 static gboolean
 keeps_soft_referent (const PetriObject *reference)
 {
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&nodes_mutex);
+
   return model_find_node (reference)->is_recently_used;
 }
 

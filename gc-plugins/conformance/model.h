@@ -37,8 +37,9 @@ struct Node
   gboolean is_recently_used; /* of a soft reference */
 
   guint visit; /* the last comparison that met it */
-  gboolean is_strongly_reached;
-  PetriRef ref; /* where that comparison met it */
+  gboolean is_safe_from_clearing;
+  gboolean was_strong_in_pause; /* the last, or else it is newer */
+  PetriRef ref;                 /* where that comparison met it */
 
   guint slot_count;
   Node *slots[];

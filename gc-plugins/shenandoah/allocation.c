@@ -1,18 +1,6 @@
 /* Room for new objects and for copies. Each fills one region at a time, from the bottom. */
 #include "shenandoah.h"
 
-#include <string.h>
-
-/* A region's last word is never given. An allocator may join two ranges that touch, and would then
- * put an object across two regions. */
-static gsize
-get_nursery_rest (const Shenandoah *self)
-{
-  gsize room = self->regions.region_size - PETRI_OBJECT_ALIGNMENT;
-
-  return self->nursery != NULL ? room - MIN (petri_region_get_used (self->nursery), room) : 0;
-}
-
 static guint
 count_available_regions (const Shenandoah *self)
 {
@@ -23,53 +11,78 @@ count_available_regions (const Shenandoah *self)
 
 /* The pacer reads the level without the lock. */
 static void
-publish_and_unlock (Shenandoah *self)
+publish_level (Shenandoah *self)
 {
-  self->available =
-      count_available_regions (self) * self->regions.region_size + get_nursery_rest (self);
-  g_mutex_unlock (&self->lock);
+  self->spare_bytes = count_available_regions (self) * self->regions.region_size;
 }
 
 void
 shenandoah_set_reserve (Shenandoah *self, guint regions)
 {
-  g_mutex_lock (&self->lock);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
   self->reserve = regions;
-  publish_and_unlock (self);
+  publish_level (self);
 }
 
 void
-shenandoah_free_region (Shenandoah *self, PetriRegion *region)
+shenandoah_free_region (Shenandoah *self, guint index)
 {
-  g_mutex_lock (&self->lock);
-  petri_regions_free (&self->regions, region);
-  publish_and_unlock (self);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+  petri_regions_free (&self->regions, &self->regions.all[index]);
+  publish_level (self);
 }
 
-/* New objects. */
+/* Surveys. */
 
-static PetriRange
-take_range (PetriRangeSource *source, gsize minimum, gsize wanted)
+static PetriRegion *
+note_change (Shenandoah *self, PetriRegion *region)
 {
-  Shenandoah *self = (Shenandoah *) ((char *) source - offsetof (Shenandoah, source));
-  PetriRange range = { 0 };
-  gboolean needs_zeroing = FALSE;
+  if (region != NULL)
+    petri_stack_push (&self->changed, (guint64) (region - self->regions.all));
+  publish_level (self);
+  return region;
+}
 
-  g_mutex_lock (&self->lock);
-  if (get_nursery_rest (self) < minimum && count_available_regions (self) > 0)
-    self->nursery = petri_regions_take (&self->regions, PETRI_REGION_OLD);
-  if (get_nursery_rest (self) >= minimum)
-    {
-      range.start = self->nursery->top;
-      range.end = range.start + MIN (MAX (minimum, wanted), get_nursery_rest (self));
-      self->nursery->top = range.end;
-      needs_zeroing = self->nursery->is_touched;
-    }
-  publish_and_unlock (self);
+void
+shenandoah_begin_survey (Shenandoah *self)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
-  if (needs_zeroing)
-    memset (range.start, 0, petri_range_get_size (range));
-  return range;
+  self->changed.top = self->changed.base;
+  self->cycle.region_count = self->regions.committed;
+  note_change (self, self->nursery.current);
+  note_change (self, self->target.current);
+}
+
+void
+shenandoah_end_survey (Shenandoah *self, void (*note) (Shenandoah *self, guint index))
+{
+  while (!petri_stack_is_empty (&self->changed))
+    note (self, (guint) petri_stack_pop (&self->changed));
+  self->cycle.region_count = self->regions.committed;
+}
+
+/* Taking regions, with the lock held. */
+
+static PetriRegion *
+refill_nursery (gpointer data)
+{
+  Shenandoah *self = data;
+
+  if (count_available_regions (self) == 0)
+    return NULL;
+  return note_change (self, petri_regions_take (&self->regions, PETRI_REGION_OLD));
+}
+
+static PetriRegion *
+refill_target (gpointer data)
+{
+  Shenandoah *self = data;
+
+  self->reserve -= self->reserve > 0;
+  return note_change (self, petri_regions_take (&self->regions, PETRI_REGION_OLD));
 }
 
 static PetriRegion *
@@ -87,7 +100,8 @@ allocate_humongous (Shenandoah *self, PetriMutator *mutator, gsize size)
   PetriRegion *first = find_humongous_room (self, size);
   if (first != NULL)
     petri_regions_take_run (&self->regions, first, size);
-  publish_and_unlock (self);
+  note_change (self, first);
+  g_mutex_unlock (&self->lock);
   if (first == NULL)
     return NULL;
 
@@ -115,61 +129,20 @@ shenandoah_has_room (Shenandoah *self, gsize size)
 
   if (petri_regions_is_humongous (&self->regions, size))
     return find_humongous_room (self, size) != NULL;
-  return get_nursery_rest (self) >= size || count_available_regions (self) > 0;
+  return petri_region_source_get_rest (&self->nursery) >= size
+         || count_available_regions (self) > 0;
 }
 
 gboolean
 shenandoah_start_allocation (Shenandoah *self, const PetriHost *host, GError **error)
 {
   g_mutex_init (&self->lock);
-  self->source = (PetriRangeSource){ .take = take_range, .capacity = host->initial_size / 2 };
-  if (!petri_plan_init (&self->plan, host, &self->source, error))
+  petri_region_source_init (&self->nursery, host, &self->regions, &self->lock, refill_nursery,
+                            self);
+  petri_region_source_init (&self->target, host, &self->regions, &self->lock, refill_target, self);
+  if (!petri_plan_init (&self->plan, host, &self->nursery.source, error))
     return FALSE;
   self->plan.try_allocate = try_allocate;
   self->plan.collector.max_fast_size = self->regions.region_size / 2 - PETRI_OBJECT_ALIGNMENT;
   return TRUE;
-}
-
-/* Copies. */
-
-/* Returns FALSE if the target is still @full, and no region is free. */
-static gboolean
-replace_target (Shenandoah *self, const PetriRegion *full)
-{
-  PetriRegion *next = NULL;
-
-  g_mutex_lock (&self->lock);
-  if (self->evacuation.target == full
-      && (next = petri_regions_take (&self->regions, PETRI_REGION_OLD)) != NULL)
-    {
-      self->evacuation.target = next;
-      self->reserve -= self->reserve > 0;
-    }
-  publish_and_unlock (self);
-  return self->evacuation.target != full;
-}
-
-static gpointer
-bump (PetriRegion *region, gsize region_size, gsize size)
-{
-  char *top = __atomic_load_n (&region->top, __ATOMIC_RELAXED);
-
-  while (top + size <= region->start + region_size)
-    if (__atomic_compare_exchange_n (&region->top, &top, top + size, TRUE, __ATOMIC_RELAXED,
-                                     __ATOMIC_RELAXED))
-      return top;
-  return NULL;
-}
-
-gpointer
-shenandoah_allocate_copy (Shenandoah *self, gsize size)
-{
-  for (;;)
-    {
-      PetriRegion *target = self->evacuation.target;
-      gpointer room = target != NULL ? bump (target, self->regions.region_size, size) : NULL;
-
-      if (room != NULL || !replace_target (self, target))
-        return room;
-    }
 }

@@ -30,10 +30,15 @@ heal_range (PetriMutator *mutator, PetriObject *object, PetriRef *slots, gsize c
 static void
 read_weakly (PetriAccess *access)
 {
-  if (!access->mutator->words[FORWARDING_WORD])
+  Shenandoah *self = get_collector (access->mutator);
+
+  if (self->mode == BARRIERS_FORWARD)
+    {
+      if (is_in_cset (self, access->value))
+        forward_and_heal (access);
+    }
+  else if (!petri_clearing_hide (&self->clearing, access) && self->mode == BARRIERS_MARK)
     petri_snapshot_log (access->mutator, access->value);
-  else if (is_in_cset (get_collector (access->mutator), access->value))
-    forward_and_heal (access);
 }
 
 static void
@@ -42,16 +47,17 @@ set_words (PetriMutator *mutator, gpointer data)
   Shenandoah *self = data;
 
   mutator->words[COLLECTOR_WORD] = (guintptr) self;
-  mutator->words[FORWARDING_WORD] = (guintptr) self->evacuation.is_forwarding;
-  mutator->words[WEAK_READ_WORD] = self->evacuation.is_forwarding || self->snapshot.is_active;
+  mutator->words[FORWARDING_WORD] = self->mode == BARRIERS_FORWARD;
+  mutator->words[WEAK_READ_WORD] = self->mode != BARRIERS_OFF;
 }
 
 void
-shenandoah_arm_barriers (Shenandoah *self, gboolean is_marking, gboolean is_forwarding)
+shenandoah_arm_barriers (Shenandoah *self, BarrierMode mode)
 {
-  if (is_marking != self->snapshot.is_active)
-    petri_snapshot_set_active (&self->snapshot, is_marking);
-  self->evacuation.is_forwarding = is_forwarding;
+  if ((mode == BARRIERS_MARK) != self->snapshot.is_active)
+    petri_snapshot_set_active (&self->snapshot, mode == BARRIERS_MARK);
+  self->mode = mode;
+  self->evacuation.roots.top = self->evacuation.roots.base;
   self->plan.host->foreach_mutator (set_words, self);
 }
 
@@ -92,6 +98,7 @@ shenandoah_init_barriers (Shenandoah *self)
     .action = PETRI_ACTION_CALL,
     .function = read_weakly,
   };
+  collector->before_root_store = shenandoah_before_root_store;
   collector->attach_mutator = attach_mutator;
   collector->detach_mutator = detach_mutator;
 }

@@ -4,357 +4,175 @@
 
 #define CYCLE_NAME "Concurrent Cycle"
 
-/* Marking goes on while the threads' logs lead to more, up to this many rounds of asking. */
-#define MOST_HANDSHAKES 8
-
-/* Threads can log for ever. A round ends after this many steps in which nothing came of it. */
-#define MOST_BARREN_STEPS 64
-#define LOGS_PER_STEP 8
-
-/* A Final Mark that is not done after this many steps lets the program go on, but not for ever. */
-#define STEPS_PER_FINAL_MARK 8
-#define MOST_FINAL_MARKS 8
-
+/* A phase is a pause, or else it is steps, with a wait for the threads before each if need be. */
 typedef struct
 {
   const char *name;
-  gboolean (*step) (Shenandoah *self); /* returns whether the present region is done */
-  void (*finish) (Shenandoah *self);   /* after the last region */
-  void (*pause) (Shenandoah *self, PetriPause *pause);
+  gboolean (*step) (Shenandoah *self);
+  gboolean is_by_region;
+  void (*wait) (Shenandoah *self);
+  Phase (*finish) (Shenandoah *self); /* NULL leads to the next in order */
+  Phase (*pause) (Shenandoah *self, PetriPause *pause);
 } PhaseRule;
 
-static void enter_phase (Shenandoah *self, Phase phase);
-
-/* Marking. */
-
 static void
-resume_marking (Shenandoah *self)
+advance_stacks (Shenandoah *self)
 {
-  Cycle *cycle = &self->cycle;
-
-  cycle->handshakes = cycle->barren_steps = 0;
-  cycle->was_fruitful = TRUE;
-  cycle->precleaning = (PetriPrecleaning){ 0 };
-  enter_phase (self, PHASE_MARKING);
+  self->cycle.has_stacks = self->plan.host->advance_stacks ();
 }
 
+/* Afterwards no thread is in the middle of a barrier that began before, nor has an older log. */
 static void
-init_mark (Shenandoah *self, PetriPause *pause)
+shake_hands (Shenandoah *self)
 {
-  Cycle *cycle = &self->cycle;
+  self->plan.host->handshake (petri_snapshot_flush, &self->snapshot);
+}
 
-  for (guint i = 0; i < self->regions.count; i++)
-    {
-      PetriRegion *region = &self->regions.all[i];
+static gboolean
+has_no_stacks (Shenandoah *self)
+{
+  return !self->cycle.has_stacks;
+}
 
-      cycle->census[i] = (Census){ .marked = petri_region_get_objects (region) };
-      cycle->tams[get_region_key (self, i)] = petri_address_get_ref (region->top);
-    }
-  cycle->cause = NULL;
-  cycle->live_bytes = cycle->final_marks = 0;
-  petri_plan_set_in_cycle (&self->plan, TRUE);
+static Phase
+go_on_marking (Shenandoah *self)
+{
+  return PHASE_MARKING;
+}
 
-  petri_marker_restrict (&self->marker, self->regions.extent, cycle->tams, self->regions.ref_shift);
+static gboolean
+clear_some (Shenandoah *self)
+{
+  return !petri_clearing_step (&self->clearing);
+}
+
+static Phase
+finish_clearing (Shenandoah *self)
+{
+  return self->mode == BARRIERS_MARK ? PHASE_REVIVING : shenandoah_begin_selecting (self);
+}
+
+static gboolean
+revive_some (Shenandoah *self)
+{
+  return !petri_clearing_revive (&self->clearing);
+}
+
+static Phase
+begin_cycle (Shenandoah *self)
+{
+  petri_marker_restrict (&self->marker, self->regions.extent, self->cycle.tams,
+                         self->regions.ref_shift);
   petri_marker_begin (&self->marker);
-  petri_marker_visit_roots (&self->marker, PETRI_ROOTS_STRONG);
-  shenandoah_arm_barriers (self, TRUE, FALSE);
-  shenandoah_begin_stage (self, STAGE_MARKING);
-  resume_marking (self);
+  shenandoah_begin_survey (self);
+  return PHASE_PREPARING;
 }
 
-static PetriStepResult
-mark_some (Shenandoah *self)
-{
-  Cycle *cycle = &self->cycle;
-  guint logs = 0;
-
-  while (logs < LOGS_PER_STEP && petri_snapshot_mark_log (&self->snapshot, &self->marker))
-    logs++;
-  if (petri_marker_step (&self->marker))
-    {
-      cycle->was_fruitful = TRUE;
-      return PETRI_STEP_MORE;
-    }
-  if (petri_marker_preclean (&self->marker, &cycle->precleaning))
-    return PETRI_STEP_MORE;
-  if (logs == LOGS_PER_STEP && ++cycle->barren_steps < MOST_BARREN_STEPS)
-    return PETRI_STEP_MORE;
-
-  if (!cycle->was_fruitful || cycle->handshakes++ == MOST_HANDSHAKES)
-    enter_phase (self, PHASE_AWAITING_FINAL_MARK);
-  cycle->barren_steps = 0;
-  cycle->was_fruitful = FALSE;
-  return PETRI_STEP_BLOCKED;
-}
-
-/* The last logs may lead to much that is unmarked. So may soft references, and only a pause can ask
- * which of those to keep. */
-static gboolean
-try_to_finish_marking (Shenandoah *self)
-{
-  petri_snapshot_mark_all_logs (&self->snapshot, &self->marker);
-  for (guint i = 0; i < STEPS_PER_FINAL_MARK; i++)
-    if (!petri_marker_step (&self->marker) && !petri_marker_keep_soft_referents (&self->marker))
-      return TRUE;
-  return FALSE;
-}
-
-static void
-final_mark (Shenandoah *self, PetriPause *pause)
-{
-  if (!self->policy.is_degenerated && ++self->cycle.final_marks < MOST_FINAL_MARKS
-      && !try_to_finish_marking (self))
-    {
-      petri_report_decision (self->plan.host, "go on marking", 0,
-                             "%d steps in the pause did not finish the trace",
-                             STEPS_PER_FINAL_MARK);
-      resume_marking (self);
-      return;
-    }
-  petri_snapshot_finish_marking (&self->snapshot, &self->marker);
-  shenandoah_arm_barriers (self, FALSE, FALSE);
-  enter_phase (self, PHASE_SELECTING);
-}
-
-/* Selecting. */
-
-static void
-reclaim (Shenandoah *self, guint index)
-{
-  self->cycle.tams[get_region_key (self, index)] = PETRI_NULL;
-  self->cycle.census[index].needs_scrubbing = FALSE;
-  shenandoah_free_region (self, &self->regions.all[index]);
-}
-
-/* Whether nothing has been put in the region since marking began, or will be. */
-static gboolean
-is_closed (Shenandoah *self, guint index)
-{
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
-  const PetriRegion *region = &self->regions.all[index];
-
-  return region->top == self->cycle.census[index].marked.end && region != self->nursery
-         && region != self->evacuation.target;
-}
-
-/* A region in which nothing lives is free at once. */
-static gboolean
-take_census (Shenandoah *self)
-{
-  Cycle *cycle = &self->cycle;
-  Census *census = &cycle->census[cycle->region];
-  gsize size = petri_range_get_size (census->marked);
-
-  if (size == 0)
-    return TRUE;
-  census->live_bytes = petri_bitmap_count_bytes (&self->marker.marks, census->marked);
-  census->needs_scrubbing = census->live_bytes < size;
-  census->is_candidate = is_closed (self, cycle->region);
-  cycle->live_bytes += census->live_bytes;
-  if (census->is_candidate && census->live_bytes == 0)
-    {
-      *census = (Census){ .marked = { census->marked.start, census->marked.start } };
-      reclaim (self, cycle->region);
-    }
-  self->plan.host->count_work (size / PETRI_BITMAP_WORD_BITS);
-  return TRUE;
-}
-
-static void
-begin_cleaning (Shenandoah *self)
-{
-  shenandoah_learn (self, FALSE);
-  shenandoah_plan_next_cycle (self, FALSE);
-  enter_phase (self, PHASE_CLEANING);
-}
-
-static void
-finish_selecting (Shenandoah *self)
-{
-  shenandoah_end_stage (self);
-  if (!shenandoah_choose_cset (self))
-    {
-      begin_cleaning (self);
-      return;
-    }
-  shenandoah_begin_stage (self, STAGE_EVACUATION);
-  enter_phase (self, PHASE_AWAITING_INIT_EVACUATION);
-}
-
-/* Evacuating and updating. */
-
-static void
-init_evacuation (Shenandoah *self, PetriPause *pause)
-{
-  const Evacuation *evacuation = &self->evacuation;
-
-  petri_report_decision (self->plan.host, "evacuate", evacuation->live_bytes,
-                         "%u regions hold %zu bytes of garbage beside %zu live ones",
-                         evacuation->region_count, evacuation->garbage_bytes,
-                         evacuation->live_bytes);
-  for (guint i = 0; i < self->regions.count; i++)
-    self->cycle.census[i].watermark = self->regions.all[i].top;
-  shenandoah_arm_barriers (self, FALSE, TRUE);
-  shenandoah_update_roots (self, PETRI_ROOTS_ALL);
-  enter_phase (self, PHASE_EVACUATING);
-}
-
-/* Every live object now has its place, so updating needs no pause to begin. */
-static void
-finish_evacuating (Shenandoah *self)
-{
-  enter_phase (self, PHASE_UPDATING);
-}
-
-static void
-finish_updating (Shenandoah *self)
-{
-  enter_phase (self, PHASE_AWAITING_FINAL_UPDATE);
-}
-
-static void
-final_update (Shenandoah *self, PetriPause *pause)
-{
-  Evacuation *evacuation = &self->evacuation;
-
-  /* An observer may have made weak roots for objects that had not yet moved. */
-  shenandoah_update_roots (self, PETRI_ROOTS_WEAK);
-  shenandoah_arm_barriers (self, FALSE, FALSE);
-  for (guint i = 0; i < self->regions.count; i++)
-    {
-      guint8 *in_cset = &evacuation->in_cset[get_region_key (self, i)];
-
-      if (*in_cset && !self->cycle.census[i].has_pinned)
-        reclaim (self, i);
-      *in_cset = FALSE;
-    }
-  pause->copied_bytes += evacuation->live_bytes - evacuation->pinned_bytes;
-  if (evacuation->pinned_bytes > 0)
-    pause->failure = "To-space exhausted";
-  evacuation->pinned_bytes = 0;
-  shenandoah_end_stage (self);
-  begin_cleaning (self);
-}
-
-/* Cleaning. */
-
-/* Dead objects become fillers, so that a walk needs neither marks nor their classes. */
-static void
-scrub (Shenandoah *self, PetriRange rest)
-{
-  while (rest.start < rest.end)
-    {
-      PetriRange gap = petri_bitmap_find_run (&self->marker.marks, rest, FALSE);
-
-      petri_range_fill (gap);
-      rest.start = gap.end;
-    }
-}
-
-static gboolean
-clean_region (Shenandoah *self)
-{
-  const Census *census = &self->cycle.census[self->cycle.region];
-
-  self->cycle.tams[get_region_key (self, self->cycle.region)] = PETRI_NULL;
-  if (census->marked.start == census->marked.end)
-    return TRUE;
-  if (census->has_pinned)
-    shenandoah_unpin (self, census->marked);
-  if (census->needs_scrubbing)
-    scrub (self, census->marked);
-  petri_marker_unmark (&self->marker, census->marked);
-  self->plan.host->count_work (petri_range_get_size (census->marked) / PETRI_BITMAP_WORD_BITS);
-  return TRUE;
-}
-
-static void
-end_cycle (Shenandoah *self)
-{
-  enter_phase (self, PHASE_IDLE);
-  if (self->cycle.is_reported)
-    petri_background_end_cycle (&self->background, CYCLE_NAME);
-  self->cycle.is_reported = FALSE;
-  petri_plan_set_in_cycle (&self->plan, FALSE);
-}
-
-static void
+static Phase
 finish_cleaning (Shenandoah *self)
 {
   self->plan.host->release_class_ids ();
-  end_cycle (self);
+  return PHASE_IDLE;
 }
 
-/* The order of it all. */
+#define MARK_ROOTS "Concurrent Mark Roots"
+#define MARK "Concurrent Mark"
+#define REFERENCES "Concurrent References"
+#define SELECT "Concurrent Select Regions"
+#define UPDATE_ROOTS "Concurrent Update Roots"
+#define UPDATE "Concurrent Update References"
 
 static const PhaseRule rules[] = {
-  [PHASE_AWAITING_INIT_MARK] = { "Init Mark", .pause = init_mark },
-  [PHASE_MARKING] = { "Concurrent Mark" },
-  [PHASE_AWAITING_FINAL_MARK] = { "Final Mark", .pause = final_mark },
-  [PHASE_SELECTING] = { "Concurrent Select Regions", take_census, finish_selecting },
-  [PHASE_AWAITING_INIT_EVACUATION] = { "Init Evacuation", .pause = init_evacuation },
-  [PHASE_EVACUATING] = { "Concurrent Evacuation", shenandoah_evacuate_some, finish_evacuating },
-  [PHASE_UPDATING] = { "Concurrent Update References", shenandoah_update_some, finish_updating },
-  [PHASE_AWAITING_FINAL_UPDATE] = { "Final Update Refs", .pause = final_update },
-  [PHASE_CLEANING] = { "Concurrent Cleanup", clean_region, finish_cleaning },
+  [PHASE_PREPARING] = { "Concurrent Prepare", shenandoah_prepare_region, TRUE },
+  [PHASE_INIT_MARK] = { "Init Mark", .pause = shenandoah_init_mark },
+  [PHASE_MARKING_STACKS] = { MARK_ROOTS, shenandoah_mark_stacks, .wait = advance_stacks },
+  [PHASE_MARKING_TABLES] = { MARK_ROOTS, shenandoah_mark_tables,
+                             .finish = shenandoah_resume_marking },
+  [PHASE_MARKING] = { MARK, shenandoah_mark_some, .finish = shenandoah_review_marking },
+  [PHASE_FLUSHING] = { MARK, .wait = shake_hands, .finish = go_on_marking },
+  [PHASE_FINAL_MARK] = { "Final Mark", .pause = shenandoah_final_mark },
+  [PHASE_CLEARING] = { REFERENCES, clear_some },
+  [PHASE_CLEARED] = { REFERENCES, .wait = shake_hands, .finish = finish_clearing },
+  [PHASE_REVIVING] = { REFERENCES, revive_some, .finish = shenandoah_resume_marking },
+  [PHASE_SELECTING] = { SELECT, shenandoah_take_census, TRUE,
+                        .finish = shenandoah_finish_selecting },
+  [PHASE_FINAL_ROOTS] = { "Final Roots", .pause = shenandoah_final_roots },
+  [PHASE_LISTING_ROOTS] = { SELECT, shenandoah_list_roots },
+  [PHASE_INIT_EVACUATION] = { "Init Evacuation", .pause = shenandoah_init_evacuation },
+  [PHASE_EVACUATING] = { "Concurrent Evacuation", shenandoah_evacuate_some, TRUE },
+  [PHASE_UPDATING_STACKS] = { UPDATE_ROOTS, has_no_stacks, .wait = advance_stacks },
+  [PHASE_UPDATING_TABLES] = { UPDATE_ROOTS, shenandoah_update_tables },
+  [PHASE_UPDATING] = { UPDATE, shenandoah_update_some, TRUE },
+  [PHASE_UPDATED] = { UPDATE, .wait = shake_hands },
+  [PHASE_RECLAIMING] = { UPDATE, shenandoah_reclaim_region, TRUE,
+                         .finish = shenandoah_finish_reclaiming },
+  [PHASE_FINAL_UPDATE] = { "Final Update Refs", .pause = shenandoah_final_update },
+  [PHASE_CLEANING] = { "Concurrent Cleanup", shenandoah_clean_region, TRUE,
+                       .finish = finish_cleaning },
 };
 
 static void
 enter_phase (Shenandoah *self, Phase phase)
 {
-  self->cycle.region = 0;
-  self->cycle.cursor = self->regions.extent.start;
-  self->cycle.phase = phase;
-  petri_background_enter_phase (&self->background,
-                                rules[phase].pause == NULL ? rules[phase].name : NULL);
+  Cycle *cycle = &self->cycle;
+  const char *name = rules[phase].pause == NULL ? rules[phase].name : NULL;
+
+  if (g_strcmp0 (name, rules[cycle->phase].name) != 0)
+    petri_background_enter_phase (&self->background, name);
+  cycle->region = cycle->chunk = 0;
+  cycle->cursor = self->regions.extent.start;
+  cycle->phase = phase;
+  if (phase != PHASE_IDLE)
+    return;
+  if (cycle->is_reported)
+    petri_background_end_cycle (&self->background, CYCLE_NAME);
+  cycle->is_reported = FALSE;
+  petri_plan_set_in_cycle (&self->plan, FALSE);
 }
 
-/* Regions that were committed since the last pause hold nothing that the cycle must look at. */
+/* Regions that were committed since the last survey hold nothing that the cycle must look at. */
 static void
-step_through_regions (Shenandoah *self, const PhaseRule *rule)
+take_step (Shenandoah *self)
 {
   Cycle *cycle = &self->cycle;
+  const PhaseRule *rule = &rules[cycle->phase];
 
-  if (!rule->step (self))
+  if (rule->step != NULL && !rule->step (self))
     return;
-  if (++cycle->region < cycle->region_count)
+  if (rule->is_by_region && ++cycle->region < cycle->region_count)
     cycle->cursor = self->regions.all[cycle->region].start;
   else
-    rule->finish (self);
-}
-
-static void
-run_pause (Shenandoah *self, const PhaseRule *rule, PetriPause *pause)
-{
-  self->cycle.region_count = self->regions.committed;
-  rule->pause (self, pause);
+    enter_phase (self, rule->finish != NULL ? rule->finish (self) : cycle->phase + 1);
 }
 
 static PetriStepResult
 step (gpointer data)
 {
   Shenandoah *self = data;
-  Phase phase = self->cycle.phase;
+  Cycle *cycle = &self->cycle;
+  gboolean has_waited = cycle->has_waited;
 
-  if (phase == PHASE_IDLE && self->cycle.cause == NULL)
+  cycle->has_waited = FALSE;
+  if (cycle->phase == PHASE_IDLE && cycle->cause == NULL)
     return PETRI_STEP_IDLE;
-  if (phase == PHASE_IDLE)
+  if (cycle->phase == PHASE_IDLE)
     {
       petri_background_begin_cycle (&self->background, CYCLE_NAME);
-      self->cycle.is_reported = TRUE;
-      enter_phase (self, PHASE_AWAITING_INIT_MARK);
+      cycle->is_reported = TRUE;
+      enter_phase (self, begin_cycle (self));
+      return PETRI_STEP_MORE;
     }
-  if (rules[self->cycle.phase].pause != NULL)
+  if (rules[cycle->phase].pause != NULL || (rules[cycle->phase].wait != NULL && !has_waited))
     return PETRI_STEP_BLOCKED;
 
-  if (phase != PHASE_CLEANING)
+  if (cycle->phase == PHASE_MARKING || cycle->phase == PHASE_EVACUATING
+      || cycle->phase == PHASE_UPDATING)
     shenandoah_count_step (self);
-  if (phase == PHASE_MARKING)
-    return mark_some (self);
-  step_through_regions (self, &rules[phase]);
+  take_step (self);
   return PETRI_STEP_MORE;
 }
 
+/* Another pause may end the cycle at any moment here, but none begins one that goes on after it. */
 static void
 unblock (gpointer data)
 {
@@ -363,16 +181,15 @@ unblock (gpointer data)
   Phase phase = self->cycle.phase;
   PetriPause pause = { .kind = PETRI_PAUSE_CYCLE,
                        .name = rules[phase].name,
-                       .cause = phase == PHASE_AWAITING_INIT_MARK ? self->cycle.cause : NULL };
+                       .cause = phase == PHASE_INIT_MARK ? self->cycle.cause : NULL };
 
-  if (phase == PHASE_MARKING)
-    host->handshake (petri_snapshot_flush, &self->snapshot);
+  if (rules[phase].wait != NULL)
+    rules[phase].wait (self);
+  self->cycle.has_waited = rules[phase].wait != NULL;
   if (rules[phase].pause == NULL || !host->stop_world (NULL, &pause))
     return;
-
-  /* Another pause may have ended the cycle meanwhile. */
   if (self->cycle.phase == phase)
-    run_pause (self, &rules[phase], &pause);
+    enter_phase (self, rules[phase].pause (self, &pause));
   host->resume_world ();
 }
 
@@ -408,22 +225,24 @@ shenandoah_finish_cycle (Shenandoah *self, PetriPause *pause)
   Cycle *cycle = &self->cycle;
 
   /* An observer may follow garbage into this pause by a weak root, when marking is long over. */
-  if (cycle->phase > PHASE_AWAITING_FINAL_MARK)
+  if (cycle->phase >= PHASE_CLEARED && self->mode != BARRIERS_MARK)
     self->plan.host->visit_roots (
         PETRI_ROOTS_WEAK,
         &(WeakRootSweeper){ { clear_if_dead }, &self->marker.tracer.liveness }.visitor);
   if (cycle->phase == PHASE_IDLE)
-    enter_phase (self, PHASE_AWAITING_INIT_MARK);
+    enter_phase (self, begin_cycle (self));
 
   /* Final Mark does whatever marking is left, and on all the workers. */
   self->policy.is_degenerated = TRUE;
   while (cycle->phase != PHASE_IDLE)
-    if (cycle->phase == PHASE_MARKING)
-      enter_phase (self, PHASE_AWAITING_FINAL_MARK);
+    if (cycle->phase == PHASE_MARKING || cycle->phase == PHASE_FLUSHING)
+      enter_phase (self, PHASE_FINAL_MARK);
     else if (rules[cycle->phase].pause != NULL)
-      run_pause (self, &rules[cycle->phase], pause);
-    else
-      step_through_regions (self, &rules[cycle->phase]);
+      enter_phase (self, rules[cycle->phase].pause (self, pause));
+    else if (rules[cycle->phase].wait != advance_stacks)
+      take_step (self);
+    else if (!self->plan.host->advance_stacks ())
+      enter_phase (self, cycle->phase + 1);
   self->policy.is_degenerated = FALSE;
 }
 
@@ -432,12 +251,12 @@ shenandoah_abandon_cycle (Shenandoah *self, PetriPause *pause)
 {
   Cycle *cycle = &self->cycle;
 
-  if (cycle->phase > PHASE_AWAITING_FINAL_MARK)
+  if (cycle->phase > PHASE_FINAL_MARK)
     shenandoah_finish_cycle (self, pause);
-  for (guint i = 0; cycle->phase >= PHASE_MARKING && i < cycle->region_count; i++)
+  for (guint i = 0; cycle->phase > PHASE_INIT_MARK && i < cycle->region_count; i++)
     petri_marker_unmark (&self->marker, cycle->census[i].marked);
-  shenandoah_arm_barriers (self, FALSE, FALSE);
-  end_cycle (self);
+  shenandoah_arm_barriers (self, BARRIERS_OFF);
+  enter_phase (self, PHASE_IDLE);
 }
 
 void
@@ -445,6 +264,7 @@ shenandoah_init_cycle (Shenandoah *self)
 {
   self->cycle.census = g_new0 (Census, self->regions.count);
   self->cycle.tams = petri_regions_new_table (&self->regions, sizeof (PetriRef));
+  petri_clearing_init (&self->clearing, &self->marker);
   self->background = (PetriBackground){
     .step = step, .unblock = unblock, .collector = self, .host = self->plan.host
   };

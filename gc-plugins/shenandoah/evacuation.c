@@ -34,7 +34,7 @@ static guint64
 copy_or_pin (Shenandoah *self, PetriObject *object, guint64 header)
 {
   gsize size = petri_object_get_size (self->plan.host->shapes, object);
-  PetriObject *copy = shenandoah_allocate_copy (self, size);
+  PetriObject *copy = (PetriObject *) petri_region_source_take (&self->target, size, size).start;
   guint64 claimed = header | PINNED;
 
   if (copy != NULL)

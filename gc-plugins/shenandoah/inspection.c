@@ -2,15 +2,15 @@
  * collector's own thread, which moves objects, so those that look at them hold it first. */
 #include "shenandoah.h"
 
+/* The unused end of a full region counts, so that this need not look at each. */
 gsize
 shenandoah_count_used (Shenandoah *self)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
-  gsize bytes = 0;
 
-  PETRI_FOREACH_REGION (region, &self->regions)
-    bytes += (gsize) (__atomic_load_n (&region->top, __ATOMIC_RELAXED) - region->start);
-  return bytes;
+  return petri_regions_count_used (&self->regions) * self->regions.region_size
+         - petri_region_source_get_rest (&self->nursery)
+         - petri_region_source_get_rest (&self->target);
 }
 
 static void
@@ -38,10 +38,11 @@ resolve (PetriCollector *collector, PetriRef ref)
 {
   Shenandoah *self = (Shenandoah *) collector;
 
-  if (!self->evacuation.is_forwarding)
+  if (self->mode == BARRIERS_OFF)
     return ref;
   petri_background_hold (&self->background);
-  return shenandoah_resolve (self, ref);
+  return petri_clearing_is_dead (&self->clearing, ref) ? PETRI_NULL
+                                                       : shenandoah_resolve (self, ref);
 }
 
 typedef struct

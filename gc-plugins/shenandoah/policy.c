@@ -64,7 +64,9 @@ get_free_bytes (Shenandoah *self)
   const PetriRegions *regions = &self->regions;
   gsize beyond = (regions->count - MIN (regions->capacity, regions->count)) * regions->region_size;
 
-  return self->available - MIN (self->available, beyond);
+  gsize level = get_available (self);
+
+  return level - MIN (level, beyond);
 }
 
 /* Pacing. */
@@ -75,7 +77,7 @@ set_floor (Shenandoah *self, gsize floor)
   Policy *policy = &self->policy;
 
   policy->floor = floor;
-  if (!policy->has_waiters || self->available < floor)
+  if (!policy->has_waiters || get_available (self) < floor)
     return;
   policy->has_waiters = FALSE;
   __atomic_add_fetch (&policy->reliefs, 1, __ATOMIC_SEQ_CST);
@@ -95,7 +97,7 @@ stall (Shenandoah *self, PetriMutator *mutator)
       guint32 seen = __atomic_load_n (&policy->reliefs, __ATOMIC_SEQ_CST);
 
       policy->has_waiters = TRUE;
-      if (self->available >= policy->floor)
+      if (get_available (self) >= policy->floor)
         break;
       host->wait_at_safepoint (mutator, &policy->reliefs, seen, start + policy->longest_stall);
     }
@@ -108,12 +110,12 @@ shenandoah_pace (Shenandoah *self, PetriMutator *mutator, gsize size)
   const Policy *policy = &self->policy;
   guint64 given = mutator->given_bytes + size;
 
-  if (self->available < policy->trigger && self->cycle.cause == NULL)
+  if (get_available (self) < policy->trigger && self->cycle.cause == NULL)
     shenandoah_request_cycle (self, "Allocation Rate");
   if ((gssize) (given - mutator->words[PACED_WORD]) < PACING_INTERVAL)
     return;
   mutator->words[PACED_WORD] = given;
-  if (self->available < policy->floor && policy->longest_stall > 0)
+  if (get_available (self) < policy->floor && policy->longest_stall > 0)
     stall (self, mutator);
 }
 
@@ -122,7 +124,7 @@ shenandoah_begin_stage (Shenandoah *self, Stage stage)
 {
   Policy *policy = &self->policy;
   const PetriAverage *steps = &policy->stage_steps[stage];
-  gsize level = self->available;
+  gsize level = get_available (self);
 
   policy->last_floor = MAX (level / LOWEST_FLOOR_SHARE, LOWEST_FLOOR);
   if (stage == STAGE_MARKING)
@@ -147,7 +149,7 @@ shenandoah_count_step (Shenandoah *self)
   guint expected = policy->expected_steps;
   guint rest = MAX (expected - MIN (policy->steps, expected), expected / TAIL_SHARE) + 2;
   gsize floor = policy->floor;
-  gsize level = self->available;
+  gsize level = get_available (self);
 
   policy->steps++;
   policy->lowest_level = MIN (policy->lowest_level, level);
@@ -160,7 +162,7 @@ shenandoah_end_stage (Shenandoah *self)
   Policy *policy = &self->policy;
 
   if (policy->stage == STAGE_MARKING)
-    policy->relies_on_evacuation = self->available < policy->first_level;
+    policy->relies_on_evacuation = get_available (self) < policy->first_level;
 
   /* A stage that was cut short would have taken more steps. */
   if (!policy->is_degenerated || policy->steps > policy->expected_steps)
@@ -216,6 +218,7 @@ shenandoah_choose_cset (Shenandoah *self)
 {
   Evacuation *evacuation = &self->evacuation;
   gsize region_size = self->regions.region_size;
+  gboolean is_thorough = self->cycle.is_thorough;
   gsize threshold = self->policy.garbage_threshold;
   gsize free = get_free_bytes (self);
   gsize wanted = 2 * get_runway (self);
@@ -234,13 +237,14 @@ shenandoah_choose_cset (Shenandoah *self)
 
       if (COPY_WASTE * (double) (evacuation->live_bytes + census->live_bytes) > (double) room)
         break;
-      if (get_garbage (census) < threshold && !is_short)
+      if (get_garbage (census) < threshold && !is_short && !is_thorough)
         continue;
       evacuation->live_bytes += census->live_bytes;
       evacuation->garbage_bytes += get_garbage (census);
       candidates->pdata[count++] = census;
     }
-  if (count == 0 || (threshold > 0 && evacuation->garbage_bytes < free / LEAST_GAIN_SHARE))
+  if (count == 0
+      || (threshold > 0 && !is_thorough && evacuation->garbage_bytes < free / LEAST_GAIN_SHARE))
     return FALSE;
 
   evacuation->region_count = count;
@@ -269,7 +273,7 @@ shenandoah_learn (Shenandoah *self, gboolean has_lost)
   gsize consumed = (policy->first_level - policy->lowest_level) * (policy->has_stalled ? 2 : 1);
 
   if (has_lost || !policy->is_degenerated)
-    petri_average_add (&policy->consumption, (double) (has_lost ? self->available : consumed));
+    petri_average_add (&policy->consumption, (double) (has_lost ? get_available (self) : consumed));
 }
 
 static void
@@ -294,7 +298,7 @@ shenandoah_plan_next_cycle (Shenandoah *self, gboolean may_shrink)
       self, MIN (self->regions.capacity / RESERVE_SHARE + 1, count_free_regions (self) / 2));
 
   gsize free = get_free_bytes (self);
-  gsize level = self->available;
+  gsize level = get_available (self);
   gsize gap = MAX (free - MIN (free, get_runway (self)), free / GAP_SHARE);
   gsize trigger = level - MIN (level, gap);
 

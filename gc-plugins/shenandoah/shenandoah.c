@@ -31,12 +31,19 @@ static const PetriSetting settings[] = {
   { 0 },
 };
 
+/* Whether the cycle has freed all that it will. */
+static gboolean
+is_spent (Phase phase)
+{
+  return phase == PHASE_FINAL_ROOTS || phase >= PHASE_FINAL_UPDATE;
+}
+
 static const char *
 name_degenerated_pause (Phase phase)
 {
-  if (phase == PHASE_IDLE || phase == PHASE_CLEANING)
+  if (phase == PHASE_IDLE || is_spent (phase))
     return "Degenerated GC (Outside of Cycle)";
-  if (phase <= PHASE_AWAITING_FINAL_MARK)
+  if (phase <= PHASE_REVIVING)
     return "Degenerated GC (Mark)";
   return phase <= PHASE_EVACUATING ? "Degenerated GC (Evacuation)" : "Degenerated GC (Update Refs)";
 }
@@ -46,7 +53,7 @@ static gboolean
 collect_degenerated (Shenandoah *self, PetriCollection *collection)
 {
   collection->pause->name = name_degenerated_pause (self->cycle.phase);
-  if (self->cycle.phase == PHASE_CLEANING)
+  if (is_spent (self->cycle.phase))
     shenandoah_finish_cycle (self, collection->pause);
   shenandoah_finish_cycle (self, collection->pause);
   if (collection->needed > 0)
@@ -54,7 +61,8 @@ collect_degenerated (Shenandoah *self, PetriCollection *collection)
   shenandoah_plan_next_cycle (self, FALSE);
 
   return shenandoah_has_room (self, collection->needed)
-         && self->available >= self->regions.count * self->regions.region_size / LEAST_PROGRESS;
+         && get_available (self)
+                >= self->regions.count * self->regions.region_size / LEAST_PROGRESS;
 }
 
 static gboolean
@@ -64,8 +72,8 @@ collect_full (Shenandoah *self, PetriCollection *collection)
   self->cycle.cause = NULL;
   petri_marker_restrict (&self->marker, self->regions.extent, NULL, 0);
   petri_marker_mark_heap (&self->marker, collection->clear_soft);
-  self->nursery = petri_regions_compact (&self->regions, &self->compactor);
-  self->evacuation.target = NULL;
+  self->nursery.current = petri_regions_compact (&self->regions, &self->compactor);
+  self->target.current = NULL;
   collection->pause->copied_bytes += self->compactor.moved_bytes;
 
   self->cycle.live_bytes = shenandoah_count_used (self);
@@ -86,7 +94,7 @@ collect (PetriPlan *plan, PetriCollection *collection)
     {
       petri_report_decision (plan->host, "full collection", collection->needed,
                              "finishing the cycle left only %zu bytes available",
-                             (gsize) self->available);
+                             get_available (self));
       petri_plan_continue_as_full (plan, collection);
     }
   if (!has_room)
@@ -108,6 +116,8 @@ serve_request (PetriCollector *collector, PetriMutator *mutator, PetriRequest re
 {
   Shenandoah *self = (Shenandoah *) collector;
 
+  if (request == PETRI_REQUEST_EXPLICIT)
+    self->cycle.wants_thorough = TRUE;
   if (request == PETRI_REQUEST_STRESS && self->cycle.phase == PHASE_IDLE
       && self->cycle.cause == NULL)
     shenandoah_request_cycle (self, cause);
@@ -125,6 +135,9 @@ destroy (PetriCollector *collector)
   petri_compactor_clear (&self->compactor);
   petri_marker_clear (&self->marker);
   petri_snapshot_clear (&self->snapshot);
+  petri_clearing_clear (&self->clearing);
+  petri_stack_clear (&self->changed);
+  petri_stack_clear (&self->evacuation.roots);
   petri_gang_free (self->gang);
   petri_regions_clear (&self->regions);
   g_mutex_clear (&self->lock);
@@ -153,6 +166,7 @@ create (const PetriHost *host, GError **error)
   shenandoah_init_inspection (self);
 
   self->plan.collect = collect;
+  self->plan.prefers_cycles = TRUE;
   self->collect_by_plan = collector->collect;
   collector->collect = serve_request;
   collector->start_cycle = start_cycle;

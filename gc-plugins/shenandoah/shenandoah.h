@@ -3,14 +3,15 @@
 
 #include <petri/toolkit/average.h>
 #include <petri/toolkit/background.h>
+#include <petri/toolkit/clearing.h>
 #include <petri/toolkit/plan.h>
-#include <petri/toolkit/regions.h>
+#include <petri/toolkit/region-source.h>
 #include <petri/toolkit/snapshot.h>
 #include <stdatomic.h>
 
 /* The mutator's words. Those between are the snapshot's. */
 #define FORWARDING_WORD 0 /* set while slots may name old copies */
-#define WEAK_READ_WORD 5  /* set then too, and during marking */
+#define WEAK_READ_WORD 5  /* set then too, and during marking and clearing */
 #define COLLECTOR_WORD 6
 #define PACED_WORD 7 /* the thread's given_bytes when the pacer last looked at it */
 
@@ -21,20 +22,41 @@
 #define LOOK_AHEAD 8
 #define STRIDE_CAPACITY (STRIDE / PETRI_OBJECT_ALIGNMENT + LOOK_AHEAD)
 
-/* In order. Those that wait do so for the pause of that name. */
+/* In order; the table in cycle.c says what each does. */
 typedef enum
 {
   PHASE_IDLE,
-  PHASE_AWAITING_INIT_MARK,
+  PHASE_PREPARING,
+  PHASE_INIT_MARK,
+  PHASE_MARKING_STACKS,
+  PHASE_MARKING_TABLES,
   PHASE_MARKING,
-  PHASE_AWAITING_FINAL_MARK,
+  PHASE_FLUSHING,
+  PHASE_FINAL_MARK,
+  PHASE_CLEARING,
+  PHASE_CLEARED,
+  PHASE_REVIVING,
   PHASE_SELECTING,
-  PHASE_AWAITING_INIT_EVACUATION,
+  PHASE_FINAL_ROOTS,
+  PHASE_LISTING_ROOTS,
+  PHASE_INIT_EVACUATION,
   PHASE_EVACUATING,
+  PHASE_UPDATING_STACKS,
+  PHASE_UPDATING_TABLES,
   PHASE_UPDATING,
-  PHASE_AWAITING_FINAL_UPDATE,
+  PHASE_UPDATED,
+  PHASE_RECLAIMING,
+  PHASE_FINAL_UPDATE,
   PHASE_CLEANING,
 } Phase;
+
+typedef enum
+{
+  BARRIERS_OFF,
+  BARRIERS_MARK,
+  BARRIERS_CLEAR,
+  BARRIERS_FORWARD,
+} BarrierMode;
 
 /* What the present cycle knows about a region. */
 typedef struct
@@ -56,14 +78,19 @@ typedef struct
   PetriRef *tams;            /* for the marker */
   gsize live_bytes;
 
+  _Atomic gboolean wants_thorough; /* System.gc () has asked for the next cycle */
+  gboolean is_thorough;
+
   guint region_count; /* committed at the last pause */
   guint region;       /* where the present phase has got to */
+  guint chunk;        /* likewise, among roots */
   char *cursor;
   PetriRef *elements; /* what is left of a long array */
   gsize element_count;
 
-  guint final_marks; /* so far */
-  PetriPrecleaning precleaning;
+  gboolean has_waited; /* only for the collector's thread: it has just been unblocked */
+  gboolean has_stacks; /* likewise: some were still deferred then */
+
   guint handshakes;
   guint barren_steps;    /* since the last handshake: the logs gave nothing to trace */
   gboolean was_fruitful; /* some other step has */
@@ -71,14 +98,15 @@ typedef struct
 
 typedef struct
 {
-  gboolean is_forwarding;
   guint8 *in_cset;   /* by a reference's region; the barrier's table */
   PetriRange extent; /* from its first region to its last */
   guint region_count;
   gsize live_bytes;
   gsize garbage_bytes;
   _Atomic gsize pinned_bytes;
-  PetriRegion *_Atomic target; /* takes the copies */
+
+  /* The bare roots that may name the set, under the lock. Only they are updated in a pause. */
+  PetriStack roots;
 } Evacuation;
 
 /* Memory comes back twice in a cycle, and each stage is paced toward one of those times. */
@@ -119,6 +147,7 @@ typedef struct
   PetriGang *gang;
   PetriMarker marker;
   PetriSnapshot snapshot;
+  PetriClearing clearing;
   PetriCompactor compactor;
   PetriBackground background;
   void (*collect_by_plan) (PetriCollector *self, PetriMutator *mutator, PetriRequest request,
@@ -126,11 +155,13 @@ typedef struct
 
   GMutex lock; /* guards what follows, up to the cycle */
   PetriRegions regions;
-  PetriRangeSource source;
-  PetriRegion *nursery;    /* takes the new objects */
-  guint reserve;           /* free regions that only copies may have */
-  _Atomic gsize available; /* bytes that new objects may have, if the heap grows to its maximum */
+  PetriRegionSource nursery; /* for new objects */
+  PetriRegionSource target;  /* for copies */
+  guint reserve;             /* free regions that only copies may have */
+  _Atomic gsize spare_bytes; /* in the others, if the heap grows to its maximum */
+  PetriStack changed;        /* the regions whose tops may have moved since a survey began */
 
+  BarrierMode mode;
   Cycle cycle;
   Evacuation evacuation;
   Policy policy;
@@ -145,7 +176,15 @@ get_region_key (const Shenandoah *self, guint index)
 static inline gboolean
 is_in_cset (const Shenandoah *self, PetriRef ref)
 {
-  return self->evacuation.in_cset[ref >> self->regions.ref_shift];
+  return __atomic_load_n (&self->evacuation.in_cset[ref >> self->regions.ref_shift],
+                          __ATOMIC_RELAXED);
+}
+
+/* The level: how many bytes new objects may still have. */
+static inline gsize
+get_available (const Shenandoah *self)
+{
+  return self->spare_bytes + petri_region_source_get_rest (&self->nursery);
 }
 
 /* allocation.c */
@@ -153,17 +192,19 @@ is_in_cset (const Shenandoah *self, PetriRef ref)
 gboolean shenandoah_start_allocation (Shenandoah *self, const PetriHost *host, GError **error);
 gboolean shenandoah_has_room (Shenandoah *self, gsize size);
 void shenandoah_set_reserve (Shenandoah *self, guint regions);
-void shenandoah_free_region (Shenandoah *self, PetriRegion *region);
+void shenandoah_free_region (Shenandoah *self, guint index);
 
-/* Room for a copy, or NULL. Any thread may call it, also from a barrier. */
-gpointer shenandoah_allocate_copy (Shenandoah *self, gsize size);
+/* A survey notes each region's top beside the program, so that the pause after it need correct only
+ * the few that have changed meanwhile, by calling @note again. */
+void shenandoah_begin_survey (Shenandoah *self);
+void shenandoah_end_survey (Shenandoah *self, void (*note) (Shenandoah *self, guint index));
 
 /* barriers.c */
 
 void shenandoah_init_barriers (Shenandoah *self);
 
 /* In a pause: tells the threads what their barriers must now do. */
-void shenandoah_arm_barriers (Shenandoah *self, gboolean is_marking, gboolean is_forwarding);
+void shenandoah_arm_barriers (Shenandoah *self, BarrierMode mode);
 
 /* cycle.c */
 
@@ -178,6 +219,32 @@ void shenandoah_finish_cycle (Shenandoah *self, PetriPause *pause);
 /* In a pause: leaves no cycle, no mark and no old copy, as cheaply as it can. */
 void shenandoah_abandon_cycle (Shenandoah *self, PetriPause *pause);
 
+/* The phases. A step returns whether its phase is done, or in a phase that goes through the
+ * regions, its present region. What returns a Phase ends one, and names the next. */
+
+/* marking.c */
+
+gboolean shenandoah_prepare_region (Shenandoah *self);
+Phase shenandoah_init_mark (Shenandoah *self, PetriPause *pause);
+gboolean shenandoah_mark_stacks (Shenandoah *self);
+gboolean shenandoah_mark_tables (Shenandoah *self);
+Phase shenandoah_resume_marking (Shenandoah *self);
+gboolean shenandoah_mark_some (Shenandoah *self);
+Phase shenandoah_review_marking (Shenandoah *self);
+Phase shenandoah_final_mark (Shenandoah *self, PetriPause *pause);
+
+/* reclaiming.c */
+
+Phase shenandoah_begin_selecting (Shenandoah *self);
+gboolean shenandoah_take_census (Shenandoah *self);
+Phase shenandoah_finish_selecting (Shenandoah *self);
+Phase shenandoah_final_roots (Shenandoah *self, PetriPause *pause);
+Phase shenandoah_init_evacuation (Shenandoah *self, PetriPause *pause);
+gboolean shenandoah_reclaim_region (Shenandoah *self);
+Phase shenandoah_finish_reclaiming (Shenandoah *self);
+Phase shenandoah_final_update (Shenandoah *self, PetriPause *pause);
+gboolean shenandoah_clean_region (Shenandoah *self);
+
 /* evacuation.c */
 
 /* Where the object lives from now on that @ref names in the collection set. */
@@ -189,7 +256,6 @@ PetriRef shenandoah_resolve (const Shenandoah *self, PetriRef ref);
 /* Fills @refs with the marked objects that start in @stride, and returns how many. */
 guint shenandoah_list_marked (const Shenandoah *self, PetriRange stride, PetriRef *refs);
 
-/* A step. Returns whether it has finished the cycle's present region. */
 gboolean shenandoah_evacuate_some (Shenandoah *self);
 
 /* Once nothing names an old copy: makes an ordinary region of one that could not be emptied. */
@@ -198,10 +264,17 @@ void shenandoah_unpin (Shenandoah *self, PetriRange marked);
 /* updating.c */
 
 void shenandoah_update_slots (Shenandoah *self, PetriRef *slots, gsize count);
-void shenandoah_update_roots (Shenandoah *self, PetriRoots roots);
-
-/* A step, as above. */
 gboolean shenandoah_update_some (Shenandoah *self);
+
+/* roots.c */
+
+void shenandoah_before_root_store (PetriCollector *collector, PetriMutator *mutator, PetriRef *slot,
+                                   PetriRoots roots);
+gboolean shenandoah_list_roots (Shenandoah *self);
+
+/* In a pause: updates the roots that are read with no barrier, and defers the stacks. */
+void shenandoah_update_bare_roots (Shenandoah *self);
+gboolean shenandoah_update_tables (Shenandoah *self);
 
 /* policy.c */
 

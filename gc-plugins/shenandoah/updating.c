@@ -23,27 +23,6 @@ shenandoah_update_slots (Shenandoah *self, PetriRef *slots, gsize count)
     update_slot (self, &slots[i]);
 }
 
-typedef struct
-{
-  PetriRootVisitor visitor;
-  Shenandoah *collector;
-} RootUpdater;
-
-static void
-update_root (PetriRootVisitor *visitor, PetriRef *slot)
-{
-  Shenandoah *self = ((RootUpdater *) visitor)->collector;
-
-  if (is_in_cset (self, *slot))
-    *slot = shenandoah_evacuate (self, *slot);
-}
-
-void
-shenandoah_update_roots (Shenandoah *self, PetriRoots roots)
-{
-  self->plan.host->visit_roots (roots, &(RootUpdater){ { update_root }, self }.visitor);
-}
-
 /* Each swap waits for all earlier loads, so the old headers are asked for together first. */
 static void
 update_gathered (guint64 *first, const guint64 *end, gpointer self)

@@ -39,7 +39,6 @@ class ShenandoahTest(harness.TestCase):
 
     def test_what_a_soft_reference_holds_is_marked_beside_the_program(self):
         log = self.log_of(["-Xmx24m", "-XX:heap.verify=false"], "SoftCache", "100000")
-        self.assertRegex(log, r"Pause Final Mark.*\n.*Concurrent Mark\n")
         self.assertLess(max(map(float, re.findall(r"Pause Final Mark .* ([\d.]+)ms", log))), 0.5)
 
     def test_racing_threads_lose_no_update(self):

@@ -59,8 +59,8 @@ test_utilisation_equals_that_of_the_worst_window (void)
 
       for (int i = 0, now = 0; i < count; i++)
         {
-          starts[i] = now += g_rand_int_range (random, 0, 20);
-          durations[i] = g_rand_int_range (random, 0, 10);
+          starts[i] = now = g_rand_int_range (random, 0, 150);
+          durations[i] = g_rand_int_range (random, 0, 20);
           while (now < starts[i] + durations[i])
             is_paused[now++] = TRUE;
         }
@@ -71,7 +71,9 @@ test_utilisation_equals_that_of_the_worst_window (void)
             paused += is_paused[i];
           worst = MAX (worst, paused);
         }
-      ASSERT_NEAR (petri_minimum_utilisation (starts, durations, count, window),
+
+      gsize merged = petri_merge_intervals (starts, durations, count);
+      ASSERT_NEAR (petri_minimum_utilisation (starts, durations, merged, window),
                    1 - (double) worst / window);
     }
 }

@@ -53,7 +53,7 @@ typedef enum
   PETRI_ACCESS_WEAK_CLEAR,   /* a referent is no part of any snapshot or count */
   PETRI_ACCESS_RANGE_COPY,
   PETRI_ACCESS_CLONE,
-  PETRI_ACCESS_ROOT_READ, /* every pause brings the roots up to date */
+  PETRI_ACCESS_ROOT_READ, /* of a bare root, which a pause brings up to date */
 } PetriAccessKind;
 
 typedef struct

@@ -99,11 +99,19 @@ struct PetriCollector
   /* NULL gives plain lines, in the collector's own words. */
   const PetriLogStyle *log_style;
 
-  /* Where the object lives that a slot names as @ref, which may be an old copy or even garbage. The
-   * answer holds until the world resumes. NULL if no slot names an old copy outside a pause. */
+  /* Where the object lives that a slot names as @ref, which may be an old copy or even garbage.
+   * Null for the dead, while weak slots are being cleared beside the program. The answer holds
+   * until the world resumes. NULL if no slot names an old copy or a dead object outside a pause. */
   PetriRef (*resolve) (PetriCollector *self, PetriRef ref);
 
-  gpointer reserved[4];
+  /* Called before an entry of a root table is made, changed or freed, with the @roots that it is
+   * among. @mutator is NULL in a pause of the collector's own thread. A collector that has this
+   * may leave stacks, and roots that are not bare, out of date; after_load meets those with no
+   * object. */
+  void (*before_root_store) (PetriCollector *self, PetriMutator *mutator, PetriRef *slot,
+                             PetriRoots roots);
+
+  gpointer reserved[3];
 };
 
 static inline PetriRef

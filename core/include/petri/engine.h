@@ -61,4 +61,8 @@ typedef struct
 
   /* With the world stopped, before these classes are freed. */
   void (*classes_unloading) (PetriClass *const *classes, gsize count);
+
+  /* As visit_roots (), for the newest frames or else for those after the last call's; @thread may
+   * be the caller. Returns whether any are left, and then sees to petri_thread_advance_stack (). */
+  gboolean (*visit_some_roots) (PetriThread *thread, PetriRootVisitor *visitor);
 } PetriEngine;

@@ -20,6 +20,7 @@ typedef enum
   PETRI_EVENT_EXIT,          /* .status: shutdown hooks have run; other threads may be running */
   PETRI_EVENT_STALL,         /* .stall: it has just ended, on the thread that was held up */
   PETRI_EVENT_OUTPUT, /* .output: the program is about to print, through a stream of java.io */
+  PETRI_EVENT_STOP,   /* .stall: a stop of the world that was no collector's pause has just ended */
 } PetriEventKind;
 
 #define PETRI_EVENT_BIT(kind) (1u << (kind))

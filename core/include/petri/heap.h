@@ -27,6 +27,8 @@ typedef struct
 
   /* Hears of each object that is not made inline. It may reach a safepoint, and returns @ref. */
   PetriRef (*allocated) (PetriThread *thread, PetriRef ref);
+
+  gboolean may_unload; /* since the last pause, a class may have lost its mirror or a constant */
 } PetriHeap;
 
 extern PetriHeap petri_heap;
@@ -160,11 +162,6 @@ void petri_heap_leave_critical (PetriThread *thread);
 
 /* The pause under way, or NULL. */
 const PetriPause *petri_heap_get_pause (void);
-
-/* The references that collectors have handed over. Taking returns null when none is left. */
-PetriRef petri_heap_take_pending_reference (void);
-gboolean petri_heap_has_pending_references (void);
-void petri_heap_await_pending_references (PetriThread *thread);
 
 /* With the world stopped by petri_world_stop (): retires the allocator, so that the collector's
  * walk () may be called. Following references from the roots needs no such step, and unlike this

@@ -13,7 +13,8 @@ typedef enum
 
   /* Mirrors, statics and constants of classes that can unload. A young collection, or a collector
    * that never unloads, treats them as strong. Otherwise they are weak, and marking keeps a class
-   * alive by marking class_objects[id] for the class id of every object it marks. */
+   * alive by marking class_objects[id] for the class id of every object it marks. Classes are
+   * unloaded at the end of a pause, other than a young one, that has visited these. */
   PETRI_ROOTS_CLASSES = 1 << 2,
 
   /* Interned strings and weak JNI references. Visit after finalizable objects have been
@@ -22,6 +23,10 @@ typedef enum
 
   /* Leaves out table entries known to be old, by the collector's is_young (). */
   PETRI_ROOTS_ONLY_YOUNG = 1 << 4,
+
+  /* Leaves out the roots that threads read through on_weak_read: JNI's global references, and the
+   * references that were enqueued. The other strong roots are read with no barrier. */
+  PETRI_ROOTS_ONLY_BARE = 1 << 5,
 
   PETRI_ROOTS_STRONG = PETRI_ROOTS_THREADS | PETRI_ROOTS_GLOBAL,
   PETRI_ROOTS_ALL = PETRI_ROOTS_STRONG | PETRI_ROOTS_CLASSES | PETRI_ROOTS_WEAK,
@@ -95,7 +100,7 @@ struct PetriHost
    * thread is between barriers, and returns when all have had it. */
   void (*handshake) (PetriMutatorFunc func, gpointer data);
 
-  /* Weak things, in a pause. */
+  /* Weak things. The first two may be called outside a pause too. */
 
   /* Whether the soft @reference was used lately enough to keep its referent. */
   gboolean (*keeps_soft_referent) (const PetriObject *reference);
@@ -148,6 +153,26 @@ struct PetriHost
   PetriCounter *(*declare_counter) (const char *name, PetriCounterKind kind);
 
   /* A Java thread calls this once the collector has kept it waiting, or made it work, since
-   * @start_time: for want of memory, or to pace it. The time spent in pauses is taken off. */
+   * @start_time: for want of memory, or to pace it. Time in pauses is taken off, and
+   * @mutator may be NULL. */
   void (*report_stall) (PetriMutator *mutator, const char *cause, gint64 start_time);
+
+  /* Roots in parts: for several workers at once, or for a thread that works beside the program. */
+
+  /* Visits part number @chunk of @roots, stacks excepted, and returns FALSE if it has none from
+   * there on. PETRI_ROOTS_THREADS needs a pause. Outside one, a slot may change at any moment, and
+   * what the collector's before_root_store () is told of may be missed. */
+  gboolean (*visit_root_chunk) (PetriRoots roots, guint chunk, PetriRootVisitor *visitor);
+
+  /* Visits a thread's frames and handles, in a pause or in a handshake with that thread. */
+  void (*visit_stack) (PetriMutator *mutator, PetriRootVisitor *visitor);
+
+  /* In a pause: leaves the stacks for later. Before a thread uses any part of its stack, @func is
+   * called for it, and its visit_stack () then visits just that part. Calls for different threads
+   * overlap. The next stop of the world makes the calls that are left. */
+  void (*defer_stacks) (PetriMutatorFunc func, gpointer data);
+
+  /* Called as handshake () is, or in a pause: has one more part of some thread's stack visited.
+   * Returns FALSE once all are done. */
+  gboolean (*advance_stacks) (void);
 };

@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include <petri/host.h>
 #include <petri/loader.h>
 
 /* These two are for engines. */
@@ -47,11 +48,13 @@ typedef struct
 
   gboolean (*register_finalizer) (PetriThread *thread, PetriRef object);
 
-  /* In a pause: for how many milliseconds the soft @reference has gone unused. */
-  gint64 (*get_soft_reference_idle_time) (const PetriObject *reference);
+  /* References on their way from the collector to the program; as in PetriHost. */
+  gboolean (*keeps_soft_referent) (const PetriObject *reference);
+  void (*enqueue_references) (const PetriRef *references, gsize count);
+  gboolean (*visit_enqueued) (guint chunk, PetriRootVisitor *visitor);
 
   /* At the end of each collector's pause, with the world stopped and the root tables up to date. */
-  void (*collected) (void);
+  void (*collected) (const PetriPause *pause);
 
   /* These two run on the thread itself, which is running, and reach no safepoint. */
   gboolean (*is_interrupted) (PetriThread *thread);

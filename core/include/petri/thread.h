@@ -148,11 +148,17 @@ void petri_thread_wait (PetriThread *self, const guint32 *word, guint32 expected
 /* Stops every other thread, for work other than collecting. @self is NULL on a thread that is not
  * attached. The caller must not allocate or run Java code until it resumes the world. */
 void petri_world_stop (PetriThread *self);
+void petri_world_stop_for (PetriThread *self, const char *cause); /* which the log then names */
 void petri_world_resume (void);
 
 /* A suspended thread stays safe, wherever it is, until it is resumed. To suspend another, stop the
  * world. A thread that names itself goes on until it calls petri_thread_obey_requests (). */
 void petri_thread_set_suspended (PetriThread *thread, gboolean is_suspended);
+
+/* Deferred stacks; see PetriHost.defer_stacks (). Engines call these on the running thread, before
+ * it uses frames that are still to be visited: for the next few of them, or for all. */
+void petri_thread_advance_stack (PetriThread *self);
+void petri_thread_finish_stack (PetriThread *self);
 
 /* Sleeping and parking. Deadlines are times of petri_clock_now (), or PETRI_FOREVER. */
 

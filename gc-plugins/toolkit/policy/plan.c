@@ -88,6 +88,31 @@ petri_plan_set_in_cycle (PetriPlan *self, gboolean is_in_cycle)
   self->host->wake (&self->cycle_edges, G_MAXINT32);
 }
 
+/* Returns FALSE if it got a full collection instead. */
+static gboolean
+ask_for_cycle (PetriPlan *self, PetriMutator *mutator, const char *cause)
+{
+  PetriCollection collection = { .wants_cycle = TRUE };
+
+  if (self->prefers_cycles)
+    {
+      self->collector.start_cycle (&self->collector, mutator, cause);
+      return TRUE;
+    }
+  serve_request (self, mutator, &collection, cause);
+  return collection.pause->kind != PETRI_PAUSE_FULL;
+}
+
+static gboolean
+runs_cycle_for_system_gc (const PetriPlan *self)
+{
+  const PetriSettingsReader *settings = self->host->settings;
+
+  if (self->prefers_cycles && !settings->is_set ("heap.concurrent-system-gc"))
+    return TRUE;
+  return self->collector.start_cycle != NULL && settings->get_boolean ("heap.concurrent-system-gc");
+}
+
 /* Returns after a whole cycle. One that has begun already may keep what died since. */
 static void
 collect_concurrently (PetriPlan *self, PetriMutator *mutator, const char *cause)
@@ -101,10 +126,7 @@ collect_concurrently (PetriPlan *self, PetriMutator *mutator, const char *cause)
 
       if (seen % 2 == 0)
         {
-          PetriCollection collection = { .wants_cycle = TRUE };
-
-          serve_request (self, mutator, &collection, cause);
-          if (collection.pause->kind == PETRI_PAUSE_FULL)
+          if (!ask_for_cycle (self, mutator, cause))
             return;
           deadline = self->host->now () + RETRY_NANOSECONDS;
         }
@@ -119,8 +141,7 @@ collect (PetriCollector *collector, PetriMutator *mutator, PetriRequest request,
   PetriCollection collection = { .whole_heap = request != PETRI_REQUEST_STRESS,
                                  .clear_soft = request == PETRI_REQUEST_LAST_RESORT };
 
-  if (request == PETRI_REQUEST_EXPLICIT && collector->start_cycle != NULL
-      && self->host->settings->get_boolean ("heap.concurrent-system-gc"))
+  if (request == PETRI_REQUEST_EXPLICIT && runs_cycle_for_system_gc (self))
     collect_concurrently (self, mutator, cause);
   else
     serve_request (self, mutator, &collection, cause);

@@ -54,7 +54,7 @@ petri_marker_scan_unusual (PetriMarker *self, PetriWorker *worker, PetriRef ref,
   PetriRef referent = load (petri_reference_get_referent (host, object));
   if (petri_reference_is_strong (host, object, strength))
     petri_marker_mark_on (self, worker, referent);
-  else if (!petri_bitmap_test (&self->reached, petri_marker_find_bit (self, referent)))
+  else if (!petri_marker_is_reached (self, referent))
     petri_stack_push (&worker->discovered.lists[strength], ref);
 }
 
@@ -131,7 +131,7 @@ typedef struct
 static void
 visit_root (PetriRootVisitor *visitor, PetriRef *slot)
 {
-  petri_marker_mark (((RootVisitor *) visitor)->marker, *slot);
+  petri_marker_mark (((RootVisitor *) visitor)->marker, __atomic_load_n (slot, __ATOMIC_ACQUIRE));
 }
 
 static void
@@ -146,6 +146,20 @@ petri_marker_visit_roots (PetriMarker *self, PetriRoots roots)
   RootVisitor visitor = { { visit_root, visit_class }, self };
 
   self->tracer.host->visit_roots (roots, &visitor.visitor);
+}
+
+gboolean
+petri_marker_visit_root_chunk (PetriMarker *self, PetriRoots roots, guint chunk)
+{
+  RootVisitor visitor = { { visit_root, visit_class }, self };
+
+  return self->tracer.host->visit_root_chunk (roots, chunk, &visitor.visitor);
+}
+
+gboolean
+petri_marker_is_reached (const PetriMarker *self, PetriRef ref)
+{
+  return petri_bitmap_test (&self->reached, petri_marker_find_bit (self, ref));
 }
 
 gboolean
@@ -176,18 +190,20 @@ petri_marker_preclean (PetriMarker *self, PetriPrecleaning *progress)
 
       for (; *position < petri_stack_get_size (list) && count < PETRI_SLICE_LENGTH; count++)
         {
-          PetriRef reference = petri_marker_resolve (self, (PetriRef) list->base[*position]);
-          PetriRef referent =
-              load (petri_reference_get_referent (host, petri_direct_ref_get_object (reference)));
+          PetriObject *reference = petri_direct_ref_get_object (
+              petri_marker_resolve (self, (PetriRef) list->base[*position]));
+          PetriRef referent = load (petri_reference_get_referent (host, reference));
 
-          if (petri_bitmap_test (&self->reached, petri_marker_find_bit (self, referent)))
+          if (strength == PETRI_STRENGTH_SOFT && host->keeps_soft_referent (reference))
+            petri_marker_mark (self, referent);
+          if (petri_marker_is_reached (self, referent))
             list->base[*position] = *--list->top;
           else
             ++*position;
         }
     }
   host->count_work ((gsize) count * PETRI_TYPICAL_OBJECT_SIZE);
-  return count == PETRI_SLICE_LENGTH;
+  return count == PETRI_SLICE_LENGTH || !petri_stack_is_empty (&self->tracer.workers[0]->stack);
 }
 
 gboolean
@@ -244,9 +260,7 @@ petri_marker_unmark (PetriMarker *self, PetriRange range)
 static gboolean
 survives (PetriLiveness *liveness, PetriRef *slot)
 {
-  PetriMarker *self = (PetriMarker *) liveness;
-
-  return petri_bitmap_test (&self->reached, petri_marker_find_bit (self, *slot));
+  return petri_marker_is_reached ((PetriMarker *) liveness, *slot);
 }
 
 static void

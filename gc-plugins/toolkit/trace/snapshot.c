@@ -125,6 +125,59 @@ petri_snapshot_set_active (PetriSnapshot *self, gboolean is_active)
   g_ptr_array_set_size (self->full_logs, 0);
 }
 
+typedef struct
+{
+  PetriRootVisitor visitor;
+  PetriMutator *mutator;
+  const PetriHost *host;
+  PetriClassId last_class;
+} StackLogger;
+
+static void
+log_slot (PetriRootVisitor *visitor, PetriRef *slot)
+{
+  petri_snapshot_log (((StackLogger *) visitor)->mutator, *slot);
+}
+
+static void
+log_class (PetriRootVisitor *visitor, PetriClassId id)
+{
+  StackLogger *self = (StackLogger *) visitor;
+
+  if (id != self->last_class)
+    petri_snapshot_log (self->mutator,
+                        __atomic_load_n (&self->host->class_objects[id], __ATOMIC_ACQUIRE));
+  self->last_class = id;
+}
+
+static void
+log_stack (PetriMutator *mutator, gpointer data)
+{
+  PetriSnapshot *self = data;
+
+  self->host->visit_stack (mutator,
+                           &(StackLogger){ { log_slot, log_class }, mutator, self->host }.visitor);
+  petri_snapshot_flush (mutator, self);
+}
+
+void
+petri_snapshot_defer_roots (PetriSnapshot *self, PetriMarker *marker)
+{
+  for (guint chunk = 0; petri_marker_visit_root_chunk (marker, PETRI_ROOTS_THREADS, chunk);)
+    chunk++;
+  self->host->defer_stacks (log_stack, self);
+}
+
+void
+petri_snapshot_log_root (PetriSnapshot *self, PetriMutator *mutator, const PetriRef *slot,
+                         PetriRoots roots)
+{
+  PetriRef old_value = __atomic_load_n (slot, __ATOMIC_RELAXED);
+
+  if (self->is_active && mutator != NULL && (roots & PETRI_ROOTS_GLOBAL) && old_value != PETRI_NULL)
+    petri_snapshot_log (mutator, old_value);
+}
+
 gboolean
 petri_snapshot_mark_log (PetriSnapshot *self, PetriMarker *marker)
 {

@@ -77,7 +77,7 @@ observe (const PetriEvent *event)
   if (event->kind == PETRI_EVENT_EXIT)
     return petri_log_totals ();
   petri_compiled_frames_end_pause ();
-  if (event->pause->kind != PETRI_PAUSE_YOUNG)
+  if (event->pause->kind != PETRI_PAUSE_YOUNG && petri_heap.may_unload)
     petri_code_drop_dead ();
 }
 

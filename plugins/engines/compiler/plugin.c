@@ -148,6 +148,7 @@ static const PetriEngine engine = {
   .walk_frames = petri_frames_walk,
   .walk_frame_refs = petri_frames_walk_refs,
   .visit_roots = petri_frames_visit_roots,
+  .visit_some_roots = petri_frames_visit_some_roots,
   .class_linked = class_linked,
   .call_site_changed = call_site_changed,
   .forget_loads = forget_loads,

@@ -131,9 +131,10 @@ walk_entry (PetriActivation *activation, PetriFrameFunc func, PetriFrameRefFunc 
 }
 
 /* Its one root is a handle. */
-static void
-visit_entry (PetriActivation *activation, PetriRootVisitor *visitor)
+static gboolean
+visit_entry (PetriActivation *activation, PetriRootVisitor *visitor, PetriWatermark *watermark)
 {
+  return FALSE;
 }
 
 static const PetriActivationKind entry_kind = { walk_entry, visit_entry };
@@ -243,6 +244,7 @@ run (PetriThread *thread, PetriRef frames, PetriMethod *method, const PetriValue
                   .c_depth = c_depth,
                   .interpreted = thread->engine_words[PETRI_THREAD_WORD_INTERPRETED] };
 
+  thread->engine_words[PETRI_THREAD_WORD_DROPS_FRAMES] = thread;
   petri_activation_push (thread, &entry.base, &entry_kind);
   newest_entry = &entry;
   if (__builtin_setjmp (entry.exit) == 0)

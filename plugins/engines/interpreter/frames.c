@@ -72,18 +72,51 @@ visit_reference (guint slot, PetriRef *ref, gpointer data)
 }
 
 static void
-visit_roots (PetriActivation *self, PetriRootVisitor *visitor)
+place_watermark (PetriWatermark *self, PetriFrameHeader *callee)
 {
-  for (PetriPosition position = ((PetriInterpretedActivation *) self)->top;;
-       position = petri_position_get_caller (position))
+  G_STATIC_ASSERT (sizeof (PetriDiversion) <= sizeof self->diversion);
+  PetriDiversion *diversion = (PetriDiversion *) self->diversion;
+
+  *diversion = (PetriDiversion){ { .handler = PETRI_DIVERTED, .a = callee->call->a },
+                                 callee->call,
+                                 callee,
+                                 { petri_handlers[PETRI_DO_PASS_WATERMARK] } };
+  callee->call = &diversion->head;
+  self->frame = callee->caller;
+}
+
+/* Returns the first frame that is left to visit. */
+static PetriPosition
+remove_watermark (const PetriWatermark *self)
+{
+  const PetriDiversion *diversion = (const PetriDiversion *) self->diversion;
+
+  diversion->callee->call = diversion->call;
+  return petri_position_get_caller ((PetriPosition){ self->frame });
+}
+
+static gboolean
+visit_roots (PetriActivation *self, PetriRootVisitor *visitor, PetriWatermark *watermark)
+{
+  PetriPosition position = watermark != NULL && watermark->frame != NULL
+                               ? remove_watermark (watermark)
+                               : ((PetriInterpretedActivation *) self)->top;
+
+  for (PetriValue *callee = NULL;; position = petri_position_get_caller (position))
     {
       const PetriMethod *method = petri_position_get_translation (position)->method;
 
       if (method == NULL)
-        return;
+        return FALSE;
       if (visitor->keep_class != NULL)
         visitor->keep_class (visitor, method->owner->id);
       foreach_reference (position, visit_reference, visitor);
+      if (petri_watermark_count_frame (watermark) && callee != NULL)
+        {
+          place_watermark (watermark, petri_frame_get_header (callee));
+          return TRUE;
+        }
+      callee = position.fp;
     }
 }
 

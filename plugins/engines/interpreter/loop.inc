@@ -98,6 +98,13 @@ LOOP_NAME (PetriThread *thread, PetriValue *fp, PetriInstruction *pc, gboolean i
     goto *handler;
   }
 
+  HANDLER (PASS_WATERMARK)
+  {
+    pc = ((PetriDiversion *) (pc - PETRI_CALL_UNITS))->call + PETRI_CALL_UNITS;
+    petri_thread_advance_stack (thread);
+    DISPATCH;
+  }
+
   HANDLER (BURN_FUEL)
   {
     pc++;

@@ -21,6 +21,7 @@ static const PetriEngine engine = {
   .walk_frames = petri_frames_walk,
   .walk_frame_refs = petri_frames_walk_refs,
   .visit_roots = petri_frames_visit_roots,
+  .visit_some_roots = petri_frames_visit_some_roots,
   .classes_unloading = petri_interpreter_classes_unloading,
 };
 

@@ -182,11 +182,26 @@ petri_position_get_site (PetriPosition self)
   return translation->sites[self.pc - translation->code];
 }
 
+/* Stands in for a call that leads back to a watermark, in the header of its callee. */
+typedef struct
+{
+  PetriInstruction head; /* its handler is PETRI_DIVERTED */
+  PetriInstruction *call;
+  PetriFrameHeader *callee;
+  PetriInstruction next; /* PASS_WATERMARK */
+} PetriDiversion;
+
+#define PETRI_DIVERTED ((gconstpointer) 1)
+
 static inline PetriPosition
 petri_position_get_caller (PetriPosition self)
 {
   PetriFrameHeader *header = petri_frame_get_header (self.fp);
-  return (PetriPosition){ header->caller, header->call + 1 };
+  PetriInstruction *call = header->call;
+
+  if (G_UNLIKELY (__atomic_load_n (&call->handler, __ATOMIC_RELAXED) == PETRI_DIVERTED))
+    call = ((PetriDiversion *) call)->call;
+  return (PetriPosition){ header->caller, call + 1 };
 }
 
 typedef struct

@@ -66,6 +66,7 @@ petri_unwind (PetriThread *thread, PetriPosition *top)
 
       if (method == NULL)
         return FALSE;
+      petri_frames_pass_watermark (thread, top->fp);
       if (catch_in_frame (thread, top))
         return TRUE;
 

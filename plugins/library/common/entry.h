@@ -36,14 +36,16 @@ petri_entry_end (PetriThread *const *thread)
 #define PETRI_ENTER(thread) \
   PetriThread *const thread __attribute__ ((cleanup (petri_entry_end))) = petri_entry_begin ()
 
-/* A jobject is the address of a slot, with this bit set if the slot is weak. Null is NULL. */
-#define PETRI_JNI_WEAK_TAG 1
+/* A jobject is the address of a slot, with a bit set if that is in a root table. Null is NULL. */
+#define PETRI_JNI_WEAK_TAG ((guintptr) 1)
+#define PETRI_JNI_GLOBAL_TAG ((guintptr) 2)
+#define PETRI_JNI_TAGS (PETRI_JNI_WEAK_TAG | PETRI_JNI_GLOBAL_TAG)
 
 static inline PetriRef
 petri_jni_get_ref (PetriThread *thread, jobject object)
 {
-  if (G_UNLIKELY ((guintptr) object & PETRI_JNI_WEAK_TAG))
-    return petri_heap_read_weak (thread, (PetriRef *) ((char *) object - PETRI_JNI_WEAK_TAG));
+  if (G_UNLIKELY ((guintptr) object & PETRI_JNI_TAGS))
+    return petri_heap_read_weak (thread, (PetriRef *) ((guintptr) object & ~PETRI_JNI_TAGS));
   return object != NULL ? *(PetriRef *) object : PETRI_NULL;
 }
 

@@ -259,7 +259,8 @@ petri_followed_review (GString *changes, const PetriHeapMap *map)
   g_string_truncate (dropped, 0);
   for (Followed *each = followed; each < followed + MOST_FOLLOWED; each++)
     {
-      if (each->root != NULL && *each->root == PETRI_NULL)
+      if (each->root != NULL
+          && petri_collector_resolve (petri_heap.collector, *each->root) == PETRI_NULL)
         let_go (each, DIED, changes);
       if (each->root == NULL)
         continue;

@@ -25,6 +25,7 @@ typedef struct
   GArray *pending;       /* of PetriRef */
   PetriRoots roots;      /* being visited */
   const char *root_kind; /* their name */
+  gboolean may_be_stale; /* the collector may have left them for later */
   PetriObject *holder;   /* being scanned, or last walked */
   char *problem;         /* the first found */
 } Checker;
@@ -84,6 +85,19 @@ fail_at_slot (Checker *self, const PetriRef *slot, const char *fault, const char
       g_strdup_printf ("%s holds %#x, %s; likely cause: %s", place, *slot, fault, cause);
 }
 
+static gboolean
+is_weak (const Checker *self, const PetriRef *slot)
+{
+  if (self->holder == NULL)
+    return self->roots == PETRI_ROOTS_WEAK;
+
+  PetriShape shape = self->host->shapes->shapes[petri_object_get_class_id (self->holder)];
+  return (shape.flags & PETRI_SHAPE_STRENGTH_MASK)
+         && slot
+                == petri_object_get_slot (self->holder,
+                                          self->host->reference_layout->referent_offset);
+}
+
 static const char *
 guess_why_dangling (const Checker *self, const PetriRef *slot)
 {
@@ -92,10 +106,7 @@ guess_why_dangling (const Checker *self, const PetriRef *slot)
   if (self->holder == NULL)
     return "a missed root";
 
-  PetriShape shape = self->host->shapes->shapes[petri_object_get_class_id (self->holder)];
-  if ((shape.flags & PETRI_SHAPE_STRENGTH_MASK)
-      && slot
-             == petri_object_get_slot (self->holder, self->host->reference_layout->referent_offset))
+  if (is_weak (self, slot))
     return "a stale reference: the referent was neither updated nor cleared";
   if (collector->is_young != NULL && collector->barriers.handle_table == NULL
       && !collector->is_young (collector, petri_object_get_direct_ref (self->holder))
@@ -127,8 +138,10 @@ check_slot (PetriRef *slot, gpointer data)
 
   if (ref == PETRI_NULL || self->problem != NULL)
     return;
-  if (self->holder != NULL || self->roots == PETRI_ROOTS_WEAK) /* no barrier reads other roots */
+  if (self->holder != NULL || self->roots == PETRI_ROOTS_WEAK || self->may_be_stale)
     ref = petri_collector_resolve (self->collector, ref);
+  if (ref == PETRI_NULL && is_weak (self, slot))
+    return;
   if (!set_contains (&self->objects, ref))
     {
       fail_at_slot (self, slot, "which is no object", guess_why_dangling (self, slot));
@@ -184,6 +197,8 @@ check_roots (Checker *self, PetriRoots roots, const char *kind)
   self->holder = NULL;
   self->roots = roots;
   self->root_kind = kind;
+  self->may_be_stale =
+      self->collector->before_root_store != NULL && !(roots & PETRI_ROOTS_ONLY_BARE);
   self->host->visit_roots (roots, &self->visitor);
 }
 
@@ -226,7 +241,8 @@ petri_heap_check (const PetriHost *host, PetriCollector *collector,
   collector->walk (collector, note_object, &self);
   check_roots (&self, PETRI_ROOTS_THREADS, "thread");
   check_roots (&self, PETRI_ROOTS_GLOBAL, "global");
-  check_roots (&self, PETRI_ROOTS_CLASSES, "class");
+  check_roots (&self, PETRI_ROOTS_GLOBAL | PETRI_ROOTS_ONLY_BARE, "global");
+  check_roots (&self, PETRI_ROOTS_CLASSES | PETRI_ROOTS_ONLY_BARE, "class");
   check_roots (&self, PETRI_ROOTS_WEAK, "weak");
   check_pending_objects (&self);
   petri_vm_unmap (sets, 2 * SET_BYTES);

@@ -18,7 +18,7 @@ add_root (Search *self, PetriRootKind kind, PetriRef ref)
   PetriLiveRoot root = self->next;
 
   root.kind = kind;
-  root.ref = ref;
+  root.ref = ref = petri_collector_resolve (petri_heap.collector, ref);
   if (ref != PETRI_NULL
       && (g_hash_table_add (self->explained, GUINT_TO_POINTER (ref)) || kind <= PETRI_ROOT_THREAD))
     g_array_append_val (self->found->roots, root);

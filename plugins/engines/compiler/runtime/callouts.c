@@ -114,6 +114,8 @@ petri_callout_trap (PetriThread *thread, PetriCallout *callout)
 PetriReturnSlot
 petri_callout_invalid_return (PetriThread *thread, PetriCallout *callout)
 {
+  if (petri_frames_pass_watermark (thread, &callout->return_address))
+    return &callout->return_address;
   return petri_deoptimise (thread, callout, NULL);
 }
 

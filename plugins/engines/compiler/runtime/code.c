@@ -256,7 +256,7 @@ petri_code_sweep (PetriThread *thread, gboolean is_urgent)
 {
   if (retired_size <= (is_urgent ? 0 : petri_code_cache.size / SWEEP_SHARE))
     return FALSE;
-  petri_world_stop (thread);
+  petri_world_stop_for (thread, "Sweep Code");
   sweep ();
   petri_world_resume ();
   return TRUE;
@@ -265,7 +265,7 @@ petri_code_sweep (PetriThread *thread, gboolean is_urgent)
 void
 petri_code_invalidate (PetriThread *thread, PetriCompiledCode *self, const char *why)
 {
-  petri_world_stop (thread);
+  petri_world_stop_for (thread, "Invalidate Code");
   invalidate (self, why);
   sweep ();
   petri_world_resume ();
@@ -344,7 +344,7 @@ invalidate_dependents (PetriThread *thread, const PetriClass *klass, const char 
   if (!found)
     return;
 
-  petri_world_stop (thread);
+  petri_world_stop_for (thread, "Invalidate Code");
   check_dependents (thread, klass, why);
   sweep ();
   petri_world_resume ();

@@ -243,6 +243,8 @@ petri_compiled_unwind (PetriThread *thread, PetriCallout *callout, PetriReturnSl
 
   while (petri_has_exception (thread) && petri_compiled_frame_find (&frame, slot))
     {
+      petri_frames_pass_watermark (thread, slot);
+
       const PetriSite *site = frame.site;
       gboolean is_valid = !petri_compiled_frame_is_patched (&frame);
 

@@ -6,20 +6,29 @@
 
 /* Copies of the weak roots of running code, which stand in for them as strong ones. */
 static GSList *kept_roots;
-static guint64 visit_count;
+static GMutex kept_roots_lock;
+static _Atomic guint64 visit_count;
 
 #define FOR_EACH_FRAME(frame, activation)                                       \
   for (PetriReturnSlot next_ = ((PetriCompiledActivation *) (activation))->top; \
        petri_compiled_frame_find (&(frame), next_);                             \
        next_ = petri_compiled_frame_get_exit (&(frame)))
 
+static void
+divert (PetriReturnSlot slot)
+{
+  slot[1 + PETRI_SAVED_ADDRESS_SLOT] = *slot;
+  *slot = (guint8 *) petri_stubs.invalid_return;
+}
+
 void
 petri_compiled_frame_patch (const PetriCompiledFrame *self)
 {
+  if (petri_current_thread != NULL)
+    petri_frames_pass_watermark (petri_current_thread, self->slot);
   if (petri_compiled_frame_is_patched (self))
     return;
-  self->slot[1 + PETRI_SAVED_ADDRESS_SLOT] = *self->slot;
-  *self->slot = (guint8 *) petri_stubs.invalid_return;
+  divert (self->slot);
 }
 
 static const guint16 *
@@ -117,7 +126,6 @@ visit_value (PetriValue *value, gpointer visitor)
 static void
 keep_alive (PetriCompiledCode *code, PetriRootVisitor *visitor)
 {
-  code->last_visit = visit_count;
   visitor->keep_class (visitor, code->method->owner->id);
   for (guint i = 0; i < code->class_count; i++)
     visitor->keep_class (visitor, code->classes[i]->id);
@@ -125,7 +133,9 @@ keep_alive (PetriCompiledCode *code, PetriRootVisitor *visitor)
     return;
 
   PetriRef *copies = g_new (PetriRef, code->root_count);
+  g_mutex_lock (&kept_roots_lock);
   kept_roots = g_slist_prepend (kept_roots, copies);
+  g_mutex_unlock (&kept_roots_lock);
   for (guint i = 0; i < code->root_count; i++)
     {
       copies[i] = *code->roots[i];
@@ -133,18 +143,51 @@ keep_alive (PetriCompiledCode *code, PetriRootVisitor *visitor)
     }
 }
 
+/* Several threads may visit stacks at once. Then code may be kept twice, which does no harm. */
 static void
-visit_roots (PetriActivation *activation, PetriRootVisitor *visitor)
+visit_frame (const PetriCompiledFrame *frame, PetriRootVisitor *visitor, guint64 number)
+{
+  petri_compiled_frame_foreach_reference (frame, visit_value, visitor);
+  if (visitor->keep_class == NULL
+      || __atomic_load_n (&frame->code->last_visit, __ATOMIC_RELAXED) == number)
+    return;
+  __atomic_store_n (&frame->code->last_visit, number, __ATOMIC_RELAXED);
+  keep_alive (frame->code, visitor);
+}
+
+/* Returns the slot that returns into the first frame that is left to visit. */
+static PetriReturnSlot
+remove_watermark (const PetriWatermark *self)
 {
   PetriCompiledFrame frame;
 
-  visit_count++;
-  FOR_EACH_FRAME (frame, activation)
-  {
-    petri_compiled_frame_foreach_reference (&frame, visit_value, visitor);
-    if (visitor->keep_class != NULL && frame.code->last_visit != visit_count)
-      keep_alive (frame.code, visitor);
-  }
+  petri_compiled_frame_find (&frame, self->frame);
+  *frame.slot = frame.slot[1 + PETRI_SAVED_ADDRESS_SLOT];
+  return petri_compiled_frame_get_exit (&frame);
+}
+
+/* A watermark is the patch of invalid code, on a frame that is valid. */
+static gboolean
+visit_roots (PetriActivation *activation, PetriRootVisitor *visitor, PetriWatermark *watermark)
+{
+  PetriReturnSlot first = watermark != NULL && watermark->frame != NULL
+                              ? remove_watermark (watermark)
+                              : ((PetriCompiledActivation *) activation)->top;
+  guint64 number = visitor->keep_class != NULL ? ++visit_count : 0;
+  PetriCompiledFrame frame;
+
+  for (PetriReturnSlot slot = first; petri_compiled_frame_find (&frame, slot);
+       slot = petri_compiled_frame_get_exit (&frame))
+    {
+      visit_frame (&frame, visitor, number);
+      if (petri_watermark_count_frame (watermark) && slot != first
+          && !petri_compiled_frame_is_patched (&frame))
+        {
+          divert (watermark->frame = slot);
+          return TRUE;
+        }
+    }
+  return FALSE;
 }
 
 void

@@ -119,7 +119,7 @@ new_root (jobject object, PetriTableKind kind, gsize tag)
 static jobject
 new_global_ref (JNIEnv *env, jobject object)
 {
-  return new_root (object, PETRI_TABLE_GLOBAL, 0);
+  return new_root (object, PETRI_TABLE_NATIVE, PETRI_JNI_GLOBAL_TAG);
 }
 
 static jweak
@@ -131,7 +131,7 @@ new_weak_global_ref (JNIEnv *env, jobject object)
 static PetriRef *
 get_slot (jobject object)
 {
-  return (PetriRef *) ((char *) object - ((guintptr) object & PETRI_JNI_WEAK_TAG));
+  return (PetriRef *) ((guintptr) object & ~PETRI_JNI_TAGS);
 }
 
 static void
@@ -143,12 +143,20 @@ delete_root (JNIEnv *env, jobject object)
 }
 
 /* Comparing does not keep a weak reference's object alive. */
+static PetriRef
+peek (PetriThread *thread, jobject object)
+{
+  if (((guintptr) object & PETRI_JNI_TAGS) && petri_heap.collector->before_root_store != NULL)
+    return petri_access_read (PETRI_ACCESS_WEAK_COMPARE, &petri_heap.barriers, &thread->mutator,
+                              NULL, get_slot (object));
+  return object != NULL ? *get_slot (object) : PETRI_NULL;
+}
+
 static jboolean
 is_same_object (JNIEnv *env, jobject first, jobject second)
 {
   PETRI_ENTER (thread);
-  return (first != NULL ? *get_slot (first) : PETRI_NULL)
-         == (second != NULL ? *get_slot (second) : PETRI_NULL);
+  return peek (thread, first) == peek (thread, second);
 }
 
 static jobjectRefType
@@ -159,8 +167,7 @@ get_object_ref_type (JNIEnv *env, jobject object)
     return JNIInvalidRefType;
   if ((guintptr) object & PETRI_JNI_WEAK_TAG)
     return JNIWeakGlobalRefType;
-  return petri_root_is_in (get_slot (object), PETRI_TABLE_GLOBAL) ? JNIGlobalRefType
-                                                                  : JNILocalRefType;
+  return (guintptr) object & PETRI_JNI_GLOBAL_TAG ? JNIGlobalRefType : JNILocalRefType;
 }
 
 void

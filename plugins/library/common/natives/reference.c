@@ -5,19 +5,37 @@
 
 #define REFERENCE "java/lang/ref/Reference"
 
+/* At a time, since a pause has to wait for the thread that takes them. */
+#define MOST_TAKEN 512
+
 static PetriKnownClass soft_reference = { "java/lang/ref/SoftReference" };
 static PetriKnownField soft_clock = { "java/lang/ref/SoftReference", "clock" };
 static PetriKnownField soft_timestamp = { "java/lang/ref/SoftReference", "timestamp" };
 
 /* Milliseconds at the last collection. A copy of SoftReference.clock, whose holder may be on the
  * move when a collector asks. */
-static gint64 last_collection;
+static _Atomic gint64 last_collection;
+
+/* For how many milliseconds a soft reference may go unused. */
+static _Atomic gint64 soft_life;
+static gint64 soft_life_per_megabyte;
+
+static void
+set_soft_life (guint64 used_bytes)
+{
+  guint64 size = petri_heap.host->maximum_size;
+
+  soft_life = (gint64) ((size - MIN (used_bytes, size)) >> 20) * soft_life_per_megabyte;
+}
 
 gboolean
 petri_reference_prepare (PetriThread *thread)
 {
   if (petri_known_class (thread, &soft_reference) == NULL)
     return FALSE;
+  soft_life_per_megabyte = petri_settings.get_number ("heap.soft-reference-life");
+  set_soft_life (0);
+  petri_pending_references_start ();
   petri_known_offset (&soft_timestamp);
   petri_known_offset (&soft_clock);
   petri_reference_layout = (PetriReferenceLayout){
@@ -36,17 +54,24 @@ petri_reference_register_finalizer (PetriThread *thread, PetriRef object)
   return !petri_has_exception (thread);
 }
 
-gint64
-petri_reference_get_idle_time (const PetriObject *reference)
+gboolean
+petri_reference_keeps_soft_referent (const PetriObject *reference)
 {
-  return last_collection - *(gint64 *) petri_object_get_field (reference, soft_timestamp.offset);
+  const gint64 *last_use = petri_object_get_field (reference, soft_timestamp.offset);
+
+  return last_collection - __atomic_load_n (last_use, __ATOMIC_RELAXED) <= soft_life;
 }
 
 void
-petri_reference_advance_clock (void)
+petri_reference_advance_clock (const PetriPause *pause)
 {
+  guint64 used_bytes = 0;
+
   if (soft_clock.offset == 0)
     return;
+  for (guint i = 0; i < pause->after.space_count; i++)
+    used_bytes += pause->after.spaces[i].used;
+  set_soft_life (used_bytes);
   last_collection = petri_clock_now () / 1000000;
   PETRI_FIELD (gint64, *soft_reference.klass->statics, &soft_clock) = last_collection;
 }
@@ -76,19 +101,26 @@ PETRI_NATIVE (take_pending_list)
   static PetriKnownField discovered = { REFERENCE, "discovered" };
   PetriRef list = PETRI_NULL;
 
-  for (PetriRef next; (next = petri_heap_take_pending_reference ()) != PETRI_NULL; list = next)
-    petri_set_ref (thread, next, &discovered, list);
+  for (guint i = 0; i < MOST_TAKEN; i++)
+    {
+      PetriRef next = petri_pending_references_take (thread);
+
+      if (next == PETRI_NULL)
+        break;
+      petri_set_ref (thread, next, &discovered, list);
+      list = next;
+    }
   return PETRI_REF (list);
 }
 
 PETRI_NATIVE (has_pending_list)
 {
-  return PETRI_BOOLEAN (petri_heap_has_pending_references ());
+  return PETRI_BOOLEAN (petri_pending_references_exist ());
 }
 
 PETRI_NATIVE (await_pending_list)
 {
-  petri_heap_await_pending_references (thread);
+  petri_pending_references_await (thread);
   return PETRI_VOID;
 }
 

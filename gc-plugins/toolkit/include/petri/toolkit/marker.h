@@ -46,8 +46,12 @@ void petri_marker_mark_heap (PetriMarker *self, gboolean clear_soft);
 /* The steps of a trace, for concurrent collectors. One thread calls at a time. They only add work,
  * for petri_marker_step () or petri_tracer_drain (). */
 void petri_marker_visit_roots (PetriMarker *self, PetriRoots roots);
+gboolean petri_marker_visit_root_chunk (PetriMarker *self, PetriRoots roots, guint chunk);
 void petri_marker_mark (PetriMarker *self, PetriRef ref);
 void petri_marker_keep_class (PetriMarker *self, PetriClassId id);
+
+/* TRUE for null, and for all that is out of scope. */
+gboolean petri_marker_is_reached (const PetriMarker *self, PetriRef ref);
 
 /* Marks the class of @object and all it refers to, even weakly. It need not be in scope itself. */
 void petri_marker_scan (PetriMarker *self, PetriObject *object);
@@ -65,7 +69,8 @@ typedef struct
 } PetriPrecleaning;
 
 /* One slice of forgetting the discovered references whose referents have been reached since, so
- * that the last pause need not look at them. Returns whether any is left. */
+ * that the last pause need not look at them. It marks the soft referents that are to be kept.
+ * Returns whether any work is left, for it or for petri_marker_step (). */
 gboolean petri_marker_preclean (PetriMarker *self, PetriPrecleaning *progress);
 
 /* In a pause: marks the discovered soft referents that are to be kept, so that steps can trace

@@ -32,6 +32,9 @@ struct PetriPlan
   gpointer (*try_allocate) (PetriPlan *self, PetriMutator *mutator, gsize size);
 
   guint32 cycle_edges; /* starts and ends of concurrent cycles, so odd during one */
+
+  /* System.gc () calls the collector's start_cycle () and waits, unless the user says otherwise. */
+  gboolean prefers_cycles;
 };
 
 /* Fills in allocate () and collect () of the collector, and starts its allocator on @source. */
