@@ -11,7 +11,6 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.ReentrantLock;
@@ -21,7 +20,7 @@ import java.util.zip.CRC32;
 
 /** Times the VM's services one at a time, and prints "name nanoseconds" for each. */
 public class Operations {
-    static final long BATCH_NANOSECONDS = 20_000_000;
+    static final long BATCH_NANOSECONDS = Long.getLong("batch.ms", 20) * 1_000_000;
     static final int BATCHES = 25;
 
     interface Operation {
@@ -186,6 +185,9 @@ public class Operations {
         double best = Double.MAX_VALUE;
         int count = 4;
 
+        // Many short calls, so that the loop is compiled as a method, and not only from within.
+        long warm = System.nanoTime() + 10 * BATCH_NANOSECONDS;
+        for (int call = 0; call < 20_000 && System.nanoTime() < warm; call++) sink += operation.repeat(count);
         for (int batch = 0; batch < BATCHES;) {
             long start = System.nanoTime();
             sink += operation.repeat(count);
@@ -200,7 +202,16 @@ public class Operations {
         return best;
     }
 
-    public static void main(String[] names) throws Throwable {
+    /** Those whose names match one of the regular expressions, or all. */
+    static void run(String[] patterns) throws Throwable {
+        for (String name : OPERATIONS.keySet()) {
+            if (patterns.length == 0 || Arrays.stream(patterns).anyMatch(name::matches)) {
+                System.out.println(name + " " + measure(OPERATIONS.get(name)));
+            }
+        }
+    }
+
+    public static void main(String[] patterns) throws Throwable {
         addReflection();
         addHandles();
         addExceptions();
@@ -209,8 +220,6 @@ public class Operations {
         addThreads();
         add("define-small-class", defining("Operations$Subject"));
         add("define-large-class", defining("Operations"));
-        for (String name : names.length > 0 ? List.of(names) : OPERATIONS.keySet()) {
-            System.out.println(name + " " + measure(OPERATIONS.get(name)));
-        }
+        run(patterns);
     }
 }
