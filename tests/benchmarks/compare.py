@@ -18,6 +18,9 @@ HERE = Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE.parent / "support"))
 import harness  # noqa: E402
 
+# With a large eden, the first operation that allocates would pay for touching its pages.
+HEAP = ["-XX:+UseSerialGC", "-Xmn16m"]
+
 
 def run(*command: harness.Argument) -> str:
     result = harness.run(*command, timeout=3600)
@@ -29,7 +32,7 @@ def run(*command: harness.Argument) -> str:
 def measure(home: Path, classes: str, main_class: str, arguments: list[str]) -> dict[str, float]:
     options = [argument for argument in arguments if argument.startswith("-")]
     patterns = [argument for argument in arguments if not argument.startswith("-")]
-    lines = run(home / "bin/java", "-XX:+UseSerialGC", *options, "-cp", classes, main_class,
+    lines = run(home / "bin/java", *HEAP, *options, "-cp", classes, main_class,
                 *patterns).splitlines()
     return {name: float(time) for name, time in map(str.split, lines)}
 
