@@ -110,6 +110,7 @@ public class Intrinsics extends Operations {
         add("Character.isWhitespace", n -> { long s = 0; while (n-- > 0) s += Character.isWhitespace(i(n) & 127) ? 1 : 0; return s; });
         add("Character.valueOf", n -> { long s = 0; while (n-- > 0) s += Character.valueOf((char) i(n)).charValue(); return s; });
         add("Integer.toString", n -> { while (n-- > 0) escaped = Integer.toString(i(n)); return 0; });
+        add("CRC32-byte", n -> { CRC32 crc = new CRC32(); while (n-- > 0) crc.update(n); return crc.getValue(); });
         add("IntStream.sum", n -> IntStream.range(0, n).map(Intrinsics::i).sum());
     }
 

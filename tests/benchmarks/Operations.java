@@ -17,6 +17,7 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.IntUnaryOperator;
 import java.util.zip.Adler32;
 import java.util.zip.CRC32;
+import java.util.zip.Deflater;
 
 /** Times the VM's services one at a time, and prints "name nanoseconds" for each. */
 public class Operations {
@@ -124,11 +125,12 @@ public class Operations {
     static void addNatives() {
         Adler32 adler = new Adler32();
         CRC32 crc = new CRC32();
+        Deflater deflater = new Deflater();
         byte[] megabyte = new byte[1 << 20];
         java.io.File missing = new java.io.File("/missing");
 
         add("JNI-call", n -> { while (n-- > 0) adler.update(n); return adler.getValue(); });
-        add("JNI-with-large-array", n -> { while (n-- > 0) adler.update(megabyte); return adler.getValue(); });
+        add("JNI-with-large-array", n -> { while (n-- > 0) { deflater.reset(); deflater.setDictionary(megabyte); } return deflater.getAdler(); });
         add("CRC32-large-array", n -> { while (n-- > 0) crc.update(megabyte); return crc.getValue(); });
         add("JNI-with-fields", n -> { long sum = 0; while (n-- > 0) sum += missing.exists() ? 1 : 0; return sum; });
         add("nanoTime", n -> { long sum = 0; while (n-- > 0) sum += System.nanoTime(); return sum; });

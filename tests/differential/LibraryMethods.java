@@ -7,8 +7,10 @@ import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.Arrays;
+import java.util.Objects;
 import java.util.Random;
 import java.util.function.Supplier;
+import java.util.zip.Adler32;
 import java.util.zip.CRC32;
 import java.util.zip.CRC32C;
 import java.util.zip.Checksum;
@@ -40,9 +42,9 @@ public class LibraryMethods {
     static int position() { return RANDOM.nextInt(20) == 0 ? Integer.MAX_VALUE : RANDOM.nextInt(44) - 2; }
 
     static String text() {
-        char[] characters = new char[RANDOM.nextInt(RANDOM.nextBoolean() ? 4 : 50)];
+        char[] characters = new char[RANDOM.nextInt(RANDOM.nextBoolean() ? 4 : RANDOM.nextInt(4) == 0 ? 500 : 50)];
         char unusual = "b\u007f\u0080\u00ff\u0100\uff61".charAt(RANDOM.nextInt(6));
-        for (int i = 0; i < characters.length; i++) characters[i] = RANDOM.nextInt(16) == 0 ? unusual : 'a';
+        for (int i = 0; i < characters.length; i++) characters[i] = RANDOM.nextInt(Math.max(characters.length / 2, 16)) == 0 ? unusual : 'a';
         return new String(characters);
     }
 
@@ -59,6 +61,19 @@ public class LibraryMethods {
         note(() -> new String(a.getBytes(charset), position() / 8, position(), charset));
         note(() -> charset.encode(CharBuffer.wrap(a.toCharArray())).array());
         note(() -> Arrays.mismatch(a.toCharArray(), b.toCharArray()) + " " + Arrays.equals(a.toCharArray(), b.toCharArray()));
+    }
+
+    /** Two strings that agree for long, and a piece of one to look for. */
+    static void similarStrings() {
+        String a = text() + text();
+        int start = RANDOM.nextInt(a.length() + 1), end = Math.min(a.length(), start + RANDOM.nextInt(12));
+        String b = a.substring(0, start) + text(), piece = a.substring(start, end) + (RANDOM.nextInt(4) == 0 ? text() : "");
+        char[] characters = a.toCharArray();
+
+        note(() -> new Object[] {a.compareTo(b), b.compareTo(a), a.equals(b), a.equals(new String(characters)), a.startsWith(b), b.hashCode()});
+        note(() -> new int[] {a.indexOf(piece), b.indexOf(piece, position() * 3), new StringBuilder(a).indexOf(piece), a.indexOf("\u0100\uff61b".charAt(start % 3), position())});
+        note(() -> new int[] {Arrays.mismatch(characters, b.toCharArray()), Arrays.hashCode(characters), Arrays.hashCode(a.getBytes(StandardCharsets.UTF_8))});
+        note(() -> new String(characters, position(), position() * 3));
     }
 
     static Object array() {
@@ -83,6 +98,15 @@ public class LibraryMethods {
         note(() -> { float[] a = new float[7]; Arrays.fill(a, value); return a; });
         note(() -> { long[] a = new long[39]; Arrays.fill(a, position(), position(), value); return a; });
         note(() -> { boolean[] a = new boolean[9]; Arrays.fill(a, value < 0); return a; });
+        note(() -> { byte[] a = new byte[400]; Arrays.fill(a, position(), position() * 9, (byte) value); return Arrays.hashCode(a); });
+        note(() -> { int[] a = new int[position() & 255]; Arrays.fill(a, (int) value); return Arrays.hashCode(a); });
+        note(() -> { short[] a = new short[position() & 255]; Arrays.fill(a, (short) value); return Arrays.hashCode(a) + Arrays.hashCode((int[]) null); });
+        note(() -> {
+            ByteBuffer direct = ByteBuffer.allocateDirect(90).put(randomBytes(90));
+            byte[] bytes = new byte[60];
+            direct.put(position(), direct, position(), position()).get(position(), bytes, position() / 4, position());
+            return bytes;
+        });
     }
 
     static void numbers() {
@@ -93,6 +117,11 @@ public class LibraryMethods {
         BigInteger b = BigInteger.ONE.shiftLeft(RANDOM.nextInt(300) + 1).subtract(BigInteger.ONE);
 
         note(() -> new double[] {Math.sqrt(x), Math.floor(x), Math.ceil(x), Math.rint(x), Math.fma(x, y, 1), Math.fma((float) x, 3f, (float) y)});
+        note(() -> new double[] {Math.min(x, y), Math.max(x, y), Math.min((float) x, (float) y), Math.max((float) x, (float) y), Math.pow(x, 2)});
+        note(() -> new double[] {Math.fma(x, 0.1, y), Math.fma(y, y, y), Math.fma(0.1, bits, -0.1 * bits), Math.fma(0.1f, bits, -0.1f * bits)});
+        note(() -> Math.multiplyExact(bits, RANDOM.nextLong() >> RANDOM.nextInt(64)));
+        note(() -> Objects.checkIndex(bits, RANDOM.nextLong() >> RANDOM.nextInt(64)));
+        note(() -> { long sum = 0, length = bits % 200; for (int i = position() % 50; i < 20; i++) sum += Objects.checkIndex(i * 8L, length); return sum; });
         // These may differ between JVMs in the last place.
         note(() -> new float[] {(float) Math.pow(x, y), (float) Math.log(x), (float) Math.exp(x), (float) Math.sin(x), (float) Math.cos(x), (float) Math.tan(x)});
         note(() -> new long[] {Long.bitCount(bits), Long.reverseBytes(bits), Long.numberOfLeadingZeros(bits), Long.numberOfTrailingZeros(bits), Math.multiplyHigh(bits, ~bits)});
@@ -114,7 +143,8 @@ public class LibraryMethods {
         byte[] bytes = new byte[RANDOM.nextInt(400)];
         RANDOM.nextBytes(bytes);
 
-        for (Checksum sum : new Checksum[] {new CRC32(), new CRC32C()}) {
+        for (Checksum sum : new Checksum[] {new CRC32(), new CRC32C(), new Adler32()}) {
+            note(() -> { sum.update(position()); sum.update(bytes, 0, position() / 4); return sum.getValue(); });
             note(() -> { sum.update(bytes, position(), position() * 7); return sum.getValue(); });
             note(() -> { sum.update(ByteBuffer.allocateDirect(bytes.length).put(bytes).position(position())); return sum.getValue(); });
         }
@@ -158,7 +188,7 @@ public class LibraryMethods {
     }
 
     public static void main(String[] args) {
-        for (Runnable group : new Runnable[] {LibraryMethods::strings, LibraryMethods::arrays, LibraryMethods::numbers, LibraryMethods::checksums, LibraryMethods::ciphers}) {
+        for (Runnable group : new Runnable[] {LibraryMethods::strings, LibraryMethods::similarStrings, LibraryMethods::arrays, LibraryMethods::numbers, LibraryMethods::checksums, LibraryMethods::ciphers}) {
             for (int i = 0; i < Integer.parseInt(args[0]); i++) group.run();
             System.out.println(checksum);
         }

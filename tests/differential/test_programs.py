@@ -50,7 +50,7 @@ class DifferentialTest(harness.TestCase):
         self.compare_bytecode(200)
 
     def test_library_methods(self) -> None:
-        self.compare(5, "-cp", harness.compile_java(HERE / "LibraryMethods.java"), "LibraryMethods",
+        self.compare(6, "-cp", harness.compile_java(HERE / "LibraryMethods.java"), "LibraryMethods",
                      "1000")
 
     @harness.soak_only

@@ -10,6 +10,21 @@ public class Foreign {
     static final Linker LINKER = Linker.nativeLinker();
     static final Arena ARENA = Arena.global();
     static SymbolLookup library;
+    static int callbacks;
+
+    /** Often enough for the call to be compiled. Each time must give what the first did. */
+    static String repeat(Call call) throws Throwable {
+        String first = String.valueOf(call.make());
+        for (int i = 0; i < 400; i++) {
+            String next = String.valueOf(call.make());
+            if (!next.equals(first)) return first + " and then " + next;
+        }
+        return first;
+    }
+
+    interface Call {
+        Object make() throws Throwable;
+    }
 
     static MethodHandle link(String name, FunctionDescriptor type, Linker.Option... options) {
         return LINKER.downcallHandle(library.find(name).orElseThrow(), type, options);
@@ -21,7 +36,7 @@ public class Foreign {
     }
 
     static MemorySegment reverse(MemorySegment pair) {
-        System.gc();
+        if (callbacks++ % 200 == 0) System.gc();
         int[] words = pair.toArray(JAVA_INT);
         MemorySegment result = ARENA.allocate(pair.byteSize(), 8);
         for (int i = 0; i < words.length; i++) {
@@ -35,9 +50,9 @@ public class Foreign {
         for (int i = 0; i < layout.byteSize() / 4; i++) {
             pair.setAtIndex(JAVA_INT, i, 0x40100000 + 0x1111 * i);
         }
-        MemorySegment result = (MemorySegment) link(name, FunctionDescriptor.of(layout, layout, ADDRESS))
-                .invoke(ARENA, pair, stub("reverse", FunctionDescriptor.of(layout, layout)));
-        System.out.println(name + " " + Arrays.toString(result.toArray(JAVA_INT)));
+        MethodHandle function = link(name, FunctionDescriptor.of(layout, layout, ADDRESS));
+        MemorySegment callback = stub("reverse", FunctionDescriptor.of(layout, layout));
+        System.out.println(name + " " + repeat(() -> Arrays.toString(((MemorySegment) function.invoke(ARENA, pair, callback)).toArray(JAVA_INT))));
     }
 
     static float many(byte a, short b, int c, long d, long e, long f, int g, long h, float i,
@@ -77,17 +92,23 @@ public class Foreign {
         System.out.println("variadic " + total);
 
         MemorySegment state = ARENA.allocate(Linker.Option.captureStateLayout());
-        System.out.println(link("fail", FunctionDescriptor.of(JAVA_INT, JAVA_INT),
-                Linker.Option.captureCallState("errno")).invoke(state, 42) + " errno " + state.get(JAVA_INT, 0));
+        MethodHandle fail = link("fail", FunctionDescriptor.of(JAVA_INT, JAVA_INT), Linker.Option.captureCallState("errno"));
+        System.out.println(repeat(() -> fail.invoke(state.fill((byte) 0), 42) + " errno " + state.get(JAVA_INT, 0)));
+
+        MethodHandle weigh = link("weigh", FunctionDescriptor.of(JAVA_FLOAT, JAVA_BYTE, JAVA_FLOAT, JAVA_SHORT, JAVA_INT, JAVA_LONG,
+                JAVA_DOUBLE, JAVA_INT, JAVA_INT, JAVA_INT, JAVA_LONG));
+        System.out.println(repeat(() -> weigh.invoke((byte) -1, 2.5f, (short) -3, -4, 5L, 6.5, 7, 8, -9, 10L)));
 
         link("run_on_new_thread", FunctionDescriptor.ofVoid(ADDRESS))
                 .invoke(stub("greet", FunctionDescriptor.of(ADDRESS, ADDRESS)));
 
         if (Runtime.version().feature() >= 22) {
             Object critical = Linker.Option.class.getMethod("critical", boolean.class).invoke(null, true);
-            System.out.println("in the heap " + LINKER.downcallHandle(LINKER.defaultLookup().find("strlen").orElseThrow(),
-                    FunctionDescriptor.of(JAVA_LONG, ADDRESS), (Linker.Option) critical)
-                    .invoke(MemorySegment.ofArray("petri dish\0".getBytes()).asSlice(6)));
+            MethodHandle strlen = LINKER.downcallHandle(LINKER.defaultLookup().find("strlen").orElseThrow(),
+                    FunctionDescriptor.of(JAVA_LONG, ADDRESS), (Linker.Option) critical);
+            MemorySegment outside = ARENA.allocate(8).copyFrom(MemorySegment.ofArray("agar".getBytes()));
+            System.out.println("in the heap " + repeat(() -> strlen.invoke(MemorySegment.ofArray("petri dish\0".getBytes()).asSlice(5))
+                    + " and outside " + strlen.invoke(outside)));
         }
         closeWhileInUse();
     }

@@ -38,6 +38,14 @@ many (MANY, float (*callback) (MANY))
   return 2 * callback (a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q);
 }
 
+/* The last two integers are on the stack. */
+EXPORT float
+weigh (signed char a, float b, short c, int d, long e, double f, int g, int h, int i, long j)
+{
+  return (float) (a + 3 * b + 7 * c + 13 * d + 29 * e + 61 * f + 127 * g + 251 * h + 509 * i
+                  + 1021 * j);
+}
+
 EXPORT double
 sum (int count, ...)
 {

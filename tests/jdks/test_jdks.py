@@ -81,7 +81,15 @@ class Newer:
         self.assertNotEqual(first, other)
 
     def test_foreign_functions(self):
-        self.check_like_hotspot([["-XX:heap.collector=semispace"]], "Foreign", FOREIGN)
+        self.check_like_hotspot([["-XX:heap.collector=semispace", *EAGER]], "Foreign", FOREIGN)
+
+    def test_intrinsic_methods(self):
+        self.check_like_hotspot([EAGER], "NewerMethods")
+        classes = harness.compile_java(HERE.parent / "differential/LibraryMethods.java",
+                                       options=["--release", "17"])
+        ours, theirs = (self.run_on(home, *options, "-cp", classes, "LibraryMethods", "300")
+                        for home, options in [(self.home, EAGER), (self.system, ["-Xint"])])
+        self.assertEqual(ours, theirs)
 
     def test_an_experiment_varies_the_jdk_and_records_it(self):
         classes = harness.compile_java(HERE / "Version.java", options=["--release", "17"])

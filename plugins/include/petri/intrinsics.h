@@ -32,13 +32,19 @@ typedef enum
   /* As the methods of Math, Integer and Long that have these names. */
   PETRI_INTRINSIC_SQRT,
   PETRI_INTRINSIC_ABS,
-  PETRI_INTRINSIC_MIN, /* these two only of integers */
+  PETRI_INTRINSIC_MIN,
   PETRI_INTRINSIC_MAX,
   PETRI_INTRINSIC_FLOOR,
   PETRI_INTRINSIC_CEIL,
   PETRI_INTRINSIC_RINT,
   PETRI_INTRINSIC_MULTIPLY_HIGH,
+  PETRI_INTRINSIC_MULTIPLY_EXACT, /* of longs */
   PETRI_INTRINSIC_FMA,
+  PETRI_INTRINSIC_POW,
+  PETRI_INTRINSIC_COMPRESS,
+  PETRI_INTRINSIC_EXPAND,
+  PETRI_INTRINSIC_TO_HALF, /* these two as Float.floatToFloat16 () and its inverse */
+  PETRI_INTRINSIC_FROM_HALF,
   PETRI_INTRINSIC_BIT_COUNT,
   PETRI_INTRINSIC_LEADING_ZEROS,
   PETRI_INTRINSIC_TRAILING_ZEROS,
@@ -78,12 +84,13 @@ typedef enum
   PETRI_INTRINSIC_GET_THREAD_CACHE,
   PETRI_INTRINSIC_SET_THREAD_CACHE, /* [array] */
 
-  PETRI_INTRINSIC_ARRAY_COPY,   /* as System.arraycopy () */
-  PETRI_INTRINSIC_ARRAY_LENGTH, /* [object] */
-  PETRI_INTRINSIC_NEW_ARRAY,    /* [component class, length] */
-  PETRI_INTRINSIC_BYTES_EQUAL,  /* [bytes, bytes], neither of them null */
-  PETRI_INTRINSIC_GET_CHAR,     /* [bytes, index of a pair], unchecked */
-  PETRI_INTRINSIC_PUT_CHAR,     /* [bytes, index of a pair, char], unchecked */
+  PETRI_INTRINSIC_ARRAY_COPY,     /* as System.arraycopy () */
+  PETRI_INTRINSIC_ARRAY_LENGTH,   /* [object] */
+  PETRI_INTRINSIC_NEW_ARRAY,      /* [component class, length] */
+  PETRI_INTRINSIC_BYTES_EQUAL,    /* [bytes, bytes], neither of them null */
+  PETRI_INTRINSIC_GET_CHAR,       /* [bytes, index of a pair], unchecked */
+  PETRI_INTRINSIC_PUT_CHAR,       /* [bytes, index of a pair, char], unchecked */
+  PETRI_INTRINSIC_CHARS_TO_BYTES, /* [chars, start, count]: a new array of their pairs of bytes */
 
   PETRI_INTRINSIC_ACQUIRE_FENCE,
   PETRI_INTRINSIC_RELEASE_FENCE,
@@ -96,6 +103,8 @@ typedef enum
   PETRI_INTRINSIC_COMPARE_AND_EXCHANGE,
   PETRI_INTRINSIC_FETCH_AND_ADD,
   PETRI_INTRINSIC_EXCHANGE,
+
+  PETRI_INTRINSIC_FOREIGN_CALL, /* [arguments, entry point]; see plan_foreign_call () */
 
   PETRI_INTRINSIC_COUNT
 } PetriIntrinsic;
@@ -114,6 +123,28 @@ typedef enum
   PETRI_FIELD_IS_CALL_SITE_TARGET, /* the engine hears of each change */
 } PetriConstancy;
 
+#define PETRI_FOREIGN_WORDS 8
+#define PETRI_FOREIGN_POINTERS 3
+
+/* The places of a foreign call's arguments, besides the words, which count from zero. */
+enum
+{
+  PETRI_FOREIGN_FIRST_POINTER = PETRI_FOREIGN_WORDS,
+  PETRI_FOREIGN_NEXT_FLOAT = PETRI_FOREIGN_FIRST_POINTER + PETRI_FOREIGN_POINTERS,
+  PETRI_FOREIGN_NOWHERE,
+};
+
+/* Compiled code puts each argument in its place, and calls .function (thread, .data, the words, the
+ * pointers, the floats) for the result. An argument that is an object, or null, is followed by an
+ * offset, and what is placed is the address that the two make. */
+typedef struct
+{
+  gconstpointer function;
+  gconstpointer data; /* lasts as long as the entry point */
+  gboolean is_leaf;   /* it reaches no safepoint */
+  guint8 places[32];
+} PetriForeignCall;
+
 struct PetriIntrinsics
 {
   /* NULL if @method has none. */
@@ -130,4 +161,7 @@ struct PetriIntrinsics
 
   /* Whether @method only passes calls on, and so is nobody's caller. */
   gboolean (*is_forwarder) (const PetriMethod *method);
+
+  /* Returns FALSE if a call through @entry_point has too many arguments for a plan. */
+  gboolean (*plan_foreign_call) (PetriRef entry_point, PetriForeignCall *plan);
 };

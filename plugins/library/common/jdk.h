@@ -3,6 +3,7 @@
 #pragma once
 
 #include "known.h"
+#include <petri/intrinsics.h>
 
 typedef struct
 {
@@ -84,3 +85,8 @@ gpointer petri_jdk_find_native (PetriThread *thread, const PetriMethod *method, 
 
 /* A ByteBuffer over memory that stays the caller's. */
 PetriRef petri_jdk_new_direct_buffer (PetriThread *thread, gpointer address, gint64 capacity);
+
+/* Foreign functions */
+
+/* As in PetriIntrinsics. */
+gboolean petri_jdk_plan_foreign_call (PetriRef entry_point, PetriForeignCall *plan);

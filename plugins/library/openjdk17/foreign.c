@@ -1,5 +1,12 @@
 /* The foreign linker, which is an incubator in this version, and which Petri lacks. */
 #include "common.h"
+#include "jdk.h"
+
+gboolean
+petri_jdk_plan_foreign_call (PetriRef entry_point, PetriForeignCall *plan)
+{
+  return FALSE;
+}
 
 PETRI_NATIVE (refuse_foreign_call)
 {

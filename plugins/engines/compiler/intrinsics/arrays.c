@@ -4,6 +4,7 @@
 #include <string.h>
 
 #define MAX_COPIED_IN_LINE 4
+#define MAX_COMPARED_IN_LINE 400
 
 /* The callers of these two have checked the index. Chars overlap the array's bytes. */
 static const PetriMemoryAccess char_in_bytes = { PETRI_ARRAY_ELEMENTS_OFFSET, 1, PETRI_TYPE_CHAR,
@@ -198,6 +199,31 @@ petri_intrinsic_clone_array (PetriParser *parser, PetriInvocation call)
   return petri_intrinsic_finish (parser, call, copy);
 }
 
+static gboolean
+build_chars_to_bytes (PetriParser *parser, PetriInvocation call, const PetriRecipe *self)
+{
+  static const PetriRoutine move = { "move_bytes", move_bytes, PETRI_TYPE_VOID, PETRI_TYPE_BYTE };
+  PetriNode *count = call.arguments[2];
+
+  if (!petri_parser_may_speculate (parser, PETRI_REASON_INTRINSIC))
+    return FALSE;
+  petri_intrinsic_require (
+      parser, call,
+      (PetriRelation){ PETRI_IF_BELOW, count, petri_constant_int (parser->graph, G_MAXINT32 / 4) });
+  require_range (parser, call, call.arguments[0], call.arguments[1], count);
+
+  PetriNode *size = petri_emit_immediate (petri_parser_here (parser), PETRI_IR_SHL, count, 1);
+  PetriNode *bytes =
+      petri_parser_new_array (parser, petri_class_for_primitive_array (PETRI_TYPE_BYTE), size);
+  PetriNode *offset = petri_emit_immediate (petri_parser_here (parser), PETRI_IR_SHL,
+                                            widen (parser, call.arguments[1]), 1);
+  petri_parser_call_routine (parser, PETRI_IR_CALL_LEAF, &move, 5,
+                             (PetriNode *[]){ call.arguments[0], offset, bytes,
+                                              petri_constant_long (parser->graph, 0),
+                                              widen (parser, size) });
+  return petri_intrinsic_finish (parser, call, bytes);
+}
+
 /* Compares the bytes of two strings a word at a time: the padding after an array's
  * last element is always zero. Most strings are too short to repay a call. */
 static gboolean
@@ -216,6 +242,9 @@ build_equals (PetriParser *parser, PetriInvocation call, const PetriRecipe *self
 
   petri_intrinsic_finish (parser, call, no);
   parser->path = same;
+  petri_intrinsic_require (parser, call,
+                           (PetriRelation){ PETRI_IF_LESS_OR_EQUAL, length,
+                                            petri_constant_int (graph, MAX_COMPARED_IN_LINE) });
 
   PetriBlock *header = petri_block_new (graph);
   petri_block_jump (graph, parser->path.block, header);
@@ -250,4 +279,5 @@ const PetriRecipe petri_array_recipes[PETRI_INTRINSIC_COUNT] = {
   [PETRI_INTRINSIC_BYTES_EQUAL] = { build_equals },
   [PETRI_INTRINSIC_GET_CHAR] = { build_get_char },
   [PETRI_INTRINSIC_PUT_CHAR] = { build_put_char },
+  [PETRI_INTRINSIC_CHARS_TO_BYTES] = { build_chars_to_bytes },
 };

@@ -2,16 +2,34 @@
  * the like. Their arguments and result pass through the last of the thread's engine words. */
 #include "intrinsics/table.h"
 
-#define MAX_SLOTS 8
 #define SLOTS_OFFSET                                                                  \
   (offsetof (PetriThread, engine_words) + sizeof ((PetriThread *) NULL)->engine_words \
-   - MAX_SLOTS * sizeof (PetriValue))
+   - PETRI_PASSING_SLOTS * sizeof (PetriValue))
 
 static PetriMemoryAccess
 get_slot (guint slot, PetriType type)
 {
   return (PetriMemoryAccess){ (gint32) (SLOTS_OFFSET + slot * sizeof (PetriValue)), 0,
                               petri_type_widen (type), PETRI_PLACE_PRIVATE };
+}
+
+/* An int fills its slot, since a load that is wider than the last store has to wait for it. */
+void
+petri_intrinsic_fill_slot (PetriParser *parser, guint slot, PetriNode *value)
+{
+  if (value->type == PETRI_TYPE_INT)
+    value = petri_emit_convert (petri_parser_here (parser), PETRI_TYPE_LONG, value);
+  petri_parser_store (parser, petri_intrinsic_get_thread (parser), NULL,
+                      get_slot (slot, value->type), value);
+}
+
+PetriNode *
+petri_intrinsic_get_slots (PetriParser *parser)
+{
+  PetriNode *slots = petri_parser_add (parser, PETRI_IR_THREAD_ADDRESS, PETRI_TYPE_LONG, 0, NULL);
+
+  slots->index = SLOTS_OFFSET;
+  return slots;
 }
 
 /* One that may write any array writes only those that it is given. */
@@ -37,14 +55,15 @@ petri_intrinsic_build_leaf (PetriParser *parser, PetriInvocation call, const Pet
 {
   PetriType type = call.method->return_type;
 
-  if (call.method->argument_slots > MAX_SLOTS)
+  /* Nothing is put in the second slot of a long or a double. */
+  if (call.count > 0
+      && call.method->argument_slots - petri_type_get_slots (call.arguments[call.count - 1]->type)
+             >= PETRI_PASSING_SLOTS)
     return FALSE;
 
-  PetriNode *thread = petri_intrinsic_get_thread (parser);
   for (guint i = 0, slot = 0; i < call.count; i++)
     {
-      petri_parser_store (parser, thread, NULL, get_slot (slot, call.arguments[i]->type),
-                          call.arguments[i]);
+      petri_intrinsic_fill_slot (parser, slot, call.arguments[i]);
       slot += petri_type_get_slots (call.arguments[i]->type);
     }
 
@@ -52,9 +71,8 @@ petri_intrinsic_build_leaf (PetriParser *parser, PetriInvocation call, const Pet
   *routine = (PetriRoutine){ leaf->name, leaf->function, PETRI_TYPE_INT,
                              find_written_type (call, leaf->writes) };
 
-  PetriNode *slots = petri_parser_add (parser, PETRI_IR_THREAD_ADDRESS, PETRI_TYPE_LONG, 0, NULL);
-  slots->index = SLOTS_OFFSET;
-
+  PetriNode *thread = petri_intrinsic_get_thread (parser);
+  PetriNode *slots = petri_intrinsic_get_slots (parser);
   PetriNode *is_done = petri_parser_call_routine (parser, PETRI_IR_CALL_LEAF, routine, 3,
                                                   (PetriNode *[]){ thread, slots, slots });
   /* Not a guard, whose state would have the interpreter repeat work that may have been done. */

@@ -3,6 +3,8 @@
 
 #include <petri/loader.h>
 
+#define LARGEST_SCALE 3
+
 static PetriNode *
 load (PetriParser *parser, PetriNode *const *inputs, PetriMemoryAccess access)
 {
@@ -49,15 +51,35 @@ exclude_referent (PetriParser *parser, PetriInvocation call)
   petri_parser_rejoin (parser, other_class);
 }
 
+/* With no object, the offset is an address. An instruction can add and scale its parts. */
+static void
+split_address (PetriGraph *graph, PetriNode **inputs, PetriMemoryAccess *access)
+{
+  PetriNode *address = inputs[1];
+  gboolean is_sum = address->op == PETRI_IR_ADD;
+
+  inputs[0] = is_sum ? address->inputs[0] : address;
+  inputs[1] = is_sum ? address->inputs[1] : petri_constant_int (graph, 0);
+  if (inputs[1]->op == PETRI_IR_SHL && petri_node_is_constant (inputs[1]->inputs[1])
+      && (guint64) inputs[1]->inputs[1]->bits <= LARGEST_SCALE)
+    {
+      access->scale = (guint8) inputs[1]->inputs[1]->bits;
+      inputs[1] = inputs[1]->inputs[0];
+    }
+}
+
 /* The variant is the op. */
 static gboolean
 build_access (PetriParser *parser, PetriInvocation call, const PetriRecipe *self)
 {
   PetriIntrinsicBinding binding = petri_vm.library->intrinsics->bind (call.method);
   PetriMemoryAccess access = { 0, 0, binding.type, PETRI_PLACE_UNSAFE, .order = binding.order };
-  PetriNode *const *inputs = call.arguments + 1;
+  PetriNode **inputs = petri_arena_copy (&parser->graph->arena, call.arguments + 1,
+                                         (call.count - 1) * sizeof (PetriNode *));
   PetriType result = call.method->return_type;
 
+  if (petri_node_is_constant (inputs[0]) && access.type != PETRI_TYPE_REFERENCE)
+    split_address (parser->graph, inputs, &access);
   if (result == PETRI_TYPE_REFERENCE)
     exclude_referent (parser, call);
   if (self->variant == PETRI_IR_LOAD)

@@ -4,10 +4,13 @@
 
 #include <math.h>
 
+#define INFINITE_HALF 0x7c00
+
 static PetriNode *
 make_node (PetriParser *parser, PetriInvocation call, PetriIrOp op)
 {
-  return petri_node_new (parser->graph, op, call.method->return_type, call.count, call.arguments);
+  return petri_node_new (parser->graph, op, petri_type_widen (call.method->return_type), call.count,
+                         call.arguments);
 }
 
 /* The variant is the op. */
@@ -37,6 +40,11 @@ build_extreme (PetriParser *parser, PetriInvocation call, const PetriRecipe *sel
   PetriNode *a = call.arguments[0];
   PetriNode *b = call.arguments[1];
 
+  if (petri_type_is_floating (a->type))
+    return build_op (parser, call,
+                     &(PetriRecipe){ .variant = self->variant == PETRI_IF_LESS
+                                                    ? PETRI_IR_FLOAT_MIN
+                                                    : PETRI_IR_FLOAT_MAX });
   return petri_intrinsic_finish (
       parser, call,
       petri_emit_select (petri_parser_here (parser), (PetriRelation){ self->variant, a, b }, a, b));
@@ -73,6 +81,9 @@ build_rotate_right (PetriParser *parser, PetriInvocation call, const PetriRecipe
 static gboolean
 build_fma (PetriParser *parser, PetriInvocation call, const PetriRecipe *self)
 {
+  if (build_op (parser, call, self))
+    return TRUE;
+
   const PetriRoutine *routine = petri_intrinsic_get_routine (
       parser, call,
       call.method->return_type == PETRI_TYPE_FLOAT ? (gconstpointer) fmaf : (gconstpointer) fma);
@@ -82,6 +93,76 @@ build_fma (PetriParser *parser, PetriInvocation call, const PetriRecipe *self)
       petri_parser_call_routine (parser, PETRI_IR_CALL_PURE, routine, call.count, call.arguments));
 }
 
+/* The product fits if its high half only extends the sign of its low half. */
+static gboolean
+build_multiply_exact (PetriParser *parser, PetriInvocation call, const PetriRecipe *self)
+{
+  PetriCursor here = petri_parser_here (parser);
+  PetriNode *low = petri_emit (here, make_node (parser, call, PETRI_IR_MUL));
+  PetriNode *high = petri_emit (here, make_node (parser, call, PETRI_IR_MUL_HIGH));
+
+  petri_intrinsic_require (
+      parser, call,
+      (PetriRelation){ PETRI_IF_EQUAL, high, petri_emit_immediate (here, PETRI_IR_SHR, low, 63) });
+  return petri_intrinsic_finish (parser, call, low);
+}
+
+/* The leaf function takes other powers. */
+static gboolean
+build_square (PetriParser *parser, PetriInvocation call, const PetriRecipe *self)
+{
+  PetriNode *base = call.arguments[0];
+  const PetriNode *exponent = call.arguments[1];
+
+  return petri_node_is_constant (exponent) && petri_constant_get_floating (exponent) == 2
+         && petri_intrinsic_finish (
+             parser, call,
+             petri_emit_binary (petri_parser_here (parser), PETRI_IR_MUL, base, base));
+}
+
+/* Processors and the library differ on the bits of a NaN, so those are left to the library. */
+static gboolean
+build_half_conversion (PetriParser *parser, PetriInvocation call, const PetriRecipe *self)
+{
+  if (!petri_target_supports (self->variant))
+    return FALSE;
+
+  PetriCursor here = petri_parser_here (parser);
+  PetriNode *result = petri_emit (here, make_node (parser, call, self->variant));
+  PetriNode *half = self->variant == PETRI_IR_TO_HALF ? result : call.arguments[0];
+  petri_intrinsic_require (
+      parser, call,
+      (PetriRelation){ PETRI_IF_LESS_OR_EQUAL,
+                       petri_emit_immediate (here, PETRI_IR_AND, half, G_MAXINT16),
+                       petri_constant_int (parser->graph, INFINITE_HALF) });
+  return petri_intrinsic_finish (parser, call, result);
+}
+
+/* Range-check removal knows only ints. So where a long index is a loop's int times a power of two,
+ * as in a memory segment, this tests the int. It fails for the largest int, even if that is good.
+ */
+static PetriRelation
+narrow_index_test (PetriCursor here, PetriRelation test)
+{
+  gboolean is_scaled = test.a->op == PETRI_IR_SHL && petri_node_is_constant (test.a->inputs[1])
+                       && (guint64) test.a->inputs[1]->bits < 32;
+  gint64 shift = is_scaled ? test.a->inputs[1]->bits : 0;
+  const PetriNode *count = is_scaled ? test.a->inputs[0] : test.a;
+
+  if (test.a->type != PETRI_TYPE_LONG || count->op != PETRI_IR_CONVERT
+      || count->inputs[0]->type != PETRI_TYPE_INT || count->inputs[0]->op != PETRI_IR_PHI)
+    return test;
+
+  PetriNode *rounded_up =
+      petri_emit_immediate (here, PETRI_IR_ADD, test.b, ((gint64) 1 << shift) - 1);
+  PetriNode *limit = petri_emit_immediate (here, PETRI_IR_USHR, rounded_up, shift);
+  PetriNode *largest = petri_constant_long (here.graph, G_MAXINT32);
+  limit =
+      petri_emit_select (here, (PetriRelation){ PETRI_IF_LESS, limit, largest }, limit, largest);
+  return (PetriRelation){ PETRI_IF_BELOW, count->inputs[0],
+                          petri_emit_convert (here, PETRI_TYPE_INT, limit) };
+}
+
 /* A check in the form that range-check removal knows. */
 static gboolean
 build_check_index (PetriParser *parser, PetriInvocation call, const PetriRecipe *self)
@@ -89,10 +170,12 @@ build_check_index (PetriParser *parser, PetriInvocation call, const PetriRecipe 
   PetriNode *index = call.arguments[0];
   PetriNode *length = call.arguments[1];
 
-  petri_intrinsic_require (
-      parser, call,
-      (PetriRelation){ PETRI_IF_GREATER_OR_EQUAL, length, petri_constant_int (parser->graph, 0) });
-  petri_intrinsic_require (parser, call, (PetriRelation){ PETRI_IF_BELOW, index, length });
+  petri_intrinsic_require (parser, call,
+                           (PetriRelation){ PETRI_IF_GREATER_OR_EQUAL, length,
+                                            petri_constant (parser->graph, length->type, 0) });
+  petri_intrinsic_require (parser, call,
+                           narrow_index_test (petri_parser_here (parser),
+                                              (PetriRelation){ PETRI_IF_BELOW, index, length }));
   return petri_intrinsic_finish (parser, call,
                                  call.method->return_type == PETRI_TYPE_VOID ? NULL : index);
 }
@@ -125,7 +208,13 @@ const PetriRecipe petri_number_recipes[PETRI_INTRINSIC_COUNT] = {
   [PETRI_INTRINSIC_CEIL] = { build_rounding, PETRI_ROUND_UP },
   [PETRI_INTRINSIC_RINT] = { build_rounding, PETRI_ROUND_TO_EVEN },
   [PETRI_INTRINSIC_MULTIPLY_HIGH] = { build_op, PETRI_IR_MUL_HIGH },
-  [PETRI_INTRINSIC_FMA] = { build_fma },
+  [PETRI_INTRINSIC_FMA] = { build_fma, PETRI_IR_FMA },
+  [PETRI_INTRINSIC_MULTIPLY_EXACT] = { build_multiply_exact },
+  [PETRI_INTRINSIC_POW] = { build_square },
+  [PETRI_INTRINSIC_COMPRESS] = { build_op, PETRI_IR_COMPRESS },
+  [PETRI_INTRINSIC_EXPAND] = { build_op, PETRI_IR_EXPAND },
+  [PETRI_INTRINSIC_TO_HALF] = { build_half_conversion, PETRI_IR_TO_HALF },
+  [PETRI_INTRINSIC_FROM_HALF] = { build_half_conversion, PETRI_IR_FROM_HALF },
   [PETRI_INTRINSIC_BIT_COUNT] = { build_op, PETRI_IR_BIT_COUNT },
   [PETRI_INTRINSIC_LEADING_ZEROS] = { build_op, PETRI_IR_LEADING_ZEROS },
   [PETRI_INTRINSIC_TRAILING_ZEROS] = { build_op, PETRI_IR_TRAILING_ZEROS },

@@ -23,6 +23,13 @@ extern const PetriRecipe petri_object_recipes[PETRI_INTRINSIC_COUNT];
 extern const PetriRecipe petri_thread_recipes[PETRI_INTRINSIC_COUNT];
 extern const PetriRecipe petri_array_recipes[PETRI_INTRINSIC_COUNT];
 extern const PetriRecipe petri_memory_recipes[PETRI_INTRINSIC_COUNT];
+extern const PetriRecipe petri_foreign_recipes[PETRI_INTRINSIC_COUNT];
+
+/* Each thread has a few slots, through which compiled code passes values to C. */
+#define PETRI_PASSING_SLOTS 8
+
+void petri_intrinsic_fill_slot (PetriParser *parser, guint slot, PetriNode *value);
+PetriNode *petri_intrinsic_get_slots (PetriParser *parser);
 
 /* For Object.clone (), on what is known to be an array. */
 gboolean petri_intrinsic_clone_array (PetriParser *parser, PetriInvocation call);

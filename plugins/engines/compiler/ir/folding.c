@@ -128,6 +128,15 @@ fold_mask (PetriCursor at, PetriNode *node, PetriNode *a, gint64 mask)
     return a;
   if (a->op == PETRI_IR_TRUNCATE && (guint64) mask >> (8 * petri_type_get_size (a->index)) == 0)
     return petri_emit_immediate (at, PETRI_IR_AND, petri_node_resolve (a->inputs[0]), mask);
+
+  /* As in a test of alignment: a term that is shifted past the mask adds nothing under it. */
+  for (guint i = 0; a->op == PETRI_IR_ADD && i < 2; i++)
+    {
+      PetriNode *shift = match_immediate (petri_node_resolve (a->inputs[i]), PETRI_IR_SHL);
+
+      if (shift != NULL && (guint64) mask >> (shift->bits & (get_width (node) - 1)) == 0)
+        return petri_emit_immediate (at, PETRI_IR_AND, petri_node_resolve (a->inputs[!i]), mask);
+    }
   return node;
 }
 

@@ -73,12 +73,20 @@ allocate_inline (PetriEmitter *self, PetriX86Operand length, gsize size, PetriLa
   else
     bump_shared_range (self, object, size, slow);
 
-  /* The memory is zeroed. */
+  /* The memory is zeroed. A new array often goes straight to C, whose load of the whole header
+   * would have to wait if it were stored in halves. */
   if (node->op == PETRI_IR_NEW_ARRAY)
-    EMIT (MOV, x86_memory (object, PETRI_ARRAY_LENGTH_OFFSET, 4), length);
-  if ((guint32) header != 0)
-    EMIT (MOV, x86_memory (object, 0, 4), x86_immediate ((gint32) header));
-  EMIT (MOV, x86_memory (object, 4, 4), x86_immediate ((gint32) (header >> 32)));
+    {
+      EMIT (MOV, x86_memory (object, PETRI_ARRAY_LENGTH_OFFSET, 4), length);
+      EMIT (MOV, SCRATCH64, x86_immediate ((gint64) header));
+      EMIT (MOV, x86_memory (object, 0, 8), SCRATCH64);
+    }
+  else
+    {
+      if ((guint32) header != 0)
+        EMIT (MOV, x86_memory (object, 0, 4), x86_immediate ((gint32) header));
+      EMIT (MOV, x86_memory (object, 4, 4), x86_immediate ((gint32) (header >> 32)));
+    }
   EMIT (SHR, x86_r64 (object), x86_immediate (PETRI_REF_SHIFT));
 }
 

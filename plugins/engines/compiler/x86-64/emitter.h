@@ -87,6 +87,7 @@ void petri_emit_vector (PetriEmitter *self);
 typedef void (*PetriEmitFunc) (PetriEmitter *self);
 
 extern const PetriEmitFunc petri_arithmetic_emitters[PETRI_IR_OP_COUNT];
+extern const PetriEmitFunc petri_intrinsic_emitters[PETRI_IR_OP_COUNT];
 extern const PetriEmitFunc petri_memory_emitters[PETRI_IR_OP_COUNT];
 extern const PetriEmitFunc petri_object_emitters[PETRI_IR_OP_COUNT];
 extern const PetriEmitFunc petri_call_emitters[PETRI_IR_OP_COUNT];

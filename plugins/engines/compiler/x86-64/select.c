@@ -35,6 +35,13 @@ petri_target_supports (PetriIrOp op)
       return __builtin_cpu_supports ("bmi") != 0;
     case PETRI_IR_ROUND:
       return __builtin_cpu_supports ("sse4.1") != 0;
+    case PETRI_IR_FMA:
+    case PETRI_IR_TO_HALF: /* every processor with FMA3 also has F16C */
+    case PETRI_IR_FROM_HALF:
+      return __builtin_cpu_supports ("fma") != 0;
+    case PETRI_IR_COMPRESS:
+    case PETRI_IR_EXPAND:
+      return __builtin_cpu_supports ("bmi2") != 0;
     default:
       return TRUE;
     }

@@ -39,12 +39,20 @@ static const Row rows[] = {
   { MATH, "min", "(JJ)J", PETRI_INTRINSIC_MIN },
   { MATH, "max", "(II)I", PETRI_INTRINSIC_MAX },
   { MATH, "max", "(JJ)J", PETRI_INTRINSIC_MAX },
+  { MATH, "min", "(FF)F", PETRI_INTRINSIC_MIN },
+  { MATH, "min", "(DD)D", PETRI_INTRINSIC_MIN },
+  { MATH, "max", "(FF)F", PETRI_INTRINSIC_MAX },
+  { MATH, "max", "(DD)D", PETRI_INTRINSIC_MAX },
   { MATH, "floor", "(D)D", PETRI_INTRINSIC_FLOOR },
   { MATH, "ceil", "(D)D", PETRI_INTRINSIC_CEIL },
   { MATH, "rint", "(D)D", PETRI_INTRINSIC_RINT },
   { MATH, "multiplyHigh", "(JJ)J", PETRI_INTRINSIC_MULTIPLY_HIGH },
   { MATH, "fma", "(DDD)D", PETRI_INTRINSIC_FMA },
   { MATH, "fma", "(FFF)F", PETRI_INTRINSIC_FMA },
+  { MATH, "multiplyExact", "(JJ)J", PETRI_INTRINSIC_MULTIPLY_EXACT },
+  { MATH, "pow", "(DD)D", PETRI_INTRINSIC_POW },
+  { "java/lang/Float", "floatToFloat16", "(F)S", PETRI_INTRINSIC_TO_HALF },
+  { "java/lang/Float", "float16ToFloat", "(S)F", PETRI_INTRINSIC_FROM_HALF },
 
   { INTEGER, "bitCount", "(I)I", PETRI_INTRINSIC_BIT_COUNT },
   { LONG, "bitCount", "(J)I", PETRI_INTRINSIC_BIT_COUNT },
@@ -54,6 +62,10 @@ static const Row rows[] = {
   { LONG, "numberOfTrailingZeros", "(J)I", PETRI_INTRINSIC_TRAILING_ZEROS },
   { INTEGER, "reverseBytes", "(I)I", PETRI_INTRINSIC_REVERSE_BYTES },
   { LONG, "reverseBytes", "(J)J", PETRI_INTRINSIC_REVERSE_BYTES },
+  { INTEGER, "compress", "(II)I", PETRI_INTRINSIC_COMPRESS },
+  { LONG, "compress", "(JJ)J", PETRI_INTRINSIC_COMPRESS },
+  { INTEGER, "expand", "(II)I", PETRI_INTRINSIC_EXPAND },
+  { LONG, "expand", "(JJ)J", PETRI_INTRINSIC_EXPAND },
   { INTEGER, "rotateLeft", "(II)I", PETRI_INTRINSIC_ROTATE_LEFT },
   { LONG, "rotateLeft", "(JI)J", PETRI_INTRINSIC_ROTATE_LEFT },
   { INTEGER, "rotateRight", "(II)I", PETRI_INTRINSIC_ROTATE_RIGHT },
@@ -63,6 +75,8 @@ static const Row rows[] = {
   { "java/lang/Double", "doubleToRawLongBits", "(D)J", PETRI_INTRINSIC_RAW_BITS },
   { "java/lang/Double", "longBitsToDouble", "(J)D", PETRI_INTRINSIC_RAW_BITS },
   { "jdk/internal/util/Preconditions", "checkIndex", "(IILjava/util/function/BiFunction;)I",
+    PETRI_INTRINSIC_CHECK_INDEX },
+  { "jdk/internal/util/Preconditions", "checkIndex", "(JJLjava/util/function/BiFunction;)J",
     PETRI_INTRINSIC_CHECK_INDEX },
   { "java/lang/String", "checkIndex", "(II)V", PETRI_INTRINSIC_CHECK_INDEX },
 
@@ -109,6 +123,7 @@ static const Row rows[] = {
   { UTF16, "equals", "([B[B)Z", PETRI_INTRINSIC_BYTES_EQUAL },
   { UTF16, "getChar", "([BI)C", PETRI_INTRINSIC_GET_CHAR },
   { UTF16, "putChar", "([BII)V", PETRI_INTRINSIC_PUT_CHAR },
+  { UTF16, "toBytes", "([CII)[B", PETRI_INTRINSIC_CHARS_TO_BYTES },
 
   { UNSAFE, "allocateInstance", "(Ljava/lang/Class;)Ljava/lang/Object;",
     PETRI_INTRINSIC_ALLOCATE_INSTANCE },
@@ -152,5 +167,7 @@ petri_bind_intrinsic (const PetriMethod *method)
       g_hash_table_lookup (set, &(Row){ method->owner->name, method->name, method->descriptor });
   if (row == NULL && g_str_equal (method->owner->name, UNSAFE))
     return petri_bind_unsafe_accessor (method);
+  if (g_str_equal (method->name, "linkToNative") && (method->access & PETRI_ACC_SYNTHETIC))
+    return (PetriIntrinsicBinding){ PETRI_INTRINSIC_FOREIGN_CALL };
   return (PetriIntrinsicBinding){ row != NULL ? row->intrinsic : PETRI_INTRINSIC_NONE };
 }

@@ -3,6 +3,7 @@
 #include "bindings.h"
 #include "leaves.h"
 
+#include "jdk.h"
 #include "known.h"
 #include <petri/loader.h>
 
@@ -84,4 +85,5 @@ const PetriIntrinsics petri_library_intrinsics = {
   .get_box_field = get_box_field,
   .get_box_cache = get_box_cache,
   .is_forwarder = is_forwarder,
+  .plan_foreign_call = petri_jdk_plan_foreign_call,
 };

@@ -10,12 +10,16 @@ const PetriLeafMethod *petri_leaf_find (const PetriMethod *method);
 
 /* Each list ends with a zeroed entry. */
 extern const PetriLeafMethod petri_object_leaves[], petri_system_leaves[], petri_thread_leaves[],
-    petri_arrays_leaves[], petri_arrays_support_leaves[], petri_string_leaves[],
-    petri_latin1_leaves[], petri_utf16_leaves[], petri_string_coding_leaves[], petri_math_leaves[],
+    petri_array_copy_leaves[], petri_unsafe_leaves[], petri_arrays_leaves[],
+    petri_arrays_support_leaves[], petri_string_leaves[], petri_latin1_leaves[],
+    petri_utf16_leaves[], petri_latin1_searches[], petri_utf16_searches[],
+    petri_latin1_conversions[], petri_utf16_conversions[], petri_coding_conversions[],
+    petri_latin1_hashes[], petri_utf16_hashes[], petri_array_hashes[], petri_math_leaves[],
     petri_library_math_leaves[], petri_integer_leaves[], petri_long_leaves[], petri_crc32_leaves[],
-    petri_crc32c_leaves[];
+    petri_crc32c_leaves[], petri_adler32_leaves[];
 
 void petri_string_leaves_prepare (PetriClass *klass);
+void petri_utf16_conversions_prepare (PetriClass *klass);
 
 #pragma GCC visibility pop
 
@@ -25,6 +29,9 @@ const PetriLeafMethod *petri_accelerator_find_leaves (PetriClass *klass);
 
 #define LEAF(name) \
   static gboolean name (PetriThread *thread, const PetriValue *arguments, PetriValue *result)
+
+/* For one with loops that the C compiler can vectorise. */
+#define VECTOR_LEAF(name) PETRI_FOR_EACH_VECTOR_WIDTH LEAF (name)
 
 /* Sets a leaf's result, and returns TRUE. */
 static inline gboolean
@@ -49,24 +56,13 @@ get_span (PetriRef array, gint32 start, gint32 count, gsize size)
   return (char *) petri_object_get_elements (object) + start * size;
 }
 
-/* The offset of the first byte that differs, or @size. */
-static inline gsize
-find_mismatch (const guint8 *first, const guint8 *second, gsize size)
+/* The same for an array whose elements are known to have @size bytes, which is quicker. */
+static inline gpointer
+get_elements (PetriRef array, gint32 start, gint32 count, gsize size)
 {
-  gsize offset = 0;
-
-  for (; offset + sizeof (guint64) <= size; offset += sizeof (guint64))
-    {
-      guint64 words[2];
-
-      memcpy (&words[0], first + offset, sizeof (guint64));
-      memcpy (&words[1], second + offset, sizeof (guint64));
-      if (words[0] != words[1])
-        return offset + __builtin_ctzll (words[0] ^ words[1]) / 8;
-    }
-  while (offset < size && first[offset] == second[offset])
-    offset++;
-  return offset;
+  if (array == PETRI_NULL || (start | count) < 0 || start > petri_array_get_length (array) - count)
+    return NULL;
+  return (char *) petri_array_get_elements (array) + start * size;
 }
 
 static inline gboolean

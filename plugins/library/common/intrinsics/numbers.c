@@ -21,9 +21,29 @@ DOUBLE_FUNCTION (round_to_even, rint (x));
 DOUBLE_FUNCTION (exponential, exp (x));
 DOUBLE_FUNCTION (logarithm, log (x));
 
+/* log10l () is slow. Where a power of two can be split off, what is left is so near to 1 that the
+ * error of log () is under half of the result's last place. */
+static double
+take_decimal_logarithm (double x)
+{
+  const long double log10_of_2 = M_LN2l * M_LOG10El;
+  int exponent;
+
+  if (!(x > 0 && isfinite (x)) || (x >= 0.75 && x < 1.5))
+    return (double) log10l (x);
+
+  double rest = frexp (x, &exponent);
+  if (rest < 0.75)
+    {
+      rest *= 2;
+      exponent--;
+    }
+  return (double) (exponent * log10_of_2 + log (rest) * M_LOG10El);
+}
+
 /* StrictMath.log10 and the C library's log10 () are off by more than Math may be, so these round a
  * wider result. The second is slow, but uses no instruction whose last bit varies by processor. */
-DOUBLE_FUNCTION (decimal_logarithm, (double) log10l (x));
+DOUBLE_FUNCTION (decimal_logarithm, take_decimal_logarithm (x));
 DOUBLE_FUNCTION (portable_decimal_logarithm, (double) log10q (x));
 
 /* From about here on, the C library reduces an angle with too few bits of pi: near a multiple of

@@ -23,7 +23,7 @@ petri_unsafe_prepare (PetriThread *thread)
   if (constants == NULL)
     return FALSE;
 
-  petri_unsafe_expect_faults ();
+  petri_faults_expect ();
   PetriRef statics = *constants->statics;
   PETRI_FIELD (gint32, statics, &((PetriKnownField){ CONSTANTS, "ADDRESS_SIZE0" })) =
       sizeof (gpointer);

@@ -1,6 +1,8 @@
 /* jdk.internal.misc.Unsafe. */
 #pragma once
 
+#include "faults.h"
+#include <petri/exceptions.h>
 #include <petri/heap.h>
 
 #define PETRI_UNSAFE "jdk/internal/misc/Unsafe"
@@ -8,13 +10,16 @@
 /* Tells Unsafe about the machine, before it is initialised. */
 gboolean petri_unsafe_prepare (PetriThread *thread);
 
-void petri_unsafe_expect_faults (void);
+/* Calls @access, and throws InternalError, as HotSpot does, if it faults in a mapped file. */
+static inline PetriValue
+petri_unsafe_access (PetriMemoryFunc access, PetriThread *thread, const PetriValue *arguments)
+{
+  PetriValue result = { 0 };
 
-/* Calls @access, which only touches memory, and throws InternalError if that memory is a part of a
- * mapped file that no longer exists. */
-typedef PetriValue (*PetriUnsafeAccess) (const PetriValue *arguments);
-PetriValue petri_unsafe_access (PetriUnsafeAccess access, PetriThread *thread,
-                                const PetriValue *arguments);
+  if (!petri_faults_try (access, arguments, &result))
+    petri_throw_mapping_fault (thread);
+  return result;
+}
 
 /* Opens a native's body, which has only the arguments. It runs under petri_unsafe_access () if it
  * @may_fault, as it cannot within the heap. */

@@ -8,6 +8,9 @@
 #define PETRI_MULTIARCH "x86_64-linux-gnu" /* the folder of Debian's libraries */
 #define PETRI_ALLOWS_UNALIGNED_ACCESS TRUE
 
+/* Compiles a function twice, and lets the dynamic linker choose what suits the processor. */
+#define PETRI_FOR_EACH_VECTOR_WIDTH __attribute__ ((target_clones ("avx2", "default")))
+
 /* System calls that not every processor has, with the C library's names for them. */
 #define PETRI_OWN_SYSTEM_CALLS \
   { SYS_lstat, "lstat" },      \

@@ -1,10 +1,15 @@
 /* Calls from Java to foreign functions. */
 #include "foreign.h"
+#include "jdk.h"
 #include <errno.h>
 #include <processor.h>
 
 #define ENTRY_POINT "jdk/internal/foreign/abi/NativeEntryPoint"
 #define CAPTURES_ERRNO 0x4
+
+/* Only a call with more words on the stack than this needs libffi, which is several times slower.
+ */
+#define DIRECT_WORDS (PETRI_WORD_FIRST_STACKED + 6)
 
 /* The library knows this as the address of a stub. */
 typedef struct
@@ -65,20 +70,35 @@ typedef struct
   double floating;
 } MixedResults;
 
-/* Most calls need no more than this, and libffi takes several times as long. */
-static inline void
-call_in_registers (const PetriValue *w, PetriValue *results)
+typedef struct
 {
-  MixedResults (*function) (gint64 first, ...) = GSIZE_TO_POINTER (w[PETRI_WORD_TARGET].j);
-  MixedResults both = function (w[0].j, w[1].j, w[2].j, w[3].j, w[4].j, w[5].j, w[6].d, w[7].d,
-                                w[8].d, w[9].d, w[10].d, w[11].d, w[12].d, w[13].d);
+  gint64 members[2];
+} IntegerResults;
 
-  results[0].j = both.integer;
-  results[1].d = both.floating;
-}
+typedef struct
+{
+  double members[2];
+} FloatResults;
+
+#define INTEGERS(w) (w)[0].j, (w)[1].j, (w)[2].j, (w)[3].j, (w)[4].j, (w)[5].j
+#define FLOATS(w) (w)[0].d, (w)[1].d, (w)[2].d, (w)[3].d, (w)[4].d, (w)[5].d, (w)[6].d, (w)[7].d
+
+/* Words that the function does not expect do no harm. */
+#define CALL_DIRECTLY(Results, words, results)                                          \
+  *(Results *) (results) = ((Results (*) (gint64, ...)) (words)[PETRI_WORD_TARGET].j) ( \
+      INTEGERS (words), FLOATS ((words) + PETRI_WORD_FIRST_FLOAT),                      \
+      INTEGERS ((words) + PETRI_WORD_FIRST_STACKED))
+
+typedef union
+{
+  PetriValue members[2];
+  MixedResults mixed;
+  IntegerResults integers;
+  FloatResults floats;
+} Results;
 
 static void
-call_through_libffi (PetriForeignSignature *signature, PetriValue *words, PetriValue *results)
+call_through_libffi (PetriForeignSignature *signature, PetriValue *words, Results *results)
 {
   gpointer addresses[signature->word_count];
 
@@ -87,36 +107,139 @@ call_through_libffi (PetriForeignSignature *signature, PetriValue *words, PetriV
   ffi_call (&signature->interface, FFI_FN (words[PETRI_WORD_TARGET].j), results, addresses);
 }
 
-/* The last argument is the NativeEntryPoint. */
-PETRI_NATIVE (link_to_native)
+/* Returns the result, unless there are two: those go to the return buffer. */
+static inline __attribute__ ((always_inline)) PetriValue
+perform (PetriThread *thread, Downcall *self, PetriValue *words, gboolean is_direct)
 {
-  static PetriKnownField stub = { ENTRY_POINT, "downcallStubAddress" };
-  Downcall *self = PETRI_FIELD (Downcall *, arguments[method->argument_slots - 1].ref, &stub);
   PetriForeignSignature *signature = &self->signature;
-  PetriValue storage[PETRI_EXTRA_WORDS + signature->word_count];
-  PetriValue *words = storage + PETRI_EXTRA_WORDS;
-  PetriValue results[2];
+  Results results;
 
-  place_arguments (self, method, arguments, words);
   if (!self->is_critical)
     petri_thread_become_safe (thread);
-  if (signature->word_count == PETRI_WORD_FIRST_STACKED
-      && signature->result_kinds == PETRI_RESULTS_MIXED)
-    call_in_registers (words, results);
+  if (!is_direct)
+    call_through_libffi (signature, words, &results);
+  else if (signature->result_kinds == PETRI_RESULTS_MIXED)
+    CALL_DIRECTLY (MixedResults, words, &results.mixed);
+  else if (signature->result_kinds == PETRI_RESULTS_INTEGERS)
+    CALL_DIRECTLY (IntegerResults, words, &results.integers);
   else
-    call_through_libffi (signature, words, results);
+    CALL_DIRECTLY (FloatResults, words, &results.floats);
   if (self->captures_errno)
     *(int *) GSIZE_TO_POINTER (words[PETRI_WORD_CAPTURED_STATE].j) = errno;
   petri_vectors_clear_upper_halves ();
   if (!self->is_critical)
     petri_thread_become_running (thread);
 
-  if (signature->result_count == 1)
-    return petri_load_primitive (&results[signature->results[0].member], method->return_type);
-  for (guint i = 0; i < signature->result_count; i++)
+  for (guint i = 0; signature->result_count == 2 && i < 2; i++)
     memcpy (GSIZE_TO_POINTER (words[PETRI_WORD_RETURN_BUFFER].j + signature->results[i].offset),
-            &results[signature->results[i].member], sizeof *results);
-  return PETRI_VOID;
+            &results.members[signature->results[i].member], sizeof (PetriValue));
+  return results.members[signature->results[0].member];
+}
+
+static Downcall *
+get_downcall (PetriRef entry_point)
+{
+  static PetriKnownField stub = { ENTRY_POINT, "downcallStubAddress" };
+
+  return PETRI_FIELD (Downcall *, entry_point, &stub);
+}
+
+/* The last argument is the NativeEntryPoint. */
+PETRI_NATIVE (link_to_native)
+{
+  Downcall *self = get_downcall (arguments[method->argument_slots - 1].ref);
+  PetriValue storage[PETRI_EXTRA_WORDS + MAX (self->signature.word_count, DIRECT_WORDS)];
+  PetriValue *words = storage + PETRI_EXTRA_WORDS;
+
+  place_arguments (self, method, arguments, words);
+
+  PetriValue result = perform (thread, self, words, self->signature.word_count <= DIRECT_WORDS);
+  return self->signature.result_count == 1 ? petri_load_primitive (&result, method->return_type)
+                                           : PETRI_VOID;
+}
+
+/* What compiled code calls. Its words are those of the integer registers, and two for the stack. */
+#define COMPILED_CALL(name)                                                                        \
+  static MixedResults name (PetriThread *thread, Downcall *self, const PetriValue *given,          \
+                            gint64 target, gint64 return_buffer, gint64 captured_state, double f0, \
+                            double f1, double f2, double f3, double f4, double f5, double f6,      \
+                            double f7)
+
+COMPILED_CALL (call_any)
+{
+  PetriValue storage[PETRI_EXTRA_WORDS + DIRECT_WORDS];
+  PetriValue *words = storage + PETRI_EXTRA_WORDS;
+  const double floats[] = { f0, f1, f2, f3, f4, f5, f6, f7 };
+
+  memset (words + PETRI_WORD_FIRST_STACKED, 0,
+          (DIRECT_WORDS - PETRI_WORD_FIRST_STACKED) * sizeof *words);
+  words[PETRI_WORD_TARGET].j = target;
+  words[PETRI_WORD_RETURN_BUFFER].j = return_buffer;
+  words[PETRI_WORD_CAPTURED_STATE].j = captured_state;
+
+  /* One word at a time, as they were stored: a wider load would have to wait for the stores. */
+#pragma GCC unroll 8
+  for (guint i = 0; i < PETRI_FOREIGN_WORDS; i++)
+    {
+      words[i < PETRI_WORD_FIRST_FLOAT ? i : i + G_N_ELEMENTS (floats)].j =
+          ((const volatile PetriValue *) given)[i].j;
+      words[PETRI_WORD_FIRST_FLOAT + i].d = floats[i];
+    }
+
+  PetriValue result = perform (thread, self, words, TRUE);
+  return (MixedResults){ result.j, result.d };
+}
+
+/* These two are for the many calls that use only registers, and have at most one result. */
+
+COMPILED_CALL (call_simple_critical)
+{
+  MixedResults results =
+      ((MixedResults (*) (gint64, ...)) target) (INTEGERS (given), f0, f1, f2, f3, f4, f5, f6, f7);
+
+  petri_vectors_clear_upper_halves ();
+  return results;
+}
+
+COMPILED_CALL (call_simple)
+{
+  petri_thread_become_safe (thread);
+  MixedResults results =
+      call_simple_critical (thread, self, given, target, 0, 0, f0, f1, f2, f3, f4, f5, f6, f7);
+  petri_thread_become_running (thread);
+  return results;
+}
+
+/* The library hands out the vector registers in order. */
+static guint
+get_compiled_place (gint word)
+{
+  if (word < 0)
+    return word == PETRI_WORD_UNUSED ? PETRI_FOREIGN_NOWHERE
+                                     : PETRI_FOREIGN_FIRST_POINTER + word - PETRI_WORD_TARGET;
+  if (word >= PETRI_WORD_FIRST_STACKED)
+    return PETRI_WORD_FIRST_FLOAT + word - PETRI_WORD_FIRST_STACKED;
+  return word >= PETRI_WORD_FIRST_FLOAT ? PETRI_FOREIGN_NEXT_FLOAT : word;
+}
+
+gboolean
+petri_jdk_plan_foreign_call (PetriRef entry_point, PetriForeignCall *plan)
+{
+  const Downcall *self = get_downcall (entry_point);
+  const PetriForeignSignature *signature = &self->signature;
+  guint stacked = signature->word_count - PETRI_WORD_FIRST_STACKED;
+  gboolean is_simple = stacked == 0 && signature->result_count < 2 && !self->captures_errno;
+
+  if (PETRI_WORD_FIRST_FLOAT + stacked > PETRI_FOREIGN_WORDS
+      || signature->argument_count > G_N_ELEMENTS (plan->places))
+    return FALSE;
+  *plan = (PetriForeignCall){ !is_simple          ? call_any
+                              : self->is_critical ? call_simple_critical
+                                                  : call_simple,
+                              self, self->is_critical };
+  for (guint i = 0; i < signature->argument_count; i++)
+    plan->places[i] = get_compiled_place (signature->places[i]);
+  return TRUE;
 }
 
 PETRI_NATIVES (method_handle, "java/lang/invoke/MethodHandle", { "linkToNative", link_to_native });

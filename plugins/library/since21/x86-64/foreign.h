@@ -34,6 +34,7 @@ typedef enum
 typedef struct
 {
   gint *places; /* the word of each argument */
+  guint argument_count;
   guint word_count;
 
   PetriResultKinds result_kinds;

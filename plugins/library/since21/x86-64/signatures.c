@@ -87,7 +87,7 @@ petri_foreign_signature_init (PetriForeignSignature *self, PetriThread *thread, 
 {
   gint32 count = petri_array_get_length (arguments);
 
-  *self = (PetriForeignSignature){ g_new (gint, count), PETRI_WORD_FIRST_STACKED };
+  *self = (PetriForeignSignature){ g_new (gint, count), count, PETRI_WORD_FIRST_STACKED };
   for (gint32 i = 0; i < count; i++)
     {
       self->places[i] = find_word (petri_array_load (thread, arguments, i));

@@ -1,7 +1,7 @@
-/* Turns a fault in a mapped file that has shrunk into an exception, as HotSpot does. */
-#include "common.h"
-#include "natives/unsafe.h"
+/* Goes on after a fault in a mapped file that has shrunk. */
+#include "faults.h"
 #include <petri/vm.h>
+#include <signal.h>
 
 /* Where the access under way goes on after a fault. GCC's own jumps cost a few instructions. */
 static __thread gpointer *recovery __attribute__ ((tls_model ("initial-exec")));
@@ -15,23 +15,20 @@ handle_fault (int signal, siginfo_t *info, gpointer context)
 }
 
 void
-petri_unsafe_expect_faults (void)
+petri_faults_expect (void)
 {
   petri_vm_add_fault_handler (handle_fault);
 }
 
-PetriValue
-petri_unsafe_access (PetriUnsafeAccess access, PetriThread *thread, const PetriValue *arguments)
+gboolean
+petri_faults_try (PetriMemoryFunc access, const PetriValue *arguments, PetriValue *result)
 {
   gpointer place[5];
 
   if (__builtin_setjmp (place))
-    {
-      petri_throw_mapping_fault (thread);
-      return PETRI_VOID;
-    }
+    return FALSE;
   recovery = place;
-  PetriValue result = access (arguments);
+  *result = access (arguments);
   recovery = NULL;
-  return result;
+  return TRUE;
 }
