@@ -22,7 +22,8 @@ may_overlap (const PetriNode *store, const PetriNode *other)
   if (store->op != PETRI_IR_STORE || petri_node_synchronises (store)
       || (store->access.flags & PETRI_PLACE_UNSAFE))
     return TRUE;
-  if (store->access.field != other->access.field)
+  if (store->access.field != other->access.field
+      || store->inputs[0]->type != other->inputs[0]->type)
     return FALSE;
   for (guint i = 0; i < 2; i++)
     {
