@@ -5,17 +5,13 @@
 #include <petri/inline-allocation.h>
 #include <petri/registry.h>
 
-/* The newest segment is small, as the next switch will copy it again. Each older one is twice as
- * large, up to a size that always fits in the reserve beyond a stack's limit. In words. */
-#define FIRST_SEGMENT_SIZE 64
-#define LARGEST_SEGMENT_SIZE 2048
-
 /* Where a continuation's frames begin. As an activation, it stands for those still saved. */
 typedef struct Entry
 {
   PetriActivation base;
   PetriThread *thread;
-  PetriRef *saved; /* a handle */
+  PetriRef *saved; /* handles */
+  PetriRef *spare_words;
   gsize saved_size;
 
   struct Entry *outer;
@@ -57,7 +53,16 @@ petri_segment_writer_finish (PetriSegmentWriter *self, PetriSegmentHeader header
 
   if (G_UNLIKELY (long_array == NULL))
     long_array = petri_class_for_primitive_array (PETRI_TYPE_LONG);
-  *words = new_array (thread, long_array, (gint32) count + 1);
+
+  /* A thread that switches in a loop saves as many words each time. */
+  if (*self->spare_words != PETRI_NULL
+      && petri_array_get_length (*self->spare_words) == (gint32) count + 1)
+    {
+      *words = *self->spare_words;
+      *self->spare_words = PETRI_NULL;
+    }
+  else
+    *words = new_array (thread, long_array, (gint32) count + 1);
 
   PetriRef segment = *words != PETRI_NULL
                          ? new_array (thread, petri_base_classes.object_array, length)
@@ -71,7 +76,7 @@ petri_segment_writer_finish (PetriSegmentWriter *self, PetriSegmentHeader header
     *self->newest = segment;
   *self->oldest = segment;
   self->total_size += header.size;
-  self->limit = MIN (2 * self->limit, LARGEST_SEGMENT_SIZE);
+  self->limit = MIN (2 * self->limit, PETRI_LARGEST_SEGMENT_SIZE);
   thread->handle_top = self->elements + PETRI_SEGMENT_REFERENCES;
 
   PetriSegmentHeader *start = petri_array_get_elements (*words);
@@ -130,7 +135,7 @@ walk_entry (PetriActivation *activation, PetriFrameFunc func, PetriFrameRefFunc 
   return walk_segments (self->thread, *self->saved, func, ref_func, data);
 }
 
-/* Its one root is a handle. */
+/* Its roots are handles. */
 static gboolean
 visit_entry (PetriActivation *activation, PetriRootVisitor *visitor, PetriWatermark *watermark)
 {
@@ -170,7 +175,8 @@ suspend (PetriThread *thread)
 
   G_GNUC_UNUSED g_auto (PetriScope) scope = petri_scope_open (thread);
   const Entry *entry = newest_entry;
-  PetriSegmentWriter writer = { thread, FIRST_SEGMENT_SIZE, entry->saved_size };
+  PetriSegmentWriter writer = { thread, PETRI_FIRST_SEGMENT_SIZE, entry->saved_size,
+                                .spare_words = entry->spare_words };
 
   writer.newest = petri_handle_new (thread, PETRI_NULL);
   writer.oldest = petri_handle_new (thread, PETRI_NULL);
@@ -228,6 +234,7 @@ run_frames (Entry *self, PetriMethod *method, const PetriValue *arguments)
       PetriSegmentReader reader;
       const PetriSegmentKind *kind = open_segment (&reader, thread, *self->saved);
 
+      *self->spare_words = petri_array_load (thread, *self->saved, PETRI_SEGMENT_WORDS);
       *self->saved = petri_array_load (thread, *self->saved, PETRI_SEGMENT_OLDER);
       self->saved_size -= reader.header.size;
       result = kind->run (&reader, result);
@@ -237,14 +244,16 @@ run_frames (Entry *self, PetriMethod *method, const PetriValue *arguments)
 static void
 run (PetriThread *thread, PetriRef frames, PetriMethod *method, const PetriValue *arguments)
 {
-  Entry entry = { .thread = thread,
-                  .saved = petri_handle_new (thread, frames),
-                  .saved_size = frames != PETRI_NULL ? get_header (thread, frames)->total_size : 0,
-                  .outer = newest_entry,
-                  .c_depth = c_depth,
-                  .interpreted = thread->engine_words[PETRI_THREAD_WORD_INTERPRETED] };
+  Entry entry;
 
   thread->engine_words[PETRI_THREAD_WORD_DROPS_FRAMES] = thread;
+  entry.thread = thread;
+  entry.saved = petri_handle_new (thread, frames);
+  entry.spare_words = petri_handle_new (thread, PETRI_NULL);
+  entry.saved_size = frames != PETRI_NULL ? get_header (thread, frames)->total_size : 0;
+  entry.outer = newest_entry;
+  entry.c_depth = c_depth;
+  entry.interpreted = thread->engine_words[PETRI_THREAD_WORD_INTERPRETED];
   petri_activation_push (thread, &entry.base, &entry_kind);
   newest_entry = &entry;
   if (__builtin_setjmp (entry.exit) == 0)

@@ -75,7 +75,7 @@ hold_references (PetriThread *thread, PetriPosition at)
   return count;
 }
 
-/* @words are zero. Returns their end. */
+/* Returns the end of its words. */
 static guint64 *
 write_words (guint64 *words, PetriPosition at)
 {
@@ -87,6 +87,7 @@ write_words (guint64 *words, PetriPosition at)
   *(SavedFrame *) words =
       (SavedFrame){ (guintptr) translation / TRANSLATION_ALIGNMENT, at.pc - translation->code };
   words = is_saved + count_bitmap_words (slot_count);
+  memset (is_saved, 0, (words - is_saved) * sizeof *words);
   for (guint slot = 0; slot < slot_count; slot++)
     {
       if (has_bit (references, slot) ? at.fp[slot].ref == PETRI_NULL : at.fp[slot].j == 0)

@@ -2,7 +2,7 @@
  *
  * Suspending copies the frames into ordinary arrays, of bits and of references. So collectors need
  * know nothing of them, and a young collection passes over those that have grown old. The saved
- * frames are one reference, which also keeps their classes loaded; nothing in them ever changes. An
+ * frames are one reference, which also keeps their classes loaded, and can be resumed once. An
  * engine that can do this publishes the table below; see registry.h. */
 #pragma once
 

@@ -30,7 +30,7 @@ may_overlap (const PetriNode *store, const PetriNode *other)
       PetriRelation test = { PETRI_IF_EQUAL, store->inputs[i], other->inputs[i] };
 
       /* A holder of statics has no class of its own to be told apart by. */
-      if (test.a->op != PETRI_IR_OBJECT
+      if (test.a->op != PETRI_IR_OBJECT && test.a->type == test.b->type
           && petri_relation_decide (test, test.a->stamp, test.b->stamp) == PETRI_NO)
         return FALSE;
     }

@@ -10,6 +10,7 @@
 #define SWEEP_SHARE 32
 
 GMutex petri_code_lock;
+guint32 petri_code_invalidation_count;
 
 static const PetriCodeListener *listener;
 
@@ -205,6 +206,7 @@ invalidate (PetriCompiledCode *self, const char *why)
 {
   retire (self, why);
   self->state = PETRI_CODE_INVALID;
+  petri_code_invalidation_count++;
 }
 
 static void

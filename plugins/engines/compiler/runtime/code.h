@@ -152,6 +152,9 @@ typedef struct
  * reaches no safepoint. */
 extern GMutex petri_code_lock;
 
+/* Rises, with the world stopped, whenever code becomes invalid. */
+extern guint32 petri_code_invalidation_count;
+
 PetriMethodRecord *petri_method_make_record (PetriMethod *method);
 
 static inline PetriMethodRecord *

@@ -24,12 +24,12 @@ petri_compiled_frame_find (PetriCompiledFrame *self, PetriReturnSlot slot)
 {
   const guint8 *address = petri_return_slot_get_address (slot);
 
-  *self = (PetriCompiledFrame){ slot, petri_code_cache_find (address - 1) };
-  if (self->code == NULL)
-    return FALSE;
-  self->site = petri_code_find_site (self->code, address);
-  g_assert (self->site != NULL);
-  return TRUE;
+  PetriCompiledCode *code = petri_code_cache_find (address - 1);
+
+  *self = (PetriCompiledFrame){ slot, code,
+                                code != NULL ? petri_code_find_site (code, address) : NULL };
+  g_assert (code == NULL || self->site != NULL);
+  return code != NULL;
 }
 
 static inline PetriValue *

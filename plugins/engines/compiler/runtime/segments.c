@@ -1,7 +1,7 @@
-/* A compiled frame holds no address of its stack or its thread, so a segment's words are the frames
- * as they lay, from the newest one's return address. Before them come the registers of a frame that
- * is entering a monitor. The references are, for each frame, its code's keeper and then those of
- * its stack map.
+/* A compiled frame holds no address of its stack or its thread, so it can be saved as it lies. A
+ * segment's words are a Summary, a bit for each word of stack that is a reference, and that stack:
+ * from the newest return address, or from the registers below it if the frame is entering a
+ * monitor. The references are the keepers of the frames' code, and then those that the bits show.
  *
  * A keeper is an array of all that a frame of the code must keep alive. The code has a weak root to
  * it, and is not freed until that has been cleared. */
@@ -16,6 +16,26 @@
 #define RESULT_REGISTER (petri_java_arguments[1])
 
 #define CALLOUT_WORDS (offsetof (PetriCallout, return_address) / PETRI_SLOT_SIZE)
+#define MAX_STACK_WORDS \
+  (CALLOUT_WORDS + PETRI_LARGEST_SEGMENT_SIZE + PETRI_MAX_FRAME_SIZE / PETRI_SLOT_SIZE + 1)
+
+/* With this, restoring need not look at any frame. */
+typedef struct
+{
+  guint64 invalidation_count : 32; /* as it was */
+  guint64 keeper_count : 16;
+  guint64 register_count : 8;
+  guint64 result : 8; /* the type of the newest frame's call */
+} Summary;
+
+G_STATIC_ASSERT (sizeof (Summary) == sizeof (guint64));
+
+#define COUNT_BITMAP_WORDS(bits) (((bits) + 63) / 64)
+
+#define FOR_EACH_BIT(index, bitmap, bit_count)                           \
+  for (gsize word_ = 0; word_ < COUNT_BITMAP_WORDS (bit_count); word_++) \
+    for (guint64 bits_ = (bitmap)[word_], index;                         \
+         bits_ != 0 && ((index) = 64 * word_ + __builtin_ctzll (bits_), TRUE); bits_ &= bits_ - 1)
 
 /* Saving. */
 
@@ -48,41 +68,91 @@ static inline PetriRef
 get_keeper (PetriThread *thread, PetriCompiledCode *code)
 {
   PetriRef *root = g_atomic_pointer_get (&code->keeper);
+  PetriRef keeper = root != NULL ? petri_access_read (PETRI_ACCESS_WEAK_READ, &petri_heap.barriers,
+                                                      &thread->mutator, NULL, root)
+                                 : PETRI_NULL;
 
-  return (root != NULL ? petri_heap_read_weak (thread, root) : PETRI_NULL)
-             ?: make_keeper (thread, code);
+  return G_LIKELY (keeper != PETRI_NULL) ? keeper : make_keeper (thread, code);
 }
+
+/* A run of frames. */
+typedef struct
+{
+  PetriValue *stack;
+  gsize length;
+  PetriType return_type;
+  guint64 first_bits; /* most runs need no more, and these stay in a register */
+  guint64 *is_reference;
+} Run;
 
 static inline void
-hold_reference (PetriValue *value, gpointer thread)
+note_reference (PetriValue *value, gpointer data)
 {
-  petri_handle_new (thread, value->ref);
+  Run *self = data;
+  gsize index = value - self->stack;
+
+  if (G_LIKELY (index < 64))
+    self->first_bits |= G_GUINT64_CONSTANT (1) << index;
+  else
+    self->is_reference[index / 64] |= G_GUINT64_CONSTANT (1) << index % 64;
 }
 
-/* Moves @frame past those that it saves; its code is NULL if none is left. */
-static gboolean
-save_segment (PetriSegmentWriter *writer, PetriCompiledFrame *frame)
+/* Extends @self over about @limit words from @frame, and puts their keepers in handles. Moves
+ * @frame past them; its code is NULL if no frame is left. */
+static inline gboolean
+survey (Run *self, PetriThread *thread, PetriCompiledFrame *frame, gsize limit)
 {
-  PetriThread *thread = writer->thread;
-  PetriReturnSlot top = frame->slot;
-  PetriReturnSlot start = top - (frame->site->kind == PETRI_SITE_RUNTIME ? CALLOUT_WORDS : 0);
-  PetriType return_type;
+  PetriReturnSlot enough = frame->slot + limit;
+  const PetriCompiledCode *kept = NULL;
+  gsize cleared = 1;
 
   do
     {
-      if (*petri_handle_new (thread, get_keeper (thread, frame->code)) == PETRI_NULL)
+      self->length = (PetriValue *) petri_compiled_frame_get_exit (frame) - self->stack;
+      for (; 64 * cleared < self->length; cleared++)
+        ((volatile guint64 *) self->is_reference)[cleared] = 0; /* too few for memset () */
+      petri_compiled_frame_foreach_reference (frame, note_reference, self);
+      if (frame->code != kept
+          && *petri_handle_new (thread, get_keeper (thread, frame->code)) == PETRI_NULL)
         return FALSE;
-      petri_compiled_frame_foreach_reference (frame, hold_reference, thread);
-      return_type = frame->code->method->return_type;
+      kept = frame->code;
     }
-  while (petri_compiled_frame_find (frame, petri_compiled_frame_get_exit (frame))
-         && (gsize) (frame->slot - top) < writer->limit);
+  while (petri_compiled_frame_find (frame, (PetriReturnSlot) (self->stack + self->length))
+         && frame->slot < enough);
+  self->is_reference[0] = self->first_bits;
+  self->return_type = kept->method->return_type;
+  return TRUE;
+}
 
+static inline __attribute__ ((always_inline)) gboolean
+save_segment (PetriSegmentWriter *writer, PetriCompiledFrame *frame)
+{
+  PetriThread *thread = writer->thread;
+  guint register_count = frame->site->kind == PETRI_SITE_RUNTIME ? CALLOUT_WORDS : 0;
+  PetriType result = frame->site->result;
+  guint64 is_reference[COUNT_BITMAP_WORDS (MAX_STACK_WORDS)];
+  Run run = { (PetriValue *) frame->slot - register_count, .is_reference = is_reference };
+  const PetriRef *keepers = thread->handle_top;
+
+  if (!survey (&run, thread, frame, writer->limit))
+    return FALSE;
+
+  guint keeper_count = thread->handle_top - keepers;
+  FOR_EACH_BIT (index, is_reference, run.length)
+  petri_handle_new (thread, run.stack[index].ref);
+
+  gsize bitmap_length = COUNT_BITMAP_WORDS (run.length);
   guint64 *words = petri_segment_writer_finish (
-      writer, (PetriSegmentHeader){ frame->slot - top, TRUE, return_type }, frame->slot - start);
-  if (words != NULL)
-    memcpy (words, start, (frame->slot - start) * PETRI_SLOT_SIZE);
-  return words != NULL;
+      writer, (PetriSegmentHeader){ run.length - register_count, TRUE, run.return_type },
+      1 + bitmap_length + run.length);
+  if (words == NULL)
+    return FALSE;
+  *(Summary *) words++ =
+      (Summary){ petri_code_invalidation_count, keeper_count, register_count, result };
+  for (gsize i = 0; i < bitmap_length; i++)
+    *words++ = ((volatile guint64 *) is_reference)[i];
+  memcpy (words, run.stack, run.length * sizeof *words);
+  return TRUE;
 }
 
 static gboolean
@@ -101,32 +171,30 @@ save (PetriSegmentWriter *writer, PetriActivation *activation)
 
 /* Restoring. */
 
-static inline void
-restore_reference (PetriValue *value, gpointer reader)
-{
-  value->j = petri_segment_reader_take_reference (reader);
-}
-
-/* Lays the frames out from @top, and returns the newest one's site. */
-static inline const PetriSite *
+/* Lays the frames out from @top. */
+static inline Summary
 restore (PetriSegmentReader *reader, PetriReturnSlot top)
 {
-  PetriReturnSlot end = top + reader->header.size;
-  gsize count = reader->end - reader->words;
-  const PetriSite *newest = NULL;
-  PetriCompiledFrame frame;
+  Summary summary = *(const Summary *) reader->words;
+  PetriValue *stack = (PetriValue *) top - summary.register_count;
+  gsize length = summary.register_count + reader->header.size;
+  const guint64 *is_reference = reader->words + 1;
+  PetriSegmentReader references = *reader;
 
-  memcpy (end - count, reader->words, count * PETRI_SLOT_SIZE);
-  for (PetriReturnSlot slot = top; slot != end; slot = petri_compiled_frame_get_exit (&frame))
-    {
-      petri_compiled_frame_find (&frame, slot);
-      newest = newest ?: frame.site;
-      reader->next_reference++;
-      petri_compiled_frame_foreach_reference (&frame, restore_reference, reader);
-      if (G_UNLIKELY (frame.code->state == PETRI_CODE_INVALID))
-        petri_compiled_frame_patch (&frame);
-    }
-  return newest;
+  memcpy (stack, reader->end - length, length * sizeof *stack);
+  references.next_reference += summary.keeper_count;
+  FOR_EACH_BIT (index, is_reference, length)
+  stack[index].j = petri_segment_reader_take_reference (&references);
+  return summary;
+}
+
+static G_GNUC_NO_INLINE void
+patch_invalid_frames (PetriReturnSlot slot)
+{
+  for (PetriCompiledFrame frame; petri_compiled_frame_find (&frame, slot);
+       slot = petri_compiled_frame_get_exit (&frame))
+    if (frame.code->state == PETRI_CODE_INVALID)
+      petri_compiled_frame_patch (&frame);
 }
 
 /* Frame pointers are the exception: they do lead into the stack that the frames came from. */
@@ -150,13 +218,15 @@ PetriReturnSlot
 petri_callout_thaw (PetriThread *thread, PetriCallout *callout)
 {
   PetriValue result = callout->registers[RESULT_REGISTER];
-  const PetriSite *site = restore ((PetriSegmentReader *) callout->registers[READER_REGISTER].j,
-                                   &callout->return_address);
+  Summary summary = restore ((PetriSegmentReader *) callout->registers[READER_REGISTER].j,
+                             &callout->return_address);
 
+  if (G_UNLIKELY (summary.invalidation_count != petri_code_invalidation_count))
+    patch_invalid_frames (&callout->return_address);
   if (G_UNLIKELY (petri_keeps_frame_pointer ()))
     relink_frames (thread->engine_words[PETRI_THREAD_WORD_ACTIVATION], callout);
-  if (site->kind != PETRI_SITE_RUNTIME)
-    petri_callout_set_result (callout, site->result, result);
+  if (summary.register_count == 0)
+    petri_callout_set_result (callout, summary.result, result);
   if (G_LIKELY (!petri_has_exception (thread)))
     return &callout->return_address;
   return petri_compiled_unwind (thread, callout, &callout->return_address);

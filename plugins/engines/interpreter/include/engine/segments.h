@@ -9,6 +9,11 @@
 #include <engine/frames.h>
 #include <petri/heap.h>
 
+/* The newest segment is small, as the next switch will copy it again. Each older one is twice as
+ * large, up to a size that always fits in the reserve beyond a stack's limit. In words. */
+#define PETRI_FIRST_SEGMENT_SIZE 64
+#define PETRI_LARGEST_SEGMENT_SIZE 2048
+
 enum
 {
   PETRI_SEGMENT_WORDS,
@@ -18,10 +23,10 @@ enum
 
 typedef struct
 {
-  guint32 size : 23; /* in words of stack */
-  guint32 is_compiled : 1;
-  guint32 return_type : 8; /* of its oldest frame */
-  guint32 total_size;      /* with all the older ones; kept only in the newest */
+  guint64 size : 23; /* in words of stack */
+  guint64 is_compiled : 1;
+  guint64 return_type : 8; /* of its oldest frame */
+  guint64 total_size : 32; /* with all the older ones; kept only in the newest */
 } PetriSegmentHeader;
 
 /* Makes segments. The references of each are the handles made since the last was finished. */
@@ -32,11 +37,12 @@ typedef struct
   gsize total_size;
   PetriRef *newest; /* handles */
   PetriRef *oldest;
+  PetriRef *spare_words; /* of a segment that has been restored; may hold null */
   PetriRef *elements;
 } PetriSegmentWriter;
 
-/* Finishes a segment, and returns the place for its @count words, which must be filled before any
- * safepoint. Returns NULL without memory. */
+/* Finishes a segment, and returns the place for its @count words, which must all be written before
+ * any safepoint. Returns NULL without memory. */
 guint64 *petri_segment_writer_finish (PetriSegmentWriter *self, PetriSegmentHeader header,
                                       gsize count);
 
