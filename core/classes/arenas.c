@@ -132,5 +132,6 @@ petri_class_free_memory (PetriClass *self)
     }
   if (self->flags & PETRI_CLASS_OWNS_FILE)
     g_free ((gpointer) record->file.data);
+  g_free (self->transformation);
   g_free (record);
 }

@@ -75,7 +75,7 @@ petri_class_get_attribute (PetriClass *self, const char *name)
 PetriBytes
 petri_method_get_attribute (PetriMethod *self, const char *name)
 {
-  return find_attribute (self->owner, self->attributes_offset, name);
+  return find_attribute (petri_method_get_version (self), self->attributes_offset, name);
 }
 
 PetriBytes

@@ -144,11 +144,15 @@ build (PetriThread *thread, PetriClass *klass, const PetriDefinition *definition
     return FALSE;
 
   petri_vm.library->loading->amend_class (klass);
-  if (!petri_class_lay_out (thread, klass))
+  if (definition->redefined != NULL)
+    klass->id = definition->redefined->id;
+  else if (!petri_class_lay_out (thread, klass))
     return FALSE;
   petri_class_fill_supertypes (klass, klass->super, klass->interfaces, klass->interface_count,
                                !petri_class_is_interface (klass));
 
+  if (definition->redefined != NULL)
+    return TRUE;
   if (mirrorless != NULL)
     {
       g_ptr_array_add (mirrorless, klass);
@@ -167,6 +171,14 @@ build (PetriThread *thread, PetriClass *klass, const PetriDefinition *definition
 static PetriClass *
 install (PetriThread *thread, PetriClass *klass, const PetriDefinition *definition)
 {
+  PetriClassRecord *record = petri_class_get_record (klass);
+  if (definition->redefined != NULL)
+    {
+      record->resolved[record->this_index] = definition->redefined;
+      record->is_being_built = FALSE;
+      return klass;
+    }
+
   PetriClass *first =
       definition->is_hidden ? NULL : petri_loader_find_loaded (klass->loader, klass->name);
   if (first != NULL)
@@ -211,10 +223,13 @@ new_class (const PetriDefinition *definition)
 /* Takes the definition's bytes. If a class has the name already, gives that one if it @may_exist.
  */
 static PetriClass *
-derive (PetriThread *thread, const PetriDefinition *definition, gboolean may_exist)
+derive (PetriThread *thread, PetriDefinition *definition, gboolean may_exist)
 {
   g_auto (PetriScope) scope = petri_scope_open (thread);
+  PetriTransformation *transformation = petri_vm.library->loading->transform (thread, definition);
   PetriClass *klass = new_class (definition);
+
+  klass->transformation = transformation;
   PetriClass *result =
       build (thread, klass, definition) ? install (thread, klass, definition) : NULL;
 
@@ -225,7 +240,7 @@ derive (PetriThread *thread, const PetriDefinition *definition, gboolean may_exi
     }
   if (result != klass)
     petri_class_abandon (klass);
-  else if (mirrorless == NULL)
+  else if (mirrorless == NULL && definition->redefined == NULL)
     petri_publish_class_event ((PetriClassEvent){ PETRI_CLASS_STEP_LOAD, klass });
   return result;
 }

@@ -213,7 +213,7 @@ free_class (PetriClass *klass)
   g_queue_unlink (&unloadable_classes, &record->unloadable_link);
   petri_loader_get_record (klass->loader)->record_count--;
   petri_class_drop_roots (klass);
-  retire_id (klass->id);
+  retire_id (petri_classes[klass->id] == klass ? klass->id : 0); /* a version only borrows it */
   retire_id (record->holder_id);
   petri_pool_release_symbols (klass);
   if (record->owns_name)
@@ -235,7 +235,8 @@ petri_classes_unload_dead (void)
 
   g_autoptr (GPtrArray) linkable = g_ptr_array_new ();
   for (guint i = 0; i < dead->len; i++)
-    if (petri_class_get_record (dead->pdata[i])->is_published)
+    if (petri_class_get_record (dead->pdata[i])->is_published
+        || ((PetriClass *) dead->pdata[i])->epoch != 0)
       g_ptr_array_add (linkable, dead->pdata[i]);
   if (linkable->len > 0)
     petri_vm.engine->classes_unloading ((PetriClass *const *) linkable->pdata, linkable->len);

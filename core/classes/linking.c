@@ -74,8 +74,8 @@ can_recurse (PetriThread *thread, const PetriClass *klass)
   return klass->loader == petri_boot_loader || petri_check_stack (thread);
 }
 
-static gboolean
-verify (PetriThread *thread, PetriClass *klass)
+gboolean
+petri_class_verify (PetriThread *thread, PetriClass *klass)
 {
   if (petri_get_verifier (klass->loader) == NULL || (klass->flags & PETRI_CLASS_UNCHECKED))
     return TRUE;
@@ -111,7 +111,7 @@ petri_class_link (PetriThread *thread, PetriClass *self)
       return FALSE;
 
   /* Verification runs class loaders, so it holds no lock, and may be done twice. */
-  if (!verify (thread, self))
+  if (!petri_class_verify (thread, self))
     return FALSE;
 
   PetriClassLock *lock = &petri_class_get_record (self)->linking_lock;

@@ -152,9 +152,9 @@ const PetriOptionGroup petri_hotspot_option_groups[] = {
     "ZStatisticsInterval= ZStressRelocateInPlace ZUncommit ZUncommitDelay= ZVerifyForwarding "
     "ZVerifyMarking ZVerifyRoots ZVerifyViews" },
 
-  { PETRI_OPTION_IGNORED, "Petri has no class-data archive or agents",
-    "AllowArchivingWithJavaAgent AllowRedefinitionToAddDeleteMethods ArchiveRelocationMode= "
-    "EagerXrunInit EnableDynamicAgentLoading ExtraSharedClassListFile= RecordDynamicDumpInfo "
+  { PETRI_OPTION_IGNORED, "Petri has no class-data archive",
+    "AllowArchivingWithJavaAgent ArchiveRelocationMode= "
+    "ExtraSharedClassListFile= RecordDynamicDumpInfo "
     "SharedArchiveConfigFile= SharedArchiveFile= SharedBaseAddress= SharedClassListFile= "
     "SharedSymbolTableBucketSize= UseSharedSpaces VerifyArchivedFields= VerifySharedSpaces" },
 

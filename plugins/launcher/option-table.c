@@ -221,6 +221,10 @@ const PetriOption petri_hotspot_options[] = {
   PASSES ("-agentlib:*"),
   PASSES ("-agentpath:*"),
   PASSES ("-Xrun*"),
+  READS ("-XX:?EnableDynamicAgentLoading", BOOLEAN, "true", "Lets tools load agents"),
+  NOTES ("-XX:+AllowRedefinitionToAddDeleteMethods", "A redefined class keeps its set of methods"),
+  IGNORES ("-XX:-AllowRedefinitionToAddDeleteMethods", "That is how Petri redefines classes"),
+  IGNORES ("-XX:?EagerXrunInit", "JVM_OnLoad runs once the VM has started"),
 
   IGNORES ("-server", one_vm),
   IGNORES ("-client", one_vm),

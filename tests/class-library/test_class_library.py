@@ -2,7 +2,6 @@
 
 import signal
 import subprocess
-import zipfile
 from pathlib import Path
 
 import harness
@@ -59,13 +58,6 @@ class ClassLibraryTest(harness.TestCase):
                               harness.BUILD / "jdk/lib/server/libjvm.so",
                               f"-Djava.class.path={programs()}")
         self.assertEqual(result.stdout, "Petri\nlast thread\nhook\ndestroyed\n")
-
-    def test_an_agent_in_a_manifest_is_refused_by_name(self):
-        with zipfile.ZipFile(jar := self.folder / "agent.jar", "w") as archive:
-            archive.writestr("META-INF/MANIFEST.MF",
-                             "Main-Class: Ending\nLauncher-Agent-Class: Ending\n")
-        self.assertIn("Launcher-Agent-Class: Petri has no JVMTI",
-                      self.java("-jar", jar, status=1).stderr)
 
     def test_a_failed_start_names_its_cause(self):
         for option, cause in [("--add-modules=no.such", "Module no.such not found"),

@@ -12,6 +12,7 @@ typedef enum
   PETRI_CLASS_STEP_UNLOAD,      /* the world is stopped, and its mirror gone */
   PETRI_CLASS_STEP_CAST_FAILED, /* an instance was cast to .other, which has the same name */
   PETRI_CLASS_STEP_CONFLICT,    /* a loader constraint needs it and .other to be one class */
+  PETRI_CLASS_STEP_REDEFINE,    /* it has a new version; .detail is the agent that asked */
 } PetriClassStep;
 
 typedef struct PetriClassEvent

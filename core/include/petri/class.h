@@ -36,6 +36,13 @@ typedef struct
   PetriMethod **methods;
 } PetriItableEntry;
 
+/* What agents did to a class file before it was parsed. It is one block, freed with its class. */
+typedef struct
+{
+  const char *agents; /* those that changed it, for observers; NULL if none did */
+  PetriBytes base;    /* where retransforming starts from; absent if that is the class file */
+} PetriTransformation;
+
 struct PetriClass
 {
   PetriClassId id;
@@ -60,6 +67,13 @@ struct PetriClass
   PetriMethod **vtable;
   const PetriItableEntry *itable;
   guint32 vtable_length;
+
+  /* A class keeps its first file and constant pool. Redefining it adds a version: a PetriClass with
+   * the same id, for the new file and pool. The class points to its newest, and each to an older.
+   */
+  guint32 epoch; /* of a version: counts the VM's redefinitions from 1 */
+  PetriClass *version;
+  PetriTransformation *transformation; /* may be NULL */
 
   PetriClass *component;   /* of an array class */
   PetriClass *array_class; /* NULL until first asked for */
@@ -169,6 +183,20 @@ petri_class_is_initialised (const PetriClass *self)
   return __atomic_load_n (&self->state, __ATOMIC_ACQUIRE) == PETRI_CLASS_INITIALISED;
 }
 
+/* What has the file and the constant pool that the method's code and attributes belong to. For a
+ * method that is not obsolete, the answer may change at a safepoint. */
+static inline PetriClass *
+petri_method_get_version (const PetriMethod *self)
+{
+  PetriClass *version = self->owner->version;
+
+  /* An obsolete method lies among those of the version that replaced it. */
+  for (gboolean is_found = !(self->marks & PETRI_MARK_OBSOLETE); !is_found;
+       version = version->version)
+    is_found = self >= version->methods && self < version->methods + version->method_count;
+  return version != NULL ? version : self->owner;
+}
+
 /* As Class.getName () gives it. Free with g_free (). */
 char *petri_class_dup_java_name (const PetriClass *self);
 
@@ -178,6 +206,7 @@ gpointer petri_class_allocate (PetriClass *self, gsize size);
   ((Type *) petri_class_allocate (klass, sizeof (Type) * (count)))
 
 PetriClass *petri_class_get_array_class (PetriThread *thread, PetriClass *self);
+gboolean petri_class_verify (PetriThread *thread, PetriClass *self); /* a step of linking */
 gboolean petri_class_link (PetriThread *thread, PetriClass *self);
 
 /* Also succeeds while this thread is initialising it. @trigger says why, for observers: "new". */

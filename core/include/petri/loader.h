@@ -63,6 +63,8 @@ typedef struct
 
   /* Set by read_boot_class () for bytes that stay for ever, to be neither copied nor freed. */
   gboolean bytes_are_permanent;
+
+  PetriClass *redefined; /* makes a version of this, which lives until it dies or its id is 0 */
 } PetriDefinition;
 
 /* Nothing but its mirror keeps a weak hidden class alive, so take a handle on that at once. */
@@ -80,6 +82,9 @@ typedef struct
   /* Fills the bytes (freed with g_free ()) and source (copied) of the boot class definition->name,
    * or returns FALSE, with no exception, if there is none. */
   gboolean (*read_boot_class) (PetriThread *thread, PetriDefinition *definition);
+
+  /* Lets agents replace the definition's bytes, which are as read_boot_class () gives them. */
+  PetriTransformation *(*transform) (PetriThread *thread, PetriDefinition *definition);
 
   /* Runs ClassLoader.loadClass (), holding the loader's lock unless it is parallel capable. */
   PetriClass *(*load_class) (PetriThread *thread, PetriLoader *loader, const char *name);

@@ -1,6 +1,7 @@
 /* Starts the compiler's parts, and passes the VM's news to them. */
 #include "compiler.h"
 
+#include "ir/traps.h"
 #include "log.h"
 #include "optimise.h"
 #include "policy.h"
@@ -8,6 +9,7 @@
 #include "runtime/callouts.h"
 #include "runtime/dispatch.h"
 #include "runtime/frames.h"
+#include "runtime/redefinition.h"
 #include "runtime/segments.h"
 #include "runtime/symbols.h"
 
@@ -71,6 +73,31 @@ now_watched (PetriMethod *const *methods, gsize count)
   petri_code_invalidate_all ("methods are watched");
 }
 
+/* The obsolete method takes over the record, with any request that is waiting, and is never
+ * compiled. Dispatch tables know the method by its selector. */
+static void
+hand_over_record (gpointer method, gpointer obsolete, gpointer unused)
+{
+  if (obsolete == NULL)
+    return;
+
+  PetriMethodRecord *current = petri_method_get_record (method);
+  PetriMethodRecord *former = petri_method_get_record (obsolete);
+
+  *former = *current;
+  former->is_refused = former->are_loops_refused = TRUE;
+  *current = (PetriMethodRecord){ .selector = former->selector };
+  petri_traps_forget_method (method);
+}
+
+static void
+redefined (GHashTable *replaced)
+{
+  petri_queue_interrupt ();
+  petri_code_methods_redefined (replaced);
+  g_hash_table_foreach (replaced, hand_over_record, NULL);
+}
+
 static void
 observe (const PetriEvent *event)
 {
@@ -93,5 +120,6 @@ const PetriCompiler petri_compiler = {
   .forget_loads = petri_compiled_frames_forget_loads,
   .classes_unloading = classes_unloading,
   .now_watched = now_watched,
+  .redefined = redefined,
   .observe = observe,
 };

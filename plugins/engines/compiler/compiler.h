@@ -26,6 +26,7 @@ typedef struct
 
   /* As in PetriMethodMarks. */
   void (*now_watched) (PetriMethod *const *methods, gsize count);
+  void (*redefined) (GHashTable *replaced);
 
   /* Hears of the end of each pause, and of the exit. */
   void (*observe) (const PetriEvent *event);

@@ -113,6 +113,14 @@ now_watched (PetriMethod *const *methods, gsize count)
 }
 
 static void
+redefined (GHashTable *replaced)
+{
+  if (compiler != NULL)
+    compiler->redefined (replaced);
+  petri_interpreter_redefined (replaced);
+}
+
+static void
 observe (const PetriEvent *event, gpointer data)
 {
   if (g_atomic_pointer_get (&compiler) != NULL)
@@ -122,7 +130,7 @@ observe (const PetriEvent *event, gpointer data)
 static gboolean
 start (GError **error)
 {
-  static const PetriMethodMarks marks = { now_watched };
+  static const PetriMethodMarks marks = { now_watched, redefined };
   guint32 threshold = petri_settings.get_number ("compiler.threshold");
 
   tier = (PetriTier){ .warm_count = threshold / WARM_DIVISOR,

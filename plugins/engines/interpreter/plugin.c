@@ -6,7 +6,8 @@
 static gboolean
 start (GError **error)
 {
-  static const PetriMethodMarks marks = { petri_interpreter_retranslate };
+  static const PetriMethodMarks marks = { petri_interpreter_retranslate,
+                                          petri_interpreter_redefined };
 
   petri_registry_publish (PETRI_METHOD_MARKS, 1, &marks);
   petri_interpreter_start (NULL);

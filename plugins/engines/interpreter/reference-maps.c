@@ -138,7 +138,9 @@ add_uses (Analysis *self, const PetriInstruction *instruction, PetriSite site)
     {
       const guint8 *bytes = self->code->bytes + site.bci;
 
-      add_arguments (self, petri_pool_peek_descriptor (method->owner, petri_read_u16 (bytes + 1)),
+      add_arguments (self,
+                     petri_pool_peek_descriptor (petri_method_get_version (method),
+                                                 petri_read_u16 (bytes + 1)),
                      petri_opcode_has_receiver (bytes[0]), (gconstpointer) instruction);
     }
 }

@@ -9,7 +9,8 @@ static PetriOperation
 resolve_constant (Resolution *self, PetriOperation operation)
 {
   guint index = self->bytes[0] == PETRI_OP_LDC ? self->bytes[1] : petri_read_u16 (self->bytes + 1);
-  const PetriRef *root = petri_resolve_constant (self->thread, self->method->owner, index);
+  const PetriRef *root =
+      petri_resolve_constant (self->thread, petri_method_get_version (self->method), index);
 
   if (root == NULL)
     return FAILED;
@@ -119,8 +120,8 @@ resolve_named_class (Resolution *self)
   if (self->bytes[0] == PETRI_OP_NEWARRAY)
     return petri_class_for_primitive_array (element_types[self->bytes[1]]);
 
-  PetriClass *klass =
-      petri_resolve_class (self->thread, self->method->owner, petri_read_u16 (self->bytes + 1));
+  PetriClass *klass = petri_resolve_class (self->thread, petri_method_get_version (self->method),
+                                           petri_read_u16 (self->bytes + 1));
   if (klass != NULL && self->bytes[0] == PETRI_OP_ANEWARRAY)
     return petri_class_get_array_class (self->thread, klass);
   return klass;

@@ -234,6 +234,14 @@ petri_method_peek_translation (const PetriMethod *method)
 PetriTranslation *petri_method_get_profiling_translation (PetriMethod *method);
 PetriTranslation *petri_method_get_stepwise_translation (PetriMethod *method);
 
+/* With the world stopped: every translation of a class's method, also those that only frames still
+ * run. */
+void petri_translations_foreach (void (*func) (PetriTranslation *translation, gpointer data),
+                                 gpointer data);
+
+/* With the world stopped: calls no longer enter the method's translations, and it has none. */
+void petri_method_retire_translations (PetriMethod *method);
+
 /* A bit for each slot that holds a reference which will still be used. */
 const guint64 *petri_position_get_reference_map (PetriPosition self);
 

@@ -69,36 +69,84 @@ petri_method_get_stepwise_translation (PetriMethod *method)
   return publish (place, NULL, petri_translation_new (method, PETRI_TRANSLATION_STEPWISE));
 }
 
-/* Frames may be running the former translations, which therefore stay. */
+/* Frames may be running these, which therefore stay until their classes are unloaded. */
+static GSList *retired;
+
+void
+petri_method_retire_translations (PetriMethod *method)
+{
+  if (*get_place (method) != NULL)
+    retired = g_slist_prepend (retired, g_steal_pointer (get_place (method)));
+}
+
+/* A call of a leaf counts on there being a translation. */
 void
 petri_interpreter_retranslate (PetriMethod *const *methods, gsize count)
 {
   for (gsize i = 0; i < count; i++)
     if (*get_place (methods[i]) != NULL)
-      *get_place (methods[i]) = petri_translation_new (methods[i], PETRI_TRANSLATION_QUICK);
+      {
+        petri_method_retire_translations (methods[i]);
+        *get_place (methods[i]) = petri_translation_new (methods[i], PETRI_TRANSLATION_QUICK);
+      }
+}
+
+typedef struct
+{
+  void (*func) (PetriTranslation *translation, gpointer data);
+  gpointer data;
+} Visit;
+
+/* @newest comes last, so that it may be freed. */
+static void
+visit_family (gpointer newest, gpointer data)
+{
+  const Visit *visit = data;
+  PetriTranslation *self = newest;
+
+  if (self == NULL)
+    return;
+  if (self->quick != NULL)
+    visit->func (self->quick, visit->data);
+  if (self->stepwise != NULL)
+    visit->func (self->stepwise, visit->data);
+  visit->func (self, visit->data);
 }
 
 static void
-free_translation (PetriTranslation *self)
+visit_class (PetriClass *klass, gpointer visit)
 {
-  if (self != NULL)
-    g_free (self->reference_maps);
+  for (; klass != NULL; klass = klass->version)
+    for (guint i = 0; i < klass->method_count; i++)
+      visit_family (*get_place (&klass->methods[i]), visit);
+}
+
+void
+petri_translations_foreach (void (*func) (PetriTranslation *translation, gpointer data),
+                            gpointer data)
+{
+  petri_classes_foreach (visit_class, &(Visit){ func, data });
+  g_slist_foreach (retired, visit_family, &(Visit){ func, data });
+}
+
+static void
+free_translation (PetriTranslation *self, gpointer unused)
+{
+  g_free (self->reference_maps);
   g_free (self);
 }
 
 void
 petri_interpreter_classes_unloading (PetriClass *const *classes, gsize count)
 {
+  Visit freeing = { free_translation };
+
   for (gsize i = 0; i < count; i++)
     for (guint j = 0; j < classes[i]->method_count; j++)
-      {
-        PetriTranslation *translation = g_steal_pointer (get_place (&classes[i]->methods[j]));
-
-        if (translation == NULL)
-          continue;
-        free_translation (translation->quick);
-        free_translation (translation->stepwise);
-        free_translation (translation);
-      }
+      visit_family (g_steal_pointer (get_place (&classes[i]->methods[j])), &freeing);
+  for (GSList *link = retired; link != NULL; link = link->next)
+    if (petri_class_get_mirror (((PetriTranslation *) link->data)->method->owner) == PETRI_NULL)
+      visit_family (g_steal_pointer (&link->data), &freeing);
+  retired = g_slist_remove_all (retired, NULL);
   petri_profiles_forget_classes (classes, count);
 }

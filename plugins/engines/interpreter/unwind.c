@@ -6,6 +6,8 @@
 static gint
 find_row (PetriThread *thread, PetriMethod *method, const PetriCode *code, guint bci)
 {
+  PetriClass *version = petri_method_get_version (method);
+
   for (gint i = 0; i < code->handler_count; i++)
     {
       const PetriExceptionHandler *row = &code->handlers[i];
@@ -15,13 +17,13 @@ find_row (PetriThread *thread, PetriMethod *method, const PetriCode *code, guint
       if (row->class_index == 0)
         return i;
 
-      PetriClass *caught = petri_peek_class (method->owner, row->class_index);
+      PetriClass *caught = petri_peek_class (version, row->class_index);
       if (caught == NULL)
         {
           G_GNUC_UNUSED g_auto (PetriScope) scope = petri_scope_open (thread);
           const PetriRef *exception = petri_handle_new (thread, petri_take_exception (thread));
 
-          caught = petri_resolve_class (thread, method->owner, row->class_index);
+          caught = petri_resolve_class (thread, version, row->class_index);
           if (caught == NULL)
             continue;
           thread->exception = *exception;

@@ -1,6 +1,7 @@
 /* Reading bytecode. */
 #pragma once
 
+#include <petri/class.h>
 #include <petri/reader.h>
 
 typedef enum
@@ -67,5 +68,5 @@ static inline PetriBytes
 petri_method_get_code_attribute (PetriMethod *self, const char *name)
 {
   PetriReader reader = petri_method_open_code_attributes (self);
-  return petri_attributes_find (self->owner, &reader, name);
+  return petri_attributes_find (petri_method_get_version (self), &reader, name);
 }

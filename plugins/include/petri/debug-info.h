@@ -14,6 +14,12 @@ petri_class_get_source_file (PetriClass *klass)
                                : NULL;
 }
 
+static inline const char *
+petri_method_get_source_file (const PetriMethod *self)
+{
+  return petri_class_get_source_file (petri_method_get_version (self));
+}
+
 /* -1 when unknown. A method may have several tables of lines, each in any order. */
 static inline gint
 petri_method_get_line (PetriMethod *self, guint bci)
@@ -24,7 +30,8 @@ petri_method_get_line (PetriMethod *self, guint bci)
 
   for (guint count = petri_reader_u16 (&reader); count > 0 && !reader.failed; count--)
     {
-      PetriBytes name = petri_pool_get_utf8 (self->owner, petri_reader_u16 (&reader));
+      PetriBytes name =
+          petri_pool_get_utf8 (petri_method_get_version (self), petri_reader_u16 (&reader));
       PetriBytes table = petri_reader_take (&reader, petri_reader_u32 (&reader));
       if (!petri_bytes_equal_text (name, "LineNumberTable"))
         continue;
@@ -53,6 +60,7 @@ static inline PetriLocal
 petri_method_find_local (PetriMethod *method, guint bci, guint local)
 {
   PetriBytes table = petri_method_get_code_attribute (method, "LocalVariableTable");
+  PetriClass *version = petri_method_get_version (method);
   const guint entry_size = 10;
 
   for (guint at = 2; at + entry_size <= table.length; at += entry_size)
@@ -63,12 +71,12 @@ petri_method_find_local (PetriMethod *method, guint bci, guint local)
 
       if (petri_read_u16 (entry + 8) == local && bci >= start
           && bci < start + petri_read_u16 (entry + 2)
-          && petri_pool_get_tag (method->owner, name) == PETRI_CONSTANT_UTF8
-          && petri_pool_get_tag (method->owner, type) == PETRI_CONSTANT_UTF8)
+          && petri_pool_get_tag (version, name) == PETRI_CONSTANT_UTF8
+          && petri_pool_get_tag (version, type) == PETRI_CONSTANT_UTF8)
         {
-          char letter = *petri_pool_get_text (method->owner, type);
+          char letter = *petri_pool_get_text (version, type);
 
-          return (PetriLocal){ petri_pool_get_text (method->owner, name),
+          return (PetriLocal){ petri_pool_get_text (version, name),
                                letter == '[' ? PETRI_TYPE_REFERENCE : (PetriType) letter };
         }
     }

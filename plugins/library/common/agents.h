@@ -30,6 +30,26 @@ typedef struct
 
   /* Object.wait () has been called on the object in a handle. */
   void (*will_wait) (PetriThread *thread, const PetriRef *object, gint64 milliseconds);
+
+  void (*data_dump_requested) (PetriThread *thread);
+
+  /* As in PetriLoadingHooks. */
+  PetriTransformation *(*transform) (PetriThread *thread, PetriDefinition *definition);
+
+  /* The library reads annotations against one constant pool for each class. The first makes the
+   * body of the attribute @name, from @version, fit that pool, or returns FALSE if it is full; the
+   * second finds what an index of it stands for. No safepoint. */
+  gboolean (*renumber_annotations) (PetriClass *version, const char *name, guint8 *body,
+                                    gsize length);
+  void (*find_annotation_constant) (PetriClass **klass, guint *index);
+
+  /* A native method that an agent has renamed with a prefix, and the method that has its old name
+   * and calls it. Each finds the one from the other, or gives NULL. No safepoint. */
+  PetriMethod *(*find_wrapper) (const PetriMethod *native);
+  PetriMethod *(*find_wrapped) (const PetriMethod *wrapper);
+
+  /* Agents may replace the JNI function that @method is about to be bound to. */
+  void (*binding_native) (PetriThread *thread, PetriMethod *method, gpointer *function);
 } PetriAgentHooks;
 
 extern PetriAgentHooks petri_agent_hooks;
@@ -38,6 +58,9 @@ extern PetriAgentHooks petri_agent_hooks;
   (G_UNLIKELY (petri_agent_hooks.hook != NULL) ? petri_agent_hooks.hook (__VA_ARGS__) : (void) 0)
 
 extern PetriVmStage petri_agents_stage;
+
+/* The newest PetriClass.epoch. It changes only with the world stopped. */
+extern guint32 petri_redefinition_epoch;
 
 /* Notes an option that names an agent. Returns FALSE for any other. */
 gboolean petri_agents_parse_option (const char *text);
@@ -51,6 +74,11 @@ gboolean petri_agents_load (GError **error);
 /* The function @name in an agent's library, which serves the classes of every loader; or NULL. */
 gpointer petri_agents_find_native (PetriThread *thread, const PetriMethod *method,
                                    const char *name);
+
+/* Loads an agent into the running VM, and gives what its Agent_OnAttach () returns. @name is a path
+ * or else a library's name. @options may be NULL. */
+gboolean petri_agents_attach (PetriThread *thread, const char *name, gboolean is_path,
+                              const char *options, jint *result, GError **error);
 
 /* Moves on to @stage, and tells the agents. */
 void petri_agents_reach (PetriThread *thread, PetriVmStage stage);

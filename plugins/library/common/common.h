@@ -12,4 +12,5 @@
 #include <petri/exceptions.h>
 #include <petri/linking.h>
 #include <petri/symbols.h>
+#include <petri/versions.h>
 #include <petri/vm.h>

@@ -85,6 +85,13 @@ hear_class_event (const PetriEvent *event, gpointer unused)
     }
 }
 
+static void
+data_dump_requested (PetriThread *thread)
+{
+  PETRI_JVMTI_FOR_LISTENERS (post, thread, JVMTI_EVENT_DATA_DUMP_REQUEST)
+    PETRI_JVMTI_CALL (&post, jvmtiEventDataDumpRequest);
+}
+
 static jvmtiError
 get_phase (jvmtiEnv *env, jvmtiPhase *phase)
 {
@@ -104,6 +111,7 @@ start (PetriJvmtiTable *table)
   petri_agent_hooks.stage_reached = stage_reached;
   petri_agent_hooks.thread_started = thread_started;
   petri_agent_hooks.thread_ended = thread_ended;
+  petri_agent_hooks.data_dump_requested = data_dump_requested;
   petri_events_subscribe (PETRI_EVENT_BIT (PETRI_EVENT_CLASS), hear_class_event, NULL);
   table->GetPhase = get_phase;
 }

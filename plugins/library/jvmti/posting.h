@@ -64,7 +64,7 @@ void petri_jvmti_post_end (PetriJvmtiPost *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (PetriJvmtiPost, petri_jvmti_post_end)
 
 #define PETRI_JVMTI_FOR_LISTENERS(post, thread, event) \
-  for (g_auto (PetriJvmtiPost) post = { thread, event }; petri_jvmti_post_next (&post);)
+  for (g_auto (PetriJvmtiPost) post = { (thread), (event) }; petri_jvmti_post_next (&post);)
 
 /* The arguments are those after the jvmtiEnv. */
 #define PETRI_JVMTI_CALL(post, Type, ...)                               \

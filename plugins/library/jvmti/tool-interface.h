@@ -19,7 +19,9 @@
  *
  * As in JNI (see entry.h), handles last as long as local references, a jmethodID is a PetriMethod
  * and a jfieldID a PetriField. Deallocate () is g_free (), so whatever GLib allocates may be handed
- * to an agent. posting.h says how to send events. */
+ * to an agent. posting.h says how to send events. A class may have been redefined, so read its
+ * attributes and constants through <petri/versions.h>, and a method's constants through
+ * petri_method_get_version (). */
 #pragma once
 
 #include "agents.h"
@@ -73,6 +75,8 @@ typedef struct PetriJvmtiEnv
   gpointer callbacks[PETRI_JVMTI_EVENT_COUNT];
   guint64 global_events;
   GHashTable *thread_events;
+
+  char **native_prefixes; /* native-methods.c's */
 
   /* An area that keeps something for each environment adds a field here. */
   GHashTable *thread_storage;
@@ -134,6 +138,9 @@ typedef struct
   /* On the thread itself, before its ThreadStart event and after its ThreadEnd event. */
   void (*thread_started) (PetriThread *thread);
   void (*thread_ended) (PetriThread *thread);
+
+  /* With the world stopped, just before the methods of @klass get new bodies. */
+  void (*class_redefining) (PetriThread *thread, PetriClass *klass);
 
   /* @env is no longer listed, and has no events or capabilities. @thread is NULL also if the caller
    * is not attached. */

@@ -59,12 +59,6 @@ JVM_IsStaticallyLinked (void)
   return FALSE;
 }
 
-PETRI_EXPORT jboolean
-JVM_PrintWarningAtDynamicAgentLoad (void)
-{
-  return FALSE;
-}
-
 PETRI_EXPORT void *
 JVM_LoadZipLibrary (void)
 {

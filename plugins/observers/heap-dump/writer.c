@@ -167,7 +167,7 @@ static void
 write_frame (const Writer *self, const PetriFrame *frame)
 {
   PetriMethod *method = frame->method;
-  const char *file = petri_class_get_source_file (method->owner);
+  const char *file = petri_method_get_source_file (method);
 
   file = file != NULL ? file : "Unknown Source";
   write_string (self, method->name);

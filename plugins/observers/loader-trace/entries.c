@@ -20,6 +20,7 @@ petri_entry_free (PetriEntry *self)
   g_ptr_array_unref (self->places);
   g_free (self->name);
   g_free (self->reason);
+  g_free (self->changed_by);
   g_free (self->caller);
   g_free (self->breach);
   g_free (self->failure);
@@ -70,6 +71,7 @@ petri_entry_get_event (const PetriEntry *self)
     [PETRI_CLASS_STEP_UNLOAD] = "unload",
     [PETRI_CLASS_STEP_CAST_FAILED] = "cast-failed",
     [PETRI_CLASS_STEP_CONFLICT] = "constraint-violated",
+    [PETRI_CLASS_STEP_REDEFINE] = "redefine",
   };
   return names[self->step];
 }

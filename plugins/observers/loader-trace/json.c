@@ -80,6 +80,7 @@ write_line (FILE *file, PetriEntry *entry, gint64 within)
             is_step ? petri_entry_get_event (entry) : petri_entry_get_subject (entry));
   set_text (object, "name", entry->name);
   set_text (object, "reason", entry->reason);
+  set_text (object, "changed_by", entry->changed_by);
   set_text (object, "caller", entry->caller);
   set_loader (object, "caller_loader", entry->caller_loader);
   if (!is_step)

@@ -3,6 +3,7 @@
 
 #include <petri/loader-names.h>
 #include <petri/thread.h>
+#include <petri/versions.h>
 
 #define SERVICES_FOLDER "META-INF/services/"
 
@@ -319,6 +320,14 @@ end (const PetriEvent *event)
     end_driver_check (open->skipped_scan);
 }
 
+static char *
+dup_agents (const PetriClass *klass)
+{
+  const PetriTransformation *change = petri_class_get_version (klass)->transformation;
+
+  return change != NULL && change->agents != NULL ? g_utf8_make_valid (change->agents, -1) : NULL;
+}
+
 static void
 record_step (const PetriEvent *event)
 {
@@ -331,7 +340,9 @@ record_step (const PetriEvent *event)
   PetriEntry *entry = petri_entry_new (PETRI_ENTRY_STEP, name);
   entry->step = step->step;
   entry->origin = get_origin (petri_class_get_element_class (step->klass));
-  entry->reason = g_strdup (step->detail);
+  entry->reason = step->detail != NULL ? g_utf8_make_valid (step->detail, -1) : NULL;
+  if (step->step == PETRI_CLASS_STEP_LOAD || step->step == PETRI_CLASS_STEP_REDEFINE)
+    entry->changed_by = dup_agents (step->klass);
   entry->thread = event->thread != NULL ? event->thread->serial : 0;
   if (step->other != NULL)
     entry->other = get_origin (petri_class_get_element_class (step->other));

@@ -67,6 +67,8 @@ describe_step (GString *line, const PetriEntry *step)
   else if (step->other.loader == NULL)
     g_string_append_printf (line, " (%s)", step->origin.loader->name);
   append_caller (line, step);
+  if (step->changed_by != NULL)
+    g_string_append_printf (line, ", changed by %s", step->changed_by);
   if (step->other.loader != NULL)
     {
       append_origin (line, ": two classes have this name, one defined by", &step->origin);

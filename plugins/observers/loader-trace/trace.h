@@ -49,8 +49,9 @@ struct PetriEntry
   GPtrArray *children;
 
   guint64 thread;
-  char *reason; /* a request's, or an initialisation's trigger */
-  char *caller; /* "Demo.main:7"; may be NULL */
+  char *reason;     /* a request's, or an initialisation's trigger */
+  char *changed_by; /* the agents that transformed its class file */
+  char *caller;     /* "Demo.main:7"; may be NULL */
   const PetriTracedLoader *caller_loader;
   const PetriTracedLoader *context_loader;
 

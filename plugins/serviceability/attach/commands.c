@@ -44,7 +44,6 @@ open_tables (void)
       put (&added_operations, jcmd);
       put (&added_operations, petri_flag_operations);
       put (&added_operations, petri_heap_operations);
-      put (&added_operations, petri_vm_operations);
     }
   return locker;
 }

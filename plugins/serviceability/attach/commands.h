@@ -14,7 +14,6 @@ extern const PetriCommand petri_heap_operations[];
 extern const PetriCommand petri_help_commands[];
 extern const PetriCommand petri_observer_commands[];
 extern const PetriCommand petri_vm_commands[];
-extern const PetriCommand petri_vm_operations[];
 
 /* As in PetriAttach. Without a @thread, the caller is attached for as long as a command needs. */
 void petri_commands_add (const PetriCommand *list);

@@ -27,12 +27,6 @@ print_uptime (const PetriCommandCall *call, GError **error)
 }
 
 static gboolean
-refuse_agent (const PetriCommandCall *call, GError **error)
-{
-  return PETRI_COMMAND_FAIL (error, "Petri has no JVMTI, so it runs no agents or debuggers");
-}
-
-static gboolean
 print_mappings (const PetriCommandCall *call, GError **error)
 {
   g_autofree char *text = NULL;
@@ -73,10 +67,5 @@ const PetriCommand petri_vm_commands[] = {
                       { "scale", PETRI_PARAMETER_OPTION, "Has no effect" }) },
   { "VM.uptime", PETRI_NEEDS_NOTHING, print_uptime, "Prints how long the VM has run.",
     PETRI_PARAMETERS ({ "-date", PETRI_PARAMETER_SWITCH, "Start with the date" }) },
-  {},
-};
-
-const PetriCommand petri_vm_operations[] = {
-  { "load", PETRI_NEEDS_NOTHING, refuse_agent },
   {},
 };

@@ -65,7 +65,7 @@ describe_frame (PetriMethod *method, gint bci)
     return g_strdup ("(the VM)");
 
   g_autofree char *owner = petri_class_dup_java_name (method->owner);
-  const char *file = petri_class_get_source_file (method->owner);
+  const char *file = petri_method_get_source_file (method);
   gint line = petri_method_get_line (method, (guint) bci);
   if (file == NULL || line < 0)
     return g_strdup_printf ("%s.%s(%s)", owner, method->name, file ?: "Unknown Source");

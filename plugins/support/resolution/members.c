@@ -1,6 +1,7 @@
 /* Linking a use of a field or method: lookup, access, loader constraints, and the checks of the
  * instruction (JVMS 5.4.3 and 6.5). */
 #include "resolution-private.h"
+#include <petri/versions.h>
 
 static gboolean
 is_constructor (const PetriMethod *method)
@@ -47,7 +48,8 @@ petri_check_field_use (PetriThread *thread, PetriMethod *user, PetriField *field
   const char *initialiser = wants_static ? "<clinit>" : "<init>";
   if (user->owner == field->owner
       && (g_str_equal (user->name, initialiser)
-          || user->owner->major_version < PETRI_FIRST_VERSION_WITH_STRICT_FINALS))
+          || petri_method_get_version (user)->major_version
+                 < PETRI_FIRST_VERSION_WITH_STRICT_FINALS))
     return TRUE;
   return thread != NULL
          && petri_throw_violation (thread, PETRI_ILLEGAL_ACCESS_ERROR,
@@ -62,6 +64,7 @@ petri_link_field (PetriThread *thread, PetriClass *user, PetriClass *named_class
 {
   PetriField *field = petri_class_find_field (named_class, name, descriptor);
 
+  user = petri_version_get_class (user);
   if (field == NULL || (field->marks & PETRI_MARK_INJECTED))
     {
       petri_throw_violation (thread, "java/lang/NoSuchFieldError",
@@ -208,6 +211,7 @@ gboolean
 petri_link_call (PetriThread *thread, PetriClass *user, PetriClass *named_class, const char *name,
                  const char *descriptor, guint8 opcode, PetriCall *call)
 {
+  user = petri_version_get_class (user);
   if (!check_named_class (thread, named_class, opcode))
     return FALSE;
 

@@ -2,6 +2,7 @@
  *
  * Threads may resolve an entry at once; the first outcome to be stored is everyone's. */
 #include "resolution-private.h"
+#include <petri/versions.h>
 
 /* An outcome with this bit is the root slot of the error that resolution threw. */
 #define FAILED 1
@@ -82,7 +83,8 @@ petri_resolve_class (PetriThread *thread, PetriClass *klass, guint index)
 
   PetriClass *found =
       petri_loader_require (thread, klass->loader, petri_pool_get_text (klass, index));
-  if (found != NULL && !petri_check_class_access (thread, klass, found, FALSE))
+  if (found != NULL
+      && !petri_check_class_access (thread, petri_version_get_class (klass), found, FALSE))
     found = NULL;
   return settle (thread, klass, cache, found);
 }
@@ -90,7 +92,7 @@ petri_resolve_class (PetriThread *thread, PetriClass *klass, guint index)
 PetriField *
 petri_peek_field (PetriMethod *user, guint index, guint8 opcode)
 {
-  PetriField *field = peek (petri_pool_get_cache (user->owner, index));
+  PetriField *field = peek (petri_pool_get_cache (petri_method_get_version (user), index));
   return field != NULL && petri_check_field_use (NULL, user, field, opcode) ? field : NULL;
 }
 
@@ -98,7 +100,7 @@ petri_peek_field (PetriMethod *user, guint index, guint8 opcode)
 PetriField *
 petri_resolve_field (PetriThread *thread, PetriMethod *user, guint index, guint8 opcode)
 {
-  PetriClass *klass = user->owner;
+  PetriClass *klass = petri_method_get_version (user);
   PetriField *field = peek (petri_pool_get_cache (klass, index));
 
   if (field == NULL)
@@ -160,14 +162,15 @@ link_method (PetriThread *thread, PetriClass *klass, guint index, guint8 opcode,
 const PetriCall *
 petri_peek_call (PetriMethod *caller, guint bci)
 {
-  gpointer *cache = find_site (caller->owner, petri_method_get_code (caller)->bytes + bci, FALSE);
+  gpointer *cache = find_site (petri_method_get_version (caller),
+                               petri_method_get_code (caller)->bytes + bci, FALSE);
   return cache != NULL ? peek (cache) : NULL;
 }
 
 const PetriCall *
 petri_resolve_call (PetriThread *thread, PetriMethod *caller, guint bci)
 {
-  PetriClass *klass = caller->owner;
+  PetriClass *klass = petri_method_get_version (caller);
   const guint8 *instruction = petri_method_get_code (caller)->bytes + bci;
   guint index = petri_read_u16 (instruction + 1);
   gpointer *cache = find_site (klass, instruction, TRUE);

@@ -201,7 +201,10 @@ petri_check_types (PetriThread *thread, PetriClass *klass, const char *const *tr
   self.this_type = petri_checker_name_type (&self, klass->name);
   self.object_type = petri_checker_name_type (&self, "java/lang/Object");
   self.throwable_type = petri_checker_name_type (&self, "java/lang/Throwable");
-  for (guint i = 0; i < klass->method_count && !self.has_failed; i++)
+
+  /* A class that is redefined meanwhile has been verified, and its methods no longer fit its pool.
+   */
+  for (guint i = 0; i < klass->method_count && !self.has_failed && klass->version == NULL; i++)
     {
       const PetriCode *code = petri_method_get_code (&klass->methods[i]);
       if (code != NULL)

@@ -31,6 +31,8 @@ take_dependencies (PetriCompiledCode *code, PetriGraph *graph)
   code->assumption_count = graph->assumption_count;
   code->assumptions =
       g_memdup2 (graph->assumptions, graph->assumption_count * sizeof (PetriAssumption));
+  code->method_count = graph->method_count;
+  code->methods = g_memdup2 (graph->methods, graph->method_count * sizeof (gpointer));
   code->class_count = graph->class_count;
   code->classes = g_memdup2 (graph->classes, graph->class_count * sizeof (gpointer));
   code->has_weak_roots = graph->class_count > 0 && graph->root_count > 0;

@@ -55,7 +55,8 @@ try_handler (PetriParser *self, const PetriExceptionHandler *handler, PetriNode 
 
   if (handler->class_index != 0)
     {
-      PetriClass *klass = petri_peek_class (self->method->owner, handler->class_index);
+      PetriClass *klass =
+          petri_peek_class (petri_method_get_version (self->method), handler->class_index);
       if (klass == NULL)
         {
           throw_in_interpreter (self, exception);

@@ -274,6 +274,7 @@ start_parser (PetriParser *self, PetriMethod *method, guint bci)
       petri_graph_allocate (self->graph, PetriNode *, code->max_locals + code->max_stack);
   self->graph->bytecode_count += code->length;
   petri_graph_mention (self->graph, method->owner);
+  petri_graph_include (self->graph, method);
   return TRUE;
 }
 

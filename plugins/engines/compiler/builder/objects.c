@@ -65,7 +65,8 @@ petri_parser_get_length (PetriParser *self, PetriNode *array)
 PetriClass *
 petri_parser_get_class (PetriParser *self)
 {
-  PetriClass *klass = petri_peek_class (self->method->owner, petri_parser_get_index (self));
+  PetriClass *klass =
+      petri_peek_class (petri_method_get_version (self->method), petri_parser_get_index (self));
 
   if (klass == NULL)
     petri_parser_deoptimise (self, PETRI_REASON_UNRESOLVED);
@@ -76,7 +77,7 @@ petri_parser_get_class (PetriParser *self)
 static PetriNode *
 unbox_dynamic_constant (PetriParser *self, PetriNode *box, guint index)
 {
-  char type = petri_pool_get_member (self->method->owner, index).descriptor[0];
+  char type = petri_pool_get_member (petri_method_get_version (self->method), index).descriptor[0];
 
   if (type == 'L' || type == '[')
     return box;
@@ -88,18 +89,18 @@ unbox_dynamic_constant (PetriParser *self, PetriNode *box, guint index)
 void
 petri_parse_constant (PetriParser *self, guint index)
 {
-  PetriClass *owner = self->method->owner;
-  PetriConstantTag tag = petri_pool_get_tag (owner, index);
+  PetriClass *version = petri_method_get_version (self->method);
+  PetriConstantTag tag = petri_pool_get_tag (version, index);
 
   if (tag >= PETRI_CONSTANT_INTEGER && tag <= PETRI_CONSTANT_DOUBLE)
     {
       PetriType type = (PetriType) "IFJD"[tag - PETRI_CONSTANT_INTEGER];
       petri_parser_push (
-          self, petri_constant (self->graph, type, petri_pool_get_number (owner, index).j));
+          self, petri_constant (self->graph, type, petri_pool_get_number (version, index).j));
       return;
     }
 
-  const PetriRef *root = petri_peek_constant (owner, index);
+  const PetriRef *root = petri_peek_constant (version, index);
   if (root == NULL)
     {
       petri_parser_deoptimise (self, PETRI_REASON_UNRESOLVED);

@@ -151,7 +151,8 @@ void
 petri_parse_checkcast (PetriParser *self)
 {
   PetriNode *object = petri_parser_get_stack_top (self)[-1];
-  PetriClass *klass = petri_peek_class (self->method->owner, petri_parser_get_index (self));
+  PetriClass *klass =
+      petri_peek_class (petri_method_get_version (self->method), petri_parser_get_index (self));
 
   /* Casting null resolves nothing, so a class may stay unresolved on a hot path. */
   if (klass == NULL)
@@ -210,7 +211,8 @@ void
 petri_parse_instanceof (PetriParser *self)
 {
   PetriNode *object = petri_parser_pop (self);
-  PetriClass *klass = petri_peek_class (self->method->owner, petri_parser_get_index (self));
+  PetriClass *klass =
+      petri_peek_class (petri_method_get_version (self->method), petri_parser_get_index (self));
   PetriJoin results = { 0 };
 
   if (klass == NULL)

@@ -28,10 +28,12 @@ petri_intrinsic_apply (PetriParser *parser, PetriInvocation call)
     return FALSE;
 
   const PetriRecipe *recipe = find_recipe (call.method);
+  const PetriLeafMethod *leaf = petri_vm.library->intrinsics->find_leaf (call.method);
+
+  if (recipe != NULL || leaf != NULL)
+    petri_graph_include (parser->graph, call.method);
   if (recipe != NULL && recipe->build (parser, call, recipe))
     return TRUE;
-
-  const PetriLeafMethod *leaf = petri_vm.library->intrinsics->find_leaf (call.method);
   return leaf != NULL && leaf->suits_compiler && petri_intrinsic_build_leaf (parser, call, leaf);
 }
 

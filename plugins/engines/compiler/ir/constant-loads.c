@@ -6,6 +6,7 @@
 #include <petri/constant-pool.h>
 #include <petri/intrinsics.h>
 #include <petri/linking.h>
+#include <petri/versions.h>
 #include <petri/vm.h>
 #include <string.h>
 
@@ -26,13 +27,13 @@ petri_field_is_trusted (const PetriField *field)
 static gboolean
 may_be_reassigned (const PetriField *field)
 {
-  PetriClass *owner = field->owner;
+  PetriClass *owner = petri_class_get_version (field->owner);
 
   if (owner->major_version >= PETRI_FIRST_VERSION_WITH_STRICT_FINALS)
     return FALSE;
 
   PetriBytes file = petri_class_get_file (owner);
-  PetriMethod *initialiser = petri_class_find_method (owner, "<clinit>", "()V");
+  PetriMethod *initialiser = petri_class_find_method (field->owner, "<clinit>", "()V");
   const PetriCode *exempt = initialiser != NULL ? petri_method_get_code (initialiser) : NULL;
   const guint8 *end = file.data + file.length - 2;
 

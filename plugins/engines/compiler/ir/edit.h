@@ -40,6 +40,9 @@ petri_graph_poll (PetriGraph *self)
 
 /* Notes that the code relies on @klass staying loaded. */
 void petri_graph_mention (PetriGraph *self, PetriClass *klass);
+
+/* Notes that it relies on what @method does. */
+void petri_graph_include (PetriGraph *self, PetriMethod *method);
 void petri_graph_assume (PetriGraph *self, PetriAssumption assumption);
 
 /* Nodes. */

@@ -42,6 +42,15 @@ petri_graph_mention (PetriGraph *self, PetriClass *klass)
 }
 
 void
+petri_graph_include (PetriGraph *self, PetriMethod *method)
+{
+  for (guint i = 0; i < self->method_count; i++)
+    if (self->methods[i] == method)
+      return;
+  petri_arena_append (&self->arena, self->methods, self->method_count, method);
+}
+
+void
 petri_graph_assume (PetriGraph *self, PetriAssumption assumption)
 {
   for (guint i = 0; i < self->assumption_count; i++)

@@ -92,6 +92,10 @@ struct PetriGraph
   PetriAssumption *assumptions;
   guint32 assumption_count;
 
+  /* The methods whose work the code does itself: its own, and those inlined or made intrinsic. */
+  PetriMethod **methods;
+  guint32 method_count;
+
   /* The classes that can unload and that the code mentions, or took constants from. The code dies
    * with any of them, and a frame that runs it must keep them all alive. */
   PetriClass **classes;

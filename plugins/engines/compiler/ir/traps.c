@@ -163,10 +163,10 @@ petri_method_note_compilation (const PetriGraph *graph)
 }
 
 void
-petri_traps_forget_class (PetriClass *klass)
+petri_traps_forget_method (PetriMethod *method)
 {
   G_LOCK (histories);
-  for (guint i = 0; histories != NULL && i < klass->method_count; i++)
-    g_hash_table_remove (histories, &klass->methods[i]);
+  if (histories != NULL)
+    g_hash_table_remove (histories, method);
   G_UNLOCK (histories);
 }

@@ -30,4 +30,4 @@ petri_graph_may_speculate (const PetriGraph *self, PetriTrap trap)
 
 void petri_method_note_compilation (const PetriGraph *graph);
 
-void petri_traps_forget_class (PetriClass *klass);
+void petri_traps_forget_method (PetriMethod *method);

@@ -78,6 +78,7 @@ free_code (PetriCompiledCode *self)
   g_clear_pointer (&self->keeper, petri_root_free);
   g_free (self->roots);
   g_free (self->classes);
+  g_free (self->methods);
   g_free (self->assumptions);
   g_free (self->sites);
   g_free (self->words);
@@ -139,6 +140,7 @@ petri_code_install (PetriThread *thread, PetriCompiledCode *self)
 
   if (has_lost_a_root (self) || !assumptions_hold (thread, self)
       || (!self->is_bridge && (self->method->marks & PETRI_MARK_WATCHED))
+      || (self->method->marks & PETRI_MARK_OBSOLETE)
       || (self->osr_bci == PETRI_NO_OSR && record->code != NULL))
     return FALSE;
   for (guint i = 0; i < self->assumption_count; i++)
@@ -274,27 +276,44 @@ petri_code_invalidate (PetriThread *thread, PetriCompiledCode *self, const char 
 }
 
 static void
-retire_methods (PetriClass *klass, gpointer why)
+list_code_of_class (PetriClass *klass, gpointer list)
 {
   for (guint i = 0; i < klass->method_count; i++)
     {
       PetriMethodRecord *record = klass->methods[i].engine_words[PETRI_METHOD_WORD_COMPILER];
 
-      if (record != NULL && record->code != NULL && !record->code->is_bridge)
-        retire (record->code, why);
-      while (record != NULL && record->loops != NULL)
-        retire (record->loops, why);
+      if (record == NULL)
+        continue;
+      if (record->code != NULL)
+        g_ptr_array_add (list, record->code);
+      for (PetriCompiledCode *code = record->loops; code != NULL; code = code->next_loop)
+        g_ptr_array_add (list, code);
     }
+}
+
+void
+petri_code_invalidate_if (gboolean (*is_affected) (PetriCompiledCode *code, gpointer data),
+                          gpointer data, const char *why)
+{
+  g_autoptr (GPtrArray) all = g_ptr_array_copy (retired, NULL, NULL);
+
+  petri_classes_foreach (list_code_of_class, all);
+  for (guint i = 0; i < all->len; i++)
+    if (is_affected (all->pdata[i], data))
+      invalidate (all->pdata[i], why);
+  sweep ();
+}
+
+static gboolean
+is_no_bridge (PetriCompiledCode *code, gpointer unused)
+{
+  return !code->is_bridge;
 }
 
 void
 petri_code_invalidate_all (const char *why)
 {
-  petri_classes_foreach (retire_methods, (gpointer) why);
-  for (guint i = 0; i < retired->len; i++)
-    if (!((PetriCompiledCode *) retired->pdata[i])->is_bridge)
-      invalidate (retired->pdata[i], why);
-  sweep ();
+  petri_code_invalidate_if (is_no_bridge, NULL, why);
 }
 
 /* Returns whether any code in @set has a broken assumption. With a reason, which needs the world
@@ -417,9 +436,11 @@ petri_code_classes_unloading (PetriClass *const *classes, gsize count)
   drop_dead (dying);
   for (gsize i = 0; i < count; i++)
     {
-      petri_traps_forget_class (classes[i]);
       g_clear_pointer (get_dependents (classes[i]), g_hash_table_unref);
       for (guint method = 0; method < classes[i]->method_count; method++)
-        g_free (classes[i]->methods[method].engine_words[PETRI_METHOD_WORD_COMPILER]);
+        {
+          petri_traps_forget_method (&classes[i]->methods[method]);
+          g_free (classes[i]->methods[method].engine_words[PETRI_METHOD_WORD_COMPILER]);
+        }
     }
 }

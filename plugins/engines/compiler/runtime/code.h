@@ -118,6 +118,8 @@ struct PetriCompiledCode
   gboolean is_bridge; /* see bridges.h */
 
   /* As in PetriGraph. */
+  PetriMethod **methods;
+  guint32 method_count;
   PetriClass **classes;
   PetriRef **roots;
   guint32 root_count;
@@ -203,6 +205,10 @@ void petri_code_invalidate (PetriThread *thread, PetriCompiledCode *self, const 
 
 /* The same for all code but bridges, with the world stopped. */
 void petri_code_invalidate_all (const char *why);
+
+/* Likewise for the code, current or not, that @is_affected picks. */
+void petri_code_invalidate_if (gboolean (*is_affected) (PetriCompiledCode *code, gpointer data),
+                               gpointer data, const char *why);
 
 /* Frees the retired code that no frame is running, if there is enough of it or @is_urgent. Returns
  * whether it stopped the world to do so. */

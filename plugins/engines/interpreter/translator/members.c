@@ -7,7 +7,7 @@
 static const char *
 get_descriptor (const PetriTranslator *self, guint index)
 {
-  return petri_pool_peek_descriptor (self->method->owner, index);
+  return petri_pool_peek_descriptor (petri_method_get_version (self->method), index);
 }
 
 static guint
@@ -25,18 +25,18 @@ get_value_type (const PetriTranslator *self, guint index)
 void
 petri_translate_constant (PetriTranslator *self, guint index)
 {
-  PetriClass *owner = self->method->owner;
+  PetriClass *version = petri_method_get_version (self->method);
   PetriType type = PETRI_TYPE_REFERENCE;
 
-  switch (petri_pool_get_tag (owner, index))
+  switch (petri_pool_get_tag (version, index))
     {
     case PETRI_CONSTANT_INTEGER:
     case PETRI_CONSTANT_FLOAT:
-      petri_stack_push_constant (self, petri_pool_get_number (owner, index).i, PETRI_TYPE_INT);
+      petri_stack_push_constant (self, petri_pool_get_number (version, index).i, PETRI_TYPE_INT);
       return;
     case PETRI_CONSTANT_LONG:
     case PETRI_CONSTANT_DOUBLE:
-      petri_stack_push_constant (self, petri_pool_get_number (owner, index).j, PETRI_TYPE_LONG);
+      petri_stack_push_constant (self, petri_pool_get_number (version, index).j, PETRI_TYPE_LONG);
       return;
     case PETRI_CONSTANT_DYNAMIC:
       type = get_value_type (self, index);

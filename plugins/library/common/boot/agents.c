@@ -25,6 +25,7 @@ typedef struct Agent
 
 PetriAgentHooks petri_agent_hooks;
 PetriVmStage petri_agents_stage;
+guint32 petri_redefinition_epoch;
 
 static Agent *agents;
 static __thread const char *starting;
@@ -159,6 +160,49 @@ petri_agents_find_native (PetriThread *thread, const PetriMethod *method, const 
   for (const Agent *agent = agents; agent != NULL && function == NULL; agent = agent->next)
     function = agent->library != NULL ? dlsym (agent->library, name) : NULL;
   return function;
+}
+
+static void
+free_agent (Agent *self)
+{
+  g_free (self->name);
+  g_free (self->options);
+  g_free (self);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Agent, free_agent)
+
+static gboolean
+start_attached (Agent *agent, jint *result, GError **error)
+{
+  if (!open_library (agent, error))
+    return FALSE;
+
+  StartFunction function = dlsym (agent->library, "Agent_OnAttach");
+  if (function == NULL)
+    g_set_error (error, PETRI_VM_ERROR, 0, "Agent_OnAttach is not available in %s", agent->name);
+  else
+    *result = run (agent, function);
+  return function != NULL;
+}
+
+gboolean
+petri_agents_attach (PetriThread *thread, const char *name, gboolean is_path, const char *options,
+                     jint *result, GError **error)
+{
+  g_autoptr (Agent) agent = g_new (Agent, 1);
+  PetriLocalFrame frame;
+
+  *agent = (Agent){ NULL, g_strdup (name), g_strdup (options), is_path };
+  petri_jni_open_frame (thread, &frame, NULL);
+  petri_thread_become_safe (thread);
+  gboolean has_run = start_attached (agent, result, error);
+  petri_entry_begin ();
+  petri_jni_close_frame (thread, &frame);
+  thread->exception = PETRI_NULL;
+  if (has_run && *result == JNI_OK)
+    enlist (g_steal_pointer (&agent));
+  return has_run;
 }
 
 static void

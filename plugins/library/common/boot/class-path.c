@@ -10,14 +10,15 @@
 #include <dlfcn.h>
 
 /* A folder or a jar. */
-typedef struct
+typedef struct Place
 {
+  struct Place *next;
   const char *module; /* that it patches; NULL on the appended path */
   const char *path;
   gpointer jar; /* libzip's; NULL for a folder */
 } Place;
 
-static GArray *places;
+static Place *places; /* agents add to it while others read */
 
 static GMutex packages_lock;
 static GHashTable *package_sources; /* by the name of each package that has a class */
@@ -41,6 +42,24 @@ open_jar (const char *path)
   return zip.open (path, &message);
 }
 
+static Place
+open_place (const char *module, const char *path)
+{
+  g_autofree char *real = petri_names_dup_real (path);
+
+  return (Place){ NULL, module, g_intern_string (path),
+                  g_file_test (real, G_FILE_TEST_IS_REGULAR) ? open_jar (path) : NULL };
+}
+
+static void
+add_place (Place place)
+{
+  Place *added = g_memdup2 (&place, sizeof place);
+
+  for (Place **link = &places; !g_atomic_pointer_compare_and_exchange (link, NULL, added);)
+    link = &(*link)->next;
+}
+
 static void
 add_places (const char *module, const char *paths)
 {
@@ -48,13 +67,19 @@ add_places (const char *module, const char *paths)
 
   for (char **path = list; *path != NULL; path++)
     if (**path != '\0')
-      {
-        g_autofree char *real = petri_names_dup_real (*path);
-        Place place = { module, g_intern_string (*path),
-                        g_file_test (real, G_FILE_TEST_IS_REGULAR) ? open_jar (*path) : NULL };
+      add_place (open_place (module, *path));
+}
 
-        g_array_append_val (places, place);
-      }
+gboolean
+petri_class_path_is_jar (const char *path)
+{
+  return open_place (NULL, path).jar != NULL;
+}
+
+void
+petri_class_path_append (const char *path)
+{
+  add_place (open_place (NULL, path));
 }
 
 /* Each is MODULE=PATHS. The library refuses any other form later. */
@@ -79,7 +104,6 @@ petri_class_path_open (GError **error)
 {
   const char *appended = petri_options_get_property ("jdk.boot.class.path.append");
 
-  places = g_array_new (FALSE, FALSE, sizeof (Place));
   package_sources = g_hash_table_new (g_str_hash, g_str_equal);
   add_patches ();
   if (appended != NULL)
@@ -116,10 +140,9 @@ read_from_folder (const char *folder, const char *name, gsize *length)
 static gboolean
 read_from_places (const char *module, const char *name, PetriDefinition *definition)
 {
-  for (guint i = 0; i < places->len && definition->bytes == NULL; i++)
+  for (const Place *place = g_atomic_pointer_get (&places);
+       place != NULL && definition->bytes == NULL; place = g_atomic_pointer_get (&place->next))
     {
-      const Place *place = &g_array_index (places, Place, i);
-
       if (g_strcmp0 (place->module, module) != 0)
         continue;
       definition->source = place->path;

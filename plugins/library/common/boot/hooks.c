@@ -1,4 +1,5 @@
 /* The tables through which core and the engines reach the class library. */
+#include "agents.h"
 #include "boot/boot.h"
 #include "boot/class-path.h"
 #include "classes/classes.h"
@@ -42,8 +43,16 @@ forget_loader (PetriLoader *loader)
   petri_metadata_count_loader (FALSE);
 }
 
+static PetriTransformation *
+transform (PetriThread *thread, PetriDefinition *definition)
+{
+  return petri_agent_hooks.transform != NULL ? petri_agent_hooks.transform (thread, definition)
+                                             : NULL;
+}
+
 static const PetriLoadingHooks loading_hooks = {
   .read_boot_class = petri_class_path_read,
+  .transform = transform,
   .load_class = petri_class_loader_load,
   .check_version = petri_class_check_version,
   .amend_class = petri_class_amend,

@@ -152,7 +152,7 @@ petri_bind_intrinsic (const PetriMethod *method)
 {
   static GHashTable *set;
 
-  if (method->owner->loader != petri_boot_loader)
+  if (method->owner->loader != petri_boot_loader || (method->marks & PETRI_MARK_REDEFINED))
     return (PetriIntrinsicBinding){ PETRI_INTRINSIC_NONE };
   if (g_once_init_enter (&set))
     {

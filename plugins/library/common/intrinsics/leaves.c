@@ -106,7 +106,7 @@ petri_leaf_find (const PetriMethod *method)
 {
   static gsize has_symbols;
 
-  if (method->owner->loader != petri_boot_loader)
+  if (method->owner->loader != petri_boot_loader || (method->marks & PETRI_MARK_REDEFINED))
     return NULL;
   if (g_once_init_enter (&has_symbols))
     {

@@ -25,7 +25,8 @@ mirror_of (const PetriClass *klass)
 static gboolean
 check_access (PetriThread *thread, PetriClass *caller, PetriRef mirror)
 {
-  return petri_check_class_access (thread, caller, petri_class_from_mirror (mirror), FALSE);
+  return petri_check_class_access (thread, petri_version_get_class (caller),
+                                   petri_class_from_mirror (mirror), FALSE);
 }
 
 static PetriRef *

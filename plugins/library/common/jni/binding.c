@@ -40,12 +40,13 @@ publish_and_write (PetriThread *thread, PetriMethod *method, PetriValue *argumen
 }
 
 static void
-bind_function (PetriMethod *method, gpointer function)
+bind_function (PetriThread *thread, PetriMethod *method, gpointer function)
 {
   gboolean is_watched = petri_events_are_wanted (PETRI_EVENT_OUTPUT)
                         && g_str_equal (method->owner->name, "java/io/FileOutputStream")
                         && g_str_equal (method->name, "writeBytes");
 
+  PETRI_TELL_AGENTS (binding_native, thread, method, &function);
   method->native_data = function;
   g_atomic_pointer_set (&method->native, is_watched ? publish_and_write : petri_jni_call_out);
 }
@@ -99,10 +100,11 @@ find_function (PetriThread *thread, const PetriMethod *method,
   return find (thread, method, name->str);
 }
 
-gboolean
-petri_binding_bind (PetriThread *thread, PetriMethod *method)
+/* Gives @method the body that goes by the name of @named, if there is one. */
+static gboolean
+bind_by_name (PetriThread *thread, PetriMethod *method, const PetriMethod *named)
 {
-  PetriNative body = petri_natives_find (method);
+  PetriNative body = petri_natives_find (named);
 
   if (body != NULL)
     {
@@ -110,19 +112,31 @@ petri_binding_bind (PetriThread *thread, PetriMethod *method)
       return TRUE;
     }
 
-  gpointer function = find_function (thread, method, find_in_libjava);
+  gpointer function = find_function (thread, named, find_in_libjava);
   if (function == NULL)
-    function = find_function (thread, method, petri_jdk_find_native);
+    function = find_function (thread, named, petri_jdk_find_native);
   if (function == NULL && !petri_has_exception (thread))
-    function = find_function (thread, method, petri_agents_find_native);
+    function = find_function (thread, named, petri_agents_find_native);
   if (function != NULL)
-    bind_function (method, function);
-  else if (!petri_has_exception (thread))
-    {
-      g_autofree char *name = petri_method_dup_java_name (method);
-      petri_throw (thread, "java/lang/UnsatisfiedLinkError", "'%s'", name);
-    }
+    bind_function (thread, method, function);
   return function != NULL;
+}
+
+gboolean
+petri_binding_bind (PetriThread *thread, PetriMethod *method)
+{
+  const PetriMethod *wrapper =
+      petri_agent_hooks.find_wrapper != NULL ? petri_agent_hooks.find_wrapper (method) : NULL;
+
+  if (bind_by_name (thread, method, method)
+      || (wrapper != NULL && !petri_has_exception (thread)
+          && bind_by_name (thread, method, wrapper)))
+    return TRUE;
+  if (petri_has_exception (thread))
+    return FALSE;
+
+  g_autofree char *name = petri_method_dup_java_name (method);
+  return petri_throw (thread, "java/lang/UnsatisfiedLinkError", "'%s'", name);
 }
 
 static jint
@@ -133,8 +147,11 @@ register_natives (JNIEnv *env, jclass mirror, const JNINativeMethod *entries, ji
 
   for (const JNINativeMethod *entry = entries; entry < entries + count; entry++)
     {
-      PetriMethod *method = petri_class_find_method (klass, entry->name, entry->signature);
+      PetriMethod *named = petri_class_find_method (klass, entry->name, entry->signature);
+      PetriMethod *method = named;
 
+      if (named != NULL && petri_agent_hooks.find_wrapped != NULL)
+        method = petri_agent_hooks.find_wrapped (named) ?: named;
       if (method == NULL || !(method->access & PETRI_ACC_NATIVE))
         {
           petri_throw (thread, "java/lang/NoSuchMethodError", "Method '%s.%s%s' %s", klass->name,
@@ -145,8 +162,8 @@ register_natives (JNIEnv *env, jclass mirror, const JNINativeMethod *entries, ji
         }
       if (entry->fnPtr == NULL)
         method->native = NULL;
-      else if (petri_natives_find (method) == NULL)
-        bind_function (method, entry->fnPtr);
+      else if (petri_natives_find (named) == NULL)
+        bind_function (thread, method, entry->fnPtr);
     }
   return JNI_OK;
 }

@@ -48,6 +48,17 @@ open_library (PetriThread *thread)
   return function;
 }
 
+/* libverify knows a class by its mirror, which a new version shares with its class. */
+static __thread PetriClass *subject;
+
+static PetriClass *
+find_class (PetriThread *thread, jclass mirror)
+{
+  PetriClass *klass = petri_jni_get_class (thread, mirror);
+
+  return klass == petri_version_get_class (subject) ? subject : klass;
+}
+
 static gboolean
 verify (PetriThread *thread, PetriClass *klass)
 {
@@ -60,6 +71,9 @@ verify (PetriThread *thread, PetriClass *klass)
   char message[MESSAGE_SIZE] = "";
   PetriRef *mirror = petri_handle_new (thread, petri_class_get_mirror (klass));
 
+  PetriClass *outer_subject = subject;
+
+  subject = klass;
   petri_thread_become_safe (thread);
   Result result = RESULT_NO_MEMORY;
   if ((*env)->PushLocalFrame (env, 0) == JNI_OK)
@@ -68,6 +82,7 @@ verify (PetriThread *thread, PetriClass *klass)
       (*env)->PopLocalFrame (env, NULL);
     }
   petri_thread_become_running (thread);
+  subject = outer_subject;
 
   if (result == RESULT_SAFE || petri_has_exception (thread))
     return !petri_has_exception (thread);
@@ -85,7 +100,7 @@ static PetriClass *
 get_class (jclass mirror)
 {
   PETRI_ENTER (thread);
-  return petri_jni_get_class (thread, mirror);
+  return find_class (thread, mirror);
 }
 
 static PetriMethod *
@@ -99,8 +114,7 @@ get_code (jclass mirror, jint number)
 {
   static const PetriCode none;
   PETRI_ENTER (thread);
-  const PetriCode *code =
-      petri_method_get_code (&petri_jni_get_class (thread, mirror)->methods[number]);
+  const PetriCode *code = petri_method_get_code (&find_class (thread, mirror)->methods[number]);
 
   return code != NULL ? code : &none;
 }
@@ -109,7 +123,7 @@ static PetriMemberReference
 get_member (jclass mirror, jint index)
 {
   PETRI_ENTER (thread);
-  return petri_pool_get_member (petri_jni_get_class (thread, mirror), index);
+  return petri_pool_get_member (find_class (thread, mirror), index);
 }
 
 /* Classes. */
@@ -292,7 +306,7 @@ PETRI_EXPORT const char *
 JVM_GetCPClassNameUTF (JNIEnv *env, jclass mirror, jint index)
 {
   PETRI_ENTER (thread);
-  return petri_pool_get_text (petri_jni_get_class (thread, mirror), index);
+  return petri_pool_get_text (find_class (thread, mirror), index);
 }
 
 PETRI_EXPORT const char *

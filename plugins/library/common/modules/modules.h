@@ -15,7 +15,8 @@ typedef struct
   PetriRef *object; /* a root; NULL for the unnamed module of a loader other than boot */
   gboolean is_open;
   gboolean reads_all_unnamed;
-  GHashTable *reads; /* of numbers */
+  gboolean reads_agents; /* one of its classes has been transformed */
+  GHashTable *reads;     /* of numbers */
 } PetriModule;
 
 typedef struct

@@ -1,5 +1,5 @@
-/* The answers about features of HotSpot that Petri lacks: class-data sharing, vector intrinsics
- * and agents. */
+/* The answers about features of HotSpot that Petri lacks: class-data sharing and vector
+ * intrinsics. */
 #include "common.h"
 
 PETRI_NATIVE (refuse)
@@ -44,16 +44,6 @@ PETRI_NATIVE (get_no_features)
 
 PETRI_NATIVES (vectors, "jdk/internal/vm/vector/VectorSupport",
                { "getMaxLaneCount", get_max_lane_count }, { "getCPUFeatures", get_no_features });
-
-/* The JDK's launcher calls this for a JAR's Launcher-Agent-Class, and does not show what it throws.
- */
-PETRI_NATIVE (refuse_agent)
-{
-  g_printerr ("Launcher-Agent-Class: Petri has no JVMTI, so it runs no agents or debuggers\n");
-  return refuse (thread, method, arguments);
-}
-
-PETRI_NATIVES (agents, "sun/instrument/InstrumentationImpl", { "loadAgent0", refuse_agent });
 
 /* The JDK's own bodies for these would call past the end of JVM_GetManagement ()'s table. */
 PETRI_NATIVES (contention, "sun/management/ThreadImpl",

@@ -1,6 +1,7 @@
 /* Delivers signals to their Java handlers. A handler in C may do next to nothing, so it wakes a
  * thread, which attaches to the VM for as long as it has a signal to deliver. */
 #include "natives/signal.h"
+#include "agents.h"
 #include "common.h"
 #include "deterministic/deterministic.h"
 #include "entry.h"
@@ -58,7 +59,10 @@ dispatch (int number)
   PETRI_ENTER (thread);
 
   if (number == SIGQUIT)
-    petri_stack_print_all (thread);
+    {
+      petri_stack_print_all (thread);
+      PETRI_TELL_AGENTS (data_dump_requested, thread);
+    }
   else
     petri_call_known (thread, &dispatch_in_java, PETRI_ARGUMENTS ({ .i = number }));
   return petri_take_exception (thread) == PETRI_NULL;

@@ -48,17 +48,19 @@ PETRI_NATIVE (get_interfaces)
 
 PETRI_NATIVE (get_generic_signature)
 {
-  PetriClass *klass = petri_class_from_mirror (arguments[0].ref);
+  PetriClass *version = petri_class_get_version (petri_class_from_mirror (arguments[0].ref));
 
   return PETRI_REF (
-      petri_reflect_text (thread, klass, petri_class_get_attribute (klass, "Signature")));
+      petri_reflect_text (thread, version, petri_class_get_attribute (version, "Signature")));
 }
 
 static PetriValue
 reflect_attribute (PetriThread *thread, PetriRef mirror, const char *name)
 {
-  return PETRI_REF (petri_reflect_bytes (
-      thread, petri_class_get_attribute (petri_class_from_mirror (mirror), name)));
+  PetriClass *version = petri_class_get_version (petri_class_from_mirror (mirror));
+
+  return PETRI_REF (
+      petri_reflect_annotations (thread, version, name, petri_class_get_attribute (version, name)));
 }
 
 PETRI_NATIVE (get_annotations)
@@ -86,10 +88,11 @@ fill_component_attribute (PetriThread *thread, PetriClass *klass, PetriRef *comp
     return petri_fill_field (thread, component, &signature,
                              petri_reflect_text (thread, klass, body));
   if (g_str_equal (name, "RuntimeVisibleAnnotations"))
-    return petri_fill_field (thread, component, &annotations, petri_reflect_bytes (thread, body));
+    return petri_fill_field (thread, component, &annotations,
+                             petri_reflect_annotations (thread, klass, name, body));
   if (g_str_equal (name, "RuntimeVisibleTypeAnnotations"))
     return petri_fill_field (thread, component, &type_annotations,
-                             petri_reflect_bytes (thread, body));
+                             petri_reflect_annotations (thread, klass, name, body));
   return TRUE;
 }
 
@@ -105,7 +108,8 @@ reflect_component (PetriThread *thread, PetriClass *klass, PetriReader *record)
   const char *name = petri_pool_get_text (klass, petri_reader_u16 (record));
   const char *descriptor = petri_pool_get_text (klass, petri_reader_u16 (record));
   g_autofree char *accessor_descriptor = g_strconcat ("()", descriptor, NULL);
-  PetriMethod *accessor = petri_class_find_method (klass, name, accessor_descriptor);
+  PetriMethod *accessor =
+      petri_class_find_method (petri_version_get_class (klass), name, accessor_descriptor);
   PetriRef *self = petri_new_instance_handle (thread, &component_class);
 
   gboolean filled =
@@ -127,13 +131,14 @@ PETRI_NATIVE (get_record_components)
   if (!(klass->flags & PETRI_CLASS_RECORD) || !petri_class_link (thread, klass))
     return PETRI_VOID;
 
-  PetriReader record = petri_reader_open (petri_class_get_attribute (klass, "Record"));
+  PetriClass *version = petri_class_get_version (klass);
+  PetriReader record = petri_reader_open (petri_class_get_attribute (version, "Record"));
   guint count = petri_reader_u16 (&record);
   PetriRef *components = petri_new_array_handle (thread, &component_class, count);
   if (components == NULL)
     return PETRI_VOID;
   for (guint i = 0; i < count; i++)
-    if (!petri_fill_element (thread, components, i, reflect_component (thread, klass, &record)))
+    if (!petri_fill_element (thread, components, i, reflect_component (thread, version, &record)))
       return PETRI_VOID;
   return PETRI_REF (*components);
 }

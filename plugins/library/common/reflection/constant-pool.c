@@ -1,5 +1,6 @@
 /* jdk.internal.reflect.ConstantPool, through which the library parses annotations. Each native
  * gets the pool object, the mirror of the pool's class, and an index. */
+#include "agents.h"
 #include "reflection.h"
 
 #define POOL "jdk/internal/reflect/ConstantPool"
@@ -17,6 +18,8 @@ static gboolean
 find_entry (PetriThread *thread, const PetriValue *arguments, guint32 tags, Entry *entry)
 {
   *entry = (Entry){ petri_class_from_mirror (arguments[1].ref), (guint) arguments[2].i };
+  if (entry->klass->version != NULL)
+    petri_agent_hooks.find_annotation_constant (&entry->klass, &entry->index);
   if (entry->index == 0 || entry->index >= petri_pool_get_count (entry->klass))
     return petri_throw (thread, "java/lang/IllegalArgumentException",
                         "Constant pool index out of bounds");

@@ -36,6 +36,15 @@ petri_field_is_trusted_final (const PetriField *field)
              || (field->owner->flags & (PETRI_CLASS_HIDDEN | PETRI_CLASS_RECORD)));
 }
 
+static PetriRef
+reflect_field_annotations (PetriThread *thread, const PetriField *field, const char *name)
+{
+  PetriField *newest = petri_field_get_newest (field);
+
+  return petri_reflect_annotations (thread, newest->owner, name,
+                                    petri_field_get_attribute (newest, name));
+}
+
 PetriRef
 petri_reflect_field (PetriThread *thread, PetriField *field)
 {
@@ -57,12 +66,12 @@ petri_reflect_field (PetriThread *thread, PetriField *field)
       && petri_fill_field (thread, self, &name, petri_string_intern_text (thread, field->name))
       && petri_fill_field (thread, self, &type,
                            petri_reflect_type (thread, owner, field->descriptor))
-      && petri_fill_field (
-          thread, self, &signature,
-          petri_reflect_text (thread, owner, petri_field_get_attribute (field, "Signature")))
-      && petri_fill_field (
-          thread, self, &annotations,
-          petri_reflect_bytes (thread, petri_field_get_attribute (field, ANNOTATIONS)));
+      && petri_fill_field (thread, self, &signature,
+                           petri_reflect_text (thread, petri_class_get_version (owner),
+                                               petri_field_get_attribute (
+                                                   petri_field_get_newest (field), "Signature")))
+      && petri_fill_field (thread, self, &annotations,
+                           reflect_field_annotations (thread, field, ANNOTATIONS));
   return filled ? *self : PETRI_NULL;
 }
 
@@ -70,12 +79,13 @@ static PetriRef
 reflect_exception_types (PetriThread *thread, PetriMethod *method)
 {
   PetriReader attribute = petri_reader_open (petri_method_get_attribute (method, "Exceptions"));
+  PetriClass *version = petri_method_get_version (method);
   guint count = petri_reader_u16 (&attribute);
   g_autofree PetriClass **classes = g_new (PetriClass *, count);
 
   for (guint i = 0; i < count; i++)
     {
-      classes[i] = petri_resolve_class (thread, method->owner, petri_reader_u16 (&attribute));
+      classes[i] = petri_resolve_class (thread, version, petri_reader_u16 (&attribute));
       if (classes[i] == NULL)
         return PETRI_NULL;
     }
@@ -85,7 +95,8 @@ reflect_exception_types (PetriThread *thread, PetriMethod *method)
 static PetriRef
 reflect_attribute (PetriThread *thread, PetriMethod *method, const char *name)
 {
-  return petri_reflect_bytes (thread, petri_method_get_attribute (method, name));
+  return petri_reflect_annotations (thread, petri_method_get_version (method), name,
+                                    petri_method_get_attribute (method, name));
 }
 
 static gboolean
@@ -100,9 +111,9 @@ fill_executable (PetriThread *thread, PetriRef *self, ExecutableLayout *layout, 
                               petri_reflect_parameter_types (thread, owner, method->descriptor))
          && petri_fill_field (thread, self, &layout->exception_types,
                               reflect_exception_types (thread, method))
-         && petri_fill_field (
-             thread, self, &layout->signature,
-             petri_reflect_text (thread, owner, petri_method_get_attribute (method, "Signature")))
+         && petri_fill_field (thread, self, &layout->signature,
+                              petri_reflect_text (thread, petri_method_get_version (method),
+                                                  petri_method_get_attribute (method, "Signature")))
          && petri_fill_field (thread, self, &layout->annotations,
                               reflect_attribute (thread, method, ANNOTATIONS))
          && petri_fill_field (
@@ -127,6 +138,10 @@ PetriRef
 petri_reflect_method (PetriThread *thread, PetriMethod *method)
 {
   g_auto (PetriScope) scope = petri_scope_open (thread);
+
+  if (method->marks & PETRI_MARK_OBSOLETE)
+    method = petri_class_get_declared_method (method->owner, method->name, method->descriptor);
+
   ExecutableLayout *layout = method->name[0] == '<' ? &constructor_layout : &method_layout;
   PetriRef *self = petri_new_instance_handle (thread, &layout->klass);
 
@@ -245,7 +260,7 @@ PETRI_NATIVE (get_parameters)
   PetriMethod *described = petri_method_from_reflected (thread, arguments[0].ref);
   PetriReader attribute =
       petri_reader_open (petri_method_get_attribute (described, "MethodParameters"));
-
+  PetriClass *version = petri_method_get_version (described);
   guint count = petri_reader_u8 (&attribute);
 
   if (attribute.failed)
@@ -259,7 +274,7 @@ PETRI_NATIVE (get_parameters)
     {
       guint index = petri_reader_u16 (&attribute);
       guint flags = petri_reader_u16 (&attribute);
-      const char *text = petri_pool_find_text (described->owner, index, PETRI_CONSTANT_UTF8);
+      const char *text = petri_pool_find_text (version, index, PETRI_CONSTANT_UTF8);
 
       if (index != 0 && text == NULL)
         return PETRI_THROW ("java/lang/IllegalArgumentException",
@@ -290,8 +305,7 @@ PETRI_NATIVE (get_field_type_annotations)
 {
   PetriField *field = petri_field_from_reflected (thread, arguments[0].ref);
 
-  return PETRI_REF (
-      petri_reflect_bytes (thread, petri_field_get_attribute (field, TYPE_ANNOTATIONS)));
+  return PETRI_REF (reflect_field_annotations (thread, field, TYPE_ANNOTATIONS));
 }
 
 PETRI_NATIVES (field, FIELD, { "getTypeAnnotationBytes0", get_field_type_annotations });

@@ -82,15 +82,17 @@ PETRI_NATIVE (get_modifiers)
 
 PETRI_NATIVE (get_declaring_class)
 {
-  PetriClass *klass = petri_class_from_mirror (arguments[0].ref);
+  PetriClass *klass = petri_class_get_version (petri_class_from_mirror (arguments[0].ref));
   InnerClass entry;
 
   if (!find_inner_class (klass, klass, &entry) || entry.outer_index == 0)
     return PETRI_VOID;
 
   PetriClass *outer = petri_resolve_class (thread, klass, entry.outer_index);
+  PetriClass *newest = outer != NULL ? petri_class_get_version (outer) : NULL;
   if (outer == NULL || (klass->flags & PETRI_CLASS_HIDDEN)
-      || (find_inner_class (outer, klass, &entry) && names_class (outer, entry.outer_index, outer)))
+      || (find_inner_class (newest, klass, &entry)
+          && names_class (newest, entry.outer_index, outer)))
     return PETRI_REF (petri_mirror_or_null (outer));
 
   g_autofree char *outer_name = petri_class_dup_java_name (outer);
@@ -101,7 +103,7 @@ PETRI_NATIVE (get_declaring_class)
 
 PETRI_NATIVE (get_simple_binary_name)
 {
-  PetriClass *klass = petri_class_from_mirror (arguments[0].ref);
+  PetriClass *klass = petri_class_get_version (petri_class_from_mirror (arguments[0].ref));
   InnerClass entry;
 
   if (!find_inner_class (klass, klass, &entry))
@@ -118,7 +120,7 @@ reflect_list (PetriThread *thread, const GPtrArray *classes)
 
 PETRI_NATIVE (get_declared_classes)
 {
-  PetriClass *klass = petri_class_from_mirror (arguments[0].ref);
+  PetriClass *klass = petri_class_get_version (petri_class_from_mirror (arguments[0].ref));
   PetriReader entries = list_inner_classes (klass);
   g_autoptr (GPtrArray) members = g_ptr_array_new ();
   InnerClass entry;
@@ -138,7 +140,7 @@ PETRI_NATIVE (get_declared_classes)
 /* The enclosing class, and the name and descriptor of the enclosing method if there is one. */
 PETRI_NATIVE (get_enclosing_method)
 {
-  PetriClass *klass = petri_class_from_mirror (arguments[0].ref);
+  PetriClass *klass = petri_class_get_version (petri_class_from_mirror (arguments[0].ref));
   PetriReader attribute = petri_reader_open (petri_class_get_attribute (klass, "EnclosingMethod"));
   guint class_index = petri_reader_u16 (&attribute);
   guint method_index = petri_reader_u16 (&attribute);

@@ -59,8 +59,9 @@ PetriRef petri_reflect_parameter_types (PetriThread *thread, PetriClass *user,
                                         const char *descriptor);
 PetriRef petri_reflect_return_type (PetriThread *thread, PetriClass *user, const char *descriptor);
 
-/* A byte[] of an attribute's body; null if it is absent. */
-PetriRef petri_reflect_bytes (PetriThread *thread, PetriBytes attribute);
+/* A byte[] of @body, that of the attribute @name in @version; null if it is absent. */
+PetriRef petri_reflect_annotations (PetriThread *thread, PetriClass *version, const char *name,
+                                    PetriBytes body);
 
 /* The String that an attribute such as Signature names; null if it is absent. */
 PetriRef petri_reflect_text (PetriThread *thread, PetriClass *klass, PetriBytes attribute);

@@ -1,4 +1,5 @@
 /* Turns descriptors and attributes into the objects that reflection hands out. */
+#include "agents.h"
 #include "reflection.h"
 
 static PetriKnownClass class_class = { "java/lang/Class" };
@@ -90,11 +91,19 @@ petri_reflect_return_type (PetriThread *thread, PetriClass *user, const char *de
 }
 
 PetriRef
-petri_reflect_bytes (PetriThread *thread, PetriBytes attribute)
+petri_reflect_annotations (PetriThread *thread, PetriClass *version, const char *name,
+                           PetriBytes body)
 {
-  if (attribute.data == NULL)
+  if (body.data == NULL)
     return PETRI_NULL;
-  return petri_new_byte_array (thread, attribute.data, attribute.length);
+
+  PetriRef bytes = petri_new_byte_array (thread, body.data, body.length);
+  if (bytes != PETRI_NULL && version->epoch != 0
+      && !petri_agent_hooks.renumber_annotations (version, name, petri_array_get_elements (bytes),
+                                                  body.length))
+    return PETRI_THROW ("java/lang/InternalError", "%s has had too many annotations", version->name)
+        .ref;
+  return bytes;
 }
 
 PetriRef

@@ -2,7 +2,9 @@
  * word for each frame; StackTraceElements are made when somebody asks.
  *
  * If some of the frames' classes can unload, Throwable.backtrace is an Object[] instead, of that
- * long[] and the classes' mirrors. */
+ * long[] and the classes' mirrors. Once a class has been redefined, a last word holds the epoch,
+ * which tells the bodies that the frames were running. */
+#include "agents.h"
 #include "modules/modules.h"
 #include "stack.h"
 #include <petri/debug-info.h>
@@ -17,6 +19,12 @@
 
 static PetriKnownField throwable_backtrace = { "java/lang/Throwable", "backtrace" };
 static PetriKnownField throwable_depth = { "java/lang/Throwable", "depth" };
+
+static guint64
+pack_frame (const PetriFrame *frame)
+{
+  return (guint64) (guintptr) frame->method << BCI_BITS | (guint16) frame->bci;
+}
 
 static PetriFrame
 unpack_frame (guint64 word)
@@ -89,8 +97,7 @@ record_frame (const PetriFrame *frame, gpointer data)
     }
   if (self->depth == self->capacity)
     grow (self);
-  self->words[self->depth++] =
-      (guint64) (guintptr) method << BCI_BITS | (guint16) frame->bci | self->next_mark;
+  self->words[self->depth++] = pack_frame (frame) | self->next_mark;
   self->next_mark = 0;
   self->unloadable_count += !(method->owner->flags & PETRI_CLASS_PERMANENT);
   return self->depth < max_depth && method != petri_virtual_stacks.run;
@@ -99,12 +106,16 @@ record_frame (const PetriFrame *frame, gpointer data)
 static PetriRef
 make_backtrace (PetriThread *thread, const Recording *recording)
 {
-  PetriRef *words = petri_handle_new (
-      thread, petri_new_primitive_array (thread, PETRI_TYPE_LONG, (gint32) recording->depth));
+  guint32 epoch = petri_redefinition_epoch;
+  gint32 length = (gint32) recording->depth + (epoch != 0);
+  PetriRef *words =
+      petri_handle_new (thread, petri_new_primitive_array (thread, PETRI_TYPE_LONG, length));
 
   if (*words == PETRI_NULL)
     return PETRI_NULL;
   memcpy (petri_array_get_elements (*words), recording->words, recording->depth * sizeof (guint64));
+  if (epoch != 0)
+    ((guint64 *) petri_array_get_elements (*words))[recording->depth] = epoch;
   if (recording->unloadable_count == 0)
     return *words;
 
@@ -153,7 +164,7 @@ PETRI_NATIVE (fill_in_stack_trace)
 
 PETRI_NATIVES (throwable, "java/lang/Throwable", { "fillInStackTrace", fill_in_stack_trace });
 
-/* Zero past the last frame. */
+/* Zero past the last frame. Its method is the one that has the body which ran. */
 static guint64
 get_word (PetriThread *thread, PetriRef backtrace, gint32 index)
 {
@@ -161,9 +172,16 @@ get_word (PetriThread *thread, PetriRef backtrace, gint32 index)
     return 0;
   if (petri_ref_get_class (backtrace)->element_type == PETRI_TYPE_REFERENCE)
     backtrace = petri_array_load (thread, backtrace, 0);
-  return index < petri_array_get_length (backtrace)
-             ? ((guint64 *) petri_array_get_elements (backtrace))[index]
-             : 0;
+
+  const guint64 *words = petri_array_get_elements (backtrace);
+  gint32 depth = petri_array_get_length (backtrace);
+  guint32 epoch = depth > 0 && words[depth - 1] <= G_MAXUINT32 ? words[--depth] : 0;
+  if (index >= depth)
+    return 0;
+
+  PetriFrame frame = unpack_frame (words[index]);
+  frame.method = petri_method_get_at_epoch (frame.method, epoch);
+  return pack_frame (&frame) | (words[index] & UNDER_HIDDEN_FRAME);
 }
 
 static gboolean
@@ -196,7 +214,7 @@ petri_stack_trace_element_fill (PetriThread *thread, const PetriRef *element, Pe
 
   return petri_fill_field (thread, element, &class_name, petri_reflect_class_name (thread, klass))
          && fill_text (thread, element, &method_name, frame.method->name)
-         && fill_text (thread, element, &file, petri_class_get_source_file (klass))
+         && fill_text (thread, element, &file, petri_method_get_source_file (frame.method))
          && (module == NULL
              || (fill_text (thread, element, &module_name, module->name)
                  && fill_text (thread, element, &module_version, module->version)));

@@ -18,7 +18,8 @@ typedef struct
 static PetriMemberReference
 get_member (const Message *self, guint bci)
 {
-  return petri_pool_get_member (self->method->owner, petri_read_u16 (self->code + bci + 1));
+  return petri_pool_get_member (petri_method_get_version (self->method),
+                                petri_read_u16 (self->code + bci + 1));
 }
 
 static gboolean
@@ -39,7 +40,8 @@ shorten_name (GString *text, gsize start)
 static void
 append_member_name (const Message *self, PetriMemberReference member)
 {
-  const char *owner = petri_pool_get_text (self->method->owner, member.class_index);
+  const char *owner =
+      petri_pool_get_text (petri_method_get_version (self->method), member.class_index);
   gsize start = self->text->len;
 
   g_string_append (self->text, owner);

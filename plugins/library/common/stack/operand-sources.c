@@ -103,7 +103,8 @@ get_effect (PetriClass *klass, const guint8 *instruction)
 guint
 petri_instruction_count_operands (PetriMethod *method, guint bci)
 {
-  return get_effect (method->owner, petri_method_get_code (method)->bytes + bci).popped;
+  return get_effect (petri_method_get_version (method), petri_method_get_code (method)->bytes + bci)
+      .popped;
 }
 
 /* The dup instructions copy the top @count slots to below the top @reach. */
@@ -135,7 +136,7 @@ execute (const PetriOperandSources *self, guint bci, State *state)
     }
   else if (opcode != PETRI_OP_CHECKCAST)
     {
-      Effect effect = get_effect (self->method->owner, instruction);
+      Effect effect = get_effect (petri_method_get_version (self->method), instruction);
       gint local = petri_instruction_get_local (instruction);
 
       if (local >= 0 && local < TRACKED_LOCALS && effect.popped > 0)

@@ -58,7 +58,7 @@ append_frame (GString *text, PetriFrame frame)
   PetriClass *klass = frame.method->owner;
   const PetriModule *module = petri_class_get_module (klass);
   g_autofree char *class_name = petri_class_dup_java_name (klass);
-  const char *file = petri_class_get_source_file (klass);
+  const char *file = petri_method_get_source_file (frame.method);
   gint line = frame.bci >= 0 ? petri_method_get_line (frame.method, frame.bci) : -1;
 
   g_string_append_printf (text, "\tat %s.%s(", class_name, frame.method->name);

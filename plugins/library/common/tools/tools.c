@@ -85,7 +85,9 @@ petri_tools_load_attach (GError **error)
       attach->add_commands (petri_library_commands);
       attach->add_commands (petri_jdk_commands);
       attach->add_commands (petri_jmx_commands);
+      attach->add_commands (petri_agent_commands);
       attach->add_operations (petri_library_operations);
+      attach->add_operations (petri_agent_operations);
       g_once_init_leave (&has_started, TRUE);
     }
   return attach;

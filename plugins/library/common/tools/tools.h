@@ -34,3 +34,5 @@ extern const PetriCommand petri_jdk_commands[];
 extern const PetriCommand petri_library_commands[];
 extern const PetriCommand petri_library_operations[];
 extern const PetriCommand petri_jmx_commands[];
+extern const PetriCommand petri_agent_commands[];
+extern const PetriCommand petri_agent_operations[];

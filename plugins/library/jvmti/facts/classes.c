@@ -100,6 +100,7 @@ get_class_signature (jvmtiEnv *env, jclass mirror, char **signature, char **gene
   PETRI_JVMTI_ENTER_CLASS (self, thread, klass);
   if (signature != NULL)
     *signature = dup_signature (klass);
+  klass = petri_class_get_version (klass);
   if (generic != NULL)
     *generic =
         petri_jvmti_dup_attribute_text (klass, petri_class_get_attribute (klass, "Signature"));
@@ -198,12 +199,16 @@ get_implemented_interfaces (jvmtiEnv *env, jclass mirror, jint *count, jclass **
   return petri_jvmti_give_list (list, count, interfaces);
 }
 
-/* The class file */
+/* The class file, which is the newest if the class has been redefined */
+
+#define ENTER_VERSION(self, thread, klass)       \
+  PETRI_JVMTI_ENTER_CLASS (self, thread, klass); \
+  (klass) = petri_class_get_version (klass)
 
 static jvmtiError
 get_source_file_name (jvmtiEnv *env, jclass mirror, char **name)
 {
-  PETRI_JVMTI_ENTER_CLASS (self, thread, klass);
+  ENTER_VERSION (self, thread, klass);
   PETRI_JVMTI_NEED (self, can_get_source_file_name);
   PETRI_JVMTI_REQUIRE (name != NULL, NULL_POINTER);
   *name = petri_jvmti_dup_attribute_text (klass, petri_class_get_attribute (klass, "SourceFile"));
@@ -213,7 +218,7 @@ get_source_file_name (jvmtiEnv *env, jclass mirror, char **name)
 static jvmtiError
 get_source_debug_extension (jvmtiEnv *env, jclass mirror, char **extension)
 {
-  PETRI_JVMTI_ENTER_CLASS (self, thread, klass);
+  ENTER_VERSION (self, thread, klass);
   PETRI_JVMTI_NEED (self, can_get_source_debug_extension);
   PETRI_JVMTI_REQUIRE (extension != NULL, NULL_POINTER);
   PetriBytes text = petri_class_get_attribute (klass, "SourceDebugExtension");
@@ -226,7 +231,7 @@ get_source_debug_extension (jvmtiEnv *env, jclass mirror, char **extension)
 static jvmtiError
 get_class_version_numbers (jvmtiEnv *env, jclass mirror, jint *minor, jint *major)
 {
-  PETRI_JVMTI_ENTER_CLASS (self, thread, klass);
+  ENTER_VERSION (self, thread, klass);
   PETRI_JVMTI_REQUIRE (minor != NULL && major != NULL, NULL_POINTER);
   PETRI_JVMTI_REQUIRE (has_class_file (klass), ABSENT_INFORMATION);
   *minor = klass->minor_version;
@@ -237,7 +242,7 @@ get_class_version_numbers (jvmtiEnv *env, jclass mirror, jint *minor, jint *majo
 static jvmtiError
 get_constant_pool (jvmtiEnv *env, jclass mirror, jint *count, jint *size, unsigned char **bytes)
 {
-  PETRI_JVMTI_ENTER_CLASS (self, thread, klass);
+  ENTER_VERSION (self, thread, klass);
   PETRI_JVMTI_NEED (self, can_get_constant_pool);
   PETRI_JVMTI_REQUIRE (count != NULL && size != NULL && bytes != NULL, NULL_POINTER);
   PETRI_JVMTI_REQUIRE (has_class_file (klass), ABSENT_INFORMATION);

@@ -67,7 +67,8 @@ list_entries (PetriMethod *method, const char *name, guint entry_size)
 
   for (guint count = petri_reader_u16 (&reader); count > 0 && !reader.failed; count--)
     {
-      PetriBytes its_name = petri_pool_get_utf8 (method->owner, petri_reader_u16 (&reader));
+      PetriBytes its_name =
+          petri_pool_get_utf8 (petri_method_get_version (method), petri_reader_u16 (&reader));
       PetriBytes table = petri_reader_take (&reader, petri_reader_u32 (&reader));
 
       if (!petri_bytes_equal_text (its_name, name))
@@ -146,7 +147,8 @@ get_local_variable_table (jvmtiEnv *env, jmethodID id, jint *count, jvmtiLocalVa
   *count = entries != NULL ? (jint) entries->len : 0;
   *table = g_new (jvmtiLocalVariableEntry, *count);
   for (jint i = 0; i < *count; i++)
-    (*table)[i] = describe_variable (method->owner, entries->pdata[i], generics);
+    (*table)[i] =
+        describe_variable (petri_method_get_version (method), entries->pdata[i], generics);
   return JVMTI_ERROR_NONE;
 }
 

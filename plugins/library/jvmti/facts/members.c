@@ -15,11 +15,12 @@ hear_class_event (const PetriEvent *event, gpointer unused)
   PetriClass *klass = event->class_event->klass;
   g_autoptr (GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new (&lock);
 
-  for (guint i = 0; i < klass->method_count; i++)
-    if (step == PETRI_CLASS_STEP_UNLOAD)
-      g_hash_table_add (unloaded_methods, &klass->methods[i]);
-    else if (step == PETRI_CLASS_STEP_LOAD)
-      g_hash_table_remove (unloaded_methods, &klass->methods[i]);
+  for (; klass != NULL; klass = klass->version)
+    for (guint i = 0; i < klass->method_count; i++)
+      if (step == PETRI_CLASS_STEP_UNLOAD)
+        g_hash_table_add (unloaded_methods, &klass->methods[i]);
+      else if (step == PETRI_CLASS_STEP_LOAD || step == PETRI_CLASS_STEP_REDEFINE)
+        g_hash_table_remove (unloaded_methods, &klass->methods[i]);
 }
 
 jvmtiError
@@ -77,6 +78,7 @@ get_field_name (jvmtiEnv *env, jclass mirror, jfieldID id, char **name, char **d
                 char **generic)
 {
   ENTER_FIELD (self, thread, field);
+  field = petri_field_get_newest (field);
   return give_names (field->owner, (const char *[]){ field->name, field->descriptor },
                      petri_field_get_attribute (field, "Signature"), name, descriptor, generic);
 }
@@ -116,7 +118,8 @@ static jvmtiError
 get_method_name (jvmtiEnv *env, jmethodID id, char **name, char **descriptor, char **generic)
 {
   PETRI_JVMTI_ENTER_METHOD (self, thread, method);
-  return give_names (method->owner, (const char *[]){ method->name, method->descriptor },
+  return give_names (petri_method_get_version (method),
+                     (const char *[]){ method->name, method->descriptor },
                      petri_method_get_attribute (method, "Signature"), name, descriptor, generic);
 }
 

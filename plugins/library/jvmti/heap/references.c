@@ -81,6 +81,7 @@ visit_fields (PetriWalk *self, PetriSubject *subject)
 static void
 visit_constants (PetriWalk *self, PetriSubject *subject, PetriClass *klass)
 {
+  klass = petri_class_get_version (klass);
   for (guint index = 1; index < petri_pool_get_count (klass); index++)
     {
       PetriConstantTag tag = petri_pool_get_tag (klass, index);

@@ -4,6 +4,7 @@
 
 #include <petri/bytecode.h>
 #include <petri/resolution.h>
+#include <petri/versions.h>
 
 /* 0 if the instruction names no entry. */
 static guint
@@ -67,10 +68,11 @@ resolve (PetriHeapGraph *graph, PetriMethod *method, guint bci, PetriHeapConstan
     return describe_field (petri_peek_field (method, constant->index, opcode));
   if (opcode >= PETRI_OP_INVOKEVIRTUAL && opcode <= PETRI_OP_INVOKEDYNAMIC)
     return describe_call (petri_peek_call (method, bci));
-  if (petri_pool_get_tag (method->owner, constant->index) == PETRI_CONSTANT_CLASS)
-    return describe_class (petri_peek_class (method->owner, constant->index));
+  if (petri_pool_get_tag (petri_method_get_version (method), constant->index)
+      == PETRI_CONSTANT_CLASS)
+    return describe_class (petri_peek_class (petri_method_get_version (method), constant->index));
 
-  const PetriRef *slot = petri_peek_constant (method->owner, constant->index);
+  const PetriRef *slot = petri_peek_constant (petri_method_get_version (method), constant->index);
   constant->object = slot != NULL ? petri_live_graph_find (graph, *slot) : 0;
   return slot != NULL ? g_strdup ("an object") : NULL;
 }
@@ -99,7 +101,7 @@ read_instruction (PetriHeapGraph *graph, PetriMethod *method, guint bci,
     [PETRI_CONSTANT_DYNAMIC] = "Dynamic",
     [PETRI_CONSTANT_INVOKE_DYNAMIC] = "InvokeDynamic",
   };
-  PetriClass *klass = method->owner;
+  PetriClass *klass = petri_method_get_version (method);
   guint index = get_index (petri_method_get_code (method)->bytes + bci);
   PetriConstantTag tag = petri_pool_get_tag (klass, index);
 
@@ -125,7 +127,7 @@ petri_live_pool_new (PetriHeapGraph *graph, PetriClass *klass)
     [PETRI_CLASS_FAILED] = "failed to initialise",
     [PETRI_CLASS_INITIALISED] = "initialised",
   };
-  guint count = petri_pool_get_count (klass);
+  guint count = petri_pool_get_count (petri_class_get_version (klass));
   PetriHeapPool *self = g_malloc0 (sizeof (PetriHeapPool) + count * sizeof (PetriHeapConstant));
 
   self->state = states[klass->state];

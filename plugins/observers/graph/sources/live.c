@@ -340,7 +340,7 @@ add_stack (Live *self, const PetriLiveStack *stack)
       PetriMethod *method = frame.method;
       PetriHeapFrame copy = { get_type (self, method->owner),
                               keep (self, method->name),
-                              keep (self, petri_class_get_source_file (method->owner)),
+                              keep (self, petri_method_get_source_file (method)),
                               frame.bci >= 0 ? petri_method_get_line (method, frame.bci) : -1,
                               frame.bci,
                               list_values (self, frame) };

@@ -69,6 +69,9 @@ void petri_interpreter_classes_unloading (PetriClass *const *classes, gsize coun
 /* With the world stopped: later calls of these methods follow their present marks. */
 void petri_interpreter_retranslate (PetriMethod *const *methods, gsize count);
 
+/* As in PetriMethodMarks. */
+void petri_interpreter_redefined (GHashTable *replaced);
+
 /* For PetriEngine.call: the next, for a caller whose C frames pin a continuation. */
 PetriValue petri_interpreter_call_from_c (PetriThread *thread, PetriMethod *method,
                                           const PetriValue *arguments);
