@@ -11,15 +11,19 @@ describe_full_pause (const char *cause)
 }
 
 void
-petri_plan_continue_as_full (PetriPlan *self, PetriCollection *collection)
+petri_plan_continue_as (PetriPlan *self, PetriCollection *collection, PetriPause next)
 {
   /* The host still reads the old record as it starts the new one. */
-  PetriPause *next = &collection->records[collection->pause == &collection->records[0]];
+  collection->pause = &collection->records[collection->pause == &collection->records[0]];
+  *collection->pause = next;
+  self->host->continue_pause (collection->pause);
+}
 
-  *next = describe_full_pause (collection->pause->cause);
-  collection->pause = next;
+void
+petri_plan_continue_as_full (PetriPlan *self, PetriCollection *collection)
+{
   collection->whole_heap = TRUE;
-  self->host->continue_pause (next);
+  petri_plan_continue_as (self, collection, describe_full_pause (collection->pause->cause ?: "Allocation Failure"));
 }
 
 static gboolean

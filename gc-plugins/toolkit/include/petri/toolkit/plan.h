@@ -51,7 +51,10 @@ void petri_plan_start_cycle (PetriCollector *collector, PetriMutator *mutator, c
 /* A concurrent collector says here whether a cycle is running, for System.gc () to wait on. */
 void petri_plan_set_in_cycle (PetriPlan *self, gboolean is_in_cycle);
 
-/* Ends the record of the present pause, and goes on in a full one. */
+/* Ends the record of the present pause, and goes on in @next. */
+void petri_plan_continue_as (PetriPlan *self, PetriCollection *collection, PetriPause next);
+
+/* As above, in a full pause. */
 void petri_plan_continue_as_full (PetriPlan *self, PetriCollection *collection);
 
 /* Defines the entry point of the collector plugin @plugin_name. @plugin_settings may be NULL. */
