@@ -27,6 +27,13 @@ class ManagementTest(harness.TestCase):
         self.assertCountEqual(self.java(*program).stdout.splitlines(),
                               self.command(harness.HOTSPOT, *program).stdout.splitlines())
 
+    def test_verbose_is_the_log_on_standard_output(self):
+        program = ["-cp", harness.compile_java(HERE / "Verbose.java"), "Verbose"]
+        pause = r"\[.* Pause Full .*\n"
+        self.assertRegex(self.java(*program).stdout, rf"\Afalse\ntrue\n{pause}false\n\Z")
+        self.assertRegex(self.java("-verbose:gc", *program).stdout,
+                         rf"\ntrue\n{pause}false\ntrue\n{pause}\Z")
+
     def test_extreme_requests_do_not_end_the_vm(self):
         result = self.java("-Xmixed", "-Xmx256m", "-cp",
                            harness.compile_java(HERE / "Extremes.java"), "Extremes")

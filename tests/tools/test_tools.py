@@ -18,6 +18,18 @@ def read_columns(output):
 
 
 class ToolTest(harness.TestCase):
+    def test_a_log_starts_and_ends_in_a_running_program(self):
+        subject = Subject(self)
+        subject.jcmd("GC.run")
+        self.assertIn('no level "loud"', subject.try_jcmd("VM.log what=gc,gc=loud")[1])
+        self.assertIn("cannot write", subject.try_jcmd("VM.log what=gc output=no/folder")[1])
+        subject.jcmd("VM.log what=gc output=a:b.log decorators=tags")
+        subject.jcmd("GC.run")
+        subject.jcmd("VM.log disable")
+        subject.jcmd("GC.run")
+        self.assertEqual(subject.end(), "")
+        self.assertRegex(self.read("a:b.log"), r"\A\[gc\] GC\(\d\) Pause Full .*ms\n\Z")
+
     def check_tools(self, tools):
         subject = Subject(self)
         subject.order("churn")

@@ -23,7 +23,8 @@ void
 petri_plan_continue_as_full (PetriPlan *self, PetriCollection *collection)
 {
   collection->whole_heap = TRUE;
-  petri_plan_continue_as (self, collection, describe_full_pause (collection->pause->cause ?: "Allocation Failure"));
+  petri_plan_continue_as (self, collection,
+                          describe_full_pause (collection->pause->cause ?: "Allocation Failure"));
 }
 
 static gboolean

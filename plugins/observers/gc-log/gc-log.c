@@ -1,6 +1,9 @@
 /* The gc-log observer: gathers the events of each pause, and hands them to the formats in use. */
 #include "log.h"
+#include "xlog.h"
 
+#include <petri/gc-log.h>
+#include <petri/thread.h>
 #include <sys/resource.h>
 
 GMutex petri_log_lock;
@@ -178,6 +181,26 @@ listen (const PetriEvent *event, gpointer data)
     finish (event);
 }
 
+static void
+follow_formats (const PetriObserverHost *host)
+{
+  static gboolean is_listening;
+
+  /* Measured time would make a deterministic run's log differ from one run to the next. */
+  for (guint i = 0; i < formats->len && !petri_scheduler_is_deterministic (); i++)
+    measures_cpu_time |= get_format (i)->wants_cpu_time;
+  for (guint i = 0; i < formats->len; i++)
+    counts_regions |= get_format (i)->wants_region_counts;
+  if (formats->len == 0 || is_listening)
+    return;
+  host->subscribe (PETRI_EVENT_BIT (PETRI_EVENT_PAUSE_BEGIN)
+                       | PETRI_EVENT_BIT (PETRI_EVENT_PAUSE_END)
+                       | PETRI_EVENT_BIT (PETRI_EVENT_PAUSE_DONE)
+                       | PETRI_EVENT_BIT (PETRI_EVENT_REPORT) | PETRI_EVENT_BIT (PETRI_EVENT_EXIT),
+                   listen, NULL);
+  is_listening = TRUE;
+}
+
 static gboolean
 start (const PetriObserverHost *host, GError **error)
 {
@@ -189,19 +212,37 @@ start (const PetriObserverHost *host, GError **error)
       || !petri_classic_log_start (host, formats, error)
       || !petri_json_log_start (host, formats, error))
     return FALSE;
-
-  /* Measured time would make a deterministic run's log differ from one run to the next. */
-  for (guint i = 0; i < formats->len && !petri_scheduler_is_deterministic (); i++)
-    measures_cpu_time |= get_format (i)->wants_cpu_time;
-  for (guint i = 0; i < formats->len; i++)
-    counts_regions |= get_format (i)->wants_region_counts;
-  if (formats->len > 0)
-    host->subscribe (
-        PETRI_EVENT_BIT (PETRI_EVENT_PAUSE_BEGIN) | PETRI_EVENT_BIT (PETRI_EVENT_PAUSE_END)
-            | PETRI_EVENT_BIT (PETRI_EVENT_PAUSE_DONE) | PETRI_EVENT_BIT (PETRI_EVENT_REPORT)
-            | PETRI_EVENT_BIT (PETRI_EVENT_EXIT),
-        listen, NULL);
+  follow_formats (host);
   return TRUE;
+}
+
+/* The world is stopped, so that a log never starts in the middle of a pause. */
+static gboolean
+configure (PetriThread *thread, const char *option, GError **error)
+{
+  static const PetriObserverHost host = { &petri_settings, petri_events_subscribe,
+                                          petri_counter_declare };
+
+  petri_world_stop (thread);
+  g_mutex_lock (&petri_log_lock);
+  gboolean has_changed =
+      (formats != NULL || start (&host, error)) && petri_xlog_change (option, error);
+  if (has_changed)
+    {
+      petri_unified_log_update (&host, formats);
+      follow_formats (&host);
+    }
+  g_mutex_unlock (&petri_log_lock);
+  petri_world_resume ();
+  return has_changed;
+}
+
+static gboolean
+is_printed (const char *tags)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&petri_log_lock);
+
+  return petri_xlog_is_printed (tags);
 }
 
 const PetriPlugin *
@@ -239,7 +280,7 @@ petri_plugin_describe (void)
     { "gc-log.file-size", PETRI_SETTING_SIZE, "20m", "The size at which that rotation happens" },
     { NULL },
   };
-  static const PetriObserverInterface interface = { start };
+  static const PetriGcLogInterface interface = { { start }, configure, is_printed };
   static const PetriPlugin plugin = {
     .interface_version = PETRI_INTERFACE_VERSION,
     .kind = PETRI_PLUGIN_OBSERVER,

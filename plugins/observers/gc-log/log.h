@@ -77,6 +77,9 @@ gboolean petri_classic_log_start (const PetriObserverHost *host, GPtrArray *form
                                   GError **error);
 gboolean petri_json_log_start (const PetriObserverHost *host, GPtrArray *formats, GError **error);
 
+/* After petri_xlog_change (). */
+void petri_unified_log_update (const PetriObserverHost *host, GPtrArray *formats);
+
 /* Guards the formats. */
 extern GMutex petri_log_lock;
 

@@ -306,25 +306,36 @@ write_opening (void)
   petri_xlog_flush ();
 }
 
-gboolean
-petri_unified_log_start (const PetriObserverHost *host, GPtrArray *formats, GError **error)
+void
+petri_unified_log_update (const PetriObserverHost *host, GPtrArray *formats)
 {
   static PetriLogFormat format = { write_pause, write_report, write_exit,
                                    .write_cycle = write_cycle };
+  static gboolean follows_classes;
   gboolean is_wanted = FALSE;
 
-  if (!petri_xlog_start (host->settings, error))
-    return FALSE;
   for (PetriTags tags = 0; tags < PETRI_TAGS_CLASS_LOAD; tags++)
     is_wanted |= petri_xlog_is_wanted (tags, PETRI_LEVEL_INFO);
   format.wants_cpu_time = petri_xlog_is_wanted (PETRI_TAGS_CPU, PETRI_LEVEL_INFO);
   format.wants_region_counts =
       counts_regions () && petri_xlog_is_wanted (PETRI_TAGS_HEAP, PETRI_LEVEL_INFO);
-  if (is_wanted)
+  if (is_wanted && !g_ptr_array_find (formats, &format, NULL))
     g_ptr_array_add (formats, &format);
-  if (petri_xlog_is_wanted (PETRI_TAGS_CLASS_LOAD, PETRI_LEVEL_INFO)
-      || petri_xlog_is_wanted (PETRI_TAGS_CLASS_UNLOAD, PETRI_LEVEL_INFO))
-    host->subscribe (PETRI_EVENT_BIT (PETRI_EVENT_CLASS), write_class_event, NULL);
+  if (!follows_classes
+      && (petri_xlog_is_wanted (PETRI_TAGS_CLASS_LOAD, PETRI_LEVEL_INFO)
+          || petri_xlog_is_wanted (PETRI_TAGS_CLASS_UNLOAD, PETRI_LEVEL_INFO)))
+    {
+      host->subscribe (PETRI_EVENT_BIT (PETRI_EVENT_CLASS), write_class_event, NULL);
+      follows_classes = TRUE;
+    }
+}
+
+gboolean
+petri_unified_log_start (const PetriObserverHost *host, GPtrArray *formats, GError **error)
+{
+  if (!petri_xlog_start (host->settings, error))
+    return FALSE;
+  petri_unified_log_update (host, formats);
   write_opening ();
   return TRUE;
 }

@@ -67,6 +67,7 @@ typedef struct
 } Log;
 
 static GPtrArray *logs;
+static gboolean are_open;
 static const char *origin;
 
 static gint
@@ -188,11 +189,12 @@ get_log (const char *name)
 static Log *
 get_log_for_output (const char *output)
 {
-  if (*output == '\0' || g_str_equal (output, "stdout") || g_str_equal (output, "stderr"))
-    return get_log (*output != '\0' ? output : "stdout");
+  gboolean is_file = g_str_has_prefix (output, "file=");
+  g_autofree char *path = petri_text_unquote (output + (is_file ? strlen ("file=") : 0));
 
-  g_autofree char *path =
-      petri_text_unquote (output + (g_str_has_prefix (output, "file=") ? strlen ("file=") : 0));
+  if (!is_file && (*path == '\0' || g_str_equal (path, "stdout") || g_str_equal (path, "stderr")))
+    return get_log (*path != '\0' ? path : "stdout");
+
   g_autofree char *name = g_strconcat ("file=", path, NULL);
   return get_log (name);
 }
@@ -210,6 +212,17 @@ take_part (const char **rest)
 }
 
 static gboolean
+open_log (Log *self, GError **error)
+{
+  if (g_str_has_prefix (self->name, "file="))
+    self->output = petri_output_new_for_file (self->name + strlen ("file="), self->rotation, error);
+  else
+    self->output = petri_output_new_for_stream (g_str_equal (self->name, "stdout") ? STDOUT_FILENO
+                                                                                   : STDERR_FILENO);
+  return self->output != NULL;
+}
+
+static gboolean
 parse_option (const char *option, GError **error)
 {
   g_autofree char *selections = take_part (&option);
@@ -224,22 +237,16 @@ parse_option (const char *option, GError **error)
     return TRUE;
 
   Log *self = get_log_for_output (output);
+  Log changed = *self;
   if (*decorators != '\0')
-    self->decorators = 0;
-  return parse_list (self, *selections != '\0' ? selections : "all", parse_selection, error)
-         && parse_list (self, decorators, parse_decorator, error)
-         && parse_list (self, option, parse_output_option, error);
-}
-
-static gboolean
-open_log (Log *self, GError **error)
-{
-  if (g_str_has_prefix (self->name, "file="))
-    self->output = petri_output_new_for_file (self->name + strlen ("file="), self->rotation, error);
-  else
-    self->output = petri_output_new_for_stream (g_str_equal (self->name, "stdout") ? STDOUT_FILENO
-                                                                                   : STDERR_FILENO);
-  return self->output != NULL;
+    changed.decorators = 0;
+  if (!parse_list (&changed, *selections != '\0' ? selections : "all", parse_selection, error)
+      || !parse_list (&changed, decorators, parse_decorator, error)
+      || !parse_list (&changed, option, parse_output_option, error)
+      || (are_open && changed.output == NULL && !open_log (&changed, error)))
+    return FALSE;
+  *self = changed;
+  return TRUE;
 }
 
 gboolean
@@ -266,7 +273,24 @@ petri_xlog_start (const PetriSettingsReader *settings, GError **error)
   for (guint i = 0; i < logs->len; i++)
     if (!open_log (logs->pdata[i], error))
       return FALSE;
+  are_open = TRUE;
   return TRUE;
+}
+
+gboolean
+petri_xlog_change (const char *option, GError **error)
+{
+  origin = "VM.log";
+  return parse_option (option, error);
+}
+
+gboolean
+petri_xlog_is_printed (const char *tags)
+{
+  for (PetriTags each = 0; logs != NULL && each < PETRI_TAGS_COUNT; each++)
+    if (g_str_equal (tag_names[each], tags))
+      return get_log ("stdout")->levels[each] >= PETRI_LEVEL_INFO;
+  return FALSE;
 }
 
 gboolean

@@ -38,6 +38,12 @@ typedef enum
 /* Reads gc-log.xlog and a gc-log.file that is text, and opens their outputs. */
 gboolean petri_xlog_start (const PetriSettingsReader *settings, GError **error);
 
+/* Later on: applies one more @option. */
+gboolean petri_xlog_change (const char *option, GError **error);
+
+/* See PetriGcLogInterface. */
+gboolean petri_xlog_is_printed (const char *tags);
+
 gboolean petri_xlog_is_wanted (PetriTags tags, PetriLevel level);
 
 /* Lines gather until they are flushed. @time is the VM clock's. */

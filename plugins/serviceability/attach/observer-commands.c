@@ -4,6 +4,7 @@
 #include "commands.h"
 #include "overrides.h"
 
+#include <petri/gc-log.h>
 #include <petri/heap-tools.h>
 
 typedef struct
@@ -177,6 +178,24 @@ control_replay (const PetriCommandCall *call, GError **error)
   return control (&session, call, error);
 }
 
+static gboolean
+change_log (const PetriCommandCall *call, GError **error)
+{
+  const char *const *values = call->values;
+
+  if (values[0] == NULL && values[1] == NULL && values[2] == NULL && values[4] == NULL)
+    return PETRI_COMMAND_FAIL (error, "Say what to log, as in what=gc* output=gc.log");
+
+  const PetriGcLogInterface *log = petri_commands_load_observer ("gc-log", error);
+  const char *output = values[1] ?: "stdout";
+  g_autofree char *option = g_strdup_printf (
+      "%s:\"%s\":%s:%s", values[4] != NULL ? "disable" : values[0] ?: "",
+      output + (g_str_has_prefix (output, "file=") ? strlen ("file=") : 0), values[2] ?: "",
+      values[3] ?: "");
+
+  return log != NULL && log->configure (call->thread, option, error);
+}
+
 /* clang-format off */
 #define ACTION { "action", PETRI_PARAMETER_REQUIRED, "start or stop" }
 #define SETTINGS(example) { "setting", PETRI_PARAMETER_SETTINGS, "One of its settings: " example }
@@ -194,5 +213,11 @@ const PetriCommand petri_observer_commands[] = {
     "Starts recording the pauses, or stops and writes the page that plays them.",
     PETRI_PARAMETERS (ACTION, { "file", PETRI_PARAMETER_OPTIONAL, "The HTML page" },
                       SETTINGS ("follow=shop.*")) },
+  { "VM.log", PETRI_NEEDS_THREAD, change_log, "Starts, changes or ends the logs of -Xlog.",
+    PETRI_PARAMETERS ({ "what", PETRI_PARAMETER_OPTION, "Tags and levels, such as gc*=debug" },
+                      { "output", PETRI_PARAMETER_OPTION, "stdout, stderr or a file" },
+                      { "decorators", PETRI_PARAMETER_OPTION, "Such as uptime,tags" },
+                      { "output_options", PETRI_PARAMETER_OPTION, "Such as filecount=0" },
+                      { "disable", PETRI_PARAMETER_SWITCH, "End every log" }) },
   {},
 };

@@ -5,8 +5,8 @@
 #include <petri/heap-tools.h>
 #include <petri/registry.h>
 
-static gconstpointer
-load_observer (const char *name, GError **error)
+gconstpointer
+petri_management_load_observer (const char *name, GError **error)
 {
   static GMutex lock;
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
@@ -38,7 +38,8 @@ dump (PetriThread *thread, const PetriValue *arguments)
 {
   g_autoptr (GError) error = NULL;
   g_autofree char *file = dup_file_name (thread, arguments[0].ref, &error);
-  const PetriHeapDumpInterface *dumper = file != NULL ? load_observer ("heap-dump", &error) : NULL;
+  const PetriHeapDumpInterface *dumper =
+      file != NULL ? petri_management_load_observer ("heap-dump", &error) : NULL;
 
   if (dumper == NULL)
     return throw_if_failed (thread, error);
@@ -68,7 +69,8 @@ PETRI_NATIVE (draw_heap)
   g_autoptr (GError) error = NULL;
   g_autofree char *view = petri_string_dup_text (thread, arguments[0].ref);
   g_autofree char *file = dup_file_name (thread, arguments[1].ref, &error);
-  const PetriGraphInterface *graph = file != NULL ? load_observer ("graph", &error) : NULL;
+  const PetriGraphInterface *graph =
+      file != NULL ? petri_management_load_observer ("graph", &error) : NULL;
 
   if (graph != NULL)
     graph->draw_heap (thread, &(PetriGraphRequest){ file, view, &arguments[2].ref }, &error);

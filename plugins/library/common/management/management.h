@@ -45,6 +45,9 @@ PetriRef petri_gc_info_new (PetriThread *thread, PetriRef builder,
 /* Lets the notification thread know of a pause. It neither waits nor allocates in the heap. */
 void petri_notifications_post (const PetriCollection *collection);
 
+/* The interface of the observer plugin @name, or NULL. */
+gconstpointer petri_management_load_observer (const char *name, GError **error);
+
 /* Makes a bean's native method return the number @value. */
 #define PETRI_NUMBER_NATIVE(name, value) \
   PETRI_NATIVE (name)                    \

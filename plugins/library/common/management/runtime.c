@@ -85,11 +85,6 @@ PETRI_NUMBER_NATIVE (get_peak_threads, petri_java_threads_get_counts ().peak)
 /* The library's word for a figure that the VM does not keep. */
 PETRI_NUMBER_NATIVE (answer_unknown, -1)
 
-static gboolean is_gc_verbose, is_loading_verbose;
-
-PETRI_NUMBER_NATIVE (get_verbose_gc, is_gc_verbose)
-PETRI_NUMBER_NATIVE (get_verbose_class, is_loading_verbose)
-
 PETRI_NATIVES (
     vm, VM, { "initOptionalSupportFields", declare_support }, { "getVmArguments0", get_arguments },
     { "getProcessId", get_process_id }, { "getStartupTime", get_start_time },
@@ -99,7 +94,6 @@ PETRI_NATIVES (
     { "getDaemonThreadCount", get_daemon_threads }, { "getPeakThreadCount", get_peak_threads },
     { "isThreadCpuTimeEnabled", answer_yes }, { "isThreadAllocatedMemoryEnabled", answer_yes },
     { "isThreadContentionMonitoringEnabled", petri_native_nothing },
-    { "getVerboseGC", get_verbose_gc }, { "getVerboseClass", get_verbose_class },
     { "getTotalCompileTime", get_compile_time }, { "getSafepointCount", answer_unknown },
     { "getTotalSafepointTime", answer_unknown }, { "getSafepointSyncTime", answer_unknown },
     { "getTotalApplicationNonStoppedTime", answer_unknown },
@@ -109,23 +103,6 @@ PETRI_NATIVES (
     { "getClassInitializationTime", answer_unknown },
     { "getClassVerificationTime", answer_unknown });
 
-/* Logs are chosen at start-up, so these two only remember what they were told. */
-
-PETRI_NATIVE (set_verbose_gc)
-{
-  is_gc_verbose = arguments[1].i;
-  return PETRI_VOID;
-}
-
-PETRI_NATIVE (set_verbose_class)
-{
-  is_loading_verbose = arguments[0].i;
-  return PETRI_VOID;
-}
-
-PETRI_NATIVES (memory, "sun/management/MemoryImpl", { "setVerboseGC", set_verbose_gc });
-PETRI_NATIVES (loading, "sun/management/ClassLoadingImpl",
-               { "setVerboseClass", set_verbose_class });
 PETRI_NATIVES (internal_threads, "sun/management/HotspotThread",
                { "getInternalThreadCount", petri_native_nothing },
                { "getInternalThreadTimes0", petri_native_nothing });

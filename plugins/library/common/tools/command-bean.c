@@ -20,7 +20,7 @@ static gboolean
 is_offered (const char *name)
 {
   static const char *const writers[] = { "Compiler.perfmap", "GC.heap_dump", "Thread.dump_to_file",
-                                         "VM.set_flag", NULL };
+                                         "VM.log",           "VM.set_flag",  NULL };
 
   return !g_str_has_prefix (name, "ManagementAgent.") && !g_str_has_prefix (name, "Petri.")
          && !g_strv_contains (writers, name);
