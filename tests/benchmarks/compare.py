@@ -4,8 +4,9 @@
     tests/benchmarks/compare.py [--jdk VERSION] [--set NAME] [JAVA-OPTION...] [PATTERN...]
 
 The sets are `operations` (reflection, method handles, exceptions, JNI, locks and the like),
-`intrinsics` (the methods that HotSpot replaces) and `newer` (foreign calls and other methods
-of 25). A PATTERN is a regular expression for names. -Dbatch.ms=2 makes a run shorter.
+`intrinsics` (the methods that HotSpot replaces), `newer` (foreign calls and other methods of 25)
+and `compiled` (small programs, for the optimiser). A PATTERN is a regular expression for names.
+-Dbatch.ms=2 makes a run shorter.
 """
 
 import argparse
@@ -40,7 +41,7 @@ def measure(home: Path, classes: str, main_class: str, arguments: list[str]) -> 
 def main() -> None:
     parser = argparse.ArgumentParser(usage=__doc__, allow_abbrev=False)
     parser.add_argument("--jdk", type=int, default=harness.JDK_VERSION)
-    parser.add_argument("--set", choices=["operations", "intrinsics", "newer"],
+    parser.add_argument("--set", choices=["operations", "intrinsics", "newer", "compiled"],
                         default="operations")
     chosen, arguments = parser.parse_known_args()
     ours, main_class = harness.BUILD / f"jdk-{chosen.jdk}", chosen.set.capitalize()

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import harness
 
+import escapes
 import generator
 import vector_loops
 
@@ -46,6 +47,9 @@ class DifferentialTest(harness.TestCase):
     def test_vector_loops(self) -> None:
         self.compare_programs(range(12), vector_loops)
 
+    def test_escapes(self) -> None:
+        self.compare_programs(range(25), escapes)
+
     def test_bytecode(self) -> None:
         self.compare_bytecode(200)
 
@@ -62,6 +66,11 @@ class DifferentialTest(harness.TestCase):
     def test_many_vector_loops(self) -> None:
         for start in range(0, 1000, BATCH):
             self.compare_programs(range(start, start + BATCH), vector_loops)
+
+    @harness.soak_only
+    def test_many_escapes(self) -> None:
+        for start in range(0, 2000, BATCH):
+            self.compare_programs(range(start, start + BATCH), escapes)
 
     @harness.soak_only
     def test_much_bytecode(self) -> None:

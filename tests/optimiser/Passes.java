@@ -22,6 +22,8 @@ public class Passes {
     }
 
     static final int[] TABLE = new int[5];
+    static final Point ORIGIN = new Point(0, 0);
+    static Point escaped;
     static final MethodHandle TWICE;
     static final VarHandle X;
 
@@ -83,6 +85,35 @@ public class Passes {
         return p.x + small + large;
     }
 
+    static int rareEscape(int x) {
+        Point p = new Point(x, 1);
+        if (x % 16 == 0) {
+            escaped = p;
+            return 0;
+        }
+        return p.x;
+    }
+
+    static long boxedSum(int n) {
+        Double sum = 0.0;
+        for (int i = 0; i < n; i++) {
+            sum += i;
+        }
+        return sum.longValue();
+    }
+
+    static Point orOrigin(int x) {
+        return x % 3 == 0 ? ORIGIN : new Point(x, 1);
+    }
+
+    static int splitting(int x) {
+        return orOrigin(x).x;
+    }
+
+    static int coarsening(Point p, Point q) {
+        return p.sum() + q.x + p.sum();
+    }
+
     static int hoisting(Point p, int n) {
         int sum = 0;
         for (int i = 0; i < n; i++) {
@@ -133,7 +164,8 @@ public class Passes {
             sum += inlining(i) + intrinsics(i) + speculation(p) + folding(i) + numbering(i, 7)
                 + conditions(array, i % 50 - 5) + loads(p, i) + volatileLoads(p) + escape(i)
                 + hoisting(p, 20) + ranges(array, 20) + polls(i) + choice(i) + handles(p, i)
-                + boxes(i, p) + vectors(array);
+                + boxes(i, p) + vectors(array) + rareEscape(i) + boxedSum(20) + splitting(i)
+                + coarsening(p, ORIGIN);
         }
         System.out.println(sum);
     }

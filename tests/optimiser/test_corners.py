@@ -50,6 +50,13 @@ class CornersTest(harness.TestCase):
         self.assertEqual(self.run_program("ClosedSegment", "--add-modules=jdk.incubator.foreign"),
                          "closed\n" * 3)
 
+    def test_kept_locks_exclude_and_reach_other_threads(self) -> None:
+        classes = harness.compile_java(Path(__file__).parent / "KeptLocks.java")
+        for collector in ("serial", "g1", "handles"):
+            result = self.java(*COMPILER, f"-XX:heap.collector={collector}", "-cp", classes,
+                               "KeptLocks")
+            self.assertEqual(result.stdout, f"{2 * 40 * 40_000}\n")
+
     def test_a_load_stays_behind_a_test_of_constants(self) -> None:
         self.run_case("hoisting", "largeBoxes", "-XX:compiler.disable=conditions")
 

@@ -10,7 +10,8 @@ ASM = "--add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED"
 COMPILER = ["-XX:vm.engine=compiler", "-XX:compiler.background=false", "-XX:compiler.check=true"]
 
 # The optimisation, the method of Passes.java, a node, and how many there are with it and without.
-# A node marked "loop:" counts only in blocks that run more often than the method.
+# A node marked "loop:" counts only in blocks that run more often than the method, and one marked
+# "always:" in those that run as often.
 EFFECTS = [
     ("inlining", "inlining", r"call\.I", 0, 1),
     ("intrinsics", "intrinsics", r"call\.I", 0, 1),
@@ -21,6 +22,10 @@ EFFECTS = [
     ("loads", "loads", r"load\.I", 0, 1),
     ("escape-analysis", "escape", r"new\.L|lock ", 0, 3),
     ("escape-analysis", "boxes", r"new\.L", 0, 2),
+    ("partial-escapes", "rareEscape", r"always:new\.L", 0, 1),
+    ("partial-escapes", "boxedSum", r"new\.L", 0, 2),
+    ("splitting", "splitting", r"new\.L", 0, 1),
+    ("lock-coarsening", "coarsening", r"\block |llock ", 1, 2),
     ("hoisting", "hoisting", r"loop:load\.I|mul\.I|guard", 0, 4),
     ("range-checks", "ranges", "loop:range-check", 0, 2),
     ("polls", "polls", "poll @", 0, 1),
@@ -40,8 +45,9 @@ class PassesTest(harness.TestCase):
         files = (self.folder / f"without-{disabled}").glob(f"*-Passes__{method}.dot")
         graph = max(files, key=lambda file: int(file.name.split("-")[0])).read_text()
         blocks = re.findall(r'label="B\d+: frequency ([\d.e+-]+)(.*)', graph)
-        return sum(len(re.findall(node.removeprefix("loop:"), text)) for frequency, text in blocks
-                   if float(frequency) > 2 or not node.startswith("loop:"))
+        where, _, pattern = node.rpartition(":")
+        return sum(len(re.findall(pattern, text)) for frequency, text in blocks
+                   if float(frequency) >= {"": 0, "always": 0.99, "loop": 2}[where])
 
     def test_each_optimisation(self) -> None:
         expected = self.compile_passes("unrolling")

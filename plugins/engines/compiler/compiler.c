@@ -42,6 +42,7 @@ start (const PetriTier *tier)
   start_for_profilers ();
   petri_code_start (&listener);
   petri_dispatch_reserve ();
+  petri_kept_locks_start ();
   petri_target_generate_stubs ();
   petri_dispatch_start ();
   petri_callouts_start (petri_settings.get_number ("compiler.stress"));

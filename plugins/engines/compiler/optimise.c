@@ -25,9 +25,12 @@ petri_optimiser_start (void)
       settings.disabled |= 1U << i;
   if (petri_heap.is_watched)
     settings.disabled |= 1U << PETRI_OPTIMISE_ESCAPE_ANALYSIS;
-  /* A vector loop polls less often, and by how much would depend on the processor. */
+  if (settings.disabled & 1U << PETRI_OPTIMISE_ESCAPE_ANALYSIS)
+    settings.disabled |= 1U << PETRI_OPTIMISE_PARTIAL_ESCAPES | 1U << PETRI_OPTIMISE_SPLITTING;
+  /* A vector loop polls less often, and by how much would depend on the processor. A kept lock
+   * would change when threads take turns. */
   if (petri_scheduler_is_deterministic ())
-    settings.disabled |= 1U << PETRI_OPTIMISE_VECTORISING;
+    settings.disabled |= 1U << PETRI_OPTIMISE_VECTORISING | 1U << PETRI_OPTIMISE_LAZY_UNLOCKING;
   settings.building.omits_stack_traces = petri_settings.get_boolean ("compiler.omit-stack-traces");
   settings.building.inline_size =
       (guint) MIN (petri_settings.get_number ("compiler.inline-size"), G_MAXUINT16);
@@ -58,6 +61,38 @@ run (PetriGraph *graph, PetriOptimisation optimisation, gboolean (*pass) (PetriG
   return petri_graph_may (graph, optimisation) && pass (graph);
 }
 
+static gboolean
+drop_branch_states (PetriGraph *graph)
+{
+  gboolean changed = FALSE;
+
+  for (guint i = 0; i < graph->block_count; i++)
+    if (graph->blocks[i]->successor_count > 0)
+      changed |= g_steal_pointer (&graph->blocks[i]->last->state) != NULL;
+  return changed;
+}
+
+static void
+optimise_objects (PetriGraph *graph)
+{
+  for (guint i = 0; i < MAX_ESCAPE_ROUNDS
+                    && run (graph, PETRI_OPTIMISE_ESCAPE_ANALYSIS, petri_remove_allocations);
+       i++)
+    {
+      tidy (graph, "escape analysis");
+      simplify (graph);
+    }
+
+  gboolean had_states = drop_branch_states (graph);
+  if (petri_expand_boxes (graph))
+    {
+      tidy (graph, "expanding boxes");
+      simplify (graph);
+    }
+  else if (had_states)
+    tidy (graph, "dropping states");
+}
+
 static void
 optimise_loops (PetriGraph *graph)
 {
@@ -77,18 +112,7 @@ run_passes (PetriGraph *graph)
   petri_graph_build (graph, settings.building);
   tidy (graph, "parsing");
   simplify (graph);
-  for (guint i = 0; i < MAX_ESCAPE_ROUNDS
-                    && run (graph, PETRI_OPTIMISE_ESCAPE_ANALYSIS, petri_remove_allocations);
-       i++)
-    {
-      tidy (graph, "escape analysis");
-      simplify (graph);
-    }
-  if (petri_expand_boxes (graph))
-    {
-      tidy (graph, "expanding boxes");
-      simplify (graph);
-    }
+  optimise_objects (graph);
   optimise_loops (graph);
 
   if (run (graph, PETRI_OPTIMISE_IF_CONVERSION, petri_convert_branches) && graph->loop_count > 0)
@@ -102,6 +126,7 @@ run_passes (PetriGraph *graph)
     tidy (graph, "vectorising");
   run (graph, PETRI_OPTIMISE_FOLDING, petri_expand_divisions);
   run (graph, PETRI_OPTIMISE_FOLDING, petri_fold_offsets);
+  run (graph, PETRI_OPTIMISE_LOCK_COARSENING, petri_coarsen_locks);
   tidy (graph, "the last passes");
   petri_graph_settle_roots (graph);
   petri_method_note_compilation (graph);

@@ -3,6 +3,7 @@
 #include "agents.h"
 #include "common.h"
 #include "throwing.h"
+#include <petri/lazy-unlocking.h>
 #include <petri/monitor.h>
 #include <unistd.h>
 
@@ -121,6 +122,8 @@ petri_java_thread_publish_activity (PetriThread *thread)
 
   if (object != PETRI_NULL && petri_jdk_get_thread_state (object) != PETRI_NULL)
     PETRI_THREAD_FIELD (gint32, object, status) = statuses[thread->activity];
+  if (thread->activity == PETRI_ACTIVITY_BLOCKED && thread->awaited != PETRI_NULL)
+    petri_lazy_unlocking_revoke (thread->awaited);
 }
 
 gboolean

@@ -8,6 +8,7 @@
 #include "java-threads.h"
 #include "natives/thread.h"
 #include "unblocker.h"
+#include <petri/lazy-unlocking.h>
 #include <petri/monitor.h>
 
 /* Of VirtualThread.state. The library makes the first of each pair the second, once it has left. */
@@ -145,6 +146,7 @@ wait_for_release (PetriMonitorWait *self)
   static PetriKnownField permit = { PETRI_VIRTUAL_THREAD, "blockPermit" };
   gboolean is_held = petri_monitor_watch (*self->queues->object);
 
+  petri_lazy_unlocking_revoke (*self->queues->object);
   g_atomic_int_set (get_state (*self->thread), BLOCKING);
   wait_move (self, is_held ? &self->queues->entrants : NULL);
   if (!is_held)

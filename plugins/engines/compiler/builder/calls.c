@@ -127,7 +127,8 @@ call_by_profile (PetriParser *self, PetriInvocation call, PetriSeenClasses seen)
       if (is_complete && i == seen.count - 1)
         petri_parser_guard (self, test, PETRI_REASON_TYPE_PROFILE);
       else
-        other = petri_parser_branch (self, test, CLAMP (seen.shares[i] / remaining, 0.01F, 0.99F));
+        other = petri_parser_branch_at_start (self, test,
+                                              CLAMP (seen.shares[i] / remaining, 0.01F, 0.99F));
       remaining = MAX (remaining - seen.shares[i], PETRI_RARELY);
       call_directly (
           self, specialise (self, call, direct.method, petri_stamp_for_instance (seen.classes[i])));

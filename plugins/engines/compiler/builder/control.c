@@ -98,7 +98,8 @@ branch (PetriParser *self, PetriRelation test, guint bci)
       return;
     }
 
-  PetriPath other = petri_parser_branch (self, test, petri_parser_get_taken_share (self, bci));
+  PetriPath other =
+      petri_parser_branch_at_start (self, test, petri_parser_get_taken_share (self, bci));
   take (self, test, target);
   self->path = other;
   take (self, petri_relation_negate (test), self->next_bci);
@@ -226,7 +227,7 @@ compare_with_case (PetriParser *self, PetriNode *key, gint32 value, const Arm *a
     }
 
   PetriPath other =
-      petri_parser_branch (self, test, arms[1].count / (arms[0].count + arms[1].count));
+      petri_parser_branch_at_start (self, test, arms[1].count / (arms[0].count + arms[1].count));
   take_arm (self, arms[1]);
   self->path = other;
   take_arm (self, arms[0]);
@@ -257,6 +258,7 @@ petri_parse_switch (PetriParser *self)
       float total = 0;
 
       petri_node_insert (node, before.block, NULL);
+      petri_parser_lend_state (self, node);
       for (guint i = 0; i < arms.arm_count; i++)
         total += arms.arms[i].count;
       for (guint i = 0; i < arms.arm_count; i++)

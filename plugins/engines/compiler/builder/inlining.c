@@ -9,19 +9,24 @@
 #define MAX_TOTAL_SIZE 200000
 
 /* Calls for each run of the method being compiled. */
-#define HOT_FREQUENCY 0.2F
-#define WARM_FREQUENCY 0.04F
+#define LOOP_FREQUENCY 4.0F
+#define HOT_FREQUENCY 0.25F
+#define WARM_FREQUENCY 0.08F
 #define COLD_FREQUENCY 0.003F
 
-#define MAX_DEPTH 12
+#define MAX_DEPTH 20
 #define MAX_FORCED_DEPTH 80
 #define MAX_RECURSION 1
 
 /* In nodes. A callee that came to many by itself gains little from its caller. */
-#define MAX_COMPILED_SIZE 300
-#define HOT_BUDGET 2500
-#define SMALL_BUDGET 5000
+#define MAX_COMPILED_SIZE 200
+#define HOT_BUDGET 1500
+#define SMALL_BUDGET (2 * HOT_BUDGET)
 #define FORCED_BUDGET 30000
+#define BYTES_PER_NODE 2
+
+/* A call in a loop, or one that is passed a new object, is worth this many times the room. */
+#define ALLOWANCE 3
 
 static gboolean
 is_forced (const PetriMethod *method)
@@ -55,9 +60,15 @@ passes_new_object (PetriInvocation call)
 }
 
 static guint
+get_allowance (float frequency)
+{
+  return frequency >= LOOP_FREQUENCY ? ALLOWANCE : 1;
+}
+
+static guint
 get_size_limit (const PetriParser *self, PetriInvocation call, float frequency)
 {
-  guint nodes = self->graph->node_count;
+  guint nodes = self->graph->node_count / get_allowance (frequency);
 
   if (frequency < COLD_FREQUENCY || nodes > SMALL_BUDGET
       || (frequency < HOT_FREQUENCY
@@ -83,11 +94,14 @@ petri_parser_should_inline (const PetriParser *self, PetriInvocation call, float
     return FALSE;
   if (is_forced (method))
     return TRUE;
-  if (code->length
-          > MIN (get_size_limit (self, call, frequency), self->builder->options.inline_size)
-      || is_too_deep (self, method))
-    return FALSE;
-  return code->length <= TRIVIAL_SIZE
-         || petri_method_get_compiled_size (method)
-                <= MAX_COMPILED_SIZE * (passes_new_object (call) ? 2 : 1);
+  /* What it came to by itself leaves out the paths that it never takes. */
+  guint compiled_size = code->length > TRIVIAL_SIZE ? petri_method_get_compiled_size (method) : 0;
+  guint size =
+      compiled_size != 0 ? MIN (code->length, compiled_size * BYTES_PER_NODE) : code->length;
+
+  return size <= MIN (get_size_limit (self, call, frequency), self->builder->options.inline_size)
+         && compiled_size
+                <= MAX_COMPILED_SIZE
+                       * MAX (get_allowance (frequency), passes_new_object (call) ? ALLOWANCE : 1)
+         && !is_too_deep (self, method);
 }

@@ -171,11 +171,11 @@ parse_next_instruction (PetriParser *self)
   petri_parse_instruction (self);
 }
 
-static void
-parse_instructions (PetriParser *self)
+void
+petri_parse_instructions (PetriParser *self, guint start, guint end)
 {
-  self->next_bci = self->block->start;
-  while (!self->path.is_dead)
+  self->next_bci = start;
+  while (!self->path.is_dead && self->next_bci != end)
     {
       parse_next_instruction (self);
       if (self->flow->is_leader[self->next_bci])
@@ -212,7 +212,7 @@ thread_arrivals (PetriParser *self, PetriJoin *arrivals)
       {
         self->path = arrivals->paths[i];
         self->is_threading = TRUE;
-        parse_instructions (self);
+        petri_parse_instructions (self, self->block->start, G_MAXUINT);
         self->is_threading = FALSE;
       }
   arrivals->count = kept;
@@ -235,7 +235,7 @@ parse_block (PetriParser *self, const PetriFlowBlock *block)
   petri_parser_merge (self, arrivals, block->start);
   if (block->assigned != NULL)
     open_loop (self);
-  parse_instructions (self);
+  petri_parse_instructions (self, self->block->start, G_MAXUINT);
 }
 
 static void

@@ -51,6 +51,8 @@ typedef struct
   PetriBuildOptions options;
   PetriKnownField *known_fields;
   guint known_field_count;
+  gboolean has_allocations;
+  guint split_depth;
 } PetriBuilder;
 
 struct PetriParser
@@ -78,6 +80,7 @@ struct PetriParser
   /* The present instruction. Its operands stay in the frame when they are popped. */
   const PetriFlowBlock *block;
   gboolean is_threading; /* the path is one of several that pass through the block */
+  guint split_end;       /* where the paths that have been split will meet, or 0 */
   guint bci;
   guint next_bci;
   guint stack_count_before;
@@ -159,6 +162,12 @@ PetriPath petri_parser_copy_path (PetriParser *self, const PetriPath *path);
 
 /* Goes on where @test holds, and returns the path where it does not. */
 PetriPath petri_parser_branch (PetriParser *self, PetriRelation test, float probability);
+
+/* Likewise, where the present instruction has done nothing yet and so could start again. */
+PetriPath petri_parser_branch_at_start (PetriParser *self, PetriRelation test, float probability);
+
+/* Gives such a branch or switch the state that lets escape analysis allocate just after it. */
+void petri_parser_lend_state (PetriParser *self, PetriNode *node);
 
 /* Moves the present path into @join. */
 void petri_parser_wait (PetriParser *self, PetriJoin *join);
@@ -295,7 +304,15 @@ void petri_parser_emit_call (PetriParser *self, PetriInvocation call, PetriDispa
 gboolean petri_parser_should_inline (const PetriParser *self, PetriInvocation call,
                                      float frequency);
 
+/* splitting.c */
+
+/* Takes the paths in @join some way further before merging them. Returns FALSE if it is no gain. */
+gboolean petri_parser_split (PetriParser *self, const PetriJoin *join);
+
 /* methods.c */
+
+/* Parses within the present block, until the path ends or reaches @end. */
+void petri_parse_instructions (PetriParser *self, guint start, guint end);
 
 /* Parses the callee in place. Returns FALSE, having done nothing, if its code is too odd. */
 gboolean petri_parser_inline (PetriParser *self, PetriInvocation call);

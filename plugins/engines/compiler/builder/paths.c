@@ -8,6 +8,8 @@ petri_parser_add (PetriParser *self, PetriIrOp op, PetriType type, guint input_c
   PetriNode *node = petri_node_new (self->graph, op, type, input_count, inputs);
 
   petri_node_insert (node, self->path.block, NULL);
+  self->builder->has_allocations |=
+      op == PETRI_IR_NEW || op == PETRI_IR_NEW_ARRAY || op == PETRI_IR_BOX;
   return node;
 }
 
@@ -83,6 +85,25 @@ petri_parser_branch (PetriParser *self, PetriRelation test, float probability)
       enter_successor (self, &self->path, probability);
       enter_successor (self, &other, 1 - probability);
     }
+  return other;
+}
+
+void
+petri_parser_lend_state (PetriParser *self, PetriNode *node)
+{
+  if (self->builder->has_allocations
+      && petri_graph_may (self->graph, PETRI_OPTIMISE_PARTIAL_ESCAPES))
+    node->state = petri_parser_get_state_before (self);
+}
+
+PetriPath
+petri_parser_branch_at_start (PetriParser *self, PetriRelation test, float probability)
+{
+  const PetriBlock *block = self->path.block;
+  PetriPath other = petri_parser_branch (self, test, probability);
+
+  if (block->successor_count > 0)
+    petri_parser_lend_state (self, block->last);
   return other;
 }
 
@@ -213,6 +234,8 @@ petri_parser_go_to (PetriParser *self, guint bci)
 void
 petri_parser_go_on (PetriParser *self, PetriJoin *join)
 {
+  if (!self->flow->is_leader[self->next_bci] && petri_parser_split (self, join))
+    return;
   if (!self->flow->is_leader[self->next_bci] || join->count == 0)
     petri_parser_merge (self, join, self->next_bci);
   for (guint i = 0; i < join->count; i++)

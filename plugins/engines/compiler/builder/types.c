@@ -129,7 +129,7 @@ split_off_null (PetriParser *self, PetriNode **object, PetriSeenClasses seen)
       test.a = petri_parser_narrow_to_non_null (self, *object);
     }
 
-  PetriPath null_path = petri_parser_branch (self, test, 0.9F);
+  PetriPath null_path = petri_parser_branch_at_start (self, test, 0.9F);
   *object = petri_parser_narrow_to_non_null (self, *object);
   return null_path;
 }
@@ -197,8 +197,8 @@ petri_parser_test_instance (PetriParser *self, PetriNode *object, PetriClass *kl
 
   object = assume_seen_class (self, object, klass, seen);
 
-  PetriPath other = petri_parser_branch (self, petri_parser_test_subtype (self, object, klass),
-                                         guess_instance_share (self));
+  PetriPath other = petri_parser_branch_at_start (
+      self, petri_parser_test_subtype (self, object, klass), guess_instance_share (self));
   petri_parser_narrow (self, object, petri_stamp_for_class (klass));
   petri_parser_deliver (self, results, petri_constant_int (self->graph, 1));
   self->path = other;

@@ -71,14 +71,8 @@ build_clone (PetriParser *parser, PetriInvocation call, const PetriRecipe *self)
       || petri_shapes.shapes[original->stamp.klass->id].flags & PETRI_SHAPE_STRENGTH_MASK)
     return FALSE;
 
-  PetriNode *copy = petri_parser_call_routine (
-      parser, PETRI_IR_CALL_RUNTIME, petri_intrinsic_get_routine (parser, call, petri_heap_clone),
-      1, &original);
-  copy->state =
-      petri_parser_make_state (parser, parser->bci, parser->path.stack_count, PETRI_RESUME_AFTER);
-  copy->stamp = original->stamp;
-  copy->stamp.stable_dimensions = 0;
-  return petri_intrinsic_finish (parser, call, copy);
+  petri_intrinsic_clone (parser, call);
+  return TRUE;
 }
 
 static PetriNode *

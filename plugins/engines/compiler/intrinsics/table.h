@@ -31,7 +31,8 @@ extern const PetriRecipe petri_foreign_recipes[PETRI_INTRINSIC_COUNT];
 void petri_intrinsic_fill_slot (PetriParser *parser, guint slot, PetriNode *value);
 PetriNode *petri_intrinsic_get_slots (PetriParser *parser);
 
-/* For Object.clone (), on what is known to be an array. */
+/* For Object.clone (), on what is known to be Cloneable, and on what is known to be an array. */
+void petri_intrinsic_clone (PetriParser *parser, PetriInvocation call);
 gboolean petri_intrinsic_clone_array (PetriParser *parser, PetriInvocation call);
 
 /* For a method that has a leaf function. */

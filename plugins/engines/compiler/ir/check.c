@@ -71,7 +71,10 @@ check_node (const Checker *self, const PetriNode *node, const PetriBlock *block)
   require (self, node->block == block, "a node names another block");
   require (self, petri_node_has (node, PETRI_TRAIT_ENDS_BLOCK) == (node == block->last),
            "a block ends in the wrong place");
-  require (self, needs_state == (node->state != NULL), "a state is missing or needless");
+  require (self,
+           needs_state == (node->state != NULL) || node->op == PETRI_IR_BRANCH
+               || node->op == PETRI_IR_SWITCH,
+           "a state is missing or needless");
   require (self, !is_phi || node->input_count == block->predecessor_count,
            "a phi does not match its block");
   require (self, !is_phi || node->previous == NULL || node->previous->op == PETRI_IR_PHI,

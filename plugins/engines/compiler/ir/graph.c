@@ -169,6 +169,7 @@ petri_block_keep_successor (PetriBlock *self, PetriBlock *kept)
   petri_block_unlink (self, kept);
   self->last->op = PETRI_IR_JUMP;
   self->last->input_count = 0;
+  self->last->state = NULL;
 }
 
 PetriNode *

@@ -1,6 +1,8 @@
 /* Working out stamps. */
 #include "ir/stamp.h"
 
+#define MAX_SOURCES 12
+
 typedef __int128 Wide;
 
 static gboolean
@@ -227,6 +229,51 @@ infer_integer (const PetriNode *node)
     }
 }
 
+/* The values that can reach a phi through other phis. */
+typedef struct
+{
+  PetriNode *phis[MAX_SOURCES];
+  guint phi_count;
+  PetriNode *values[MAX_SOURCES];
+  guint value_count;
+} Sources;
+
+/* Returns FALSE if there are too many. */
+static gboolean
+add_source (Sources *self, PetriNode *node)
+{
+  for (guint i = 0; i < self->phi_count; i++)
+    if (self->phis[i] == node)
+      return TRUE;
+  if (MAX (self->phi_count, self->value_count) == MAX_SOURCES)
+    return FALSE;
+  if (node->op != PETRI_IR_PHI || (node->stamp.is_exact && node->stamp.is_non_null))
+    {
+      self->values[self->value_count++] = node;
+      return TRUE;
+    }
+
+  self->phis[self->phi_count++] = node;
+  for (guint i = 0; i < node->input_count; i++)
+    if (!add_source (self, petri_node_resolve (node->inputs[i])))
+      return FALSE;
+  return TRUE;
+}
+
+/* In a loop a phi may be among its own inputs, from which it would learn nothing. */
+static PetriStamp
+merge_choices (PetriNode *node)
+{
+  guint first = node->op == PETRI_IR_SELECT ? 2 : 0;
+  Sources sources;
+
+  sources.phi_count = sources.value_count = 0;
+  if (node->op == PETRI_IR_PHI && node->block != NULL && petri_block_is_loop_header (node->block)
+      && add_source (&sources, node))
+    return merge_references (sources.values, sources.value_count);
+  return merge_references (node->inputs + first, node->input_count - first);
+}
+
 void
 petri_node_infer_stamp (PetriNode *self)
 {
@@ -247,8 +294,7 @@ petri_node_infer_stamp (PetriNode *self)
   else if (self->type == PETRI_TYPE_REFERENCE
            && (self->op == PETRI_IR_PHI || self->op == PETRI_IR_SELECT))
     {
-      guint first = self->op == PETRI_IR_SELECT ? 2 : 0;
-      PetriStamp merged = merge_references (self->inputs + first, self->input_count - first);
+      PetriStamp merged = merge_choices (self);
 
       merged.is_non_null |= self->stamp.is_non_null;
       if (merged.is_exact || self->stamp.klass == NULL)

@@ -1,369 +1,296 @@
-/* Escape analysis. An object that is only read, written and locked is never allocated: its fields
- * become SSA values, its locks go, and frame states say how to make it on deoptimisation.
+/* Where each candidate must be real; see escapes.h.
  *
- * An object stored in another counts as escaping. Once that other is gone, the next round can take
- * it too. */
-#include "passes/effects.h"
-#include "passes/passes.h"
+ * It is real in a block that lets it escape, and from there on for as long as it is live. An
+ * allocation needs a frame state, which only a branch can lend to the blocks that follow it. So
+ * being real also spreads backwards, as far as a branch. */
+#include "passes/escapes.h"
 
-#define MAX_CANDIDATES 64 /* in a round; a set of them is one word */
-#define MAX_FIELDS 32
+#include <petri/constant-pool.h>
 
-/* The note of an allocation leads here. */
-typedef struct
-{
-  PetriNode *node;
-  gint32 length;
-  gboolean escapes;
-  gboolean changes_in_loop; /* one that does not hold the allocation */
-  PetriMemoryAccess *fields;
-  guint field_count;
-  guint number;
-  guint first_slot; /* where its fields lie among those of all candidates */
-} Candidate;
+/* Allocating later must save this share of a family's allocations, and add few stores. */
+#define MIN_SAVING 0.1F
+#define MAX_ADDED_NODES 96
 
 typedef struct
 {
-  PetriGraph *graph;
-  Candidate *candidates[MAX_CANDIDATES];
-  guint count;
-  guint slot_count;
-
-  /* By slot: each field's value, or NULL where its object does not exist. */
-  PetriNode **values;
-  gboolean owns_values;
-  PetriNode ***values_after; /* by block */
-  PetriNode ***loop_phis;    /* by loop */
-  guint32 mark;
+  PetriEscapes *escapes;
+  PetriCandidateSet *defined; /* by block */
+  PetriCandidateSet *kept;    /* by block: those that its successors cannot allocate */
+  gboolean changed;
 } Analysis;
 
-static Candidate *
-get_candidate (const PetriNode *node)
+static PetriBlockEscapes *
+get_sets (const Analysis *self, const PetriBlock *block)
 {
-  return node != NULL ? node->note : NULL;
-}
-
-static gint32
-get_offset (const PetriNode *access)
-{
-  return access->access.offset + (gint32) (access->inputs[1]->bits << access->access.scale);
-}
-
-/* field_count if there is none. */
-static guint
-find_field (const Candidate *candidate, const PetriNode *access)
-{
-  guint i = 0;
-
-  while (i < candidate->field_count && candidate->fields[i].offset != get_offset (access))
-    i++;
-  return i;
-}
-
-/* Returns FALSE if the field cannot be told. */
-static gboolean
-add_access (PetriGraph *graph, Candidate *candidate, const PetriNode *node)
-{
-  const PetriNode *index = node->inputs[1];
-  PetriMemoryAccess field = node->access;
-
-  if (field.flags & PETRI_PLACE_ELEMENT
-          ? !petri_node_is_constant (index) || index->bits < 0 || index->bits >= candidate->length
-          : field.field == NULL || field.kind != PETRI_ACCESS_LOAD)
-    return FALSE;
-
-  field.offset = get_offset (node);
-  if (find_field (candidate, node) == candidate->field_count)
-    petri_arena_append (&graph->arena, candidate->fields, candidate->field_count, field);
-  candidate->changes_in_loop |=
-      node->op == PETRI_IR_STORE && node->block->loop != candidate->node->block->loop;
-  return candidate->field_count <= MAX_FIELDS;
-}
-
-static gboolean
-is_harmless_use (PetriGraph *graph, Candidate *candidate, const PetriNode *user, guint input)
-{
-  /* Other threads may share a box, and its loads have been folded. */
-  if (candidate->node->op == PETRI_IR_BOX)
-    return FALSE;
-  switch (user->op)
-    {
-    case PETRI_IR_LOAD:
-    case PETRI_IR_STORE:
-      return input == 0 && !petri_access_is_impossible (user)
-             && add_access (graph, candidate, user);
-    case PETRI_IR_LOCK:
-    case PETRI_IR_UNLOCK:
-    case PETRI_IR_PUBLISH:
-    case PETRI_IR_KEEP_ALIVE:
-      return TRUE;
-    default:
-      return FALSE;
-    }
-}
-
-static gboolean
-has_fixed_size (const PetriNode *node)
-{
-  return node->op == PETRI_IR_NEW || node->op == PETRI_IR_BOX
-         || (node->op == PETRI_IR_NEW_ARRAY && petri_node_is_constant (node->inputs[0])
-             && (guint64) node->inputs[0]->bits <= MAX_FIELDS);
+  return &self->escapes->blocks[block->id];
 }
 
 static void
-find_escapes (PetriGraph *graph)
+note_uses (const Analysis *self, const PetriNode *node)
 {
-  for (guint i = 0; i < graph->block_count; i++)
-    for (const PetriNode *node = graph->blocks[i]->first; node != NULL; node = node->next)
-      for (guint j = 0; j < node->input_count; j++)
+  PetriBlockEscapes *sets = get_sets (self, node->block);
+
+  for (guint i = 0; i < node->input_count; i++)
+    {
+      PetriCandidate *candidate = petri_node_get_candidate (node->inputs[i]);
+      PetriCandidateSet set = petri_node_get_candidate_set (node->inputs[i]);
+
+      if (candidate == NULL)
+        continue;
+      if (node->op == PETRI_IR_PHI)
         {
-          Candidate *candidate = get_candidate (node->inputs[j]);
-          if (candidate != NULL && !candidate->escapes)
-            candidate->escapes = !is_harmless_use (graph, candidate, node, j);
-        }
-}
-
-static Candidate *
-candidate_new (PetriGraph *graph, PetriNode *node)
-{
-  Candidate *self = petri_graph_allocate (graph, Candidate, 1);
-
-  self->node = node;
-  if (node->op == PETRI_IR_NEW_ARRAY)
-    self->length = (gint32) node->inputs[0]->bits;
-  if (node->op == PETRI_IR_BOX)
-    {
-      PetriMemoryAccess cache = { .type = PETRI_TYPE_VOID };
-
-      petri_arena_append (&graph->arena, self->fields, self->field_count, node->access);
-      petri_arena_append (&graph->arena, self->fields, self->field_count, cache);
-    }
-  return self;
-}
-
-static void
-choose_candidates (Analysis *self)
-{
-  PetriGraph *graph = self->graph;
-  Candidate **all = NULL;
-  guint count = 0;
-
-  for (guint i = 0; i < graph->block_count; i++)
-    for (PetriNode *node = graph->blocks[i]->first; node != NULL; node = node->next)
-      if (has_fixed_size (node))
-        {
-          Candidate *candidate = node->note = candidate_new (graph, node);
-          petri_arena_append (&graph->arena, all, count, candidate);
-        }
-  if (count > 0)
-    find_escapes (graph);
-
-  for (guint i = 0; i < count; i++)
-    if (all[i]->escapes || self->count == MAX_CANDIDATES)
-      all[i]->node->note = NULL;
-    else
-      {
-        all[i]->number = self->count;
-        all[i]->first_slot = self->slot_count;
-        self->candidates[self->count++] = all[i];
-        self->slot_count += all[i]->field_count;
-      }
-}
-
-static void
-set_value (Analysis *self, guint slot, PetriNode *value)
-{
-  if (!self->owns_values)
-    self->values = petri_arena_copy (&self->graph->arena, self->values,
-                                     self->slot_count * sizeof (PetriNode *));
-  self->owns_values = TRUE;
-  self->values[slot] = value;
-}
-
-/* The set of the candidates among @values. */
-static guint64
-find_in_values (PetriNode *const *values, guint count)
-{
-  guint64 found = 0;
-
-  for (guint i = 0; i < count; i++)
-    {
-      const Candidate *candidate = get_candidate (values[i]);
-      if (candidate != NULL)
-        found |= (guint64) 1 << candidate->number;
-    }
-  return found;
-}
-
-static guint64
-find_in_frames (const Analysis *self, PetriState *state)
-{
-  if (state == NULL)
-    return 0;
-  if (state->mark != self->mark)
-    state->note = find_in_values (state->values, petri_state_get_size (state))
-                  | find_in_frames (self, state->caller);
-  state->mark = self->mark;
-  return state->note;
-}
-
-/* @state, or a copy that also describes the candidates that it mentions. */
-static PetriState *
-describe_objects (const Analysis *self, PetriState *state)
-{
-  PetriArena *arena = &self->graph->arena;
-  guint64 found = find_in_frames (self, state);
-
-  for (guint i = 0; state != NULL && i < state->object_count; i++)
-    found |= find_in_values (state->objects[i].values, state->objects[i].field_count);
-  if (found == 0)
-    return state;
-
-  PetriState *copy = petri_state_copy (self->graph, state);
-  copy->objects = petri_arena_new (arena, PetriVirtualObject,
-                                   state->object_count + __builtin_popcountll (found));
-  for (guint i = 0; i < state->object_count; i++)
-    copy->objects[i] = state->objects[i];
-  for (; found != 0; found &= found - 1)
-    {
-      const Candidate *candidate = self->candidates[__builtin_ctzll (found)];
-      copy->objects[copy->object_count++] = (PetriVirtualObject){
-        candidate->node,
-        candidate->node->stamp.klass,
-        candidate->length,
-        candidate->field_count,
-        candidate->fields,
-        petri_arena_copy (arena, self->values + candidate->first_slot,
-                          candidate->field_count * sizeof (PetriNode *)),
-      };
-    }
-  return copy;
-}
-
-static void
-make_virtual (Analysis *self, const Candidate *candidate)
-{
-  PetriNode *node = candidate->node;
-
-  for (guint i = 0; i < candidate->field_count; i++)
-    set_value (self, candidate->first_slot + i,
-               node->op == PETRI_IR_BOX
-                   ? petri_node_resolve (node->inputs[i])
-                   : petri_constant (self->graph, petri_type_widen (candidate->fields[i].type), 0));
-  petri_node_remove (node);
-  node->op = PETRI_IR_VIRTUAL;
-  node->input_count = 0;
-  node->state = NULL;
-}
-
-static void
-replace_use (Analysis *self, const Candidate *candidate, PetriNode *node)
-{
-  if (node->op == PETRI_IR_LOAD)
-    node->replacement = self->values[candidate->first_slot + find_field (candidate, node)];
-  else if (node->op == PETRI_IR_STORE)
-    set_value (self, candidate->first_slot + find_field (candidate, node),
-               petri_emit_truncate ((PetriCursor){ self->graph, node->block, node },
-                                    node->access.type, petri_node_resolve (node->inputs[2])));
-  petri_node_remove (node);
-}
-
-static void
-merge_slot (Analysis *self, PetriBlock *block, guint slot)
-{
-  PetriNode *first = self->values[slot];
-  gboolean differs = FALSE;
-
-  for (guint i = 1; i < block->predecessor_count; i++)
-    {
-      const PetriNode *other = self->values_after[block->predecessors[i]->id][slot];
-      if (other == NULL)
-        {
-          set_value (self, slot, NULL);
-          return;
-        }
-      differs |= other != first;
-    }
-  if (!differs)
-    return;
-
-  PetriNode *phi = petri_block_add_phi (self->graph, block, first->type, block->predecessor_count);
-  for (guint i = 0; i < block->predecessor_count; i++)
-    phi->inputs[i] = self->values_after[block->predecessors[i]->id][slot];
-  set_value (self, slot, phi);
-}
-
-static void
-open_loop (Analysis *self, PetriBlock *header)
-{
-  PetriNode **phis = petri_graph_allocate (self->graph, PetriNode *, self->slot_count);
-
-  for (guint i = 0; i < self->count; i++)
-    for (guint j = 0; self->candidates[i]->changes_in_loop && j < self->candidates[i]->field_count;
-         j++)
-      {
-        guint slot = self->candidates[i]->first_slot + j;
-        if (self->values[slot] == NULL)
+          get_sets (self, node->block->predecessors[i])->live_in |= set;
           continue;
-        phis[slot] = petri_block_add_phi (self->graph, header, self->values[slot]->type, 2);
-        phis[slot]->inputs[0] = self->values[slot];
-        set_value (self, slot, phis[slot]);
-      }
-  self->loop_phis[header->loop->id] = phis;
+        }
+      sets->live_in |= set;
+      if (!petri_candidate_allows (candidate, node, i)
+          || ((node->op == PETRI_IR_LOAD || node->op == PETRI_IR_STORE)
+              && !petri_candidate_add_field (candidate, self->escapes->graph, node)))
+        sets->real |= set;
+    }
+  sets->live_in |= petri_escapes_find_in_state (self->escapes, node->state);
 }
 
 static void
-close_loop (const Analysis *self, const PetriLoop *loop)
+find_liveness (Analysis *self)
 {
-  for (guint slot = 0; slot < self->slot_count; slot++)
-    if (self->loop_phis[loop->id][slot] != NULL)
-      self->loop_phis[loop->id][slot]->inputs[1] =
-          self->values_after[petri_loop_get_latch (loop)->id][slot];
-}
+  const PetriGraph *graph = self->escapes->graph;
 
-static void
-rewrite_block (Analysis *self, PetriBlock *block)
-{
-  PetriNode *first = block->first;
-
-  if (block->predecessor_count > 0)
-    self->values = self->values_after[block->predecessors[0]->id];
-  self->owns_values = FALSE;
-  if (petri_block_is_loop_header (block))
-    open_loop (self, block);
-  else
-    for (guint slot = 0; block->predecessor_count > 1 && slot < self->slot_count; slot++)
-      if (self->values[slot] != NULL)
-        merge_slot (self, block, slot);
-
-  for (PetriNode *node = first; node != NULL; node = node->next)
-    if (get_candidate (node) != NULL)
-      make_virtual (self, get_candidate (node));
-    else if (node->input_count > 0 && get_candidate (node->inputs[0]) != NULL)
-      replace_use (self, get_candidate (node->inputs[0]), node);
-    else
-      node->state = describe_objects (self, node->state);
-  block->loop_entry_state = describe_objects (self, block->loop_entry_state);
-  self->values_after[block->id] = self->values;
-}
-
-gboolean
-petri_remove_allocations (PetriGraph *graph)
-{
-  Analysis analysis = { graph, .mark = petri_graph_new_mark (graph) };
-
-  choose_candidates (&analysis);
-  if (analysis.count == 0)
-    return FALSE;
-
-  analysis.values = petri_graph_allocate (graph, PetriNode *, analysis.slot_count);
-  analysis.values_after = petri_graph_allocate (graph, PetriNode **, graph->block_count);
-  analysis.loop_phis = petri_graph_allocate (graph, PetriNode **, graph->loop_count);
   for (guint i = 0; i < graph->block_count; i++)
-    rewrite_block (&analysis, graph->blocks[i]);
-  for (guint i = 0; i < graph->loop_count; i++)
-    close_loop (&analysis, graph->loops[i]);
-  for (guint i = 0; i < analysis.count; i++)
-    analysis.candidates[i]->node->note = NULL;
-  return TRUE;
+    {
+      const PetriBlock *block = graph->blocks[i];
+
+      for (const PetriNode *node = block->first; node != NULL; node = node->next)
+        {
+          self->defined[i] |= petri_node_get_candidate_set (node);
+          note_uses (self, node);
+        }
+      get_sets (self, block)->live_in |=
+          petri_escapes_find_in_state (self->escapes, block->loop_entry_state);
+    }
+
+  /* Whatever is live into a loop is live throughout it. */
+  for (guint i = graph->block_count; i-- > 0;)
+    {
+      const PetriBlock *block = graph->blocks[i];
+      PetriBlockEscapes *sets = get_sets (self, block);
+
+      for (guint j = 0; j < block->successor_count; j++)
+        if (block->successors[j]->id > i)
+          sets->live_in |= get_sets (self, block->successors[j])->live_in;
+      sets->live_in &= ~self->defined[i];
+      for (guint j = i + 1; petri_block_is_loop_header (block) && j < block->loop->end; j++)
+        self->escapes->blocks[j].live_in |= sets->live_in;
+    }
+}
+
+static gboolean
+catches_lack_of_memory (PetriClass *owner, const PetriExceptionHandler *handler)
+{
+  static const char *const names[] = { "java/lang/OutOfMemoryError",
+                                       "java/lang/VirtualMachineError", "java/lang/Error",
+                                       "java/lang/Throwable", NULL };
+
+  return handler->class_index == 0
+         || g_strv_contains (names, petri_pool_get_text (owner, handler->class_index));
+}
+
+/* A frame that has virtual objects cannot run such a handler, since it has no memory to make them
+ * in. So no allocation moves into or out of the code that one covers. */
+static gboolean
+handles_lack_of_memory (const PetriState *state)
+{
+  for (; state != NULL && state->catches; state = state->caller)
+    {
+      const PetriCode *code = petri_method_get_code (state->method);
+
+      for (guint i = 0; i < code->handler_count; i++)
+        if (state->bci >= code->handlers[i].start && state->bci < code->handlers[i].end
+            && catches_lack_of_memory (state->method->owner, &code->handlers[i]))
+          return TRUE;
+    }
+  return FALSE;
+}
+
+static PetriCandidateSet
+get_family (const PetriEscapes *escapes, const PetriCandidate *candidate)
+{
+  PetriCandidateSet members = 0;
+
+  for (PetriCandidateSet rest = escapes->chosen; rest != 0;)
+    {
+      const PetriCandidate *other = petri_escapes_take (escapes, &rest);
+      if (other->family == candidate->family)
+        members |= petri_node_get_candidate_set (other->node);
+    }
+  return members;
+}
+
+/* One that is locked stays too: its lock would have to go among those taken since. */
+static void
+find_kept (const Analysis *self)
+{
+  const PetriEscapes *escapes = self->escapes;
+  PetriCandidateSet immovable = 0;
+
+  for (PetriCandidateSet rest = escapes->chosen; rest != 0;)
+    {
+      const PetriCandidate *candidate = petri_escapes_take (escapes, &rest);
+      if (handles_lack_of_memory (candidate->node->state))
+        immovable |= get_family (escapes, candidate);
+    }
+
+  for (guint i = 0; i < escapes->graph->block_count; i++)
+    {
+      const PetriState *state = escapes->graph->blocks[i]->last->state;
+
+      self->kept[i] = state == NULL || handles_lack_of_memory (state) ? escapes->chosen : immovable;
+      for (; state != NULL; state = state->caller)
+        self->kept[i] |= petri_find_candidates_in (
+            state->values + state->local_count + state->stack_count, state->lock_count);
+    }
+}
+
+static void
+make_real (Analysis *self, const PetriBlock *block, PetriCandidateSet set)
+{
+  PetriBlockEscapes *sets = get_sets (self, block);
+
+  set &= (sets->live_in | self->defined[block->id]) & ~sets->real;
+  sets->real |= set;
+  self->changed |= set != 0;
+}
+
+/* A virtual phi takes its input's fields over, so nothing else may go on naming that input. */
+static void
+spread_through_phis (Analysis *self, const PetriBlock *block, guint edge)
+{
+  const PetriBlock *from = block->predecessors[edge];
+  const PetriBlockEscapes *sets = get_sets (self, block);
+  PetriCandidateSet shared = sets->live_in;
+
+  for (const PetriNode *phi = block->first; phi->op == PETRI_IR_PHI; phi = phi->next)
+    {
+      PetriCandidateSet input = petri_node_get_candidate_set (phi->inputs[edge]);
+      PetriCandidateSet own = petri_node_get_candidate_set (phi);
+
+      if ((input & ~shared & ~get_sets (self, from)->real) == 0)
+        make_real (self, block, own);
+      if ((own & ~sets->real) == 0)
+        make_real (self, from, input);
+      shared |= input;
+    }
+}
+
+static void
+spread_forwards (Analysis *self, const PetriBlock *block)
+{
+  for (guint i = 0; i < block->predecessor_count; i++)
+    {
+      make_real (self, block,
+                 get_sets (self, block->predecessors[i])->real & get_sets (self, block)->live_in);
+      spread_through_phis (self, block, i);
+    }
+}
+
+/* One allocation before a branch is better than one on each way out of it. */
+static void
+spread_backwards (Analysis *self, const PetriBlock *block)
+{
+  PetriCandidateSet in_any = 0;
+  PetriCandidateSet in_all = self->escapes->chosen;
+
+  for (guint i = 0; i < block->successor_count; i++)
+    {
+      const PetriBlockEscapes *sets = get_sets (self, block->successors[i]);
+
+      in_any |= sets->real & sets->live_in;
+      in_all &= sets->real & sets->live_in;
+    }
+  make_real (self, block, in_any & (in_all | self->kept[block->id]));
+}
+
+static void
+spread (Analysis *self)
+{
+  const PetriGraph *graph = self->escapes->graph;
+
+  do
+    {
+      self->changed = FALSE;
+      for (guint i = 0; i < graph->block_count; i++)
+        spread_forwards (self, graph->blocks[i]);
+      for (guint i = graph->block_count; i-- > 0;)
+        spread_backwards (self, graph->blocks[i]);
+    }
+  while (self->changed);
+}
+
+static gboolean
+starts_real (const Analysis *self, const PetriNode *node)
+{
+  return (get_sets (self, node->block)->real & petri_node_get_candidate_set (node)) != 0;
+}
+
+/* Makes the families that would gain too little real from the start. */
+static void
+weigh_families (Analysis *self)
+{
+  const PetriEscapes *escapes = self->escapes;
+  float savings[PETRI_MAX_CANDIDATES] = { 0 }; /* both by family */
+  guint added_nodes[PETRI_MAX_CANDIDATES] = { 0 };
+
+  for (PetriCandidateSet rest = escapes->chosen; rest != 0;)
+    {
+      const PetriCandidate *each = petri_escapes_take (escapes, &rest);
+      if (each->node->op != PETRI_IR_PHI && !starts_real (self, each->node))
+        savings[each->family->number] += each->node->block->frequency * (1 - MIN_SAVING);
+    }
+  for (guint i = 0; i < escapes->graph->block_count; i++)
+    {
+      const PetriBlock *block = escapes->graph->blocks[i];
+
+      for (PetriCandidateSet rest = petri_escapes_get_materialised (escapes, block); rest != 0;)
+        {
+          const PetriCandidate *family = petri_escapes_take (escapes, &rest)->family;
+
+          savings[family->number] -= block->frequency;
+          added_nodes[family->number] += 2 + family->field_count;
+        }
+    }
+  for (PetriCandidateSet rest = escapes->chosen; rest != 0;)
+    {
+      const PetriCandidate *each = petri_escapes_take (escapes, &rest);
+      if (savings[each->family->number] < 0 || added_nodes[each->family->number] > MAX_ADDED_NODES)
+        make_real (self, each->node->block, petri_node_get_candidate_set (each->node));
+    }
+}
+
+void
+petri_escapes_analyse (PetriEscapes *escapes)
+{
+  PetriGraph *graph = escapes->graph;
+  Analysis self = { escapes, petri_graph_allocate (graph, PetriCandidateSet, graph->block_count),
+                    petri_graph_allocate (graph, PetriCandidateSet, graph->block_count) };
+
+  escapes->blocks = petri_graph_allocate (graph, PetriBlockEscapes, graph->block_count);
+  find_liveness (&self);
+  find_kept (&self);
+  do
+    {
+      spread (&self);
+      weigh_families (&self);
+    }
+  while (self.changed);
+
+  for (PetriCandidateSet rest = escapes->chosen; rest != 0;)
+    {
+      PetriNode *node = petri_escapes_take (escapes, &rest)->node;
+
+      if (starts_real (&self, node))
+        {
+          escapes->chosen &= ~petri_node_get_candidate_set (node);
+          node->note = NULL;
+        }
+    }
 }

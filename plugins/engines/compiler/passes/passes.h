@@ -11,6 +11,7 @@ void petri_graph_tidy (PetriGraph *graph);
 void petri_simplify (PetriGraph *graph);
 
 gboolean petri_remove_allocations (PetriGraph *graph);
+gboolean petri_coarsen_locks (PetriGraph *graph);
 gboolean petri_expand_boxes (PetriGraph *graph);
 gboolean petri_hoist_invariants (PetriGraph *graph);
 gboolean petri_remove_range_checks (PetriGraph *graph);

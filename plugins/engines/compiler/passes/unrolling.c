@@ -27,7 +27,9 @@ is_worth_unrolling (const PetriGraph *graph, const PetriLoop *loop)
   for (guint i = loop->header->id; i < loop->end; i++)
     for (const PetriNode *node = graph->blocks[i]->first; node != NULL; node = node->next)
       {
-        if (petri_node_has (node, PETRI_TRAIT_KILLS | PETRI_TRAIT_THROWS)
+        /* Copies of a lock can be coarsened into one. */
+        if ((petri_node_has (node, PETRI_TRAIT_KILLS | PETRI_TRAIT_THROWS)
+             && node->op != PETRI_IR_LOCK)
             || petri_node_synchronises (node) || node->op == PETRI_IR_CALL_LEAF
             || node->op == PETRI_IR_CALL_PURE)
           return FALSE;

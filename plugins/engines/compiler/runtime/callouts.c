@@ -213,6 +213,12 @@ petri_callout_unlock (PetriThread *thread, PetriCallout *callout)
 }
 
 PetriReturnSlot
+petri_callout_release_locks (PetriThread *thread, PetriCallout *callout)
+{
+  return &callout->return_address;
+}
+
+PetriReturnSlot
 petri_callout_barrier (PetriThread *thread, PetriCallout *callout)
 {
   void (*function) (PetriAccess * access) = (gpointer) callout->registers[PETRI_SCRATCH].j;
@@ -221,6 +227,17 @@ petri_callout_barrier (PetriThread *thread, PetriCallout *callout)
   access->mutator = &thread->mutator;
   function (access);
   return &callout->return_address;
+}
+
+/* A barrier is in the middle of an access, and reaches no safepoint. */
+PetriReturnSlot
+petri_callout_run (PetriThread *thread, PetriCallout *callout, PetriCalloutFunc function)
+{
+  PetriCompiledActivation *activation = thread->engine_words[PETRI_THREAD_WORD_ACTIVATION];
+
+  if (function != petri_callout_barrier)
+    petri_kept_locks_release (&activation->kept_locks, thread);
+  return function (thread, callout);
 }
 
 void

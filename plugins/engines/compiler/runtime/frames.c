@@ -268,6 +268,7 @@ enter (PetriThread *thread, PetriCompiledActivation *activation, PetriType retur
     link_to_older (activation);
   PetriResults results =
       ((PetriEnterFunc) petri_stubs.enter) (thread, code, registers, stacked, stacked_count);
+  petri_kept_locks_release (&activation->kept_locks, thread);
   petri_activation_pop (thread, &activation->base);
   if (G_UNLIKELY (thread->has_faulted))
     petri_throw_mapping_fault (thread);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/convention.h"
+#include "runtime/kept-locks.h"
 
 /* The address of a return address. A compiled frame's stack pointer is just above. */
 typedef guint8 **PetriReturnSlot;
@@ -50,6 +51,8 @@ typedef struct
   PetriReturnSlot top; /* of the newest frame; set whenever compiled code leaves for a safepoint */
   gpointer bottom;     /* the stack pointer for the entry stub to go back to */
 
+  PetriKeptLocks kept_locks;
+
   /* Only when it began in a loop. */
   gboolean is_loop;
   gconstpointer next_loop; /* code to go on with once it has returned, or NULL */
@@ -84,7 +87,8 @@ typedef struct
   gconstpointer allocate;            /* takes a PetriAllocationRequest, and gives the object */
   gconstpointer lock; /* this and the next may change what their instruction destroys */
   gconstpointer unlock;
-  gconstpointer barrier; /* takes the function; the PetriAccess is on top of the stack */
+  gconstpointer release_locks; /* the kept ones */
+  gconstpointer barrier;       /* takes the function; the PetriAccess is on top of the stack */
 
   /* Called in place of a method: makes room for as many bytes of a continuation's frames as the
    * scratch register says, and is then a callout from the newest of them. */

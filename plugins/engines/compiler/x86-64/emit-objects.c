@@ -1,4 +1,4 @@
-/* Allocation from the allocator's statement of its fast path, thin locks, and subtype tests. */
+/* Allocation from the allocator's statement of its fast path, and subtype tests. */
 #include "lowering/allocation.h"
 #include "x86-64/emitter.h"
 
@@ -120,103 +120,6 @@ emit_allocation (PetriEmitter *self)
   petri_assembler_bind (self->assembler, done);
 }
 
-/* Locks, as petri/monitor.h describes them. RDX holds the depth of the lock stack. */
-
-/* Below an empty stack lies its depth, which is no locked object: 0 is null. */
-G_STATIC_ASSERT (offsetof (PetriThread, locks) == offsetof (PetriThread, lock_count) + 4);
-
-static PetriX86Operand
-get_lock_entry (gint index)
-{
-  return x86_indexed (PETRI_THREAD_REGISTER, RDX, 2,
-                      (gint64) offsetof (PetriThread, locks) + index * (gint64) sizeof (PetriRef),
-                      sizeof (PetriRef));
-}
-
-/* Changes the lock bits from @from to @to, or goes to @slow. */
-static void
-swap_lock_bits (PetriEmitter *self, PetriX86Operand header, gint from, gint to, PetriLabel slow)
-{
-  EMIT (LEA, x86_r32 (RDX), x86_memory (RAX, to - from, 8));
-  petri_assembler_lock (self->assembler);
-  EMIT (CMPXCHG, header, x86_r32 (RDX));
-  petri_assembler_branch (self->assembler, PETRI_CC_NOT_EQUAL, slow);
-}
-
-static void
-call_monitor_stub (PetriEmitter *self, PetriX86Operand object, gconstpointer stub, PetriLabel slow)
-{
-  PetriLabel done = petri_assembler_mark (self->assembler);
-
-  petri_emit_cold_start (self, slow);
-  EMIT (MOV, SCRATCH32, object);
-  petri_assembler_call (self->assembler, stub);
-  if (self->instruction->state != NULL)
-    petri_emit_site (self, PETRI_SITE_RUNTIME);
-  petri_emit_cold_end (self, done);
-}
-
-static void
-emit_lock (PetriEmitter *self)
-{
-  PetriX86Operand object = petri_emit_operand (self, PETRI_USE_FIRST);
-  PetriLabel slow = petri_assembler_new_label (self->assembler);
-  PetriLabel push = petri_assembler_new_label (self->assembler);
-
-  EMIT (MOV, x86_r32 (RDX), PETRI_THREAD_FIELD (lock_count));
-  EMIT (CMP, x86_r32 (RDX), x86_immediate (PETRI_LOCK_STACK_SIZE));
-  petri_assembler_branch (self->assembler, PETRI_CC_ABOVE_OR_EQUAL, slow);
-  EMIT (CMP, object, get_lock_entry (-1));
-  petri_assembler_branch (self->assembler, PETRI_CC_EQUAL, push);
-
-  PetriX86Operand header =
-      petri_object_memory (petri_emit_direct_reference (self, object.base), 0, 4);
-  EMIT (MOV, x86_r32 (RAX), header);
-  EMIT (TEST, x86_register (RAX, 1), x86_immediate (PETRI_HEADER_LOCK_MASK));
-  petri_assembler_branch (self->assembler, PETRI_CC_NOT_EQUAL, slow);
-  swap_lock_bits (self, header, PETRI_HEADER_UNLOCKED, PETRI_HEADER_THIN_LOCKED, slow);
-  EMIT (MOV, x86_r32 (RDX), PETRI_THREAD_FIELD (lock_count));
-
-  petri_assembler_bind (self->assembler, push);
-  EMIT (MOV, get_lock_entry (0), object);
-  EMIT (ADD, PETRI_THREAD_FIELD (lock_count), x86_immediate (1));
-  call_monitor_stub (self, object, petri_stubs.lock, slow);
-}
-
-static void
-emit_unlock (PetriEmitter *self)
-{
-  PetriX86Operand object = petri_emit_operand (self, PETRI_USE_FIRST);
-  PetriLabel slow = petri_assembler_new_label (self->assembler);
-  PetriLabel release = petri_assembler_new_label (self->assembler);
-  PetriLabel pop = petri_assembler_new_label (self->assembler);
-
-  EMIT (MOV, x86_r32 (RDX), PETRI_THREAD_FIELD (lock_count));
-  EMIT (CMP, object, get_lock_entry (-1));
-  petri_assembler_branch (self->assembler, PETRI_CC_NOT_EQUAL, slow);
-
-  PetriX86Operand header =
-      petri_object_memory (petri_emit_direct_reference (self, object.base), 0, 4);
-  EMIT (MOV, x86_r32 (RAX), header);
-  EMIT (TEST, x86_register (RAX, 1), x86_immediate (PETRI_HEADER_INFLATED));
-  petri_assembler_branch (self->assembler, PETRI_CC_NOT_EQUAL, slow);
-
-  /* Only a handle can be 1, and so be mistaken for the depth of a stack with one entry. */
-  if (petri_heap.barriers.handle_table != NULL)
-    {
-      EMIT (CMP, x86_r32 (RDX), x86_immediate (1));
-      petri_assembler_branch (self->assembler, PETRI_CC_EQUAL, release);
-    }
-  EMIT (CMP, object, get_lock_entry (-2));
-  petri_assembler_branch (self->assembler, PETRI_CC_EQUAL, pop);
-  petri_assembler_bind (self->assembler, release);
-  swap_lock_bits (self, header, PETRI_HEADER_THIN_LOCKED, PETRI_HEADER_UNLOCKED, slow);
-
-  petri_assembler_bind (self->assembler, pop);
-  EMIT (SUB, PETRI_THREAD_FIELD (lock_count), x86_immediate (1));
-  call_monitor_stub (self, object, petri_stubs.unlock, slow);
-}
-
 /* Subtype tests, as in petri_class_is_subtype (). They set the zero flag for a subtype. */
 
 static void
@@ -283,6 +186,4 @@ petri_emit_subtype_test (PetriEmitter *self)
 const PetriEmitFunc petri_object_emitters[PETRI_IR_OP_COUNT] = {
   [PETRI_IR_NEW] = emit_allocation,
   [PETRI_IR_NEW_ARRAY] = emit_allocation,
-  [PETRI_IR_LOCK] = emit_lock,
-  [PETRI_IR_UNLOCK] = emit_unlock,
 };

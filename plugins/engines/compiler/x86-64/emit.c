@@ -151,10 +151,12 @@ find_emitter (const PetriEmitter *self, PetriIrOp op)
     [PETRI_IR_OBJECT] = emit_constant_load,
     [PETRI_IR_PARAMETER] = emit_parameter,
   };
-  static const PetriEmitFunc *const families[] = { petri_control_emitters,    petri_memory_emitters,
-                                                   petri_arithmetic_emitters, own,
-                                                   petri_call_emitters,       petri_object_emitters,
-                                                   petri_intrinsic_emitters };
+  static const PetriEmitFunc *const families[] = {
+    petri_control_emitters,    petri_memory_emitters,
+    petri_arithmetic_emitters, own,
+    petri_call_emitters,       petri_object_emitters,
+    petri_lock_emitters,       petri_intrinsic_emitters
+  };
 
   for (guint i = 0; i < G_N_ELEMENTS (families); i++)
     if (families[i][op] != NULL)

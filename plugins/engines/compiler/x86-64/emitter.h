@@ -90,6 +90,7 @@ extern const PetriEmitFunc petri_arithmetic_emitters[PETRI_IR_OP_COUNT];
 extern const PetriEmitFunc petri_intrinsic_emitters[PETRI_IR_OP_COUNT];
 extern const PetriEmitFunc petri_memory_emitters[PETRI_IR_OP_COUNT];
 extern const PetriEmitFunc petri_object_emitters[PETRI_IR_OP_COUNT];
+extern const PetriEmitFunc petri_lock_emitters[PETRI_IR_OP_COUNT];
 extern const PetriEmitFunc petri_call_emitters[PETRI_IR_OP_COUNT];
 extern const PetriEmitFunc petri_control_emitters[PETRI_IR_OP_COUNT];
 

@@ -17,6 +17,8 @@ static const PetriRegister petri_c_arguments[] = { RDI, RSI, RDX, RCX, R8, R9 };
   x86_memory (PETRI_THREAD_REGISTER, offsetof (PetriThread, field), \
               sizeof (__typeof__ (((PetriThread *) NULL)->field)))
 
+#define PETRI_ACTIVATION PETRI_THREAD_FIELD (engine_words[PETRI_THREAD_WORD_ACTIVATION])
+
 static inline PetriX86Operand
 petri_frame_slot (guint slot, guint size)
 {

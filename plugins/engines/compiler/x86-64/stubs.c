@@ -11,7 +11,6 @@
 #include <petri/vm.h>
 
 #define EMIT(mnemonic, ...) X86 (assembler, mnemonic, __VA_ARGS__)
-#define ACTIVATION PETRI_THREAD_FIELD (engine_words[PETRI_THREAD_WORD_ACTIVATION])
 
 PetriStubs petri_stubs;
 PetriX86Stubs petri_x86_stubs;
@@ -74,7 +73,7 @@ emit_enter (PetriAssembler *assembler, gconstpointer unused)
       petri_note_saved (assembler, kept[i], (i + 1) * PETRI_SLOT_SIZE);
     }
   EMIT (MOV, x86_r64 (PETRI_THREAD_REGISTER), x86_r64 (RDI));
-  EMIT (MOV, x86_r64 (R12), ACTIVATION);
+  EMIT (MOV, x86_r64 (R12), PETRI_ACTIVATION);
   EMIT (MOV, bottom, x86_r64 (RSP));
   EMIT (MOV, x86_r64 (R13), x86_r64 (RSP));
   petri_note_depth_from (assembler, R13, kept_size);
@@ -107,7 +106,7 @@ emit_enter (PetriAssembler *assembler, gconstpointer unused)
   transfer_registers (assembler, R12, arguments, FALSE);
   EMIT (CALL, x86_r64 (RAX));
 
-  EMIT (MOV, x86_r64 (R12), ACTIVATION);
+  EMIT (MOV, x86_r64 (R12), PETRI_ACTIVATION);
   EMIT (MOV, x86_r64 (RSP), bottom);
   petri_note_depth (assembler, kept_size);
   for (guint i = G_N_ELEMENTS (kept); i-- > 0;)
@@ -126,13 +125,14 @@ emit_callout (PetriAssembler *assembler, gconstpointer function)
   EMIT (SUB, x86_r64 (RSP), x86_immediate (size));
   petri_note_depth (assembler, size);
   transfer_registers (assembler, RSP, all, TRUE);
-  EMIT (MOV, x86_r64 (RAX), ACTIVATION);
+  EMIT (MOV, x86_r64 (RAX), PETRI_ACTIVATION);
   EMIT (LEA, SCRATCH64, x86_memory (RSP, size, 8));
   EMIT (MOV, x86_memory (RAX, offsetof (PetriCompiledActivation, top), 8), SCRATCH64);
 
   EMIT (MOV, x86_r64 (RDI), x86_r64 (PETRI_THREAD_REGISTER));
   EMIT (MOV, x86_r64 (RSI), x86_r64 (RSP));
-  EMIT (MOV, x86_r64 (RAX), x86_immediate ((gint64) function));
+  EMIT (MOV, x86_r64 (RDX), x86_immediate ((gint64) function));
+  EMIT (MOV, x86_r64 (RAX), x86_immediate ((gint64) petri_callout_run));
   EMIT (CALL, x86_r64 (RAX));
 
   EMIT (MOV, get_value (RSP, RSP), x86_r64 (RAX));
@@ -164,7 +164,13 @@ emit_thaw (PetriAssembler *assembler, gconstpointer function)
 static void
 emit_call_runtime (PetriAssembler *assembler, gconstpointer unused)
 {
-  EMIT (MOV, x86_r64 (RDI), ACTIVATION);
+  PetriLabel start = petri_assembler_mark (assembler);
+  PetriLabel keeps_locks = petri_assembler_new_label (assembler);
+
+  EMIT (MOV, x86_r64 (RDI), PETRI_ACTIVATION);
+  EMIT (CMP, x86_memory (RDI, offsetof (PetriCompiledActivation, kept_locks.has_any), 4),
+        x86_immediate (FALSE));
+  petri_assembler_branch (assembler, PETRI_CC_NOT_EQUAL, keeps_locks);
   EMIT (MOV, x86_memory (RDI, offsetof (PetriCompiledActivation, top), 8), x86_r64 (RSP));
   EMIT (MOV, x86_r64 (RDI), x86_r64 (PETRI_THREAD_REGISTER));
   if (petri_keeps_frame_pointer ())
@@ -176,6 +182,12 @@ emit_call_runtime (PetriAssembler *assembler, gconstpointer unused)
   EMIT (CMP, PETRI_THREAD_FIELD (exception), x86_immediate (PETRI_NULL));
   petri_assembler_branch_out (assembler, PETRI_CC_NOT_EQUAL, petri_stubs.unwind);
   emit_return (assembler);
+
+  petri_assembler_bind (assembler, keeps_locks);
+  emit_push (assembler, x86_r64 (RAX), PETRI_SLOT_SIZE);
+  petri_assembler_call (assembler, petri_stubs.release_locks);
+  emit_pop (assembler, RAX, 0);
+  petri_assembler_branch (assembler, PETRI_CC_ALWAYS, start);
 }
 
 /* The two ids differ. RDX gets the supertype's id, RAX its depth, and the scratch register the
@@ -275,6 +287,7 @@ emit_lock (PetriAssembler *assembler, gconstpointer function)
 {
   PetriLabel slow = petri_assembler_new_label (assembler);
 
+  petri_emit_thin_lock (assembler);
   find_recent_monitor (assembler, slow);
   swap_monitor_state (assembler, PETRI_LOCK_FREE, PETRI_LOCK_HELD, slow);
   EMIT (MOV, MONITOR_FIELD (owner), x86_r64 (PETRI_THREAD_REGISTER));
@@ -294,6 +307,7 @@ emit_unlock (PetriAssembler *assembler, gconstpointer function)
   PetriLabel has_sleepers = petri_assembler_new_label (assembler);
   PetriLabel slow = petri_assembler_new_label (assembler);
 
+  petri_emit_thin_unlock (assembler);
   EMIT (MOV, x86_r64 (RDX), PETRI_THREAD_FIELD (monitors));
   EMIT (TEST, x86_r64 (RDX), x86_r64 (RDX));
   petri_assembler_branch (assembler, PETRI_CC_EQUAL, slow);
@@ -349,6 +363,7 @@ petri_target_generate_stubs (void)
   GENERATE_CALLOUT (poll_keeping_result);
   GENERATE_CALLOUT (allocate);
   GENERATE_CALLOUT (barrier);
+  GENERATE_CALLOUT (release_locks);
   petri_stubs.enter = generate ("enter", emit_enter, NULL);
   GENERATE (call_runtime);
   GENERATE (test_subtype);

@@ -20,3 +20,7 @@ extern PetriX86Stubs petri_x86_stubs;
 
 /* NULL unless a stub starts at @address. */
 const char *petri_stubs_get_name (gconstpointer address);
+
+/* The starts of the locking stubs: each returns if the lock is thin, and otherwise goes on. */
+void petri_emit_thin_lock (PetriAssembler *assembler);
+void petri_emit_thin_unlock (PetriAssembler *assembler);
