@@ -158,6 +158,12 @@ class CommandTest(harness.TestCase):
         self.assertEqual((list(self.folder.iterdir()), dump.stat().st_mode & 0o777),
                          ([dump], 0o600))
 
+    def test_an_empty_dump_path_brings_the_default_back(self):
+        subject = Subject(self, "-XX:HeapDumpPath=early.hprof")
+        self.assertEqual(subject.send(b"1\0setflag\0HeapDumpPath\0\0\0")[0], 0)
+        self.assertEqual(subject.send(b"1\0printflag\0HeapDumpPath\0\0\0")[1],
+                         "-XX:HeapDumpPath=\n")
+
     def test_a_dump_at_the_first_error_can_be_asked_for_later(self):
         subject = Subject(self, "-Xmx8m")
         subject.jcmd("VM.set_flag HeapDumpPath late.hprof")

@@ -3,6 +3,10 @@
 static PetriSettingsReader original;
 static GData *configs; /* by section */
 
+/* All that have been in force. Commands that take no part in pauses may still be reading one, and
+ * the text of a setting must last. */
+static GSList *kept;
+
 PetriConfig *
 petri_overrides_new (const char *section, const char *file, const char *const *assignments,
                      GError **error)
@@ -24,20 +28,26 @@ petri_overrides_new (const char *section, const char *file, const char *const *a
   return petri_config_check (config, error) ? g_steal_pointer (&config) : NULL;
 }
 
-/* The config that has a value for @name, or NULL. */
+/* The config that mentions @name, or NULL. An empty value there brings the default back. */
 static PetriConfig *
 find (const char *name)
 {
   g_autofree char *section = g_strndup (name, strcspn (name, "."));
   PetriConfig *config = g_datalist_get_data (&configs, section);
+  const GPtrArray *entries = config != NULL ? petri_config_get_entries (config) : NULL;
 
-  return config != NULL && petri_config_find (config, name) != NULL ? config : NULL;
+  for (guint i = 0; entries != NULL && i < entries->len; i++)
+    if (g_str_equal (((const PetriConfigEntry *) entries->pdata[i])->name, name))
+      return config;
+  return NULL;
 }
 
 static gboolean
 is_set (const char *name)
 {
-  return find (name) != NULL || original.is_set (name);
+  PetriConfig *config = find (name);
+
+  return config != NULL ? petri_config_find (config, name) != NULL : original.is_set (name);
 }
 
 static gint64
@@ -87,6 +97,7 @@ petri_overrides_apply (const char *section, PetriConfig *overrides)
         is_set, get_boolean, get_number, get_text, get_list, original.get_section_names, get_origin,
       };
     }
-  g_datalist_set_data_full (&configs, section, overrides,
-                            overrides != NULL ? (GDestroyNotify) petri_config_free : NULL);
+  if (overrides != NULL)
+    kept = g_slist_prepend (kept, overrides);
+  g_datalist_set_data (&configs, section, overrides);
 }

@@ -8,5 +8,5 @@ PetriConfig *petri_overrides_new (const char *section, const char *file,
                                   const char *const *assignments, GError **error);
 
 /* With the world stopped: makes petri_settings answer for @section from @overrides, wherever they
- * have a value. It takes them over, and drops the section's former ones. They may be NULL. */
+ * have an entry. It takes them over, in place of the section's former ones. They may be NULL. */
 void petri_overrides_apply (const char *section, PetriConfig *overrides);
