@@ -63,6 +63,14 @@ class LoadingTest(AgentCase):
                                          env={"JAVA_TOOL_OPTIONS": f"'{option}'"}).stdout)
         self.assertEqual(self.java("-jar", self.jar, "").stdout, "true\na cat is a pet\n")
 
+    def test_agents_beside_configured_loaders(self):
+        for name in ["app", "own"]:
+            self.java(f"-javaagent:{self.jar}", f"-XX:loader.{name}.policy=child-first",
+                      f"-XX:loader.{name}.path={self.first}", f"-XX:program.loader={name}",
+                      "-XX:loader-trace.file=trace.txt", "Transforming", "")
+            self.assertRegex(self.read("trace.txt"),
+                             f"(?s)define Agent by app.*define Transforming by {name}")
+
     def test_loading_by_tools_can_be_forbidden(self):
         result = self.java("-XX:-EnableDynamicAgentLoading", "-Djdk.attach.allowAttachSelf", "-cp",
                            self.jar, "Transforming", "attach", self.jar, status=1)

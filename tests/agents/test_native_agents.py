@@ -23,6 +23,15 @@ class NativeAgentTest(harness.TestCase):
             self.assertIn("worker ends in phase 4", heard)
             self.assertEqual(heard, self.command(harness.HOTSPOT, *command, env=env).stdout)
 
+    def test_comes_between_native_methods_and_their_functions(self):
+        program = ["-cp", harness.compile_java(HERE / "Wrapped.java"), "Wrapped"]
+        changer = AGENTS / "libchanger.so"
+        self.assertEqual(self.java(f"-agentpath:{changer}", *program).stdout, "100 -3 3\n")
+        late = self.java(*program, f"JVMTI.agent_load {changer} fail", f"JVMTI.agent_load {LIFE}",
+                         f"JVMTI.agent_load {changer}", "JVMTI.data_dump")
+        self.assertRegex(late.stdout, "(?s)return code: 7.*return code: 0.*dump.*100 -3 3")
+        self.assertIn("Agent_OnAttach is not available", late.stderr)
+
     def test_an_agent_that_cannot_start_stops_the_vm(self):
         for option, message in [
                 (f"-agentpath:{LIFE}=fail", "agent library failed to init"),

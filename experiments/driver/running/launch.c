@@ -92,7 +92,7 @@ petri_launch_check_options (PetriConfig *config, GError **error)
   if (entry == NULL)
     return TRUE;
   for (const char *const *option = get_options (config); *option != NULL; option++)
-    if (g_regex_match_simple ("^-(XX:(?!Config)|Xm|Xss|Xlog|javaagent|agent)", *option, 0, 0))
+    if (g_regex_match_simple ("^-(XX:(?!Config)|Xm|Xss|Xlog)", *option, 0, 0))
       g_strv_builder_add (builder, *option);
 
   const char *search_path = petri_config_get (config, "vm.plugin-path")->text;

@@ -10,6 +10,7 @@
 #include "jni/binding.h"
 #include "jni/invocation.h"
 #include "loaders/loaders.h"
+#include "loaders/policies.h"
 #include "natives/signal.h"
 #include "options/options.h"
 #include "parts.h"
@@ -68,7 +69,8 @@ petri_boot (const char *const *options, gpointer *java_vm, gpointer *jni_env, GE
       petri_signal_start ();
       petri_agents_reach (thread, PETRI_STAGE_RUNNING);
     }
-  if (has_started && (has_started = start_jmx_agent (thread)))
+  if (has_started
+      && (has_started = start_jmx_agent (thread) && petri_policies_prepare_launch (thread)))
     PETRI_TELL_AGENTS (thread_started, thread);
   else
     {

@@ -9,6 +9,7 @@
 #include <petri/registry.h>
 
 #define POLICY_LOADER "petri/loaders/PolicyLoader"
+#define ONE_STRING "(Ljava/lang/String;)V"
 #define TWO_STRINGS "(Ljava/lang/String;Ljava/lang/String;)V"
 #define SERVICES_FOLDER "META-INF/services/"
 
@@ -86,7 +87,7 @@ retire_built_in_loader (PetriThread *thread)
 static gboolean
 add_paths (PetriThread *thread, const char *const *paths)
 {
-  static PetriKnownMethod add_path = { POLICY_LOADER, "addPath", "(Ljava/lang/String;)V" };
+  static PetriKnownMethod add_path = { POLICY_LOADER, "addPath", ONE_STRING };
 
   for (; *paths != NULL; paths++)
     {
@@ -117,16 +118,23 @@ add_loader (PetriThread *thread, const PetriConfiguredLoader *loader)
 gboolean
 petri_policies_install (PetriThread *thread)
 {
-  static PetriKnownMethod prepare_launch = { POLICY_LOADER, "prepareLaunch", TWO_STRINGS };
+  static PetriKnownMethod install = { POLICY_LOADER, "install", ONE_STRING };
   const char *main_loader = petri_settings.get_text ("program.loader");
   const char *context_loader = petri_settings.get_text ("program.context-loader");
 
   for (guint i = 0; i < loaders->len; i++)
     if (!add_loader (thread, &g_array_index (loaders, PetriConfiguredLoader, i)))
       return FALSE;
+  return !is_wanted () || call_with_texts (thread, &install, context_loader ?: main_loader, NULL);
+}
+
+gboolean
+petri_policies_prepare_launch (PetriThread *thread)
+{
+  static PetriKnownMethod prepare = { POLICY_LOADER, "prepareLaunch", ONE_STRING };
+
   return !is_wanted ()
-         || call_with_texts (thread, &prepare_launch, main_loader,
-                             context_loader != NULL ? context_loader : main_loader);
+         || call_with_texts (thread, &prepare, petri_settings.get_text ("program.loader"), NULL);
 }
 
 static void

@@ -9,3 +9,6 @@ gboolean petri_policies_start (GError **error);
 
 /* Makes the loaders, and sets the system and context loaders. */
 gboolean petri_policies_install (PetriThread *thread);
+
+/* Last of all, so that agents are not taken for the main class. */
+gboolean petri_policies_prepare_launch (PetriThread *thread);

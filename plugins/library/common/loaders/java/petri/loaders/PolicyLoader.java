@@ -63,23 +63,32 @@ public final class PolicyLoader extends URLClassLoader {
         };
     }
 
-    // The VM calls these three as it starts.
+    // The VM calls these four as it starts.
 
     private static void addLoader(String name, String parent) {
         new PolicyLoader(name, named(parent));
     }
 
     private static void addPath(String path) throws IOException {
-        loaders.get(loaders.size() - 1).addURL(new File(path).getCanonicalFile().toURI().toURL());
+        loaders.get(loaders.size() - 1).appendToClassPathForInstrumentation(path);
+    }
+
+    private static void install(String contextLoader) {
+        Thread.currentThread().setContextClassLoader(named(contextLoader));
+        setSystemLoader(named("app"));
     }
 
     /** The JDK's launcher takes the main class from the system class loader, whichever that is. */
-    private static void prepareLaunch(String mainLoader, String contextLoader) {
+    private static void prepareLaunch(String mainLoader) {
         ClassLoader system = named("app");
         ClassLoader main = named(mainLoader);
-        Thread.currentThread().setContextClassLoader(named(contextLoader));
         displaced = main != system ? system : null;
         setSystemLoader(main);
+    }
+
+    /** The VM looks for this name when an agent adds a jar to the system class loader. */
+    private void appendToClassPathForInstrumentation(String path) throws IOException {
+        addURL(new File(path).getCanonicalFile().toURI().toURL());
     }
 
     private boolean enter(String name) {
