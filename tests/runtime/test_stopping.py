@@ -22,7 +22,8 @@ alive while suspended: true
 class StoppingTest(harness.TestCase):
     def check(self, *options):
         classes = harness.compile_java(Path(__file__).with_name("Stopping.java"))
-        self.assertEqual(self.java("-Xmx16m", *options, "-cp", classes, "Stopping").stdout, EXPECTED)
+        result = self.java("-Xmx16m", *options, "-cp", classes, "Stopping")
+        self.assertEqual(result.stdout, EXPECTED)
 
     def test_interpreted(self):
         self.check("-Xint")

@@ -29,17 +29,6 @@ petri_check_stack (PetriThread *thread)
          || petri_throw_stack_overflow (thread);
 }
 
-/* Makes the thread's .async_exception pending. Returns whether it had one. */
-static inline gboolean
-petri_throw_async (PetriThread *thread)
-{
-  if (G_LIKELY (thread->async_exception == PETRI_NULL))
-    return FALSE;
-  thread->exception = thread->async_exception;
-  thread->async_exception = PETRI_NULL;
-  return TRUE;
-}
-
 static inline gboolean
 petri_has_exception (const PetriThread *thread)
 {

@@ -76,8 +76,7 @@ struct PetriThread
 
   guint32 is_suspended; /* see petri_thread_set_suspended () */
 
-  /* What another thread wants it to throw, or null; set with the world stopped, along with
-   * .poll_requested. The thread is asked to poll until an engine has taken this. */
+  /* What another thread wants it to throw. It is asked to poll until an engine has taken this. */
   PetriRef async_exception;
 
   PetriRef carrier; /* its own Thread, once .object has been a virtual one; until then null */

@@ -60,6 +60,25 @@ classes_unloading (PetriClass *const *classes, gsize count)
   petri_code_classes_unloading (classes, count);
 }
 
+/* A bridge cannot be invalid, but may try a leaf function instead of the method. */
+static gboolean
+runs_method (PetriCompiledCode *code, gpointer method)
+{
+  if (code->is_bridge && code->method == method)
+    petri_code_retire (code, "debugged");
+  for (guint i = 0; i < code->method_count; i++)
+    if (code->methods[i] == method)
+      return TRUE;
+  return FALSE;
+}
+
+static void
+now_debugged (PetriMethod *method)
+{
+  petri_queue_interrupt ();
+  petri_code_invalidate_if (runs_method, method, "debugged");
+}
+
 /* Nothing records where a method has been inlined, so all code goes. */
 static void
 now_watched (PetriMethod *const *methods, gsize count)
@@ -113,6 +132,8 @@ const PetriCompiler petri_compiler = {
   .start = start,
   .method_is_hot = petri_policy_method_is_hot,
   .loop_is_hot = petri_policy_loop_is_hot,
+  .now_debugged = now_debugged,
+  .deoptimise_thread = petri_compiled_frames_deoptimise,
   .call = petri_compiled_call,
   .enter_loop = petri_compiled_enter_loop,
   .segments = &petri_compiled_segments,

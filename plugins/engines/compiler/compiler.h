@@ -14,6 +14,8 @@ typedef struct
   /* As in PetriTier. */
   void (*method_is_hot) (PetriThread *thread, PetriProfile *profile);
   gconstpointer (*loop_is_hot) (PetriThread *thread, PetriProfile *profile, guint bci);
+  void (*now_debugged) (PetriMethod *method);
+  void (*deoptimise_thread) (PetriThread *thread);
   PetriValue (*call) (PetriThread *thread, PetriMethod *method, const PetriValue *arguments);
   PetriValue (*enter_loop) (PetriThread *thread, gconstpointer code, const PetriValue *locals);
   const PetriSegmentKind *segments;

@@ -6,6 +6,8 @@
 #include "lowering/lowering.h"
 #include "passes/passes.h"
 
+#include <engine/debugging.h>
+
 #define MAX_ESCAPE_ROUNDS 4
 
 static struct
@@ -23,15 +25,18 @@ petri_optimiser_start (void)
   for (guint i = 0; names[i] != NULL; i++)
     if (g_strv_contains (petri_settings.get_list ("compiler.disable"), names[i]))
       settings.disabled |= 1U << i;
-  if (petri_heap.is_watched)
+  if (petri_heap.is_watched || petri_is_debuggable)
     settings.disabled |= 1U << PETRI_OPTIMISE_ESCAPE_ANALYSIS;
+  if (petri_is_debuggable)
+    settings.disabled |= 1U << PETRI_OPTIMISE_LOCK_COARSENING | 1U << PETRI_OPTIMISE_LAZY_UNLOCKING;
   if (settings.disabled & 1U << PETRI_OPTIMISE_ESCAPE_ANALYSIS)
     settings.disabled |= 1U << PETRI_OPTIMISE_PARTIAL_ESCAPES | 1U << PETRI_OPTIMISE_SPLITTING;
   /* A vector loop polls less often, and by how much would depend on the processor. A kept lock
    * would change when threads take turns. */
   if (petri_scheduler_is_deterministic ())
     settings.disabled |= 1U << PETRI_OPTIMISE_VECTORISING | 1U << PETRI_OPTIMISE_LAZY_UNLOCKING;
-  settings.building.omits_stack_traces = petri_settings.get_boolean ("compiler.omit-stack-traces");
+  settings.building.omits_stack_traces =
+      !petri_is_debuggable && petri_settings.get_boolean ("compiler.omit-stack-traces");
   settings.building.inline_size =
       (guint) MIN (petri_settings.get_number ("compiler.inline-size"), G_MAXUINT16);
   settings.building.build_intrinsic = petri_intrinsic_apply;

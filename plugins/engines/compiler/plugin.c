@@ -76,6 +76,20 @@ enter_loop (PetriThread *thread, gconstpointer code, const PetriValue *locals)
 }
 
 static void
+now_debugged (PetriMethod *method)
+{
+  if (compiler != NULL)
+    compiler->now_debugged (method);
+}
+
+static void
+deoptimise_thread (PetriThread *thread)
+{
+  if (g_atomic_pointer_get (&compiler) != NULL)
+    compiler->deoptimise_thread (thread);
+}
+
+static void
 class_linked (PetriThread *thread, PetriClass *klass)
 {
   if (g_atomic_pointer_get (&compiler) != NULL)
@@ -139,7 +153,9 @@ start (GError **error)
                       .method_is_hot = method_is_hot,
                       .loop_is_hot = loop_is_hot,
                       .call = call,
-                      .enter_loop = enter_loop };
+                      .enter_loop = enter_loop,
+                      .now_debugged = now_debugged,
+                      .deoptimise_thread = deoptimise_thread };
   reports_to_ignore = petri_settings.is_set ("compiler.threshold") ? 0 : EARLY_REPORTS;
   petri_interpreter_start (&tier);
   petri_registry_publish (PETRI_METHOD_MARKS, 1, &marks);

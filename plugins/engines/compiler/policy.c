@@ -5,6 +5,7 @@
 #include "log.h"
 #include "queue.h"
 
+#include <engine/debugging.h>
 #include <petri/settings.h>
 
 /* While code is awaited, and after it is retired, the limits move on by this part of the first. */
@@ -68,7 +69,8 @@ is_allowed (const PetriMethod *method)
 static void
 request_method (PetriThread *thread, PetriProfile *profile, PetriMethodRecord *record)
 {
-  if (record->is_queued || record->is_refused || record->code != NULL)
+  if (record->is_queued || record->is_refused || record->code != NULL
+      || petri_method_is_debugged (profile->method))
     return;
   if (is_allowed (profile->method))
     petri_queue_submit (thread, profile, PETRI_NO_OSR);
@@ -129,7 +131,8 @@ petri_policy_loop_is_hot (PetriThread *thread, PetriProfile *profile, guint bci)
   postpone_loops (profile);
 
   /* A loop's code makes no stack check. */
-  if ((char *) __builtin_frame_address (0) - PETRI_MAX_FRAME_SIZE < thread->stack_limit)
+  if (petri_method_is_debugged (profile->method)
+      || (char *) __builtin_frame_address (0) - PETRI_MAX_FRAME_SIZE < thread->stack_limit)
     return NULL;
 
   gconstpointer code = find_loop_code (record, bci);

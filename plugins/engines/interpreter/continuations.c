@@ -1,6 +1,6 @@
 /* Suspends and resumes continuations, a segment at a time; see engine/segments.h. */
 #include "continuations.h"
-#include "translation.h"
+#include "debugging/probes.h"
 #include <petri/continuations.h>
 #include <petri/inline-allocation.h>
 #include <petri/registry.h>
@@ -144,6 +144,12 @@ visit_entry (PetriActivation *activation, PetriRootVisitor *visitor, PetriWaterm
 
 static const PetriActivationKind entry_kind = { walk_entry, visit_entry };
 
+gboolean
+petri_activation_is_saved (const PetriActivation *self)
+{
+  return self->kind == &entry_kind;
+}
+
 /* Suspending. */
 
 /* A recursion that switches on its way down would never overflow, so one that has saved more than
@@ -152,6 +158,7 @@ static gboolean
 is_pinned (PetriThread *thread)
 {
   return c_depth != newest_entry->c_depth || thread->has_faulted
+         || petri_thread_has_requests (thread)
          || newest_entry->saved_size * sizeof (PetriValue) > 2 * thread->stack_size;
 }
 

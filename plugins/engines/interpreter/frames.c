@@ -55,8 +55,8 @@ walk (PetriActivation *self, PetriFrameFunc func, PetriFrameRefFunc ref_func, gp
       if (method->linker != PETRI_LINKER_NONE)
         continue;
 
-      gint bci = method->access & PETRI_ACC_NATIVE ? -1 : petri_position_get_site (position).bci;
-      if (!func (&(PetriFrame){ method, bci, position.fp }, data))
+      PetriFrame frame = petri_position_describe (position);
+      if (!func (&frame, data))
         return FALSE;
       if (ref_func != NULL)
         petri_position_report_references (position, ref_func, data);

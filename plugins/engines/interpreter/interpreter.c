@@ -1,5 +1,6 @@
 /* The ways into the interpreter: a call from C, and a return from deoptimised code. */
 #include "continuations.h"
+#include "debugging/probes.h"
 #include "frames.h"
 #include "loop.h"
 #include "store-barrier.h"
@@ -39,6 +40,7 @@ petri_interpreter_start (const PetriTier *tier)
   petri_tier = tier;
   petri_store_plan_init ();
   petri_continuations_start ();
+  petri_debugging_publish ();
   loop = is_direct ? petri_loop_direct : petri_loop_general;
   loop (NULL, NULL, NULL, FALSE);
 
@@ -59,6 +61,7 @@ petri_interpreter_attach_thread (PetriThread *thread)
   (void) madvise (slots, thread->stack_size + STACK_RESERVE, MADV_NOHUGEPAGE);
   thread->engine_words[PETRI_THREAD_WORD_SLOTS] = slots;
   thread->engine_words[PETRI_THREAD_WORD_SLOT_LIMIT] = slots + thread->stack_size;
+  thread->engine_words[PETRI_THREAD_WORD_DROPS_FRAMES] = petri_is_debuggable ? thread : NULL;
   return TRUE;
 }
 
@@ -69,6 +72,7 @@ petri_interpreter_detach_thread (PetriThread *thread)
   char *limit = g_steal_pointer (&thread->engine_words[PETRI_THREAD_WORD_SLOT_LIMIT]);
 
   petri_vm_unmap (slots, limit - slots + STACK_RESERVE);
+  petri_thread_free_requests (thread);
 }
 
 /* Where the frame that C code calls from goes: above all that are in use. */
@@ -134,7 +138,6 @@ static PetriPosition
 rebuild_frame (const PetriResumedFrame *frame, PetriValue *fp, PetriPosition caller)
 {
   PetriTranslation *translation = petri_method_get_stepwise_translation (frame->method);
-  guint unit = translation->entry_units[frame->bci];
 
   *petri_frame_get_header (fp) = (PetriFrameHeader){ translation, caller.fp, caller.pc };
   memset (fp, 0, translation->frame_size * sizeof *fp);
@@ -144,10 +147,9 @@ rebuild_frame (const PetriResumedFrame *frame, PetriValue *fp, PetriPosition cal
   for (guint i = 0; i < frame->stack_depth; i++)
     fp[translation->stack_base + i] = frame->stack[i];
 
-  while (frame->kind == PETRI_RESUME_AFTER_CALL
-         && translation->sites[unit].operation != PETRI_DO_CALL_STATIC)
-    unit++;
-  return (PetriPosition){ fp, translation->code + unit };
+  return (PetriPosition){ fp, frame->kind == PETRI_RESUME_AFTER_CALL
+                                  ? petri_translation_find_call (translation, frame->bci)
+                                  : translation->code + translation->entry_units[frame->bci] };
 }
 
 PetriValue
@@ -163,6 +165,9 @@ petri_interpreter_resume (PetriThread *thread, GArray *frames, PetriValue result
       top = rebuild_frame (&g_array_index (frames, PetriResumedFrame, i), fp, top);
       fp += top.pc->b;
     }
+  if (G_UNLIKELY (petri_thread_has_requests (thread)))
+    petri_thread_apply_writes (thread, top, frames->len);
+
   /* A continuation that leaves never comes back to this C frame. */
   g_array_unref (frames);
 

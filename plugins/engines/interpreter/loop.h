@@ -2,6 +2,7 @@
 #pragma once
 
 #include "translation.h"
+#include <petri/async-exceptions.h>
 #include <petri/linking.h>
 #include <petri/primitives.h>
 
@@ -30,6 +31,12 @@ PetriTranslation *petri_call_prepare (PetriThread *thread, PetriPosition positio
 /* Pops frames until one has a handler for the pending exception, and moves *@top to that handler.
  * Returns FALSE, with the exception still pending, if none of the activation has. */
 gboolean petri_unwind (PetriThread *thread, PetriPosition *top);
+
+/* The steps of that. The first gives a row of the exception table, or -1. The last takes the
+ * frame's own lock off it, and reports its end if it is watched. */
+gint petri_method_find_handler (PetriThread *thread, PetriMethod *method, guint bci);
+gboolean petri_position_catch (PetriThread *thread, PetriPosition *position);
+void petri_frame_end (PetriThread *thread, PetriPosition position, PetriValue result);
 
 /* At a poll: throws the thread's asynchronous exception, for unwinding from *@top. Returns FALSE if
  * that must wait. */

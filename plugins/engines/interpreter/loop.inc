@@ -81,6 +81,7 @@ LOOP_NAME (PetriThread *thread, PetriValue *fp, PetriInstruction *pc, gboolean i
 #include "handlers/branches.inc"
 #include "handlers/calls.inc"
 #include "handlers/objects.inc"
+#include "handlers/probes.inc"
 #include "handlers/tiers.inc"
 
   HANDLER (DATA)

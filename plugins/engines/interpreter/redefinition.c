@@ -1,5 +1,6 @@
 /* Follows the redefinition of methods. A frame keeps its translation, which becomes that of the
  * obsolete method; later calls translate the new body. */
+#include "debugging/probes.h"
 #include "resolve.h"
 
 /* Such a call does its target's work without entering it: see choose_shortcut (). */
@@ -45,6 +46,7 @@ update_method (gpointer key, gpointer value, gpointer unused)
   PetriProfile *profile = petri_method_peek_profile (method);
 
   petri_method_retire_translations (method);
+  petri_breakpoints_forget_method (method);
   if (obsolete == NULL || profile == NULL)
     return;
   profile->method = obsolete;

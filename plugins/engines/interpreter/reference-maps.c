@@ -2,7 +2,7 @@
  *
  * This is liveness that counts only uses as a reference. The verifier has made sure that a slot
  * which may yet be used so holds a reference on every path, so no types need working out, and a
- * dead local is no root. */
+ * dead local is no root. Under a debugger, though, each local that holds a reference is one. */
 #include "translation.h"
 
 static const struct
@@ -22,6 +22,7 @@ typedef struct
   gsize words;
   guint64 *maps; /* before each unit; that of a call's second unit is for during the call */
   guint64 *live; /* the one being made */
+  const PetriLocalTypes *types; /* NULL unless dead locals are kept */
 } Analysis;
 
 static void
@@ -103,6 +104,16 @@ add_constant_roots (Analysis *self)
     add_slot (self, slot);
 }
 
+static void
+add_typed_locals (Analysis *self, guint bci)
+{
+  const PetriType *types = petri_local_types_get (self->types, bci);
+
+  for (guint local = 0; types[local] != 0; local++)
+    if (types[local] == PETRI_TYPE_REFERENCE)
+      add_slot (self, local);
+}
+
 /* The arguments of @call or, without one, those in the method's own frame. */
 static void
 add_arguments (Analysis *self, const char *descriptor, gboolean has_receiver,
@@ -162,6 +173,8 @@ update_map (Analysis *self, guint unit)
     {
       add_handlers (self, site.bci);
       add_constant_roots (self);
+      if (self->types != NULL)
+        add_typed_locals (self, site.bci);
     }
   if (operations[site.operation].flow == PETRI_FLOW_CALL)
     memcpy (get_map (self, instruction + 1), self->live, size);
@@ -178,7 +191,11 @@ compute_maps (const PetriTranslation *translation)
   PetriMethod *method = translation->method;
   Analysis self = { translation, method->linker ? NULL : petri_method_get_code (method),
                     petri_translation_get_map_words (translation) };
+  g_autoptr (PetriLocalTypes) types =
+      petri_is_debuggable && !method->linker ? petri_local_types_new (method) : NULL;
   gboolean has_changed = TRUE;
+
+  self.types = types;
 
   /* One empty map follows the code, for a last instruction that never comes back. */
   self.maps = g_new0 (guint64, (translation->unit_count + 2) * self.words);

@@ -1,4 +1,5 @@
 /* Resolves calls, and takes those that meet anything unusual. */
+#include "debugging/probes.h"
 #include "resolve.h"
 #include <petri/linking.h>
 
@@ -78,6 +79,8 @@ choose_shortcut (Resolution *self, PetriOperation operation, PetriMethod *target
   };
   gboolean is_virtual = operation == PETRI_DO_CALL_VIRTUAL;
 
+  if (petri_is_debuggable)
+    return operation;
   if (operation == PETRI_DO_CALL_DIRECT && is_empty (target))
     return PETRI_DO_CALL_EMPTY;
   if (!is_virtual
@@ -150,10 +153,12 @@ PetriTranslation *
 petri_call_prepare (PetriThread *thread, PetriPosition position, const PetriRef **appendix)
 {
   Resolution self = start_resolution (thread, position);
+  guint hidden = petri_thread_hide_steps (thread);
   const PetriCall *call =
       petri_resolve_call (thread, self.method, petri_position_get_site (position).bci);
   PetriMethod *target = call != NULL ? select_target (&self, call, position.fp) : NULL;
 
+  petri_thread_show_steps (thread, hidden);
   if (target == NULL)
     return NULL;
   if (petri_slot_stack_is_full (thread, position.fp))

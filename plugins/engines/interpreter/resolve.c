@@ -1,5 +1,6 @@
 /* Resolves the instructions that name a constant, a field or a class. */
 #include "resolve.h"
+#include "debugging/probes.h"
 #include <petri/linking.h>
 
 /* Each step returns the operation to run, or this after throwing. */
@@ -154,7 +155,12 @@ petri_instruction_resolve (PetriThread *thread, PetriPosition position)
   if (self.bytes[0] <= PETRI_OP_LDC2_W)
     operation = resolve_constant (&self, operation);
   else if (self.bytes[0] <= PETRI_OP_PUTFIELD)
-    operation = resolve_field (&self);
+    {
+      guint hidden = petri_thread_hide_steps (thread);
+
+      operation = resolve_field (&self);
+      petri_thread_show_steps (thread, hidden);
+    }
   else
     operation = resolve_class_use (&self, operation, position.fp);
 

@@ -200,7 +200,9 @@ walk (PetriSegmentReader *reader, PetriFrameFunc func, PetriFrameRefFunc ref_fun
     {
       PetriPosition at = restore_frame (reader, slots + reader->header.size + PETRI_HEADER_SLOTS);
 
-      if (!func (&(PetriFrame){ get_method (at), petri_position_get_site (at).bci }, data))
+      if (!func (&(PetriFrame){ get_method (at), petri_position_get_site (at).bci,
+                                petri_walk_lends_locals ? at.fp : NULL },
+                 data))
         return FALSE;
       if (ref_func != NULL)
         petri_position_report_references (at, ref_func, data);

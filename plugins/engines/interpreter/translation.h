@@ -9,6 +9,7 @@
 #pragma once
 
 #include <engine/bytecode.h>
+#include <engine/debugging.h>
 #include <engine/interpreter.h>
 #include <engine/runtime.h>
 #include <petri/intrinsics.h>
@@ -58,6 +59,11 @@ typedef struct
     gint64 constant; /* in the second unit of CONSTANT_WIDE */
   };
 } PetriInstruction;
+
+/* Only a wide instruction, of four bytes, can name a local from this one on. So no code can use
+ * more locals than the second. */
+#define PETRI_FIRST_WIDE_LOCAL 256
+#define PETRI_MAX_NAMED_LOCALS (PETRI_FIRST_WIDE_LOCAL + G_MAXUINT16 / 4)
 
 #define PETRI_CALL_UNITS 2
 #define PETRI_COPIED_ARGUMENTS 4
@@ -119,6 +125,7 @@ typedef enum
   PETRI_TRANSLATION_QUICK,
   PETRI_TRANSLATION_PROFILING,
   PETRI_TRANSLATION_STEPWISE, /* profiles too, and fuses nothing: it can be entered at any bci */
+  PETRI_TRANSLATION_PROBED,   /* stepwise, with probes; under a debugger there is no other kind */
 } PetriTranslationKind;
 
 typedef struct PetriTranslation PetriTranslation;
@@ -180,6 +187,27 @@ petri_position_get_site (PetriPosition self)
 {
   PetriTranslation *translation = petri_position_get_translation (self);
   return translation->sites[self.pc - translation->code];
+}
+
+static inline PetriFrame
+petri_position_describe (PetriPosition self)
+{
+  PetriMethod *method = petri_position_get_translation (self)->method;
+
+  return (PetriFrame){ method,
+                       method->access & PETRI_ACC_NATIVE ? -1 : petri_position_get_site (self).bci,
+                       self.fp };
+}
+
+/* The call that the bytecode at @bci makes, in a stepwise translation. */
+static inline PetriInstruction *
+petri_translation_find_call (PetriTranslation *self, guint bci)
+{
+  guint unit = self->entry_units[bci];
+
+  while (self->sites[unit].operation != PETRI_DO_CALL_STATIC)
+    unit++;
+  return self->code + unit;
 }
 
 /* Stands in for a call that leads back to a watermark, in the header of its callee. */

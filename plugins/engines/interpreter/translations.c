@@ -1,6 +1,6 @@
 /* The translations that a method has, and their lifetime. Threads that race to make one each do the
  * work, and all but one throw theirs away. */
-#include "translation.h"
+#include "debugging/probes.h"
 
 /* Returns the translation that @place then holds. */
 static PetriTranslation *
@@ -61,6 +61,9 @@ petri_method_get_profiling_translation (PetriMethod *method)
 PetriTranslation *
 petri_method_get_stepwise_translation (PetriMethod *method)
 {
+  if (petri_is_debuggable)
+    return petri_method_get_profiling_translation (method);
+
   PetriTranslation **place = &petri_method_get_profiling_translation (method)->stepwise;
   PetriTranslation *stepwise = __atomic_load_n (place, __ATOMIC_ACQUIRE);
 
@@ -149,4 +152,5 @@ petri_interpreter_classes_unloading (PetriClass *const *classes, gsize count)
       visit_family (g_steal_pointer (&link->data), &freeing);
   retired = g_slist_remove_all (retired, NULL);
   petri_profiles_forget_classes (classes, count);
+  petri_breakpoints_forget_classes (classes, count);
 }

@@ -1,12 +1,13 @@
 /* Finding the handler for an exception. */
+#include "debugging/probes.h"
 #include "loop.h"
 #include <petri/linking.h>
 
-/* Returns the row of the exception table, or -1. */
-static gint
-find_row (PetriThread *thread, PetriMethod *method, const PetriCode *code, guint bci)
+gint
+petri_method_find_handler (PetriThread *thread, PetriMethod *method, guint bci)
 {
   PetriClass *version = petri_method_get_version (method);
+  const PetriCode *code = petri_method_get_code (method);
 
   for (gint i = 0; i < code->handler_count; i++)
     {
@@ -34,8 +35,8 @@ find_row (PetriThread *thread, PetriMethod *method, const PetriCode *code, guint
   return -1;
 }
 
-static gboolean
-catch_in_frame (PetriThread *thread, PetriPosition *position)
+gboolean
+petri_position_catch (PetriThread *thread, PetriPosition *position)
 {
   PetriTranslation *translation = petri_position_get_translation (*position);
   PetriMethod *method = translation->method;
@@ -45,7 +46,7 @@ catch_in_frame (PetriThread *thread, PetriPosition *position)
     return FALSE;
 
   const PetriCode *code = petri_method_get_code (method);
-  gint row = find_row (thread, method, code, bci);
+  gint row = petri_method_find_handler (thread, method, bci);
   if (translation->profile != NULL)
     translation->profile->seen[bci] |= PETRI_SEEN_THROW;
   if (row < 0)
@@ -58,29 +59,36 @@ catch_in_frame (PetriThread *thread, PetriPosition *position)
   return TRUE;
 }
 
+void
+petri_frame_end (PetriThread *thread, PetriPosition position, PetriValue result)
+{
+  const PetriTranslation *translation = petri_position_get_translation (position);
+  PetriMethod *method = translation->method;
+
+  if (method->access & PETRI_ACC_SYNCHRONIZED
+      && !petri_monitor_exit (thread, position.fp[translation->local_count].ref))
+    {
+      petri_take_exception (thread);
+      petri_throw_illegal_monitor_state (thread);
+    }
+  if (method->marks & PETRI_MARK_WATCHED)
+    petri_vm.library->linking->method_left (thread, method, result);
+}
+
 gboolean
 petri_unwind (PetriThread *thread, PetriPosition *top)
 {
-  for (;; *top = petri_position_get_caller (*top))
+  if (G_UNLIKELY (petri_is_debuggable))
+    return petri_unwind_reporting (thread, top);
+  for (; petri_position_get_translation (*top)->method != NULL;
+       *top = petri_position_get_caller (*top))
     {
-      const PetriTranslation *translation = petri_position_get_translation (*top);
-      PetriMethod *method = translation->method;
-
-      if (method == NULL)
-        return FALSE;
       petri_frames_pass_watermark (thread, top->fp);
-      if (catch_in_frame (thread, top))
+      if (petri_position_catch (thread, top))
         return TRUE;
-
-      if (method->access & PETRI_ACC_SYNCHRONIZED
-          && !petri_monitor_exit (thread, top->fp[translation->local_count].ref))
-        {
-          petri_take_exception (thread);
-          petri_throw_illegal_monitor_state (thread);
-        }
-      if (method->marks & PETRI_MARK_WATCHED)
-        petri_vm.library->linking->method_left (thread, method, (PetriValue){ 0 });
+      petri_frame_end (thread, *top, (PetriValue){ 0 });
     }
+  return FALSE;
 }
 
 /* A frame in its prologue has yet to take its lock, so one that has just been made is dropped. */

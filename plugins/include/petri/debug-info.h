@@ -53,6 +53,7 @@ typedef struct
 {
   const char *name;
   PetriType type;
+  const char *descriptor;
 } PetriLocal;
 
 /* All zero unless the class was compiled with -g, and the variable is in scope at @bci. */
@@ -74,10 +75,10 @@ petri_method_find_local (PetriMethod *method, guint bci, guint local)
           && petri_pool_get_tag (version, name) == PETRI_CONSTANT_UTF8
           && petri_pool_get_tag (version, type) == PETRI_CONSTANT_UTF8)
         {
-          char letter = *petri_pool_get_text (version, type);
+          const char *descriptor = petri_pool_get_text (version, type);
 
           return (PetriLocal){ petri_pool_get_text (version, name),
-                               letter == '[' ? PETRI_TYPE_REFERENCE : (PetriType) letter };
+                               petri_descriptor_get_type (descriptor), descriptor };
         }
     }
   return (PetriLocal){ 0 };

@@ -50,6 +50,14 @@ typedef struct
 
   /* Agents may replace the JNI function that @method is about to be bound to. */
   void (*binding_native) (PetriThread *thread, PetriMethod *method, gpointer *function);
+
+  /* A carrier enters the continuation of its virtual thread, and leaves it. */
+  void (*mounted) (PetriThread *thread, gboolean is_new);
+  void (*unmounted) (PetriThread *thread, gboolean is_done);
+
+  /* JNI is about to use a watched field; as in PetriDebugListener. */
+  void (*using_field) (PetriThread *thread, PetriField *field, PetriRef object,
+                       const PetriValue *value);
 } PetriAgentHooks;
 
 extern PetriAgentHooks petri_agent_hooks;

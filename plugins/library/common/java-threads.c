@@ -3,6 +3,7 @@
 #include "agents.h"
 #include "common.h"
 #include "throwing.h"
+#include <petri/async-exceptions.h>
 #include <petri/lazy-unlocking.h>
 #include <petri/monitor.h>
 #include <unistd.h>
@@ -157,8 +158,7 @@ petri_java_thread_interrupt (PetriThread *target)
 void
 petri_java_thread_stop (PetriThread *target, PetriRef exception)
 {
-  target->async_exception = exception;
-  target->poll_requested = TRUE;
+  petri_thread_send_exception (target, exception);
   petri_java_thread_interrupt (target);
 }
 

@@ -1,6 +1,7 @@
 /* The natives of Continuation, on which the library builds virtual threads. The engine saves and
  * restores the frames; they hang from the continuation's StackChunk meanwhile. */
 #include "continuations.h"
+#include "agents.h"
 #include "holds.h"
 #include <petri/registry.h>
 
@@ -100,6 +101,8 @@ PETRI_NATIVE (enter)
     }
 
   mounted = &mount;
+  if (arguments[2].i)
+    PETRI_TELL_AGENTS (mounted, thread, !arguments[1].i);
   if (arguments[1].i)
     resume (thread, petri_get_ref (thread, arguments[0].ref, &tail));
   else
@@ -111,6 +114,10 @@ PETRI_NATIVE (enter)
     petri_monitors_release_all (thread);
   if (set_aside != NULL)
     petri_holds_adopt (thread, set_aside, mount.outer_holds);
+  if (arguments[2].i)
+    PETRI_TELL_AGENTS (unmounted, thread,
+                       petri_continuation_get_saved (thread, arguments[0].ref).frames
+                           == PETRI_NULL);
   return PETRI_VOID;
 }
 

@@ -68,17 +68,25 @@ add_frame (const PetriFrame *frame, gpointer frames)
   return TRUE;
 }
 
-static GArray *
-list_suspended_frames (PetriThread *thread, PetriRef continuation)
+static void
+walk_suspended_frames (PetriThread *thread, PetriRef continuation, PetriFrameFunc func,
+                       gpointer data)
 {
-  GArray *list = g_array_new (FALSE, FALSE, sizeof (PetriFrame));
   PetriSavedContinuation saved = petri_continuation_get_saved (thread, continuation);
   PetriMethod *native =
       saved.wait != NULL ? petri_virtual_monitors->describe (saved.wait).native : NULL;
 
-  if (native != NULL)
-    add_frame (&(PetriFrame){ native, -1 }, list);
-  walk_saved (petri_handle_new (thread, saved.frames), add_frame, NULL, list);
+  if (native == NULL || func (&(PetriFrame){ native, -1 }, data))
+    walk_saved (&saved.frames, func, NULL, data);
+}
+
+static GArray *
+list_suspended_frames (PetriThread *thread, PetriRef continuation)
+{
+  GArray *list = g_array_new (FALSE, FALSE, sizeof (PetriFrame));
+
+  petri_handle_new (thread, petri_continuation_get_saved (thread, continuation).frames);
+  walk_suspended_frames (thread, continuation, add_frame, list);
   return list;
 }
 
@@ -169,10 +177,11 @@ PETRI_NATIVE (describe_stacks)
   PetriClass *virtual_thread = petri_known_class (thread, &known);
 
   if (virtual_thread != NULL)
-    petri_virtual_stacks = (PetriVirtualStacks){
-      petri_require_method (virtual_thread, "run", "(Ljava/lang/Runnable;)V"),
-      petri_require_method (method->owner, "enterSpecial", NULL), list_suspended_frames
-    };
+    petri_virtual_stacks =
+        (PetriVirtualStacks){ petri_require_method (virtual_thread, "run",
+                                                    "(Ljava/lang/Runnable;)V"),
+                              petri_require_method (method->owner, "enterSpecial", NULL),
+                              list_suspended_frames, walk_suspended_frames };
   return PETRI_VOID;
 }
 

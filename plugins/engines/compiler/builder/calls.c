@@ -282,6 +282,7 @@ call_object_constructor (PetriParser *self, PetriInvocation call)
   PetriPath plain =
       petri_parser_branch (self, test_has_finalizer (self, call.arguments[0]), PETRI_RARELY);
 
+  petri_graph_include (self->graph, call.method);
   if (!self->path.is_dead)
     petri_parser_emit_call (self, call, PETRI_DISPATCH_DIRECT);
   self->path = plain;
@@ -295,6 +296,8 @@ call_directly (PetriParser *self, PetriInvocation call)
     return;
   if (call.method->linker != PETRI_LINKER_NONE)
     call_linker (self, call);
+  else if (petri_method_is_debugged (call.method))
+    petri_parser_emit_call (self, call, PETRI_DISPATCH_DIRECT);
   else if (petri_method_is_object_constructor (call.method))
     call_object_constructor (self, call);
   else if (!self->builder->options.build_intrinsic (self, call)

@@ -37,7 +37,8 @@ petri_parser_call_routine (PetriParser *self, PetriIrOp op, const PetriRoutine *
   return call;
 }
 
-/* Only the interpreter may resolve a handler's class, so the exception is thrown again there. */
+/* Only the interpreter may resolve a handler's class, or tell a debugger, so the exception is
+ * thrown again there. */
 static void
 throw_in_interpreter (PetriParser *self, PetriNode *exception)
 {
@@ -79,6 +80,8 @@ try_handler (PetriParser *self, const PetriExceptionHandler *handler, PetriNode 
 void
 petri_parser_throw (PetriParser *self, PetriNode *exception)
 {
+  if (petri_is_debuggable)
+    return throw_in_interpreter (self, exception);
   for (guint i = 0; i < self->code->handler_count && !self->path.is_dead; i++)
     if (covers (&self->code->handlers[i], self->bci))
       try_handler (self, &self->code->handlers[i], exception);
@@ -98,7 +101,7 @@ petri_parser_throw (PetriParser *self, PetriNode *exception)
 void
 petri_parser_add_exception_edge (PetriParser *self)
 {
-  if (!self->path.block->last->state->catches || self->path.is_dead)
+  if (!self->path.block->last->state->catches || self->path.is_dead || petri_is_debuggable)
     return;
   petri_parser_add (self, PETRI_IR_TRY, PETRI_TYPE_VOID, 0, NULL);
 

@@ -9,29 +9,6 @@
 #define MAX_COPIED_LOOPS 32
 #define MAX_GROWTH 8
 
-static guint
-get_target_count (const guint8 *code, guint bci)
-{
-  if (petri_opcode_is_switch (code[bci]))
-    return petri_switch_get_entry_count (code, bci);
-  return petri_opcode_is_branch (code[bci]) || code[bci] == PETRI_OP_GOTO
-         || code[bci] == PETRI_OP_GOTO_W;
-}
-
-static guint
-get_target (const guint8 *code, guint bci, guint index)
-{
-  return petri_opcode_is_switch (code[bci]) ? petri_switch_get_target (code, bci, index)
-                                            : petri_instruction_get_target (code, bci);
-}
-
-static gboolean
-falls_through (guint8 opcode)
-{
-  return !(opcode >= PETRI_OP_GOTO && opcode <= PETRI_OP_RETURN) && opcode != PETRI_OP_ATHROW
-         && opcode != PETRI_OP_GOTO_W;
-}
-
 static gboolean
 is_move (guint8 opcode)
 {
@@ -75,7 +52,7 @@ find_leaders (PetriFlow *self)
 
   for (guint bci = 0, next; bci < self->code->length; bci = next)
     {
-      guint target_count = get_target_count (code, bci);
+      guint target_count = petri_instruction_count_targets (code, bci);
 
       if (code[bci] == PETRI_OP_JSR || code[bci] == PETRI_OP_JSR_W)
         return FALSE;
@@ -83,12 +60,12 @@ find_leaders (PetriFlow *self)
       self->previous[next] = (guint16) bci;
       for (guint i = 0; i < target_count; i++)
         {
-          guint target = get_target (code, bci, i);
+          guint target = petri_instruction_get_nth_target (code, bci, i);
 
           self->is_leader[target] = TRUE;
           self->is_polled[target] |= target <= bci;
         }
-      if (target_count > 0 || !falls_through (code[bci]) || next == self->code->length
+      if (target_count > 0 || !petri_opcode_falls_through (code[bci]) || next == self->code->length
           || should_split (self, code[bci], next))
         self->is_leader[next] = TRUE;
     }
@@ -148,9 +125,9 @@ find_successors (PetriFlow *self, PetriGraph *graph, PetriFlowBlock *block)
     }
   while (!self->is_leader[next]);
 
-  for (guint i = get_target_count (code, block->last); i-- > 0;)
-    add_edge (self, graph, block, get_target (code, block->last, i));
-  if (falls_through (code[block->last]))
+  for (guint i = petri_instruction_count_targets (code, block->last); i-- > 0;)
+    add_edge (self, graph, block, petri_instruction_get_nth_target (code, block->last, i));
+  if (petri_opcode_falls_through (code[block->last]))
     add_edge (self, graph, block, next);
 
   block->first_handler = block->successor_count;
@@ -299,10 +276,12 @@ find_loops (PetriFlow *self, PetriGraph *graph)
 }
 
 PetriFlow *
-petri_flow_new (PetriGraph *graph, const PetriCode *code, guint entry_bci)
+petri_flow_new (PetriGraph *graph, PetriMethod *method, guint entry_bci)
 {
+  const PetriCode *code = petri_method_get_code (method);
   PetriFlow *self = petri_graph_allocate (graph, PetriFlow, 1);
 
+  self->method = method;
   self->code = code;
   self->words = code->max_locals / 64U + 1;
   self->is_leader = petri_graph_allocate (graph, guint8, code->length + 1);

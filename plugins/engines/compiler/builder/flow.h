@@ -4,6 +4,7 @@
 #include "ir/edit.h"
 
 #include <engine/bytecode.h>
+#include <engine/debugging.h>
 
 typedef struct PetriFlowBlock PetriFlowBlock;
 
@@ -32,6 +33,7 @@ struct PetriFlowBlock
 
 typedef struct
 {
+  PetriMethod *method;
   const PetriCode *code;
   PetriFlowBlock **blocks; /* in reverse postorder */
   guint32 block_count;
@@ -48,7 +50,7 @@ typedef struct
 } PetriFlow;
 
 /* NULL if the method uses jsr, or its loops are too tangled. */
-PetriFlow *petri_flow_new (PetriGraph *graph, const PetriCode *code, guint entry_bci);
+PetriFlow *petri_flow_new (PetriGraph *graph, PetriMethod *method, guint entry_bci);
 
 /* The block at @bci that @from leads to. */
 PetriFlowBlock *petri_flow_find (const PetriFlowBlock *from, guint bci);

@@ -76,10 +76,28 @@ update_block (PetriFlow *self, const PetriFlowBlock *block, guint word)
     }
 }
 
+/* A debugger may read any local that has a value. */
+static void
+keep_typed_locals (PetriFlow *self)
+{
+  g_autoptr (PetriLocalTypes) types = petri_local_types_new (self->method);
+
+  for (guint bci = 0; bci < self->code->length; bci++)
+    {
+      const PetriType *row = petri_local_types_get (types, bci);
+
+      for (guint local = 0; row[local] != 0; local++)
+        if (row[local] != PETRI_NO_LOCAL_TYPE)
+          petri_bits_add (petri_flow_get_live (self, bci), local);
+    }
+}
+
 void
 petri_flow_find_liveness (PetriFlow *self, PetriGraph *graph)
 {
   self->live = petri_graph_allocate (graph, guint64, (gsize) self->code->length * self->words);
+  if (petri_is_debuggable)
+    return keep_typed_locals (self);
   for (guint word = 0; word < self->words; word++)
     for (gboolean is_stale = TRUE; is_stale;)
       {
@@ -110,6 +128,13 @@ find_first_use (const PetriFlow *self, const PetriFlowBlock *block, guint local,
 PetriType
 petri_flow_get_entry_type (const PetriFlow *self, PetriGraph *graph, guint local)
 {
+  if (petri_is_debuggable)
+    {
+      g_autoptr (PetriLocalTypes) types = petri_local_types_new (self->method);
+
+      return petri_local_types_get (types, self->blocks[0]->start)[local];
+    }
+
   guint32 mark = petri_graph_new_mark (graph);
 
   /* A reader is reached without passing a back edge, so one sweep finds it. */

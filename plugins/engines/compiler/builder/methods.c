@@ -266,7 +266,7 @@ start_parser (PetriParser *self, PetriMethod *method, guint bci)
   self->method = method;
   self->code = code;
   self->profile = petri_method_peek_profile (method);
-  self->flow = petri_flow_new (self->graph, code, bci);
+  self->flow = petri_flow_new (self->graph, method, bci);
   if (self->flow == NULL)
     return FALSE;
 

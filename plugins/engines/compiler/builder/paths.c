@@ -259,7 +259,8 @@ petri_parser_make_state (PetriParser *self, guint bci, guint stack_count, PetriR
   state->stack_count = (guint16) stack_count;
   state->lock_count = (guint16) (locks != NULL ? locks->count : 0);
   state->resume = resume;
-  state->catches = locks != NULL || (state->caller != NULL && state->caller->catches)
+  state->catches = petri_is_debuggable || locks != NULL
+                   || (state->caller != NULL && state->caller->catches)
                    || petri_parser_has_handler (self, bci);
   state->values = petri_graph_allocate (self->graph, PetriNode *, petri_state_get_size (state));
 

@@ -4,6 +4,8 @@
 
 #include "ir/graph.h"
 
+#include <engine/bytecode.h>
+
 /* In the order of PETRI_OPTIMISATION_NAMES. */
 typedef enum
 {
@@ -90,13 +92,6 @@ static inline gboolean
 petri_type_is_integer (PetriType type)
 {
   return type == PETRI_TYPE_INT || type == PETRI_TYPE_LONG;
-}
-
-/* The type of the node that holds a value of @type. */
-static inline PetriType
-petri_type_widen (PetriType type)
-{
-  return type != PETRI_TYPE_VOID && petri_type_get_size (type) < 4 ? PETRI_TYPE_INT : type;
 }
 
 /* A copy that shares its caller, but has values of its own. */

@@ -7,6 +7,7 @@
 
 #include "runtime/stubs.h"
 
+#include <engine/debugging.h>
 #include <engine/interpreter.h>
 #include <petri/exceptions.h>
 #include <petri/intrinsics.h>
@@ -24,10 +25,11 @@ is_plain_native (const PetriMethod *method)
 }
 
 static const PetriLeafMethod *
-find_leaf (const PetriMethod *method)
+find_leaf (PetriMethod *method)
 {
-  return method->marks & PETRI_MARK_WATCHED ? NULL
-                                            : petri_vm.library->intrinsics->find_leaf (method);
+  return method->marks & PETRI_MARK_WATCHED || petri_method_is_debugged (method)
+             ? NULL
+             : petri_vm.library->intrinsics->find_leaf (method);
 }
 
 static PetriValue

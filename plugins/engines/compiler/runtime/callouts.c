@@ -6,6 +6,7 @@
 #include "runtime/dispatch.h"
 
 #include <engine/interpreter.h>
+#include <petri/async-exceptions.h>
 #include <petri/bytecode.h>
 #include <petri/exceptions.h>
 #include <petri/linking.h>

@@ -6,6 +6,8 @@
 #include "runtime/frames.h"
 #include "runtime/symbols.h"
 
+#include <engine/debugging.h>
+
 /* Retired code is worth a pause of its own once it takes this share of the code cache. */
 #define SWEEP_SHARE 32
 
@@ -141,6 +143,7 @@ petri_code_install (PetriThread *thread, PetriCompiledCode *self)
   if (has_lost_a_root (self) || !assumptions_hold (thread, self)
       || (!self->is_bridge && (self->method->marks & PETRI_MARK_WATCHED))
       || (self->method->marks & PETRI_MARK_OBSOLETE)
+      || (!self->is_bridge && petri_method_is_debugged (self->method))
       || (self->osr_bci == PETRI_NO_OSR && record->code != NULL))
     return FALSE;
   for (guint i = 0; i < self->assumption_count; i++)

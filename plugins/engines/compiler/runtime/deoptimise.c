@@ -2,6 +2,7 @@
  * the machine stack, and the result then goes to the dead frame's caller. */
 #include "runtime/deoptimise.h"
 
+#include <engine/debugging.h>
 #include <engine/interpreter.h>
 #include <petri/exceptions.h>
 #include <petri/monitor.h>
@@ -258,7 +259,7 @@ petri_compiled_unwind (PetriThread *thread, PetriCallout *callout, PetriReturnSl
           slot = petri_compiled_frame_get_exit (&frame);
           continue;
         }
-      if (is_valid)
+      if (is_valid && !petri_is_debuggable)
         {
           const PetriInlinedFrame *scope = &frame.code->scopes[site->scope];
           petri_code_blame (frame.code,

@@ -1,6 +1,7 @@
 /* Entering compiled code, and walking its frames for traces and for collectors. */
 #include "runtime/frames.h"
 
+#include <engine/debugging.h>
 #include <engine/interpreter.h>
 #include <petri/exceptions.h>
 
@@ -89,18 +90,35 @@ report_references (const PetriCompiledFrame *frame, const PetriInlinedFrame *sco
     }
 }
 
+/* To be freed. Under a debugger no value is virtual. */
+static PetriValue *
+copy_locals (const PetriCompiledFrame *frame, const PetriInlinedFrame *scope)
+{
+  PetriValue *locals = g_new (PetriValue, scope->local_count + 1);
+
+  for (guint i = 0; i < scope->local_count; i++)
+    locals[i] = petri_compiled_frame_read (frame, frame->code->words[scope->words + i]);
+  return locals;
+}
+
 gboolean
 petri_compiled_walk (PetriActivation *activation, PetriFrameFunc func, PetriFrameRefFunc ref_func,
                      gpointer data)
 {
+  gboolean lends_locals = petri_is_debuggable && petri_walk_lends_locals;
   PetriCompiledFrame frame;
 
   FOR_EACH_FRAME (frame, activation)
   for (guint32 index = frame.site->scope; index != 0; index = frame.code->scopes[index].caller)
     {
       const PetriInlinedFrame *scope = &frame.code->scopes[index];
+      PetriValue *locals = lends_locals ? copy_locals (&frame, scope) : NULL;
+      gboolean goes_on = func (
+          &(PetriFrame){ scope->method, frame.code->is_bridge ? -1 : scope->bci, locals }, data);
 
-      if (!func (&(PetriFrame){ scope->method, frame.code->is_bridge ? -1 : scope->bci }, data))
+      if (lends_locals)
+        g_free (locals);
+      if (!goes_on)
         return FALSE;
       if (ref_func != NULL)
         report_references (&frame, scope, ref_func, data);
@@ -215,6 +233,19 @@ void
 petri_compiled_frames_foreach (void (*func) (const PetriCompiledFrame *frame))
 {
   petri_threads_foreach (foreach_in_thread, func);
+}
+
+static void
+patch_unless_bridge (const PetriCompiledFrame *frame)
+{
+  if (!frame->code->is_bridge)
+    petri_compiled_frame_patch (frame);
+}
+
+void
+petri_compiled_frames_deoptimise (PetriThread *thread)
+{
+  foreach_in_thread (thread, patch_unless_bridge);
 }
 
 /* A frame that is in a call has forgotten them already. */

@@ -102,6 +102,9 @@ void petri_compiled_frames_foreach (void (*func) (const PetriCompiledFrame *fram
 /* As in PetriEngine. */
 void petri_compiled_frames_forget_loads (PetriThread *thread);
 
+/* As PetriTier.deoptimise_thread (). */
+void petri_compiled_frames_deoptimise (PetriThread *thread);
+
 /* Frees what visiting the roots needed until the end of the pause. */
 void petri_compiled_frames_end_pause (void);
 

@@ -9,6 +9,7 @@
 
 #include "runtime/deoptimise.h"
 
+#include <engine/debugging.h>
 #include <petri/exceptions.h>
 
 /* Where the thaw stub has its arguments. */
@@ -221,7 +222,10 @@ petri_callout_thaw (PetriThread *thread, PetriCallout *callout)
   Summary summary = restore ((PetriSegmentReader *) callout->registers[READER_REGISTER].j,
                              &callout->return_address);
 
-  if (G_UNLIKELY (summary.invalidation_count != petri_code_invalidation_count))
+  /* A debugger may have asked meanwhile to hear of a frame's return. */
+  if (G_UNLIKELY (petri_is_debuggable))
+    petri_compiled_frames_deoptimise (thread);
+  else if (G_UNLIKELY (summary.invalidation_count != petri_code_invalidation_count))
     patch_invalid_frames (&callout->return_address);
   if (G_UNLIKELY (petri_keeps_frame_pointer ()))
     relink_frames (thread->engine_words[PETRI_THREAD_WORD_ACTIVATION], callout);

@@ -1,6 +1,7 @@
 /* The small functions that handlers are made of. IS_DIRECT is the including file's. */
 #pragma once
 
+#include "debugging/probes.h"
 #include "loop.h"
 #include "store-barrier.h"
 #include <math.h>

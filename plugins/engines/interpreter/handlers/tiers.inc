@@ -38,7 +38,7 @@ HANDLER (COUNT_INVOCATION)
         NEXT;
       SAVE_POSITION;
       petri_tier->method_is_hot (thread, profile);
-      if (method->entry == NULL)
+      if (method->entry == NULL || petri_thread_get_probe_flags (thread) & PETRI_PROBE_INTERPRETING)
         NEXT;
     }
 
@@ -65,7 +65,7 @@ HANDLER (COUNT_ITERATION)
   SAVE_POSITION;
   gconstpointer code =
       petri_tier->loop_is_hot (thread, profile, petri_position_get_site (activation.top).bci);
-  if (code == NULL)
+  if (code == NULL || !petri_position_may_leave (thread, activation.top))
     NEXT;
 
   activation.top = petri_position_get_caller (activation.top);

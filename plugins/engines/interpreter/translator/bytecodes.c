@@ -160,7 +160,8 @@ translate_increment (PetriTranslator *self, const guint8 *bytes, guint local)
 static gboolean
 has_epilogue (const PetriMethod *method)
 {
-  return method->access & PETRI_ACC_SYNCHRONIZED || method->marks & PETRI_MARK_WATCHED;
+  return method->access & PETRI_ACC_SYNCHRONIZED || method->marks & PETRI_MARK_WATCHED
+         || petri_is_debuggable;
 }
 
 static void

@@ -2,13 +2,13 @@
  * the stack is always known. Code that nothing reaches is left out. */
 #include "translator.h"
 
+#include "debugging/probes.h"
 #include <engine/runtime.h>
 
 /* What a frame needs above its deepest stack: the start of a callee's frame. */
 #define EXTRA_SLOTS (PETRI_HEADER_SLOTS + PETRI_COPIED_ARGUMENTS)
 
 #define WIDE_LENGTH 4
-#define MAX_NAMED_LOCALS (PETRI_FIRST_WIDE_LOCAL + G_MAXUINT16 / WIDE_LENGTH)
 
 static void
 mark_target (PetriTranslator *self, guint bci, guint target)
@@ -26,7 +26,7 @@ find_blocks (PetriTranslator *self)
     {
       guint8 opcode = code[bci];
 
-      if (self->kind == PETRI_TRANSLATION_STEPWISE)
+      if (self->kind >= PETRI_TRANSLATION_STEPWISE)
         self->labels[bci].flags |= PETRI_LABEL_STARTS_BLOCK;
       if (petri_opcode_is_switch (opcode))
         for (guint i = 0; i < petri_switch_get_entry_count (code, bci); i++)
@@ -54,7 +54,8 @@ emit_loop_head (PetriTranslator *self)
 {
   if (petri_scheduler_is_deterministic ())
     petri_emit (self, PETRI_DO_BURN_FUEL, 0, 0, 0);
-  if (self->kind == PETRI_TRANSLATION_PROFILING)
+  if (self->kind == PETRI_TRANSLATION_PROFILING
+      || (self->kind == PETRI_TRANSLATION_PROBED && self->is_counted))
     petri_emit (self, PETRI_DO_COUNT_ITERATION, 0, 0, (gint32) self->depth);
   else if (self->is_counted)
     petri_emit (self, PETRI_DO_WARM_UP_LOOP, 0, 0, 0);
@@ -81,6 +82,8 @@ start_block (PetriTranslator *self)
     }
   if (label->flags & PETRI_LABEL_STARTS_LOOP)
     emit_loop_head (self);
+  if (self->kind == PETRI_TRANSLATION_PROBED)
+    petri_emit (self, PETRI_DO_PROBE, 0, self->stack_base + self->depth, 0);
 }
 
 /* Leaves self->bci at the block that this one falls into, if it does and that is still to come. */
@@ -156,8 +159,11 @@ static void
 emit_prologue (PetriTranslator *self)
 {
   PetriMethod *method = self->method;
+  gboolean has_leaf = petri_leaf_is_wanted (self->leaf, self->is_counted);
 
-  if (petri_leaf_is_wanted (self->leaf, self->is_counted))
+  if (self->kind == PETRI_TRANSLATION_PROBED)
+    petri_emit (self, PETRI_DO_BYPASS, 0, has_leaf + self->is_counted, 0);
+  if (has_leaf)
     petri_emit (self, PETRI_DO_TRY_LEAF, 0, 0, 0);
   if (self->is_counted)
     petri_emit (self, self->profile != NULL ? PETRI_DO_COUNT_INVOCATION : PETRI_DO_WARM_UP, 0, 0,
@@ -179,6 +185,8 @@ petri_emit_return (PetriTranslator *self, guint slot)
 {
   PetriType type = self->method->return_type;
 
+  if (self->kind == PETRI_TRANSLATION_PROBED)
+    petri_emit (self, PETRI_DO_PROBE_EXIT, slot, 0, 0);
   if (self->method->access & PETRI_ACC_SYNCHRONIZED)
     petri_emit (self, PETRI_DO_MONITOR_EXIT, self->local_count, 0, 0);
   if (self->method->marks & PETRI_MARK_WATCHED)
@@ -195,6 +203,8 @@ petri_emit_return (PetriTranslator *self, guint slot)
 static void
 emit_body (PetriTranslator *self)
 {
+  if (self->kind == PETRI_TRANSLATION_PROBED)
+    petri_emit (self, PETRI_DO_PROBE_ENTRY, 0, 0, 0);
   if (self->code->length > 0)
     {
       translate_blocks (self);
@@ -210,7 +220,7 @@ static PetriTranslation *
 finish (const PetriTranslator *self, guint body_start, guint frame_size)
 {
   const PetriCode *code = self->code;
-  guint entry_count = self->profile != NULL ? code->length : 0;
+  guint entry_count = self->kind != PETRI_TRANSLATION_QUICK ? code->length : 0;
   gsize code_size = self->unit_count * sizeof (PetriInstruction);
   gsize sites_size = self->unit_count * sizeof (PetriSite);
   PetriTranslation *result = g_malloc (sizeof *result + code_size + sites_size
@@ -248,7 +258,7 @@ static void
 lay_out_frame (PetriTranslator *self)
 {
   self->local_count = self->code->max_locals;
-  if (self->local_count > MAX_NAMED_LOCALS)
+  if (self->local_count > PETRI_MAX_NAMED_LOCALS)
     {
       self->local_numbers = g_new0 (guint16, self->local_count);
       self->local_count = PETRI_FIRST_WIDE_LOCAL + self->code->length / WIDE_LENGTH;
@@ -263,7 +273,7 @@ suits_compiler (const PetriTranslator *self)
   return self->code->length > 0 && self->subroutines == NULL
          && !(self->method->marks & PETRI_MARK_WATCHED)
          && !petri_method_is_object_constructor (self->method)
-         && self->code->max_locals + self->code->max_stack <= MAX_NAMED_LOCALS;
+         && self->code->max_locals + self->code->max_stack <= PETRI_MAX_NAMED_LOCALS;
 }
 
 PetriTranslation *
@@ -273,12 +283,14 @@ petri_translation_new (PetriMethod *method, PetriTranslationKind kind)
   const PetriCode *code = method->linker ? NULL : petri_method_get_code (method);
   PetriTranslator self = { .method = method, .code = code != NULL ? code : &no_code, .kind = kind };
 
+  if (petri_is_debuggable && !method->linker)
+    self.kind = PETRI_TRANSLATION_PROBED;
   self.leaf = petri_vm.library->intrinsics->find_leaf (method);
   self.labels = g_new0 (PetriLabel, self.code->length + 1);
   find_blocks (&self);
   lay_out_frame (&self);
   self.is_counted = petri_tier != NULL && suits_compiler (&self);
-  if (kind != PETRI_TRANSLATION_QUICK)
+  if (self.kind != PETRI_TRANSLATION_QUICK && petri_tier != NULL && code != NULL)
     self.profile = petri_method_get_profile (method);
 
   emit_prologue (&self);
@@ -289,6 +301,8 @@ petri_translation_new (PetriMethod *method, PetriTranslationKind kind)
   PetriTranslation *result =
       frame_size <= G_MAXUINT16 ? finish (&self, body_start, frame_size) : NULL;
 
+  if (result != NULL && self.kind == PETRI_TRANSLATION_PROBED)
+    petri_translation_arm (result);
   g_clear_pointer (&self.subroutines, petri_subroutines_free);
   g_free (self.labels);
   g_free (self.local_numbers);

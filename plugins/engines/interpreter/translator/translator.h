@@ -134,9 +134,6 @@ petri_translator_can_fuse (const PetriTranslator *self)
 
 /* The operand stack: operands.c. */
 
-/* Only a wide instruction can name a local from this one on. */
-#define PETRI_FIRST_WIDE_LOCAL 256
-
 /* In a method with subroutines, references and other values get separate slots, so that a slot's
  * type never depends on who called the subroutine. */
 static inline guint

@@ -1,4 +1,5 @@
 /* JNI's access to fields. */
+#include "agents.h"
 #include "jni/functions.h"
 
 static jfieldID
@@ -39,19 +40,37 @@ get_holder (PetriThread *thread, jobject object, const PetriField *field)
                                           : petri_jni_get_ref (thread, object);
 }
 
+/* Returns @value, which a collection may have moved. It is NULL for a load. */
+static G_NO_INLINE PetriValue
+report_use (PetriThread *thread, jobject object, PetriField *field, const PetriValue *value)
+{
+  g_auto (PetriScope) scope = petri_scope_open (thread);
+  gboolean is_reference = value != NULL && field->type == PETRI_TYPE_REFERENCE;
+  const PetriRef *kept = petri_handle_new (thread, is_reference ? value->ref : PETRI_NULL);
+
+  PETRI_TELL_AGENTS (
+      using_field, thread, field,
+      field->access & PETRI_ACC_STATIC ? PETRI_NULL : petri_jni_get_ref (thread, object), value);
+  return value == NULL || is_reference ? PETRI_REF (*kept) : *value;
+}
+
 static inline PetriValue
 load (PetriThread *thread, jobject object, jfieldID id, PetriType type)
 {
-  const PetriField *field = (const PetriField *) id;
+  PetriField *field = (PetriField *) id;
 
+  if (G_UNLIKELY (field->marks & PETRI_MARK_WATCHED))
+    report_use (thread, object, field, NULL);
   return petri_load_value (thread, get_holder (thread, object, field), field->offset, type);
 }
 
 static inline void
 store (PetriThread *thread, jobject object, jfieldID id, PetriType type, PetriValue value)
 {
-  const PetriField *field = (const PetriField *) id;
+  PetriField *field = (PetriField *) id;
 
+  if (G_UNLIKELY (field->marks & PETRI_MARK_WATCHED))
+    value = report_use (thread, object, field, &value);
   petri_store_value (thread, get_holder (thread, object, field), field->offset, type, value);
   if (field->access & PETRI_ACC_VOLATILE)
     petri_fence (petri_order_fences[PETRI_ORDER_VOLATILE].after_store);

@@ -21,6 +21,10 @@ typedef struct
   /* The PetriFrames of a Continuation that is not running. It leaves a handle that keeps their
    * classes loaded. No safepoint. */
   GArray *(*list_suspended_frames) (PetriThread *thread, PetriRef continuation);
+
+  /* The same frames, as PetriEngine.walk_frames () gives them. */
+  void (*walk_suspended_frames) (PetriThread *thread, PetriRef continuation, PetriFrameFunc func,
+                                 gpointer data);
 } PetriVirtualStacks;
 
 extern PetriVirtualStacks petri_virtual_stacks;

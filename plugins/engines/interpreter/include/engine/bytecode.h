@@ -58,6 +58,37 @@ petri_instruction_get_target (const guint8 *code, guint bci)
   return bci + (gint16) petri_read_u16 (code + bci + 1);
 }
 
+/* Where the instruction at @bci may jump to, subroutines aside. */
+static inline guint
+petri_instruction_count_targets (const guint8 *code, guint bci)
+{
+  if (petri_opcode_is_switch (code[bci]))
+    return petri_switch_get_entry_count (code, bci);
+  return petri_opcode_is_branch (code[bci]) || code[bci] == PETRI_OP_GOTO
+         || code[bci] == PETRI_OP_GOTO_W;
+}
+
+static inline guint
+petri_instruction_get_nth_target (const guint8 *code, guint bci, guint n)
+{
+  return petri_opcode_is_switch (code[bci]) ? petri_switch_get_target (code, bci, n)
+                                            : petri_instruction_get_target (code, bci);
+}
+
+static inline gboolean
+petri_opcode_falls_through (guint8 opcode)
+{
+  return !(opcode >= PETRI_OP_GOTO && opcode <= PETRI_OP_RETURN) && opcode != PETRI_OP_ATHROW
+         && opcode != PETRI_OP_GOTO_W;
+}
+
+/* The type that a value has as an operand. */
+static inline PetriType
+petri_type_widen (PetriType type)
+{
+  return type != PETRI_TYPE_VOID && petri_type_get_size (type) < 4 ? PETRI_TYPE_INT : type;
+}
+
 typedef struct
 {
   guint8 opcode; /* the plain form: istore for istore_2 and for wide istore */

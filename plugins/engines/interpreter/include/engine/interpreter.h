@@ -56,6 +56,14 @@ typedef struct
   PetriValue (*enter_loop) (PetriThread *thread, gconstpointer code, const PetriValue *locals);
 
   const PetriSegmentKind *segments; /* set before any code has been compiled */
+
+  /* For a debugger. With the world stopped: no frame may go on running compiled code for @method.
+   */
+  void (*now_debugged) (PetriMethod *method);
+
+  /* Makes each compiled frame of @thread, which is the caller or is stopped, deoptimise when it is
+   * returned to. */
+  void (*deoptimise_thread) (PetriThread *thread);
 } PetriTier;
 
 /* For PetriEngine.start. @tier is NULL when there is no compiler: then nothing is counted. */
