@@ -1,5 +1,5 @@
-/* Root tables. Each is an array of slots that never moves, with a list of those that may hold young
- * objects, so that a young collection's cost does not grow with the tables. */
+/* Root tables. Each is an array of slots that never moves, with a list of those that are newly
+ * set or hold young objects, so that a young collection's cost does not grow with the tables. */
 #include "private.h"
 
 #define TABLE_CAPACITY ((gsize) 3 << 23)
@@ -80,7 +80,7 @@ table_store (Table *self, guint32 index, PetriRef value)
                                   &self->slots[index], table_roots[self - tables]);
   __atomic_store_n (&self->slots[index], value, __ATOMIC_RELEASE);
   __atomic_store_n (&self->length, MAX (self->length, index + 1), __ATOMIC_RELEASE);
-  if (!self->is_listed[index] && is_young (value))
+  if (!self->is_listed[index] && value != PETRI_NULL)
     {
       self->is_listed[index] = TRUE;
       g_array_append_val (self->young, index);

@@ -166,7 +166,7 @@ typedef struct
 {
   guint64 objects[OBJECTS][OBJECT_SIZE / 8];
   guint8 table[TABLE_SIZE];
-  PetriRef buffer[2];
+  PetriLoggedSlot buffer[2];
   PetriRef handles[OBJECTS + 1];
   PetriAccess call; /* what the barrier's function was last given */
   PetriThread thread;
@@ -198,11 +198,23 @@ choose_table (GRand *random)
   return (PetriSideTable){ NULL, word, shift };
 }
 
+static PetriSideTable
+choose_bit_table (GRand *random)
+{
+  gboolean is_in_word = g_rand_boolean (random);
+  guint8 shift = is_in_word ? 2 : g_rand_int_range (random, 0, 8);
+  guintptr base = (guintptr) world->table - ((guintptr) world->objects >> shift) / 8;
+
+  if (is_in_word)
+    world->thread.mutator.words[7] = base;
+  return (PetriSideTable){ is_in_word ? NULL : (guint8 *) base, 7, shift };
+}
+
 static PetriFilter
 choose_filter (GRand *random, PetriOperand last_non_null)
 {
   PetriFilter filter = { .kind = g_rand_int_range (random, PETRI_FILTER_NOT_NULL,
-                                                   PETRI_FILTER_AT_OR_ABOVE + 1),
+                                                   PETRI_FILTER_BIT_EQUALS + 1),
                          .operand = g_rand_int_range (random, 0, 4),
                          .other = g_rand_int_range (random, 0, 4),
                          .shift = g_rand_int_range (random, 1, 9),
@@ -213,6 +225,12 @@ choose_filter (GRand *random, PetriOperand last_non_null)
       filter.operand = PETRI_OPERAND_OBJECT;
       filter.mask = G_GUINT64_CONSTANT (1) << g_rand_int_range (random, 0, 64);
       filter.value = g_rand_boolean (random) ? filter.mask : 0;
+    }
+  else if (filter.kind == PETRI_FILTER_BIT_EQUALS)
+    {
+      filter.operand = MIN (filter.operand, last_non_null);
+      filter.table = choose_bit_table (random);
+      filter.value = g_rand_boolean (random);
     }
   else if (filter.kind >= PETRI_FILTER_BELOW)
     filter.value =
@@ -228,8 +246,8 @@ choose_filter (GRand *random, PetriOperand last_non_null)
 static PetriBarrier
 choose_barrier (GRand *random, PetriOperand last_non_null)
 {
-  PetriBarrier barrier = { .action =
-                               g_rand_int_range (random, PETRI_ACTION_CALL, PETRI_ACTION_PUSH + 1),
+  PetriBarrier barrier = { .action = g_rand_int_range (random, PETRI_ACTION_CALL,
+                                                       PETRI_ACTION_LOG_SLOT + 1),
                            .operand = g_rand_int_range (random, 0, (gint) last_non_null + 1),
                            .table = choose_table (random),
                            .value = 0x9c,
@@ -238,6 +256,8 @@ choose_barrier (GRand *random, PetriOperand last_non_null)
 
   if (barrier.action == PETRI_ACTION_PUSH)
     barrier.operand = g_rand_boolean (random) ? PETRI_OPERAND_VALUE : PETRI_OPERAND_OLD_VALUE;
+  if (barrier.action == PETRI_ACTION_LOG_SLOT)
+    barrier.table = choose_bit_table (random);
   for (gint i = g_rand_int_range (random, 0, 4); i-- > 0;)
     barrier.filters[i] = choose_filter (random, last_non_null);
   return barrier;
@@ -261,7 +281,7 @@ fill_world (GRand *random)
       world->handles[i + 1] = petri_object_get_direct_ref ((PetriObject *) world->objects[i]);
     }
   for (guint i = 0; i < TABLE_SIZE; i++)
-    world->table[i] = g_rand_boolean (random) ? 0xff : 0;
+    world->table[i] = (guint8[]){ 0, 0xff, 0x35 }[g_rand_int_range (random, 0, 3)];
   world->thread.mutator.words[0] = g_rand_boolean (random);
   world->thread.mutator.words[1] = (guintptr) world->buffer;
   world->thread.mutator.words[2] = (guintptr) &world->buffer[g_rand_boolean (random)];

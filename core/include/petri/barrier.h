@@ -23,7 +23,8 @@ typedef enum
   PETRI_OPERAND_VALUE,
 } PetriOperand;
 
-/* One byte for each 2^shift bytes of heap: an address's entry is base[address >> shift]. */
+/* One byte for each 2^shift bytes of heap: an address's entry is base[address >> shift]. In a table
+ * of bits, it is bit number address >> shift, counting from the lowest of base[0]. */
 typedef struct
 {
   guint8 *base; /* NULL: each thread keeps the base in its word number .word */
@@ -43,6 +44,7 @@ typedef enum
   PETRI_FILTER_TABLE_DIFFERS, /* it is not */
   PETRI_FILTER_BELOW,         /* the operand is below the address .value */
   PETRI_FILTER_AT_OR_ABOVE,   /* it is not */
+  PETRI_FILTER_BIT_EQUALS,    /* the operand's entry in .table, a table of bits, is .value */
 } PetriFilterKind;
 
 typedef struct
@@ -65,7 +67,16 @@ typedef enum
   /* Append the old value or the value, as a PetriRef, to a buffer whose cursor and limit are the
    * thread's words .word and .word + 1. When they are equal, call .function instead. */
   PETRI_ACTION_PUSH,
+  /* Before a store: set the slot's bit in .table. The one thread that finds it clear appends a
+   * PetriLoggedSlot to a buffer as above. When that is full, call .function instead. */
+  PETRI_ACTION_LOG_SLOT,
 } PetriActionKind;
+
+typedef struct
+{
+  PetriRef *slot;
+  PetriRef old_value;
+} PetriLoggedSlot;
 
 #define PETRI_BARRIER_MAX_FILTERS 6
 
@@ -136,6 +147,27 @@ petri_side_table_get_entry (const PetriSideTable *self, const PetriMutator *muta
   return (guint8 *) (base + (address >> self->shift));
 }
 
+/* The old value is read first: nobody stores into the slot until its bit is set. */
+static inline void
+petri_barrier_log_slot (const PetriBarrier *self, PetriMutator *mutator, PetriRef *slot)
+{
+  PetriLoggedSlot *entry = (PetriLoggedSlot *) mutator->words[self->word];
+  guint8 *byte = petri_side_table_get_entry (&self->table, mutator, (guintptr) slot / 8);
+  guint8 bit = (guint8) (1 << ((guintptr) slot >> self->table.shift) % 8);
+
+  entry->slot = slot;
+  entry->old_value = __atomic_load_n (slot, __ATOMIC_RELAXED);
+  if (!(__atomic_fetch_or (byte, bit, __ATOMIC_ACQ_REL) & bit))
+    mutator->words[self->word] += sizeof *entry;
+}
+
+static inline gboolean
+petri_side_table_get_bit (const PetriSideTable *self, const PetriMutator *mutator, guintptr address)
+{
+  guint8 *byte = petri_side_table_get_entry (self, mutator, address / 8);
+  return __atomic_load_n (byte, __ATOMIC_ACQUIRE) >> (address >> self->shift) % 8 & 1;
+}
+
 static inline gboolean
 petri_filter_passes (const PetriFilter *self, const PetriBarriers *barriers,
                      const PetriAccess *access)
@@ -160,6 +192,9 @@ petri_filter_passes (const PetriFilter *self, const PetriBarriers *barriers,
         return (__atomic_load_n (entry, __ATOMIC_RELAXED) == self->value)
                == (self->kind == PETRI_FILTER_TABLE_EQUALS);
       }
+    case PETRI_FILTER_BIT_EQUALS:
+      return (guint64) petri_side_table_get_bit (&self->table, access->mutator, address)
+             == self->value;
     case PETRI_FILTER_BELOW:
       return address < self->value;
     default:
@@ -190,6 +225,8 @@ petri_barrier_run (const PetriBarrier *self, const PetriBarriers *barriers, Petr
           self->operand == PETRI_OPERAND_OLD_VALUE ? access->old_value : access->value;
       words[self->word] += sizeof (PetriRef);
     }
+  else if (self->action == PETRI_ACTION_LOG_SLOT && words[self->word] != words[self->word + 1])
+    petri_barrier_log_slot (self, access->mutator, access->slot);
   else
     self->function (access);
 }

@@ -21,7 +21,8 @@ typedef enum
    * revived, and set the slots of the dead to null. */
   PETRI_ROOTS_WEAK = 1 << 3,
 
-  /* Leaves out table entries known to be old, by the collector's is_young (). */
+  /* Leaves out table entries that were old, by the collector's is_young (), when the last pause
+   * ended, and have not been set since. */
   PETRI_ROOTS_ONLY_YOUNG = 1 << 4,
 
   /* Leaves out the roots that threads read through on_weak_read: JNI's global references, and the

@@ -24,6 +24,7 @@ plan_before (PetriStorePlan *self, const PetriBarrier *barrier)
     return;
 
   self->before = PETRI_BEFORE_ALWAYS;
+  self->before_limit = G_MAXSIZE;
   for (const PetriFilter *filter = barrier->filters;
        filter->kind != PETRI_FILTER_END && self->before == PETRI_BEFORE_ALWAYS; filter++)
     if (filter->kind == PETRI_FILTER_WORD_SET)
@@ -35,6 +36,13 @@ plan_before (PetriStorePlan *self, const PetriBarrier *barrier)
       {
         self->before = PETRI_BEFORE_IF_HEADER;
         self->before_header = (PetriHeaderTest){ filter->mask, filter->value };
+      }
+    else if (filter->kind == PETRI_FILTER_BELOW && filter->operand == PETRI_OPERAND_OBJECT)
+      self->before_limit = filter->value;
+    else if (filter->kind == PETRI_FILTER_BIT_EQUALS && filter->operand == PETRI_OPERAND_SLOT)
+      {
+        self->before = PETRI_BEFORE_IF_BIT;
+        self->before_bit = *filter;
       }
 }
 

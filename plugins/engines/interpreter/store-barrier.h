@@ -14,6 +14,7 @@ typedef enum
   PETRI_BEFORE_NOTHING,
   PETRI_BEFORE_IF_WORD_SET, /* as a snapshot barrier is, while marking */
   PETRI_BEFORE_IF_HEADER,   /* as an object-logging barrier is */
+  PETRI_BEFORE_IF_BIT,      /* as a field-logging barrier is */
   PETRI_BEFORE_ALWAYS,
 } PetriBeforeShape;
 
@@ -42,6 +43,8 @@ typedef struct
   PetriBeforeShape before;
   guint before_word;
   PetriHeaderTest before_header;
+  PetriFilter before_bit;
+  guintptr before_limit; /* with that filter: an object at or above it needs nothing */
 
   /* A store that fails one of these filters needs nothing after it. */
   PetriAfterShape after;
@@ -79,7 +82,8 @@ petri_address_range_contains (PetriAddressRange self, gconstpointer address)
 }
 
 static inline gboolean
-petri_store_needs_barrier_before (const PetriThread *thread, const PetriObject *object)
+petri_store_needs_barrier_before (const PetriThread *thread, const PetriObject *object,
+                                  const PetriRef *slot)
 {
   const PetriStorePlan *plan = &petri_store_plan;
 
@@ -87,6 +91,11 @@ petri_store_needs_barrier_before (const PetriThread *thread, const PetriObject *
     return FALSE;
   if (plan->before == PETRI_BEFORE_IF_WORD_SET)
     return thread->mutator.words[plan->before_word] != 0;
+  if (plan->before == PETRI_BEFORE_IF_BIT)
+    return (guintptr) object < plan->before_limit
+           && (guint64) petri_side_table_get_bit (&plan->before_bit.table, &thread->mutator,
+                                                  (guintptr) slot)
+                  == plan->before_bit.value;
   return plan->before == PETRI_BEFORE_ALWAYS
          || petri_header_test_passes (plan->before_header, object);
 }
@@ -110,7 +119,7 @@ petri_store_by_plan (PetriThread *thread, PetriObject *object, PetriRef *slot, P
 {
   const PetriStorePlan *plan = &petri_store_plan;
 
-  if (G_UNLIKELY (petri_store_needs_barrier_before (thread, object)))
+  if (G_UNLIKELY (petri_store_needs_barrier_before (thread, object, slot)))
     {
       petri_store_with_barriers (thread, object, slot, value);
       return;

@@ -27,7 +27,7 @@ typedef struct
 
   /* In a pause: shows @visitor the slots, none null, in which the observer follows objects. The
    * collector updates those whose objects move, and clears those whose objects it frees. With
-   * @only_young, old objects may be left out. */
+   * @only_young, objects that were old at the last pause may be left out. */
   void (*visit_followed) (PetriRootVisitor *visitor, gboolean only_young);
 } PetriObjectListener;
 

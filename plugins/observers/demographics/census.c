@@ -322,8 +322,7 @@ visit_followed (PetriRootVisitor *visitor, gboolean only_young)
   for (guint i = 0; i < nurseries->len; i++)
     {
       visit_list (&((Nursery *) nurseries->pdata[i])->young, visitor);
-      if (!only_young)
-        visit_list (&((Nursery *) nurseries->pdata[i])->born_old, visitor);
+      visit_list (&((Nursery *) nurseries->pdata[i])->born_old, visitor);
     }
   if (!only_young)
     visit_list (&old, visitor);

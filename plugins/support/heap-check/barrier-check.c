@@ -70,6 +70,9 @@ check_filter (const Context *self, const PetriFilter *filter)
     case PETRI_FILTER_TABLE_DIFFERS:
       return filter->value > G_MAXUINT8 ? "compares a table's byte with a .value over 255"
                                         : check_table (self, &filter->table);
+    case PETRI_FILTER_BIT_EQUALS:
+      return filter->value > 1 ? "compares a table's bit with a .value over 1"
+                               : check_table (self, &filter->table);
     case PETRI_FILTER_NOT_NULL:
     case PETRI_FILTER_BELOW:
     case PETRI_FILTER_AT_OR_ABOVE:
@@ -98,6 +101,13 @@ check_action (const Context *self, const PetriBarrier *barrier)
       if (barrier->operand < PETRI_OPERAND_OLD_VALUE)
         return "pushes an object or a slot, but only a value or an old value can be pushed";
       return check_operand (self, barrier->operand) ?: check_word (barrier->word + 1u);
+    case PETRI_ACTION_LOG_SLOT:
+      if (barrier->function == NULL)
+        return "has PETRI_ACTION_LOG_SLOT, but no .function for when the buffer is full";
+      if (self->point != PETRI_BEFORE_STORE)
+        return "has PETRI_ACTION_LOG_SLOT, which needs the old value and so suits only "
+               "before_store";
+      return check_table (self, &barrier->table) ?: check_word (barrier->word + 1u);
     default:
       return "has an .action that is no PETRI_ACTION_";
     }

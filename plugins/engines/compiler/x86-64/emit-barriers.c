@@ -95,6 +95,23 @@ find_table_entry (PetriEmitter *self, const Barrier *barrier, const PetriSideTab
   return x86_memory (PETRI_SCRATCH, 0, 1);
 }
 
+/* Puts the number of the operand's bit in the scratch register, counting from address zero. One
+ * instruction can then reach that bit with no second register. */
+static void
+find_table_bit (PetriEmitter *self, const Barrier *barrier, const PetriSideTable *table,
+                PetriOperand operand)
+{
+  load_address (self, barrier, operand, table->shift);
+  if (table->base != NULL)
+    {
+      EMIT (ADD, SCRATCH64, get_number (self, (guint64) table->base * 8));
+      return;
+    }
+  EMIT (ROR, SCRATCH64, x86_immediate (3));
+  EMIT (ADD, SCRATCH64, get_word (table->word));
+  EMIT (ROL, SCRATCH64, x86_immediate (3));
+}
+
 /* The register that holds an operand's address divided by eight, if one does. */
 static PetriX86Operand
 find_direct_reference (PetriEmitter *self, const Barrier *barrier, PetriOperand operand)
@@ -174,6 +191,10 @@ test_filter (PetriEmitter *self, const Barrier *barrier, const PetriFilter *filt
       EMIT (CMP, find_table_entry (self, barrier, &filter->table, filter->operand),
             x86_immediate ((gint8) filter->value));
       return filter->kind == PETRI_FILTER_TABLE_EQUALS ? PETRI_CC_EQUAL : PETRI_CC_NOT_EQUAL;
+    case PETRI_FILTER_BIT_EQUALS:
+      find_table_bit (self, barrier, &filter->table, filter->operand);
+      EMIT (BT, x86_absolute (NULL, 8), SCRATCH64);
+      return filter->value != 0 ? PETRI_CC_BELOW : PETRI_CC_ABOVE_OR_EQUAL;
     default:
       return test_bound (self, barrier, filter);
     }
@@ -214,7 +235,48 @@ go_cold (PetriEmitter *self, Barrier *barrier, PetriConditionCode condition)
 }
 
 static void
+fetch_old_value (PetriEmitter *self, Barrier *barrier)
+{
+  if (barrier->values.fetches_old_value)
+    EMIT (MOV, barrier->values.old_value, petri_emit_address (self));
+  barrier->values.fetches_old_value = FALSE;
+}
+
+/* The buffer's cursor is in the scratch register. */
+static void
 push (PetriEmitter *self, const Barrier *barrier)
+{
+  const PetriBarrier *statement = barrier->statement;
+
+  EMIT (MOV, x86_memory (PETRI_SCRATCH, 0, sizeof (PetriRef)),
+        statement->operand == PETRI_OPERAND_OLD_VALUE ? barrier->values.old_value
+                                                      : barrier->values.value);
+  EMIT (ADD, get_word (statement->word), x86_immediate (sizeof (PetriRef)));
+}
+
+static void
+log_slot (PetriEmitter *self, const Barrier *barrier)
+{
+  const PetriBarrier *statement = barrier->statement;
+  PetriX86Operand aside = x86_memory (RSP, -8, 8);
+
+  load_slot_address (self, 0);
+  EMIT (MOV, aside, x86_r64 (RAX));
+  EMIT (MOV, x86_r64 (RAX), get_word (statement->word));
+  EMIT (MOV, x86_memory (RAX, offsetof (PetriLoggedSlot, slot), 8), SCRATCH64);
+  EMIT (MOV, SCRATCH32, x86_memory (PETRI_SCRATCH, 0, sizeof (PetriRef)));
+  EMIT (MOV, x86_memory (RAX, offsetof (PetriLoggedSlot, old_value), sizeof (PetriRef)), SCRATCH32);
+  EMIT (MOV, x86_r64 (RAX), aside);
+
+  find_table_bit (self, barrier, &statement->table, PETRI_OPERAND_SLOT);
+  petri_assembler_lock (self->assembler);
+  EMIT (BTS, x86_absolute (NULL, 8), SCRATCH64);
+  petri_assembler_branch (self->assembler, PETRI_CC_BELOW, barrier->done);
+  EMIT (ADD, get_word (statement->word), x86_immediate (sizeof (PetriLoggedSlot)));
+}
+
+static void
+append_or_call (PetriEmitter *self, const Barrier *barrier)
 {
   const PetriBarrier *statement = barrier->statement;
   PetriLabel full = petri_assembler_new_label (self->assembler);
@@ -222,21 +284,10 @@ push (PetriEmitter *self, const Barrier *barrier)
   EMIT (MOV, SCRATCH64, get_word (statement->word));
   EMIT (CMP, SCRATCH64, get_word (statement->word + 1));
   petri_assembler_branch (self->assembler, PETRI_CC_EQUAL, full);
-  EMIT (MOV, x86_memory (PETRI_SCRATCH, 0, sizeof (PetriRef)),
-        statement->operand == PETRI_OPERAND_OLD_VALUE ? barrier->values.old_value
-                                                      : barrier->values.value);
-  EMIT (ADD, get_word (statement->word), x86_immediate (sizeof (PetriRef)));
+  (statement->action == PETRI_ACTION_PUSH ? push : log_slot) (self, barrier);
   petri_assembler_branch (self->assembler, PETRI_CC_ALWAYS, barrier->done);
   petri_assembler_bind (self->assembler, full);
   call_function (self, barrier);
-}
-
-static void
-fetch_old_value (PetriEmitter *self, Barrier *barrier)
-{
-  if (barrier->values.fetches_old_value)
-    EMIT (MOV, barrier->values.old_value, petri_emit_address (self));
-  barrier->values.fetches_old_value = FALSE;
 }
 
 /* 1 or 0 if the filter's answer is known already, and otherwise -1. */
@@ -296,10 +347,10 @@ petri_emit_barrier (PetriEmitter *self, const PetriBarrier *statement, const cha
   if (statement->action == PETRI_ACTION_SET_TABLE)
     EMIT (MOV, find_table_entry (self, &barrier, &statement->table, statement->operand),
           x86_immediate ((gint8) statement->value));
-  else if (statement->action == PETRI_ACTION_PUSH)
-    push (self, &barrier);
-  else
+  else if (statement->action == PETRI_ACTION_CALL)
     call_function (self, &barrier);
+  else
+    append_or_call (self, &barrier);
 
   if (barrier.is_cold)
     petri_emit_cold_end (self, barrier.done);
