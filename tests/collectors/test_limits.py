@@ -5,8 +5,8 @@ from pathlib import Path
 import harness
 
 HERE = Path(__file__).parent
-COLLECTORS = ["serial", "parnew", "parallel", "cms", "g1", "shenandoah", "immix", "semispace",
-              "mark-sweep", "mark-compact", "handles"]
+COLLECTORS = ["serial", "parnew", "parallel", "cms", "g1", "shenandoah", "lxr", "immix",
+              "semispace", "mark-sweep", "mark-compact", "handles"]
 LOCK = """#include <sys/mman.h>
 int Java_Limits_lockMemory (void) { return mlockall (MCL_CURRENT | MCL_ONFAULT); }
 """

@@ -9,7 +9,7 @@ HERE = Path(__file__).parent
 
 class ClassChurnTest(harness.TestCase):
     def test_classes_are_unloaded_without_a_full_collection(self):
-        for collector in ["g1", "cms", "shenandoah"]:
+        for collector in ["g1", "cms", "shenandoah", "lxr"]:
             with self.subTest(collector):
                 result = self.java(
                     f"-XX:heap.collector={collector}", "-XX:vm.deterministic=true", "-Xms256m",

@@ -34,7 +34,7 @@ class DeterministicTest(harness.TestCase):
         return first
 
     def test_a_race_repeats_under_each_collector(self):
-        for collector in ["serial", "parnew", "parallel", "cms", "g1", "shenandoah"]:
+        for collector in ["serial", "parnew", "parallel", "cms", "g1", "shenandoah", "lxr"]:
             with self.subTest(collector):
                 self.check_repeats(f"-XX:heap.collector={collector}", "-Xmx16m", "-cp",
                                    harness.compile_java(*PROGRAMS), "Race")

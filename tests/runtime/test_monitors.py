@@ -14,7 +14,7 @@ class MonitorsTest(harness.TestCase):
         self.assertEqual(result.stdout, "missing 0, same hash true\n")
 
     def test_real_threads_exclude_each_other(self):
-        for collector in "serial", "handles", "g1", "shenandoah":
+        for collector in "serial", "handles", "g1", "shenandoah", "lxr":
             with self.subTest(collector):
                 self.check(f"-XX:heap.collector={collector}", "-XX:heap.verify=true")
 
