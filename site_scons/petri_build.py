@@ -172,11 +172,11 @@ def overlays(env: Any) -> Any:
     homes, build = [Path(home) for home in env["JDKS"]], Path(env.Dir("$BUILD").abspath)
     files = env.Command(
         ["$BUILD/jdk/bin/java", "$BUILD/jdk/lib/jvm.cfg"],
-        [*(str(home / "release") for home in homes), env.Value(env["JDKS"]), "#site_scons/jdk.py"],
+        [*(str(home / "release") for home in homes), env.Value(env["JDKS"]), "#tools/link-jdks"],
         Action(lambda target, source, env: jdk.write_overlays(homes, build),
                "Laying out the JDKs"))
     env.Alias("products", env.Alias("jdk", [
-        files, env.InstallAs("$BUILD/lib/petri/link-jdks", "#site_scons/jdk.py")]))
+        files, env.InstallAs("$BUILD/lib/petri/link-jdks", "#tools/link-jdks")]))
     return files
 
 

@@ -17,7 +17,7 @@ FIRST_JAVA = """\
 #!/bin/sh
 # link-jdks puts the JDK's own launcher in this script's place.
 java=$(readlink -f "$0")
-"${java%/*}/../../lib/petri/link-jdks" && exec "$java" "$@"
+"${java%/*}/../../lib/petri/link-jdks" --once && exec "$java" "$@"
 """
 
 

@@ -34,7 +34,7 @@ env -u JAVA_HOME /{PACKAGE_HOME}/lib/petri/link-jdks || [ "$1" = triggered ]
 #!/bin/sh
 set -e
 cd /{PACKAGE_HOME}
-rm -rf jdk-[0-9][0-9] jdk/bin jdk/lib/jvm.cfg
+rm -rf jdk-[0-9][0-9] jdk/bin jdk/lib/jvm.cfg jdk/lib/.lock
 find jdk -type l -delete
 """}
 CONTROL = """\

@@ -67,7 +67,13 @@ class KitTest(harness.TestCase):
         for folder in ["first", "my petri"]:
             (self.folder / folder).mkdir()
             self.command("tar", "-xf", archive, "--strip-components=1", "-C", folder)
-        self.assertIn("Petri", self.command("first/jdk/bin/java", "-version", env=chosen).stderr)
+        # Many jobs start at once, on a machine that has no Python.
+        (self.folder / "bin").mkdir()
+        for name in "chmod cp flock head ln mkdir mv readlink rm rmdir sed".split():
+            (self.folder / "bin" / name).symlink_to(shutil.which(name))
+        jobs = "for job in 1 2 3 4; do first/jdk/bin/java -version & done; wait"
+        result = self.command("/bin/sh", "-c", jobs, env={**chosen, "PATH": str(self.folder / "bin")})
+        self.assertEqual(result.stderr.count("\nPetri "), 4, result.stderr)
 
         home = self.folder / "my petri"
         result = self.command(home / "bin/petri", "run",

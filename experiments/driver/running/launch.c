@@ -18,7 +18,8 @@ petri_launch_find_jdk (const char *version, GError **error)
 
   /* The archive of `scons dist` comes with no JDK laid out. */
   if (!g_file_test (layout, G_FILE_TEST_EXISTS))
-    g_spawn_sync (NULL, (char *[]){ command, NULL }, NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL);
+    g_spawn_sync (NULL, (char *[]){ command, "--once", NULL }, NULL, 0, NULL, NULL, NULL, NULL,
+                  NULL, NULL);
   if (g_file_test (image, G_FILE_TEST_EXISTS))
     return g_steal_pointer (&home);
 
