@@ -1,4 +1,5 @@
-/* The -XX options of HotSpot 17, and the well-known ones of 8, that Petri does not honour.
+/* The -XX options of HotSpot 17, 21 and 25, and the well-known ones of 8, that Petri does not
+ * honour.
  *
  * One that changes what a program or its operator sees is refused. One that tunes a collector is
  * noted, so that nobody publishes its effect. One that only tunes HotSpot's insides is ignored. */
@@ -25,7 +26,11 @@ const PetriOptionGroup petri_hotspot_option_groups[] = {
     "QueuedAllocationWarningCount=0 -SafepointTimeout -ThreadPriorityVerbose -TimeLinearScan "
     "-TraceBiasedLocking -TraceClassLoadingPreorder -TraceClassResolution -TraceCompilerThreads "
     "-TraceExceptions -TraceLoaderConstraints -TraceSafepointCleanupTime -TraceSpilling "
-    "-TraceTypeProfile" },
+    "-TraceTypeProfile "
+    "-AOTPrintTrainingInfo -CaptureBailoutInformation -CIPrintCompilerName "
+    "-ErrorLogSecondaryErrorDetails LogClassLoadingCauseFor= "
+    "-PrintCompilerMemoryStatisticsAtExit -PrintMemoryMapAtExit -PrintVMInfoAtExit "
+    "-TraceDeoptimization" },
 
   { PETRI_OPTION_REFUSED, "compiler.disassemble and compiler.graph show what Petri's compiler made",
     "-PrintAssembly -PrintInlining -PrintOptoAssembly" },
@@ -37,25 +42,31 @@ const PetriOptionGroup petri_hotspot_option_groups[] = {
     "Flags=" },
 
   { PETRI_OPTION_REFUSED, "Petri dumps the heap, uncompressed, at an OutOfMemoryError or on request",
-    "-HeapDumpAfterFullGC -HeapDumpBeforeFullGC HeapDumpGzipLevel=0" },
+    "-HeapDumpAfterFullGC -HeapDumpBeforeFullGC HeapDumpGzipLevel=0 "
+    "FullGCHeapDumpLimit=0" },
 
   { PETRI_OPTION_REFUSED, "Petri cannot write or require a class-data archive",
     "ArchiveClassesAtExit= DumpLoadedClassList= -DumpSharedSpaces -DynamicDumpSharedSpaces "
-    "-PrintSharedArchiveAndExit -PrintSharedDictionary -RequireSharedSpaces" },
+    "-PrintSharedArchiveAndExit -PrintSharedDictionary -RequireSharedSpaces "
+    "AOTCacheOutput= AOTConfiguration= AOTMode=" },
 
   { PETRI_OPTION_REFUSED, "Petri has none of HotSpot's probes, test hooks and checks",
     "-AbortVMOnCompilationFailure AbortVMOnException= -AbortVMOnSafepointTimeout "
     "-AbortVMOnVMOperationTimeout -CheckJNICalls -DTraceAllocProbes -DTraceMethodProbes "
     "-DTraceMonitorProbes -ExtendedDTraceProbes -PauseAtExit -PauseAtStartup PerfDataSaveFile= "
     "-PerfDataSaveToFile SelfDestructTimer=0 -ShowMessageBoxOnError TraceJVMTI= "
-    "UnguardOnExecutionViolation=0 -UseOprofile -WhiteBoxAPI" },
+    "UnguardOnExecutionViolation=0 -UseOprofile -WhiteBoxAPI "
+    "-AbortVMOnAOTCodeFailure AbortVMOnSafepointTimeoutDelay=0 -DeoptimizeOnAllocationException "
+    "MallocLimit= -ReplayCompiles -ReplayIgnoreInitErrors -ReplayReduce "
+    "ReplaySuppressInitializers=2" },
 
   { PETRI_OPTION_REFUSED, "A program would see the difference, and Petri behaves in one way only",
     "AllocateHeapAt= -AllowParallelDefineClass -AllowUserSignalHandlers -AlwaysLockClassLoader "
     "-AlwaysRestoreFPU -CriticalJNINatives +DisplayVMOutput hashCode=5 "
     "-IgnoreEmptyClassPaths +JavaMonitorsInStackTrace +MaxFDLimit -PreserveAllAnnotations "
     "+RegisterFinalizersAtInit -RelaxAccessControlCheck -RestoreMXCSROnJNICalls "
-    "-ShowHiddenFrames -SuppressFatalErrorMessage -UseContainerCpuShares" },
+    "-ShowHiddenFrames -SuppressFatalErrorMessage -UseContainerCpuShares "
+    "+DoJVMTIVirtualThreadTransitions -ShowCarrierFrames +VMContinuations" },
 
   { PETRI_OPTION_NOTED, "References have 32 bits, and objects an 8-byte header and alignment",
     "ObjectAlignmentInBytes=8 +UseCompactObjectHeaders +UseCompressedClassPointers "
@@ -150,13 +161,27 @@ const PetriOptionGroup petri_hotspot_option_groups[] = {
     "YoungGenerationSizeSupplementDecay= YoungPLABSize= ZAllocationSpikeTolerance= "
     "ZCollectionInterval= ZFragmentationLimit= ZMarkStackSpaceLimit= ZProactive "
     "ZStatisticsInterval= ZStressRelocateInPlace ZUncommit ZUncommitDelay= ZVerifyForwarding "
-    "ZVerifyMarking ZVerifyRoots ZVerifyViews" },
+    "ZVerifyMarking ZVerifyRoots ZVerifyViews "
+    "AlwaysPreTouchStacks G1NumCardsCostSampleThreshold= G1NumCodeRootsCostSampleThreshold= "
+    "G1NumCollectionsKeepPinned= G1OldCSetGroupSize= G1RemSetArrayOfCardsEntries= "
+    "G1RemSetCoarsenHowlBitmapToHowlFullPercent= G1RemSetCoarsenHowlToFullPercent= "
+    "G1RemSetFreeMemoryKeepExcessRatio= G1RemSetFreeMemoryRescheduleDelayMillis= "
+    "G1RemSetFreeMemoryStepDurationMillis= G1RemSetHowlMaxNumBuckets= G1RemSetHowlNumBuckets= "
+    "G1RestoreRetainedRegionChunksPerWorker= G1RetainRegionLiveThresholdPercent= "
+    "G1UseConcRefinement GCCardSizeInBytes= UseMadvPopulateWrite ZAsyncUnmappingLimit= "
+    "ZBufferStoreBarriers ZCollectionIntervalMajor= ZCollectionIntervalMinor= "
+    "ZCollectionIntervalOnly ZGenerational ZIndexDistributorStrategy= ZOldGCThreads= "
+    "ZStressFastMediumPageAllocation ZTenuringThreshold= ZUseMediumPageSizeRange "
+    "ZVerifyRemembered ZYoungCompactionLimit= ZYoungGCThreads=" },
 
   { PETRI_OPTION_IGNORED, "Petri has no class-data archive",
     "AllowArchivingWithJavaAgent ArchiveRelocationMode= "
     "ExtraSharedClassListFile= RecordDynamicDumpInfo "
     "SharedArchiveConfigFile= SharedArchiveFile= SharedBaseAddress= SharedClassListFile= "
-    "SharedSymbolTableBucketSize= UseSharedSpaces VerifyArchivedFields= VerifySharedSpaces" },
+    "SharedSymbolTableBucketSize= UseSharedSpaces VerifyArchivedFields= VerifySharedSpaces "
+    "AOTAdapterCaching AOTCache= AOTCacheParallelRelocation AOTClassLinking AOTCodeMaxSize= "
+    "AOTCompileEagerly AOTInvokeDynamicLinking AOTRecordTraining AOTReplayTraining "
+    "AOTStubCaching AOTVerifyTrainingData AutoCreateSharedArchive" },
 
   { PETRI_OPTION_IGNORED, "It tunes HotSpot's hsperfdata file",
     "PerfAllowAtExitRegistration PerfBypassFileSystemCheck PerfDataMemorySize= "
@@ -230,7 +255,17 @@ const PetriOptionGroup petri_hotspot_option_groups[] = {
     "UseUnalignedLoadStores UseVectorCmov UseVectorizedMismatchIntrinsic UseVectorMacroLogic "
     "UseVectorStubs UseVtableBasedCHA UseXMMForArrayCopy UseXMMForObjInit UseXmmI2D UseXmmI2F "
     "UseXmmLoadAndClearUpper UseXmmRegToRegMoveAll ValueMapInitialSize= ValueMapMaxLoopSize= "
-    "ValueSearchLimit= VerifyReceiverTypes" },
+    "ValueSearchLimit= VerifyReceiverTypes "
+    "AlwaysRecordEvolDependencies AutoVectorizationOverrideProfitability= CodeEntryAlignment= "
+    "DuplicateBackedge EnableX86ECoreOpts InlineFrequencyRatio= LibJVMCICompilerThreadHidden "
+    "LoopMultiversioning MergeStores MinInlineFrequencyRatio= OptimizeUnstableIf "
+    "ProfileExceptionHandlers ReduceAllocationMerges SkipTier2IfPossible "
+    "StressIncrementalInlining StressMacroExpansion StressUnstableIfTraps "
+    "SuperWordAutomaticAlignment= SuperWordStoreToLoadForwardingFailureDetection= "
+    "TypeProfileSubTypeCheckCommonThreshold= UseAPX UseChaCha20Intrinsics "
+    "UseDilithiumIntrinsics UseGraalJIT UseIntPolyIntrinsics UseKyberIntrinsics "
+    "UsePoly1305Intrinsics UseStoreStoreForCtor UseVectorizedHashCodeIntrinsic "
+    "VerifyConstraintCasts=" },
 
   { PETRI_OPTION_IGNORED, "It tunes HotSpot's runtime",
     "AbortVMOnExceptionMessage= AbortVMOnVMOperationTimeoutDelay= AdjustStackSizeForTLS "
@@ -262,7 +297,11 @@ const PetriOptionGroup petri_hotspot_option_groups[] = {
     "UseFastUnorderedTimeStamps UseHeavyMonitors UseInterpreter UseLinuxPosixThreadCPUClocks "
     "UseMembar UseNewCode UseNewCode2 UseNewCode3 UseNotificationThread UseSignalChaining "
     "UseSpinning UseThreadPriorities UseVMInterruptibleIO VerifyAdapterCalls "
-    "VerifyMethodHandles VerifyStringTableAtExit VMThreadPriority= VMThreadStackSize=" },
+    "VerifyMethodHandles VerifyStringTableAtExit VMThreadPriority= VMThreadStackSize= "
+    "DelayCompilerStubsGeneration InlineSecondarySupersTest LightweightFastLockingSpins= "
+    "LockingMode= ServiceThreadCleanupInterval= StressSecondarySupers UseObjectMonitorTable "
+    "UserThreadWaitAttemptsAtExit= UseSecondarySupersCache UseSecondarySupersTable "
+    "UseSystemMemoryBarrier UseThreadsLockThrottleLock VerifySecondarySupers X86ICacheSync=" },
 
   { 0 },
 };
