@@ -9,7 +9,7 @@ import generator
 import vector_loops
 
 HERE = Path(__file__).parent
-ASM = "--add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED"
+ASM = harness.JARS / "asm.jar"
 BATCH = 250
 SMALL_EDEN = "-Xmn1m"
 COMPILER = ["-XX:compiler.background=false"]
@@ -38,8 +38,8 @@ class DifferentialTest(harness.TestCase):
         self.compare(len(seeds), "-cp", "classes", "RunPrograms", str(seeds.start), str(seeds.stop))
 
     def compare_bytecode(self, count: int) -> None:
-        classes = harness.compile_java(HERE / "StackShuffles.java", options=[ASM])
-        self.compare(count, ASM, "-cp", classes, "StackShuffles", str(count))
+        classes = harness.compile_java(HERE / "StackShuffles.java", options=["-cp", ASM])
+        self.compare(count, "-cp", harness.class_path(classes, ASM), "StackShuffles", str(count))
 
     def test_programs(self) -> None:
         self.compare_programs(range(100))

@@ -22,9 +22,6 @@ if harness.SOAK:
     SWITCHING += [[f"-XX:heap.collector={name}", "-Xmx32m", "-XX:heap.verify=true"]
                   for name in ["parallel", "cms", "g1", "handles", "immix"]]
 
-# It asks for errors that HotSpot itself no longer gives.
-DIFFERENT = {"linking/DefinitionErrors"}
-
 
 class Newer:
     version: int
@@ -62,12 +59,13 @@ class Newer:
         self.assertEqual(imports - list_symbols("--defined-only", plugin), set())
 
     def test_scenarios(self):
+        if self.version < harness.JDK_VERSION:
+            self.skipTest("the scenarios are compiled for the default JDK, which is newer")
         chosen = scenarios.find() if harness.SOAK else scenarios.find("language", "loaders")
         scenarios.compile_all(chosen)
         for scenario in chosen:
-            if scenario.name not in DIFFERENT:
-                with self.subTest(scenario.name):
-                    self.assertEqual(scenario.check(java=self.home / "bin/java"), "")
+            with self.subTest(scenario.name):
+                self.assertEqual(scenario.check(java=self.home / "bin/java"), "")
 
     def test_virtual_threads(self):
         self.check_like_hotspot(SWITCHING, "VirtualThreads", "2000")

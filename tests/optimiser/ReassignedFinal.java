@@ -1,6 +1,6 @@
 import java.lang.invoke.MethodHandles;
 import java.util.function.IntSupplier;
-import jdk.internal.org.objectweb.asm.*;
+import org.objectweb.asm.*;
 
 /** A class older than version 53 may set a final static outside its initialiser. */
 public class ReassignedFinal implements Opcodes {

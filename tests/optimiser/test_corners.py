@@ -38,14 +38,16 @@ class CornersTest(harness.TestCase):
         self.assertIn(".last", graph)
         self.assertNotIn(".last", re.findall(r'label="B0:.*', graph)[0])
 
-    def run_program(self, name: str, option: str) -> str:
-        classes = harness.compile_java(Path(__file__).parent / f"{name}.java", options=[option])
-        return self.java(*COMPILER, option, "-cp", classes, name).stdout
+    def run_program(self, name: str, *options: str) -> str:
+        asm = harness.JARS / "asm.jar"
+        classes = harness.compile_java(Path(__file__).parent / f"{name}.java",
+                                       options=["-cp", asm, *options])
+        return self.java(*COMPILER, *options, "-cp", harness.class_path(classes, asm), name).stdout
 
     def test_a_final_static_that_is_set_again_is_no_constant(self) -> None:
-        exports = "--add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED"
-        self.assertEqual(self.run_program("ReassignedFinal", exports), "5000\n")
+        self.assertEqual(self.run_program("ReassignedFinal"), "5000\n")
 
+    @harness.only_on_17  # tests/jdks/Foreign.java does the same on later ones
     def test_a_loop_notices_that_its_segment_was_closed(self) -> None:
         self.assertEqual(self.run_program("ClosedSegment", "--add-modules=jdk.incubator.foreign"),
                          "closed\n" * 3)

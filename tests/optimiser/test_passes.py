@@ -6,7 +6,7 @@ from pathlib import Path
 import harness
 
 HERE = Path(__file__).parent
-ASM = "--add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED"
+ASM = harness.JARS / "asm.jar"
 COMPILER = ["-XX:vm.engine=compiler", "-XX:compiler.background=false", "-XX:compiler.check=true"]
 
 # The optimisation, the method of Passes.java, a node, and how many there are with it and without.
@@ -93,8 +93,8 @@ class PassesTest(harness.TestCase):
                 self.assertEqual(self.java(*COMPILER, *options, *program).stdout, expected)
 
     def test_loops_with_several_entries(self) -> None:
-        classes = harness.compile_java(HERE / "TangledLoops.java", options=[ASM])
-        program: list[harness.Argument] = [ASM, "-cp", classes, "TangledLoops", "100"]
+        classes = harness.compile_java(HERE / "TangledLoops.java", options=["-cp", ASM])
+        program = ["-cp", harness.class_path(classes, ASM), "TangledLoops", "100"]
         expected = self.command(harness.HOTSPOT, "-Xint", *program).stdout.splitlines()
         lines = self.java(*COMPILER, "-XX:compiler.threshold=20", "-XX:compiler.only=Tangle*::run",
                           "-XX:compiler.print=true", *program).stdout.splitlines()

@@ -54,10 +54,10 @@ public class Effects {
         }
     }
 
+    /** With no instance: where reflection runs on method handles, their caches would keep the class. */
+    @SuppressWarnings("deprecation")
     static WeakReference<Class<?>> defineClass() {
-        Class<?>[] interfaces = {Runnable.class};
-        return new WeakReference<>(
-                Proxy.newProxyInstance(new ClassLoader() {}, interfaces, (p, m, a) -> null).getClass());
+        return new WeakReference<>(Proxy.getProxyClass(new ClassLoader() {}, Runnable.class));
     }
 
     static boolean unloads() {

@@ -34,7 +34,8 @@ class Subject:
     def __init__(self, test: harness.TestCase, *options: str, user: Optional[int] = None,
                  classes: Optional[Path] = None, java: Path = harness.JAVA) -> None:
         self.folder = test.folder
-        classes = classes or harness.compile_java(HERE / "Subject.java", HERE / "Console.java")
+        classes = classes or harness.compile_java(HERE / "Subject.java", HERE / "Console.java",
+                                                  options=["--release", "17"])
         self.process: Any = subprocess.Popen(
             [java, "-Xmx32m", *options, "-cp", classes, "Subject", "one", "two"],
             cwd=self.folder, env=harness.ENVIRONMENT, text=True, user=user, group=user,

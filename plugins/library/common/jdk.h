@@ -12,6 +12,7 @@ typedef struct
   const char *summary;
   guint class_file_version; /* the newest */
   gint32 jni_version;
+  gboolean describes_missing_fields; /* a NoSuchFieldError has more than the field's name */
 
   /* The class whose subclasses are exempt from verification and access checks, or NULL. */
   const char *unchecked_class;

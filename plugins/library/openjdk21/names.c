@@ -8,6 +8,7 @@ PetriJdk petri_jdk = {
   .summary = "Runs the class library of OpenJDK 21: JNI, reflection, modules and method handles",
   .class_file_version = 65,
   .jni_version = 21 << 16,
+  .describes_missing_fields = TRUE,
   .unchecked_class = "jdk/internal/reflect/MagicAccessorImpl",
   .protection_domain = { "java/lang/Class", "protectionDomain" },
   PETRI_FIELD_HOLDER_NAMES,

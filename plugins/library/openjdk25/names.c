@@ -7,6 +7,7 @@ PetriJdk petri_jdk = {
   .summary = "Runs the class library of OpenJDK 25: JNI, reflection, modules and method handles",
   .class_file_version = 69,
   .jni_version = 24 << 16,
+  .describes_missing_fields = TRUE,
   .protection_domain = { "java/lang/Class", "protectionDomain" },
   PETRI_FIELD_HOLDER_NAMES,
 };

@@ -8,10 +8,9 @@ public class ForgedClass {
             Object forged = ReflectionFactory.getReflectionFactory()
                 .newConstructorForSerialization(Class.class, Object.class.getConstructor()).newInstance();
             System.out.println(((Class<?>) forged).getName());
-        } catch (InvocationTargetException e) {
-            System.out.println(e.getCause());
-        } catch (IllegalAccessError e) {
-            System.out.println(e);
+        } catch (InvocationTargetException | IllegalAccessError e) {
+            // From OpenJDK 22 on, it is an IllegalAccessException.
+            System.out.println(String.valueOf(e.getCause() != null ? e.getCause() : e).replace("Exception", "Error"));
         }
     }
 }

@@ -1,6 +1,7 @@
 /* HotSpot's words for linkage errors, which programs and their tests quote. */
 #include "classes/classes.h"
 #include "common.h"
+#include "jdk.h"
 #include "parts.h"
 
 /* The parts of a violation as messages spell them; NULL for those that it lacks. */
@@ -94,10 +95,22 @@ describe_member_access (const PetriViolation *violation, Names names)
 }
 
 static char *
-describe_reference (const PetriViolation *violation)
+describe_missing_field (const PetriViolation *violation, Names names)
+{
+  if (!petri_jdk.describes_missing_fields)
+    return g_strdup (violation->text);
+
+  g_autoptr (GString) type = g_string_new (NULL);
+  petri_append_type_name (type, violation->descriptor);
+  return g_strdup_printf ("Class %s does not have member field '%s %s'", names.klass, type->str,
+                          violation->text);
+}
+
+static char *
+describe_reference (const PetriViolation *violation, Names names)
 {
   if (violation->descriptor[0] != '(')
-    return g_strdup (violation->text);
+    return describe_missing_field (violation, names);
 
   g_autofree char *name =
       petri_dup_method_name (violation->klass, violation->text, violation->descriptor);
@@ -279,7 +292,7 @@ describe (const PetriViolation *violation, Names names)
       return describe_member_access (violation, names);
     case PETRI_VIOLATION_NO_MEMBER:
     case PETRI_VIOLATION_KIND_OF_CONSTANT:
-      return describe_reference (violation);
+      return describe_reference (violation, names);
     case PETRI_VIOLATION_KIND_OF_CLASS:
       return g_strdup_printf (petri_class_is_interface (violation->klass)
                                   ? "Found interface %s, but class was expected"

@@ -10,6 +10,7 @@ skip (Step step, Operands operands, gsize start, gsize end)
 {
   if (start + 16 < end)
     return pass_blocks (step, operands, start, end);
+#pragma GCC unroll 1
   while (start < end && step (operands, start, 1))
     start++;
   return start;
