@@ -7,6 +7,7 @@ import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.Arrays;
+import java.util.Base64;
 import java.util.Objects;
 import java.util.Random;
 import java.util.function.Supplier;
@@ -151,6 +152,17 @@ public class LibraryMethods {
         for (String algorithm : new String[] {"MD5", "SHA-1", "SHA-224", "SHA-256", "SHA-384", "SHA-512"}) note(() -> digest(algorithm, bytes, position()));
     }
 
+    static void base64() {
+        int kind = RANDOM.nextInt(3);
+        Base64.Encoder encoder = kind == 0 ? Base64.getEncoder() : kind == 1 ? Base64.getUrlEncoder().withoutPadding() : Base64.getMimeEncoder();
+        Base64.Decoder decoder = kind == 0 ? Base64.getDecoder() : kind == 1 ? Base64.getUrlDecoder() : Base64.getMimeDecoder();
+        byte[] bytes = randomBytes(RANDOM.nextInt(RANDOM.nextInt(20) == 0 ? 4000 : 100)), text = encoder.encode(bytes);
+
+        note(() -> { byte[] to = new byte[text.length + 1]; Arrays.fill(to, (byte) 7); encoder.encode(bytes, to); return Arrays.hashCode(to); });
+        note(() -> Arrays.equals(decoder.decode(text), bytes));
+        note(() -> { text[RANDOM.nextInt(text.length)] = (byte) (RANDOM.nextBoolean() ? "=+/-_ \n@[`{:".charAt(RANDOM.nextInt(12)) : RANDOM.nextInt()); return Arrays.hashCode(decoder.decode(text)); });
+    }
+
     static byte[] randomBytes(int length) {
         byte[] bytes = new byte[length];
         RANDOM.nextBytes(bytes);
@@ -167,7 +179,7 @@ public class LibraryMethods {
             byte[] to = RANDOM.nextBoolean() ? from : new byte[from.length];
             int read = 32, first = RANDOM.nextInt(5) * 8, written = first;
             System.arraycopy(input, 0, from, read, input.length);
-            for (int size; (size = RANDOM.nextInt(200)) < 32 + input.length - read; read += size) written += cipher.update(from, read, size, to, written);
+            for (int size; (size = RANDOM.nextInt(Math.max(200, 2 * input.length))) < 32 + input.length - read; read += size) written += cipher.update(from, read, size, to, written);
             written += cipher.doFinal(from, read, 32 + input.length - read, to, written);
             return Arrays.copyOfRange(to, first, written);
         } catch (GeneralSecurityException e) {
@@ -181,14 +193,15 @@ public class LibraryMethods {
         SecretKeySpec key = new SecretKeySpec(randomBytes(isAes ? 16 + 8 * RANDOM.nextInt(3) : 8), name.substring(0, 3));
         byte[] start = randomBytes(isAes ? 16 : 8);
         Arrays.fill(start, RANDOM.nextInt(start.length), start.length, (byte) -1); // so that the counter carries
-        byte[] sealed = crypt(name, Cipher.ENCRYPT_MODE, key, start, randomBytes(RANDOM.nextInt(600)));
+        start[start.length - 1] -= RANDOM.nextInt(20);
+        byte[] sealed = crypt(name, Cipher.ENCRYPT_MODE, key, start, randomBytes(isAes && RANDOM.nextInt(100) == 0 ? 70_000 : RANDOM.nextInt(600)));
 
-        note(() -> sealed);
-        note(() -> crypt(name, Cipher.DECRYPT_MODE, key, start, sealed));
+        note(() -> Arrays.hashCode(sealed));
+        note(() -> Arrays.hashCode(crypt(name, Cipher.DECRYPT_MODE, key, start, sealed)));
     }
 
     public static void main(String[] args) {
-        for (Runnable group : new Runnable[] {LibraryMethods::strings, LibraryMethods::similarStrings, LibraryMethods::arrays, LibraryMethods::numbers, LibraryMethods::checksums, LibraryMethods::ciphers}) {
+        for (Runnable group : new Runnable[] {LibraryMethods::strings, LibraryMethods::similarStrings, LibraryMethods::arrays, LibraryMethods::numbers, LibraryMethods::checksums, LibraryMethods::base64, LibraryMethods::ciphers}) {
             for (int i = 0; i < Integer.parseInt(args[0]); i++) group.run();
             System.out.println(checksum);
         }

@@ -54,7 +54,7 @@ class DifferentialTest(harness.TestCase):
         self.compare_bytecode(200)
 
     def test_library_methods(self) -> None:
-        self.compare(6, "-cp", harness.compile_java(HERE / "LibraryMethods.java"), "LibraryMethods",
+        self.compare(7, "-cp", harness.compile_java(HERE / "LibraryMethods.java"), "LibraryMethods",
                      "1000")
 
     @harness.soak_only

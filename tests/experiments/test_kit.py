@@ -72,7 +72,7 @@ class KitTest(harness.TestCase):
         for name in "chmod cp flock head ln mkdir mv readlink rm rmdir sed".split():
             (self.folder / "bin" / name).symlink_to(shutil.which(name))
         jobs = "for job in 1 2 3 4; do first/jdk/bin/java -version & done; wait"
-        result = self.command("/bin/sh", "-c", jobs, env={**chosen, "PATH": str(self.folder / "bin")})
+        result = self.command("/bin/sh", "-c", jobs, env={**chosen, "PATH": f"{self.folder}/bin"})
         self.assertEqual(result.stderr.count("\nPetri "), 4, result.stderr)
 
         home = self.folder / "my petri"

@@ -5,6 +5,8 @@ import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.util.*;
 import java.util.zip.*;
+import javax.crypto.Cipher;
+import javax.crypto.spec.SecretKeySpec;
 
 public class Vectors {
     static native boolean canTell();
@@ -44,6 +46,13 @@ public class Vectors {
                 MessageDigest digest = MessageDigest.getInstance(name);
                 check(name, () -> digest.update(bytes));
             }
+            Cipher cipher = Cipher.getInstance("AES/GCM/NoPadding");
+            check("cipher", () -> {
+                cipher.init(Cipher.ENCRYPT_MODE, new SecretKeySpec(new byte[16], "AES"));
+                cipher.doFinal(bytes);
+            });
+            check("Base64", () -> Base64.getUrlDecoder().decode(Base64.getUrlEncoder().encode(bytes)));
+            check("hashCode", () -> Arrays.hashCode(bytes));
             check("arraycopy", () -> System.arraycopy(bytes, 0, copy, 0, size));
             check("fill", () -> Arrays.fill(copy, (byte) 0));
             check("equals", () -> Arrays.equals(bytes, copy));

@@ -51,13 +51,15 @@ exclude_referent (PetriParser *parser, PetriInvocation call)
   petri_parser_rejoin (parser, other_class);
 }
 
-/* With no object, the offset is an address. An instruction can add and scale its parts. */
+/* With no object, the offset is an address, where no field or element lies. An instruction can add
+ * and scale its parts. */
 static void
 split_address (PetriGraph *graph, PetriNode **inputs, PetriMemoryAccess *access)
 {
   PetriNode *address = inputs[1];
   gboolean is_sum = address->op == PETRI_IR_ADD;
 
+  access->flags |= PETRI_PLACE_PRIVATE;
   inputs[0] = is_sum ? address->inputs[0] : address;
   inputs[1] = is_sum ? address->inputs[1] : petri_constant_int (graph, 0);
   if (inputs[1]->op == PETRI_IR_SHL && petri_node_is_constant (inputs[1]->inputs[1])

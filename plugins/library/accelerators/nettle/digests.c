@@ -1,6 +1,6 @@
 /* Leaf functions for MD5, SHA-1 and SHA-2. Each takes (digest, array, start), and works one block
  * into the digest's state, whose words Nettle and the JDK keep alike. */
-#include "tables.h"
+#include "fields.h"
 
 #include <nettle/md5.h>
 #include <nettle/sha1.h>
@@ -47,7 +47,7 @@ static const struct
 };
 
 const PetriLeafMethod *
-petri_digest_find_leaves (PetriClass *klass)
+petri_accelerator_find_leaves (PetriClass *klass)
 {
   for (guint i = 0; i < G_N_ELEMENTS (digests); i++)
     if (is_named (klass, digests[i].name))

@@ -6,7 +6,9 @@
 #include <petri/symbols.h>
 #include <petri/vm.h>
 
+#define CIPHERS "libpetri-ciphers.so"
 #define GMP "libpetri-gmp.so"
+#define LIBCRYPTO "libpetri-libcrypto.so"
 #define NETTLE "libpetri-nettle.so"
 
 typedef struct
@@ -44,6 +46,8 @@ static const LeafClass classes[] = {
   { "java/math/BigInteger", .accelerator = GMP },
   { "java/util/Arrays", petri_arrays_leaves },
   { "java/util/Arrays", petri_array_hashes },
+  { "java/util/Base64$Encoder", .accelerator = LIBCRYPTO },
+  { "java/util/Base64$Decoder", .accelerator = LIBCRYPTO },
   { "java/util/zip/Adler32", petri_adler32_leaves },
   { "java/util/zip/CRC32", petri_crc32_leaves },
   { "java/util/zip/CRC32C", petri_crc32c_leaves },
@@ -54,11 +58,11 @@ static const LeafClass classes[] = {
   { "sun/security/provider/SHA", .accelerator = NETTLE },
   { "sun/security/provider/SHA2", .accelerator = NETTLE },
   { "sun/security/provider/SHA5", .accelerator = NETTLE },
-  { "com/sun/crypto/provider/AESCrypt", .accelerator = NETTLE },
-  { "com/sun/crypto/provider/CipherBlockChaining", .accelerator = NETTLE },
-  { "com/sun/crypto/provider/CounterMode", .accelerator = NETTLE },
-  { "com/sun/crypto/provider/ElectronicCodeBook", .accelerator = NETTLE },
-  { "com/sun/crypto/provider/GHASH", .accelerator = NETTLE },
+  { "com/sun/crypto/provider/AESCrypt", .accelerator = CIPHERS },
+  { "com/sun/crypto/provider/CipherBlockChaining", .accelerator = CIPHERS },
+  { "com/sun/crypto/provider/CounterMode", .accelerator = CIPHERS },
+  { "com/sun/crypto/provider/ElectronicCodeBook", .accelerator = CIPHERS },
+  { "com/sun/crypto/provider/GHASH", .accelerator = CIPHERS },
 };
 
 /* What has been found out about each row. */

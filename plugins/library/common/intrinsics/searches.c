@@ -4,14 +4,20 @@
 
 #define NOT_FOUND (-1)
 
-/* As pass_blocks (). Among a few characters a search often ends early, so blocks do not pay. */
+/* Up to this many bytes, a search is over before one in blocks has got going. */
+#define SHORT_TEXT 48
+
+/* The index of the first @character from @start, or @end. */
 INLINE gsize
-skip (Step step, Operands operands, gsize start, gsize end)
+find_simply (const guint8 *text, gsize size, guint16 character, gsize start, gsize end)
 {
-  if (start + 16 < end)
-    return pass_blocks (step, operands, start, end);
-#pragma GCC unroll 1
-  while (start < end && step (operands, start, 1))
+  if (size == 1)
+    {
+      const guint8 *found = start < end ? memchr (text + start, character, end - start) : NULL;
+
+      return found != NULL ? (gsize) (found - text) : end;
+    }
+  while (start < end && get_element (text, size, start) != character)
     start++;
   return start;
 }
@@ -30,13 +36,13 @@ static inline gboolean
 find_byte (const PetriValue *arguments, gint32 end, PetriValue *result)
 {
   gint32 start = arguments[2].i;
-  const guint8 *span = start <= end ? get_elements (arguments[0].ref, start, end - start, 1) : NULL;
+  const guint8 *text = get_elements (arguments[0].ref, 0, end, 1);
 
-  if (span == NULL || (guint32) arguments[1].i > G_MAXUINT8)
+  if (text == NULL || start < 0 || start > end || (guint32) arguments[1].i > G_MAXUINT8)
     return FALSE;
 
-  const guint8 *found = memchr (span, arguments[1].i, end - start);
-  return give (result, found != NULL ? start + (found - span) : NOT_FOUND);
+  gsize index = find_simply (text, 1, arguments[1].i, start, end);
+  return give (result, index < (gsize) end ? (gint64) index : NOT_FOUND);
 }
 
 /* (text, character, start) */
@@ -52,18 +58,25 @@ LEAF (latin1_find_character_before)
   return find_byte (arguments, arguments[3].i, result);
 }
 
-VECTOR_LEAF (utf16_find_character)
+PETRI_FOR_EACH_VECTOR_WIDTH static gsize
+find_in_blocks (gconstpointer text, guint16 character, gsize start, gsize end)
 {
+  return pass_blocks (lacks_character, (Operands){ text, .values = { character } }, start, end);
+}
+
+LEAF (utf16_find_character)
+{
+  guint32 character = arguments[1].i;
   gint32 start = arguments[2].i;
   gint32 end = arguments[3].i;
-  Operands text = { get_span (arguments[0].ref, 0, end, 2), .values = { arguments[1].i } };
+  const guint8 *text = get_span (arguments[0].ref, 0, end, 2);
 
-  if (text.first == NULL || start < 0 || start > end)
+  if (text == NULL || start < 0 || start > end || character > G_MAXUINT16)
     return FALSE;
 
-  gsize index = skip (lacks_character, text, start, end);
-  return give (result, index < (gsize) end && text.values[0] == arguments[1].i ? (gint64) index
-                                                                               : NOT_FOUND);
+  gsize index = end - start <= SHORT_TEXT / 2 ? find_simply (text, 2, character, start, end)
+                                              : find_in_blocks (text, character, start, end);
+  return give (result, index < (gsize) end ? (gint64) index : NOT_FOUND);
 }
 
 /* A needle can start only where its first and last characters both match. The operands are the text
@@ -92,7 +105,7 @@ typedef struct
 } Text;
 
 INLINE gboolean
-find_text (Text whole, Text part, gint32 start, PetriValue *result)
+find_text (Text whole, Text part, gint32 start, gboolean is_short, PetriValue *result)
 {
   guint8 *text = get_span (whole.bytes, 0, whole.length, whole.size);
   const guint8 *needle = get_span (part.bytes, 0, part.length, part.size);
@@ -106,18 +119,21 @@ find_text (Text whole, Text part, gint32 start, PetriValue *result)
                     text + last * whole.size,
                     { whole.size },
                     { get_element (needle, part.size, 0), get_element (needle, part.size, last) } };
-  for (gsize index = start; (index = skip (lacks_ends, ends, index, end)) < end; index++)
+  for (gsize index = start;; index++)
     {
       gsize matched = 1;
 
-      while (matched < last
+      index = is_short ? find_simply (text, whole.size, ends.values[0], index, end)
+                       : pass_blocks (lacks_ends, ends, index, end);
+      if (index >= end)
+        return give (result, NOT_FOUND);
+      while (matched <= last
              && get_element (text, whole.size, index + matched)
                     == get_element (needle, part.size, matched))
         matched++;
-      if (matched >= last)
+      if (matched > last)
         return give (result, (gint64) index);
     }
-  return give (result, NOT_FOUND);
 }
 
 INLINE Text
@@ -127,20 +143,34 @@ get_all (PetriRef bytes, gsize size)
 }
 
 /* The first takes (text, its length, needle, its length, start), and the second (text, needle). */
-#define TEXT_SEARCHES(name, text_size, needle_size)                                            \
-  VECTOR_LEAF (name)                                                                           \
-  {                                                                                            \
-    return find_text ((Text){ arguments[0].ref, arguments[1].i, text_size },                   \
-                      (Text){ arguments[2].ref, arguments[3].i, needle_size }, arguments[4].i, \
-                      result);                                                                 \
-  }                                                                                            \
-  VECTOR_LEAF (name##_anywhere)                                                                \
-  {                                                                                            \
-    Text needle = get_all (arguments[1].ref, needle_size);                                     \
-                                                                                               \
-    return needle.length == 0                                                                  \
-               ? give (result, 0)                                                              \
-               : find_text (get_all (arguments[0].ref, text_size), needle, 0, result);         \
+#define TEXT_SEARCHES(name, text_size, needle_size)                                              \
+  PETRI_FOR_EACH_VECTOR_WIDTH static gboolean name##_in_blocks (                                 \
+      PetriRef text, gint32 length, PetriRef needle, gint32 needle_length, gint32 start,         \
+      PetriValue *result)                                                                        \
+  {                                                                                              \
+    return find_text ((Text){ text, length, text_size },                                         \
+                      (Text){ needle, needle_length, needle_size }, start, FALSE, result);       \
+  }                                                                                              \
+  INLINE gboolean name##_from (Text whole, Text part, gint32 start, PetriValue *result)          \
+  {                                                                                              \
+    return whole.length - start <= SHORT_TEXT / (text_size)                                      \
+               ? find_text (whole, part, start, TRUE, result)                                    \
+               : name##_in_blocks (whole.bytes, whole.length, part.bytes, part.length, start,    \
+                                   result);                                                      \
+  }                                                                                              \
+  LEAF (name)                                                                                    \
+  {                                                                                              \
+    return name##_from ((Text){ arguments[0].ref, arguments[1].i, text_size },                   \
+                        (Text){ arguments[2].ref, arguments[3].i, needle_size }, arguments[4].i, \
+                        result);                                                                 \
+  }                                                                                              \
+  LEAF (name##_anywhere)                                                                         \
+  {                                                                                              \
+    Text needle = get_all (arguments[1].ref, needle_size);                                       \
+                                                                                                 \
+    return needle.length == 0                                                                    \
+               ? give (result, 0)                                                                \
+               : name##_from (get_all (arguments[0].ref, text_size), needle, 0, result);         \
   }
 
 TEXT_SEARCHES (find_latin1_in_latin1, 1, 1)

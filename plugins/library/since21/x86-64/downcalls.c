@@ -197,6 +197,8 @@ COMPILED_CALL (call_simple_critical)
   MixedResults results =
       ((MixedResults (*) (gint64, ...)) target) (INTEGERS (given), f0, f1, f2, f3, f4, f5, f6, f7);
 
+  if (self->captures_errno)
+    *(int *) GSIZE_TO_POINTER (captured_state) = errno;
   petri_vectors_clear_upper_halves ();
   return results;
 }
@@ -204,8 +206,8 @@ COMPILED_CALL (call_simple_critical)
 COMPILED_CALL (call_simple)
 {
   petri_thread_become_safe (thread);
-  MixedResults results =
-      call_simple_critical (thread, self, given, target, 0, 0, f0, f1, f2, f3, f4, f5, f6, f7);
+  MixedResults results = call_simple_critical (thread, self, given, target, 0, captured_state, f0,
+                                               f1, f2, f3, f4, f5, f6, f7);
   petri_thread_become_running (thread);
   return results;
 }
@@ -228,7 +230,7 @@ petri_jdk_plan_foreign_call (PetriRef entry_point, PetriForeignCall *plan)
   const Downcall *self = get_downcall (entry_point);
   const PetriForeignSignature *signature = &self->signature;
   guint stacked = signature->word_count - PETRI_WORD_FIRST_STACKED;
-  gboolean is_simple = stacked == 0 && signature->result_count < 2 && !self->captures_errno;
+  gboolean is_simple = stacked == 0 && signature->result_count < 2;
 
   if (PETRI_WORD_FIRST_FLOAT + stacked > PETRI_FOREIGN_WORDS
       || signature->argument_count > G_N_ELEMENTS (plan->places))

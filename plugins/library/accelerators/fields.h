@@ -1,16 +1,7 @@
-/* The leaf functions that call Nettle, and the fields of the JDK's objects that they work on. */
+/* What accelerators share: finding the JDK's classes, and the arrays in their fields. */
 #pragma once
 
 #include "intrinsics/leaves.h"
-
-#pragma GCC visibility push(hidden)
-
-/* Each returns NULL if @klass is not one of its own, or lacks the fields that it should have. */
-const PetriLeafMethod *petri_aes_find_leaves (PetriClass *klass);
-const PetriLeafMethod *petri_ghash_find_leaves (PetriClass *klass);
-const PetriLeafMethod *petri_digest_find_leaves (PetriClass *klass);
-
-#pragma GCC visibility pop
 
 static inline gboolean
 is_named (const PetriClass *klass, const char *simple_name)
