@@ -14,7 +14,8 @@ GROUPS = {"allocators", "engines", "library", "observers", "schedulers", "suppor
 SHARED = {"library": ["common", "since21"]}  # what the members of a group may all use
 CORE_LINES = 10_000
 
-X86 = re.compile(r"x86(?!-64/)|X86|Zydis|intrin\.h|__builtin_(ia32|cpu)|_mm_|\bREG_R"
+X86 = re.compile(r"x86(?!-64/)|X86(?!ICacheSync|ECoreOpts)|Zydis|intrin\.h|_mm_|\bREG_R"
+                 r"|__builtin_(ia32|cpu)"
                  r"|\b[RE][ABCD]X\b|vzeroupper|\bXMM|\bSSE|\bAVX(?!3Threshold)")
 # Classes that the Java specifications name are public ones in these packages.
 LIBRARY_NAME = re.compile(r'(?<![\w/])L?((?:java|jdk|sun|com/sun)/[\w/$]*[\w$])')

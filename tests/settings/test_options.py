@@ -139,7 +139,8 @@ class OptionTest(harness.TestCase):
             for mode in "false", "true":
                 self.assertEqual(self.see(f"""-XX:heap.collector={collector} -XX:heap.verify=true
                     -XX:vm.deterministic={mode} -XX:+ExplicitGCInvokesConcurrent
-                    -XX:+CMSScavengeBeforeRemark -Xlog:gc:file={collector}-{mode}""",
+                    -XX:+CMSScavengeBeforeRemark -XX:MaxTenuringThreshold=0
+                    -Xlog:gc:file={collector}-{mode}""",
                                           "unloads", "unloads"), ["true", "true"])
                 log = self.read(f"{collector}-{mode}")
                 self.assertEqual(log.count("Pause Remark"), 2, log)
