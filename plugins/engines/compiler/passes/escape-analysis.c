@@ -85,14 +85,15 @@ find_liveness (Analysis *self)
 }
 
 static gboolean
-catches_lack_of_memory (PetriClass *owner, const PetriExceptionHandler *handler)
+catches_lack_of_memory (const PetriMethod *method, const PetriExceptionHandler *handler)
 {
   static const char *const names[] = { "java/lang/OutOfMemoryError",
                                        "java/lang/VirtualMachineError", "java/lang/Error",
                                        "java/lang/Throwable", NULL };
 
   return handler->class_index == 0
-         || g_strv_contains (names, petri_pool_get_text (owner, handler->class_index));
+         || g_strv_contains (
+             names, petri_pool_get_text (petri_method_get_version (method), handler->class_index));
 }
 
 /* A frame that has virtual objects cannot run such a handler, since it has no memory to make them
@@ -106,7 +107,7 @@ handles_lack_of_memory (const PetriState *state)
 
       for (guint i = 0; i < code->handler_count; i++)
         if (state->bci >= code->handlers[i].start && state->bci < code->handlers[i].end
-            && catches_lack_of_memory (state->method->owner, &code->handlers[i]))
+            && catches_lack_of_memory (state->method, &code->handlers[i]))
           return TRUE;
     }
   return FALSE;
