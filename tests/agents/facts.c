@@ -104,11 +104,12 @@ Java_Facts_describeClass (JNIEnv *jni, jclass unused, jobject klass)
   SAY ("\n");
 }
 
+/* FindClass () takes a descriptor too, as some agents expect. */
 static jobjectArray
 make_array (JNIEnv *jni, jint count, jobject *objects)
 {
   jobjectArray array =
-      (*jni)->NewObjectArray (jni, count, (*jni)->FindClass (jni, "java/lang/Object"), NULL);
+      (*jni)->NewObjectArray (jni, count, (*jni)->FindClass (jni, "Ljava/lang/Object;"), NULL);
 
   for (jint i = 0; i < count; i++)
     (*jni)->SetObjectArrayElement (jni, array, i, objects[i]);

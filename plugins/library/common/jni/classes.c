@@ -32,9 +32,13 @@ find_and_initialise (PetriThread *thread, const char *name)
       return NULL;
     }
 
+  /* HotSpot takes a class's descriptor for its name, and native code has come to rely on that. */
+  g_autofree char *inner = name[0] == 'L' && g_str_has_suffix (name, ";")
+                               ? g_strndup (name + 1, strlen (name) - 2)
+                               : NULL;
   PetriLoader *loader = get_context_loader (thread);
   PetriClass *klass =
-      petri_has_exception (thread) ? NULL : petri_loader_require (thread, loader, name);
+      petri_has_exception (thread) ? NULL : petri_loader_require (thread, loader, inner ?: name);
   return klass != NULL && petri_class_initialise (thread, klass, "JNI") ? klass : NULL;
 }
 
