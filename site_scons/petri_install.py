@@ -12,8 +12,8 @@ import jdk
 import petri_dist
 
 ROOT = Path(__file__).resolve().parent.parent
-BUILT = ["bin/*", "lib/lib*.so", "lib/libpetri-toolkit.a", "lib/petri", "lib/pkgconfig", "include",
-         "share", "jdk/lib/server"]
+BUILT = ["bin/*", "lib/lib*.so", "lib/petri", "lib/pkgconfig", "include", "share", "jdk/lib/server",
+         *(f"lib/libpetri-{helper}.a" for helper in ["toolkit", "live-heap", "object-events"])]
 SHARED = ["README.md", "docs", "configs", "experiments/*.ini"]
 
 PACKAGE_HOME = "usr/lib/petri"

@@ -1,13 +1,19 @@
 /* check-heap: runs a collector or an allocator through the trials on the mock heap. */
 #include "trials.h"
 
-#include <execinfo.h>
 #include <petri/config.h>
+#include <petri/hang-watch.h>
+#include <petri/native-stack.h>
 #include <petri/registry.h>
 #include <signal.h>
 #include <stdio.h>
 
-#define SECONDS_PER_TRIAL 120
+#if defined __SANITIZE_THREAD__ || defined __SANITIZE_ADDRESS__
+#define SECONDS_PER_ALLOCATION 100
+#else
+#define SECONDS_PER_ALLOCATION 5
+#endif
+
 #define EXIT_USAGE 2
 
 static gint first_seed = 1;
@@ -44,15 +50,19 @@ mock_fail (const char *format, ...)
 static void
 report_signal (int number)
 {
-  gpointer frames[32];
-
   /* NOLINTBEGIN(bugprone-signal-handler) */
-  print_failure (number == SIGALRM ? "the trial does not end; likely cause: a deadlock, or a "
-                                     "collection that is repeated though it frees nothing"
-                                   : g_strsignal (number));
-  backtrace_symbols_fd (frames, backtrace (frames, G_N_ELEMENTS (frames)), STDOUT_FILENO);
+  print_failure (g_strsignal (number));
+  petri_native_stack_print (STDOUT_FILENO, number);
   /* NOLINTEND(bugprone-signal-handler) */
   _exit (EXIT_FAILURE);
+}
+
+static void
+report_hang (const char *cause)
+{
+  g_autofree char *message = g_strconcat ("the trial does not end; likely cause: ", cause, NULL);
+
+  print_failure (message);
 }
 
 static gboolean
@@ -70,7 +80,6 @@ run_trial (void)
 {
   g_autoptr (GRand) dice = g_rand_new_with_seed (seed);
 
-  alarm (SECONDS_PER_TRIAL);
   if (trial->needs_collection && !ever_collects ())
     {
       g_print ("skip %s: the collector never collects\n", trial->name);
@@ -149,7 +158,7 @@ read_arguments (int count, char **arguments, GError **error)
 int
 main (int count, char **arguments)
 {
-  static const int fatal_signals[] = { SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP, SIGALRM };
+  static const int fatal_signals[] = { SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP };
   g_autoptr (GError) error = NULL;
 
   if (!read_arguments (count, arguments, &error))
@@ -161,6 +170,9 @@ main (int count, char **arguments)
   for (guint i = 0; i < G_N_ELEMENTS (fatal_signals); i++)
     g_assert_no_errno (
         sigaction (fatal_signals[i], &(struct sigaction){ .sa_handler = report_signal }, NULL));
+  petri_hang_watch_start (&model_allocations,
+                          SECONDS_PER_ALLOCATION * G_GINT64_CONSTANT (1000000000), report_hang,
+                          STDOUT_FILENO);
 
   for (seed = (guint) first_seed; seed - (guint) first_seed < (guint) seed_count; seed++)
     for (trial = trials; trial->name != NULL; trial++)

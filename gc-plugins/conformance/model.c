@@ -33,6 +33,7 @@ static const Class classes[] = {
 };
 
 Model model;
+guint model_allocations;
 ModelGraph model_graph;
 
 /* A collector's thread may ask about a soft reference while the program adds nodes. */
@@ -169,6 +170,7 @@ allocate (PetriClassId id, guint32 length, guint32 number)
   const char *failure = NULL;
   PetriObject *object = NULL;
 
+  g_atomic_int_inc (&model_allocations);
   mock_host_poll ();
   if (size <= collector->max_fast_size)
     object = petri_fast_path_allocate (&collector->allocator->fast_path, model.mutator, size);

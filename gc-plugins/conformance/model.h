@@ -65,6 +65,7 @@ typedef struct
 } Model;
 
 extern Model model;
+extern guint model_allocations; /* in all trials; a sign of life */
 
 void model_start (gsize initial_size, gsize maximum_size);
 void model_stop (void);

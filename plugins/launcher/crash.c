@@ -6,6 +6,7 @@
 #include <dlfcn.h>
 #include <execinfo.h>
 #include <petri/debug-info.h>
+#include <petri/native-stack.h>
 #include <petri/plugin.h>
 #include <petri/vm.h>
 #include <stdio.h>
@@ -62,12 +63,20 @@ print_java_frame (const PetriFrame *frame, gpointer data)
   return --listing->remaining > 0;
 }
 
+/* gdb calls it too, so it must stay a function. */
+__attribute__ ((used, noinline)) static void
+petri_crash_print_java_stack (int descriptor)
+{
+  dprintf (descriptor, "Java stack:\n");
+  petri_vm.engine->walk_frames (petri_current_thread, print_java_frame,
+                                &(Listing){ descriptor, MAX_FRAMES });
+}
+
 static void
 report_crash (int descriptor)
 {
   gpointer frames[MAX_FRAMES];
   const PetriPause *pause = petri_heap_get_pause ();
-  Listing listing = { descriptor, MAX_FRAMES };
 
   dprintf (descriptor, "petri: crashed with SIG%s at %p, on address %p\n",
            sigabbrev_np (crash->si_signo), petri_context_get_instruction (crash_context),
@@ -80,13 +89,10 @@ report_crash (int descriptor)
   if (plugin != NULL)
     dprintf (descriptor, "Plugin: %s\n", plugin->name);
   dprintf (descriptor, "Native stack:\n");
-  backtrace_symbols_fd (frames, count, descriptor);
+  petri_native_stack_print (descriptor, crash->si_signo);
 
   if (petri_current_thread != NULL)
-    {
-      dprintf (descriptor, "Java stack:\n");
-      petri_vm.engine->walk_frames (petri_current_thread, print_java_frame, &listing);
-    }
+    petri_crash_print_java_stack (descriptor);
 }
 
 static void

@@ -161,6 +161,7 @@ test_mistakes_are_caught_and_named (void)
   expect_caught ("unzeroed-memory", "not zeroed");
   expect_caught ("missing-filler", "a gap without a filler");
   expect_caught ("crash", "Segmentation fault");
+  expect ("test-plugins/faulty.so", "faulty.fault=crash", 1, "in visit_roots, .*faulty.c:\\d+");
 }
 
 static void

@@ -24,7 +24,11 @@ visit_roots (PetriRoots roots, PetriRootVisitor *visitor)
   if (has_fault ("missed-weak-root"))
     roots &= ~PETRI_ROOTS_WEAK;
   if (has_fault ("crash"))
-    raise (SIGSEGV);
+    *(volatile int *) NULL = 0;
+  while (has_fault ("deadlock"))
+    real_host->wait (&(guint32){ 0 }, 0, PETRI_FOREVER);
+  while (has_fault ("endless-loop"))
+    real_host->yield ();
   real_host->visit_roots (roots, visitor);
 }
 
@@ -143,7 +147,8 @@ static const PetriSetting settings[] = {
   { "faulty.fault", PETRI_SETTING_CHOICE, "none", "The mistake to make",
     .choices = "none missed-root missed-weak-root missing-barrier unchecked-missing-barrier "
                "stale-reference unqueued-reference eager-soft unkept-class unzeroed-memory "
-               "missing-filler crash empty-range no-function null-header late-old-value" },
+               "missing-filler crash empty-range no-function null-header late-old-value "
+               "deadlock endless-loop" },
   { NULL },
 };
 

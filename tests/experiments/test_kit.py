@@ -17,9 +17,19 @@ class KitTest(harness.TestCase):
             with self.subTest(kind):
                 name = f"my-{kind}"
                 self.build(kind, name)
-                self.assertIn(f"{name} passes", self.petri("check", f"{name}/{name}.so").stdout)
+                self.assertIn(f"{name} passes",
+                              self.petri("check", f"{name}/{name}.so", "--schedules=1").stdout)
                 result = self.petri("run", f"{name}/{name}.ini")
                 self.assertIn(sign, result.stdout + result.stderr)
+
+    def test_an_observer_may_use_the_live_heap_as_the_manual_shows(self):
+        manual = (harness.ROOT / "docs/writing-a-plugin.md").read_text()
+        example = re.search(r"(?s)```c\n(#include <petri/live-heap.h>.*?)```", manual)[1]
+        self.build("observer", "census", lambda source: source.replace(
+            "static gboolean\nstart", example + "static gboolean\nstart").replace(
+            "PAUSE_DONE), on_pause", "PAUSE_END), count_objects").replace(
+            "static void\non_pause", "G_GNUC_UNUSED static void\non_pause"))
+        self.assertRegex(self.petri("run", "census/census.ini").stderr, r"\d{4,} objects are")
 
     def test_a_loader_that_never_looks_in_its_path_fails_the_check(self):
         self.build("loader", "lazy", lambda source: source.replace("_ASK_SELF", "_ASK_PARENT"))
@@ -44,14 +54,15 @@ class KitTest(harness.TestCase):
         petri = home / "bin/petri"
         self.command(petri, "new", "collector", "mine")
         self.command("scons", "-C", "mine")
-        self.command(petri, "check", "mine/mine.so")
+        self.command(petri, "check", "mine/mine.so", "--schedules=1")
         self.command(petri, "experiment", "mine/compare.ini", "experiment.runs=1", "workload=lru")
         self.assertRegex(self.read("results/compare/runs.csv"), r"g1,1,ok(?s:.*)mine,1,ok")
         self.assertNotIn(f"{harness.ROOT}/", self.read("results/compare/runs/1-1/command.txt"))
-        shutil.copytree(harness.ROOT / "gc-plugins/immix", self.folder / "immix")
-        self.write("immix/SConstruct", self.read("mine/SConstruct").replace("mine", "immix"))
-        self.command("scons", "-C", "immix")
-        self.command(petri, "check", "immix/immix.so", "--trial", "graphs")
+        for name in ["immix", "lxr", "shenandoah"]:
+            shutil.copytree(harness.ROOT / "gc-plugins" / name, self.folder / name)
+            self.write(f"{name}/SConstruct", self.read("mine/SConstruct").replace("mine", name))
+            self.assertNotIn("warning", self.command("scons", "-j2", "-C", name).stderr)
+            self.command(petri, "check", f"{name}/{name}.so", "--trial", "graphs")
         flags = self.command("pkg-config", "--cflags", "petri",
                              env={"PKG_CONFIG_PATH": str(home / "lib/pkgconfig")})
         self.assertIn("my\\ petri", flags.stdout)

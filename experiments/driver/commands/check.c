@@ -1,5 +1,6 @@
 /* petri check: the conformance tests. A collector or allocator runs on the mock heap first; then
- * every kind of plugin runs Java programs that check themselves, on both engines. */
+ * every kind of plugin runs Java programs that check themselves, on both engines; last, a collector
+ * or allocator meets schedules that provoke races. */
 #include "command.h"
 #include "files.h"
 #include "running/launch.h"
@@ -11,7 +12,9 @@
 #include <sys/wait.h>
 
 #define TIME_LIMIT (G_GINT64_CONSTANT (600) * 1000000000)
-#define MOST_OUTPUT_SHOWN 6000
+#define MOST_OUTPUT_SHOWN 20000
+#define DEFAULT_SCHEDULES 20
+#define RACES_TRIAL "races"
 
 typedef struct
 {
@@ -21,8 +24,18 @@ typedef struct
   char **settings; /* the user's */
   char *scratch;
   int seed;
+  int schedules;
   char *trial;
 } Check;
+
+/* One run of a Java program. */
+typedef struct
+{
+  const char *program;
+  const char *engine;
+  int seed;
+  gboolean provokes_races;
+} Run;
 
 static gboolean
 manages_memory (const PetriPlugin *plugin)
@@ -79,21 +92,30 @@ choose_plugin (const Check *self, GStrvBuilder *command, const char *jar)
 }
 
 static char **
-build_command (const Check *self, const char *java, const char *engine, const char *program)
+build_command (const Check *self, const char *java, Run run)
 {
   g_autoptr (GStrvBuilder) command = g_strv_builder_new ();
   g_autofree char *jar = petri_path_in_installation ("lib/petri/check.jar");
 
-  g_strv_builder_add_many (command, java, "-Xmx512m", "-XX:heap.verify=true", "-XX:heap.stress=2m",
-                           NULL);
-  petri_launch_add (command, "-XX:vm.engine=%s", engine);
+  g_strv_builder_add_many (command, java, "-XX:heap.verify=true", "-XX:watchdog.silence=5s", NULL);
+  /* heap.stress would cut a concurrent cycle short; a small heap brings on many whole ones. */
+  if (run.provokes_races)
+    {
+      g_strv_builder_add_many (command, "-Xmx8m", "-XX:heap.workers=3",
+                               "-XX:heap.dynamic-workers=false", "-XX:vm.deterministic=true",
+                               "-XX:tools.counters=false", "-XX:races.provoke=true", NULL);
+      petri_launch_add (command, "-XX:vm.seed=%d", run.seed);
+    }
+  else
+    g_strv_builder_add_many (command, "-Xmx512m", "-XX:heap.stress=2m", NULL);
+  petri_launch_add (command, "-XX:vm.engine=%s", run.engine);
   choose_plugin (self, command, jar);
   for (char **setting = self->settings; *setting != NULL; setting++)
     petri_launch_add (command, "-XX:%s", *setting);
   if (self->plugin->kind != PETRI_PLUGIN_LOADER)
     g_strv_builder_add_many (command, "-cp", jar, NULL);
-  g_strv_builder_add (command, program);
-  petri_launch_add (command, "%d", self->seed);
+  g_strv_builder_add (command, run.program);
+  petri_launch_add (command, "%d", run.seed);
   return g_strv_builder_end (command);
 }
 
@@ -111,23 +133,44 @@ print_failure (const Check *self, char **command, const PetriProcessOutcome *out
 }
 
 static gboolean
-check_on_engine (const Check *self, const char *java, const char *engine, GError **error)
+check_run (const Check *self, const char *java, Run run, GError **error)
 {
-  const char *program =
-      self->plugin->kind == PETRI_PLUGIN_LOADER ? "check.Lookups" : "check.Exercise";
-  g_auto (GStrv) command = build_command (self, java, engine, program);
+  g_auto (GStrv) command = build_command (self, java, run);
   PetriProcessOutcome outcome;
 
   if (!petri_supervise (&(PetriProcessPlan){ command, self->scratch, self->scratch, TIME_LIMIT },
                         &outcome, error))
     return FALSE;
-  printf ("%s %s on the %s, seed %d\n", outcome.wait_status == 0 ? "ok" : "FAIL", program, engine,
-          self->seed);
+  printf ("%s %s on the %s, seed %d\n", outcome.wait_status == 0 ? "ok" : "FAIL", run.program,
+          run.engine, run.seed);
   if (outcome.wait_status != 0)
     print_failure (self, command, &outcome);
   fflush (stdout);
   return outcome.wait_status == 0
          || petri_fail (error, "%s fails under a Java program", self->name);
+}
+
+static const char *const engines[] = { "interpreter", "compiler" };
+
+static gboolean
+check_on_engines (const Check *self, const char *java, GError **error)
+{
+  const char *program =
+      self->plugin->kind == PETRI_PLUGIN_LOADER ? "check.Lookups" : "check.Exercise";
+
+  for (gsize i = 0; i < G_N_ELEMENTS (engines); i++)
+    if (!check_run (self, java, (Run){ program, engines[i], self->seed }, error))
+      return FALSE;
+  return TRUE;
+}
+
+static gboolean
+check_schedules (const Check *self, const char *java, GError **error)
+{
+  for (guint seed = (guint) self->seed; seed - (guint) self->seed < (guint) self->schedules; seed++)
+    if (!check_run (self, java, (Run){ "check.Races", engines[seed % 2], (int) seed, TRUE }, error))
+      return FALSE;
+  return TRUE;
 }
 
 static gboolean
@@ -140,8 +183,8 @@ check_with_java (Check *self, GError **error)
     return FALSE;
 
   petri_process_catch_signals ();
-  gboolean has_passed = check_on_engine (self, java, "interpreter", error)
-                        && check_on_engine (self, java, "compiler", error);
+  gboolean has_passed = (self->trial != NULL || check_on_engines (self, java, error))
+                        && (!manages_memory (self->plugin) || check_schedules (self, java, error));
   petri_folder_remove (scratch);
   return has_passed;
 }
@@ -149,6 +192,8 @@ check_with_java (Check *self, GError **error)
 static gboolean
 open_plugin (Check *self, GError **error)
 {
+  if (self->schedules < 0)
+    return petri_config_fail (error, PETRI_COMMAND_LINE, "--schedules cannot be negative");
   if (!g_str_has_suffix (self->path, ".so") || !g_file_test (self->path, G_FILE_TEST_IS_REGULAR))
     return petri_config_fail (
         error, self->path, "there is no such plugin; build it with scons, and name its .so file");
@@ -167,12 +212,14 @@ int
 petri_command_check (int argc, char **argv)
 {
   GError *error = NULL;
-  Check check = { .seed = 1 };
+  Check check = { .seed = 1, .schedules = DEFAULT_SCHEDULES };
   const GOptionEntry entries[] = {
     { "seed", 0, 0, G_OPTION_ARG_INT, &check.seed, "The seed of the random graphs; by default, 1",
       "N" },
-    { "trial", 0, 0, G_OPTION_ARG_STRING, &check.trial, "Run only this trial on the mock heap",
-      "NAME" },
+    { "schedules", 0, 0, G_OPTION_ARG_INT, &check.schedules,
+      "How many seeds to hunt races with; by default, " G_STRINGIFY (DEFAULT_SCHEDULES), "N" },
+    { "trial", 0, 0, G_OPTION_ARG_STRING, &check.trial,
+      "Run only this trial of the mock heap, or with \"" RACES_TRIAL "\" only the hunt", "NAME" },
     { NULL },
   };
 
@@ -180,9 +227,10 @@ petri_command_check (int argc, char **argv)
   g_autofree char *path = check.path = g_canonicalize_filename (argv[1], NULL);
   g_autofree char *name = check.name = g_path_get_basename (path);
   check.settings = argv + 2;
+  gboolean only_races = g_strcmp0 (check.trial, RACES_TRIAL) == 0;
   if (open_plugin (&check, &error)
-      && (!manages_memory (check.plugin) || check_on_mock_heap (&check, &error))
-      && (check.trial != NULL || check_with_java (&check, &error)))
+      && (!manages_memory (check.plugin) || only_races || check_on_mock_heap (&check, &error))
+      && ((check.trial != NULL && !only_races) || check_with_java (&check, &error)))
     printf ("%s passes\n", name);
   g_free (check.trial);
   return petri_command_finish (error);

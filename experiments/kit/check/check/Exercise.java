@@ -43,6 +43,7 @@ public final class Exercise extends Thread {
     private final Random random;
     private final Node[] nodes = new Node[SLOTS];
     private final int[] ids = new int[SLOTS];
+    private final Accesses accesses = new Accesses(1000);
 
     private Exercise(long seed) {
         random = new Random(seed);
@@ -52,6 +53,13 @@ public final class Exercise extends Thread {
         if (!condition) {
             new AssertionError(problem).printStackTrace();
             Runtime.getRuntime().halt(1);
+        }
+    }
+
+    /** petri check takes a long silence for a hang. */
+    static void showProgress(int step) {
+        if (step % 1000 == 0) {
+            System.out.write('\n');
         }
     }
 
@@ -76,7 +84,7 @@ public final class Exercise extends Thread {
         int slot = random.nextInt(SLOTS);
         Node node = nodes[slot];
         node.check(ids[slot]);
-        switch (random.nextInt(8)) {
+        switch (random.nextInt(9)) {
             case 0 -> copyRange(slot, random.nextInt(SLOTS));
             case 1, 2 -> link(node, id);
             case 3 -> {
@@ -88,6 +96,7 @@ public final class Exercise extends Thread {
                 Node latest = shared;
                 latest.check(latest.id);
             }
+            case 4 -> accesses.tryOne(random, id);
             default -> replace(slot, id);
         }
     }
@@ -99,24 +108,32 @@ public final class Exercise extends Thread {
         }
         for (int id = SLOTS; id < STEPS; id++) {
             step(id);
+            showProgress(id);
             if (id % (STEPS / 3) == 0) {
                 System.gc();
             }
         }
     }
 
-    public static void main(String[] args) throws InterruptedException {
+    /** An exception in any of the threads fails the check. */
+    static void runAll(Thread[] threads) throws InterruptedException {
         Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> {
             failure.printStackTrace();
             Runtime.getRuntime().halt(1);
         });
+        for (Thread thread : threads) {
+            thread.start();
+        }
+        for (Thread thread : threads) {
+            thread.join();
+        }
+    }
+
+    public static void main(String[] args) throws InterruptedException {
         Exercise[] threads = new Exercise[THREADS];
         for (int i = 0; i < THREADS; i++) {
             threads[i] = new Exercise(Long.parseLong(args[0]) * THREADS + i);
-            threads[i].start();
         }
-        for (Exercise thread : threads) {
-            thread.join();
-        }
+        runAll(threads);
     }
 }

@@ -2,10 +2,8 @@
 #include "deterministic/replacements.h"
 #include <dlfcn.h>
 #include <errno.h>
-#include <link.h>
-#include <petri/vm.h>
+#include <petri/imports.h>
 #include <processor.h>
-#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -77,49 +75,15 @@ find_replacement (const char *name)
   return NULL;
 }
 
-/* The dynamic linker has already turned the addresses among these into absolute ones. */
-static gpointer
-get_dynamic_entry (const struct link_map *map, Elf64_Sxword tag)
-{
-  for (const Elf64_Dyn *entry = map->l_ld; entry->d_tag != DT_NULL; entry++)
-    if (entry->d_tag == tag)
-      return GSIZE_TO_POINTER (entry->d_un.d_val);
-  return NULL;
-}
-
 static void
-write_slot (const struct link_map *map, gpointer *slot, gpointer value)
+redirect (const PetriImport *import)
 {
-  gsize page_size = getpagesize ();
-
-  if (mprotect ((char *) slot - (guintptr) slot % page_size, page_size, PROT_READ | PROT_WRITE)
-      != 0)
-    petri_vm_fail ("vm.deterministic cannot redirect the imports of %s", map->l_name);
-  *slot = value;
-}
-
-static void
-redirect_relocations (const struct link_map *map, Elf64_Sxword table_tag, Elf64_Sxword size_tag)
-{
-  const Elf64_Rela *table = get_dynamic_entry (map, table_tag);
-  const Elf64_Sym *symbols = get_dynamic_entry (map, DT_SYMTAB);
-  const char *texts = get_dynamic_entry (map, DT_STRTAB);
-  gsize count = GPOINTER_TO_SIZE (get_dynamic_entry (map, size_tag)) / sizeof *table;
-
-  for (gsize i = 0; i < count; i++)
-    {
-      const Elf64_Sym *symbol = &symbols[ELF64_R_SYM (table[i].r_info)];
-      guint type = ELF64_R_TYPE (table[i].r_info);
-      gpointer *slot = GSIZE_TO_POINTER (map->l_addr + table[i].r_offset);
-      const char *name = texts + symbol->st_name;
-
-      if (!petri_relocation_is_import (type))
-        continue;
-      if (g_str_has_prefix (name, "ffi_type_") && *slot != NULL)
-        write_slot (map, slot, petri_addresses_fix_type (*slot));
-      else if (symbol->st_shndx == SHN_UNDEF && find_replacement (name) != NULL)
-        write_slot (map, slot, find_replacement (name));
-    }
+  if (!petri_relocation_is_import (import->relocation_type))
+    return;
+  if (g_str_has_prefix (import->name, "ffi_type_") && *import->slot != NULL)
+    petri_import_redirect (import, petri_addresses_fix_type (*import->slot));
+  else if (import->is_undefined && find_replacement (import->name) != NULL)
+    petri_import_redirect (import, find_replacement (import->name));
 }
 
 gpointer
@@ -139,7 +103,6 @@ petri_deterministic_open_library (const char *path)
   struct link_map *map = NULL;
   if (library == NULL || dlinfo (library, RTLD_DI_LINKMAP, &map) != 0)
     return library;
-  redirect_relocations (map, DT_JMPREL, DT_PLTRELSZ);
-  redirect_relocations (map, DT_RELA, DT_RELASZ);
+  petri_imports_foreach (map, redirect);
   return library;
 }

@@ -1,0 +1,141 @@
+package check;
+
+import static check.Exercise.require;
+
+import java.lang.ref.WeakReference;
+import java.util.Random;
+
+/**
+ * Several threads work on the same few objects, so that a thread which is held up in the collector
+ * soon has another pass it. Each cell has an owner, who alone changes it and so knows what it must
+ * hold; everyone reads it. The argument is a seed.
+ */
+public final class Races extends Thread {
+    private static final int THREADS = 3;
+    private static final int CELLS = 600;
+    private static final int COMMONS = 256;
+    private static final int STEPS = 120_000;
+
+    private static final class Cell {
+        final int id;
+        final long complement;
+        int version;
+        int holds;
+        Cell next;
+        Cell guest; // anyone may write this
+
+        Cell(int id) {
+            this.id = id;
+            complement = ~id;
+        }
+
+        Cell check() {
+            require(complement == ~id, "a live object has been overwritten");
+            return this;
+        }
+    }
+
+    // Neighbouring elements have different owners.
+    private static final Cell[] cells = new Cell[CELLS];
+    private static final Cell[] aliases = new Cell[CELLS];
+    private static final WeakReference<?>[] weak = new WeakReference<?>[CELLS];
+    private static final int[] ids = new int[CELLS];
+    private static final int[] nextIds = new int[CELLS];
+    private static final int[] versions = new int[CELLS];
+
+    // Anyone may write these, by the range.
+    private static final Cell[] commons = new Cell[COMMONS];
+
+    private static Object litter;
+
+    private final int number;
+    private final Random random;
+    private final Accesses accesses = new Accesses(100);
+
+    private Races(int number, long seed) {
+        this.number = number;
+        random = new Random(seed * THREADS + number);
+    }
+
+    private static void replace(int index, int id) {
+        Cell cell = new Cell(id);
+        cell.next = cell.guest = cell;
+        weak[index] = new WeakReference<>(cell);
+        cells[index] = aliases[index] = cell;
+        ids[index] = nextIds[index] = id;
+        versions[index] = 0;
+    }
+
+    private static Cell checkOwn(int index) {
+        Cell cell = cells[index].check();
+        require(cell.id == ids[index], "a store into an array has been lost");
+        require(cell.next.check().id == nextIds[index], "a store into a field has been lost");
+        require(cell.version == versions[index], "a write has gone to another copy of its object");
+        require(cell == aliases[index] && cell == weak[index].get(), "an object exists twice");
+        return cell;
+    }
+
+    private void step(int id, boolean litters) {
+        int own = random.nextInt(CELLS / THREADS) * THREADS + number;
+        Cell other = cells[random.nextInt(CELLS)].check();
+        Cell cell = checkOwn(own);
+
+        other.next.check();
+        other.guest.check();
+        cell.version = ++versions[own];
+        // Links lead only to objects that were there a while, since those are the ones that move.
+        cell.next = other;
+        nextIds[own] = other.id;
+        other.guest = cell;
+        switch (random.nextInt(16)) {
+            case 0 -> {
+                replace(own, id);
+                cell.next = cell.guest = cell;
+            }
+            case 1 -> {
+                synchronized (other) {
+                    require(other.holds++ == 0, "two threads hold one lock");
+                    litter = new byte[64];
+                    other.holds--;
+                }
+            }
+            case 2 -> {
+                int start = random.nextInt(COMMONS - 4);
+                commons[start].check();
+                System.arraycopy(cells, own - own % 4, commons, start, 4);
+            }
+            case 3 -> accesses.tryOne(random, id);
+            default -> litter = litters ? new byte[random.nextInt(1800)] : null;
+        }
+    }
+
+    @Override
+    public void run() {
+        for (int step = 0; step < STEPS; step++) {
+            // A collector that falls behind holds up those who allocate, so the threads take turns.
+            step(CELLS + step * THREADS + number, step / 2000 % THREADS == number);
+            Exercise.showProgress(step);
+        }
+    }
+
+    public static void main(String[] args) throws InterruptedException {
+        // A collector that frees nothing has no races, and no room for this program.
+        WeakReference<Object> probe = new WeakReference<>(new Object());
+        System.gc();
+        if (probe.get() != null) {
+            return;
+        }
+        for (int index = 0; index < CELLS; index++) {
+            replace(index, index);
+        }
+        System.arraycopy(cells, 0, commons, 0, COMMONS);
+        Races[] threads = new Races[THREADS];
+        for (int i = 0; i < THREADS; i++) {
+            threads[i] = new Races(i, Long.parseLong(args[0]));
+        }
+        Exercise.runAll(threads);
+        for (int index = 0; index < CELLS; index++) {
+            checkOwn(index);
+        }
+    }
+}
