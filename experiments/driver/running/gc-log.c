@@ -95,6 +95,17 @@ read_pause (PetriGcLog *self, JsonObject *record, gsize offset)
     g_array_append_val (self->pauses, pause);
 }
 
+/* A stall's duration leaves out the pauses within it, so it has an end of its own. */
+static void
+read_hold (PetriGcLog *self, JsonObject *record, gboolean is_stop)
+{
+  double start = get_number (record, "time_ns");
+  double end = fmax (get_number (record, "end_ns"), start + get_number (record, "duration_ns"));
+
+  if (end >= start && isfinite (end - start))
+    g_array_append_vals (self->holds, &(PetriLoggedHold){ start / 1e6, end / 1e6, is_stop }, 1);
+}
+
 /* Petri's own counters are named as their columns are. */
 static void
 read_counter (JsonObject *counters, const char *name, JsonNode *value, gpointer row)
@@ -151,6 +162,8 @@ read_record (PetriGcLog *self, JsonObject *record, gsize offset)
   else if (g_str_equal (event, "concurrent"))
     read_phase (self, record,
                 (get_number (record, "time_ns") + get_number (record, "duration_ns")) / 1e6);
+  else if (g_str_equal (event, "stall") || g_str_equal (event, "stop"))
+    read_hold (self, record, g_str_equal (event, "stop"));
   else if (g_str_equal (event, "mark"))
     {
       PetriLoggedTotals mark = read_totals (record);
@@ -205,6 +218,7 @@ petri_gc_log_parse (const char *text, gsize length)
     .pauses = g_array_new (FALSE, FALSE, sizeof (PetriLoggedPause)),
     .space_names = g_ptr_array_new_with_free_func (g_free),
     .spans = g_array_new (FALSE, FALSE, sizeof (PetriLoggedSpan)),
+    .holds = g_array_new (FALSE, FALSE, sizeof (PetriLoggedHold)),
     .marks = g_array_new (FALSE, FALSE, sizeof (PetriLoggedTotals)),
     .origin_ms = NAN,
     .classes_defined = NAN,
@@ -248,6 +262,7 @@ petri_gc_log_free (PetriGcLog *self)
   g_array_unref (self->pauses);
   g_ptr_array_unref (self->space_names);
   g_array_unref (self->spans);
+  g_array_unref (self->holds);
   g_array_unref (self->marks);
   clear_totals (&self->exit);
   g_free (self);

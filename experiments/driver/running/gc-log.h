@@ -29,6 +29,14 @@ typedef struct
   int figure;
 } PetriLoggedSpan;
 
+/* Time outside pauses that the program could not use: a stall of some thread, or a stop of all. */
+typedef struct
+{
+  double start_ms;
+  double end_ms;
+  gboolean is_stop;
+} PetriLoggedHold;
+
 /* Petri's totals when it printed a line that gc-log.mark matches, or when it exited. */
 typedef struct
 {
@@ -44,6 +52,7 @@ typedef struct
   GArray *pauses;
   GPtrArray *space_names;
   GArray *spans;
+  GArray *holds;
   GArray *marks;          /* of PetriLoggedTotals */
   PetriLoggedTotals exit; /* its rows are NULL if the log has no end */
   gboolean is_from_petri;

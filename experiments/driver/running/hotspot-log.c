@@ -134,6 +134,14 @@ read_unified_pause (UnifiedReader *self, const GMatchInfo *found, double end_ms,
 }
 
 static void
+add_stall (PetriGcLog *log, double end_ms, double duration_ms)
+{
+  g_array_append_vals (log->spans, &(PetriLoggedSpan){ end_ms, duration_ms, PETRI_FIGURE_STALL },
+                       1);
+  g_array_append_vals (log->holds, &(PetriLoggedHold){ end_ms - duration_ms, end_ms }, 1);
+}
+
+static void
 read_unified_line (UnifiedReader *self, const char *line, gsize offset)
 {
   PetriGcLog *log = self->log;
@@ -157,9 +165,7 @@ read_unified_line (UnifiedReader *self, const char *line, gsize offset)
   if (match (UNIFIED_PAUSE, text, -1, &pause))
     read_unified_pause (self, pause, end_ms, offset);
   else if (match (UNIFIED_STALL, text, -1, &stall))
-    g_array_append_vals (
-        log->spans,
-        &(PetriLoggedSpan){ end_ms, fetch_number (stall, "duration"), PETRI_FIGURE_STALL }, 1);
+    add_stall (log, end_ms, fetch_number (stall, "duration"));
 }
 
 static void

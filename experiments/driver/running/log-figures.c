@@ -114,18 +114,53 @@ add_spans (PetriRow *row, const PetriGcLog *log, double open_ms, double close_ms
     }
 }
 
+/* Stalls and stops count as pauses do. A stall of one thread counts in full, as if of all. */
+static void
+add_utilisation (double *figures, const PetriGcLog *log, const PetriLoggedPause *pauses,
+                 guint count, double open_ms, double close_ms)
+{
+  g_autofree double *starts = g_new (double, count + log->holds->len + 1);
+  g_autofree double *durations = g_new (double, count + log->holds->len + 1);
+  double stopped = figures[PETRI_FIGURE_PAUSE_SUM];
+
+  /* Where the log does not mark the window, its pauses do. */
+  if (isnan (open_ms))
+    open_ms = count > 0 ? pauses[0].start_ms : INFINITY;
+  if (isnan (close_ms))
+    close_ms = count > 0 ? pauses[count - 1].start_ms : -INFINITY;
+  for (guint i = 0; i < count; i++)
+    {
+      starts[i] = pauses[i].start_ms;
+      durations[i] = pauses[i].duration_ms;
+    }
+  for (guint i = 0; i < log->holds->len; i++)
+    {
+      const PetriLoggedHold *hold = &g_array_index (log->holds, PetriLoggedHold, i);
+
+      if (hold->end_ms <= open_ms || hold->start_ms >= close_ms)
+        continue;
+      starts[count] = fmax (hold->start_ms, open_ms);
+      durations[count] = fmin (hold->end_ms, close_ms) - starts[count];
+      stopped += hold->is_stop ? durations[count] : 0;
+      count++;
+    }
+
+  gsize merged = petri_merge_intervals (starts, durations, count);
+  for (guint i = 0; i < PETRI_MMU_WINDOWS; i++)
+    if (petri_mmu_windows_ms[i] <= figures[PETRI_FIGURE_WALL])
+      figures[PETRI_FIGURE_MMU + i] =
+          petri_minimum_utilisation (starts, durations, merged, petri_mmu_windows_ms[i]);
+  figures[PETRI_FIGURE_MUTATOR] = fmax (figures[PETRI_FIGURE_WALL] - stopped, 0);
+}
+
 static void
 add_pause_times (double *figures, const PetriLoggedPause *pauses, guint count)
 {
-  g_autofree double *starts = g_new (double, count + 1);
   g_autofree double *durations = g_new (double, count + 1);
   double sum = 0;
 
   for (guint i = 0; i < count; i++)
-    {
-      starts[i] = pauses[i].start_ms;
-      sum += durations[i] = pauses[i].duration_ms;
-    }
+    sum += durations[i] = pauses[i].duration_ms;
   /* A deterministic run's clock is virtual, and must not pass for a measurement. */
   if (figures[PETRI_FIGURE_DETERMINISTIC] != 0)
     {
@@ -134,12 +169,7 @@ add_pause_times (double *figures, const PetriLoggedPause *pauses, guint count)
       return;
     }
 
-  for (guint i = 0; i < PETRI_MMU_WINDOWS; i++)
-    if (petri_mmu_windows_ms[i] <= figures[PETRI_FIGURE_WALL])
-      figures[PETRI_FIGURE_MMU + i] =
-          petri_minimum_utilisation (starts, durations, count, petri_mmu_windows_ms[i]);
   figures[PETRI_FIGURE_PAUSE_SUM] = sum;
-  figures[PETRI_FIGURE_MUTATOR] = fmax (figures[PETRI_FIGURE_WALL] - sum, 0);
   figures[PETRI_FIGURE_PAUSE_MAX] = count > 0 ? petri_percentile (durations, count, 100) : 0;
   figures[PETRI_FIGURE_PAUSE_P50] = petri_percentile (durations, count, 50);
   figures[PETRI_FIGURE_PAUSE_P90] = petri_percentile (durations, count, 90);
@@ -168,9 +198,11 @@ petri_log_figures_add (PetriRow *row, const PetriGcLog *log, const PetriProcessO
     add_totals (row, open.totals, close.totals);
   if (close.totals != NULL)
     add_levels (row, close.totals->levels);
-  if (row->figures[PETRI_FIGURE_DETERMINISTIC] == 0)
-    add_spans (row, log, open.time_ms, close.time_ms);
   add_pause_times (row->figures, pauses, count);
+  if (row->figures[PETRI_FIGURE_DETERMINISTIC] != 0)
+    return;
+  add_spans (row, log, open.time_ms, close.time_ms);
+  add_utilisation (row->figures, log, pauses, count, open.time_ms, close.time_ms);
 }
 
 /* Only Petri's log gives stalls and copied bytes both, and then its phases were summed too. */

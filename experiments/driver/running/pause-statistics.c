@@ -14,6 +14,24 @@ petri_percentile (double *values, gsize count, double percent)
   return gsl_stats_quantile_from_sorted_data (values, 1, count, percent / 100);
 }
 
+gsize
+petri_merge_intervals (double *starts, double *durations, gsize count)
+{
+  gsize kept = 0;
+
+  if (count > 0)
+    gsl_sort2 (starts, 1, durations, 1, count);
+  for (gsize i = 0; i < count; i++)
+    if (kept > 0 && starts[i] <= starts[kept - 1] + durations[kept - 1])
+      durations[kept - 1] = fmax (durations[kept - 1], starts[i] + durations[i] - starts[kept - 1]);
+    else
+      {
+        starts[kept] = starts[i];
+        durations[kept++] = durations[i];
+      }
+  return kept;
+}
+
 /* Some worst window starts where a pause does, so only those are tried. */
 double
 petri_minimum_utilisation (const double *starts, const double *durations, gsize count,

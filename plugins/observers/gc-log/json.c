@@ -204,6 +204,20 @@ write_stall (const PetriEvent *event, gpointer unused)
   begin_record ("stall", event->stall->start_time);
   add_text ("cause", event->stall->cause);
   add_number ("duration_ns", duration);
+  add_number ("end_ns", event->time);
+  end_record ();
+}
+
+static void
+write_stop (const PetriEvent *event, gpointer unused)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&petri_log_lock);
+
+  if (has_ended)
+    return;
+  begin_record ("stop", event->stall->start_time);
+  add_text ("cause", event->stall->cause);
+  add_number ("duration_ns", event->time - event->stall->start_time);
   end_record ();
 }
 
@@ -295,5 +309,6 @@ petri_json_log_start (const PetriObserverHost *host, GPtrArray *formats, GError 
   end_record ();
   petri_stalls_start (host);
   host->subscribe (PETRI_EVENT_BIT (PETRI_EVENT_STALL), write_stall, NULL);
+  host->subscribe (PETRI_EVENT_BIT (PETRI_EVENT_STOP), write_stop, NULL);
   return petri_marks_start (host, write_mark, error) && petri_perf_events_start (host, error);
 }

@@ -135,7 +135,9 @@ note_pause (const PetriEvent *event, gpointer unused)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&petri_log_lock);
 
-  if (event->kind == PETRI_EVENT_PAUSE_END)
+  if (event->kind == PETRI_EVENT_STOP)
+    g_array_append_vals (pauses, &(Interval){ event->stall->start_time, event->time }, 1);
+  else if (event->kind == PETRI_EVENT_PAUSE_END)
     g_array_append_vals (pauses, &(Interval){ event->pause->start_time, event->time }, 1);
   else
     g_array_index (pauses, Interval, pauses->len - 1).end = event->pause->end_time;
@@ -146,7 +148,8 @@ petri_stalls_start (const PetriObserverHost *host)
 {
   pauses = g_array_new (FALSE, FALSE, sizeof (Interval));
   host->subscribe (PETRI_EVENT_BIT (PETRI_EVENT_PAUSE_END)
-                       | PETRI_EVENT_BIT (PETRI_EVENT_PAUSE_DONE),
+                       | PETRI_EVENT_BIT (PETRI_EVENT_PAUSE_DONE)
+                       | PETRI_EVENT_BIT (PETRI_EVENT_STOP),
                    note_pause, NULL);
 }
 

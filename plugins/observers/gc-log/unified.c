@@ -202,10 +202,23 @@ describe_pause (const PetriPause *pause)
   return g_string_free (title, FALSE);
 }
 
+static gint64 last_end; /* of any stop of the world */
+
+/* The time that threads took to stop is not known apart. */
+static void
+write_stop (const PetriEvent *event, gpointer unused)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&petri_log_lock);
+  const PetriStall *stop = event->stall;
+
+  INFO (SAFEPOINT, event->time, "Safepoint \"%s\", Time since last: %ld ns, Total: %ld ns",
+        stop->cause, stop->start_time - last_end, event->time - stop->start_time);
+  last_end = event->time;
+}
+
 static void
 print_safepoint (const PetriPauseRecord *record)
 {
-  static gint64 last_end;
   const PetriPause *pause = &record->pause;
 
   INFO (SAFEPOINT, pause->end_time,
@@ -312,6 +325,7 @@ petri_unified_log_update (const PetriObserverHost *host, GPtrArray *formats)
   static PetriLogFormat format = { write_pause, write_report, write_exit,
                                    .write_cycle = write_cycle };
   static gboolean follows_classes;
+  static gboolean follows_stops;
   gboolean is_wanted = FALSE;
 
   for (PetriTags tags = 0; tags < PETRI_TAGS_CLASS_LOAD; tags++)
@@ -327,6 +341,11 @@ petri_unified_log_update (const PetriObserverHost *host, GPtrArray *formats)
     {
       host->subscribe (PETRI_EVENT_BIT (PETRI_EVENT_CLASS), write_class_event, NULL);
       follows_classes = TRUE;
+    }
+  if (!follows_stops && petri_xlog_is_wanted (PETRI_TAGS_SAFEPOINT, PETRI_LEVEL_INFO))
+    {
+      host->subscribe (PETRI_EVENT_BIT (PETRI_EVENT_STOP), write_stop, NULL);
+      follows_stops = TRUE;
     }
 }
 
