@@ -204,31 +204,11 @@ shenandoah_request_cycle (Shenandoah *self, const char *cause)
 
 /* With the world stopped. */
 
-typedef struct
-{
-  PetriRootVisitor visitor;
-  PetriLiveness *liveness;
-} WeakRootSweeper;
-
-static void
-clear_if_dead (PetriRootVisitor *visitor, PetriRef *slot)
-{
-  PetriLiveness *liveness = ((WeakRootSweeper *) visitor)->liveness;
-
-  if (!liveness->survives (liveness, slot))
-    *slot = PETRI_NULL;
-}
-
 void
 shenandoah_finish_cycle (Shenandoah *self, PetriPause *pause)
 {
   Cycle *cycle = &self->cycle;
 
-  /* An observer may follow garbage into this pause by a weak root, when marking is long over. */
-  if (cycle->phase >= PHASE_CLEARED && self->mode != BARRIERS_MARK)
-    self->plan.host->visit_roots (
-        PETRI_ROOTS_WEAK,
-        &(WeakRootSweeper){ { clear_if_dead }, &self->marker.tracer.liveness }.visitor);
   if (cycle->phase == PHASE_IDLE)
     enter_phase (self, begin_cycle (self));
 

@@ -47,16 +47,19 @@ resolve (PetriCollector *collector, PetriRef ref)
 
 typedef struct
 {
+  const PetriMarker *verdict; /* NULL until marking is over */
   PetriObjectFunc func;
   gpointer data;
 } Walk;
 
+/* What the cycle has found dead is left out, or an observer might make a weak root for it. */
 static void
-visit_unless_moved (PetriRef ref, PetriObject *object, gpointer data)
+visit_unless_gone (PetriRef ref, PetriObject *object, gpointer data)
 {
   const Walk *walk = data;
 
-  if (!(petri_object_get_header (object) & PETRI_HEADER_FORWARDED))
+  if (!(petri_object_get_header (object) & PETRI_HEADER_FORWARDED)
+      && (walk->verdict == NULL || petri_marker_is_reached (walk->verdict, ref)))
     walk->func (ref, object, walk->data);
 }
 
@@ -66,9 +69,11 @@ walk (PetriCollector *collector, PetriObjectFunc func, gpointer data)
   Shenandoah *self = (Shenandoah *) collector;
 
   petri_background_hold (&self->background);
+
+  gboolean has_marked = self->cycle.phase >= PHASE_CLEARING && self->mode != BARRIERS_MARK;
   PETRI_FOREACH_REGION (region, &self->regions)
-    petri_range_walk (petri_region_get_objects (region), self->plan.host->shapes,
-                      visit_unless_moved, &(Walk){ func, data });
+    petri_range_walk (petri_region_get_objects (region), self->plan.host->shapes, visit_unless_gone,
+                      &(Walk){ has_marked ? &self->marker : NULL, func, data });
 }
 
 typedef struct

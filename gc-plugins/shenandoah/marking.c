@@ -11,8 +11,6 @@
 /* A Final Mark that is not done after this many steps lets the program go on. */
 #define STEPS_PER_FINAL_MARK 4
 
-#define WORK_PER_CHUNK (4 * PETRI_KB)
-
 static void
 note_tams (Shenandoah *self, guint index)
 {
@@ -67,7 +65,6 @@ shenandoah_mark_stacks (Shenandoah *self)
 gboolean
 shenandoah_mark_tables (Shenandoah *self)
 {
-  self->plan.host->count_work (WORK_PER_CHUNK);
   return !petri_marker_visit_root_chunk (&self->marker, PETRI_ROOTS_GLOBAL, self->cycle.chunk++);
 }
 

@@ -5,13 +5,7 @@
  * beforehand, so the pause does not look at the others. */
 #include "shenandoah.h"
 
-#define WORK_PER_CHUNK (4 * PETRI_KB)
-
-typedef struct
-{
-  PetriRootVisitor visitor;
-  Shenandoah *collector;
-} Visitor;
+#include <petri/toolkit/roots.h>
 
 static void
 list_root (Shenandoah *self, PetriRef *slot)
@@ -33,27 +27,24 @@ shenandoah_before_root_store (PetriCollector *collector, PetriMutator *mutator, 
 }
 
 static void
-list_if_stale (PetriRootVisitor *visitor, PetriRef *slot)
+list_if_stale (gpointer self, guint worker, PetriRef *slot)
 {
-  Shenandoah *self = ((Visitor *) visitor)->collector;
-
   if (is_in_cset (self, __atomic_load_n (slot, __ATOMIC_RELAXED)))
     list_root (self, slot);
 }
 
 static void
-update_root (PetriRootVisitor *visitor, PetriRef *slot)
+update_root (gpointer self, guint worker, PetriRef *slot)
 {
-  shenandoah_update_slots (((Visitor *) visitor)->collector, slot, 1);
+  shenandoah_update_slots (self, slot, 1);
 }
 
 static gboolean
 visit_next_chunk (Shenandoah *self, PetriRoots roots,
-                  void (*visit) (PetriRootVisitor *visitor, PetriRef *slot))
+                  void (*visit) (gpointer self, guint worker, PetriRef *slot))
 {
-  self->plan.host->count_work (WORK_PER_CHUNK);
-  return self->plan.host->visit_root_chunk (roots, self->cycle.chunk++,
-                                            &(Visitor){ { visit }, self }.visitor);
+  return petri_roots_visit_chunk (self->plan.host, roots, self->cycle.chunk++,
+                                  (PetriRootTask){ visit, .data = self });
 }
 
 gboolean
@@ -68,7 +59,7 @@ update_stack (PetriMutator *mutator, gpointer data)
 {
   Shenandoah *self = data;
 
-  self->plan.host->visit_stack (mutator, &(Visitor){ { update_root }, self }.visitor);
+  petri_roots_visit_stack (self->plan.host, mutator, (PetriRootTask){ update_root, .data = self });
 }
 
 void

@@ -3,15 +3,10 @@
 #include "mark-loop.h"
 
 #include <petri/toolkit/clearing.h>
+#include <petri/toolkit/roots.h>
 
 #define BATCH_SIZE 512
 #define PREFETCH_DISTANCE 16
-
-typedef struct
-{
-  PetriRootVisitor visitor;
-  PetriClearing *clearing;
-} Visitor;
 
 static const PetriHost *
 get_host (const PetriClearing *self)
@@ -50,20 +45,17 @@ clear_if_dead (const PetriClearing *self, PetriRef *slot)
 }
 
 static void
-clear_root (PetriRootVisitor *visitor, PetriRef *slot)
+clear_root (gpointer self, guint worker, PetriRef *slot)
 {
-  clear_if_dead (((Visitor *) visitor)->clearing, slot);
+  clear_if_dead (self, slot);
 }
 
 static gboolean
-visit_next_chunk (PetriClearing *self, PetriRoots roots,
-                  void (*visit) (PetriRootVisitor *visitor, PetriRef *slot))
+visit_next_chunk (PetriClearing *self, PetriRoots roots, PetriRootTask task)
 {
-  if (!get_host (self)->visit_root_chunk (roots, self->chunk,
-                                          &(Visitor){ { visit }, self }.visitor))
+  if (!petri_roots_visit_chunk (get_host (self), roots, self->chunk, task))
     return FALSE;
   self->chunk++;
-  get_host (self)->count_work (BATCH_SIZE * sizeof (guint64));
   return TRUE;
 }
 
@@ -80,9 +72,9 @@ petri_clearing_reset (PetriClearing *self)
 
 /* What is put in a slot later came from a thread, so it is marked or will be. */
 static void
-suspect_if_dead (PetriRootVisitor *visitor, PetriRef *slot)
+suspect_if_dead (gpointer data, guint worker, PetriRef *slot)
 {
-  PetriClearing *self = ((Visitor *) visitor)->clearing;
+  PetriClearing *self = data;
 
   if (holds_dead (self, slot))
     petri_stack_push (&self->suspects, (guint64) slot);
@@ -92,7 +84,8 @@ gboolean
 petri_clearing_prepare (PetriClearing *self)
 {
   return petri_marker_preclean (self->marker, &self->precleaning)
-         || visit_next_chunk (self, PETRI_ROOTS_CLASSES, suspect_if_dead);
+         || visit_next_chunk (self, PETRI_ROOTS_CLASSES,
+                              (PetriRootTask){ suspect_if_dead, .data = self });
 }
 
 /* The pause. Threads read the roots of classes with no barrier, so those are cleared here. */
@@ -112,7 +105,8 @@ petri_clearing_begin (PetriClearing *self)
   while (suspect < self->suspects.top && !holds_dead (self, (PetriRef *) *suspect))
     suspect++;
   if (suspect < self->suspects.top)
-    get_host (self)->visit_roots (PETRI_ROOTS_CLASSES, &(Visitor){ { clear_root }, self }.visitor);
+    petri_roots_visit (get_host (self), self->marker->tracer.gang, PETRI_ROOTS_CLASSES,
+                       (PetriRootTask){ clear_root, .data = self });
   self->weakest = PETRI_STRENGTH_PHANTOM;
   return TRUE;
 }
@@ -156,7 +150,8 @@ petri_clearing_step (PetriClearing *self)
         judge_some (self, strength);
         return TRUE;
       }
-  if (is_last_round && visit_next_chunk (self, PETRI_ROOTS_WEAK, clear_root))
+  if (is_last_round
+      && visit_next_chunk (self, PETRI_ROOTS_WEAK, (PetriRootTask){ clear_root, .data = self }))
     return TRUE;
   self->weakest = PETRI_STRENGTH_STRONG;
   return FALSE;

@@ -2,8 +2,10 @@
 #include <petri/toolkit/compactor.h>
 #include <petri/toolkit/gatherer.h>
 #include <petri/toolkit/report.h>
+#include <petri/toolkit/roots.h>
 
 #define JOBS_BEFORE_RECRUITING 8
+#define JOBS_PER_PART 32
 #define PREFETCH_DISTANCE 2048
 #define WORD_SPAN ((gsize) PETRI_BITMAP_WORD_BITS * PETRI_OBJECT_ALIGNMENT)
 
@@ -16,11 +18,11 @@ typedef struct
   char *chunk_end; /* no object of the job starts at or after it */
   PetriRange to;
   gboolean is_pinned;
+  gsize size;
 } Job;
 
 typedef struct
 {
-  PetriRootVisitor root_updater;
   PetriCompactor *compactor;
   const PetriHost *host;
   GArray *jobs;
@@ -50,7 +52,7 @@ petri_compactor_clear (PetriCompactor *self)
 /* Planning. */
 
 PETRI_POPCOUNT_CODE static void
-record_destinations (PetriCompactor *self, const Job *job)
+record_destinations (PetriCompactor *self, Job *job)
 {
   const guint64 *marks = self->marker->marks.words;
   PetriRef first = petri_address_get_ref (job->from.start);
@@ -109,49 +111,92 @@ note_movement (Compaction *self, const Job *job)
   moving->count = end - moving->first;
 }
 
+/* A job starts out as a chunk, with the rest of its range in .from. */
 static void
-plan_range (Compaction *self, PetriCompactedRange range, Packer *packer)
+list_chunks (Compaction *self, PetriCompactedRange range)
 {
-  PetriMarker *marker = self->compactor->marker;
-  char *next = petri_bitmap_find (&marker->reached, (PetriRange){ range.start, range.top }, TRUE);
-
-  while (next < range.top)
+  for (char *start = range.start; start < range.top;)
     {
-      Job job = { .from.start = next, .is_pinned = range.is_pinned };
+      Job job = { .from = { start, range.top }, .is_pinned = range.is_pinned };
 
-      job.chunk_end = MIN ((char *) petri_align_up ((gsize) next + 1, PETRI_CHUNK_SIZE), range.top);
-      next = petri_bitmap_find (&marker->reached, (PetriRange){ job.chunk_end, range.top }, TRUE);
-      job.from.end = petri_bitmap_find (&marker->marks, (PetriRange){ job.chunk_end, next }, FALSE);
-      job.to = range.is_pinned ? job.from
-                               : pack (packer, petri_bitmap_count_bytes (&marker->marks, job.from));
-      record_destinations (self->compactor, &job);
-      note_movement (self, &job);
+      start = job.chunk_end =
+          MIN ((char *) petri_align_up ((gsize) start + 1, PETRI_CHUNK_SIZE), range.top);
       g_array_append_val (self->jobs, job);
     }
 }
 
+/* Leaves the size at zero if no object starts in the chunk. */
+static void
+measure_job (PetriCompactor *self, Job *job)
+{
+  const PetriMarker *marker = self->marker;
+  PetriRange chunk = { job->from.start, job->chunk_end };
+
+  if (self->starts != NULL)
+    petri_bitmap_unset_range (self->starts, chunk);
+  job->from.start = petri_bitmap_find (&marker->reached, chunk, TRUE);
+  if (job->from.start == chunk.end)
+    return;
+
+  char *next = petri_bitmap_find (&marker->reached, (PetriRange){ chunk.end, job->from.end }, TRUE);
+  job->from.end = petri_bitmap_find (&marker->marks, (PetriRange){ chunk.end, next }, FALSE);
+  job->size = petri_bitmap_count_bytes (&marker->marks, job->from);
+}
+
+typedef struct
+{
+  Compaction *compaction;
+  void (*func) (PetriCompactor *compactor, Job *job);
+} Pass;
+
+static gboolean
+pass_over_part (gpointer data, guint worker, guint part)
+{
+  const Pass *pass = data;
+  GArray *jobs = pass->compaction->jobs;
+  guint first = MIN (part * JOBS_PER_PART, jobs->len);
+  guint end = MIN (first + JOBS_PER_PART, jobs->len);
+
+  for (guint i = first; i < end; i++)
+    pass->func (pass->compaction->compactor, &g_array_index (jobs, Job, i));
+  pass->compaction->host->count_work ((end - first) * PETRI_CHUNK_SIZE / PETRI_BITMAP_WORD_BITS);
+  return first < end;
+}
+
+/* Only the packing is on one thread, and it does not look at the bitmaps. */
 static void
 plan (Compaction *self, PetriCompactedRange *ranges, guint count)
 {
+  PetriGang *gang = self->compactor->marker->tracer.gang;
   Packer packer = { ranges, ranges->start };
+  guint kept = 0;
 
   for (guint i = 0; i < count; i++)
+    list_chunks (self, ranges[i]);
+  petri_gang_foreach (gang, pass_over_part, &(Pass){ self, measure_job });
+  for (guint i = 0; i < self->jobs->len; i++)
     {
-      if (self->compactor->starts != NULL)
-        petri_bitmap_unset_range (self->compactor->starts,
-                                  (PetriRange){ ranges[i].start, ranges[i].top });
-      plan_range (self, ranges[i], &packer);
+      Job job = g_array_index (self->jobs, Job, i);
+
+      if (job.size == 0)
+        continue;
+      job.to = job.is_pinned ? job.from : pack (&packer, job.size);
+      note_movement (self, &job);
+      g_array_index (self->jobs, Job, kept++) = job;
     }
+  self->host->count_work (self->jobs->len * sizeof (Job));
+  g_array_set_size (self->jobs, kept);
   for (leave_range (&packer); packer.range < ranges + count; leave_range (&packer))
     packer.cursor = packer.range->start;
+  petri_gang_foreach (gang, pass_over_part, &(Pass){ self, record_destinations });
 }
 
 /* Updating and moving. */
 
 static void
-update_root (PetriRootVisitor *visitor, PetriRef *slot)
+update_root (gpointer compactor, guint worker, PetriRef *slot)
 {
-  *slot = petri_compactor_forward (((Compaction *) visitor)->compactor, *slot);
+  *slot = petri_compactor_forward (compactor, *slot);
 }
 
 PETRI_TEMPLATE void
@@ -305,17 +350,16 @@ petri_compactor_slide (PetriCompactor *self, PetriCompactedRange *ranges, guint 
   PetriTracer *tracer = &self->marker->tracer;
   g_autoptr (GArray) jobs = g_array_new (FALSE, FALSE, sizeof (Job));
   g_autofree const Job **running = g_new0 (const Job *, tracer->worker_count);
-  Compaction compaction = { .root_updater.visit = update_root,
-                            .compactor = self,
-                            .host = tracer->host,
-                            .jobs = jobs,
-                            .running = running };
+  Compaction compaction = {
+    .compactor = self, .host = tracer->host, .jobs = jobs, .running = running
+  };
   gint64 start = tracer->host->now ();
 
   plan (&compaction, ranges, count);
   petri_report_phase (tracer->host, "Compute new addresses", &start);
   if (tracer->liveness.handle_table == NULL)
-    tracer->host->visit_roots (PETRI_ROOTS_ALL, &compaction.root_updater);
+    petri_roots_visit (tracer->host, tracer->gang, PETRI_ROOTS_ALL,
+                       (PetriRootTask){ update_root, .data = self });
   petri_gang_run (tracer->gang, run_jobs, &compaction);
   self->moved_bytes = count_moved_bytes (jobs);
   petri_report_phase (tracer->host, "Move objects", &start);

@@ -1,5 +1,6 @@
 /* The parts of copying that are too rare to belong in the loop. */
 #include <petri/toolkit/copy-loop.h>
+#include <petri/toolkit/roots.h>
 
 #define DEFAULT_BUFFER_SIZE (32 * PETRI_KB)
 
@@ -278,40 +279,33 @@ survives (PetriLiveness *liveness, PetriRef *slot)
 }
 
 static void
-keep (PetriLiveness *liveness, PetriRef *slot)
+visit_root (gpointer data, guint worker, PetriRef *slot)
 {
-  PetriCopier *self = (PetriCopier *) liveness;
+  PetriCopier *self = data;
 
   if (petri_copier_is_condemned (self, self->policy->by_region, *slot))
-    petri_stack_push (&self->tracer.workers[0]->stack, (guint64) slot);
-}
-
-typedef struct
-{
-  PetriRootVisitor visitor;
-  PetriCopier *copier;
-} RootVisitor;
-
-static void
-visit_root (PetriRootVisitor *visitor, PetriRef *slot)
-{
-  keep (&((RootVisitor *) visitor)->copier->tracer.liveness, slot);
+    petri_stack_push (&self->tracer.workers[worker]->stack, (guint64) slot);
 }
 
 static void
-visit_class (PetriRootVisitor *visitor, PetriClassId id)
+keep (PetriLiveness *liveness, PetriRef *slot)
 {
-  PetriCopier *self = ((RootVisitor *) visitor)->copier;
+  visit_root (liveness, 0, slot);
+}
 
-  petri_copier_keep_class (self, get_worker (self, 0), id);
+static void
+visit_class (gpointer self, guint worker, PetriClassId id)
+{
+  petri_copier_keep_class (self, get_worker (self, worker), id);
 }
 
 void
 petri_copier_visit_roots (PetriCopier *self, PetriRoots roots)
 {
-  RootVisitor visitor = { { visit_root, self->policy->keeps_classes ? visit_class : NULL }, self };
-
-  self->tracer.host->visit_roots (roots, &visitor.visitor);
+  petri_roots_visit (
+      self->tracer.host, self->tracer.gang, roots,
+      (PetriRootTask){ visit_root, self->policy->keeps_classes ? visit_class : NULL, self });
+  petri_tracer_offer_all (&self->tracer);
 }
 
 /* Returns whether that made more work. */
@@ -418,6 +412,7 @@ petri_copier_init (PetriCopier *self, const PetriHost *host, PetriGang *gang,
   petri_tracer_init (&self->tracer, host, gang, sizeof (PetriCopyWorker));
   self->tracer.liveness.survives = survives;
   self->tracer.liveness.keep = keep;
+  self->tracer.liveness.gang = gang;
   self->tracer.liveness.drain = drain;
   self->tracer.trace_alone = loop->slices[self->has_vectors][FALSE];
   self->tracer.trace_shared = loop->slices[self->has_vectors][TRUE];

@@ -126,6 +126,31 @@ petri_gang_run (PetriGang *self, PetriGangFunc func, gpointer data)
     }
 }
 
+typedef struct
+{
+  PetriGang *gang;
+  PetriPartFunc func;
+  gpointer data;
+  gint64 start;
+  guint next_part;
+} Parts;
+
+static void
+do_parts (gpointer data, guint worker)
+{
+  Parts *self = data;
+
+  while (self->func (self->data, worker, (guint) g_atomic_int_add (&self->next_part, 1)))
+    if (self->gang->size > 1 && self->gang->host->now () - self->start >= PETRI_RECRUITING_DELAY)
+      petri_gang_recruit (self->gang);
+}
+
+void
+petri_gang_foreach (PetriGang *self, PetriPartFunc func, gpointer data)
+{
+  petri_gang_run (self, do_parts, &(Parts){ self, func, data, self->host->now () });
+}
+
 void
 petri_gang_recruit (PetriGang *self)
 {

@@ -2,6 +2,7 @@
 #include "mark-loop.h"
 
 #include <petri/toolkit/report.h>
+#include <petri/toolkit/roots.h>
 
 void
 petri_marker_mark_on (PetriMarker *self, PetriWorker *worker, PetriRef ref)
@@ -10,6 +11,12 @@ petri_marker_mark_on (PetriMarker *self, PetriWorker *worker, PetriRef ref)
 
   if (!petri_bitmap_test (&self->reached, bit) && petri_bitmap_set_atomically (&self->reached, bit))
     petri_stack_push (&worker->stack, ref);
+}
+
+static gboolean
+is_kept (const PetriMarker *self, PetriClassId id)
+{
+  return __atomic_load_n (&self->kept_classes[id], __ATOMIC_RELAXED);
 }
 
 static void
@@ -43,7 +50,7 @@ petri_marker_scan_unusual (PetriMarker *self, PetriWorker *worker, PetriRef ref,
   guint flags = host->shapes->shapes[id].flags;
   PetriStrength strength = flags & PETRI_SHAPE_STRENGTH_MASK;
 
-  if (!self->kept_classes[id])
+  if (!is_kept (self, id))
     keep_class (self, worker, id);
   if (flags & PETRI_SHAPE_HAS_FURTHER_SLOTS)
     for (const guint32 *offset = host->shapes->further_slots[id]; *offset != 0; offset++)
@@ -94,7 +101,7 @@ petri_marker_mark (PetriMarker *self, PetriRef ref)
 void
 petri_marker_keep_class (PetriMarker *self, PetriClassId id)
 {
-  if (!self->kept_classes[id])
+  if (!is_kept (self, id))
     keep_class (self, self->tracer.workers[0], id);
 }
 
@@ -122,38 +129,37 @@ petri_marker_scan_each (PetriRef ref, PetriObject *object, gpointer marker)
   petri_marker_scan (marker, object);
 }
 
-typedef struct
-{
-  PetriRootVisitor visitor;
-  PetriMarker *marker;
-} RootVisitor;
-
 static void
-visit_root (PetriRootVisitor *visitor, PetriRef *slot)
+mark_root (gpointer data, guint worker, PetriRef *slot)
 {
-  petri_marker_mark (((RootVisitor *) visitor)->marker, __atomic_load_n (slot, __ATOMIC_ACQUIRE));
+  PetriMarker *self = data;
+
+  petri_marker_mark_on (self, self->tracer.workers[worker],
+                        __atomic_load_n (slot, __ATOMIC_ACQUIRE));
 }
 
 static void
-visit_class (PetriRootVisitor *visitor, PetriClassId id)
+mark_class (gpointer data, guint worker, PetriClassId id)
 {
-  petri_marker_keep_class (((RootVisitor *) visitor)->marker, id);
+  PetriMarker *self = data;
+
+  if (!is_kept (self, id))
+    keep_class (self, self->tracer.workers[worker], id);
 }
 
 void
 petri_marker_visit_roots (PetriMarker *self, PetriRoots roots)
 {
-  RootVisitor visitor = { { visit_root, visit_class }, self };
-
-  self->tracer.host->visit_roots (roots, &visitor.visitor);
+  petri_roots_visit (self->tracer.host, self->tracer.gang, roots,
+                     (PetriRootTask){ mark_root, mark_class, self });
+  petri_tracer_take_back_all (&self->tracer);
 }
 
 gboolean
 petri_marker_visit_root_chunk (PetriMarker *self, PetriRoots roots, guint chunk)
 {
-  RootVisitor visitor = { { visit_root, visit_class }, self };
-
-  return self->tracer.host->visit_root_chunk (roots, chunk, &visitor.visitor);
+  return petri_roots_visit_chunk (self->tracer.host, roots, chunk,
+                                  (PetriRootTask){ mark_root, mark_class, self });
 }
 
 gboolean
@@ -260,7 +266,7 @@ petri_marker_unmark (PetriMarker *self, PetriRange range)
 static gboolean
 survives (PetriLiveness *liveness, PetriRef *slot)
 {
-  return petri_marker_is_reached ((PetriMarker *) liveness, *slot);
+  return petri_marker_is_reached ((PetriMarker *) liveness, load (slot));
 }
 
 static void
@@ -276,6 +282,7 @@ petri_marker_init (PetriMarker *self, const PetriHost *host, PetriGang *gang, Pe
   petri_tracer_init (&self->tracer, host, gang, sizeof (PetriWorker));
   self->tracer.liveness.survives = survives;
   self->tracer.liveness.keep = keep;
+  self->tracer.liveness.gang = gang;
   petri_bitmap_init (&self->marks, heap);
   petri_bitmap_init (&self->reached, heap);
   petri_table_expect_random_use (self->marks.words, self->marks.size, host);

@@ -1,14 +1,19 @@
 /* Reference processing, in the order of strength that java.lang.ref lays down. */
 #include <petri/toolkit/references.h>
 
+#include <petri/toolkit/roots.h>
+
 #define PREFETCH_DISTANCE 16
 #define BATCH_SIZE 512
 
+/* What a reference counts for, in bytes of work. */
+#define WORK_PER_REFERENCE 32
+
 typedef struct
 {
-  PetriRootVisitor weak_roots;
   const PetriHost *host;
   PetriLiveness *liveness;
+  PetriStrength strength; /* of the list that the workers are going through */
   gsize batch_size;
   PetriRef batch[BATCH_SIZE]; /* on their way to the host */
 } Processor;
@@ -42,42 +47,72 @@ enqueue (Processor *self, guint64 reference)
     flush (self);
 }
 
-/* Leaves in @list only the references whose referents have not been reached. */
-static void
-drop_survivors (Processor *self, PetriStack *list)
+/* Returns whether the referent is dead. All but final references lose it, and only once: a
+ * concurrent trace may have met a reference twice. */
+static gboolean
+judge (const Processor *self, PetriRef *referent)
 {
-  guint64 *kept = list->base;
+  if (__atomic_load_n (referent, __ATOMIC_RELAXED) == PETRI_NULL
+      || self->liveness->survives (self->liveness, referent))
+    return FALSE;
+  return self->strength == PETRI_STRENGTH_FINAL
+         || __atomic_exchange_n (referent, PETRI_NULL, __ATOMIC_RELAXED) != PETRI_NULL;
+}
 
-  for (guint64 *entry = list->base; entry < list->top; entry++)
+/* Makes null the entries whose referents survive. */
+static gboolean
+judge_batch (gpointer data, guint worker, guint part)
+{
+  const Processor *self = data;
+  const PetriStack *list = &self->liveness->discovered.lists[self->strength];
+  gsize first = (gsize) part * BATCH_SIZE;
+  gsize end = MIN (first + BATCH_SIZE, petri_stack_get_size (list));
+
+  if (first >= end)
+    return FALSE;
+  for (guint64 *entry = list->base + first; entry < list->base + end; entry++)
     {
-      if (list->top - entry > 2 * PREFETCH_DISTANCE)
+      if (list->base + end - entry > 2 * PREFETCH_DISTANCE)
         {
           __builtin_prefetch (get_referent (self, entry[2 * PREFETCH_DISTANCE]));
-          __builtin_prefetch (
-              find_object (self->liveness, *get_referent (self, entry[PREFETCH_DISTANCE])));
+          __builtin_prefetch (find_object (
+              self->liveness,
+              __atomic_load_n (get_referent (self, entry[PREFETCH_DISTANCE]), __ATOMIC_RELAXED)));
         }
-      PetriRef *referent = get_referent (self, *entry);
-      if (*referent != PETRI_NULL && !self->liveness->survives (self->liveness, referent))
-        *kept++ = *entry;
+      if (!judge (self, get_referent (self, *entry)))
+        *entry = PETRI_NULL;
     }
+  self->host->count_work ((end - first) * WORK_PER_REFERENCE);
+  return TRUE;
+}
+
+/* Leaves in the list only the references whose referents have not been reached. */
+static PetriStack *
+drop_survivors (Processor *self, PetriStrength strength)
+{
+  PetriStack *list = &self->liveness->discovered.lists[strength];
+  guint64 *kept = list->base;
+
+  self->strength = strength;
+  if (self->liveness->gang != NULL && petri_stack_get_size (list) > BATCH_SIZE)
+    petri_gang_foreach (self->liveness->gang, judge_batch, self);
+  else
+    for (guint part = 0; judge_batch (self, 0, part);)
+      part++;
+  for (const guint64 *entry = list->base; entry < list->top; entry++)
+    if (*entry != PETRI_NULL)
+      *kept++ = *entry;
   list->top = kept;
+  return list;
 }
 
 static void
 clear_dead_referents (Processor *self, PetriStrength strength)
 {
-  PetriStack *list = &self->liveness->discovered.lists[strength];
+  PetriStack *list = drop_survivors (self, strength);
 
-  drop_survivors (self, list);
-  for (guint64 *entry = list->base; entry < list->top; entry++)
-    {
-      PetriRef *referent = get_referent (self, *entry);
-
-      /* A concurrent trace may have met a reference twice. */
-      if (*referent != PETRI_NULL)
-        enqueue (self, *entry);
-      *referent = PETRI_NULL;
-    }
+  for (const guint64 *entry = list->base; entry < list->top; entry++)
+    enqueue (self, *entry);
   list->top = list->base;
 }
 
@@ -117,9 +152,8 @@ trace_recent_soft_referents (Processor *self)
 static gboolean
 revive_finalizable (Processor *self)
 {
-  PetriStack *list = &self->liveness->discovered.lists[PETRI_STRENGTH_FINAL];
+  PetriStack *list = drop_survivors (self, PETRI_STRENGTH_FINAL);
 
-  drop_survivors (self, list);
   if (petri_stack_is_empty (list))
     return FALSE;
 
@@ -140,11 +174,11 @@ revive_finalizable (Processor *self)
 }
 
 static void
-visit_weak_root (PetriRootVisitor *visitor, PetriRef *slot)
+visit_weak_root (gpointer data, guint worker, PetriRef *slot)
 {
-  Processor *self = (Processor *) visitor;
+  PetriLiveness *liveness = data;
 
-  if (!self->liveness->survives (self->liveness, slot))
+  if (!liveness->survives (liveness, slot))
     *slot = PETRI_NULL;
 }
 
@@ -152,7 +186,7 @@ void
 petri_process_references (const PetriHost *host, PetriLiveness *liveness, gboolean clear_soft,
                           PetriRoots weak_roots)
 {
-  Processor self = { .weak_roots.visit = visit_weak_root, .host = host, .liveness = liveness };
+  Processor self = { .host = host, .liveness = liveness };
 
   do
     {
@@ -165,7 +199,8 @@ petri_process_references (const PetriHost *host, PetriLiveness *liveness, gboole
 
   clear_dead_referents (&self, PETRI_STRENGTH_PHANTOM);
   flush (&self);
-  host->visit_roots (weak_roots, &self.weak_roots);
+  petri_roots_visit (host, liveness->gang, weak_roots,
+                     (PetriRootTask){ visit_weak_root, .data = liveness });
 }
 
 void

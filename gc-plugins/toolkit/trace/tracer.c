@@ -3,8 +3,6 @@
 
 #define CACHE_LINE 64
 
-/* A trace that ends within this time is over before a helper could wake. */
-#define NANOSECONDS_BEFORE_RECRUITING 60000
 #define WORK_PER_HELPING (8 * PETRI_KB)
 
 /* Helpers tell worker 0 of their work in amounts of this much, since each telling is slow. */
@@ -17,26 +15,47 @@
 #define YIELDS_BEFORE_LEAVING 200
 #define LEAN_SLICES_BEFORE_LEAVING 4
 
-static void
-make_stealable (PetriWorker *worker, gsize count)
+/* A steal queue is handed over whole. Its owner fills it only while it is empty, and one thief
+ * claims it by compare-and-swap, so nobody waits for a lock. */
+typedef enum
 {
-  g_mutex_lock (&worker->steal_lock);
-  petri_stack_move (&worker->stack, &worker->steal_queue, count);
-  g_atomic_int_set (&worker->has_stealable, TRUE);
-  g_mutex_unlock (&worker->steal_lock);
+  QUEUE_EMPTY,
+  QUEUE_OFFERED,
+  QUEUE_CLAIMED,
+} QueueState;
+
+static gboolean
+has_stealable (const PetriWorker *worker)
+{
+  return g_atomic_int_get (&worker->queue_state) == QUEUE_OFFERED;
 }
 
 static gboolean
 take_stealable (PetriWorker *owner, PetriWorker *taker)
 {
-  if (!g_atomic_int_get (&owner->has_stealable))
+  if (!has_stealable (owner)
+      || !g_atomic_int_compare_and_exchange (&owner->queue_state, QUEUE_OFFERED, QUEUE_CLAIMED))
     return FALSE;
-  g_mutex_lock (&owner->steal_lock);
-  gsize count = petri_stack_get_size (&owner->steal_queue);
-  petri_stack_move (&owner->steal_queue, &taker->stack, count);
-  g_atomic_int_set (&owner->has_stealable, FALSE);
-  g_mutex_unlock (&owner->steal_lock);
-  return count > 0;
+  petri_stack_move (&owner->steal_queue, &taker->stack, petri_stack_get_size (&owner->steal_queue));
+  g_atomic_int_set (&owner->queue_state, QUEUE_EMPTY);
+  return TRUE;
+}
+
+static void
+make_stealable (PetriWorker *worker, gsize count)
+{
+  petri_stack_move (&worker->stack, &worker->steal_queue, count);
+  if (count > 0)
+    g_atomic_int_set (&worker->queue_state, QUEUE_OFFERED);
+}
+
+/* For a worker that leaves. */
+static void
+make_all_stealable (PetriTracer *self, PetriWorker *worker)
+{
+  while (!take_stealable (worker, worker) && g_atomic_int_get (&worker->queue_state) != QUEUE_EMPTY)
+    self->host->yield ();
+  make_stealable (worker, petri_stack_get_size (&worker->stack));
 }
 
 /* The thief counts as busy before it takes anything, so that work is never unaccounted for. */
@@ -47,7 +66,7 @@ steal (PetriTracer *self, PetriWorker *thief)
     {
       PetriWorker *victim = self->workers[(thief->index + i) % self->worker_count];
 
-      if (!g_atomic_int_get (&victim->has_stealable))
+      if (!has_stealable (victim))
         continue;
       g_atomic_int_inc (&self->busy_count);
       if (take_stealable (victim, thief))
@@ -162,7 +181,8 @@ offer_work (const Participant *self)
 
   if (!has_surplus (self) || g_atomic_int_get (&self->tracer->wants_no_help))
     return;
-  if (size >= SURPLUS && worker->is_shared && !g_atomic_int_get (&worker->has_stealable))
+  if (size >= SURPLUS && worker->is_shared
+      && g_atomic_int_get (&worker->queue_state) == QUEUE_EMPTY)
     make_stealable (worker, MIN (size / 2, LARGEST_OFFER));
   petri_gang_recruit (self->tracer->gang);
 }
@@ -188,7 +208,7 @@ help (Participant *self)
           || (lean_steps > LEAN_SLICES_BEFORE_LEAVING
               && g_atomic_int_get (&tracer->leader_is_idle)))
         {
-          make_stealable (self->worker, petri_stack_get_size (&self->worker->stack));
+          make_all_stealable (tracer, self->worker);
           g_atomic_int_add (&tracer->busy_count, -1);
           break;
         }
@@ -228,7 +248,7 @@ lead (Participant *self)
         continue;
 
       gint64 now = tracer->host->now ();
-      if (now - start >= NANOSECONDS_BEFORE_RECRUITING)
+      if (now - start >= PETRI_RECRUITING_DELAY)
         {
           if (tracer->has_dynamic_staffing)
             review_staffing (self, now - last);
@@ -257,7 +277,7 @@ static gboolean
 has_stealable_work (const PetriTracer *self)
 {
   for (guint i = 0; i < self->worker_count; i++)
-    if (self->workers[i]->has_stealable)
+    if (has_stealable (self->workers[i]))
       return TRUE;
   return FALSE;
 }
@@ -279,17 +299,38 @@ petri_tracer_drain (PetriTracer *self, PetriWorkSource *source)
     petri_discovered_move (&self->workers[i]->discovered, &self->liveness.discovered);
 }
 
-static void
-gather (gpointer data, guint index)
+static gboolean
+gather (gpointer data, guint worker, guint part)
 {
   PetriTracer *self = data;
-  gint64 start = self->host->now ();
 
-  while (self->source->produce (self->source, self->workers[index]))
+  if (!self->source->produce (self->source, self->workers[worker]))
+    return FALSE;
+  self->host->count_work (WORK_PER_HELPING);
+  return TRUE;
+}
+
+void
+petri_tracer_offer_all (PetriTracer *self)
+{
+  for (guint i = 1; i < self->worker_count; i++)
+    make_all_stealable (self, self->workers[i]);
+}
+
+void
+petri_tracer_take_back_all (PetriTracer *self)
+{
+  PetriWorker *leader = self->workers[0];
+
+  for (guint i = 0; i < self->worker_count; i++)
     {
-      self->host->count_work (WORK_PER_HELPING);
-      if (self->host->now () - start >= NANOSECONDS_BEFORE_RECRUITING)
-        petri_gang_recruit (self->gang);
+      PetriWorker *worker = self->workers[i];
+
+      take_stealable (worker, leader);
+      if (worker == leader)
+        continue;
+      petri_stack_move (&worker->stack, &leader->stack, petri_stack_get_size (&worker->stack));
+      petri_discovered_move (&worker->discovered, &leader->discovered);
     }
 }
 
@@ -297,10 +338,8 @@ void
 petri_tracer_gather (PetriTracer *self, PetriWorkSource *source)
 {
   self->source = source;
-  petri_gang_run (self->gang, gather, self);
-  for (guint i = 1; i < self->worker_count; i++)
-    if (!petri_stack_is_empty (&self->workers[i]->stack))
-      make_stealable (self->workers[i], petri_stack_get_size (&self->workers[i]->stack));
+  petri_gang_foreach (self->gang, gather, self);
+  petri_tracer_offer_all (self);
 }
 
 static void
@@ -321,7 +360,6 @@ petri_tracer_init (PetriTracer *self, const PetriHost *host, PetriGang *gang, gs
     {
       self->workers[i] = g_aligned_alloc0 (1, worker_size, CACHE_LINE);
       self->workers[i]->index = i;
-      g_mutex_init (&self->workers[i]->steal_lock);
     }
 }
 
@@ -335,7 +373,6 @@ petri_tracer_clear (PetriTracer *self)
       petri_stack_clear (&worker->stack);
       petri_stack_clear (&worker->steal_queue);
       petri_discovered_clear (&worker->discovered);
-      g_mutex_clear (&worker->steal_lock);
       g_aligned_free (worker);
     }
   g_free (self->workers);

@@ -1,6 +1,7 @@
 /* Soft, weak, final and phantom references, and weak roots: settled after the strong trace. */
 #pragma once
 
+#include <petri/toolkit/gang.h>
 #include <petri/toolkit/memory.h>
 #include <petri/toolkit/stack.h>
 
@@ -25,6 +26,7 @@ struct PetriLiveness
 
   PetriDiscovered discovered;
   const PetriRef *handle_table; /* NULL when references are direct */
+  PetriGang *gang;              /* NULL unless several workers may call survives () at once */
 };
 
 static inline PetriRef *

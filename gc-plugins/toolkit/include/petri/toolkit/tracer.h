@@ -26,9 +26,8 @@ typedef struct
   guint index;
   gboolean is_shared; /* whether others may be working too, in the present slice */
 
-  GMutex steal_lock __attribute__ ((aligned (64)));
+  gint queue_state __attribute__ ((aligned (64)));
   PetriStack steal_queue;
-  gboolean has_stealable;
 } PetriWorker;
 
 /* Further roots, such as dirty cards, that workers fetch a little at a time. */
@@ -77,6 +76,11 @@ void petri_tracer_drain (PetriTracer *self, PetriWorkSource *source);
 
 /* Exhausts @source without tracing anything, and leaves what it gave for a later drain. */
 void petri_tracer_gather (PetriTracer *self, PetriWorkSource *source);
+
+/* After helpers have been given work outside a drain: one of these leaves it for the next drain,
+ * and the other for worker 0 alone. */
+void petri_tracer_offer_all (PetriTracer *self);
+void petri_tracer_take_back_all (PetriTracer *self);
 
 /* Entries wait in a batch between a stack and the loop that uses them, so that memory has time to
  * answer, and so that the loop does not depend on what it has just pushed. */
