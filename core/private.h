@@ -25,6 +25,7 @@ typedef struct
   const guint32 *awaited_word; /* in petri_thread_wait () */
   PetriSpinHistory wait_spins;
   PetriSpinHistory lock_spins;
+  PetriSpinHistory stop_spins;
   gint64 last_spin_end; /* on a monitor */
   gint64 backoff;       /* nanoseconds between looks at one */
   guint32 handshake;    /* a HandshakeState of safepoint.c */
@@ -67,9 +68,11 @@ void petri_world_handshake (PetriMutatorFunc func, gpointer data);
 
 /* Monitors. */
 
-void petri_monitors_visit_roots (PetriRootVisitor *visitor);
-void petri_monitors_deflate_idle (void);
-void petri_monitors_rehash (void);
+gboolean petri_monitors_visit_roots (gsize first, gsize count, PetriRootVisitor *visitor);
+void petri_monitors_begin_pause (const PetriPause *pause);
+void petri_monitors_end_pause (void);
+void petri_monitors_deflate (void);
+gboolean petri_monitor_forward (PetriObject *object, guint64 *header, guint64 forwarded);
 
 /* Roots. */
 

@@ -6,7 +6,7 @@
 #include <petri/launcher.h>
 #include <petri/registry.h>
 
-#define ROOTS_PER_CHUNK 512
+#define CHUNK_SIZE 512 /* roots */
 
 PetriHeap petri_heap;
 PetriShapeTable petri_shapes PETRI_PAGE_ALIGNED;
@@ -24,36 +24,35 @@ create_allocator (const char *name, PetriRangeSource *source, GError **error)
   return ((const PetriAllocatorInterface *) plugin->interface)->create (petri_heap.host, source);
 }
 
+/* Returns whether any of them has a chunk from number @first on. */
 static gboolean
-visit_enqueued (PetriRoots roots, guint chunk, PetriRootVisitor *visitor)
+visit_chunks (PetriRoots roots, gsize first, gsize count, PetriRootVisitor *visitor)
 {
-  return (roots & PETRI_ROOTS_GLOBAL) && !(roots & PETRI_ROOTS_ONLY_BARE)
-         && petri_vm.library->visit_enqueued (chunk, visitor);
+  gboolean found = FALSE;
+
+  if ((roots & PETRI_ROOTS_GLOBAL) && !(roots & PETRI_ROOTS_ONLY_BARE))
+    {
+      found = petri_monitors_visit_roots (first * CHUNK_SIZE, count * CHUNK_SIZE, visitor);
+      for (gsize i = first; i < first + count && petri_vm.library->visit_enqueued (i, visitor); i++)
+        found = TRUE;
+    }
+  return petri_roots_visit_tables (roots, first * CHUNK_SIZE, count * CHUNK_SIZE, visitor) || found;
 }
 
 static void
 visit_roots (PetriRoots roots, PetriRootVisitor *visitor)
 {
   if (roots & PETRI_ROOTS_THREADS)
-    {
-      petri_threads_foreach_stopped ((PetriThreadFunc) petri_thread_visit_roots, visitor);
-      petri_monitors_visit_roots (visitor);
-    }
-  for (guint chunk = 0; visit_enqueued (roots, chunk, visitor);)
-    chunk++;
-  petri_roots_visit_tables (roots, 0, G_MAXSIZE, visitor);
+    petri_threads_foreach_stopped ((PetriThreadFunc) petri_thread_visit_roots, visitor);
+  visit_chunks (roots, 0, G_MAXUINT, visitor);
 }
 
 static gboolean
 visit_root_chunk (PetriRoots roots, guint chunk, PetriRootVisitor *visitor)
 {
   if (chunk == 0 && (roots & PETRI_ROOTS_THREADS))
-    {
-      petri_threads_foreach_stopped ((PetriThreadFunc) petri_thread_visit_record, visitor);
-      petri_monitors_visit_roots (visitor);
-    }
-  return petri_roots_visit_tables (roots, (gsize) chunk * ROOTS_PER_CHUNK, ROOTS_PER_CHUNK, visitor)
-         | visit_enqueued (roots, chunk, visitor) | (chunk == 0);
+    petri_threads_foreach_stopped ((PetriThreadFunc) petri_thread_visit_record, visitor);
+  return visit_chunks (roots, chunk, 1, visitor) || chunk == 0;
 }
 
 typedef struct
@@ -143,6 +142,8 @@ static PetriHost host = {
   .visit_stack = petri_stack_visit,
   .defer_stacks = petri_stacks_defer,
   .advance_stacks = petri_stacks_advance,
+  .deflate_monitors = petri_monitors_deflate,
+  .forward_inflated = petri_monitor_forward,
 };
 
 gboolean

@@ -44,7 +44,7 @@ open_record (PetriPause *pause, gint64 start_time)
       pause->kind == PETRI_PAUSE_CYCLE && cycle_number >= 0 ? (guint) cycle_number : next_number++;
   pause->start_time = start_time;
   pause->before = pause->after = (PetriHeapUsage){ 0 };
-  petri_monitors_deflate_idle ();
+  petri_monitors_begin_pause (pause);
   petri_heap_make_walkable ();
   petri_heap.collector->get_usage (petri_heap.collector, &pause->before);
   publish (PETRI_EVENT_PAUSE_BEGIN, pause);
@@ -55,7 +55,7 @@ close_record (void)
 {
   PetriPause *pause = current;
 
-  petri_monitors_rehash ();
+  petri_monitors_end_pause ();
   if (pause->kind != PETRI_PAUSE_YOUNG && petri_heap.may_unload)
     petri_classes_unload_dead ();
   if (may_release_class_ids)

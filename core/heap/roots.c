@@ -155,12 +155,12 @@ petri_roots_visit_tables (PetriRoots roots, gsize first, gsize count, PetriRootV
   gboolean only_young = (roots & PETRI_ROOTS_ONLY_YOUNG) && petri_heap.collector->is_young != NULL;
   gboolean found = FALSE;
 
-  if ((roots & PETRI_ROOTS_CLASSES) && petri_heap_get_pause () != NULL)
-    g_atomic_int_set (&petri_heap.may_unload, TRUE);
   for (guint i = 0; i < TABLE_COUNT; i++)
     if ((roots & table_roots[i] & PETRI_ROOTS_ALL)
         && !(roots & ~table_roots[i] & PETRI_ROOTS_ONLY_BARE))
       found |= table_visit (&tables[i], only_young, first, count, visitor);
+  if (found && (roots & PETRI_ROOTS_CLASSES) && petri_heap_get_pause () != NULL)
+    g_atomic_int_set (&petri_heap.may_unload, TRUE);
   return found;
 }
 

@@ -8,8 +8,9 @@
 
 #include <petri/events.h>
 
-/* Threads usually stop within microseconds, which is less than sleeping and waking would take. */
-#define SPINS_BEFORE_YIELDING 64
+/* Threads stop, and some pauses end, in less time than sleeping and waking would take. */
+#define SPIN_NANOSECONDS 20000
+#define STOPPED_SPIN_NANOSECONDS 150000
 #define YIELDS_BEFORE_SLEEPING 64
 
 /* Becoming safe has no fence, so its signal may be missed; a sleep this long makes up for that. */
@@ -47,9 +48,9 @@ petri_thread_signal_arrival (void)
 static void
 await_threads (PetriThreadFunc check)
 {
-  guint attempts = petri_scheduler_is_deterministic () ? G_MAXUINT16 : 0;
+  guint yields = petri_scheduler_is_deterministic () ? YIELDS_BEFORE_SLEEPING : 0;
 
-  for (;; attempts++)
+  for (gint64 spin_end = petri_clock_get_deadline (SPIN_NANOSECONDS);;)
     {
       guint32 seen = __atomic_load_n (&arrivals, __ATOMIC_SEQ_CST);
       gboolean is_outstanding = FALSE;
@@ -58,9 +59,9 @@ await_threads (PetriThreadFunc check)
       if (!is_outstanding)
         return;
 
-      if (attempts < SPINS_BEFORE_YIELDING)
+      if (yields == 0 && petri_clock_now () < spin_end)
         petri_spin_relax ();
-      else if (attempts < SPINS_BEFORE_YIELDING + YIELDS_BEFORE_SLEEPING)
+      else if (yields++ < YIELDS_BEFORE_SLEEPING)
         petri_scheduler_yield ();
       else
         {
@@ -99,8 +100,16 @@ thread_shake_hands (PetriThread *self)
 }
 
 static void
-await_world (void)
+await_world (PetriSpinHistory *spins)
 {
+  if (petri_spin_is_hopeful (spins))
+    {
+      gint64 end = petri_clock_get_deadline (STOPPED_SPIN_NANOSECONDS);
+
+      while (g_atomic_int_get (&is_stopping) && petri_clock_now () < end)
+        petri_spin_relax ();
+      petri_spin_record (spins, !g_atomic_int_get (&is_stopping));
+    }
   __atomic_add_fetch (&sleepers, 1, __ATOMIC_SEQ_CST);
   while (__atomic_load_n (&is_stopping, __ATOMIC_SEQ_CST))
     petri_scheduler_wait (&is_stopping, TRUE, PETRI_FOREVER);
@@ -134,7 +143,7 @@ petri_thread_obey_requests (PetriThread *self)
       __atomic_store_n (&self->is_safe, TRUE, __ATOMIC_RELEASE);
       petri_thread_signal_arrival ();
       if (must_stop)
-        await_world ();
+        await_world (&petri_thread_get_record (self)->stop_spins);
       else
         await_resumption (self);
       __atomic_store_n (&self->is_safe, FALSE, __ATOMIC_SEQ_CST);
@@ -255,6 +264,11 @@ petri_world_resume (void)
 }
 
 static void
+do_nothing (PetriMutator *mutator, gpointer data)
+{
+}
+
+static void
 request_handshake (PetriThread *thread, gpointer unused)
 {
   PetriThreadRecord *record = petri_thread_get_record (thread);
@@ -285,7 +299,7 @@ void
 petri_world_handshake (PetriMutatorFunc func, gpointer data)
 {
   petri_world_lock (NULL);
-  handshake_func = func;
+  handshake_func = func ?: do_nothing;
   handshake_data = data;
   petri_threads_foreach (request_handshake, NULL);
   await_threads (check_handshake);

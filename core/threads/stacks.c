@@ -28,6 +28,10 @@ petri_stack_visit (PetriMutator *mutator, PetriRootVisitor *visitor)
 
   if (part_left != DEFERRAL_OLDER_FRAMES)
     petri_visit_slots (visitor, self->handle_base, (gsize) (self->handle_top - self->handle_base));
+  /* The owner of a monitor reads its object with no barrier. */
+  for (PetriMonitor *owned = part_left == DEFERRAL_WHOLE ? self->monitors : NULL; owned != NULL;
+       owned = owned->next_owned)
+    visitor->visit (visitor, &owned->object);
   if (part_left == DEFERRAL_NONE)
     petri_vm.engine->visit_roots (self, visitor);
   else

@@ -17,8 +17,12 @@ static const char *const phase_names[] = {
 void
 petri_cms_enter_phase (PetriCms *self, PetriCmsPhase phase)
 {
+  gboolean ends_cycle = self->phase >= PETRI_CMS_MARKING && phase < PETRI_CMS_MARKING;
+
   __atomic_store_n (&self->phase, phase, __ATOMIC_RELEASE);
   petri_background_enter_phase (&self->background, phase_names[phase]);
+  if (ends_cycle)
+    petri_background_end_cycle (&self->background, NULL);
   petri_plan_set_in_cycle (&self->heap.plan, phase >= PETRI_CMS_MARKING);
 }
 

@@ -295,8 +295,22 @@ static void
 handshake (PetriMutatorFunc func, gpointer data)
 {
   lock_world ();
-  foreach_mutator (func, data);
+  if (func != NULL)
+    foreach_mutator (func, data);
   unlock_world ();
+}
+
+/* There are no monitors. */
+static void
+deflate_monitors (void)
+{
+  handshake (NULL, NULL);
+}
+
+static gboolean
+forward_inflated (PetriObject *object, guint64 *header, guint64 forwarded)
+{
+  mock_fail ("forward_inflated () was called for an object with no monitor");
 }
 
 static void
@@ -512,6 +526,8 @@ fill_host_table (gsize initial_size, gsize maximum_size)
     .visit_stack = visit_stack,
     .defer_stacks = defer_stacks,
     .advance_stacks = advance_stacks,
+    .deflate_monitors = deflate_monitors,
+    .forward_inflated = forward_inflated,
   };
 }
 

@@ -6,14 +6,16 @@
 #include <sanitizer/tsan_interface.h>
 
 /* Wide loads take in their neighbours' words, and then ignore them. A concurrent marker also reads
- * slots this way, and any value that a slot has held will do for it. */
+ * slots this way, and any value that a slot has held will do for it. Backing a page
+ * writes to it, but changes nothing. */
 PETRI_EXPORT const char *
 __tsan_default_suppressions (void)
 {
   return "race:petri_copy_half_block\n"
          "race:petri_filter_slots\n"
          "race:petri_append_values\n"
-         "race:petri_peek_length\n";
+         "race:petri_peek_length\n"
+         "race:petri_range_back\n";
 }
 
 /* A suppression can match only a stack that the sanitizer still remembers. */

@@ -5,12 +5,6 @@
 
 #include <string.h>
 
-static gsize
-get_eden_rest (const PetriG1 *self)
-{
-  return self->eden != NULL ? self->regions.region_size - petri_region_get_used (self->eden) : 0;
-}
-
 static double
 guess_survival (const PetriG1 *self)
 {
@@ -34,39 +28,17 @@ prepare_for_copying (PetriG1 *self, guint eden_count)
                       MIN (count, policy->survivor_allowance));
 }
 
-static PetriRange
-take_range (PetriRangeSource *source, gsize minimum, gsize wanted)
+static PetriRegion *
+refill_eden (gpointer data)
 {
-  PetriG1 *self = (PetriG1 *) ((char *) source - offsetof (PetriG1, source));
-  PetriRange range = { 0 };
-  gboolean needs_zeroing = FALSE;
+  PetriG1 *self = data;
 
-  g_mutex_lock (&self->allocation_lock);
-  if (get_eden_rest (self) < minimum && self->eden_count < self->policy.eden_allowance)
-    {
-      const char *last_end = self->eden != NULL ? self->eden->top : NULL;
+  if (self->eden_count >= self->policy.eden_allowance)
+    return NULL;
 
-      self->eden = petri_regions_take (&self->regions, PETRI_REGION_EDEN);
-      /* An allocator may join two ranges that touch, and put an object across the regions. */
-      if (self->eden != NULL && self->eden->start == last_end)
-        {
-          petri_write_filler (self->eden->top, PETRI_OBJECT_ALIGNMENT);
-          self->eden->top += PETRI_OBJECT_ALIGNMENT;
-        }
-      prepare_for_copying (self, ++self->eden_count);
-    }
-  if (get_eden_rest (self) >= minimum)
-    {
-      range.start = self->eden->top;
-      range.end = range.start + MIN (MAX (minimum, wanted), get_eden_rest (self));
-      self->eden->top = range.end;
-      needs_zeroing = self->eden->is_touched;
-    }
-  g_mutex_unlock (&self->allocation_lock);
-
-  if (needs_zeroing)
-    memset (range.start, 0, petri_range_get_size (range));
-  return range;
+  PetriRegion *region = petri_regions_take (&self->regions, PETRI_REGION_EDEN);
+  prepare_for_copying (self, ++self->eden_count);
+  return region;
 }
 
 /* A humongous object counts against eden, except that the first after a collection always may. */
@@ -145,7 +117,7 @@ try_allocate (PetriPlan *plan, PetriMutator *mutator, gsize size)
 gboolean
 petri_g1_reopen_eden (PetriG1 *self, gsize needed, gboolean has_compacted)
 {
-  self->eden = NULL;
+  self->eden.current = NULL;
   self->eden_count = 0;
   petri_g1_plan_eden (self);
   self->is_full = has_compacted && self->policy.eden_allowance == 0;
@@ -160,8 +132,9 @@ petri_g1_start_allocation (PetriG1 *self, const PetriHost *host, GError **error)
 {
   g_mutex_init (&self->allocation_lock);
   self->has_chosen_size = host->settings->is_set ("heap.initial-size");
-  self->source = (PetriRangeSource){ .take = take_range, .capacity = host->initial_size / 2 };
-  if (!petri_plan_init (&self->plan, host, &self->source, error))
+  petri_region_source_init (&self->eden, host, &self->regions, &self->allocation_lock, refill_eden,
+                            self);
+  if (!petri_plan_init (&self->plan, host, &self->eden.source, error))
     return FALSE;
   self->plan.try_allocate = try_allocate;
   self->plan.collector.max_fast_size = self->regions.region_size / 2 - PETRI_OBJECT_ALIGNMENT;

@@ -6,7 +6,7 @@
 #include <petri/toolkit/compactor.h>
 #include <petri/toolkit/copier.h>
 #include <petri/toolkit/plan.h>
-#include <petri/toolkit/regions.h>
+#include <petri/toolkit/region-source.h>
 #include <petri/toolkit/snapshot.h>
 #include <petri/toolkit/tenuring.h>
 
@@ -99,8 +99,7 @@ struct PetriG1
 
   GMutex allocation_lock;
   gboolean has_chosen_size; /* the user gave heap.initial-size */
-  PetriRangeSource source;
-  PetriRegion *eden;
+  PetriRegionSource eden;
   guint eden_count; /* regions taken since the last collection, humongous ones included */
   gboolean is_full; /* the last compaction left no region free */
 

@@ -125,7 +125,7 @@ petri_g1_plan_eden (PetriG1 *self)
   self->policy.eden_allowance = MIN ((guint) MAX (wanted, 1), spare);
   self->policy.survivor_allowance =
       MAX (self->policy.eden_allowance / (guint) get_setting (self, "heap.survivor-ratio"), 1);
-  self->source.capacity = self->policy.eden_allowance * regions->region_size;
+  self->eden.source.capacity = self->policy.eden_allowance * regions->region_size;
 }
 
 /* Marking. */

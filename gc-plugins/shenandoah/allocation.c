@@ -1,6 +1,10 @@
 /* Room for new objects and for copies. Each fills one region at a time, from the bottom. */
 #include "shenandoah.h"
 
+/* How far ahead regions are backed, beyond what copies will need. */
+#define BACKING_LEAD (16 * PETRI_MB)
+#define BACKING_STEP (256 * PETRI_KB)
+
 static guint
 count_available_regions (const Shenandoah *self)
 {
@@ -39,9 +43,14 @@ shenandoah_free_region (Shenandoah *self, guint index)
 static PetriRegion *
 note_change (Shenandoah *self, PetriRegion *region)
 {
-  if (region != NULL)
-    petri_stack_push (&self->changed, (guint64) (region - self->regions.all));
   publish_level (self);
+  if (region == NULL)
+    return NULL;
+
+  guint index = (guint) (region - self->regions.all);
+  petri_stack_push (&self->changed, index);
+  if (index >= self->reached_count)
+    self->reached_count = index + 1;
   return region;
 }
 
@@ -62,6 +71,24 @@ shenandoah_end_survey (Shenandoah *self, void (*note) (Shenandoah *self, guint i
   while (!petri_stack_is_empty (&self->changed))
     note (self, (guint) petri_stack_pop (&self->changed));
   self->cycle.region_count = self->regions.committed;
+}
+
+/* The lowest free region is always taken, so those that were never used lie at the end. */
+gboolean
+shenandoah_back_ahead (Shenandoah *self)
+{
+  const PetriRegions *regions = &self->regions;
+  gsize reached = self->reached_count * regions->region_size;
+  gsize start = MAX (self->backed_bytes, reached);
+  gsize copies = self->cycle.phase >= PHASE_LISTING_ROOTS ? self->evacuation.live_bytes : 0;
+  gsize end = MIN (reached + BACKING_LEAD + copies, regions->capacity * regions->region_size);
+
+  if (start >= end)
+    return FALSE;
+  self->backed_bytes = MIN (start + BACKING_STEP, end);
+  petri_range_back (
+      (PetriRange){ regions->extent.start + start, regions->extent.start + self->backed_bytes });
+  return TRUE;
 }
 
 /* Taking regions, with the lock held. */

@@ -4,12 +4,15 @@
 
 #define CYCLE_NAME "Concurrent Cycle"
 
+#define REGIONS_PER_WORKER 4 /* in one shared step */
+
 /* A phase is a pause, or else it is steps, with a wait for the threads before each if need be. */
 typedef struct
 {
   const char *name;
   gboolean (*step) (Shenandoah *self);
-  gboolean is_by_region;
+  gboolean (*region_step) (Shenandoah *self, Cursor *cursor); /* in place of that */
+  gboolean is_shared;                                         /* several workers may take regions */
   void (*wait) (Shenandoah *self);
   Phase (*finish) (Shenandoah *self); /* NULL leads to the next in order */
   Phase (*pause) (Shenandoah *self, PetriPause *pause);
@@ -26,6 +29,12 @@ static void
 shake_hands (Shenandoah *self)
 {
   self->plan.host->handshake (petri_snapshot_flush, &self->snapshot);
+}
+
+static void
+deflate_monitors (Shenandoah *self)
+{
+  self->plan.host->deflate_monitors ();
 }
 
 static gboolean
@@ -75,6 +84,7 @@ finish_cleaning (Shenandoah *self)
   return PHASE_IDLE;
 }
 
+#define PREPARE "Concurrent Prepare"
 #define MARK_ROOTS "Concurrent Mark Roots"
 #define MARK "Concurrent Mark"
 #define REFERENCES "Concurrent References"
@@ -83,7 +93,8 @@ finish_cleaning (Shenandoah *self)
 #define UPDATE "Concurrent Update References"
 
 static const PhaseRule rules[] = {
-  [PHASE_PREPARING] = { "Concurrent Prepare", shenandoah_prepare_region, TRUE },
+  [PHASE_DEFLATING] = { PREPARE, .wait = deflate_monitors, .finish = begin_cycle },
+  [PHASE_PREPARING] = { PREPARE, .region_step = shenandoah_prepare_region },
   [PHASE_INIT_MARK] = { "Init Mark", .pause = shenandoah_init_mark },
   [PHASE_MARKING_STACKS] = { MARK_ROOTS, shenandoah_mark_stacks, .wait = advance_stacks },
   [PHASE_MARKING_TABLES] = { MARK_ROOTS, shenandoah_mark_tables,
@@ -94,20 +105,21 @@ static const PhaseRule rules[] = {
   [PHASE_CLEARING] = { REFERENCES, clear_some },
   [PHASE_CLEARED] = { REFERENCES, .wait = shake_hands, .finish = finish_clearing },
   [PHASE_REVIVING] = { REFERENCES, revive_some, .finish = shenandoah_resume_marking },
-  [PHASE_SELECTING] = { SELECT, shenandoah_take_census, TRUE,
+  [PHASE_SELECTING] = { SELECT, .region_step = shenandoah_take_census,
                         .finish = shenandoah_finish_selecting },
   [PHASE_FINAL_ROOTS] = { "Final Roots", .pause = shenandoah_final_roots },
   [PHASE_LISTING_ROOTS] = { SELECT, shenandoah_list_roots },
   [PHASE_INIT_EVACUATION] = { "Init Evacuation", .pause = shenandoah_init_evacuation },
-  [PHASE_EVACUATING] = { "Concurrent Evacuation", shenandoah_evacuate_some, TRUE },
+  [PHASE_EVACUATING] = { "Concurrent Evacuation", .region_step = shenandoah_evacuate_some,
+                         .is_shared = TRUE },
   [PHASE_UPDATING_STACKS] = { UPDATE_ROOTS, has_no_stacks, .wait = advance_stacks },
   [PHASE_UPDATING_TABLES] = { UPDATE_ROOTS, shenandoah_update_tables },
-  [PHASE_UPDATING] = { UPDATE, shenandoah_update_some, TRUE },
+  [PHASE_UPDATING] = { UPDATE, .region_step = shenandoah_update_some, .is_shared = TRUE },
   [PHASE_UPDATED] = { UPDATE, .wait = shake_hands },
-  [PHASE_RECLAIMING] = { UPDATE, shenandoah_reclaim_region, TRUE,
+  [PHASE_RECLAIMING] = { UPDATE, .region_step = shenandoah_reclaim_region,
                          .finish = shenandoah_finish_reclaiming },
   [PHASE_FINAL_UPDATE] = { "Final Update Refs", .pause = shenandoah_final_update },
-  [PHASE_CLEANING] = { "Concurrent Cleanup", shenandoah_clean_region, TRUE,
+  [PHASE_CLEANING] = { "Concurrent Cleanup", .region_step = shenandoah_clean_region,
                        .finish = finish_cleaning },
 };
 
@@ -119,8 +131,8 @@ enter_phase (Shenandoah *self, Phase phase)
 
   if (g_strcmp0 (name, rules[cycle->phase].name) != 0)
     petri_background_enter_phase (&self->background, name);
-  cycle->region = cycle->chunk = 0;
-  cycle->cursor = self->regions.extent.start;
+  cycle->cursor = (Cursor){ .next = self->regions.extent.start };
+  cycle->chunk = 0;
   cycle->phase = phase;
   if (phase != PHASE_IDLE)
     return;
@@ -130,19 +142,62 @@ enter_phase (Shenandoah *self, Phase phase)
   petri_plan_set_in_cycle (&self->plan, FALSE);
 }
 
-/* Regions that were committed since the last survey hold nothing that the cycle must look at. */
+typedef struct
+{
+  Shenandoah *collector;
+  guint region_count;
+} SharedStep;
+
+/* The first goes on from the cycle's own cursor. */
+static gboolean
+finish_region (gpointer data, guint worker, guint part)
+{
+  const SharedStep *shared = data;
+  Shenandoah *self = shared->collector;
+  Cursor cursor = self->cycle.cursor;
+
+  if (part >= shared->region_count)
+    return FALSE;
+  if (part > 0)
+    cursor = (Cursor){ cursor.region + part, self->regions.all[cursor.region + part].start };
+  while (!rules[self->cycle.phase].region_step (self, &cursor))
+    continue;
+  return TRUE;
+}
+
+/* Returns whether all are done. Those committed since the last survey need no look. */
+static gboolean
+step_through_regions (Shenandoah *self, const PhaseRule *rule)
+{
+  Cursor *cursor = &self->cycle.cursor;
+  PetriGang *gang = self->policy.is_degenerated ? self->gang : self->concurrent_gang;
+  guint rest = self->cycle.region_count - cursor->region;
+  guint done = 1;
+
+  if (rule->is_shared && petri_gang_get_size (gang) > 1)
+    {
+      done = MIN (petri_gang_get_size (gang) * REGIONS_PER_WORKER, rest);
+      petri_gang_foreach (gang, finish_region, &(SharedStep){ self, done });
+      cursor->buffer = (PetriRange){ 0 };
+      cursor->element_count = 0;
+    }
+  else if (!rule->region_step (self, cursor))
+    return FALSE;
+  if (done == rest)
+    return TRUE;
+  cursor->region += done;
+  cursor->next = self->regions.all[cursor->region].start;
+  return FALSE;
+}
+
 static void
 take_step (Shenandoah *self)
 {
-  Cycle *cycle = &self->cycle;
-  const PhaseRule *rule = &rules[cycle->phase];
+  const PhaseRule *rule = &rules[self->cycle.phase];
 
-  if (rule->step != NULL && !rule->step (self))
-    return;
-  if (rule->is_by_region && ++cycle->region < cycle->region_count)
-    cycle->cursor = self->regions.all[cycle->region].start;
-  else
-    enter_phase (self, rule->finish != NULL ? rule->finish (self) : cycle->phase + 1);
+  if (rule->region_step != NULL ? step_through_regions (self, rule)
+                                : rule->step == NULL || rule->step (self))
+    enter_phase (self, rule->finish != NULL ? rule->finish (self) : self->cycle.phase + 1);
 }
 
 static PetriStepResult
@@ -153,13 +208,17 @@ step (gpointer data)
   gboolean has_waited = cycle->has_waited;
 
   cycle->has_waited = FALSE;
+  if (!has_waited && shenandoah_back_ahead (self))
+    return PETRI_STEP_MORE;
+  if (cycle->phase == PHASE_IDLE && cycle->cause == NULL && shenandoah_watch (self))
+    cycle->cause = "Allocation Rate";
   if (cycle->phase == PHASE_IDLE && cycle->cause == NULL)
     return PETRI_STEP_IDLE;
   if (cycle->phase == PHASE_IDLE)
     {
       petri_background_begin_cycle (&self->background, CYCLE_NAME);
       cycle->is_reported = TRUE;
-      enter_phase (self, begin_cycle (self));
+      enter_phase (self, PHASE_DEFLATING);
       return PETRI_STEP_MORE;
     }
   if (rules[cycle->phase].pause != NULL || (rules[cycle->phase].wait != NULL && !has_waited))
@@ -210,7 +269,11 @@ shenandoah_finish_cycle (Shenandoah *self, PetriPause *pause)
   Cycle *cycle = &self->cycle;
 
   if (cycle->phase == PHASE_IDLE)
-    enter_phase (self, begin_cycle (self));
+    enter_phase (self, PHASE_DEFLATING);
+
+  /* This pause has deflated monitors, which puts the others in new chunks. */
+  if (cycle->phase == PHASE_MARKING_TABLES)
+    cycle->chunk = 0;
 
   /* Final Mark does whatever marking is left, and on all the workers. */
   self->policy.is_degenerated = TRUE;

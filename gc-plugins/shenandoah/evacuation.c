@@ -10,6 +10,10 @@
 /* In the header of an object that stays in the collection set. */
 #define PINNED (G_GUINT64_CONSTANT (1) << PETRI_HEADER_COLLECTOR_SHIFT)
 
+/* What is left of a buffer is wasted, so they are small. */
+#define BUFFERS_PER_REGION 128
+#define LEAST_COPIES_PER_BUFFER 16
+
 static guint64
 load_header (const PetriObject *object)
 {
@@ -29,12 +33,42 @@ shenandoah_resolve (const Shenandoah *self, PetriRef ref)
                                 : ref;
 }
 
+/* The collector's threads have a @buffer, and spare themselves a compare-and-swap for most copies.
+ */
+static inline PetriObject *
+find_room (Shenandoah *self, PetriRange *buffer, gsize size)
+{
+  if (buffer == NULL || size > petri_range_get_size (*buffer))
+    {
+      gsize wanted = self->regions.region_size / BUFFERS_PER_REGION;
+
+      if (buffer == NULL || size > wanted / LEAST_COPIES_PER_BUFFER)
+        return (PetriObject *) petri_region_source_take (&self->target, size, size).start;
+      petri_range_fill (*buffer);
+      *buffer = petri_region_source_take (&self->target, size, wanted);
+      if (buffer->start == NULL)
+        return NULL;
+    }
+  buffer->start += size;
+  return (PetriObject *) (buffer->start - size);
+}
+
+static inline gboolean
+swap_header (Shenandoah *self, PetriObject *object, guint64 *header, guint64 claimed)
+{
+  if (G_UNLIKELY ((*header & PETRI_HEADER_LOCK_MASK) == PETRI_HEADER_INFLATED)
+      && (claimed & PETRI_HEADER_FORWARDED))
+    return self->plan.host->forward_inflated (object, header, claimed);
+  return __atomic_compare_exchange_n (&object->header, header, claimed, FALSE, __ATOMIC_ACQ_REL,
+                                      __ATOMIC_ACQUIRE);
+}
+
 /* Returns the header that the race has left. */
 static guint64
-copy_or_pin (Shenandoah *self, PetriObject *object, guint64 header)
+copy_or_pin (Shenandoah *self, PetriRange *buffer, PetriObject *object, guint64 header)
 {
   gsize size = petri_object_get_size (self->plan.host->shapes, object);
-  PetriObject *copy = (PetriObject *) petri_region_source_take (&self->target, size, size).start;
+  PetriObject *copy = find_room (self, buffer, size);
   guint64 claimed = header | PINNED;
 
   if (copy != NULL)
@@ -43,8 +77,7 @@ copy_or_pin (Shenandoah *self, PetriObject *object, guint64 header)
       memcpy (copy + 1, object + 1, size - sizeof *object);
       claimed = petri_header_forwarded_to (header, petri_object_get_direct_ref (copy));
     }
-  if (!__atomic_compare_exchange_n (&object->header, &header, claimed, FALSE, __ATOMIC_ACQ_REL,
-                                    __ATOMIC_ACQUIRE))
+  if (!swap_header (self, object, &header, claimed))
     {
       if (copy != NULL)
         petri_write_filler (copy, size);
@@ -60,15 +93,21 @@ copy_or_pin (Shenandoah *self, PetriObject *object, guint64 header)
   return claimed;
 }
 
-PetriRef
-shenandoah_evacuate (Shenandoah *self, PetriRef ref)
+static inline PetriRef
+evacuate (Shenandoah *self, PetriRange *buffer, PetriRef ref)
 {
   PetriObject *object = petri_direct_ref_get_object (ref);
   guint64 header = load_header (object);
 
   while (!(header & (PETRI_HEADER_FORWARDED | PINNED)))
-    header = copy_or_pin (self, object, header);
+    header = copy_or_pin (self, buffer, object, header);
   return follow (ref, header);
+}
+
+PetriRef
+shenandoah_evacuate (Shenandoah *self, PetriRef ref)
+{
+  return evacuate (self, NULL, ref);
 }
 
 guint
@@ -86,13 +125,12 @@ shenandoah_list_marked (const Shenandoah *self, PetriRange stride, PetriRef *ref
 }
 
 gboolean
-shenandoah_evacuate_some (Shenandoah *self)
+shenandoah_evacuate_some (Shenandoah *self, Cursor *cursor)
 {
-  Cycle *cycle = &self->cycle;
-  PetriRange rest = { cycle->cursor, cycle->census[cycle->region].marked.end };
+  PetriRange rest = { cursor->next, self->cycle.census[cursor->region].marked.end };
   PetriRef refs[STRIDE_CAPACITY];
 
-  if (!is_in_cset (self, petri_address_get_ref (cycle->cursor)))
+  if (!is_in_cset (self, petri_address_get_ref (cursor->next)))
     return TRUE;
 
   PetriRange stride = { rest.start, MIN (rest.start + STRIDE, rest.end) };
@@ -100,10 +138,11 @@ shenandoah_evacuate_some (Shenandoah *self)
   for (guint i = 0; i < count; i++)
     {
       petri_prefetch_object (petri_direct_ref_get_object (refs[i + LOOK_AHEAD]), TRUE);
-      shenandoah_evacuate (self, refs[i]);
+      evacuate (self, &cursor->buffer, refs[i]);
     }
+  petri_range_fill (cursor->buffer);
   self->plan.host->count_work ((gsize) count * PETRI_TYPICAL_OBJECT_SIZE);
-  cycle->cursor = stride.end;
+  cursor->next = stride.end;
   return stride.end == rest.end;
 }
 

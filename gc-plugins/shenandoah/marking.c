@@ -7,6 +7,7 @@
 /* Threads can log for ever. A round ends after this many steps in which nothing came of it. */
 #define MOST_BARREN_STEPS 64
 #define LOGS_PER_STEP 8
+#define LOGS_PER_HELPER 64
 
 /* A Final Mark that is not done after this many steps lets the program go on. */
 #define STEPS_PER_FINAL_MARK 4
@@ -22,11 +23,11 @@ note_tams (Shenandoah *self, guint index)
 }
 
 gboolean
-shenandoah_prepare_region (Shenandoah *self)
+shenandoah_prepare_region (Shenandoah *self, Cursor *cursor)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
-  note_tams (self, self->cycle.region);
+  note_tams (self, cursor->region);
   return TRUE;
 }
 
@@ -40,19 +41,21 @@ shenandoah_init_mark (Shenandoah *self, PetriPause *pause)
   cycle->is_thorough = atomic_exchange (&cycle->wants_thorough, FALSE);
   petri_plan_set_in_cycle (&self->plan, TRUE);
   shenandoah_arm_barriers (self, BARRIERS_MARK);
-  petri_snapshot_defer_roots (&self->snapshot, &self->marker);
+  petri_snapshot_defer_roots (&self->snapshot);
   shenandoah_begin_stage (self, STAGE_MARKING);
   return PHASE_MARKING_STACKS;
 }
 
-static guint
+/* Returns whether there may be more. */
+static gboolean
 mark_logs (Shenandoah *self)
 {
-  guint count = 0;
+  guint helpers = petri_gang_get_size (self->concurrent_gang) - 1;
 
-  while (count < LOGS_PER_STEP && petri_snapshot_mark_log (&self->snapshot, &self->marker))
-    count++;
-  return count;
+  for (guint i = 0; i < LOGS_PER_STEP + helpers * LOGS_PER_HELPER; i++)
+    if (!petri_snapshot_mark_log (&self->snapshot, &self->marker))
+      return FALSE;
+  return TRUE;
 }
 
 gboolean
@@ -83,15 +86,17 @@ gboolean
 shenandoah_mark_some (Shenandoah *self)
 {
   Cycle *cycle = &self->cycle;
-  guint logs = mark_logs (self);
+  gboolean has_logs = mark_logs (self);
 
   if (petri_marker_step (&self->marker))
     {
+      if (petri_gang_get_size (self->concurrent_gang) > 1)
+        petri_tracer_share_step (&self->marker.tracer, self->concurrent_gang, &self->background);
       cycle->was_fruitful = TRUE;
       return FALSE;
     }
   return !petri_clearing_prepare (&self->clearing)
-         && (logs < LOGS_PER_STEP || ++cycle->barren_steps >= MOST_BARREN_STEPS);
+         && (!has_logs || ++cycle->barren_steps >= MOST_BARREN_STEPS);
 }
 
 Phase

@@ -39,6 +39,12 @@
 /* A thread meets the pacer once in this many bytes, so one that allocates little seldom waits. */
 #define PACING_INTERVAL ((gssize) (32 * PETRI_KB))
 
+/* While the program allocates, the collector's thread looks at the level this often, and starts a
+ * cycle by itself. A thread that is woken by the program is apt to take the program's processor. */
+#define WATCH_NANOSECONDS 2000000
+#define MOST_QUIET_LOOKS 50
+#define ALARM_BYTES (8 * PETRI_MB)
+
 static gsize
 get_capacity (const Shenandoah *self)
 {
@@ -107,16 +113,42 @@ stall (Shenandoah *self, PetriMutator *mutator)
 void
 shenandoah_pace (Shenandoah *self, PetriMutator *mutator, gsize size)
 {
-  const Policy *policy = &self->policy;
+  Policy *policy = &self->policy;
   guint64 given = mutator->given_bytes + size;
+  gsize level = get_available (self);
 
-  if (get_available (self) < policy->trigger && self->cycle.cause == NULL)
+  if (level < policy->trigger && self->cycle.cause == NULL)
     shenandoah_request_cycle (self, "Allocation Rate");
+  else if (level < policy->alarm && atomic_exchange (&policy->alarm, 0) != 0)
+    petri_background_resume (&self->background, TRUE);
   if ((gssize) (given - mutator->words[PACED_WORD]) < PACING_INTERVAL)
     return;
   mutator->words[PACED_WORD] = given;
-  if (get_available (self) < policy->floor && policy->longest_stall > 0)
+  if (level < policy->floor && policy->longest_stall > 0)
     stall (self, mutator);
+}
+
+static void
+set_alarm (Shenandoah *self, gsize level)
+{
+  self->policy.alarm = level - MIN (level, ALARM_BYTES);
+}
+
+gboolean
+shenandoah_watch (Shenandoah *self)
+{
+  Policy *policy = &self->policy;
+  gsize level = get_available (self);
+  gsize fall = policy->watched_level - MIN (policy->watched_level, level);
+  gboolean was_watching = policy->quiet_looks < MOST_QUIET_LOOKS;
+
+  policy->watched_level = level;
+  policy->quiet_looks = fall > 0 ? 0 : policy->quiet_looks + 1;
+  if (policy->quiet_looks < MOST_QUIET_LOOKS)
+    self->background.wake_time = self->plan.host->now () + WATCH_NANOSECONDS;
+  else
+    set_alarm (self, level);
+  return was_watching && fall > 0 && level < policy->trigger + 2 * fall;
 }
 
 void
@@ -133,7 +165,7 @@ shenandoah_begin_stage (Shenandoah *self, Stage stage)
         policy->last_floor = MAX (policy->last_floor, level / 2);
       policy->first_level = policy->lowest_level = level;
       policy->has_stalled = FALSE;
-      policy->trigger = 0;
+      policy->trigger = policy->alarm = policy->watched_level = 0;
     }
   policy->stage = stage;
   policy->steps = 0;
@@ -316,5 +348,7 @@ shenandoah_init_policy (Shenandoah *self)
                                    * (gsize) settings->get_number ("shenandoah.garbage-threshold")
                                    / 100;
   self->policy.longest_stall = settings->get_number ("shenandoah.longest-stall");
+  self->policy.quiet_looks = MOST_QUIET_LOOKS;
   shenandoah_plan_next_cycle (self, FALSE);
+  set_alarm (self, get_available (self));
 }

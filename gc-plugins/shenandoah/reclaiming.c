@@ -41,12 +41,12 @@ survey_region (Shenandoah *self, guint index)
 
 /* A region in which nothing lives is free at once. */
 gboolean
-shenandoah_take_census (Shenandoah *self)
+shenandoah_take_census (Shenandoah *self, Cursor *cursor)
 {
   Cycle *cycle = &self->cycle;
-  Census *census = &cycle->census[cycle->region];
+  Census *census = &cycle->census[cursor->region];
   gsize size = petri_range_get_size (census->marked);
-  gboolean is_closed = survey_region (self, cycle->region);
+  gboolean is_closed = survey_region (self, cursor->region);
 
   if (size == 0)
     return TRUE;
@@ -57,7 +57,7 @@ shenandoah_take_census (Shenandoah *self)
   if (census->is_candidate && census->live_bytes == 0)
     {
       *census = (Census){ 0 };
-      reclaim (self, cycle->region);
+      reclaim (self, cursor->region);
     }
   self->plan.host->count_work (size / PETRI_BITMAP_WORD_BITS);
   return TRUE;
@@ -108,9 +108,9 @@ shenandoah_init_evacuation (Shenandoah *self, PetriPause *pause)
 }
 
 gboolean
-shenandoah_reclaim_region (Shenandoah *self)
+shenandoah_reclaim_region (Shenandoah *self, Cursor *cursor)
 {
-  guint index = self->cycle.region;
+  guint index = cursor->region;
 
   if (__atomic_exchange_n (&self->evacuation.in_cset[get_region_key (self, index)], FALSE,
                            __ATOMIC_RELAXED)
@@ -155,11 +155,11 @@ scrub (Shenandoah *self, PetriRange rest)
 }
 
 gboolean
-shenandoah_clean_region (Shenandoah *self)
+shenandoah_clean_region (Shenandoah *self, Cursor *cursor)
 {
-  const Census *census = &self->cycle.census[self->cycle.region];
+  const Census *census = &self->cycle.census[cursor->region];
 
-  self->cycle.tams[get_region_key (self, self->cycle.region)] = PETRI_NULL;
+  self->cycle.tams[get_region_key (self, cursor->region)] = PETRI_NULL;
   if (census->marked.start == census->marked.end)
     return TRUE;
   if (census->has_pinned)

@@ -13,6 +13,9 @@
 /* A degenerated collection must leave this share of the heap available, or a full one follows. */
 #define LEAST_PROGRESS 32
 
+/* Of the workers, this share works beside the program. */
+#define CONCURRENT_SHARE 4
+
 static const PetriSetting settings[] = {
   { .name = "shenandoah.region-size",
     .type = PETRI_SETTING_SIZE,
@@ -99,7 +102,7 @@ collect (PetriPlan *plan, PetriCollection *collection)
     }
   if (!has_room)
     has_room = collect_full (self, collection);
-  petri_background_resume (&self->background, self->cycle.cause != NULL);
+  petri_background_resume (&self->background, TRUE);
   return has_room;
 }
 
@@ -139,12 +142,21 @@ destroy (PetriCollector *collector)
   petri_stack_clear (&self->changed);
   petri_stack_clear (&self->evacuation.roots);
   petri_gang_free (self->gang);
+  petri_gang_free (self->concurrent_gang);
   petri_regions_clear (&self->regions);
   g_mutex_clear (&self->lock);
   g_free (self->evacuation.in_cset);
   g_free (self->cycle.census);
   g_free (self->cycle.tams);
   g_free (self);
+}
+
+static guint
+count_concurrent_workers (const PetriHost *host)
+{
+  guint asked = (guint) host->settings->get_number ("heap.concurrent-workers");
+
+  return CLAMP (asked != 0 ? asked : host->worker_count / CONCURRENT_SHARE, 1, host->worker_count);
 }
 
 static PetriCollector *
@@ -158,6 +170,7 @@ create (const PetriHost *host, GError **error)
     return NULL;
 
   self->gang = petri_gang_new (host, host->worker_count);
+  self->concurrent_gang = petri_gang_new (host, count_concurrent_workers (host));
   petri_marker_init (&self->marker, host, self->gang, self->regions.extent);
   petri_compactor_init (&self->compactor, &self->marker, NULL);
   shenandoah_init_barriers (self);

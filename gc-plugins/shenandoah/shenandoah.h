@@ -26,6 +26,7 @@
 typedef enum
 {
   PHASE_IDLE,
+  PHASE_DEFLATING,
   PHASE_PREPARING,
   PHASE_INIT_MARK,
   PHASE_MARKING_STACKS,
@@ -69,6 +70,16 @@ typedef struct
   gboolean has_pinned;      /* it is in the collection set, but some objects could not leave */
 } Census;
 
+/* Where a thread of the collector has got to, in a phase that goes through the regions. */
+typedef struct
+{
+  guint region;
+  char *next;
+  PetriRef *elements; /* what is left of a long array */
+  gsize element_count;
+  PetriRange buffer; /* room for copies, which holds a filler between steps */
+} Cursor;
+
 typedef struct
 {
   _Atomic Phase phase;
@@ -82,11 +93,8 @@ typedef struct
   gboolean is_thorough;
 
   guint region_count; /* committed at the last pause */
-  guint region;       /* where the present phase has got to */
-  guint chunk;        /* likewise, among roots */
-  char *cursor;
-  PetriRef *elements; /* what is left of a long array */
-  gsize element_count;
+  Cursor cursor;
+  guint chunk; /* likewise, among roots */
 
   gboolean has_waited; /* only for the collector's thread: it has just been unblocked */
   gboolean has_stacks; /* likewise: some were still deferred then */
@@ -129,6 +137,10 @@ typedef struct
   gsize lowest_level;
   _Atomic gboolean has_stalled;
 
+  _Atomic gsize alarm; /* below this level the collector's thread is woken, to watch it */
+  gsize watched_level;
+  guint quiet_looks;
+
   gboolean is_degenerated; /* the world is stopped, so the cycle teaches nothing */
 
   Stage stage;
@@ -145,6 +157,7 @@ typedef struct
 {
   PetriPlan plan;
   PetriGang *gang;
+  PetriGang *concurrent_gang;
   PetriMarker marker;
   PetriSnapshot snapshot;
   PetriClearing clearing;
@@ -155,12 +168,14 @@ typedef struct
 
   GMutex lock; /* guards what follows, up to the cycle */
   PetriRegions regions;
-  PetriRegionSource nursery; /* for new objects */
-  PetriRegionSource target;  /* for copies */
-  guint reserve;             /* free regions that only copies may have */
-  _Atomic gsize spare_bytes; /* in the others, if the heap grows to its maximum */
-  PetriStack changed;        /* the regions whose tops may have moved since a survey began */
+  PetriRegionSource nursery;   /* for new objects */
+  PetriRegionSource target;    /* for copies */
+  guint reserve;               /* free regions that only copies may have */
+  _Atomic gsize spare_bytes;   /* in the others, if the heap grows to its maximum */
+  _Atomic guint reached_count; /* no later region has been used */
+  PetriStack changed;          /* the regions whose tops may have moved since a survey began */
 
+  gsize backed_bytes; /* from the start of the heap */
   BarrierMode mode;
   Cycle cycle;
   Evacuation evacuation;
@@ -194,6 +209,10 @@ gboolean shenandoah_has_room (Shenandoah *self, gsize size);
 void shenandoah_set_reserve (Shenandoah *self, guint regions);
 void shenandoah_free_region (Shenandoah *self, guint index);
 
+/* A step of having the system back the regions that will be taken next, so that the program meets
+ * no page faults. Returns FALSE if there is nothing to do. */
+gboolean shenandoah_back_ahead (Shenandoah *self);
+
 /* A survey notes each region's top beside the program, so that the pause after it need correct only
  * the few that have changed meanwhile, by calling @note again. */
 void shenandoah_begin_survey (Shenandoah *self);
@@ -224,7 +243,7 @@ void shenandoah_abandon_cycle (Shenandoah *self, PetriPause *pause);
 
 /* marking.c */
 
-gboolean shenandoah_prepare_region (Shenandoah *self);
+gboolean shenandoah_prepare_region (Shenandoah *self, Cursor *cursor);
 Phase shenandoah_init_mark (Shenandoah *self, PetriPause *pause);
 gboolean shenandoah_mark_stacks (Shenandoah *self);
 gboolean shenandoah_mark_tables (Shenandoah *self);
@@ -236,14 +255,14 @@ Phase shenandoah_final_mark (Shenandoah *self, PetriPause *pause);
 /* reclaiming.c */
 
 Phase shenandoah_begin_selecting (Shenandoah *self);
-gboolean shenandoah_take_census (Shenandoah *self);
+gboolean shenandoah_take_census (Shenandoah *self, Cursor *cursor);
 Phase shenandoah_finish_selecting (Shenandoah *self);
 Phase shenandoah_final_roots (Shenandoah *self, PetriPause *pause);
 Phase shenandoah_init_evacuation (Shenandoah *self, PetriPause *pause);
-gboolean shenandoah_reclaim_region (Shenandoah *self);
+gboolean shenandoah_reclaim_region (Shenandoah *self, Cursor *cursor);
 Phase shenandoah_finish_reclaiming (Shenandoah *self);
 Phase shenandoah_final_update (Shenandoah *self, PetriPause *pause);
-gboolean shenandoah_clean_region (Shenandoah *self);
+gboolean shenandoah_clean_region (Shenandoah *self, Cursor *cursor);
 
 /* evacuation.c */
 
@@ -256,7 +275,7 @@ PetriRef shenandoah_resolve (const Shenandoah *self, PetriRef ref);
 /* Fills @refs with the marked objects that start in @stride, and returns how many. */
 guint shenandoah_list_marked (const Shenandoah *self, PetriRange stride, PetriRef *refs);
 
-gboolean shenandoah_evacuate_some (Shenandoah *self);
+gboolean shenandoah_evacuate_some (Shenandoah *self, Cursor *cursor);
 
 /* Once nothing names an old copy: makes an ordinary region of one that could not be emptied. */
 void shenandoah_unpin (Shenandoah *self, PetriRange marked);
@@ -264,7 +283,7 @@ void shenandoah_unpin (Shenandoah *self, PetriRange marked);
 /* updating.c */
 
 void shenandoah_update_slots (Shenandoah *self, PetriRef *slots, gsize count);
-gboolean shenandoah_update_some (Shenandoah *self);
+gboolean shenandoah_update_some (Shenandoah *self, Cursor *cursor);
 
 /* roots.c */
 
@@ -282,6 +301,9 @@ void shenandoah_init_policy (Shenandoah *self);
 
 /* Before a thread allocates @size bytes: may ask for a cycle, or hold the thread back. */
 void shenandoah_pace (Shenandoah *self, PetriMutator *mutator, gsize size);
+
+/* Between cycles: returns whether the next should begin, and otherwise sets when to look again. */
+gboolean shenandoah_watch (Shenandoah *self);
 
 void shenandoah_begin_stage (Shenandoah *self, Stage stage);
 void shenandoah_count_step (Shenandoah *self);

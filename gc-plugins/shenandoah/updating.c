@@ -43,7 +43,7 @@ update_gathered (guint64 *first, const guint64 *end, gpointer self)
 
 /* Returns the object's size. A long array is left for later steps. */
 PETRI_TEMPLATE gsize
-update_object (Cycle *cycle, PetriGatherer *gatherer, PetriObject *object)
+update_object (Cursor *cursor, PetriGatherer *gatherer, PetriObject *object)
 {
   PetriShape shape = gatherer->host->shapes->shapes[petri_object_get_class_id (object)];
   gsize size = petri_shape_get_size (shape, petri_peek_length (object));
@@ -52,8 +52,8 @@ update_object (Cycle *cycle, PetriGatherer *gatherer, PetriObject *object)
     petri_gather_object (gatherer, object, shape, update_gathered);
   else
     {
-      cycle->elements = petri_object_get_elements (object);
-      cycle->element_count = (gsize) petri_object_get_length (object);
+      cursor->elements = petri_object_get_elements (object);
+      cursor->element_count = (gsize) petri_object_get_length (object);
     }
   return size;
 }
@@ -61,7 +61,7 @@ update_object (Cycle *cycle, PetriGatherer *gatherer, PetriObject *object)
 /* The marks lead to the objects that were there when marking began, and through the old copies to
  * the new ones. Only the last that starts in a stride can be longer than one. */
 PETRI_TEMPLATE void
-update_marked (Shenandoah *self, PetriGatherer *gatherer, PetriRange stride)
+update_marked (Shenandoah *self, Cursor *cursor, PetriGatherer *gatherer, PetriRange stride)
 {
   PetriRef refs[STRIDE_CAPACITY];
   guint count = shenandoah_list_marked (self, stride, refs);
@@ -72,67 +72,65 @@ update_marked (Shenandoah *self, PetriGatherer *gatherer, PetriRange stride)
   for (guint i = 0; i < count; i++)
     {
       __builtin_prefetch (petri_direct_ref_get_object (refs[i + LOOK_AHEAD]));
-      update_object (&self->cycle, gatherer, petri_direct_ref_get_object (refs[i]));
+      update_object (cursor, gatherer, petri_direct_ref_get_object (refs[i]));
     }
-  self->cycle.cursor = stride.end;
+  cursor->next = stride.end;
 }
 
 /* Later objects have no marks, and lie side by side. */
 PETRI_TEMPLATE void
-update_unmarked (Shenandoah *self, PetriGatherer *gatherer, PetriRange stride)
+update_unmarked (Cursor *cursor, PetriGatherer *gatherer, PetriRange stride)
 {
   while (stride.start < stride.end)
     {
       __builtin_prefetch (stride.start + PREFETCH_DISTANCE);
-      stride.start += update_object (&self->cycle, gatherer, (PetriObject *) stride.start);
+      stride.start += update_object (cursor, gatherer, (PetriObject *) stride.start);
     }
-  self->cycle.cursor = stride.start;
+  cursor->next = stride.start;
 }
 
 PETRI_TEMPLATE void
-update_stride (Shenandoah *self, const Census *census, gboolean vectors)
+update_stride (Shenandoah *self, Cursor *cursor, const Census *census, gboolean vectors)
 {
-  Cycle *cycle = &self->cycle;
-  char *start = cycle->cursor;
+  char *start = cursor->next;
   guint64 slots[PETRI_GATHERED_CAPACITY];
   PetriGatherer gatherer = {
     vectors, self->plan.host, petri_range_get_refs (self->evacuation.extent), self, slots, slots
   };
-  gsize count = MIN (cycle->element_count, STRIDE / sizeof (PetriRef));
+  gsize count = MIN (cursor->element_count, STRIDE / sizeof (PetriRef));
 
   if (count > 0)
     {
-      petri_gather_elements (&gatherer, cycle->elements, count, update_gathered);
-      cycle->elements += count;
-      cycle->element_count -= count;
+      petri_gather_elements (&gatherer, cursor->elements, count, update_gathered);
+      cursor->elements += count;
+      cursor->element_count -= count;
     }
   else if (start < census->marked.end)
-    update_marked (self, &gatherer,
+    update_marked (self, cursor, &gatherer,
                    (PetriRange){ start, MIN (start + STRIDE, census->marked.end) });
   else
-    update_unmarked (self, &gatherer,
+    update_unmarked (cursor, &gatherer,
                      (PetriRange){ start, MIN (start + STRIDE, census->watermark) });
   petri_gatherer_flush (&gatherer, update_gathered);
 }
 
 PETRI_VECTOR_CODE static void
-update_stride_with_vectors (Shenandoah *self, const Census *census)
+update_stride_with_vectors (Shenandoah *self, Cursor *cursor, const Census *census)
 {
-  update_stride (self, census, TRUE);
+  update_stride (self, cursor, census, TRUE);
 }
 
 gboolean
-shenandoah_update_some (Shenandoah *self)
+shenandoah_update_some (Shenandoah *self, Cursor *cursor)
 {
-  Cycle *cycle = &self->cycle;
-  const Census *census = &cycle->census[cycle->region];
+  const Census *census = &self->cycle.census[cursor->region];
 
-  if (cycle->cursor >= census->watermark && cycle->element_count == 0)
+  if (cursor->next >= census->watermark && cursor->element_count == 0)
     return TRUE;
   if (self->marker.has_vectors)
-    update_stride_with_vectors (self, census);
+    update_stride_with_vectors (self, cursor, census);
   else
-    update_stride (self, census, FALSE);
+    update_stride (self, cursor, census, FALSE);
   self->plan.host->count_work (STRIDE / 4);
   return FALSE;
 }

@@ -34,6 +34,8 @@ const PetriSetting petri_common_settings[] = {
     .help = "Back each page as the heap grows, not at its first use, and give none back" },
   { .name = "heap.workers", .type = PETRI_SETTING_INTEGER, .minimum = 1, .maximum = 256,
     .help = "Threads for parallel collection; default: one a processor, and fewer past eight" },
+  { .name = "heap.concurrent-workers", .type = PETRI_SETTING_INTEGER, .minimum = 1, .maximum = 256,
+    .help = "How many of those work beside the program under shenandoah; default: a quarter" },
   { .name = "heap.dynamic-workers", .type = PETRI_SETTING_BOOLEAN, .default_value = "true",
     .help = "Leave the other threads out of a trace while one alone is measured to be faster" },
   { .name = "heap.verify", .type = PETRI_SETTING_BOOLEAN, .default_value = "false",

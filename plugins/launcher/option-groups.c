@@ -82,8 +82,8 @@ const PetriOptionGroup petri_hotspot_option_groups[] = {
     "-UseLargePagesIndividualAllocation -UseNUMA -UseNUMAInterleaving -UseSHM "
     "-UseStringDeduplication -ZeroTLAB" },
 
-  { PETRI_OPTION_NOTED, "A concurrent collector has one marking thread",
-    "-CMSConcurrentMTEnabled ConcGCThreads=1 ParallelCMSThreads=1" },
+  { PETRI_OPTION_NOTED, "CMS has one marking thread",
+    "-CMSConcurrentMTEnabled ParallelCMSThreads=1" },
 
   { PETRI_OPTION_NOTED, "compiler.only and compiler.exclude choose what Petri compiles",
     "CompileCommand= CompileCommandFile= CompileOnly= CompilerDirectivesFile=" },

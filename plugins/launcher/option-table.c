@@ -87,6 +87,7 @@ const PetriOption petri_hotspot_options[] = {
   CHOOSES ("-XX:?UseShenandoahGC", "shenandoah"),
   CHOOSES ("-XX:?UseEpsilonGC", "none"),
   CLAMPS ("-XX:ParallelGCThreads=*", "heap.workers", .automatic = "0"),
+  CLAMPS ("-XX:ConcGCThreads=*", "heap.concurrent-workers", .automatic = "0"),
   SETS ("-XX:?UseDynamicNumberOfGCThreads", "heap.dynamic-workers"),
   SETS ("-XX:MaxGCPauseMillis=*", "heap.pause-goal", "*ms"),
   SETS ("-XX:GCTimeRatio=*", "heap.time-ratio"),

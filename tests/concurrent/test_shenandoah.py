@@ -23,7 +23,8 @@ class ShenandoahTest(harness.TestCase):
 
     def test_it_passes_the_trials_with_each_allocator(self):
         for arguments in ([], ["--trial=pressure", "heap.allocator=bump"],
-                          ["--trial=graphs", "heap.allocator=free-list"]):
+                          ["--trial=graphs", "heap.allocator=free-list"],
+                          ["--trial=graphs", "heap.concurrent-workers=3"]):
             self.command(harness.BUILD / "lib/petri/check-heap",
                          harness.BUILD / "lib/petri/plugins/shenandoah.so",
                          f"--seeds={20 if harness.SOAK else 1}", "shenandoah.garbage-threshold=0",
@@ -47,6 +48,40 @@ class ShenandoahTest(harness.TestCase):
                 log = self.log_of(["-Xmx12m", MOVE_ALL, REAL_THREADS, PATIENT, engine],
                                   "Contend", "50000")
                 self.assertIn("Pause Final Update Refs", log)
+
+    def test_several_workers_share_the_concurrent_phases(self):
+        for options in [], [REAL_THREADS]:
+            log = self.log_of(["-Xmx24m", MOVE_ALL, PATIENT, "-XX:ParallelGCThreads=4",
+                               "-XX:ConcGCThreads=3", *options], "Shuffle", "4000", "200")
+            self.assertIn("Pause Final Update Refs", log)
+
+    def test_deep_stacks_are_scanned_behind_a_watermark(self):
+        for options in (["-Xint"], ["-XX:compiler.threshold=20", "-XX:compiler.stress=2000"],
+                        [REAL_THREADS, "-XX:heap.verify=false"]):
+            with self.subTest(options):
+                log = self.log_of(["-Xmx16m", MOVE_ALL, PATIENT, *options], "DeepStacks", "2000",
+                                  "3000" if harness.SOAK else "120")
+                self.assertIn("Pause Final Update Refs", log)
+
+    def test_references_and_monitors_are_settled_beside_the_program(self):
+        seeds = range(1, 30 if harness.SOAK else 3)
+        for option in [REAL_THREADS, *(f"-XX:vm.seed={seed}" for seed in seeds)]:
+            with self.subTest(option):
+                log = self.log_of(["-Xmx32m", MOVE_ALL, PATIENT, option], "Fading", "4000", "2")
+                self.assertRegex(log, r"Final Mark.*\n(.*Concurrent.*\n)+.*Final Mark")
+                self.assertNotIn("Pause Full", log)
+
+    def test_pauses_do_no_work_for_what_the_program_holds(self):
+        """The virtual clock counts each root, reference and object that a pause looks at."""
+        classes = harness.compile_java(HERE.parent / "benchmarks/Holding.java")
+        for kind in "frames", "weak-references", "interned-strings", "monitors":
+            log = self.java("-XX:+UseShenandoahGC", "-XX:vm.deterministic=true", "-Xlog:gc",
+                            "-Xms200m", "-cp", classes, "Holding", kind, "20000").stdout
+            self.assertLess(max(map(float, re.findall(r"Pause .* ([\d.]+)ms", log))), 0.05, kind)
+
+    def test_system_gc_compacts_only_if_told_to(self):
+        log = self.log_of(["-XX:-ExplicitGCInvokesConcurrent"], "Fading", "100", "1")
+        self.assertIn("Pause Full (System.gc())", log)
 
     def test_the_checker_notices_a_missing_load_barrier(self):
         result = self.java(f"-XX:vm.plugin-path={harness.BUILD / 'test-plugins'}", "-Xmx24m",

@@ -80,12 +80,9 @@ petri_object_initialise (PetriObject *self, guint64 header, gint32 length)
 PetriRef petri_heap_allocate (PetriThread *thread, PetriClassId id, gint32 length);
 
 /* Initialising @klass, and refusing an abstract one, is the caller's. Object's constructor is what
- * registers a finalizer; a clone, which has no constructor, is registered at once. */
+ * registers a finalizer. */
 PetriRef petri_heap_new_instance (PetriThread *thread, PetriClass *klass);
 PetriRef petri_heap_new_array (PetriThread *thread, PetriClass *array_class, gint32 length);
-PetriRef petri_heap_new_multi_array (PetriThread *thread, PetriClass *array_class,
-                                     const gint32 *lengths, guint dimensions);
-PetriRef petri_heap_clone (PetriThread *thread, PetriRef original);
 
 /* Reference access, as access.h states it. */
 
@@ -130,14 +127,6 @@ petri_array_store (PetriThread *thread, PetriRef array, gint32 index, PetriRef v
 /* Returns what the slot held: @expected if it was changed. */
 PetriRef petri_heap_compare_and_exchange (PetriThread *thread, PetriRef ref, gsize offset,
                                           PetriRef expected, PetriRef value);
-
-/* Copies elements between reference arrays, which may be one, with no checks. */
-void petri_heap_copy_elements (PetriThread *thread, PetriRef from, gint32 from_index, PetriRef to,
-                               gint32 to_index, gint32 count);
-
-/* Likewise from @values, which lie outside the heap. */
-void petri_heap_store_elements (PetriThread *thread, PetriRef to, gint32 to_index,
-                                const PetriRef *values, gint32 count);
 
 /* Reference.get (). Any read of a referent is this kind of access. */
 PetriRef petri_heap_load_referent (PetriThread *thread, PetriRef reference);

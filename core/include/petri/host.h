@@ -8,8 +8,8 @@
 
 typedef enum
 {
-  PETRI_ROOTS_THREADS = 1 << 0, /* frames, handles and locks */
-  PETRI_ROOTS_GLOBAL = 1 << 1,  /* the VM's own, JNI's, and the classes that never unload */
+  PETRI_ROOTS_THREADS = 1 << 0, /* frames, handles and thin locks */
+  PETRI_ROOTS_GLOBAL = 1 << 1,  /* the VM's own, JNI's, monitors, classes that never unload */
 
   /* Mirrors, statics and constants of classes that can unload. A young collection, or a collector
    * that never unloads, treats them as strong. Otherwise they are weak, and marking keeps a class
@@ -25,8 +25,8 @@ typedef enum
    * ended, and have not been set since. */
   PETRI_ROOTS_ONLY_YOUNG = 1 << 4,
 
-  /* Leaves out the roots that threads read through on_weak_read: JNI's global references, and the
-   * references that were enqueued. The other strong roots are read with no barrier. */
+  /* Leaves out the roots that may be out of date while threads run: JNI's global references and the
+   * references that were enqueued, which are read through on_weak_read, and monitors. */
   PETRI_ROOTS_ONLY_BARE = 1 << 5,
 
   PETRI_ROOTS_STRONG = PETRI_ROOTS_THREADS | PETRI_ROOTS_GLOBAL,
@@ -97,8 +97,8 @@ struct PetriHost
   void (*visit_roots) (PetriRoots roots, PetriRootVisitor *visitor);
   void (*foreach_mutator) (PetriMutatorFunc func, gpointer data);
 
-  /* From a collector's own thread, outside a pause: runs @func for each Java thread while that
-   * thread is between barriers, and returns when all have had it. */
+  /* From a collector's own thread, outside a pause: runs @func, which may be NULL, for each Java
+   * thread while that is between barriers, and returns when all have had it. */
   void (*handshake) (PetriMutatorFunc func, gpointer data);
 
   /* Weak things. The first two may be called outside a pause too. */
@@ -176,4 +176,10 @@ struct PetriHost
   /* Called as handshake () is, or in a pause: has one more part of some thread's stack visited.
    * Returns FALSE once all are done. */
   gboolean (*advance_stacks) (void);
+
+  /* Monitors. A pause deflates the idle ones, but no PETRI_PAUSE_CYCLE once the first of these has
+   * been called, as handshake () is. The second stands for the compare-and-swap that forwards an
+   * object with PETRI_HEADER_INFLATED outside a pause, but not from a visitor of its monitor. */
+  void (*deflate_monitors) (void);
+  gboolean (*forward_inflated) (PetriObject *object, guint64 *header, guint64 forwarded);
 };

@@ -40,11 +40,6 @@ try_step (PetriBackground *self)
 }
 
 static void
-do_nothing (PetriMutator *mutator, gpointer data)
-{
-}
-
-static void
 run (gpointer data)
 {
   PetriBackground *self = data;
@@ -57,7 +52,7 @@ run (gpointer data)
 
       /* A hold or a signal comes from within a pause. A handshake waits for that to end. */
       if (__atomic_exchange_n (&self->is_held, FALSE, __ATOMIC_SEQ_CST) || seen != handled)
-        self->host->handshake (do_nothing, NULL);
+        self->host->handshake (NULL, NULL);
       handled = seen;
 
       PetriStepResult result = try_step (self);
@@ -104,7 +99,7 @@ petri_background_resume (PetriBackground *self, gboolean has_work)
   if (!has_work)
     return;
   wake (self);
-  if (self->task == NULL)
+  if (!__atomic_exchange_n (&self->has_started, TRUE, __ATOMIC_SEQ_CST))
     self->task = self->host->spawn ("Concurrent GC", run, self);
 }
 

@@ -160,11 +160,17 @@ log_stack (PetriMutator *mutator, gpointer data)
   petri_snapshot_flush (mutator, self);
 }
 
+/* Even these are only logged, since a mark may be the first touch of its page. */
 void
-petri_snapshot_defer_roots (PetriSnapshot *self, PetriMarker *marker)
+petri_snapshot_defer_roots (PetriSnapshot *self)
 {
-  for (guint chunk = 0; petri_marker_visit_root_chunk (marker, PETRI_ROOTS_THREADS, chunk);)
+  PetriMutator scribe = { 0 };
+  StackLogger logger = { { log_slot, log_class }, &scribe, self->host };
+
+  petri_snapshot_attach (self, &scribe);
+  for (guint chunk = 0; self->host->visit_root_chunk (PETRI_ROOTS_THREADS, chunk, &logger.visitor);)
     chunk++;
+  petri_snapshot_flush (&scribe, self);
   self->host->defer_stacks (log_stack, self);
 }
 

@@ -3,6 +3,9 @@
 
 #define CACHE_LINE 64
 
+/* Long enough to be worth waking helpers for. */
+#define SHARED_STEP_NANOSECONDS 1000000
+
 #define WORK_PER_HELPING (8 * PETRI_KB)
 
 /* Helpers tell worker 0 of their work in amounts of this much, since each telling is slow. */
@@ -248,6 +251,13 @@ lead (Participant *self)
         continue;
 
       gint64 now = tracer->host->now ();
+      if (tracer->background != NULL
+          && (now - start >= SHARED_STEP_NANOSECONDS
+              || petri_background_is_awaited (tracer->background)))
+        {
+          g_atomic_int_set (&tracer->wants_no_help, TRUE);
+          return;
+        }
       if (now - start >= PETRI_RECRUITING_DELAY)
         {
           if (tracer->has_dynamic_staffing)
@@ -297,6 +307,25 @@ petri_tracer_drain (PetriTracer *self, PetriWorkSource *source)
   self->workers[0]->is_shared = FALSE;
   for (guint i = 0; i < self->worker_count; i++)
     petri_discovered_move (&self->workers[i]->discovered, &self->liveness.discovered);
+}
+
+void
+petri_tracer_share_step (PetriTracer *self, PetriGang *gang, const PetriBackground *background)
+{
+  PetriGang *own_gang = self->gang;
+
+  self->gang = gang;
+  self->background = background;
+  self->source = NULL;
+  self->busy_count = 1;
+  self->is_sharing = FALSE;
+  petri_gang_run (gang, work, self);
+
+  self->gang = own_gang;
+  self->background = NULL;
+  self->wants_no_help = self->staffing.works_alone;
+  self->workers[0]->is_shared = FALSE;
+  petri_tracer_take_back_all (self);
 }
 
 static gboolean

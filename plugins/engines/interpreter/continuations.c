@@ -1,6 +1,7 @@
 /* Suspends and resumes continuations, a segment at a time; see engine/segments.h. */
 #include "continuations.h"
 #include "debugging/probes.h"
+#include <petri/compound-objects.h>
 #include <petri/continuations.h>
 #include <petri/inline-allocation.h>
 #include <petri/registry.h>

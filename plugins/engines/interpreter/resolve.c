@@ -1,6 +1,7 @@
 /* Resolves the instructions that name a constant, a field or a class. */
 #include "resolve.h"
 #include "debugging/probes.h"
+#include <petri/compound-objects.h>
 #include <petri/linking.h>
 
 /* Each step returns the operation to run, or this after throwing. */

@@ -3,7 +3,8 @@
 #include "common.h"
 #include "string-contents.h"
 
-#define MINIMUM_CAPACITY 4096
+#define SHARD_BITS 5
+#define MINIMUM_CAPACITY 256
 
 typedef struct
 {
@@ -12,10 +13,16 @@ typedef struct
 } Entry;
 
 /* Open addressing, at most half full. */
-static Entry *entries;
-static gsize capacity;
-static gsize used;
-static GMutex lock;
+typedef struct
+{
+  Entry *entries;
+  gsize capacity;
+  gsize used;
+  GMutex lock;
+} __attribute__ ((aligned (64))) Shard;
+
+/* By the top bits of the hash, so that threads seldom want the same lock. */
+static Shard shards[1 << SHARD_BITS];
 
 /* Not String.hashCode (), whose collisions are easy to come by. */
 static guint32
@@ -38,33 +45,33 @@ has_contents (PetriThread *thread, PetriRef string, PetriStringContents wanted)
 }
 
 static void
-insert (Entry entry)
+insert (Shard *shard, Entry entry)
 {
-  gsize index = entry.hash & (capacity - 1);
+  gsize index = entry.hash & (shard->capacity - 1);
 
-  while (entries[index].root != NULL)
-    index = (index + 1) & (capacity - 1);
-  entries[index] = entry;
-  used++;
+  while (shard->entries[index].root != NULL)
+    index = (index + 1) & (shard->capacity - 1);
+  shard->entries[index] = entry;
+  shard->used++;
 }
 
 static void
-rebuild (void)
+rebuild (Shard *shard)
 {
-  g_autofree Entry *old = entries;
+  g_autofree Entry *old = shard->entries;
   gsize live = 0;
 
-  for (gsize i = 0; i < capacity; i++)
+  for (gsize i = 0; i < shard->capacity; i++)
     if (old[i].root != NULL && *old[i].root != PETRI_NULL)
       old[live++] = old[i];
     else if (old[i].root != NULL)
       petri_root_free (old[i].root);
 
-  capacity = MAX (MINIMUM_CAPACITY, (gsize) 1 << g_bit_storage (live * 3));
-  entries = g_new0 (Entry, capacity);
-  used = 0;
+  shard->capacity = MAX (MINIMUM_CAPACITY, (gsize) 1 << g_bit_storage (live * 3));
+  shard->entries = g_new0 (Entry, shard->capacity);
+  shard->used = 0;
   for (gsize i = 0; i < live; i++)
-    insert (old[i]);
+    insert (shard, old[i]);
 }
 
 /* Returns the interned string with these contents. If there is none, @candidate becomes it, unless
@@ -72,27 +79,29 @@ rebuild (void)
 static PetriRef
 find_or_add (PetriThread *thread, PetriStringContents contents, guint32 hash, PetriRef candidate)
 {
-  g_autoptr (GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new (&lock);
+  Shard *shard = &shards[hash >> (32 - SHARD_BITS)];
+  g_autoptr (GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new (&shard->lock);
   PetriRef *reusable = NULL;
 
-  if (used >= capacity / 2)
-    rebuild ();
-  for (gsize i = hash & (capacity - 1); entries[i].root != NULL; i = (i + 1) & (capacity - 1))
-    if (entries[i].hash == hash)
+  if (shard->used >= shard->capacity / 2)
+    rebuild (shard);
+  for (gsize i = hash & (shard->capacity - 1); shard->entries[i].root != NULL;
+       i = (i + 1) & (shard->capacity - 1))
+    if (shard->entries[i].hash == hash)
       {
-        PetriRef string = petri_heap_read_weak (thread, entries[i].root);
+        PetriRef string = petri_heap_read_weak (thread, shard->entries[i].root);
 
         if (string != PETRI_NULL && has_contents (thread, string, contents))
           return string;
         /* Otherwise a text that is interned and dropped again and again would lengthen its chain.
          */
         if (string == PETRI_NULL && candidate != PETRI_NULL)
-          reusable = entries[i].root;
+          reusable = shard->entries[i].root;
       }
   if (reusable != NULL)
     petri_root_set (reusable, candidate);
   else if (candidate != PETRI_NULL)
-    insert ((Entry){ petri_root_new (PETRI_TABLE_WEAK, candidate), hash });
+    insert (shard, (Entry){ petri_root_new (PETRI_TABLE_WEAK, candidate), hash });
   return candidate;
 }
 

@@ -2,6 +2,8 @@
 #include "holds.h"
 #include "common.h"
 
+#include <petri/compound-objects.h>
+
 static void
 list_into (const PetriThread *thread, PetriRef *objects, gsize count)
 {

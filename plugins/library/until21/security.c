@@ -1,6 +1,8 @@
 /* What the security manager needs: signers, and the protection domains on the stack. */
 #include "stack/stack.h"
 
+#include <petri/compound-objects.h>
+
 #define CONTEXT "java/security/AccessControlContext"
 
 /* The locals of AccessController.executePrivileged (action, context, caller). */

@@ -3,7 +3,11 @@
  * Invariant: at most one task has the turn, and only that task moves the virtual clock or draws
  * from the seeded generator. A turn ends when the task waits, or has used up its fuel or its share
  * of collector work; so the whole run follows from the seed. The mutex is only for threads outside
- * the schedule, which may join it or wake a task at any time. */
+ * the schedule, which may join it or wake a task at any time.
+ *
+ * Under turns.parallel-pauses, each task has a processor and a clock of its own during a pause, and
+ * the one that is furthest behind runs next. A pause then lasts as long as its critical path. */
+#include <petri/events.h>
 #include <petri/plugin.h>
 #include <petri/scheduler-plugin.h>
 #include <petri/thread.h>
@@ -12,6 +16,7 @@
 #define NANOSECONDS_PER_POLL 10
 #define WORK_BYTES_PER_NANOSECOND 2
 #define NANOSECONDS_PER_PASS 1000
+#define NANOSECONDS_PER_WAKE 30000 /* from one processor to another */
 
 #define WORK_BYTES_PER_TURN ((gsize) 512 << 10)
 #define SHORTEST_TURN_LOG2 6
@@ -38,6 +43,7 @@ typedef struct
   const guint32 *word;
   gint64 deadline;
   gsize work_bytes; /* counted in this turn */
+  gint64 time;      /* by its own clock, while tasks are parallel */
 } Task;
 
 static GMutex mutex;
@@ -46,6 +52,7 @@ static GPtrArray *candidates;
 static GRand *dice;
 static gint64 virtual_time;
 static gboolean is_idle = TRUE; /* nobody has the turn */
+static gboolean are_parallel;
 static __thread Task *own_task;
 
 /* The fuel that the Java thread with the turn had when the clock was last brought up to date. */
@@ -53,8 +60,22 @@ static PetriThread *fuelled_thread;
 static gint32 charged_fuel;
 
 static void
+note_pause (const PetriEvent *event, gpointer unused)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&mutex);
+
+  are_parallel = event->kind == PETRI_EVENT_PAUSE_BEGIN;
+  for (guint i = 0; i < tasks->len; i++)
+    ((Task *) tasks->pdata[i])->time = virtual_time;
+}
+
+static void
 start (guint32 seed)
 {
+  if (petri_settings.get_boolean ("turns.parallel-pauses"))
+    petri_events_subscribe (PETRI_EVENT_BIT (PETRI_EVENT_PAUSE_BEGIN)
+                                | PETRI_EVENT_BIT (PETRI_EVENT_PAUSE_END),
+                            note_pause, NULL);
   tasks = g_ptr_array_new_with_free_func (g_free);
   candidates = g_ptr_array_new ();
   dice = g_rand_new_with_seed (seed);
@@ -140,18 +161,41 @@ let_time_pass (void)
   return TRUE;
 }
 
-static void
-hand_on_turn (void)
+static Task *
+draw_next (void)
 {
   while (!gather_candidates (RETRY_NANOSECONDS) && !gather_candidates (1))
     if (!let_time_pass ())
-      {
-        is_idle = TRUE;
-        return;
-      }
+      return NULL;
+  return candidates->pdata[g_rand_int_range (dice, 0, (gint32) candidates->len)];
+}
 
-  Task *next = candidates->pdata[g_rand_int_range (dice, 0, (gint32) candidates->len)];
-  is_idle = FALSE;
+/* Sleepers are left to the end of the pause, which they could only wait for. */
+static Task *
+find_furthest_behind (void)
+{
+  Task *next = NULL;
+
+  for (guint i = 0; i < tasks->len; i++)
+    {
+      Task *task = tasks->pdata[i];
+
+      if (task->state == READY && (next == NULL || task->time < next->time))
+        next = task;
+    }
+  if (next != NULL)
+    virtual_time = next->time;
+  return next;
+}
+
+static void
+hand_on_turn (void)
+{
+  Task *next = (are_parallel ? find_furthest_behind () : NULL) ?: draw_next ();
+
+  is_idle = next == NULL;
+  if (is_idle)
+    return;
   next->state = READY;
   next->work_bytes = 0;
   __atomic_store_n (&next->has_turn, TRUE, __ATOMIC_RELEASE);
@@ -175,6 +219,7 @@ end_turn (State state, const guint32 *word, gint64 deadline)
   own_task->word = word;
   own_task->deadline = deadline;
   own_task->has_turn = FALSE;
+  own_task->time = virtual_time;
   hand_on_turn ();
   g_mutex_unlock (&mutex);
   await_turn ();
@@ -186,6 +231,7 @@ add_task (void)
   Task *task = g_new0 (Task, 1);
 
   g_mutex_lock (&mutex);
+  task->time = virtual_time + NANOSECONDS_PER_WAKE;
   g_ptr_array_add (tasks, task);
   if (is_idle)
     hand_on_turn ();
@@ -241,6 +287,7 @@ wake (const guint32 *word, guint count)
       if (task->state == WAITING && task->word == word)
         {
           task->state = READY;
+          task->time = MAX (task->time, virtual_time + NANOSECONDS_PER_WAKE);
           count--;
         }
     }
@@ -264,7 +311,12 @@ count_work (gsize bytes)
 {
   virtual_time += (gint64) (bytes / WORK_BYTES_PER_NANOSECOND);
   own_task->work_bytes += bytes;
-  if (own_task->work_bytes >= WORK_BYTES_PER_TURN)
+  if (are_parallel)
+    {
+      g_mutex_lock (&mutex);
+      end_turn (READY, NULL, 0);
+    }
+  else if (own_task->work_bytes >= WORK_BYTES_PER_TURN)
     pass ();
 }
 
@@ -293,11 +345,17 @@ petri_plugin_describe (void)
     .count_work = count_work,
     .await_outside = await_outside,
   };
+  static const PetriSetting settings[] = {
+    { "turns.parallel-pauses", PETRI_SETTING_BOOLEAN, "false",
+      "In a deterministic run, simulate a processor for each worker of a pause" },
+    { NULL },
+  };
   static const PetriPlugin plugin = {
     .interface_version = PETRI_INTERFACE_VERSION,
     .kind = PETRI_PLUGIN_SCHEDULER,
     .name = "turns",
     .summary = "Gives threads turns of random lengths, in an order that follows from vm.seed",
+    .settings = settings,
     .interface = &scheduler,
   };
 

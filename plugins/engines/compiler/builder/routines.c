@@ -3,6 +3,7 @@
 
 #include <engine/runtime.h>
 #include <math.h>
+#include <petri/compound-objects.h>
 #include <petri/vm.h>
 #include <string.h>
 

@@ -1,6 +1,7 @@
 /* Intrinsics for arrays, and for the characters of strings. */
 #include "intrinsics/table.h"
 
+#include <petri/compound-objects.h>
 #include <string.h>
 
 #define MAX_COPIED_IN_LINE 4

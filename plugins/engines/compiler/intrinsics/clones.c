@@ -3,6 +3,8 @@
 #include "intrinsics/table.h"
 #include "lowering/allocation.h"
 
+#include <petri/compound-objects.h>
+
 static gboolean
 is_needless_on_fresh_object (PetriBarrierPoint point)
 {

@@ -1,6 +1,8 @@
 /* Intrinsics of Object, Class, Thread and method handles. */
 #include "intrinsics/table.h"
 
+#include <petri/compound-objects.h>
+
 static const PetriSeenClasses nothing_seen = { .has_others = TRUE, .has_null = TRUE };
 
 static PetriNode *

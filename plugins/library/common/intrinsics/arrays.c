@@ -4,6 +4,8 @@
 #include "intrinsics.h"
 #include "leaves.h"
 
+#include <petri/compound-objects.h>
+
 #define LONGEST_FILLED_BY_LOOP 256
 
 /* Moves from @width to twice @width bytes, as a first and a last piece that may overlap. */

@@ -4,6 +4,8 @@
 #include "loaders.h"
 #include "parts.h"
 
+#include <petri/compound-objects.h>
+
 #define THROWABLE "java/lang/Throwable"
 #define SUMMARY "java/lang/ExceptionInInitializerError"
 

@@ -3,6 +3,8 @@
 #include "management.h"
 #include "stack/thread-snapshots.h"
 
+#include <petri/compound-objects.h>
+
 #define INFO "java/lang/management/ThreadInfo"
 #define UNKNOWN_TIME (-1)
 

@@ -2,6 +2,8 @@
 #include "common.h"
 #include "intrinsics/intrinsics.h"
 
+#include <petri/compound-objects.h>
+
 #define STORE_EXCEPTION "java/lang/ArrayStoreException"
 #define OUT_OF_BOUNDS "java/lang/ArrayIndexOutOfBoundsException"
 

@@ -4,6 +4,7 @@
 #include "java-threads.h"
 #include "natives/thread.h"
 #include "objects.h"
+#include <petri/compound-objects.h>
 #include <petri/monitor.h>
 
 PETRI_NATIVE (get_class)

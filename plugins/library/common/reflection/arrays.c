@@ -1,6 +1,8 @@
 /* java.lang.reflect.Array. */
 #include "reflection.h"
 
+#include <petri/compound-objects.h>
+
 #define ILLEGAL_ARGUMENT "java/lang/IllegalArgumentException"
 #define MAX_DIMENSIONS 255
 

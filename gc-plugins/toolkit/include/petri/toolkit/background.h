@@ -37,6 +37,7 @@ struct PetriBackground
   const char *next_phase_name;
   gint64 phase_start;
   gboolean is_held;
+  gboolean has_started;
 };
 
 /* Waits for the present step to end. Every pause that touches the cycle's state starts with it. */
@@ -46,9 +47,17 @@ void petri_background_suspend (PetriBackground *self);
  * next from starting until the world resumes. */
 void petri_background_hold (PetriBackground *self);
 
-/* Lets steps go on. The thread is started, or woken, only if it @has_work. One running Java thread
- * at a time may call it too. */
+/* Lets steps go on. The thread is started, or woken, only if it @has_work. Running Java threads may
+ * call it too. */
 void petri_background_resume (PetriBackground *self, gboolean has_work);
+
+/* Whether a pause is waiting for the present step to end. */
+static inline gboolean
+petri_background_is_awaited (const PetriBackground *self)
+{
+  return __atomic_load_n (&self->is_suspended, __ATOMIC_RELAXED)
+         || __atomic_load_n (&self->is_held, __ATOMIC_RELAXED);
+}
 
 /* Ends the thread. */
 void petri_background_clear (PetriBackground *self);

@@ -150,7 +150,7 @@ petri_region_get_objects (const PetriRegion *self)
 static inline gsize
 petri_region_get_used (const PetriRegion *self)
 {
-  return (gsize) (self->top - self->start);
+  return (gsize) (__atomic_load_n (&self->top, __ATOMIC_RELAXED) - self->start);
 }
 
 static inline gsize

@@ -25,10 +25,10 @@ void petri_snapshot_set_active (PetriSnapshot *self, gboolean is_active);
 /* Logs @ref, for a barrier of the collector's own. Only while the snapshot is active. */
 void petri_snapshot_log (PetriMutator *mutator, PetriRef ref);
 
-/* In the pause that turns it on, in place of marking the strong roots: marks those in the threads'
+/* In the pause that turns it on, in place of marking the strong roots: logs those in the threads'
  * records, and has the stacks logged later. Then advance_stacks () must be called until it is done,
  * and each chunk of PETRI_ROOTS_GLOBAL be marked, with the next function as a barrier. */
-void petri_snapshot_defer_roots (PetriSnapshot *self, PetriMarker *marker);
+void petri_snapshot_defer_roots (PetriSnapshot *self);
 
 /* For before_root_store (). */
 void petri_snapshot_log_root (PetriSnapshot *self, PetriMutator *mutator, const PetriRef *slot,

@@ -5,6 +5,7 @@
  * has arrived, so a short pause or a long list costs no more than in a serial collector. */
 #pragma once
 
+#include <petri/toolkit/background.h>
 #include <petri/toolkit/gang.h>
 #include <petri/toolkit/references.h>
 #include <petri/toolkit/staffing.h>
@@ -55,6 +56,7 @@ struct PetriTracer
   PetriSliceFunc trace_shared;
   PetriWorkSource *source;
   gboolean has_dynamic_staffing;
+  const PetriBackground *background; /* whose step this is; NULL in a pause */
 
   char apart[64]; /* keeps what changes off the cache line of what does not */
   guint busy_count;
@@ -73,6 +75,11 @@ void petri_tracer_clear (PetriTracer *self);
 
 /* Works until every stack is empty and @source, which may be NULL, has no more. */
 void petri_tracer_drain (PetriTracer *self, PetriWorkSource *source);
+
+/* A step of @background on @gang, which may be smaller than the tracer's own. It ends after about a
+ * millisecond, or when a pause waits, and leaves what remains with worker 0. */
+void petri_tracer_share_step (PetriTracer *self, PetriGang *gang,
+                              const PetriBackground *background);
 
 /* Exhausts @source without tracing anything, and leaves what it gave for a later drain. */
 void petri_tracer_gather (PetriTracer *self, PetriWorkSource *source);
