@@ -25,6 +25,7 @@ enter_phase (PetriG1 *self, PetriCyclePhase phase)
   self->cycle.phase = phase;
   self->cycle.region = self->regions.all;
   self->cycle.cursor = self->regions.extent.start;
+  self->cycle.last_start = PETRI_NULL;
   petri_background_enter_phase (&self->background, phase_names[phase]);
   petri_plan_set_in_cycle (&self->plan,
                            phase != PETRI_CYCLE_IDLE && phase <= PETRI_CYCLE_AWAITING_CLEANUP);
@@ -178,8 +179,42 @@ clean_up (PetriG1 *self)
   petri_g1_plan_eden (self);
 }
 
-/* Takes every word for a reference, with no look at the objects: a wrong guess only makes a mixed
- * collection scan one more card. A store after this dirties its card, as ever. */
+/* Cards come in order. One on which no object starts is garbage, or part of the last that did. */
+static gboolean
+may_hold_references (PetriG1 *self, const char *card)
+{
+  const PetriShapeTable *shapes = self->plan.host->shapes;
+  PetriRef first = petri_address_get_ref (card);
+  guint64 starts = *petri_bitmap_get_word (&self->regions.starts, first);
+
+  if (starts != 0)
+    self->cycle.last_start = first + g_bit_storage (starts) - 1;
+  if (starts != 0 || self->cycle.last_start == PETRI_NULL)
+    return starts != 0;
+
+  const PetriObject *object = petri_direct_ref_get_object (self->cycle.last_start);
+  PetriShape shape = shapes->shapes[petri_object_get_class_id (object)];
+  return (shape.reference_map != 0 || shape.flags != 0)
+         && (const char *) object + petri_object_get_size (shapes, object) > card;
+}
+
+/* Takes every word for a reference: a wrong guess only makes a mixed collection scan one more card.
+ */
+static PetriCsetMask
+find_groups (const PetriRegions *regions, const PetriRef *words)
+{
+  PetriCsetMask groups = 0;
+
+  for (gsize i = 0; i < PETRI_CARD_SIZE / sizeof (PetriRef); i++)
+    {
+      PetriRef word = __atomic_load_n (&words[i], __ATOMIC_RELAXED);
+
+      groups |= __atomic_load_n (&regions->cset_masks[word >> regions->ref_shift], __ATOMIC_RELAXED);
+    }
+  return groups & ~PETRI_CSET_YOUNG;
+}
+
+/* A store after this dirties its card, as ever. */
 static void
 rebuild_some (PetriG1 *self)
 {
@@ -188,22 +223,10 @@ rebuild_some (PetriG1 *self)
 
   if (range.start == NULL)
     enter_phase (self, PETRI_CYCLE_MIXED);
-  else if (petri_region_is_primitive_array (self->cycle.region, self->plan.host->shapes))
-    self->cycle.cursor = self->cycle.region->top;
-  else
-    for (char *card = (char *) petri_align_down ((gsize) range.start, PETRI_CARD_SIZE);
-         card < range.end; card += PETRI_CARD_SIZE)
-      {
-        PetriCsetMask groups = 0;
-
-        for (gsize i = 0; i < PETRI_CARD_SIZE / sizeof (PetriRef); i++)
-          {
-            PetriRef word = __atomic_load_n ((PetriRef *) card + i, __ATOMIC_RELAXED);
-            groups |= __atomic_load_n (&regions->cset_masks[word >> regions->ref_shift],
-                                       __ATOMIC_RELAXED);
-          }
-        *petri_regions_get_remembered (regions, card) = groups & ~PETRI_CSET_YOUNG;
-      }
+  for (char *card = (char *) petri_align_down ((gsize) range.start, PETRI_CARD_SIZE);
+       card < range.end; card += PETRI_CARD_SIZE)
+    *petri_regions_get_remembered (regions, card) =
+        may_hold_references (self, card) ? find_groups (regions, (PetriRef *) card) : 0;
   self->plan.host->count_work (STRIDE / 4);
 }
 

@@ -66,6 +66,7 @@ typedef struct
   PetriRef *tams;      /* by region, the top at mark start: objects from there up count as alive */
   PetriRegion *region; /* where the present phase has got to */
   char *cursor;
+  PetriRef last_start; /* of an object before the cursor, while rebuilding */
   guint handshakes;
   gboolean is_requested; /* by the VM, and not yet started */
 } PetriCycle;
