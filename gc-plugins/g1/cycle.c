@@ -258,58 +258,24 @@ step (gpointer data)
     }
 }
 
-/* The pause that the present @phase waits for. It has no name if there is none. */
-static PetriPause
-describe_awaited_pause (PetriCyclePhase phase)
-{
-  return (PetriPause){ .kind = PETRI_PAUSE_CYCLE,
-                       .name = phase == PETRI_CYCLE_AWAITING_REMARK    ? "Remark"
-                               : phase == PETRI_CYCLE_AWAITING_CLEANUP ? "Cleanup"
-                                                                       : NULL };
-}
-
-static void
-do_awaited_pause (PetriG1 *self)
-{
-  (self->cycle.phase == PETRI_CYCLE_AWAITING_REMARK ? remark : clean_up) (self);
-}
-
 static void
 unblock (gpointer data)
 {
   PetriG1 *self = data;
   const PetriHost *host = self->plan.host;
   PetriCyclePhase phase = self->cycle.phase;
-  PetriPause pause = describe_awaited_pause (phase);
+  gboolean is_remark = phase == PETRI_CYCLE_AWAITING_REMARK;
+  PetriPause pause = { .kind = PETRI_PAUSE_CYCLE, .name = is_remark ? "Remark" : "Cleanup" };
 
   if (phase == PETRI_CYCLE_MARKING)
     host->handshake (petri_snapshot_flush, &self->snapshot);
-  if (pause.name == NULL || !host->stop_world (NULL, &pause))
+  if ((!is_remark && phase != PETRI_CYCLE_AWAITING_CLEANUP) || !host->stop_world (NULL, &pause))
     return;
 
-  /* Another pause may have moved the cycle on meanwhile, or ended it. */
+  /* A compaction may have ended the cycle meanwhile. */
   if (self->cycle.phase == phase)
-    do_awaited_pause (self);
+    (is_remark ? remark : clean_up) (self);
   host->resume_world ();
-}
-
-void
-petri_g1_hurry_cycle (PetriG1 *self, PetriCollection *collection, gint64 deadline)
-{
-  const PetriHost *host = self->plan.host;
-
-  while (petri_g1_has_concurrent_work (self) && host->now () < deadline)
-    {
-      PetriPause pause = describe_awaited_pause (self->cycle.phase);
-
-      if (pause.name != NULL)
-        {
-          petri_plan_continue_as (&self->plan, collection, pause);
-          do_awaited_pause (self);
-        }
-      else if (step (self) == PETRI_STEP_BLOCKED)
-        host->foreach_mutator (petri_snapshot_flush, &self->snapshot);
-    }
 }
 
 gboolean

@@ -102,21 +102,6 @@ collect_full (PetriG1 *self, PetriCollection *collection)
   petri_g1_resize (self, collection->needed, TRUE);
 }
 
-/* Returns whether there is room. */
-static gboolean
-reopen_after_young (PetriG1 *self, PetriCollection *collection)
-{
-  gboolean has_room = petri_g1_reopen_eden (self, collection->needed, FALSE);
-  gint64 time = petri_g1_choose_hurry (self, collection->pause->start_time);
-
-  if (time <= 0 || !petri_g1_has_concurrent_work (self))
-    return has_room;
-  petri_report_decision (self->plan.host, "hurry the cycle", 0, "only %u regions are free",
-                         self->regions.counts[PETRI_REGION_FREE]);
-  petri_g1_hurry_cycle (self, collection, self->plan.host->now () + time);
-  return petri_g1_reopen_eden (self, collection->needed, FALSE);
-}
-
 static gboolean
 collect (PetriPlan *plan, PetriCollection *collection)
 {
@@ -128,7 +113,7 @@ collect (PetriPlan *plan, PetriCollection *collection)
   if (!collection->whole_heap && !self->is_full)
     {
       collect_young (self, collection);
-      has_room = reopen_after_young (self, collection);
+      has_room = petri_g1_reopen_eden (self, collection->needed, FALSE);
       if (!has_room)
         {
           petri_report_decision (plan->host, "full collection", collection->needed,

@@ -147,9 +147,6 @@ void petri_g1_regroup (PetriG1 *self);
 
 gboolean petri_g1_has_concurrent_work (const PetriG1 *self);
 
-/* In a pause: does the work of the collector's thread, until the time @deadline. */
-void petri_g1_hurry_cycle (PetriG1 *self, PetriCollection *collection, gint64 deadline);
-
 /* policy.c */
 
 void petri_g1_init_policy (PetriG1 *self);
@@ -163,9 +160,6 @@ PetriCsetMask petri_g1_choose_groups (PetriG1 *self, gsize young_bytes, gsize *l
 
 void petri_g1_learn (PetriG1 *self, gint64 start_time, gsize young_bytes, gsize old_live_bytes);
 void petri_g1_resize (PetriG1 *self, gsize needed, gboolean may_shrink);
-
-/* How long the young pause that began at @start_time may go on with the cycle; 0 for not at all. */
-gint64 petri_g1_choose_hurry (const PetriG1 *self, gint64 start_time);
 void petri_g1_plan_eden (PetriG1 *self);
 
 /* inspection.c */

@@ -18,10 +18,6 @@
 /* In a heap this full, freeing old regions comes before the goal. */
 #define DESPERATE 0.88
 
-/* In a heap this full, young pauses help the cycle along, for at least so many nanoseconds. */
-#define PRESSED 0.8
-#define LEAST_HURRY 500e3
-
 /* Copying out of a fuller region costs more than it frees. */
 #define FULLEST_CANDIDATE 0.65
 #define LEAST_WORTHWHILE_GARBAGE 0.03
@@ -151,18 +147,6 @@ petri_g1_wants_cycle (PetriG1 *self)
     petri_report_decision (self->plan.host, "start marking", old,
                            "old regions hold more than the threshold of %.0f bytes", threshold);
   return TRUE;
-}
-
-/* The less room is left, the closer pauses come, and the less of a processor the cycle gets between
- * them. A pause that then spends as long again on the cycle at worst doubles its cost. */
-gint64
-petri_g1_choose_hurry (const PetriG1 *self, gint64 start_time)
-{
-  double spent = (double) (self->plan.host->now () - start_time);
-
-  if (petri_regions_count_used (&self->regions) < PRESSED * self->regions.count)
-    return 0;
-  return (gint64) MIN (MAX (spent, LEAST_HURRY), self->policy.goal - spent);
 }
 
 /* Mixed collections. */

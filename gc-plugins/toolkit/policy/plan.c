@@ -11,20 +11,15 @@ describe_full_pause (const char *cause)
 }
 
 void
-petri_plan_continue_as (PetriPlan *self, PetriCollection *collection, PetriPause next)
-{
-  /* The host still reads the old record as it starts the new one. */
-  collection->pause = &collection->records[collection->pause == &collection->records[0]];
-  *collection->pause = next;
-  self->host->continue_pause (collection->pause);
-}
-
-void
 petri_plan_continue_as_full (PetriPlan *self, PetriCollection *collection)
 {
+  /* The host still reads the old record as it starts the new one. */
+  PetriPause *next = &collection->records[collection->pause == &collection->records[0]];
+
+  *next = describe_full_pause (collection->pause->cause);
+  collection->pause = next;
   collection->whole_heap = TRUE;
-  petri_plan_continue_as (self, collection,
-                          describe_full_pause (collection->pause->cause ?: "Allocation Failure"));
+  self->host->continue_pause (next);
 }
 
 static gboolean

@@ -51,10 +51,7 @@ void petri_plan_start_cycle (PetriCollector *collector, PetriMutator *mutator, c
 /* A concurrent collector says here whether a cycle is running, for System.gc () to wait on. */
 void petri_plan_set_in_cycle (PetriPlan *self, gboolean is_in_cycle);
 
-/* Ends the record of the present pause, and goes on in @next. */
-void petri_plan_continue_as (PetriPlan *self, PetriCollection *collection, PetriPause next);
-
-/* As above, in a full pause. */
+/* Ends the record of the present pause, and goes on in a full one. */
 void petri_plan_continue_as_full (PetriPlan *self, PetriCollection *collection);
 
 /* Defines the entry point of the collector plugin @plugin_name. @plugin_settings may be NULL. */
