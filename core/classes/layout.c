@@ -2,6 +2,7 @@
 #include "classes-private.h"
 
 #define MAX_OBJECT_SIZE (G_MAXUINT16 * 8)
+#define CACHE_LINE 64
 
 /* Takes the gap of this size, or else splits the next larger place in two. So no space is lost,
  * whatever the order of the fields, and a subclass fills what its superclass left. */
@@ -39,12 +40,25 @@ is_strong_slot (const PetriField *field)
 
 /* References come first, where the shape's map and the collectors' vector loops reach them. */
 static void
-place_fields (PetriClass *klass, gboolean statics, PetriFieldSpace *space)
+place_fields (PetriClass *klass, gboolean statics, PetriMarks contended, PetriFieldSpace *space)
 {
   for (int references = TRUE; references >= FALSE; references--)
     for (PetriField *field = klass->fields; field < klass->fields + klass->field_count; field++)
-      if (is_static (field) == statics && (field->type == PETRI_TYPE_REFERENCE) == references)
+      if (is_static (field) == statics && (field->type == PETRI_TYPE_REFERENCE) == references
+          && (field->marks & PETRI_MARK_CONTENDED) == contended)
         field->offset = take_place (space, petri_type_get_size (field->type));
+}
+
+/* Contended fields come last, with a line's padding on each side. */
+static void
+place_instance_fields (PetriClass *klass, PetriFieldSpace *space)
+{
+  place_fields (klass, FALSE, 0, space);
+
+  PetriFieldSpace apart = { space->end + CACHE_LINE };
+  place_fields (klass, FALSE, PETRI_MARK_CONTENDED, &apart);
+  if (apart.end > space->end + CACHE_LINE)
+    space->end = apart.end + CACHE_LINE;
 }
 
 /* Adds the class's own fields to @shape and to the @inherited further slots, which may be NULL. */
@@ -85,11 +99,11 @@ petri_class_lay_out (PetriThread *thread, PetriClass *self)
 
   record->field_space =
       self->super != NULL ? petri_class_get_record (self->super)->field_space : empty;
-  place_fields (self, FALSE, &record->field_space);
+  place_instance_fields (self, &record->field_space);
   self->instance_size = record->field_space.end;
 
   take_place (&statics, sizeof (PetriRef));
-  place_fields (self, TRUE, &statics);
+  place_fields (self, TRUE, 0, &statics);
   for (guint i = 0; i < self->field_count; i++)
     has_statics |= is_static (&self->fields[i]);
 

@@ -209,7 +209,8 @@ find_groups (const PetriRegions *regions, const PetriRef *words)
     {
       PetriRef word = __atomic_load_n (&words[i], __ATOMIC_RELAXED);
 
-      groups |= __atomic_load_n (&regions->cset_masks[word >> regions->ref_shift], __ATOMIC_RELAXED);
+      groups |=
+          __atomic_load_n (&regions->cset_masks[word >> regions->ref_shift], __ATOMIC_RELAXED);
     }
   return groups & ~PETRI_CSET_YOUNG;
 }

@@ -29,6 +29,14 @@ class ClassesTest(harness.TestCase):
                           if pair[0].split()[1] != pair[1].split()[1]], [])
         self.assertEqual({line.split()[1] for line in ours}, {"linked", "refused"})
 
+    def test_contended_fields_have_cache_lines_of_their_own(self):
+        pool = "java.util.concurrent.ForkJoinPool"
+        cell, control, factory = map(int, self.on_petri(
+            "Padding", "java.util.concurrent.atomic.Striped64$Cell#value", f"{pool}#ctl",
+            f"{pool}#factory"))
+        self.assertEqual(cell, 8 + 64)
+        self.assertGreater(control - factory, 64)
+
     def test_accepts_all_of_java_base(self):
         [summary] = self.on_petri("-Xverify:all", "VerifyAll", "java.base")
         self.assertGreater(int(summary.split()[0]), 6000)

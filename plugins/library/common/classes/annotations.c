@@ -16,6 +16,7 @@ static const struct
   { "Ljdk/internal/vm/annotation/ChangesCurrentThread;", PETRI_MARK_DONT_INLINE },
   { "Ljdk/internal/vm/annotation/Hidden;", PETRI_MARK_HIDDEN },
   { "Ljdk/internal/vm/annotation/Stable;", PETRI_MARK_STABLE },
+  { "Ljdk/internal/vm/annotation/Contended;", PETRI_MARK_CONTENDED },
   { "Ljdk/internal/reflect/CallerSensitive;", PETRI_MARK_CALLER_SENSITIVE },
   { "Ljava/lang/invoke/LambdaForm$Compiled;", PETRI_MARK_LAMBDA_FORM },
 };
@@ -64,8 +65,16 @@ read_marks (const PetriClass *klass, PetriBytes attribute)
 void
 petri_class_read_annotations (PetriClass *klass)
 {
+  PetriMarks of_all_fields =
+      read_marks (klass, petri_class_get_attribute (klass, ATTRIBUTE)) & PETRI_MARK_CONTENDED;
+
   for (PetriField *field = klass->fields; field < klass->fields + klass->field_count; field++)
-    field->marks |= read_marks (klass, petri_field_get_attribute (field, ATTRIBUTE));
+    {
+      field->marks |=
+          of_all_fields | read_marks (klass, petri_field_get_attribute (field, ATTRIBUTE));
+      if (field->access & PETRI_ACC_STATIC)
+        field->marks &= ~PETRI_MARK_CONTENDED;
+    }
   for (guint i = 0; i < klass->method_count; i++)
     klass->methods[i].marks |=
         read_marks (klass, petri_method_get_attribute (&klass->methods[i], ATTRIBUTE));
