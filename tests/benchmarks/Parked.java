@@ -1,10 +1,11 @@
 import java.lang.management.*;
+import java.nio.file.*;
 import java.util.*;
 import java.util.concurrent.*;
 
 /**
- * Parks some virtual threads, and prints the heap that each takes and the length of the young pauses
- * that follow; see virtual_threads.py.
+ * Parks -Dcount virtual threads, in Object.wait if -Dwait=true. Prints the memory that they take and
+ * the length of the young pauses that follow; see compare.py.
  */
 public class Parked {
     static Object garbage;
@@ -32,8 +33,8 @@ public class Parked {
     }
 
     public static void main(String[] arguments) throws Exception {
-        int count = Integer.parseInt(arguments[0]);
-        boolean waits = arguments[1].equals("wait");
+        int count = Integer.getInteger("count", 1_000_000);
+        boolean waits = Boolean.getBoolean("wait");
         List<GarbageCollectorMXBean> collectors = ManagementFactory.getGarbageCollectorMXBeans();
         CountDownLatch arrived = new CountDownLatch(count);
         CountDownLatch never = new CountDownLatch(1);
@@ -52,11 +53,14 @@ public class Parked {
             }));
         }
         arrived.await();
-        System.out.println("bytes " + (measureHeap() - before) / count);
+        System.out.println("heap-bytes-each " + (measureHeap() - before) / count);
 
         long[] pauses = new long[41];
         Arrays.setAll(pauses, i -> measurePause(collectors));
         Arrays.sort(pauses);
-        System.out.println("pause " + pauses[pauses.length / 2] / 1e6);
+        System.out.println("young-pause-us " + pauses[pauses.length / 2] / 1e3);
+
+        String status = Files.readString(Path.of("/proc/self/status"));
+        System.out.println("peak-resident-mb " + Long.parseLong(status.split("VmHWM:\\s*")[1].split(" ")[0]) / 1024);
     }
 }

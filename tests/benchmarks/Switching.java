@@ -2,7 +2,7 @@ import java.util.*;
 import java.util.concurrent.*;
 import java.util.concurrent.locks.LockSupport;
 
-/** Prints the nanoseconds that each operation on virtual threads takes; see virtual_threads.py. */
+/** Prints the nanoseconds that each operation on virtual threads takes; see compare.py. */
 public class Switching {
     interface Operation {
         void repeat(int count) throws Exception;
@@ -35,9 +35,11 @@ public class Switching {
         OPERATIONS.put("wait-and-notify", Switching::notifyInTurn);
     }
 
-    public static void main(String[] names) throws Exception {
-        for (String name : names.length > 0 ? List.of(names) : OPERATIONS.keySet()) {
-            System.out.println(name + " " + measure(OPERATIONS.get(name)));
+    public static void main(String[] patterns) throws Exception {
+        for (String name : OPERATIONS.keySet()) {
+            if (patterns.length == 0 || Arrays.stream(patterns).anyMatch(name::matches)) {
+                System.out.println(name + " " + measure(OPERATIONS.get(name)));
+            }
         }
     }
 

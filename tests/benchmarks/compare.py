@@ -4,9 +4,10 @@
     tests/benchmarks/compare.py [--jdk VERSION] [--set NAME] [JAVA-OPTION...] [PATTERN...]
 
 The sets are `operations` (reflection, method handles, exceptions, JNI, locks and the like),
-`intrinsics` (the methods that HotSpot replaces), `newer` (foreign calls and other methods of 25)
-and `compiled` (small programs, for the optimiser). A PATTERN is a regular expression for names.
--Dbatch.ms=2 makes a run shorter.
+`intrinsics` (the methods that HotSpot replaces), `newer` (foreign calls and other methods of 25),
+`compiled` (small programs, for the optimiser), `switching` (virtual threads) and `parked` (what a
+million of those cost). Figures are in nanoseconds unless their names say otherwise.
+A PATTERN is a regular expression for names. -Dbatch.ms=2 makes a run shorter.
 """
 
 import argparse
@@ -18,6 +19,8 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE.parent / "support"))
 import harness  # noqa: E402
+
+SETS = ["operations", "intrinsics", "newer", "compiled", "switching", "parked"]
 
 # With a large eden, the first operation that allocates would pay for touching its pages.
 HEAP = ["-XX:+UseSerialGC", "-Xmn16m"]
@@ -41,8 +44,7 @@ def measure(home: Path, classes: str, main_class: str, arguments: list[str]) -> 
 def main() -> None:
     parser = argparse.ArgumentParser(usage=__doc__, allow_abbrev=False)
     parser.add_argument("--jdk", type=int, default=harness.JDK_VERSION)
-    parser.add_argument("--set", choices=["operations", "intrinsics", "newer", "compiled"],
-                        default="operations")
+    parser.add_argument("--set", choices=SETS, default=SETS[0])
     chosen, arguments = parser.parse_known_args()
     ours, main_class = harness.BUILD / f"jdk-{chosen.jdk}", chosen.set.capitalize()
     theirs = (ours / "release").resolve().parent
@@ -55,7 +57,7 @@ def main() -> None:
     if not petri:
         sys.exit("no operation has such a name")
     ratios = {name: time / hotspot[name] for name, time in petri.items()}
-    print(f"{'operation':28}{'Petri ns':>12}{'HotSpot ns':>12}{'ratio':>8}")
+    print(f"{'operation':28}{'Petri':>12}{'HotSpot':>12}{'ratio':>8}")
     for name, ratio in ratios.items():
         print(f"{name:28}{petri[name]:12.1f}{hotspot[name]:12.1f}{ratio:8.2f}")
     print(f"{'geometric mean':52}{statistics.geometric_mean(ratios.values()):8.2f}")
