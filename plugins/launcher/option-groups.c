@@ -66,7 +66,7 @@ const PetriOptionGroup petri_hotspot_option_groups[] = {
     "-IgnoreEmptyClassPaths +JavaMonitorsInStackTrace +MaxFDLimit -PreserveAllAnnotations "
     "+RegisterFinalizersAtInit -RelaxAccessControlCheck -RestoreMXCSROnJNICalls "
     "-ShowHiddenFrames -SuppressFatalErrorMessage -UseContainerCpuShares "
-    "+DoJVMTIVirtualThreadTransitions -ShowCarrierFrames +VMContinuations" },
+    "+DoJVMTIVirtualThreadTransitions -ShowCarrierFrames" },
 
   { PETRI_OPTION_NOTED, "References have 32 bits, and objects an 8-byte header and alignment",
     "ObjectAlignmentInBytes=8 +UseCompactObjectHeaders +UseCompressedClassPointers "

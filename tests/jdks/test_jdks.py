@@ -61,7 +61,7 @@ class Newer:
     def test_scenarios(self):
         if self.version < harness.JDK_VERSION:
             self.skipTest("the scenarios are compiled for the default JDK, which is newer")
-        chosen = scenarios.find() if harness.SOAK else scenarios.find("language", "loaders")
+        chosen = scenarios.find()[::1 if harness.SOAK else 3]
         scenarios.compile_all(chosen)
         for scenario in chosen:
             with self.subTest(scenario.name):
@@ -69,6 +69,17 @@ class Newer:
 
     def test_virtual_threads(self):
         self.check_like_hotspot(SWITCHING, "VirtualThreads", "2000")
+
+    def test_virtual_threads_can_be_platform_threads(self):
+        self.compile("Switches")
+        self.assertIn("BoundVirtualThread",
+                      self.run_on(self.home, "-XX:-VMContinuations", "Switches"))
+
+    def test_finalization_can_be_disabled(self):
+        self.compile("Switches")
+        for word, count in [("enabled", 1), ("disabled", 0)]:
+            self.assertIn(f"finalized {count}, finalizer threads {count}",
+                          self.run_on(self.home, f"--finalization={word}", "Switches"))
 
     def test_virtual_threads_repeat_in_a_deterministic_run(self):
         self.compile("Interleaving")
@@ -130,15 +141,29 @@ class Jdk25Test(Newer, harness.TestCase):
     def test_virtual_threads_leave_their_carrier_for_monitors(self):
         self.check_like_hotspot(SWITCHING, "Monitors", "1000")
 
-    def test_a_thread_dump_has_the_virtual_threads(self):
+    def test_dumps_and_pictures_have_the_virtual_threads(self):
         self.compile("Dump")
-        self.run_on(self.home, "Dump", self.folder / "dump.json")
+        printed = self.run_on(self.home, "-XX:graph.view=threads", "-XX:graph.file=live.dot",
+                              "Dump", "50", "print", "json", "hprof")
+        self.assertEqual(printed, "WAITING java.lang.VirtualThread 0 [run, runContinuation]\n")
+        self.assertRegex(self.read("dump.print"),
+                         r"Carrying virtual thread #(\d+)\n(\tat .*\n)+   Mounted virtual thread #\1\n"
+                         r"\tat Dump.spin.*\n\t- locked .*StringBuilder")
+
         containers = json.loads(self.read("dump.json"))["threadDump"]["threadContainers"]
         threads = {each["name"]: each for group in containers for each in group["threads"]}
-        self.assertEqual(threads["parked"]["state"], "WAITING")
-        self.assertIn("CountDownLatch", threads["parked"]["parkBlocker"]["object"])
-        self.assertIn("Dump.await", "".join(threads["parked"]["stack"]))
-        self.assertIn("StringBuilder", threads["owner"]["monitorsOwned"][0]["locks"][0])
+        self.assertEqual(threads["shopper-49"]["state"], "WAITING")
+        self.assertIn("CountDownLatch", threads["shopper-49"]["parkBlocker"]["object"])
+        self.assertRegex(threads["spinner"]["stack"][0], r"^Dump\.spin\(")
+        self.assertIn("StringBuilder", threads["entrant"]["blockedOn"])
+        self.assertIn("StringBuffer", threads["waiter"]["waitingOn"])
+        self.assertIn("Class", threads["waiter"]["monitorsOwned"][-1]["locks"][-1])
+
+        self.petri("graph", "dump.hprof", "graph.view=threads", "graph.file=dump.dot")
+        for picture in ["live.dot", "dump.dot"]:
+            for text in ["and 49 more virtual threads", "Dump.shop ", "Dump.spin ", "Dump.enter ",
+                         "Dump.awaitNotice ", "Basket"]:
+                self.assertIn(text, self.read(picture), picture)
 
 
 class OtherJdkTest(harness.TestCase):

@@ -85,16 +85,23 @@ petri_segment_writer_finish (PetriSegmentWriter *self, PetriSegmentHeader header
   return (guint64 *) (start + 1);
 }
 
+static inline PetriRef
+get_part (PetriThread *thread, PetriRef segment, guint index)
+{
+  return petri_load_or_observe (thread, segment,
+                                PETRI_ARRAY_ELEMENTS_OFFSET + sizeof (PetriRef) * index);
+}
+
 static inline PetriSegmentHeader *
 get_header (PetriThread *thread, PetriRef segment)
 {
-  return petri_array_get_elements (petri_array_load (thread, segment, PETRI_SEGMENT_WORDS));
+  return petri_array_get_elements (get_part (thread, segment, PETRI_SEGMENT_WORDS));
 }
 
 static inline const PetriSegmentKind *
 open_segment (PetriSegmentReader *reader, PetriThread *thread, PetriRef segment)
 {
-  PetriRef array = petri_array_load (thread, segment, PETRI_SEGMENT_WORDS);
+  PetriRef array = get_part (thread, segment, PETRI_SEGMENT_WORDS);
   const guint64 *words = petri_array_get_elements (array);
 
   *reader = (PetriSegmentReader){ thread,
@@ -114,7 +121,7 @@ walk_segments (PetriThread *thread, PetriRef segment, PetriFrameFunc func,
 {
   PetriSegmentReader reader;
 
-  for (; segment != PETRI_NULL; segment = petri_array_load (thread, segment, PETRI_SEGMENT_OLDER))
+  for (; segment != PETRI_NULL; segment = get_part (thread, segment, PETRI_SEGMENT_OLDER))
     if (!open_segment (&reader, thread, segment)->walk (&reader, func, ref_func, data))
       return FALSE;
   return TRUE;
@@ -132,8 +139,9 @@ walk_entry (PetriActivation *activation, PetriFrameFunc func, PetriFrameRefFunc 
             gpointer data)
 {
   const Entry *self = (const Entry *) activation;
+  gboolean is_own = self->thread == petri_current_thread && petri_heap_get_pause () == NULL;
 
-  return walk_segments (self->thread, *self->saved, func, ref_func, data);
+  return walk_segments (is_own ? self->thread : NULL, *self->saved, func, ref_func, data);
 }
 
 /* Its roots are handles. */
@@ -242,8 +250,8 @@ run_frames (Entry *self, PetriMethod *method, const PetriValue *arguments)
       PetriSegmentReader reader;
       const PetriSegmentKind *kind = open_segment (&reader, thread, *self->saved);
 
-      *self->spare_words = petri_array_load (thread, *self->saved, PETRI_SEGMENT_WORDS);
-      *self->saved = petri_array_load (thread, *self->saved, PETRI_SEGMENT_OLDER);
+      *self->spare_words = get_part (thread, *self->saved, PETRI_SEGMENT_WORDS);
+      *self->saved = get_part (thread, *self->saved, PETRI_SEGMENT_OLDER);
       self->saved_size -= reader.header.size;
       result = kind->run (&reader, result);
     }

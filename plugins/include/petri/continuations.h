@@ -7,6 +7,7 @@
 #pragma once
 
 #include <petri/engine.h>
+#include <petri/heap.h>
 
 #define PETRI_CONTINUATIONS "continuations"
 #define PETRI_CONTINUATIONS_VERSION 2
@@ -33,8 +34,8 @@ typedef struct
   /* Drops its frames, and so returns from run () instead of to its caller. */
   void (*leave) (PetriThread *thread);
 
-  /* As PetriEngine.walk_frame_refs (), whose @ref_func may be NULL here. @thread is the caller, or
-   * any thread if the world is stopped. */
+  /* As PetriEngine.walk_frame_refs (), whose @ref_func may be NULL here. @thread is as in
+   * petri_load_or_observe (). */
   void (*walk) (PetriThread *thread, PetriRef frames, PetriFrameFunc func,
                 PetriFrameRefFunc ref_func, gpointer data);
 
@@ -42,3 +43,14 @@ typedef struct
    * suspends go on as if they had entered that. */
   void (*on_contention) (PetriContentionFunc func);
 } PetriContinuations;
+
+/* petri_heap_load (), by the calling @thread. An observer that has stopped the world passes NULL,
+ * and runs no barrier. */
+static inline PetriRef
+petri_load_or_observe (PetriThread *thread, PetriRef ref, gsize offset)
+{
+  if (G_LIKELY (thread != NULL))
+    return petri_heap_load (thread, ref, offset);
+  return petri_collector_resolve (petri_heap.collector,
+                                  *(const PetriRef *) petri_ref_get_field (ref, offset));
+}

@@ -20,6 +20,7 @@ typedef struct
 
 /* What the roots reach, weak references included. */
 PetriObjectSet *petri_object_set_new_reachable (void);
+PetriObjectSet *petri_object_set_new_strongly_reachable (void);
 
 /* Garbage too. The heap must be walkable. */
 PetriObjectSet *petri_object_set_new_all (void);
@@ -76,7 +77,7 @@ petri_object_set_resolve (const PetriObjectSet *self, PetriRef ref)
 typedef enum
 {
   PETRI_ROOT_FRAME,
-  PETRI_ROOT_THREAD, /* a running thread's own Thread */
+  PETRI_ROOT_THREAD, /* the Thread of a stack */
   PETRI_ROOT_CLASS,  /* a class that never unloads */
   PETRI_ROOT_LOADER, /* a loader that never unloads */
   PETRI_ROOT_GLOBAL, /* JNI's, or the VM's own */
@@ -98,7 +99,7 @@ typedef struct
 typedef struct
 {
   PetriRef thread;
-  GArray *frames; /* of PetriFrame, newest first */
+  GArray *frames; /* of PetriFrame, newest first; unmounted threads share equal ones */
 } PetriLiveStack;
 
 typedef struct
@@ -108,5 +109,10 @@ typedef struct
 } PetriLiveRoots;
 
 PetriLiveRoots *petri_live_roots_new (void);
+
+/* For people: also the stacks of the virtual threads that are unmounted. Those lie in the heap and
+ * may become garbage, so only the ones that are strongly reachable are listed. */
+PetriLiveRoots *petri_live_roots_new_with_unmounted (void);
+
 void petri_live_roots_free (PetriLiveRoots *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PetriLiveRoots, petri_live_roots_free)

@@ -106,8 +106,8 @@ set_state (PetriRef object, PetriThread *record, gint32 status)
   g_atomic_pointer_set (&PETRI_FIELD (PetriThread *, object, &thread_record), record);
 }
 
-void
-petri_java_thread_publish_activity (PetriThread *thread)
+gint32
+petri_java_thread_get_status (PetriActivity activity)
 {
   static const gint32 statuses[] = {
     [PETRI_ACTIVITY_RUNNABLE] = STATUS_RUNNABLE,
@@ -119,10 +119,16 @@ petri_java_thread_publish_activity (PetriThread *thread)
     [PETRI_ACTIVITY_SLEEPING] = STATUS_TIMED | STATUS_SLEEPING,
   };
 
+  return statuses[activity];
+}
+
+void
+petri_java_thread_publish_activity (PetriThread *thread)
+{
   PetriRef object = petri_jdk_get_carrier (thread->object);
 
   if (object != PETRI_NULL && petri_jdk_get_thread_state (object) != PETRI_NULL)
-    PETRI_THREAD_FIELD (gint32, object, status) = statuses[thread->activity];
+    PETRI_THREAD_FIELD (gint32, object, status) = petri_java_thread_get_status (thread->activity);
   if (thread->activity == PETRI_ACTIVITY_BLOCKED && thread->awaited != PETRI_NULL)
     petri_lazy_unlocking_revoke (thread->awaited);
 }

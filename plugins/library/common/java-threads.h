@@ -46,6 +46,7 @@ gboolean petri_java_thread_start (PetriThread *thread, PetriRef object, PetriThr
 /* None of these reaches a safepoint. */
 char *petri_java_thread_dup_name (PetriThread *thread, PetriRef object);
 gboolean petri_java_thread_is_interrupted (PetriThread *thread);
+gint32 petri_java_thread_get_status (PetriActivity activity); /* as threadStatus has it */
 void petri_java_thread_publish_activity (PetriThread *thread);
 
 /* The id by which top and perf know the thread; 0 until it runs. */

@@ -26,6 +26,21 @@ get_status (PetriThread *thread, PetriRef object)
   return state != PETRI_NULL ? statuses[PETRI_FIELD (gint32, state, &ordinal)] : 0;
 }
 
+/* The library then decides which names of loaders and versions of modules to leave out. */
+static PetriRef
+new_trace (PetriThread *thread, const GArray *frames)
+{
+  static PetriKnownMethod finish = {
+    "java/lang/StackTraceElement", "of",
+    "([Ljava/lang/StackTraceElement;)[Ljava/lang/StackTraceElement;"
+  };
+  PetriRef trace = petri_stack_trace_new (thread, (PetriFrame *) frames->data, frames->len);
+
+  if (trace == PETRI_NULL)
+    return PETRI_NULL;
+  return petri_call_known (thread, &finish, PETRI_ARGUMENTS (PETRI_REF (trace))).ref;
+}
+
 static PetriRef
 new_locks (PetriThread *thread, const GArray *monitors)
 {
@@ -79,9 +94,7 @@ PETRI_NATIVE (create)
 
   g_auto (PetriThreadStack) stack;
   if (!petri_thread_stack_take (&stack, thread, &arguments[0].ref)
-      || !petri_fill_field (
-          thread, self, &trace,
-          petri_stack_trace_new (thread, (PetriFrame *) stack.frames->data, stack.frames->len))
+      || !petri_fill_field (thread, self, &trace, new_trace (thread, stack.frames))
       || !petri_fill_field (thread, self, &locks, new_locks (thread, stack.monitors)))
     return PETRI_VOID;
   PETRI_FIELD (gint32, *self, &status) = bits;

@@ -38,11 +38,12 @@ static __thread Mount *mounted;
 const PetriContinuations *petri_continuations;
 const PetriVirtualMonitors *petri_virtual_monitors;
 
-/* With an engine that has none, the library gives each virtual thread a platform thread. */
+/* Without continuations, the library gives each virtual thread a platform thread. */
 PETRI_NATIVE (is_supported)
 {
-  petri_continuations =
-      petri_registry_find_published (PETRI_CONTINUATIONS, PETRI_CONTINUATIONS_VERSION);
+  if (petri_settings.get_boolean ("vm.continuations"))
+    petri_continuations =
+        petri_registry_find_published (PETRI_CONTINUATIONS, PETRI_CONTINUATIONS_VERSION);
   return PETRI_BOOLEAN (petri_continuations != NULL);
 }
 
@@ -51,13 +52,17 @@ PETRI_NATIVES (support, "jdk/internal/vm/ContinuationSupport", { "isSupported0",
 PetriSavedContinuation
 petri_continuation_get_saved (PetriThread *thread, PetriRef continuation)
 {
-  PetriRef chunk = petri_get_ref (thread, continuation, &tail);
+  PetriRef chunk = continuation != PETRI_NULL
+                       ? petri_load_or_observe (thread, continuation, petri_known_offset (&tail))
+                       : PETRI_NULL;
 
   if (chunk == PETRI_NULL)
     return (PetriSavedContinuation){};
-  return (PetriSavedContinuation){ petri_get_ref (thread, chunk, &chunk_frames),
-                                   petri_get_ref (thread, chunk, &chunk_holds),
-                                   PETRI_FIELD (PetriMonitorWait *, chunk, &chunk_wait) };
+  return (PetriSavedContinuation){
+    petri_load_or_observe (thread, chunk, petri_known_offset (&chunk_frames)),
+    petri_load_or_observe (thread, chunk, petri_known_offset (&chunk_holds)),
+    PETRI_FIELD (PetriMonitorWait *, chunk, &chunk_wait)
+  };
 }
 
 /* Resuming. */

@@ -44,5 +44,5 @@ typedef struct
   PetriMonitorWait *wait;
 } PetriSavedContinuation;
 
-/* No safepoint. */
+/* @continuation may be null, and @thread is as in petri_load_or_observe (). No safepoint. */
 PetriSavedContinuation petri_continuation_get_saved (PetriThread *thread, PetriRef continuation);

@@ -12,12 +12,13 @@ PETRI_NATIVE (is_preview_enabled)
 PETRI_NATIVES (previews, "jdk/internal/misc/PreviewFeatures",
                { "isPreviewEnabled", is_preview_enabled });
 
-PETRI_NATIVE (answer_yes)
+PETRI_NATIVE (is_finalization_enabled)
 {
-  return PETRI_BOOLEAN (TRUE);
+  return PETRI_BOOLEAN (petri_settings.get_boolean ("vm.finalization"));
 }
 
-PETRI_NATIVES (finalizer, "java/lang/ref/Finalizer", { "isFinalizationEnabled", answer_yes },
+PETRI_NATIVES (finalizer, "java/lang/ref/Finalizer",
+               { "isFinalizationEnabled", is_finalization_enabled },
                { "reportComplete", petri_native_nothing });
 
 PETRI_NATIVE (get_class_file_version)

@@ -1,6 +1,8 @@
 /* The stack of a Thread, which a carrier and its virtual thread divide between them. */
 #include "continuations.h"
 #include "stack/thread-snapshots.h"
+#include <petri/registry.h>
+#include <petri/virtual-threads.h>
 
 typedef struct
 {
@@ -10,27 +12,19 @@ typedef struct
   gboolean has_moved; /* to or from a carrier, before the world stopped */
 } Request;
 
-/* The depth of the newest frame of @method, or -1. */
-static gint
-find_frame (const GArray *frames, const PetriMethod *method)
-{
-  for (guint i = 0; i < frames->len; i++)
-    if (g_array_index (frames, PetriFrame, i).method == method)
-      return (gint) i;
-  return -1;
-}
+static PetriKnownField continuation_field = { PETRI_VIRTUAL_THREAD, "cont" };
+static PetriClass *virtual_thread_class;
 
 static void
-keep_frames (PetriThreadStack *self, const GArray *frames, const GArray *monitors, gint start,
-             gint end)
+keep_frames (PetriThreadStack *self, const GArray *frames, const GArray *monitors)
 {
-  for (gint i = start; i < end; i++)
+  for (guint i = 0; i < frames->len; i++)
     {
       for (guint j = 0; j < monitors->len; j++)
         {
           PetriHeldMonitor monitor = g_array_index (monitors, PetriHeldMonitor, j);
 
-          if (monitor.depth == i)
+          if (monitor.depth == (gint) i)
             g_array_append_val (self->monitors,
                                 ((PetriHeldMonitor){ monitor.object, (gint) self->frames->len }));
         }
@@ -39,14 +33,42 @@ keep_frames (PetriThreadStack *self, const GArray *frames, const GArray *monitor
     }
 }
 
-static void
-keep_own_part (PetriThreadStack *self, const PetriThreadSnapshot *snapshot, gboolean is_virtual)
-{
-  gint divide = MAX (find_frame (snapshot->frames, petri_virtual_stacks.carry), 0);
+/* Mounted frames. */
 
-  keep_frames (self, snapshot->frames, snapshot->monitors, is_virtual ? 0 : divide,
-               is_virtual ? divide : (gint) snapshot->frames->len);
-  if (is_virtual || divide == 0)
+typedef struct
+{
+  guint depth;
+  guint last_switch;
+} Count;
+
+static gboolean
+count_frame (const PetriFrame *frame, gpointer data)
+{
+  Count *self = data;
+
+  if (frame->method == petri_virtual_stacks.carry)
+    self->last_switch = self->depth;
+  self->depth++;
+  return TRUE;
+}
+
+static guint
+count_mounted_frames (PetriThread *thread)
+{
+  Count count = {};
+
+  if (thread->carrier != PETRI_NULL && thread->carrier != thread->object)
+    petri_vm.engine->walk_frames (thread, count_frame, &count);
+  return count.last_switch;
+}
+
+static void
+keep_snapshot (PetriThreadStack *self, const PetriThreadSnapshot *snapshot)
+{
+  if (snapshot == NULL)
+    return;
+  keep_frames (self, snapshot->frames, snapshot->monitors);
+  if (snapshot->mounted == NULL)
     {
       self->lock = snapshot->lock;
       self->activity = snapshot->activity;
@@ -55,12 +77,6 @@ keep_own_part (PetriThreadStack *self, const PetriThreadSnapshot *snapshot, gboo
 
 /* Saved frames. */
 
-static void
-walk_saved (gpointer frames, PetriFrameFunc func, PetriFrameRefFunc ref_func, gpointer data)
-{
-  petri_continuations->walk (petri_current_thread, *(PetriRef *) frames, func, ref_func, data);
-}
-
 static gboolean
 add_frame (const PetriFrame *frame, gpointer frames)
 {
@@ -68,16 +84,40 @@ add_frame (const PetriFrame *frame, gpointer frames)
   return TRUE;
 }
 
+/* The engine saves no native method's frame, but a thread that waits is still in one. */
 static void
-walk_suspended_frames (PetriThread *thread, PetriRef continuation, PetriFrameFunc func,
-                       gpointer data)
+walk_continuation (PetriThread *thread, PetriSavedContinuation saved, PetriFrameFunc func,
+                   PetriFrameRefFunc ref_func, gpointer data)
 {
-  PetriSavedContinuation saved = petri_continuation_get_saved (thread, continuation);
   PetriMethod *native =
       saved.wait != NULL ? petri_virtual_monitors->describe (saved.wait).native : NULL;
 
   if (native == NULL || func (&(PetriFrame){ native, -1 }, data))
-    walk_saved (&saved.frames, func, NULL, data);
+    petri_continuations->walk (thread, saved.frames, func, ref_func, data);
+}
+
+static void
+walk_saved (gpointer saved, PetriFrameFunc func, PetriFrameRefFunc ref_func, gpointer data)
+{
+  walk_continuation (petri_current_thread, *(PetriSavedContinuation *) saved, func, ref_func, data);
+}
+
+static void
+walk_unmounted (PetriRef object, PetriFrameFunc func, PetriFrameRefFunc ref_func, gpointer data)
+{
+  if (petri_ref_get_class (object) != virtual_thread_class)
+    return;
+
+  PetriRef continuation =
+      petri_load_or_observe (NULL, object, petri_known_offset (&continuation_field));
+  walk_continuation (NULL, petri_continuation_get_saved (NULL, continuation), func, ref_func, data);
+}
+
+static void
+walk_suspended_frames (PetriThread *thread, PetriRef continuation, PetriFrameFunc func,
+                       gpointer data)
+{
+  walk_continuation (thread, petri_continuation_get_saved (thread, continuation), func, NULL, data);
 }
 
 static GArray *
@@ -102,10 +142,8 @@ keep_saved_frames (PetriThreadStack *self, PetriThread *thread, PetriRef continu
   for (gint32 i = 0; saved.holds != PETRI_NULL && i < petri_array_get_length (saved.holds); i++)
     if (petri_array_load (thread, saved.holds, i) != call.object)
       petri_held_monitors_add (monitors, thread, petri_array_load (thread, saved.holds, i));
-  petri_held_monitors_place (monitors, walk_saved, &saved.frames);
-  for (guint i = 0; call.native != NULL && i < monitors->len; i++)
-    g_array_index (monitors, PetriHeldMonitor, i).depth++;
-  keep_frames (self, frames, monitors, 0, (gint) frames->len);
+  petri_held_monitors_place (monitors, walk_saved, &saved);
+  keep_frames (self, frames, monitors);
   self->lock = petri_handle_new (thread, call.object);
   self->activity = call.activity;
 }
@@ -114,7 +152,6 @@ keep_saved_frames (PetriThreadStack *self, PetriThread *thread, PetriRef continu
 static void
 look_at_virtual_thread (PetriThread *thread, gpointer data)
 {
-  static PetriKnownField continuation = { PETRI_VIRTUAL_THREAD, "cont" };
   Request *request = data;
 
   if (!request->is_virtual)
@@ -122,7 +159,7 @@ look_at_virtual_thread (PetriThread *thread, gpointer data)
   request->has_moved = petri_jdk_get_carrier (*request->object) != *request->stack->carrier;
   if (!request->has_moved)
     keep_saved_frames (request->stack, thread,
-                       petri_get_ref (thread, *request->object, &continuation));
+                       petri_get_ref (thread, *request->object, &continuation_field));
 }
 
 gboolean
@@ -142,8 +179,9 @@ petri_thread_stack_take (PetriThreadStack *self, PetriThread *thread, const Petr
 
       g_autoptr (GPtrArray) snapshots =
           petri_thread_snapshots_take (thread, *subjects, look_at_virtual_thread, &request);
-      if (!request.has_moved && self->frames->len == 0 && snapshots->pdata[0] != NULL)
-        keep_own_part (self, snapshots->pdata[0], request.is_virtual);
+      const PetriThreadSnapshot *snapshot = snapshots->pdata[0];
+      if (!request.has_moved && self->frames->len == 0 && snapshot != NULL)
+        keep_snapshot (self, request.is_virtual ? snapshot->mounted : snapshot);
     }
   if (!request.is_virtual)
     *self->carrier = PETRI_NULL;
@@ -174,14 +212,17 @@ PETRI_NATIVES (thread, PETRI_THREAD, { "getStackTrace0", get_stack_trace });
 PETRI_NATIVE (describe_stacks)
 {
   static PetriKnownClass known = { PETRI_VIRTUAL_THREAD };
-  PetriClass *virtual_thread = petri_known_class (thread, &known);
+  static const PetriVirtualThreads table = { count_mounted_frames, walk_unmounted };
 
-  if (virtual_thread != NULL)
-    petri_virtual_stacks =
-        (PetriVirtualStacks){ petri_require_method (virtual_thread, "run",
-                                                    "(Ljava/lang/Runnable;)V"),
-                              petri_require_method (method->owner, "enterSpecial", NULL),
-                              list_suspended_frames, walk_suspended_frames };
+  virtual_thread_class = petri_known_class (thread, &known);
+  if (virtual_thread_class == NULL)
+    return PETRI_VOID;
+  petri_virtual_stacks =
+      (PetriVirtualStacks){ petri_require_method (virtual_thread_class, "run",
+                                                  "(Ljava/lang/Runnable;)V"),
+                            petri_require_method (method->owner, "enterSpecial", NULL),
+                            count_mounted_frames, list_suspended_frames, walk_suspended_frames };
+  petri_registry_publish (PETRI_VIRTUAL_THREADS, PETRI_VIRTUAL_THREADS_VERSION, &table);
   return PETRI_VOID;
 }
 

@@ -33,7 +33,7 @@ typedef struct
   const PetriObjectSet *objects;
   GPtrArray *classes;
   GPtrArray *layouts;  /* by class id */
-  GHashTable *strings; /* that have been written */
+  GHashTable *written; /* strings and frames, whose addresses are their ids */
 } Writer;
 
 static void
@@ -104,7 +104,7 @@ write_text (const Writer *self, guint64 id, const char *text)
 static void
 write_string (const Writer *self, const char *text)
 {
-  if (text != NULL && g_hash_table_add (self->strings, (gpointer) text))
+  if (text != NULL && g_hash_table_add (self->written, (gpointer) text))
     write_text (self, (guintptr) text, text);
 }
 
@@ -188,7 +188,8 @@ static void
 write_trace (const Writer *self, guint thread_number, const PetriFrame *frames, guint count)
 {
   for (guint i = 0; i < count; i++)
-    write_frame (self, &frames[i]);
+    if (g_hash_table_add (self->written, (gpointer) &frames[i]))
+      write_frame (self, &frames[i]);
   petri_stream_begin_record (self->stream, PETRI_HPROF_TRACE, 12 + count * ID_SIZE);
   put (self, EMPTY_TRACE + thread_number, 4);
   put (self, thread_number, 4);
@@ -425,11 +426,11 @@ petri_hprof_write (int descriptor)
 {
   g_autofree PetriStream *stream = g_new0 (PetriStream, 1);
   g_autoptr (PetriObjectSet) objects = petri_object_set_new_all ();
-  g_autoptr (PetriLiveRoots) found = petri_live_roots_new ();
+  g_autoptr (PetriLiveRoots) found = petri_live_roots_new_with_unmounted ();
   g_autoptr (GPtrArray) classes = g_ptr_array_new ();
   g_autoptr (GPtrArray) layouts = g_ptr_array_new_with_free_func (g_free);
-  g_autoptr (GHashTable) strings = g_hash_table_new (NULL, NULL);
-  Writer self = { stream, objects, classes, layouts, strings };
+  g_autoptr (GHashTable) written = g_hash_table_new (NULL, NULL);
+  Writer self = { stream, objects, classes, layouts, written };
 
   stream->cursor = stream->buffer;
   stream->descriptor = descriptor;

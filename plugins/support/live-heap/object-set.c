@@ -82,6 +82,7 @@ typedef struct
   PetriObjectSet *set;
   GArray *unscanned;
   GArray *holders;
+  gboolean follows_referents;
 } Trace;
 
 static void
@@ -110,18 +111,18 @@ scan (Trace *trace, PetriRef ref)
     g_array_append_val (trace->holders, ref);
   mark (trace, petri_class_objects[id]);
   petri_object_foreach_slot (&petri_shapes, object, mark_slot, trace);
-  if (petri_shapes.shapes[id].flags & PETRI_SHAPE_STRENGTH_MASK)
+  if (trace->follows_referents && (petri_shapes.shapes[id].flags & PETRI_SHAPE_STRENGTH_MASK))
     mark_slot (petri_object_get_slot (object, petri_reference_layout.referent_offset), trace);
 }
 
-PetriObjectSet *
-petri_object_set_new_reachable (void)
+static PetriObjectSet *
+trace_from_roots (gboolean follows_referents)
 {
   g_autoptr (PetriLiveRoots) found = petri_live_roots_new ();
   g_autoptr (GArray) generation = g_array_new (FALSE, FALSE, sizeof (PetriRef));
   g_autoptr (GArray) next_generation = g_array_new (FALSE, FALSE, sizeof (PetriRef));
   g_autoptr (GArray) holders = g_array_new (FALSE, FALSE, sizeof (PetriRef));
-  Trace trace = { petri_object_set_new (), next_generation, holders };
+  Trace trace = { petri_object_set_new (), next_generation, holders, follows_referents };
 
   for (guint i = 0; i < found->roots->len; i++)
     mark (&trace, g_array_index (found->roots, PetriLiveRoot, i).ref);
@@ -139,4 +140,16 @@ petri_object_set_new_reachable (void)
   for (guint i = 0; i < holders->len; i++)
     take_out (trace.set, g_array_index (holders, PetriRef, i));
   return trace.set;
+}
+
+PetriObjectSet *
+petri_object_set_new_reachable (void)
+{
+  return trace_from_roots (TRUE);
+}
+
+PetriObjectSet *
+petri_object_set_new_strongly_reachable (void)
+{
+  return trace_from_roots (FALSE);
 }

@@ -63,7 +63,7 @@ void
 petri_class_amend (PetriClass *klass)
 {
   petri_metadata_discount_text (klass);
-  if (has_finalizer (klass))
+  if (has_finalizer (klass) && petri_settings.get_boolean ("vm.finalization"))
     klass->flags |= PETRI_CLASS_HAS_FINALIZER;
   if (inherits_exemption (klass))
     klass->flags |= PETRI_CLASS_UNCHECKED;

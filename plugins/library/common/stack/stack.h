@@ -18,6 +18,8 @@ typedef struct
   const PetriMethod *run;   /* a virtual thread's oldest frame, where its traces end */
   const PetriMethod *carry; /* its carrier's newest frame */
 
+  guint (*count_mounted_frames) (PetriThread *thread); /* as in PetriVirtualThreads */
+
   /* The PetriFrames of a Continuation that is not running. It leaves a handle that keeps their
    * classes loaded. No safepoint. */
   GArray *(*list_suspended_frames) (PetriThread *thread, PetriRef continuation);

@@ -87,7 +87,7 @@ append_stack (GString *text, const PetriThreadSnapshot *snapshot)
   for (guint depth = 0; depth < snapshot->frames->len; depth++)
     {
       append_frame (text, g_array_index (snapshot->frames, PetriFrame, depth));
-      if (depth == 0 && *snapshot->lock != PETRI_NULL)
+      if (depth == 0 && *snapshot->lock != PETRI_NULL && snapshot->mounted == NULL)
         append_lock (text, activities[snapshot->activity].lock_verb, *snapshot->lock);
       if (depth == 0 && *snapshot->awaited_class != PETRI_NULL)
         append_awaited_class (text, *snapshot->awaited_class);
@@ -101,25 +101,49 @@ append_stack (GString *text, const PetriThreadSnapshot *snapshot)
     }
 }
 
+static gint64
+get_id (const PetriThreadSnapshot *snapshot)
+{
+  static PetriKnownField id = { THREAD, "tid" };
+
+  return PETRI_FIELD (gint64, *snapshot->object, &id);
+}
+
+static void
+append_state_and_stack (GString *text, const PetriThreadSnapshot *snapshot)
+{
+  const PetriThreadSnapshot *mounted = snapshot->mounted;
+
+  if (mounted == NULL)
+    {
+      g_string_append_printf (text, " %s\n   java.lang.Thread.State: %s\n",
+                              *snapshot->awaited_class != PETRI_NULL
+                                  ? "in Object.wait()"
+                                  : activities[snapshot->activity].summary,
+                              activities[snapshot->activity].state);
+      return append_stack (text, snapshot);
+    }
+  g_string_append_printf (text, "\n   Carrying virtual thread #%" G_GINT64_FORMAT "\n",
+                          get_id (mounted));
+  append_stack (text, snapshot);
+  g_string_append_printf (text, "   Mounted virtual thread #%" G_GINT64_FORMAT "\n",
+                          get_id (mounted));
+  append_stack (text, mounted);
+}
+
 static void
 append_thread (GString *text, PetriThread *thread, const PetriThreadSnapshot *snapshot)
 {
-  static PetriKnownField id = { THREAD, "tid" };
   PetriRef object = *snapshot->object;
   gint64 cpu_time = MAX (snapshot->cpu_time, 0);
 
   append_name (text, thread, object);
   g_string_append_printf (
-      text, " #%" G_GINT64_FORMAT "%s prio=%d cpu=%ld.%02ldms tid=0x%016lx nid=0x%x %s\n",
-      PETRI_FIELD (gint64, object, &id),
-      PETRI_THREAD_FIELD (guint8, object, daemon) ? " daemon" : "",
+      text, " #%" G_GINT64_FORMAT "%s prio=%d cpu=%ld.%02ldms tid=0x%016lx nid=0x%x",
+      get_id (snapshot), PETRI_THREAD_FIELD (guint8, object, daemon) ? " daemon" : "",
       PETRI_THREAD_FIELD (gint32, object, priority), cpu_time / 1000000, cpu_time / 10000 % 100,
-      (guintptr) petri_thread_from_object (object), snapshot->system_id,
-      *snapshot->awaited_class != PETRI_NULL ? "in Object.wait()"
-                                             : activities[snapshot->activity].summary);
-  g_string_append_printf (text, "   java.lang.Thread.State: %s\n",
-                          activities[snapshot->activity].state);
-  append_stack (text, snapshot);
+      (guintptr) petri_thread_from_object (object), snapshot->system_id);
+  append_state_and_stack (text, snapshot);
   g_string_append_c (text, '\n');
 }
 

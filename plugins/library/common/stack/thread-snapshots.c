@@ -168,6 +168,36 @@ keep_classes (PetriThread *thread, const GArray *frames)
     }
 }
 
+/* Moves the newest @count frames, with their monitors, to a snapshot of the virtual thread. The
+ * next frame is the VM's own, which switches between the two. */
+static void
+split_off_mounted (PetriThreadSnapshot *self, PetriRef *object, guint count)
+{
+  PetriThreadSnapshot *mounted = g_rc_box_dup (sizeof *self, self);
+  guint kept = 0;
+
+  mounted->object = object;
+  mounted->frames = g_array_set_size (g_array_copy (self->frames), count);
+  mounted->monitors = g_array_new (FALSE, FALSE, sizeof (PetriHeldMonitor));
+  g_array_remove_range (self->frames, 0, count + 1);
+  for (guint i = 0; i < self->monitors->len; i++)
+    {
+      PetriHeldMonitor monitor = g_array_index (self->monitors, PetriHeldMonitor, i);
+
+      if (monitor.depth <= (gint) count)
+        g_array_append_val (mounted->monitors, monitor);
+      else
+        g_array_index (self->monitors, PetriHeldMonitor, kept++) =
+            (PetriHeldMonitor){ monitor.object, monitor.depth - (gint) count - 1 };
+    }
+  g_array_set_size (self->monitors, kept);
+  self->mounted = mounted;
+  self->activity = PETRI_ACTIVITY_WAITING;
+  self->status = petri_java_thread_get_status (self->activity);
+  self->lock = self->lock_owner = object;
+  self->awaited_class = petri_handle_new (petri_current_thread, PETRI_NULL);
+}
+
 static PetriThreadSnapshot *
 new_snapshot (PetriThread *thread, PetriThread *subject)
 {
@@ -188,6 +218,10 @@ new_snapshot (PetriThread *thread, PetriThread *subject)
   keep_classes (thread, self->frames);
   note_lock (thread, self, subject);
   petri_held_monitors_list (self->monitors, thread, subject);
+
+  guint count = object != subject->object ? petri_virtual_stacks.count_mounted_frames (subject) : 0;
+  if (count > 0)
+    split_off_mounted (self, petri_handle_new (thread, subject->object), count);
   return self;
 }
 
@@ -198,6 +232,8 @@ clear_snapshot (gpointer data)
 
   g_array_unref (self->frames);
   g_array_unref (self->monitors);
+  if (self->mounted != NULL)
+    g_rc_box_release_full (self->mounted, clear_snapshot);
 }
 
 static void

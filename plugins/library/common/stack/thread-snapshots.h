@@ -21,7 +21,7 @@ void petri_held_monitors_place (GArray *monitors, PetriFrameWalk walk, gpointer 
 /* With the world stopped: appends all the holds of @subject, with their depths. */
 void petri_held_monitors_list (GArray *monitors, PetriThread *thread, PetriThread *subject);
 
-typedef struct
+typedef struct PetriThreadSnapshot
 {
   PetriRef *object; /* the java.lang.Thread */
   gint32 status;    /* its threadStatus */
@@ -35,6 +35,9 @@ typedef struct
   PetriRef *awaited_class; /* the Class that another thread is initialising; may hold null */
   GArray *frames;          /* of PetriFrame */
   GArray *monitors;        /* of PetriHeldMonitor */
+
+  /* The virtual thread that it carries, or NULL. As on HotSpot, a carrier waits for that. */
+  struct PetriThreadSnapshot *mounted;
 } PetriThreadSnapshot;
 
 /* Stops the world for a snapshot of each Thread in the array @threads; NULL for one that is null or

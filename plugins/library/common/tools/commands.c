@@ -117,8 +117,14 @@ print_finalizers (const PetriCommandCall *call, GError **error)
   static PetriKnownField class_name = { ENTRY, "className" },
                          instances = { ENTRY, "instanceCount" };
   PetriThread *thread = call->thread;
-  PetriRef entries = petri_call_known (thread, &count, NULL).ref;
 
+  if (!petri_settings.get_boolean ("vm.finalization"))
+    {
+      g_string_append (call->output, "Finalization is disabled\n");
+      return TRUE;
+    }
+
+  PetriRef entries = petri_call_known (thread, &count, NULL).ref;
   if (!petri_tools_check (thread, error))
     return FALSE;
   g_string_append (call->output,

@@ -182,7 +182,14 @@ petri_label_thread (const PetriHeapGraph *graph, PetriNode thread)
 {
   g_autofree char *name = label_string (graph, petri_node_follow (graph, thread, "name"), MAX_TEXT);
 
-  return name != NULL ? g_strdup_printf ("thread \"%s\"", name) : g_strdup ("thread");
+  gboolean is_virtual = petri_node_is_virtual_thread (graph, thread);
+
+  if (is_virtual && (name == NULL || *name == '\0'))
+    return g_strdup_printf ("virtual thread #%" G_GUINT64_FORMAT,
+                            petri_node_read_number (graph, thread, "tid"));
+  if (name == NULL)
+    return g_strdup ("thread");
+  return g_strdup_printf ("%sthread \"%s\"", is_virtual ? "virtual " : "", name);
 }
 
 static void

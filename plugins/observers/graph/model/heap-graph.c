@@ -35,6 +35,8 @@ petri_heap_graph_init (PetriHeapGraph *self, const PetriHeapSource *source)
     .mirrored = g_hash_table_new (NULL, NULL),
     .roots = g_array_new (FALSE, FALSE, sizeof (PetriHeapRoot)),
     .stacks = g_array_new (FALSE, FALSE, sizeof (PetriHeapStack)),
+    .distinct_frames =
+        g_hash_table_new_full (g_bytes_hash, g_bytes_equal, (GDestroyNotify) g_bytes_unref, NULL),
     .deaths = g_ptr_array_new_with_free_func (g_free),
     .notes = g_ptr_array_new_with_free_func (g_free),
     .loader_names = g_hash_table_new (NULL, NULL),
@@ -61,6 +63,7 @@ petri_heap_graph_free (PetriHeapGraph *self)
   g_hash_table_unref (self->mirrored);
   g_array_unref (self->roots);
   g_array_unref (self->stacks);
+  g_hash_table_unref (self->distinct_frames);
   g_ptr_array_unref (self->deaths);
   g_ptr_array_unref (self->notes);
   g_hash_table_unref (self->loader_names);
@@ -194,14 +197,26 @@ petri_heap_field_new (const PetriHeapType *owner, const char *name, PetriType ty
   return (PetriHeapField){ name, owner, offset, type, is_referent };
 }
 
-PetriHeapStack *
-petri_heap_graph_add_stack (PetriHeapGraph *self, PetriNode thread)
+GArray *
+petri_heap_frames_new (void)
 {
-  PetriHeapStack stack = { thread, g_array_new (FALSE, FALSE, sizeof (PetriHeapFrame)) };
+  GArray *frames = g_array_new (FALSE, FALSE, sizeof (PetriHeapFrame));
 
-  g_array_set_clear_func (stack.frames, clear_frame);
-  g_array_append_val (self->stacks, stack);
-  return &g_array_index (self->stacks, PetriHeapStack, self->stacks->len - 1);
+  g_array_set_clear_func (frames, clear_frame);
+  return frames;
+}
+
+/* Texts are kept once, so equal frames have equal bytes. */
+void
+petri_heap_graph_add_stack (PetriHeapGraph *self, PetriNode thread, GArray *frames)
+{
+  g_autoptr (GArray) given = frames;
+  g_autoptr (GBytes) bytes = g_bytes_new (frames->data, frames->len * sizeof (PetriHeapFrame));
+  GArray *equal = g_hash_table_lookup (self->distinct_frames, bytes);
+
+  if (equal == NULL)
+    g_hash_table_insert (self->distinct_frames, g_steal_pointer (&bytes), frames);
+  g_array_append_val (self->stacks, ((PetriHeapStack){ thread, g_array_ref (equal ?: given) }));
 }
 
 gboolean

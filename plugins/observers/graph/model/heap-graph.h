@@ -61,7 +61,7 @@ typedef struct
 typedef struct
 {
   PetriNode thread;
-  GArray *frames; /* of PetriHeapFrame, newest first */
+  GArray *frames; /* of PetriHeapFrame, newest first; equal stacks share one */
 } PetriHeapStack;
 
 /* What only a running VM knows of an object. */
@@ -130,9 +130,10 @@ struct PetriHeapGraph
   GHashTable *mirrored;            /* the type that a node is the mirror of */
   GArray *roots;
   GArray *stacks;
-  GPtrArray *deaths;        /* labels of the objects that have died since they were drawn */
-  GPtrArray *notes;         /* what every picture's caption must say about the source */
-  GHashTable *loader_names; /* by node */
+  GHashTable *distinct_frames; /* the .frames of those */
+  GPtrArray *deaths;           /* labels of the objects that have died since they were drawn */
+  GPtrArray *notes;            /* what every picture's caption must say about the source */
+  GHashTable *loader_names;    /* by node */
   GStringChunk *texts;
 };
 
@@ -150,7 +151,10 @@ const char *petri_heap_graph_keep_text (PetriHeapGraph *self, const char *bytes,
 PetriHeapType *petri_heap_graph_add_type (PetriHeapGraph *self, const char *name);
 PetriHeapField petri_heap_field_new (const PetriHeapType *owner, const char *name, PetriType type,
                                      guintptr offset);
-PetriHeapStack *petri_heap_graph_add_stack (PetriHeapGraph *self, PetriNode thread);
+
+/* The second takes what the first has made, once that has been filled. */
+GArray *petri_heap_frames_new (void);
+void petri_heap_graph_add_stack (PetriHeapGraph *self, PetriNode thread, GArray *frames);
 
 gboolean petri_heap_type_extends (const PetriHeapType *self, const char *name);
 
@@ -164,6 +168,14 @@ static inline guint64
 petri_node_get_size (const PetriHeapGraph *graph, PetriNode node)
 {
   return (guint64) graph->word_counts[node] * PETRI_OBJECT_ALIGNMENT;
+}
+
+static inline gboolean
+petri_node_is_virtual_thread (const PetriHeapGraph *graph, PetriNode node)
+{
+  return node != 0
+         && petri_heap_type_extends (petri_node_get_type (graph, node),
+                                     "java.lang.BaseVirtualThread");
 }
 
 /* NULL unless @node is a class. */

@@ -368,7 +368,7 @@ read_frame (Dump *self, guint64 id)
 static void
 add_stack (Dump *self, PetriNode thread, guint64 trace_number)
 {
-  PetriHeapStack *stack = petri_heap_graph_add_stack (&self->graph, thread);
+  GArray *frames = petri_heap_frames_new ();
   PetriDumpCursor trace = petri_dump_index_open (&self->index, self->index.traces, trace_number);
 
   /* Each trace serves once, so that a small file cannot ask for a huge number of frames. */
@@ -378,8 +378,9 @@ add_stack (Dump *self, PetriNode thread, guint64 trace_number)
     {
       PetriHeapFrame frame = read_frame (self, petri_dump_read (&trace, self->index.id_size));
 
-      g_array_append_val (stack->frames, frame);
+      g_array_append_val (frames, frame);
     }
+  petri_heap_graph_add_stack (&self->graph, thread, frames);
 }
 
 /* A running method keeps its class loaded, though HotSpot's dumps do not say so. */

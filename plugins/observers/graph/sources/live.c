@@ -328,11 +328,10 @@ list_values (Live *self, PetriFrame frame)
   return values;
 }
 
-static void
-add_stack (Live *self, const PetriLiveStack *stack)
+static GArray *
+convert_frames (Live *self, const PetriLiveStack *stack)
 {
-  PetriHeapStack *added = petri_heap_graph_add_stack (
-      &self->graph, petri_live_graph_find (&self->graph, stack->thread));
+  GArray *frames = petri_heap_frames_new ();
 
   for (guint i = 0; i < stack->frames->len; i++)
     {
@@ -345,17 +344,34 @@ add_stack (Live *self, const PetriLiveStack *stack)
                               frame.bci,
                               list_values (self, frame) };
 
-      g_array_append_val (added->frames, copy);
+      g_array_append_val (frames, copy);
+    }
+  return frames;
+}
+
+static void
+add_stacks (Live *self, const GArray *stacks)
+{
+  g_autoptr (GHashTable) converted =
+      g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) g_array_unref);
+
+  for (guint i = 0; i < stacks->len; i++)
+    {
+      const PetriLiveStack *stack = &g_array_index (stacks, PetriLiveStack, i);
+
+      if (!g_hash_table_contains (converted, stack->frames))
+        g_hash_table_insert (converted, stack->frames, convert_frames (self, stack));
+      petri_heap_graph_add_stack (&self->graph, petri_live_graph_find (&self->graph, stack->thread),
+                                  g_array_ref (g_hash_table_lookup (converted, stack->frames)));
     }
 }
 
 static void
 add_roots (Live *self)
 {
-  g_autoptr (PetriLiveRoots) found = petri_live_roots_new ();
+  g_autoptr (PetriLiveRoots) found = petri_live_roots_new_with_unmounted ();
 
-  for (guint i = 0; i < found->stacks->len; i++)
-    add_stack (self, &g_array_index (found->stacks, PetriLiveStack, i));
+  add_stacks (self, found->stacks);
   for (guint i = 0; i < found->roots->len; i++)
     {
       PetriLiveRoot root = g_array_index (found->roots, PetriLiveRoot, i);

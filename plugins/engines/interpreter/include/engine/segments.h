@@ -7,7 +7,7 @@
 #pragma once
 
 #include <engine/frames.h>
-#include <petri/heap.h>
+#include <petri/continuations.h>
 
 /* The newest segment is small, as the next switch will copy it again. Each older one is twice as
  * large, up to a size that always fits in the reserve beyond a stack's limit. In words. */
@@ -49,7 +49,7 @@ guint64 *petri_segment_writer_finish (PetriSegmentWriter *self, PetriSegmentHead
 /* Reads one segment. No safepoint may come meanwhile. */
 typedef struct
 {
-  PetriThread *thread;
+  PetriThread *thread; /* NULL for an observer */
   PetriRef segment;
   PetriSegmentHeader header;
   const guint64 *words;
@@ -60,7 +60,9 @@ typedef struct
 static inline PetriRef
 petri_segment_reader_take_reference (PetriSegmentReader *self)
 {
-  return petri_array_load (self->thread, self->segment, self->next_reference++);
+  return petri_load_or_observe (self->thread, self->segment,
+                                PETRI_ARRAY_ELEMENTS_OFFSET
+                                    + sizeof (PetriRef) * self->next_reference++);
 }
 
 /* What each engine does with its segments. */
