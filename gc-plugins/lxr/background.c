@@ -4,42 +4,30 @@
  * they keep coming, the thread looks for batches by the clock. */
 #include "lxr.h"
 
-#include <sys/mman.h>
-
 #define POLL_INTERVAL 1000000
 
 /* With nothing to do for this long, it asks for the pause that it needs, or else dozes. */
 #define PATIENCE 20000000
 
-/* How far beyond the blocks in use the pages are backed, besides twice the last promotion. */
+/* Pages are backed this far beyond the blocks in use, besides twice the last promotion. In idle
+ * time they are backed twice as far as those reach. */
 #define BACKED_AHEAD (4 * PETRI_MB)
-
-/* Only speed is lost if the system refuses. */
-static void
-populate (gpointer start, gsize size)
-{
-  (void) madvise (start, size, MADV_POPULATE_WRITE);
-}
 
 /* A page's first touch can take longer than a whole pause. */
 static gboolean
-back_some (Lxr *self)
+back_some (Lxr *self, gsize bytes_ahead)
 {
   const OldSpace *old = &self->old;
   gsize first = self->counting.backed;
-  gsize ahead = (BACKED_AHEAD + 2 * self->policy.promoted_bytes) / PETRI_BLOCK_SIZE;
   gsize end = MIN (first + PETRI_HUGE_PAGE_SIZE / PETRI_BLOCK_SIZE, old->capacity);
   PetriRange range = get_block_range (old, first, end);
 
-  if (first >= end || first >= old->high_water + ahead)
+  if (first >= end || first >= old->high_water + bytes_ahead / PETRI_BLOCK_SIZE)
     return FALSE;
   self->counting.backed = end;
-  if (end <= old->high_water)
-    return TRUE;
-  populate (range.start, petri_range_get_size (range));
-  populate ((gpointer) petri_align_down (
-                (gsize) petri_metadata_get_byte (&self->log_bits, range.start), 4 * PETRI_KB),
-            petri_range_get_size (range) / sizeof (PetriRef) / 8);
+  petri_range_back (range);
+  petri_range_back ((PetriRange){ (char *) petri_metadata_get_byte (&self->log_bits, range.start),
+                                  (char *) petri_metadata_get_byte (&self->log_bits, range.end) });
   return TRUE;
 }
 
@@ -50,7 +38,7 @@ work (Lxr *self, gboolean is_urgent)
   Counting *counting = &self->counting;
   Phase phase = self->cycle.phase;
 
-  if (back_some (self))
+  if (back_some (self, BACKED_AHEAD + 2 * self->policy.promoted_bytes))
     return TRUE;
 
   /* The snapshot is of the counts as they are after its own batch. */
@@ -68,7 +56,7 @@ work (Lxr *self, gboolean is_urgent)
   else if (is_urgent && counting->unswept_bytes > 0)
     lxr_sweep_some (self);
   else
-    return FALSE;
+    return !is_urgent && !self->is_log_full && back_some (self, self->old.high_water * PETRI_BLOCK_SIZE);
   return TRUE;
 }
 

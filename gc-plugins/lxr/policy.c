@@ -7,7 +7,7 @@
 #define DEFAULT_PAUSE_GOAL 10000000
 
 /* Pauses aim at this share of the goal, so that an unusual one still meets it. */
-#define GOAL_SHARE 4
+#define GOAL_SHARE 8
 
 /* Whatever was measured, the nursery has no more bytes than this for each nanosecond of the goal.
  * That bounds the pause in which everything suddenly survives. */

@@ -5,6 +5,7 @@
 
 /* Small objects are copied in whole chunks, which may run past their end. */
 #define CHUNK_SIZE 32
+#define PREFETCH_DISTANCE 512
 
 /* Both stacks have room for this many entries whenever a slot is visited. */
 #define HEADROOM (PETRI_SHAPE_MAP_SLOTS + 2)
@@ -115,6 +116,7 @@ copy_object (Lxr *self, const PetriObject *object, gsize size)
     return memcpy (lxr_make_room (self, size), object, size);
 
   room->start += size;
+  __builtin_prefetch (copy + PREFETCH_DISTANCE, 1);
   memcpy (copy, object, CHUNK_SIZE);
   for (gsize done = CHUNK_SIZE; done < size; done += CHUNK_SIZE)
     {
