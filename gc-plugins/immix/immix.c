@@ -14,6 +14,9 @@
 /* A full collection is due when young ones leave less than this share of what the last one did. */
 #define FULL_COLLECTION_SHARE 3
 
+/* The heap is fragmented when the garbage in used lines passes this share of the free memory. */
+#define LOST_SHARE 4
+
 /* The mutator's words: its log, which is a PetriStack of log entries, and the collector. */
 #define LOG_WORD 0
 #define IMMIX_WORD 1
@@ -135,6 +138,23 @@ collect_young (Immix *self, PetriCollection *collection)
                                     collection->needed);
 }
 
+/* Only evacuation wins back the garbage that shares its lines with live objects. Where that is much
+ * of the room, a fixed headroom would win back less in each collection than is lost meanwhile. */
+static void
+save_headroom (Immix *self, gsize needed)
+{
+  PetriBlocks *blocks = &self->blocks;
+  gsize lost = blocks->live_bytes - self->trace.marked_bytes;
+
+  if (lost < petri_blocks_get_free (blocks) / LOST_SHARE)
+    return;
+  petri_blocks_save_headroom (blocks, lost / 2, needed);
+  if (blocks->saved_blocks > 0)
+    petri_report_decision (self->plan.host, "save headroom",
+                           blocks->saved_blocks * PETRI_BLOCK_SIZE,
+                           "%zu bytes are lost in lines that hold live objects", lost);
+}
+
 static gboolean
 trace_fully (Immix *self, PetriCollection *collection)
 {
@@ -149,6 +169,8 @@ trace_fully (Immix *self, PetriCollection *collection)
       blocks->capacity * PETRI_BLOCK_SIZE, blocks->used_blocks * PETRI_BLOCK_SIZE,
       2 * collection->needed + PETRI_BLOCK_SIZE, host->initial_size, host->maximum_size);
   gboolean has_room = petri_blocks_set_capacity (blocks, capacity, collection->needed);
+  if (has_room)
+    save_headroom (self, collection->needed);
   self->free_after_full = petri_blocks_get_free (blocks);
   self->is_full_due = FALSE;
   return has_room;
@@ -161,6 +183,8 @@ collect_fully (Immix *self, PetriCollection *collection)
   const PetriHost *host = self->plan.host;
   PetriBlocks *blocks = &self->blocks;
 
+  if (blocks->saved_blocks > 0)
+    petri_blocks_weigh (blocks, &self->trace.marks, host->shapes);
   petri_blocks_prepare_full_collection (blocks);
   for (gsize used = G_MAXSIZE; !trace_fully (self, collection); used = blocks->used_blocks)
     {

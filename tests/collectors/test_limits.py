@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import harness
+import workloads
 
 HERE = Path(__file__).parent
 COLLECTORS = ["serial", "parnew", "parallel", "cms", "g1", "shenandoah", "lxr", "immix",
@@ -62,3 +63,10 @@ class LimitsTest(harness.TestCase):
             self.java("-XX:heap.collector=immix", f"-XX:immix.generational={generational}",
                       "-Xmx32m", "-cp", harness.compile_java(HERE / "Sizes.java"), "Sizes",
                       *map(str, lengths))
+
+    def test_immix_does_not_thrash_on_a_fragmented_heap(self):
+        lru = next(each for each in workloads.read() if each.name.endswith("lru"))
+        log = self.java("-XX:heap.collector=immix", "-XX:heap.size=8m", "-Xlog:gc",
+                        *lru.command).stdout
+        self.assertIn(lru.checksum, log)
+        self.assertIn(log.count("Pause Full"), range(1, 50))

@@ -5,6 +5,12 @@
 /* This share of the blocks is kept from the program, so that there is always room to evacuate. */
 #define HEADROOM_SHARE 40
 
+/* However fragmented the heap is, the program gets this share of the other free blocks. */
+#define UNSAVED_SHARE 4
+
+/* Holes hardly matter while they are under this share of the free memory. */
+#define HOLE_SHARE 16
+
 /* Even with the largest gaps between copies, no fuller block needs more than one block for them. */
 #define FULLEST_EVACUATED ((PETRI_BLOCK_SIZE - PETRI_LARGEST_EVACUATED) / PETRI_LINE_SIZE)
 
@@ -20,7 +26,7 @@ count_available_blocks (const PetriBlocks *self)
 {
   gsize limit = self->capacity - self->capacity / HEADROOM_SHARE;
 
-  return limit - MIN (self->used_blocks, limit);
+  return limit - MIN (self->used_blocks + self->saved_blocks, limit);
 }
 
 static gsize
@@ -99,7 +105,16 @@ count_evacuation_blocks (const PetriBlocks *self)
 {
   gsize reserve = self->is_defragmenting ? 0 : (self->capacity / HEADROOM_SHARE + 1) / 2;
 
-  return count_free_blocks (self) - MIN (reserve, count_free_blocks (self));
+  return count_free_blocks (self) - MIN (reserve + self->saved_blocks, count_free_blocks (self));
+}
+
+void
+petri_blocks_save_headroom (PetriBlocks *self, gsize bytes, gsize needed)
+{
+  gsize spare = count_available_blocks (self);
+
+  spare -= MIN (spare, count_blocks (needed) + 1);
+  self->saved_blocks = MIN (bytes / PETRI_BLOCK_SIZE, spare - spare / UNSAVED_SHARE);
 }
 
 PetriRange
@@ -184,37 +199,43 @@ take_large (PetriBlocks *self, gsize size)
   return (PetriRange){ hole.start, hole.start + size };
 }
 
+/* The first line from @line up to @end whose mark is @mark, or else @end. */
+static gsize
+find_line (const PetriBlocks *self, gsize line, gsize end, gboolean mark)
+{
+  const guint8 *found = memchr (self->lines + line, mark, end - line);
+
+  return found != NULL ? (gsize) (found - self->lines) : end;
+}
+
 static void
 list_large_holes (PetriBlocks *self)
 {
-  gsize run = 0;
-
   petri_holes_reset (&self->large_holes);
   self->unfound_size = G_MAXSIZE;
-  for (gsize line = 0; line <= self->high_water * PETRI_LINES_PER_BLOCK; line++)
+  for (gsize block = 0; block < self->high_water; block++)
     {
-      gboolean is_in_large =
-          line < self->high_water * PETRI_LINES_PER_BLOCK
-          && self->blocks[line / PETRI_LINES_PER_BLOCK].state == PETRI_BLOCK_LARGE;
-      char *address = self->extent.start + line * PETRI_LINE_SIZE;
+      gsize line = block * PETRI_LINES_PER_BLOCK;
 
-      if (is_in_large && !self->lines[line])
+      while (block < self->high_water && self->blocks[block].state == PETRI_BLOCK_LARGE)
+        block++;
+      for (gsize end = block * PETRI_LINES_PER_BLOCK;
+           (line = find_line (self, line, end, FALSE)) < end;)
         {
-          run += PETRI_LINE_SIZE;
-          continue;
+          char *start = self->extent.start + line * PETRI_LINE_SIZE;
+
+          line = find_line (self, line, end, TRUE);
+          petri_holes_add (&self->large_holes,
+                           (PetriRange){ start, self->extent.start + line * PETRI_LINE_SIZE });
         }
-      if (run > 0)
-        petri_holes_add (&self->large_holes, (PetriRange){ address - run, address });
-      run = 0;
-      if (!is_in_large)
-        line += PETRI_LINES_PER_BLOCK - 1;
     }
 }
 
 /* Small objects. */
 
 /* Holes come before free blocks. An object longer than a line that does not fit the present hole
- * goes to the overflow block, since skipping holes for its sake would waste them. */
+ * goes to the overflow block, since skipping holes for its sake would waste them. It gets no buffer
+ * there, which small objects would then fill, unless the holes hardly matter. */
 static PetriRange
 find_room (PetriBlocks *self, gsize minimum, gsize wanted)
 {
@@ -228,7 +249,7 @@ find_room (PetriBlocks *self, gsize minimum, gsize wanted)
       if (minimum > petri_range_get_size (self->overflow) && count_available_blocks (self) > 0)
         self->overflow = take_block (self, 1);
       if (minimum <= petri_range_get_size (self->overflow))
-        return cut (&self->overflow, minimum, minimum);
+        return cut (&self->overflow, minimum, self->has_few_holes ? wanted : minimum);
     }
   self->hole = find_hole (self, &self->next_line, minimum);
   if (self->hole.start == NULL)
@@ -307,6 +328,7 @@ clear_line_marks (PetriBlocks *self)
 void
 petri_blocks_prepare_full_collection (PetriBlocks *self)
 {
+  self->saved_blocks = 0;
   choose_evacuated (self, count_evacuation_blocks (self));
   clear_line_marks (self);
 }
@@ -332,11 +354,9 @@ count_object (PetriRef ref, PetriObject *object, gpointer data)
     census->bytes[i] += stays ? PETRI_BLOCK_SIZE : size;
 }
 
-/* Line marks cannot tell a full block from one with a small object on every line, so this weighs
- * the objects. The chosen blocks are then sure to be freed, which restores the headroom. */
-gboolean
-petri_blocks_prepare_defragmentation (PetriBlocks *self, const PetriBitmap *marks,
-                                      const PetriShapeTable *shapes)
+/* Line marks cannot tell a full block from one with a small object on every line. */
+void
+petri_blocks_weigh (PetriBlocks *self, const PetriBitmap *marks, const PetriShapeTable *shapes)
 {
   g_autofree gsize *bytes = g_new0 (gsize, self->high_water);
 
@@ -346,6 +366,14 @@ petri_blocks_prepare_defragmentation (PetriBlocks *self, const PetriBitmap *mark
     if (self->blocks[i].state != PETRI_BLOCK_LARGE)
       self->blocks[i].live_lines =
           (guint8) MIN ((bytes[i] + PETRI_LINE_SIZE - 1) / PETRI_LINE_SIZE, PETRI_LINES_PER_BLOCK);
+}
+
+/* The chosen blocks are sure to be freed, which restores the headroom. */
+gboolean
+petri_blocks_prepare_defragmentation (PetriBlocks *self, const PetriBitmap *marks,
+                                      const PetriShapeTable *shapes)
+{
+  petri_blocks_weigh (self, marks, shapes);
   if (choose_evacuated (self, count_free_blocks (self)) < PETRI_LINES_PER_BLOCK)
     return FALSE;
   self->is_defragmenting = TRUE;
@@ -439,6 +467,8 @@ petri_blocks_set_capacity (PetriBlocks *self, gsize bytes, gsize needed)
   commit_blocks (self, MIN (bytes / PETRI_BLOCK_SIZE, self->block_count));
   self->capacity = MAX (MIN (bytes / PETRI_BLOCK_SIZE, self->committed), self->used_blocks);
   self->source.capacity = petri_blocks_get_free (self);
+  self->has_few_holes =
+      self->used_blocks * PETRI_BLOCK_SIZE - self->live_bytes < self->source.capacity / HOLE_SHARE;
   release_surplus (self);
   if (needed > PETRI_LARGEST_EVACUATED)
     {

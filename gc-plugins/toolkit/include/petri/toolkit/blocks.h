@@ -58,6 +58,8 @@ typedef struct
   GArray *given;         /* of PetriRange: these hold the unmarked objects */
   guint last_small_gift; /* indexes into those */
   guint last_large_gift;
+  gsize saved_blocks; /* headroom beyond the usual, for the next full collection */
+  gboolean has_few_holes;
 } PetriBlocks;
 
 gboolean petri_blocks_init (PetriBlocks *self, const PetriHost *host, GError **error);
@@ -65,6 +67,14 @@ void petri_blocks_clear (PetriBlocks *self);
 
 /* A free block for evacuated objects, even from the headroom; an empty range when there is none. */
 PetriRange petri_blocks_take_for_evacuation (PetriBlocks *self);
+
+/* After a full collection: keeps up to @bytes of free blocks for the next to evacuate into, but not
+ * those for the @needed bytes. */
+void petri_blocks_save_headroom (PetriBlocks *self, gsize bytes, gsize needed);
+
+/* Has the next choice of blocks go by the size of the objects with @marks, and not by lines. */
+void petri_blocks_weigh (PetriBlocks *self, const PetriBitmap *marks,
+                         const PetriShapeTable *shapes);
 
 /* Before a full collection: picks the emptiest blocks for evacuation, and clears the line marks. */
 void petri_blocks_prepare_full_collection (PetriBlocks *self);
