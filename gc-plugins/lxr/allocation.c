@@ -18,6 +18,16 @@
 #define FIRST_NAP 50000
 #define LONGEST_NAP 1000000
 
+/* A thread that a lock or the kernel holds up for longer than this has stalled. */
+#define LONGEST_DELAY 100000
+
+void
+lxr_report_delay (const Lxr *self, PetriMutator *mutator, const char *cause, gint64 start)
+{
+  if (self->plan.host->now () - start > LONGEST_DELAY)
+    self->plan.host->report_stall (mutator, cause, start);
+}
+
 /* The nursery. */
 
 static PetriRange
@@ -36,7 +46,12 @@ take_range (PetriRangeSource *source, gsize minimum, gsize wanted)
     }
   while (!atomic_compare_exchange_weak (&nursery->used, &used, used + size));
 
+  gboolean may_fault = used + size > nursery->touched;
+  gint64 time = may_fault ? self->plan.host->now () : 0;
   char *start = memset (nursery->extent.start + used, 0, size);
+
+  if (may_fault)
+    lxr_report_delay (self, NULL, "Allocation Stall", time);
   return (PetriRange){ start, start + size };
 }
 
@@ -86,6 +101,7 @@ lxr_reset_nursery (Lxr *self, gsize needed)
 {
   Nursery *nursery = &self->nursery;
 
+  nursery->touched = MIN (MAX (nursery->touched, nursery->used), nursery->capacity);
   nursery->used = nursery->limit = nursery->large_bytes = 0;
   if (!is_behind (self) && !needs_pacing (self))
     try_to_open (self, needed > LARGEST_ALWAYS_YOUNG ? needed + PETRI_BLOCK_SIZE : 0);
@@ -101,38 +117,37 @@ lxr_has_room (const Lxr *self, gsize needed)
 
 /* Large objects. */
 
-/* It is counted up and down in one batch, so it dies there unless something holds it by then. */
-static gpointer
-take_large (Lxr *self, gsize size)
+typedef struct
 {
-  OldSpace *old = &self->old;
-  char *memory = NULL;
+  gsize size;
+  char *memory;     /* NULL until there is room */
+  gsize dirty_size; /* of the part that must still be zeroed */
+} LargeObject;
 
-  g_mutex_lock (&self->lock);
-  char *untouched = get_block_range (old, 0, old->untouched).end;
-  if (old->available >= size + self->nursery.limit && (memory = lxr_take_run (self, size)) != NULL)
-    {
-      petri_stack_push (&self->batch->increments, petri_address_get_ref (memory));
-      petri_stack_push (&self->batch->decrements, petri_address_get_ref (memory));
-      self->nursery.large_bytes += size;
-    }
-  g_mutex_unlock (&self->lock);
+/* It is counted up and down in one batch, so it dies there unless something holds it by then. */
+static gboolean
+try_to_place (Lxr *self, LargeObject *object)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  char *untouched = get_block_range (&self->old, 0, self->old.untouched).end;
 
-  if (memory != NULL && memory < untouched)
-    memset (memory, 0, MIN (size, (gsize) (untouched - memory)));
-  return memory;
+  if (self->old.available < object->size + self->nursery.limit
+      || (object->memory = lxr_take_run (self, object->size)) == NULL)
+    return FALSE;
+  petri_stack_push (&self->batch->increments, petri_address_get_ref (object->memory));
+  petri_stack_push (&self->batch->decrements, petri_address_get_ref (object->memory));
+  self->nursery.large_bytes += object->size;
+  object->dirty_size = MIN (object->size, (gsize) MAX (untouched - object->memory, 0));
+  return TRUE;
 }
 
-static gpointer
-allocate_large (Lxr *self, PetriMutator *mutator, gsize size)
+static gboolean
+place (Lxr *self, LargeObject *object)
 {
-  gpointer memory = take_large (self, size);
-
-  while (memory == NULL && size < self->plan.host->maximum_size && lxr_grow (self, size))
-    memory = take_large (self, size);
-  if (memory != NULL)
-    mutator->given_bytes += size;
-  return memory;
+  while (!try_to_place (self, object))
+    if (object->size >= self->plan.host->maximum_size || !lxr_grow (self, object->size))
+      return FALSE;
+  return TRUE;
 }
 
 /* Stalls. */
@@ -141,10 +156,9 @@ typedef struct
 {
   Lxr *lxr;
   PetriMutator *mutator;
-  gsize size;
-  guint openings; /* of the nursery, when the stall began */
+  LargeObject *large; /* or NULL, for room in the nursery */
+  guint openings;     /* of the nursery, when the stall began */
   gint64 nap;
-  gpointer memory; /* for a large object */
 } Stall;
 
 static void
@@ -158,12 +172,24 @@ take_nap (Stall *self)
   self->nap = MIN (self->nap + self->nap / 4, LONGEST_NAP);
 }
 
+/* It may have to make the heap larger. */
 static gboolean
 is_over (Stall *self)
 {
-  if (self->size > 0)
-    return (self->memory = allocate_large (self->lxr, self->mutator, self->size)) != NULL;
+  if (self->large != NULL)
+    return place (self->lxr, self->large);
   return self->lxr->nursery.openings != self->openings || try_to_open (self->lxr, 0);
+}
+
+/* The first try, before any stall has begun. */
+static gboolean
+is_over_at_once (Stall *self)
+{
+  gint64 start = self->lxr->plan.host->now ();
+  gboolean result = is_over (self);
+
+  lxr_report_delay (self->lxr, self->mutator, "Allocation Stall", start);
+  return result;
 }
 
 /* Returns FALSE if the collector's thread has done all that it had to, and that was not enough. */
@@ -223,7 +249,22 @@ pace (Stall *self)
   host->report_stall (self->mutator, "Pacing", start);
 }
 
-/* NULL asks for a pause. */
+/* NULL from these two asks for a pause. Other large objects may have died since the last one, and
+ * then that comes before any stall. */
+static gpointer
+allocate_large (Lxr *self, PetriMutator *mutator, gsize size)
+{
+  LargeObject object = { size };
+  Stall stall = { self, mutator, &object, .nap = FIRST_NAP };
+
+  if (self->nursery.large_bytes >= lxr_get_heap_size (self) / LARGE_SHARE)
+    return NULL;
+  if (!is_over_at_once (&stall) && (self->nursery.large_bytes > 0 || !stall_for_memory (&stall)))
+    return NULL;
+  mutator->given_bytes += size;
+  return memset (object.memory, 0, object.dirty_size);
+}
+
 static gpointer
 try_allocate (PetriPlan *plan, PetriMutator *mutator, gsize size)
 {
@@ -233,20 +274,14 @@ try_allocate (PetriPlan *plan, PetriMutator *mutator, gsize size)
 
   while (nursery->limit == 0 && size <= LARGEST_ALWAYS_YOUNG)
     {
-      Stall stall = { self, mutator, 0, nursery->openings, FIRST_NAP };
+      Stall stall = { self, mutator, NULL, nursery->openings, FIRST_NAP };
 
       pace (&stall);
-      if (!is_over (&stall) && !stall_for_memory (&stall))
+      if (!is_over_at_once (&stall) && !stall_for_memory (&stall))
         return NULL;
     }
-  if (!is_born_old (self, size))
-    return allocator->allocate (allocator, mutator, size);
-
-  Stall stall = { self, mutator, size, .nap = FIRST_NAP };
-  if (nursery->large_bytes < lxr_get_heap_size (self) / LARGE_SHARE && !is_over (&stall)
-      && nursery->large_bytes == 0)
-    stall_for_memory (&stall);
-  return stall.memory;
+  return is_born_old (self, size) ? allocate_large (self, mutator, size)
+                                  : allocator->allocate (allocator, mutator, size);
 }
 
 gboolean

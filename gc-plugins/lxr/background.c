@@ -56,7 +56,8 @@ work (Lxr *self, gboolean is_urgent)
   else if (is_urgent && counting->unswept_bytes > 0)
     lxr_sweep_some (self);
   else
-    return !is_urgent && !self->is_log_full && back_some (self, self->old.high_water * PETRI_BLOCK_SIZE);
+    return !is_urgent && !self->is_log_full
+           && back_some (self, self->old.high_water * PETRI_BLOCK_SIZE);
   return TRUE;
 }
 

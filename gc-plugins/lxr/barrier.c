@@ -46,6 +46,7 @@ static void
 flush_log (PetriMutator *mutator)
 {
   Lxr *self = get_collector (mutator);
+  gint64 start = self->plan.host->now ();
 
   g_mutex_lock (&self->lock);
   move_log (mutator, self->batch);
@@ -57,6 +58,7 @@ flush_log (PetriMutator *mutator)
       self->is_log_full = TRUE;
       lxr_rouse (self);
     }
+  lxr_report_delay (self, mutator, "Log Flush", start);
 }
 
 static void

@@ -96,6 +96,7 @@ typedef struct
   _Atomic gsize used;
   _Atomic gsize limit;    /* until the next pause; 0 while threads must wait for memory */
   _Atomic gsize capacity; /* its share of the heap */
+  gsize touched;          /* its pages are backed this far */
   _Atomic guint openings;
   _Atomic gsize large_bytes; /* allocated outside it since the last pause */
 } Nursery;
@@ -300,6 +301,9 @@ gboolean lxr_start_allocation (Lxr *self, GError **error);
 
 /* In a pause that has emptied the nursery: opens it, unless threads should wait first. */
 void lxr_reset_nursery (Lxr *self, gsize needed);
+
+/* Reports the time since @start as a stall, if it was long. @mutator may be NULL. */
+void lxr_report_delay (const Lxr *self, PetriMutator *mutator, const char *cause, gint64 start);
 
 /* After a full collection. */
 gboolean lxr_has_room (const Lxr *self, gsize needed);

@@ -75,8 +75,8 @@ class LxrTest(harness.TestCase):
             times = sorted(map(float, re.findall(r"Pause Young .* ([\d.]+)ms", log)))
             return times[len(times) // 2]
 
-        self.assertLess(get_median(1), 0.5)
-        self.assertGreater(get_median(10), 1)
+        self.assertLess(get_median(1), 0.25)
+        self.assertGreater(get_median(10), 0.5)
 
     def test_it_stalls_then_compacts_and_recovers_from_a_full_heap(self):
         log = self.log_of(["-Xmx24m", UNCHECKED, "-XX:gc-log.file=gc.jsonl"], "Surge", "30", "1000")
