@@ -72,7 +72,8 @@ find_outcome (const char *setting, guint64 *outcome)
     *outcome = petri_launcher.initial_heap_size;
   else if (g_str_equal (setting, "heap.workers"))
     *outcome = petri_launcher.worker_count;
-  else if (g_str_equal (setting, "g1.region-size"))
+  else if (g_str_equal (setting, "g1.region-size")
+           && g_str_equal (petri_settings.get_text ("heap.collector"), "g1"))
     {
       petri_heap.collector->get_usage (petri_heap.collector, &usage);
       *outcome = usage.region_size;

@@ -77,6 +77,11 @@ class OptionTest(harness.TestCase):
         self.assertEqual(self.see("-XX:OnError=true", "OnError", "UseSerialGC", "NewRatio",
                                   "MaxRAMPercentage"), ["true", "true", "2", "25.0"])
 
+    def test_only_g1_has_a_region_size_of_g1(self):
+        for option, has_it in [("-XX:+UseG1GC", True), ("-XX:+UseShenandoahGC", False)]:
+            output = self.java(option, "-XX:+PrintCommandLineFlags", "-version").stdout
+            self.assertEqual("G1HeapRegionSize" in output, has_it, output)
+
     def test_a_file_of_options_stands_in_its_place(self):
         self.write("options", "\ufeff-Xmx32m\r\n'-XX:OnError=a b'\t-XX:NewRatio=5\r\n")
         self.assertEqual(self.see("-Xmx64m -XX:VMOptionsFile=options -XX:NewRatio=4", "MaxHeapSize",
