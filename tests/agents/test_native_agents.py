@@ -32,6 +32,14 @@ class NativeAgentTest(harness.TestCase):
         self.assertRegex(late.stdout, "(?s)return code: 7.*return code: 0.*dump.*100 -3 3")
         self.assertIn("Agent_OnAttach is not available", late.stderr)
 
+    def test_wraps_jni_and_turns_logs_on(self):
+        for java in [harness.JAVA, harness.HOTSPOT]:
+            output = self.command(java, f"-agentpath:{AGENTS}/libmeddler.so", "-cp",
+                                  harness.compile_java(HERE / "Meddled.java"), "Meddled").stdout
+            self.assertRegex(output, r"(?s)WRONG_PHASE.*ILLEGAL_ARGUMENT.*Meddled\$During source"
+                                     r".*Pause Full.*kinds 1 2 1\n")
+            self.assertNotRegex(output, r"Meddled(\$After)? source")
+
     def test_an_agent_that_cannot_start_stops_the_vm(self):
         for option, message in [
                 (f"-agentpath:{LIFE}=fail", "agent library failed to init"),

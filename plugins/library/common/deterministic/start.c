@@ -146,7 +146,8 @@ static struct JNINativeInterface_ usual_functions;
 static void
 fill_array_for_jar (JNIEnv *env, jbyteArray array, jsize start, jsize count, const jbyte *bytes)
 {
-  *jni_table = usual_functions;
+  jni_table->NewByteArray = usual_functions.NewByteArray;
+  jni_table->SetByteArrayRegion = usual_functions.SetByteArrayRegion;
   (*env)->SetByteArrayRegion (env, array, 0, (jsize) strlen (fixed_main_jar),
                               (const jbyte *) fixed_main_jar);
 }

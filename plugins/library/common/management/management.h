@@ -48,6 +48,10 @@ void petri_notifications_post (const PetriCollection *collection);
 /* The interface of the observer plugin @name, or NULL. */
 gconstpointer petri_management_load_observer (const char *name, GError **error);
 
+/* Turn the unified log's lines on or off, as -verbose:gc and -verbose:class do. */
+void petri_management_log_collections (PetriThread *thread, gboolean is_on);
+void petri_management_log_classes (PetriThread *thread, gboolean is_on);
+
 /* Makes a bean's native method return the number @value. */
 #define PETRI_NUMBER_NATIVE(name, value) \
   PETRI_NATIVE (name)                    \

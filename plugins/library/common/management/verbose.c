@@ -11,7 +11,7 @@ ask (const char *tags)
   return PETRI_LONG (log != NULL && log->is_printed (tags));
 }
 
-static PetriValue
+static void
 configure (PetriThread *thread, const char *option)
 {
   g_autoptr (GError) error = NULL;
@@ -19,7 +19,18 @@ configure (PetriThread *thread, const char *option)
 
   if (log == NULL || !log->configure (thread, option, &error))
     petri_throw (thread, "java/lang/InternalError", "%s", error->message);
-  return PETRI_VOID;
+}
+
+void
+petri_management_log_collections (PetriThread *thread, gboolean is_on)
+{
+  configure (thread, is_on ? "gc" : "gc=off");
+}
+
+void
+petri_management_log_classes (PetriThread *thread, gboolean is_on)
+{
+  configure (thread, is_on ? "class+load,class+unload" : "class+load=off,class+unload=off");
 }
 
 PETRI_NATIVE (get_verbose_gc)
@@ -34,13 +45,14 @@ PETRI_NATIVE (get_verbose_class)
 
 PETRI_NATIVE (set_verbose_gc)
 {
-  return configure (thread, arguments[1].i ? "gc" : "gc=off");
+  petri_management_log_collections (thread, arguments[1].i);
+  return PETRI_VOID;
 }
 
 PETRI_NATIVE (set_verbose_class)
 {
-  return configure (thread,
-                    arguments[0].i ? "class+load,class+unload" : "class+load=off,class+unload=off");
+  petri_management_log_classes (thread, arguments[0].i);
+  return PETRI_VOID;
 }
 
 PETRI_NATIVES (verbosity, "sun/management/VMManagementImpl", { "getVerboseGC", get_verbose_gc },
