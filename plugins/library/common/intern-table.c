@@ -1,4 +1,5 @@
 /* The table of interned strings. It holds them weakly, and drops the dead when it fills up. */
+#include "intern-table.h"
 #include "classes/classes.h"
 #include "common.h"
 #include "string-contents.h"
@@ -129,6 +130,29 @@ petri_string_intern_text (PetriThread *thread, const char *text)
 
   string = petri_string_new_with_contents (thread, contents);
   return string != PETRI_NULL ? find_or_add (thread, contents, hash, string) : PETRI_NULL;
+}
+
+gsize
+petri_interned_strings_foreach (PetriThread *thread, void (*visit) (PetriRef string, gpointer data),
+                                gpointer data)
+{
+  gsize capacity = 0;
+
+  for (Shard *shard = shards; shard < shards + G_N_ELEMENTS (shards); shard++)
+    {
+      g_autoptr (GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new (&shard->lock);
+
+      for (gsize i = 0; i < shard->capacity; i++)
+        {
+          PetriRef *root = shard->entries[i].root;
+          PetriRef string = root != NULL ? petri_heap_read_weak (thread, root) : PETRI_NULL;
+
+          if (string != PETRI_NULL)
+            visit (string, data);
+        }
+      capacity += shard->capacity;
+    }
+  return capacity;
 }
 
 /* Under Java 6's model a string that enters the table takes room among the classes. */

@@ -57,10 +57,27 @@ write_perf_map (const PetriCommandCall *call, GError **error)
   return TRUE;
 }
 
+static gboolean
+print_summary (const PetriCommandCall *call, GError **error)
+{
+  static const char *const parts[] = { "VM.version", "VM.uptime",    "VM.command_line",
+                                       "VM.flags",   "GC.heap_info", "VM.dynlibs" };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (parts); i++)
+    {
+      g_string_append_printf (call->output, "%s--- %s\n", i > 0 ? "\n" : "", parts[i]);
+      if (!petri_commands_execute (call->thread, parts[i], call->output, error))
+        return FALSE;
+    }
+  return TRUE;
+}
+
 const PetriCommand petri_vm_commands[] = {
   { "Compiler.perfmap", PETRI_NEEDS_NOTHING, write_perf_map,
     "Names the compiled methods for perf, in /tmp/perf-PID.map." },
   { "VM.dynlibs", PETRI_NEEDS_NOTHING, print_mappings, "Prints the map of the address space." },
+  { "VM.info", PETRI_NEEDS_THREAD, print_summary,
+    "Prints the version, the options, the heap's spaces and the address space." },
   { "VM.native_memory", PETRI_NEEDS_NOTHING, print_native_memory,
     "Says that Petri does not track native memory.",
     PETRI_PARAMETERS ({ "report", PETRI_PARAMETER_OPTIONAL, "Has no effect" },

@@ -1,9 +1,11 @@
 /* The commands and operations that need the class library: threads, properties and finalizers. */
 #include "common.h"
 #include "entry.h"
+#include "intern-table.h"
 #include "options/options.h"
 #include "parts.h"
 #include "tools.h"
+#include <petri/readable-text.h>
 
 #define SUPPORT "jdk/internal/vm/VMSupport"
 #define ENTRY "java/lang/ref/FinalizerHistogram$Entry"
@@ -144,6 +146,41 @@ print_finalizers (const PetriCommandCall *call, GError **error)
   return TRUE;
 }
 
+typedef struct
+{
+  const PetriCommandCall *call;
+  gsize count;
+} StringCensus;
+
+static void
+count_string (PetriRef string, gpointer data)
+{
+  StringCensus *census = data;
+  const PetriCommandCall *call = census->call;
+
+  census->count++;
+  if (call->values[0] == NULL)
+    return;
+
+  g_autofree char *text = petri_string_dup_text (call->thread, string);
+  g_autofree char *readable = petri_text_dup_readable (text);
+  petri_append_json_text (call->output, readable);
+  g_string_append_c (call->output, '\n');
+}
+
+static gboolean
+print_string_table (const PetriCommandCall *call, GError **error)
+{
+  StringCensus census = { call };
+  gsize capacity = petri_interned_strings_foreach (call->thread, count_string, &census);
+
+  g_string_append_printf (call->output,
+                          "StringTable statistics:\nNumber of buckets       : %9zu\n"
+                          "Number of entries       : %9zu\n",
+                          capacity, census.count);
+  return TRUE;
+}
+
 const PetriCommand petri_library_commands[] = {
   { "GC.finalizer_info", PETRI_NEEDS_JAVA, print_finalizers,
     "Counts the objects that wait for their finalizers." },
@@ -152,6 +189,8 @@ const PetriCommand petri_library_commands[] = {
     PETRI_PARAMETERS ({ "-l", PETRI_PARAMETER_SWITCH, "Add the locks of java.util.concurrent" },
                       { "-e", PETRI_PARAMETER_SWITCH, "Has no effect" }) },
   { "VM.command_line", PETRI_NEEDS_NOTHING, print_command_line, "Prints how the VM was started." },
+  { "VM.stringtable", PETRI_NEEDS_THREAD, print_string_table, "Counts the interned strings.",
+    PETRI_PARAMETERS ({ "-verbose", PETRI_PARAMETER_SWITCH, "List them too" }) },
   { "VM.system_properties", PETRI_NEEDS_JAVA, print_properties, "Prints the system properties." },
   { "VM.version", PETRI_NEEDS_NOTHING, print_version, "Prints Petri's version and the JDK's." },
   {},
