@@ -134,11 +134,10 @@ petri_thread_obey_requests (PetriThread *self)
       __atomic_store_n (&self->poll_requested, self->has_faulted || self->async_exception,
                         __ATOMIC_SEQ_CST);
       thread_shake_hands (self);
-      petri_thread_advance_stack (self);
 
       gboolean must_stop = __atomic_load_n (&is_stopping, __ATOMIC_SEQ_CST) && stop_depth == 0;
       if (!must_stop && (!__atomic_load_n (&self->is_suspended, __ATOMIC_SEQ_CST) || lock_depth))
-        return;
+        break;
 
       __atomic_store_n (&self->is_safe, TRUE, __ATOMIC_RELEASE);
       petri_thread_signal_arrival ();
@@ -148,6 +147,8 @@ petri_thread_obey_requests (PetriThread *self)
         await_resumption (self);
       __atomic_store_n (&self->is_safe, FALSE, __ATOMIC_SEQ_CST);
     }
+  /* Last, or a thread that wakes during a pause would move objects in it. */
+  petri_thread_advance_stack (self);
 }
 
 void
