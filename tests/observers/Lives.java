@@ -116,10 +116,26 @@ public class Lives {
         tick(2);
     }
 
+    /** With so many threads, several workers share the roots. */
+    static void crowd() {
+        for (int i = 0; i < 40; i++) {
+            Thread thread = new Thread(() -> {
+                for (;;) {
+                    java.util.concurrent.locks.LockSupport.park();
+                }
+            });
+            thread.setDaemon(true);
+            thread.start();
+        }
+        count();
+        System.gc();
+    }
+
     public static void main(String[] arguments) throws InterruptedException {
         switch (arguments[0]) {
             case "graph" -> graph(Integer.parseInt(arguments[1]));
             case "count" -> count();
+            case "crowd" -> crowd();
             case "rings" -> rings();
             default -> ticks();
         }

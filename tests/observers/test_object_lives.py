@@ -8,8 +8,8 @@ from pathlib import Path
 import harness
 
 HERE = Path(__file__).parent
-COLLECTORS = ["serial", "parallel", "cms", "g1", "immix", "semispace", "mark-sweep", "handles",
-              "none"]
+COLLECTORS = ["serial", "parallel", "cms", "g1", "shenandoah", "immix", "semispace", "mark-sweep",
+              "handles", "none"]
 COMPILED = ["-XX:compiler.threshold=20", "-XX:compiler.background=false",
             "-XX:compiler.only=Lives*"]
 
@@ -71,6 +71,12 @@ class LivesTest(harness.TestCase):
                                  [("200000", "3200000"), ("5000", "40000"), ("4000", "16064000")])
                 self.assertEqual(rows[kept]["survived_bytes"], "40000")
                 self.assertLess(int(rows[temporary]["survived_bytes"]), 1000)
+
+    def test_objects_are_followed_when_workers_share_the_roots(self):
+        self.lives("parallel", "-XX:demographics.file=objects.csv", "-XX:heap.workers=2",
+                   "-XX:demographics.figures=false", "-XX:heap.verify=true", "Lives", "crowd")
+        self.assertEqual([row["objects"] for row in self.table("objects.csv")
+                          if row["class"] == "Lives$Kept"], ["5000"])
 
     def test_demographics_tables_agree_and_are_drawn(self):
         rows = self.count("serial", "-XX:gc-log.file=gc.jsonl", *COMPILED).values()

@@ -31,7 +31,8 @@ typedef struct
   void (*visit_followed) (PetriRootVisitor *visitor, gboolean only_young);
 } PetriObjectListener;
 
-/* Once for a plugin, as it starts. It also stops the compiler from removing allocations. */
+/* Once for a plugin, as it starts and before it subscribes to pauses. It also stops the compiler
+ * from removing allocations. */
 void petri_object_events_listen (const PetriObjectListener *wanted);
 
 /* A class together with a line that allocates it. Its texts outlive both. */

@@ -2,6 +2,8 @@
  * of several observers nest. */
 #include <petri/object-events.h>
 
+#include <petri/events.h>
+
 static PetriObjectListener listener;
 
 /* What was there before. */
@@ -65,12 +67,68 @@ detach_mutator (PetriCollector *self, PetriMutator *mutator)
 }
 
 static void
-visit_roots (PetriRoots roots, PetriRootVisitor *visitor)
+visit_followed (PetriRoots roots, PetriRootVisitor *visitor)
 {
-  host.visit_roots (roots, visitor);
   if (roots & PETRI_ROOTS_WEAK)
     listener.visit_followed (visitor,
                              (roots & PETRI_ROOTS_ONLY_YOUNG) && collector.is_young != NULL);
+}
+
+static void
+visit_roots (PetriRoots roots, PetriRootVisitor *visitor)
+{
+  host.visit_roots (roots, visitor);
+  visit_followed (roots, visitor);
+}
+
+static gboolean
+visit_root_chunk (PetriRoots roots, guint chunk, PetriRootVisitor *visitor)
+{
+  if (chunk == 0 && petri_heap_get_pause () != NULL)
+    visit_followed (roots, visitor);
+  return host.visit_root_chunk (roots, chunk, visitor);
+}
+
+typedef struct
+{
+  PetriRootVisitor visitor;
+  PetriMutator *reader;
+} Refresher;
+
+static void
+choose_reader (PetriMutator *mutator, gpointer refresher)
+{
+  ((Refresher *) refresher)->reader = mutator;
+}
+
+static void
+refresh_slot (PetriRootVisitor *visitor, PetriRef *slot)
+{
+  *slot = petri_collector_resolve (petri_heap.collector, *slot);
+  *slot =
+      petri_access_read (PETRI_ACCESS_LOAD, &barriers, ((Refresher *) visitor)->reader, NULL, slot);
+}
+
+/* A collector that settles weak roots between pauses cannot be shown the followed slots, which
+ * threads change meanwhile. So each of its pauses ends by clearing those that it has found dead,
+ * and by loading the others, which moves their objects now if they are to move. */
+static void
+refresh_followed (const PetriEvent *event, gpointer unused)
+{
+  Refresher refresher = { { refresh_slot } };
+
+  host.foreach_mutator (choose_reader, &refresher);
+  if (event->pause->kind == PETRI_PAUSE_CYCLE && refresher.reader != NULL)
+    listener.visit_followed (&refresher.visitor, FALSE);
+}
+
+static void
+wrap_roots (void)
+{
+  ((PetriHost *) petri_heap.host)->visit_roots = visit_roots;
+  ((PetriHost *) petri_heap.host)->visit_root_chunk = visit_root_chunk;
+  if (collector.before_root_store != NULL)
+    petri_events_subscribe (PETRI_EVENT_BIT (PETRI_EVENT_PAUSE_END), refresh_followed, NULL);
 }
 
 static void
@@ -120,5 +178,5 @@ petri_object_events_listen (const PetriObjectListener *wanted)
   if (listener.thread_ended != NULL)
     petri_heap.collector->detach_mutator = detach_mutator;
   if (listener.visit_followed != NULL)
-    ((PetriHost *) petri_heap.host)->visit_roots = visit_roots;
+    wrap_roots ();
 }
