@@ -80,7 +80,7 @@ table_store (Table *self, guint32 index, PetriRef value)
                                   &self->slots[index], table_roots[self - tables]);
   __atomic_store_n (&self->slots[index], value, __ATOMIC_RELEASE);
   __atomic_store_n (&self->length, MAX (self->length, index + 1), __ATOMIC_RELEASE);
-  if (!self->is_listed[index] && value != PETRI_NULL)
+  if (!self->is_listed[index] && value != PETRI_NULL && collector->is_young != NULL)
     {
       self->is_listed[index] = TRUE;
       g_array_append_val (self->young, index);

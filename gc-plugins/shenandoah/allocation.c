@@ -34,6 +34,7 @@ shenandoah_free_region (Shenandoah *self, guint index)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
+  self->closed_bytes -= petri_region_get_used (&self->regions.all[index]);
   petri_regions_free (&self->regions, &self->regions.all[index]);
   publish_level (self);
 }
@@ -93,14 +94,24 @@ shenandoah_back_ahead (Shenandoah *self)
 
 /* Taking regions, with the lock held. */
 
+/* The source fills the rest of the region that it leaves, all but the last word. */
+static PetriRegion *
+replace_region (Shenandoah *self, const PetriRegionSource *source)
+{
+  PetriRegion *next = petri_regions_take (&self->regions, PETRI_REGION_OLD);
+
+  if (next != NULL && source->current != NULL)
+    self->closed_bytes += MAX (petri_region_get_used (source->current),
+                               self->regions.region_size - PETRI_OBJECT_ALIGNMENT);
+  return note_change (self, next);
+}
+
 static PetriRegion *
 refill_nursery (gpointer data)
 {
   Shenandoah *self = data;
 
-  if (count_available_regions (self) == 0)
-    return NULL;
-  return note_change (self, petri_regions_take (&self->regions, PETRI_REGION_OLD));
+  return count_available_regions (self) > 0 ? replace_region (self, &self->nursery) : NULL;
 }
 
 static PetriRegion *
@@ -109,7 +120,7 @@ refill_target (gpointer data)
   Shenandoah *self = data;
 
   self->reserve -= self->reserve > 0;
-  return note_change (self, petri_regions_take (&self->regions, PETRI_REGION_OLD));
+  return replace_region (self, &self->target);
 }
 
 static PetriRegion *
@@ -126,7 +137,10 @@ allocate_humongous (Shenandoah *self, PetriMutator *mutator, gsize size)
   g_mutex_lock (&self->lock);
   PetriRegion *first = find_humongous_room (self, size);
   if (first != NULL)
-    petri_regions_take_run (&self->regions, first, size);
+    {
+      petri_regions_take_run (&self->regions, first, size);
+      self->closed_bytes += size;
+    }
   note_change (self, first);
   g_mutex_unlock (&self->lock);
   if (first == NULL)

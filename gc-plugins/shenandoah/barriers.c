@@ -8,14 +8,35 @@ get_collector (const PetriMutator *mutator)
   return (Shenandoah *) mutator->words[COLLECTOR_WORD];
 }
 
+/* Copying is slow for a large object, or if it meets the heap's lock or a page fault. */
+static void
+report_if_slow (const Shenandoah *self, PetriMutator *mutator, gint64 start)
+{
+  if (self->plan.host->now () - start > PETRI_STALL_NANOSECONDS)
+    self->plan.host->report_stall (mutator, "Evacuation", start);
+}
+
+static PetriRef
+evacuate_timed (Shenandoah *self, PetriMutator *mutator, PetriRef stale)
+{
+  gint64 start = self->plan.host->now ();
+  PetriRef moved = shenandoah_evacuate (self, stale);
+
+  report_if_slow (self, mutator, start);
+  return moved;
+}
+
 /* Healing the slot spares later loads this path. If the swap fails, another thread has healed the
  * slot or stored something newer, and a plain store would have undone that. */
 static void
 forward_and_heal (PetriAccess *access)
 {
+  Shenandoah *self = get_collector (access->mutator);
   PetriRef stale = access->value;
 
-  access->value = shenandoah_evacuate (get_collector (access->mutator), stale);
+  access->value = shenandoah_resolve (self, stale);
+  if (access->value == stale)
+    access->value = evacuate_timed (self, access->mutator, stale);
   __atomic_compare_exchange_n (access->slot, &stale, access->value, FALSE, __ATOMIC_RELEASE,
                                __ATOMIC_RELAXED);
 }
@@ -23,8 +44,17 @@ forward_and_heal (PetriAccess *access)
 static void
 heal_range (PetriMutator *mutator, PetriObject *object, PetriRef *slots, gsize count)
 {
-  if (mutator->words[FORWARDING_WORD])
-    shenandoah_update_slots (get_collector (mutator), slots, count);
+  Shenandoah *self = get_collector (mutator);
+
+  if (!mutator->words[FORWARDING_WORD])
+    return;
+
+  /* Later all objects have moved, and healing a range costs little more than copying it. */
+  gboolean may_copy = self->cycle.phase == PHASE_EVACUATING;
+  gint64 start = may_copy ? self->plan.host->now () : 0;
+  shenandoah_update_slots (self, slots, count);
+  if (may_copy)
+    report_if_slow (self, mutator, start);
 }
 
 static void

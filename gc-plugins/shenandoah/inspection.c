@@ -2,15 +2,18 @@
  * collector's own thread, which moves objects, so those that look at them hold it first. */
 #include "shenandoah.h"
 
-/* The unused end of a full region counts, so that this need not look at each. */
+static gsize
+count_open (const PetriRegionSource *source)
+{
+  return source->current != NULL ? petri_region_get_used (source->current) : 0;
+}
+
 gsize
 shenandoah_count_used (Shenandoah *self)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
-  return petri_regions_count_used (&self->regions) * self->regions.region_size
-         - petri_region_source_get_rest (&self->nursery)
-         - petri_region_source_get_rest (&self->target);
+  return self->closed_bytes + count_open (&self->nursery) + count_open (&self->target);
 }
 
 static void

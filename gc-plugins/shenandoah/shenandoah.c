@@ -77,6 +77,10 @@ collect_full (Shenandoah *self, PetriCollection *collection)
   petri_marker_mark_heap (&self->marker, collection->clear_soft);
   self->nursery.current = petri_regions_compact (&self->regions, &self->compactor);
   self->target.current = NULL;
+  self->closed_bytes = 0;
+  PETRI_FOREACH_REGION (region, &self->regions)
+    if (region != self->nursery.current)
+      self->closed_bytes += petri_region_get_used (region);
   collection->pause->copied_bytes += self->compactor.moved_bytes;
 
   self->cycle.live_bytes = shenandoah_count_used (self);
@@ -185,7 +189,7 @@ create (const PetriHost *host, GError **error)
   collector->start_cycle = start_cycle;
   collector->destroy = destroy;
   collector->title = "Shenandoah";
-  collector->bean_names[PETRI_PAUSE_FULL] = "Shenandoah Full";
+  collector->bean_names[PETRI_PAUSE_FULL] = "Shenandoah Cycles";
   collector->bean_names[PETRI_PAUSE_CYCLE] = "Shenandoah Pauses";
   return (PetriCollector *) g_steal_pointer (&self);
 }

@@ -170,8 +170,9 @@ typedef struct
   PetriRegions regions;
   PetriRegionSource nursery;   /* for new objects */
   PetriRegionSource target;    /* for copies */
+  gsize closed_bytes;          /* used in all other regions */
   guint reserve;               /* free regions that only copies may have */
-  _Atomic gsize spare_bytes;   /* in the others, if the heap grows to its maximum */
+  _Atomic gsize spare_bytes;   /* in the other free ones, if the heap grows to its maximum */
   _Atomic guint reached_count; /* no later region has been used */
   PetriStack changed;          /* the regions whose tops may have moved since a survey began */
 

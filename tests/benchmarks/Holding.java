@@ -4,7 +4,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 
-/** Holds COUNT things of one KIND, and then collects several times while a thread keeps running. */
+/**
+ * Holds COUNT things of one KIND, and then collects several times while a thread keeps running.
+ * With -Dyoung=true it makes garbage instead of calling System.gc().
+ */
 public class Holding {
     static final int COLLECTIONS = 7;
     static final List<Object> held = new ArrayList<>();
@@ -88,7 +91,13 @@ public class Holding {
             }
             Thread.sleep(100);
             System.out.println("collecting");
-            System.gc();
+            if (Boolean.getBoolean("young")) {
+                for (int i = 0; i < 400_000; i++) {
+                    litter = new long[100];
+                }
+            } else {
+                System.gc();
+            }
             System.out.println("collected");
         }
     }

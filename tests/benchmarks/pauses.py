@@ -2,6 +2,7 @@
 """Shows whether a concurrent collector's pauses grow with what the program holds.
 
     tests/benchmarks/pauses.py [JAVA-OPTION...] [KIND...]
+    tests/benchmarks/pauses.py -XX:+UseG1GC -Xmn32m -Dyoung=true megabytes    # young pauses
 """
 
 import re
@@ -19,15 +20,15 @@ COUNTS = {"frames": (100, 1_000_000), "threads": (10, 2_000), "weak-references":
 
 
 def measure(options: list[str], kind: str, count: int) -> float:
-    """The longest pause of a System.gc(), in milliseconds: the median over several of those."""
+    """In milliseconds: the median of the young pauses, or of each System.gc()'s longest pause."""
     heap = 1000 + (count * 5 // 4 if kind == "megabytes" else 0)
     result = harness.run(harness.JAVA, f"-Xms{heap}m", f"-Xmx{heap}m", "-Xlog:gc", *options, "-cp",
                          harness.compile_java(HERE / "Holding.java"), "Holding", kind, str(count))
     if result.returncode != 0:
         sys.exit(f"failed on {count} {kind}:\n{result.stdout}{result.stderr}")
-    return statistics.median(
-        max(map(float, re.findall(r"Pause .* ([\d.]+)ms", log)))
-        for log in re.findall(r"(?s)collecting\n(.*?)collected\n", result.stdout))
+    rounds = [[float(pause) for pause in re.findall(r"Pause .* ([\d.]+)ms", log)]
+              for log in re.findall(r"(?s)collecting\n(.*?)collected\n", result.stdout)]
+    return statistics.median(sum(rounds, []) if "-Dyoung=true" in options else map(max, rounds))
 
 
 def main() -> None:

@@ -52,7 +52,7 @@ class ShenandoahTest(harness.TestCase):
     def test_several_workers_share_the_concurrent_phases(self):
         for options in [], [REAL_THREADS]:
             log = self.log_of(["-Xmx24m", MOVE_ALL, PATIENT, "-XX:ParallelGCThreads=4",
-                               "-XX:ConcGCThreads=3", *options], "Shuffle", "4000", "200")
+                               "-XX:ConcGCThreads=3", *options], "Shuffle", "4000", "600")
             self.assertIn("Pause Final Update Refs", log)
 
     def test_deep_stacks_are_scanned_behind_a_watermark(self):
@@ -62,6 +62,18 @@ class ShenandoahTest(harness.TestCase):
                 log = self.log_of(["-Xmx16m", MOVE_ALL, PATIENT, *options], "DeepStacks", "2000",
                                   "3000" if harness.SOAK else "120")
                 self.assertIn("Pause Final Update Refs", log)
+
+    def test_a_thread_that_wakes_during_a_pause_moves_nothing(self):
+        self.log_of(["-Xmx16m", MOVE_ALL, REAL_THREADS], "Dozing")
+
+    def test_a_long_copy_in_the_barrier_is_a_stall(self):
+        """The copies have 8 MB each, so none ends in 0.1 ms."""
+        self.log_of(["-Xmx400m", "-Xms400m", "-XX:shenandoah.region-size=32m", MOVE_ALL,
+                     REAL_THREADS, "-XX:heap.verify=false", "-XX:gc-log.file=gc.jsonl"], "Bulky")
+        self.assertIn('"cause":"Evacuation"', self.read("gc.jsonl"))
+
+    def test_the_beans_count_cycles(self):
+        self.log_of(["-Xmx64m"], "CycleBeans")
 
     def test_references_and_monitors_are_settled_beside_the_program(self):
         seeds = range(1, 30 if harness.SOAK else 3)

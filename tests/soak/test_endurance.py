@@ -42,7 +42,7 @@ class EnduranceTest(harness.TestCase):
         """All run at once. A workload fails by itself when a checksum differs from the first."""
         with contextlib.ExitStack() as stack:
             processes = {f"{name}-{collector}": self.start(stack, name, collector)
-                         for name in PROGRAMS for collector in ("cms", "g1")}
+                         for name in PROGRAMS for collector in ("cms", "g1", "shenandoah")}
             samples = {name: [] for name in processes}
             for _ in range(100):
                 time.sleep(SECONDS / 100)
@@ -56,7 +56,7 @@ class EnduranceTest(harness.TestCase):
                                 1.1 * statistics.median(sizes[30:50]))
 
     def check_in_sixteen_gigabytes(self, source, *arguments):
-        for collector in "serial", "parallel", "cms", "g1":
+        for collector in "serial", "parallel", "cms", "g1", "shenandoah":
             with self.subTest(collector):
                 result = self.java(f"-XX:heap.collector={collector}", "-Xms16g", "-Xmx16g", "-cp",
                                    harness.compile_java(source), source.stem, *arguments)

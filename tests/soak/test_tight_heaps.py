@@ -6,7 +6,7 @@ import random
 import harness
 import workloads
 
-COLLECTORS = ["serial", "parallel", "cms", "g1", "immix"]
+COLLECTORS = ["serial", "parallel", "cms", "g1", "shenandoah", "immix"]
 FIRST_KILOBYTES = 20 * 1024
 OUT_OF_MEMORY_STATUS = 3
 

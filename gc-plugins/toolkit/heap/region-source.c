@@ -3,10 +3,6 @@
 
 #include <string.h>
 
-/* Taking a range needs a few microseconds. What takes this much longer has waited for the lock, or
- * for the system to back a page. */
-#define STALL_NANOSECONDS 100000
-
 /* Smaller ranges come too often to read the clock for each. */
 #define SMALLEST_TIMED_RANGE PETRI_KB
 
@@ -92,7 +88,7 @@ take_zeroed (PetriRangeSource *source, gsize minimum, gsize wanted)
     memset (range.start, 0, petri_range_get_size (range));
   else
     *(volatile char *) range.start = 0; /* so that a page fault comes now, and is timed */
-  if (is_timed && self->host->now () - start > STALL_NANOSECONDS)
+  if (is_timed && self->host->now () - start > PETRI_STALL_NANOSECONDS)
     self->host->report_stall (NULL, "Allocation Stall", start);
   return range;
 }

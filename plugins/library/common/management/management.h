@@ -15,13 +15,14 @@ typedef struct
   PetriSpaceUsage pools[PETRI_MAX_POOLS];
 } PetriPools;
 
-/* One pause, as a collector's bean reports it. */
+/* One pause or cycle, as a collector's bean reports it. */
 typedef struct
 {
   PetriPauseKind bean; /* an index into PetriCollector.bean_names */
   gint64 number;       /* among that bean's, from 1 */
   gint64 start_time;
   gint64 end_time;
+  const char *action;
   char cause[64];
   PetriPools before;
   PetriPools after;

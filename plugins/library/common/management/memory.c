@@ -79,18 +79,21 @@ petri_bean_collects (PetriPauseKind bean, const PetriPools *pools, guint pool)
 }
 
 static void
-record_collection (const PetriPause *pause)
+record_collection (const PetriPause *pause, PetriMetadataUsage classes_before, const char *action)
 {
+  static const char *const actions[] = { "end of minor GC", "end of major GC",
+                                         "end of concurrent GC pause" };
   const char *const *names = petri_heap.collector->bean_names;
   PetriPauseKind bean = names[pause->kind] != NULL ? pause->kind : PETRI_PAUSE_FULL;
   PetriCollection *last = &collectors[bean].last;
 
   *last = (PetriCollection){
     .bean = bean,
+    .action = action ?: actions[bean],
     .number = last->number + 1,
     .start_time = pause->start_time,
     .end_time = pause->end_time,
-    .before = list_pools (&pause->before, classes_before_pause),
+    .before = list_pools (&pause->before, classes_before),
     .after = list_pools (&pause->after, petri_metadata_get_usage ()),
   };
   g_strlcpy (last->cause, pause->cause != NULL ? pause->cause : "No GC", sizeof last->cause);
@@ -103,6 +106,33 @@ record_collection (const PetriPause *pause)
   petri_notifications_post (last);
 }
 
+/* Where there are no young collections, cycles do all the work. Each then counts as a collection of
+ * the whole heap, unless a pause ends it, which counts by itself. */
+static void
+follow_cycles (const PetriEvent *event, gpointer data)
+{
+  static PetriPause cycle = { .kind = PETRI_PAUSE_FULL };
+  static PetriMetadataUsage classes_before_cycle;
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+
+  if (event->kind == PETRI_EVENT_PAUSE_BEGIN)
+    cycle.cause = cycle.cause ?: g_intern_string (event->pause->cause);
+  else if (event->report->kind == PETRI_REPORT_CYCLE_BEGIN)
+    {
+      cycle.cause = NULL;
+      cycle.start_time = event->time;
+      petri_heap.collector->get_usage (petri_heap.collector, &cycle.before);
+      classes_before_cycle = petri_metadata_get_usage ();
+    }
+  else if (event->report->kind == PETRI_REPORT_CYCLE_END && petri_heap_get_pause () == NULL
+           && cycle.before.space_count > 0)
+    {
+      cycle.end_time = event->time;
+      petri_heap.collector->get_usage (petri_heap.collector, &cycle.after);
+      record_collection (&cycle, classes_before_cycle, "end of GC cycle");
+    }
+}
+
 static void
 listen (const PetriEvent *event, gpointer data)
 {
@@ -111,7 +141,7 @@ listen (const PetriEvent *event, gpointer data)
   if (event->kind == PETRI_EVENT_PAUSE_BEGIN)
     classes_before_pause = petri_metadata_get_usage ();
   else
-    record_collection (event->pause);
+    record_collection (event->pause, classes_before_pause, NULL);
 }
 
 void
@@ -123,6 +153,11 @@ petri_pools_start (void)
   petri_events_subscribe (PETRI_EVENT_BIT (PETRI_EVENT_PAUSE_BEGIN)
                               | PETRI_EVENT_BIT (PETRI_EVENT_PAUSE_DONE),
                           listen, NULL);
+  if (petri_heap.collector->start_cycle != NULL
+      && petri_heap.collector->bean_names[PETRI_PAUSE_YOUNG] == NULL)
+    petri_events_subscribe (PETRI_EVENT_BIT (PETRI_EVENT_PAUSE_BEGIN)
+                                | PETRI_EVENT_BIT (PETRI_EVENT_REPORT),
+                            follow_cycles, NULL);
 }
 
 static PetriRef

@@ -86,8 +86,6 @@ check_usage (PetriThread *thread, const PetriPools *pools)
 static void
 announce (PetriThread *thread, const PetriCollection *collection)
 {
-  static const char *const actions[] = { "end of minor GC", "end of major GC",
-                                         "end of concurrent GC pause" };
   static PetriKnownMethod get_builder = { COLLECTOR, "getGcInfoBuilder",
                                           "()Lcom/sun/management/internal/GcInfoBuilder;" };
   static PetriKnownMethod notify = {
@@ -95,8 +93,8 @@ announce (PetriThread *thread, const PetriCollection *collection)
     "(JLjava/lang/String;Ljava/lang/String;Ljava/lang/String;Lcom/sun/management/GcInfo;)V"
   };
   g_auto (PetriScope) scope = petri_scope_open (thread);
-  const char *texts[] = { petri_heap.collector->bean_names[collection->bean],
-                          actions[collection->bean], collection->cause, NULL };
+  const char *texts[] = { petri_heap.collector->bean_names[collection->bean], collection->action,
+                          collection->cause, NULL };
   PetriRef *bean = petri_handle_new (thread, petri_collector_get_bean (collection->bean));
   PetriRef *strings = petri_handle_new (thread, petri_string_array_new (thread, texts));
 
@@ -127,7 +125,8 @@ report_collection (PetriThread *thread, const PetriCollection *collection)
       check_sensor (thread, &usage_sensors[pool], &collection->before, pool, FALSE);
   check_usage (thread, &collection->after);
   for (guint pool = 0; pool < collection->after.count; pool++)
-    if (petri_bean_collects (collection->bean, &collection->after, pool))
+    if (collection->bean != PETRI_PAUSE_CYCLE
+        && petri_bean_collects (collection->bean, &collection->after, pool))
       check_sensor (thread, &collection_sensors[pool], &collection->after, pool, TRUE);
   if (is_enabled[collection->bean])
     announce (thread, collection);

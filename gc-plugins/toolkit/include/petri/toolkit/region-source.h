@@ -4,6 +4,10 @@
 
 #include <petri/toolkit/regions.h>
 
+/* Taking a range needs a few microseconds. What takes this much longer has waited for the lock, or
+ * for the system to back a page, and is reported as a stall. */
+#define PETRI_STALL_NANOSECONDS 100000
+
 typedef struct PetriRegionSource PetriRegionSource;
 struct PetriRegionSource
 {
