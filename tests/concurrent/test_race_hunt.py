@@ -17,23 +17,34 @@ class RaceTest(harness.TestCase):
             with self.subTest(name):
                 report = self.petri("check", seeded_races.build(name, self.folder), "--trial=races",
                                     "--schedules=100", status=1).stdout
-                race = seeded_races.RACES[name]
-                if race.macro == seeded_races.BLIND_STORE:
-                    self.assertRegex(report, "a plain store overwrites .*\n  in .*/"
-                                     + seeded_races.find_source(race).name)
                 command = shlex.split(report.partition("To replay it, run: ")[2])
                 replay = self.command(*command, status=None)
                 self.assertNotEqual(replay.returncode, 0)
                 self.assertIn(FAR_ADDRESS.sub("", replay.stderr)[:2000],
                               FAR_ADDRESS.sub("", report))
 
+    def test_the_store_that_lost_a_race_is_named(self):
+        plugin = seeded_races.build("bumping-a-shared-top", self.folder)
+        reports = (self.petri("check", plugin, "--trial=races", "--schedules=1", f"--seed={seed}",
+                              status=None).stdout for seed in range(1, 30))
+        self.assertTrue(any(re.search(r"a plain store overwrites .*\n  in \w+, .*\.c:\d+", report)
+                            for report in reports))
+
+    def test_the_hunt_takes_each_concurrent_collector_through_its_cycle(self):
+        for name in ["cms", "g1", "lxr", "shenandoah"]:
+            with self.subTest(name):
+                log = self.folder / f"{name}.log"
+                self.petri("check", PLUGINS / f"{name}.so", "--trial=races", "--schedules=1",
+                           f"gc-log.xlog=gc*:file={log}")
+                self.assertGreater(log.read_text().count("Concurrent Mark"), 4)
+
+    @harness.soak_only
     def test_the_shipped_collectors_have_none(self):
         names = re.findall(r"^(?:collector|allocator) +(\S+)", self.petri("plugins").stdout,
                            re.MULTILINE)
-        for name in names if harness.SOAK else ["lxr", "shenandoah"]:
+        for name in names:
             with self.subTest(name):
-                self.petri("check", PLUGINS / f"{name}.so", "--trial=races",
-                           f"--schedules={50 if harness.SOAK else 2}")
+                self.petri("check", PLUGINS / f"{name}.so", "--trial=races", "--schedules=50")
 
     def test_provoking_needs_a_deterministic_run(self):
         self.assertIn("races.provoke needs vm.deterministic=true",

@@ -102,7 +102,8 @@ build_command (const Check *self, const char *java, Run run)
   if (run.provokes_races)
     {
       g_strv_builder_add_many (command, "-Xmx8m", "-XX:heap.workers=3",
-                               "-XX:heap.dynamic-workers=false", "-XX:vm.deterministic=true",
+                               "-XX:heap.dynamic-workers=false", "-XX:heap.concurrent-workers=2",
+                               "-XX:heap.concurrent-system-gc=true", "-XX:vm.deterministic=true",
                                "-XX:tools.counters=false", "-XX:races.provoke=true", NULL);
       petri_launch_add (command, "-XX:vm.seed=%d", run.seed);
     }

@@ -85,21 +85,23 @@ static gboolean
 await_hang (void)
 {
   guint seen = 0;
-  gint64 start = get_processor_time ();
-  gint64 asleep = 0;
+  gint64 asleep = 0, running = 0;
 
-  while (asleep + get_processor_time () - start < watch.limit)
+  while (asleep + running < watch.limit)
     {
+      gint64 start = get_processor_time ();
+
       g_usleep (TICK_NANOSECONDS / 1000);
       guint progress = __atomic_load_n (watch.progress, __ATOMIC_RELAXED);
       if (progress != seen)
         {
           seen = progress;
-          start = get_processor_time ();
-          asleep = 0;
+          asleep = running = 0;
         }
       else if (!find_other_thread (is_busy))
         asleep += TICK_NANOSECONDS;
+      else /* Many busy processors must not make the limit come sooner. */
+        running += MIN (get_processor_time () - start, TICK_NANOSECONDS);
     }
   return asleep > watch.limit / 2;
 }

@@ -20,6 +20,7 @@ import java.util.Random;
  */
 final class Accesses {
     private static final int ELEMENTS = 12;
+    private static final String CONSTANT = "a constant";
 
     private static final VarHandle ELEMENT = MethodHandles.arrayElementVarHandle(Item[].class);
     private static final VarHandle FIELD;
@@ -50,6 +51,8 @@ final class Accesses {
         Item[] items = new Item[ELEMENTS];
         Reference<Item> reference = new WeakReference<>(item);
         String name = "0".intern();
+        final String constant = CONSTANT;
+        final Class<?> type = Item.class;
 
         Holder() {
             Arrays.fill(items, item);
@@ -96,6 +99,8 @@ final class Accesses {
                 "a reference has lost a live referent");
         holder.expect(Integer.toString(holder.id).intern() == holder.name,
                 "a string is interned twice");
+        holder.expect(holder.constant == CONSTANT && holder.type == Item.class
+                && holder.type == item.getClass(), "a constant is stale");
     }
 
     private static String writeField(Holder holder, Item old, Item item, int way)

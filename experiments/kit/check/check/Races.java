@@ -15,12 +15,14 @@ public final class Races extends Thread {
     private static final int CELLS = 600;
     private static final int COMMONS = 256;
     private static final int STEPS = 120_000;
+    private static final int STEPS_PER_TENANCY = 8000;
 
     private static final class Cell {
         final int id;
         final long complement;
         int version;
         int holds;
+        int hash; // once the owner has asked for it
         Cell next;
         Cell guest; // anyone may write this
 
@@ -75,8 +77,23 @@ public final class Races extends Thread {
         return cell;
     }
 
+    /** Frames come and go while a collector may be working through the stack. */
+    private void descend(int depth) {
+        int own = pickOwn();
+        Cell cell = cells[own];
+        if (depth > 0) {
+            descend(depth - 1);
+        }
+        litter = new byte[64];
+        require(cell == checkOwn(own), "a frame holds a stale reference");
+    }
+
+    private int pickOwn() {
+        return random.nextInt(CELLS / THREADS) * THREADS + number;
+    }
+
     private void step(int id, boolean litters) {
-        int own = random.nextInt(CELLS / THREADS) * THREADS + number;
+        int own = pickOwn();
         Cell other = cells[random.nextInt(CELLS)].check();
         Cell cell = checkOwn(own);
 
@@ -87,7 +104,7 @@ public final class Races extends Thread {
         cell.next = other;
         nextIds[own] = other.id;
         other.guest = cell;
-        switch (random.nextInt(16)) {
+        switch (random.nextInt(20)) {
             case 0 -> {
                 replace(own, id);
                 cell.next = cell.guest = cell;
@@ -99,19 +116,34 @@ public final class Races extends Thread {
                     other.holds--;
                 }
             }
-            case 2 -> {
-                int start = random.nextInt(COMMONS - 4);
+            case 2, 3 -> {
+                // A small reference count sticks at its limit, so some of these have one holder.
+                Cell[] range = { new Cell(id), other, new Cell(id), new Cell(id) };
+                int start = random.nextInt(COMMONS - range.length);
                 commons[start].check();
-                System.arraycopy(cells, own - own % 4, commons, start, 4);
+                System.arraycopy(range, 0, commons, start, range.length);
             }
-            case 3 -> accesses.tryOne(random, id);
+            case 4 -> Tenancy.visit(random);
+            case 5 -> {
+                int hash = System.identityHashCode(cell);
+                require(cell.hash == 0 || cell.hash == hash, "an identity hash has changed");
+                cell.hash = hash;
+            }
+            case 6 -> descend(random.nextInt(6));
+            case 7 -> accesses.tryOne(random, id);
             default -> litter = litters ? new byte[random.nextInt(1800)] : null;
         }
     }
 
     @Override
     public void run() {
+        Thread tenancy = null;
         for (int step = 0; step < STEPS; step++) {
+            if (number == 0 && step % STEPS_PER_TENANCY == 0
+                    && (tenancy == null || !tenancy.isAlive())) {
+                tenancy = new Tenancy(random.nextLong());
+                tenancy.start();
+            }
             // A collector that falls behind holds up those who allocate, so the threads take turns.
             step(CELLS + step * THREADS + number, step / 2000 % THREADS == number);
             Exercise.showProgress(step);
