@@ -74,6 +74,27 @@ public class Redefining {
         back();
     }
 
+    /** A parked virtual thread's frames are in the heap. Where there are none, any thread will do. */
+    static void finishParkedBody() throws Exception {
+        Semaphore gate = new Semaphore(0);
+        Subject subject = new Subject(NOTHING);
+        FutureTask<String> task = new FutureTask<>(() -> subject.running(gate::acquireUninterruptibly));
+        Thread thread;
+        if (Runtime.version().feature() >= 21) {
+            thread = (Thread) Thread.class.getMethod("startVirtualThread", Runnable.class).invoke(null, task);
+        } else {
+            (thread = new Thread(task)).start();
+        }
+        while (!gate.hasQueuedThreads() || thread.getState() != Thread.State.WAITING) {
+            Thread.sleep(1);
+        }
+        forward();
+        System.gc();
+        gate.release();
+        System.out.println("parked " + task.get());
+        back();
+    }
+
     static void describe(Method method) {
         System.out.println(method.getAnnotation(Note.class).value() + " "
                            + Arrays.toString(method.getAnnotation(Note.class).numbers()) + " "
@@ -122,6 +143,7 @@ public class Redefining {
         callEveryWay(3);
         callEveryWay(30_000);
         finishOldBodies();
+        finishParkedBody();
         WeakReference<?> loader = redefineUnloadable();
         for (int i = 0; i < 5 && loader.get() != null; i++) {
             System.gc();

@@ -1,5 +1,6 @@
 """Agents in Java, on the JDK's own libinstrument."""
 
+import itertools
 import json
 import zipfile
 from pathlib import Path
@@ -105,8 +106,9 @@ class RedefinitionTest(AgentCase):
         expected = (HERE / "Redefining.expected").read_text()
         for options in [["-Xint"], EAGER, [*EAGER, "-XX:compiler.stress=50", "-XX:+UseG1GC"]]:
             self.assertEqual(self.java(*options, *command).stdout, expected, options)
-        for jdk in JDKS:
-            self.assertEqual(self.command(jdk / "bin/java", *command).stdout, expected, jdk)
+        for jdk, collector in zip(JDKS, itertools.cycle(["shenandoah", "lxr"])):
+            found = self.command(jdk / "bin/java", f"-XX:heap.collector={collector}", *command)
+            self.assertEqual(found.stdout, expected, jdk)
 
     def test_what_may_not_change(self):
         shape, *folders = harness.compile_each(

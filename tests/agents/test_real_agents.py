@@ -67,7 +67,7 @@ class RealAgentTest(harness.TestCase):
         program = ["-cp", compile_against("Churner.java", ASM, RHINO), SHELL,
                    self.write_script(30 if harness.SOAK else 4)]
         expected = self.command(harness.HOTSPOT, *program).stdout
-        collectors = ["g1", "serial", "shenandoah"] if harness.SOAK else ["g1"]
+        collectors = ["g1", "serial", "shenandoah", "lxr"] if harness.SOAK else ["g1"]
         for seed, collector in enumerate(collectors):
             result = self.java(f"-javaagent:churner.jar={seed}", "-XX:compiler.threshold=50",
                                f"-XX:heap.collector={collector}", *program)
