@@ -76,23 +76,6 @@ walk (PetriCollector *collector, PetriObjectFunc func, gpointer data)
                     func, data);
 }
 
-/* A block uses the lines that its last sweep did not find free, and those filled since. */
-static gsize
-get_used_bytes (const OldSpace *self, gsize index)
-{
-  const Block *block = &self->blocks[index];
-  const Cursor *cursors[] = { &self->small, &self->medium, &self->large };
-
-  for (guint i = 0; i < G_N_ELEMENTS (cursors); i++)
-    if (cursors[i]->block == block)
-      return PETRI_BLOCK_SIZE - petri_range_get_size (cursors[i]->room)
-             - (cursors[i] != &self->large ? count_line_bytes (cursors[i]->lines) : 0);
-  if (self->states[index] == BLOCK_FREE)
-    return 0;
-  return PETRI_BLOCK_SIZE
-         - (self->states[index] != BLOCK_OPEN ? count_line_bytes (block->free_lines) : 0);
-}
-
 static void
 map (PetriCollector *collector, PetriAreaFunc func, gpointer data)
 {
@@ -105,7 +88,7 @@ map (PetriCollector *collector, PetriAreaFunc func, gpointer data)
         data);
   for (gsize i = 0; i < old->capacity; i++)
     {
-      gsize used = get_used_bytes (old, i);
+      gsize used = PETRI_BLOCK_SIZE - lxr_get_offered_bytes (old, i);
 
       func (&(PetriArea){ used > 0 ? "old" : "free",
                           old->blocks[i].group > 0 ? "collection set" : NULL,

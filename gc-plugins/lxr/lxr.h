@@ -394,7 +394,8 @@ gboolean lxr_collect (PetriPlan *plan, PetriCollection *collection);
 void lxr_init_old_space (OldSpace *self, PetriRange extent);
 void lxr_clear_old_space (OldSpace *self);
 
-/* These need the lock. */
+/* These need the lock. A block offers its free lines, unless it is open or to be evacuated. */
+gsize lxr_get_offered_bytes (const OldSpace *self, gsize index);
 void lxr_set_block_state (OldSpace *self, gsize index, BlockState state);
 void lxr_set_free_lines (OldSpace *self, gsize index, Lines lines);
 void lxr_set_old_capacity (OldSpace *self, gsize capacity);

@@ -33,8 +33,8 @@ cut_hole (Lines *lines, guint *first)
   return find_first_line (carried) - *first;
 }
 
-static gsize
-get_offered_bytes (const OldSpace *self, gsize index)
+gsize
+lxr_get_offered_bytes (const OldSpace *self, gsize index)
 {
   BlockState state = self->states[index];
 
@@ -55,14 +55,14 @@ publish (_Atomic gsize *figure, gsize value)
 void
 lxr_set_block_state (OldSpace *self, gsize index, BlockState state)
 {
-  gsize available = self->available - get_offered_bytes (self, index);
+  gsize available = self->available - lxr_get_offered_bytes (self, index);
 
   self->totals[self->states[index]]--;
   self->totals[state]++;
   __atomic_store_n (&self->states[index], state, __ATOMIC_RELAXED);
   if (state == BLOCK_FREE)
     self->searched[BLOCK_FREE] = MIN (self->searched[BLOCK_FREE], index);
-  publish (&self->available, available + get_offered_bytes (self, index));
+  publish (&self->available, available + lxr_get_offered_bytes (self, index));
   publish (&self->free_bytes, self->totals[BLOCK_FREE] * PETRI_BLOCK_SIZE);
 }
 
@@ -192,7 +192,7 @@ open_block (Lxr *self, Cursor *cursor, gsize index)
     petri_stack_push (&self->batch->closed, (guint64) (cursor->block - old->blocks));
   cursor->block = &old->blocks[index];
   cursor->lines = old->states[index] == BLOCK_FREE ? ALL_LINES : cursor->block->free_lines;
-  publish (&old->taken, old->taken + get_offered_bytes (old, index));
+  publish (&old->taken, old->taken + lxr_get_offered_bytes (old, index));
   publish (&old->high_water, MAX (old->high_water, index + 1));
   old->untouched = MAX (old->untouched, index + 1);
   lxr_set_block_state (old, index, BLOCK_OPEN);
