@@ -33,8 +33,10 @@ typedef struct
 static void
 visit_later (Lxr *self, PetriRef *slot)
 {
-  if (*slot != PETRI_NULL)
-    petri_stack_push (&self->unvisited, (guint64) slot);
+  if (*slot == PETRI_NULL)
+    return;
+  petri_stack_push (&self->unvisited, (guint64) slot);
+  petri_stack_push (&self->unvisited, *slot);
 }
 
 static void
@@ -56,7 +58,7 @@ save_stacks (Lxr *self, const Loop *loop)
 PETRI_TEMPLATE void
 load_stacks (Lxr *self, Loop *loop, gsize room)
 {
-  petri_stack_reserve (&self->unvisited, room);
+  petri_stack_reserve (&self->unvisited, 2 * room);
   petri_stack_reserve (&self->batch->increments, room);
   loop->unvisited = self->unvisited.top;
   loop->increments = self->batch->increments.top;
@@ -64,17 +66,22 @@ load_stacks (Lxr *self, Loop *loop, gsize room)
 
 /* Null, young and old values come in no order that a processor could predict, hence no branch. */
 PETRI_TEMPLATE void
-sort_slot (PetriRef *slot, gpointer data)
+sort_value (Loop *loop, PetriRef *slot, PetriRef ref)
 {
-  Loop *loop = data;
-  PetriRef ref = *slot;
   gboolean is_young = ref >= loop->first_young;
 
   __builtin_prefetch (petri_ref_get_address (MAX (ref, loop->first_young)));
-  *loop->unvisited = (guint64) slot;
-  loop->unvisited += is_young;
+  loop->unvisited[0] = (guint64) slot;
+  loop->unvisited[1] = ref;
+  loop->unvisited += 2 * is_young;
   *loop->increments = ref;
   loop->increments += ref - 1 < loop->first_young - 1;
+}
+
+PETRI_TEMPLATE void
+sort_slot (PetriRef *slot, gpointer loop)
+{
+  sort_value (loop, slot, *slot);
 }
 
 /* Only a trace may free a Reference, since one may have it on a list. */
@@ -138,12 +145,13 @@ promote (Promotion *self, Loop *loop, const PetriShape *shapes, PetriObject *obj
   gsize size = petri_shape_get_size (shape, petri_peek_length (object));
   PetriObject *copy = copy_object (self->lxr, object, size);
   PetriRef *fields = petri_object_get_slot (copy, PETRI_FIELDS_OFFSET);
+  const PetriRef *originals = petri_object_get_slot (object, PETRI_FIELDS_OFFSET);
 
   object->header = petri_header_forwarded_to (header, petri_object_get_direct_ref (copy));
   self->copied_bytes += size;
   if (G_LIKELY (shape.flags == 0))
     for (guint32 map = shape.reference_map; map != 0; map &= map - 1)
-      sort_slot (fields + __builtin_ctz (map), loop);
+      sort_value (loop, fields + __builtin_ctz (map), originals[__builtin_ctz (map)]);
   else
     {
       save_stacks (self->lxr, loop);
@@ -164,8 +172,8 @@ drain (PetriLiveness *liveness)
 
   for (load_stacks (lxr, &loop, HEADROOM); loop.unvisited > lxr->unvisited.base;)
     {
+      PetriRef ref = (PetriRef) *--loop.unvisited;
       PetriRef *slot = (PetriRef *) *--loop.unvisited;
-      PetriRef ref = *slot;
 
       /* A trace may be reading the slot. */
       if (ref >= loop.first_young)
@@ -174,7 +182,7 @@ drain (PetriLiveness *liveness)
           __atomic_store_n (slot, ref, __ATOMIC_RELAXED);
         }
       *loop.increments++ = ref;
-      if (G_UNLIKELY (lxr->unvisited.end - loop.unvisited < HEADROOM
+      if (G_UNLIKELY (lxr->unvisited.end - loop.unvisited < 2 * HEADROOM
                       || increments->end - loop.increments < HEADROOM))
         {
           save_stacks (lxr, &loop);
