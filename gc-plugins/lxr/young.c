@@ -152,6 +152,11 @@ promote (Promotion *self, Loop *loop, const PetriShape *shapes, PetriObject *obj
   if (G_LIKELY (shape.flags == 0))
     for (guint32 map = shape.reference_map; map != 0; map &= map - 1)
       sort_value (loop, fields + __builtin_ctz (map), originals[__builtin_ctz (map)]);
+  else if (shape.flags == PETRI_SHAPE_REFERENCE_ARRAY
+           && petri_object_get_length (copy) <= PETRI_SHAPE_MAP_SLOTS)
+    for (gint i = petri_object_get_length (copy); i-- > 0;)
+      sort_value (loop, (PetriRef *) petri_object_get_elements (copy) + i,
+                  ((PetriRef *) petri_object_get_elements (object))[i]);
   else
     {
       save_stacks (self->lxr, loop);
@@ -172,7 +177,7 @@ drain (PetriLiveness *liveness)
 
   for (load_stacks (lxr, &loop, HEADROOM); loop.unvisited > lxr->unvisited.base;)
     {
-      PetriRef ref = (PetriRef) *--loop.unvisited;
+      PetriRef ref = (PetriRef) * --loop.unvisited;
       PetriRef *slot = (PetriRef *) *--loop.unvisited;
 
       /* A trace may be reading the slot. */
