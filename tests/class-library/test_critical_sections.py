@@ -15,7 +15,7 @@ class CriticalSectionTest(harness.TestCase):
     def test_only_the_thread_that_collects_waits(self):
         for option in ["heap.collector=serial", "heap.collector=g1", "heap.collector=cms",
                        "heap.collector=semispace", "heap.collector=shenandoah",
-                       "vm.deterministic=true"]:
+                       "heap.collector=lxr", "vm.deterministic=true"]:
             with self.subTest(option):
                 result = self.command(
                     harness.JAVA, "-Xmx32m", f"-XX:{option}",

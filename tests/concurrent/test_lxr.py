@@ -84,6 +84,13 @@ class LxrTest(harness.TestCase):
         records = map(json.loads, self.read("gc.jsonl").splitlines())
         self.assertTrue(any("Allocation Stall" in record.values() for record in records))
 
+    def test_its_trace_settles_every_kind_of_reference(self):
+        for options in [], [REAL_THREADS]:
+            log = self.log_of(["-Xmx24m", MOVE_ALL, "-XX:+ExplicitGCInvokesConcurrent", *options],
+                              "Fading", "2000", "2")
+            self.assertIn("Final Mark", log)
+            self.assertNotIn("Pause Full", log)
+
     def test_counts_free_large_arrays(self):
         self.assertNotIn("Pause Full", self.log_of(["-Xmx48m"], "Surge", "12", "1000000"))
 

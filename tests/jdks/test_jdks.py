@@ -20,7 +20,7 @@ SWITCHING = [[], ["-XX:heap.collector=semispace", "-XX:heap.stress=1m", "-XX:hea
 if harness.SOAK:
     SWITCHING += [["-Xint"], [*EAGER, "-XX:compiler.stress=200"]]
     SWITCHING += [[f"-XX:heap.collector={name}", "-Xmx32m", "-XX:heap.verify=true"]
-                  for name in ["parallel", "cms", "g1", "shenandoah", "handles", "immix"]]
+                  for name in ["parallel", "cms", "g1", "shenandoah", "lxr", "handles", "immix"]]
 
 
 class Newer:

@@ -38,8 +38,8 @@ class MapTest(harness.TestCase):
                                  space[["before", "after"][index % 2]])
 
     def test_every_collector_maps_what_it_says_is_used(self):
-        for collector in ["parallel", "cms", "g1", "shenandoah", "immix", "semispace", "mark-sweep",
-                          "mark-compact", "handles", "none"]:
+        for collector in ["parallel", "cms", "g1", "shenandoah", "lxr", "immix", "semispace",
+                          "mark-sweep", "mark-compact", "handles", "none"]:
             with self.subTest(collector):
                 self.fates(f"-XX:heap.collector={collector}", "-XX:graph.file=map.dot",
                            "-XX:gc-log.file=gc.jsonl", "-XX:vm.deterministic=true",

@@ -8,8 +8,8 @@ from pathlib import Path
 import harness
 
 HERE = Path(__file__).parent
-COLLECTORS = ["serial", "parallel", "cms", "g1", "shenandoah", "immix", "semispace", "mark-sweep",
-              "handles", "none"]
+COLLECTORS = ["serial", "parallel", "cms", "g1", "shenandoah", "lxr", "immix", "semispace",
+              "mark-sweep", "handles", "none"]
 COMPILED = ["-XX:compiler.threshold=20", "-XX:compiler.background=false",
             "-XX:compiler.only=Lives*"]
 

@@ -13,6 +13,7 @@ import harness
 HERE = Path(__file__).parent
 SECONDS = int(os.environ.get("PETRI_SOAK_SECONDS", "600"))
 WORKLOADS = harness.BUILD / "lib/petri/workloads-17.jar"
+CONCURRENT = ["cms", "g1", "shenandoah", "lxr"]
 PROGRAMS = {
     "tomcat": ("22m", [WORKLOADS, harness.JARS / "tomcat10-embed-core.jar",
                        harness.JARS / "jakarta-annotation-api.jar"], "apps.TomcatShop"),
@@ -42,7 +43,7 @@ class EnduranceTest(harness.TestCase):
         """All run at once. A workload fails by itself when a checksum differs from the first."""
         with contextlib.ExitStack() as stack:
             processes = {f"{name}-{collector}": self.start(stack, name, collector)
-                         for name in PROGRAMS for collector in ("cms", "g1", "shenandoah")}
+                         for name in PROGRAMS for collector in CONCURRENT}
             samples = {name: [] for name in processes}
             for _ in range(100):
                 time.sleep(SECONDS / 100)
@@ -56,7 +57,7 @@ class EnduranceTest(harness.TestCase):
                                 1.1 * statistics.median(sizes[30:50]))
 
     def check_in_sixteen_gigabytes(self, source, *arguments):
-        for collector in "serial", "parallel", "cms", "g1", "shenandoah":
+        for collector in "serial", "parallel", *CONCURRENT:
             with self.subTest(collector):
                 result = self.java(f"-XX:heap.collector={collector}", "-Xms16g", "-Xmx16g", "-cp",
                                    harness.compile_java(source), source.stem, *arguments)

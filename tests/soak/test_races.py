@@ -11,8 +11,8 @@ import harness
 import scenarios
 
 HERE = Path(__file__).parent
-COLLECTORS = ["serial", "parnew", "parallel", "cms", "g1", "shenandoah", "immix", "semispace",
-              "mark-sweep", "mark-compact", "handles"]
+COLLECTORS = ["serial", "parnew", "parallel", "cms", "g1", "shenandoah", "lxr", "immix",
+              "semispace", "mark-sweep", "mark-compact", "handles"]
 # Most scenarios end before the compiler would start by itself.
 ENGINES = ["-XX:vm.engine=interpreter", "-XX:compiler.threshold=20"]
 SETUPS = [[f"-XX:heap.collector={collector}", engine, "-XX:heap.verify=true"]
@@ -65,7 +65,7 @@ class RacesTest(harness.TestCase):
         cases = [(scenario, [f"-XX:heap.collector={collector}", f"-XX:heap.workers={count}",
                              "-XX:heap.verify=true"])
                  for scenario in find_scenarios("generations", "objects")
-                 for collector in ("parnew", "parallel", "cms", "g1", "shenandoah", "immix")
+                 for collector in ("parnew", "parallel", "cms", "g1", "shenandoah", "lxr", "immix")
                  for count in (1, 2, 16)]
         self.check(sample(cases, 8))
 

@@ -6,7 +6,7 @@ import random
 import harness
 import workloads
 
-COLLECTORS = ["serial", "parallel", "cms", "g1", "shenandoah", "immix"]
+COLLECTORS = ["serial", "parallel", "cms", "g1", "shenandoah", "lxr", "immix"]
 FIRST_KILOBYTES = 20 * 1024
 OUT_OF_MEMORY_STATUS = 3
 

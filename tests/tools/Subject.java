@@ -35,6 +35,7 @@ public class Subject {
                     count += bean.getCollectionCount();
                 return Long.toString(count);
             }
+            case "collect" -> System.gc();
             case "deadlock" -> deadlock();
             case "fill" -> fill();
             case "load" -> Class.forName("java.sql.Date");

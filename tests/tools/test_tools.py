@@ -30,6 +30,16 @@ class ToolTest(harness.TestCase):
         self.assertEqual(subject.end(), "")
         self.assertRegex(self.read("a:b.log"), r"\A\[gc\] GC\(\d\) Pause Full .*ms\n\Z")
 
+    def test_jstat_and_the_beans_agree_on_lxr(self):
+        subject = Subject(self, "-XX:heap.collector=lxr", "-XX:+ExplicitGCInvokesConcurrent")
+        subject.order("churn")
+        subject.order("collect")
+        wait_until(lambda: subject.read_counters()["sun.gc.collector.2.invocations"])
+        figures = read_columns(self.command(ON_HOTSPOT / "jstat", "-gc", subject.pid).stdout)
+        self.assertEqual((figures["FGC"], figures["CGC"]), ("0", "1"))
+        self.assertEqual(int(figures["YGC"]) + 1, int(subject.order("count")))
+        self.assertEqual(float(figures["EC"]) + float(figures["OC"]), 32768)
+
     def check_tools(self, tools):
         subject = Subject(self)
         subject.order("churn")
