@@ -123,3 +123,11 @@ class RedefinitionTest(AgentCase):
         found = self.check_like_hotspot(f"-javaagent:{self.jar}", "-cp", shape, "Transforming",
                                         "shapes", *folders)
         self.assertEqual(found.count("redefined\n"), 2)
+
+    def test_a_record_keeps_the_types_of_its_components(self):
+        shape, *folders = harness.compile_each(
+            [([self.write(f"{number}/Shape.java", f"record Shape<T, U>({component} a) {{}}")], ())
+             for number, component in enumerate(["T", "U", "Object"])])
+        found = self.check_like_hotspot(f"-javaagent:{self.jar}", "-cp", shape, "Transforming",
+                                        "shapes", shape, *folders)
+        self.assertEqual(found.count("redefined\n"), 1)

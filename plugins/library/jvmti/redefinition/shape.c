@@ -18,6 +18,16 @@ compare_addresses (gconstpointer first, gconstpointer second)
   return (a > b) - (a < b);
 }
 
+/* Passes over a record component's attributes. NULL if it has no generic type. */
+static const char *
+read_signature (PetriClass *klass, PetriReader *reader)
+{
+  PetriBytes signature = petri_attributes_find (klass, reader, "Signature");
+
+  return signature.length == 2 ? petri_pool_get_text (klass, petri_read_u16 (signature.data))
+                               : NULL;
+}
+
 /* The symbols that the attribute names, which is a record's components or a set of classes. */
 static GPtrArray *
 list_names (PetriClass *klass, const char *name)
@@ -35,7 +45,7 @@ list_names (PetriClass *klass, const char *name)
       for (guint i = 0; i < (is_record ? 2 : 1); i++)
         g_ptr_array_add (names, (gpointer) petri_pool_get_text (klass, petri_reader_u16 (&reader)));
       if (is_record)
-        petri_attributes_find (klass, &reader, "");
+        g_ptr_array_add (names, (gpointer) read_signature (klass, &reader));
     }
   if (!is_record)
     g_ptr_array_sort (names, compare_addresses);
