@@ -10,6 +10,7 @@ public class Memory {
     static native Object find(long tag);
     static native void walk(Class<?> base);
     static native int count(Class<?> type, boolean follows);
+    static native int findHolders(Class<?> type);
     static native void sample(int interval);
     static native void collect();
     static native long read(int number);

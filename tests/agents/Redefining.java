@@ -74,20 +74,11 @@ public class Redefining {
         back();
     }
 
-    /** A parked virtual thread's frames are in the heap. Where there are none, any thread will do. */
     static void finishParkedBody() throws Exception {
         Semaphore gate = new Semaphore(0);
         Subject subject = new Subject(NOTHING);
         FutureTask<String> task = new FutureTask<>(() -> subject.running(gate::acquireUninterruptibly));
-        Thread thread;
-        if (Runtime.version().feature() >= 21) {
-            thread = (Thread) Thread.class.getMethod("startVirtualThread", Runnable.class).invoke(null, task);
-        } else {
-            (thread = new Thread(task)).start();
-        }
-        while (!gate.hasQueuedThreads() || thread.getState() != Thread.State.WAITING) {
-            Thread.sleep(1);
-        }
+        Parking.start(gate, task);
         forward();
         System.gc();
         gate.release();

@@ -139,6 +139,27 @@ Java_Memory_count (JNIEnv *jni, jclass unused, jclass klass, jboolean follows)
   return count;
 }
 
+static jint
+note_reference (jvmtiHeapReferenceKind kind, const jvmtiHeapReferenceInfo *info, jlong class_tag,
+                jlong referrer_class_tag, jlong size, jlong *tag, jlong *referrer_tag, jint length,
+                void *kinds)
+{
+  *(jint *) kinds |= 1 << kind;
+  return JVMTI_VISIT_OBJECTS;
+}
+
+/* A bit for each kind of reference that leads to an instance. */
+JNIEXPORT jint
+Java_Memory_findHolders (JNIEnv *jni, jclass unused, jclass klass)
+{
+  jvmtiHeapCallbacks callbacks = { .heap_reference_callback = note_reference };
+  jint kinds = 0;
+
+  if (klass != NULL)
+    ASK (FollowReferences, 0, klass, NULL, &callbacks, &kinds);
+  return kinds;
+}
+
 static void
 on_free (jvmtiEnv *env, jlong tag)
 {

@@ -38,3 +38,13 @@ class MemoryAgentTest(harness.TestCase):
                     result = self.java(f"-XX:heap.{kind}={name}", "-Xmx16m", "-XX:heap.verify=true",
                                        *load("Memory"), "tool")
                     self.assertEqual(result.stdout, "exhausted 3\n")
+
+    def test_walks_find_what_optimised_and_parked_frames_hold(self):
+        classes = harness.compile_java(*(HERE / f"{name}.java"
+                                         for name in ["Hiding", "Memory", "Parking"]))
+        for jdk in harness.BUILD.glob("jdk-[0-9][0-9]"):
+            for collector in ["serial", "shenandoah"]:
+                result = self.command(jdk / "bin/java", f"-agentpath:{AGENTS}/libmemory.so",
+                                      f"-XX:heap.collector={collector}", "-Xbatch",
+                                      "-XX:compiler.threshold=100", "-cp", classes, "Hiding")
+                self.assertEqual(result.stdout, "statics -8 0\nboxed true\nparked true\n", jdk)

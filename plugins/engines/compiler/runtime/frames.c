@@ -69,6 +69,33 @@ petri_compiled_frame_get_objects (const PetriCompiledFrame *self, guint *count)
 /* Traces. */
 
 static void
+report_value (const PetriCompiledFrame *frame, guint number, gint local, PetriFrameRefFunc func,
+              gpointer data)
+{
+  const PetriValueSource *source = &frame->code->values[number];
+
+  if (source->type != PETRI_TYPE_REFERENCE || source->kind == PETRI_VALUE_VIRTUAL)
+    return;
+
+  PetriRef ref = petri_compiled_frame_read (frame, number).ref;
+  if (ref != PETRI_NULL)
+    func (local, ref, data);
+}
+
+/* Virtual objects are not in the heap, so the frame itself holds what they refer to. */
+static void
+report_virtual_fields (const PetriCompiledFrame *frame, PetriFrameRefFunc func, gpointer data)
+{
+  guint count;
+
+  for (const PetriVirtualRecord *object = petri_compiled_frame_get_objects (frame, &count);
+       count-- > 0; object = petri_virtual_record_get_next (object))
+    for (guint i = 0; i < object->field_count; i++)
+      if (object->fields[i].type == PETRI_TYPE_REFERENCE)
+        report_value (frame, object->fields[i].value, -1, func, data);
+}
+
+static void
 report_references (const PetriCompiledFrame *frame, const PetriInlinedFrame *scope,
                    PetriFrameRefFunc func, gpointer data)
 {
@@ -78,16 +105,10 @@ report_references (const PetriCompiledFrame *frame, const PetriInlinedFrame *sco
   if (frame->site->kind > PETRI_SITE_RUNTIME)
     return;
   for (guint i = 0; i < count; i++)
-    {
-      guint number = frame->code->words[scope->words + i];
-      const PetriValueSource *source = &frame->code->values[number];
-
-      if (source->type != PETRI_TYPE_REFERENCE || source->kind == PETRI_VALUE_VIRTUAL)
-        continue;
-      PetriRef ref = petri_compiled_frame_read (frame, number).ref;
-      if (ref != PETRI_NULL)
-        func (i < scope->local_count ? (gint) i : -1, ref, data);
-    }
+    report_value (frame, frame->code->words[scope->words + i],
+                  i < scope->local_count ? (gint) i : -1, func, data);
+  if (scope->caller == 0)
+    report_virtual_fields (frame, func, data);
 }
 
 /* To be freed. Under a debugger no value is virtual. */

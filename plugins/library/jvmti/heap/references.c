@@ -2,9 +2,21 @@
 #include "walk.h"
 #include <petri/resolution.h>
 
+/* A class stands in for the holder of its statics, to which frames and VarHandles refer. */
+static PetriRef
+get_shown (const PetriWalk *self, PetriRef ref)
+{
+  const PetriClass *klass = petri_ref_get_class (ref);
+
+  return klass->id == petri_object_get_class_id (petri_ref_get_object (ref))
+             ? ref
+             : petri_walk_adopt (self, petri_class_get_mirror (klass));
+}
+
 void
 petri_walk_schedule (PetriWalk *self, PetriRef ref)
 {
+  ref = get_shown (self, ref);
   if (petri_object_set_contains (self->met, ref))
     return;
   petri_object_set_add (self->met, ref);
@@ -22,8 +34,8 @@ petri_walk_report_reference (PetriWalk *self, jvmtiHeapReferenceKind kind,
   if (ref == PETRI_NULL || self->is_aborted)
     return;
 
-  PetriSubject other = petri_walk_describe (self, ref);
-  PetriSubject *subject = referrer != NULL && referrer->ref == ref ? referrer : &other;
+  PetriSubject other = petri_walk_describe (self, get_shown (self, ref));
+  PetriSubject *subject = referrer != NULL && referrer->ref == other.ref ? referrer : &other;
   if (self->callbacks.heap_reference_callback != NULL && petri_walk_wants (self, subject))
     {
       result = self->callbacks.heap_reference_callback (
@@ -58,8 +70,8 @@ report_class (PetriWalk *self, jvmtiHeapReferenceKind kind, PetriSubject *referr
                                petri_walk_adopt (self, petri_class_get_mirror (klass)));
 }
 
-/* An injected field has no index. What hangs from one, such as the frames of a virtual thread that
- * is not running, is reported as a root. */
+/* An injected field has no index. What hangs from one, such as the monitors of a virtual thread
+ * that is not running, is reported as a root. */
 static void
 visit_fields (PetriWalk *self, PetriSubject *subject)
 {
@@ -135,6 +147,7 @@ petri_walk_visit (PetriWalk *self, PetriRef ref)
     {
       report_class (self, JVMTI_HEAP_REFERENCE_CLASS, &subject, subject.klass);
       visit_fields (self, &subject);
+      petri_walk_report_unmounted (self, &subject);
     }
   else if (petri_class_get_file (mirrored).data != NULL && mirrored->state >= PETRI_CLASS_LINKED)
     visit_class (self, &subject, mirrored);

@@ -1,6 +1,7 @@
 /* The roots, as JVMTI sees them. An object is reported once for each reason that it is one. */
 #include "walk.h"
 #include <petri/monitor.h>
+#include <petri/registry.h>
 
 typedef struct
 {
@@ -13,13 +14,6 @@ static void
 report (PetriWalk *walk, jvmtiHeapReferenceKind kind, const jvmtiHeapReferenceInfo *info,
         PetriRef ref)
 {
-  if (ref == PETRI_NULL)
-    return;
-
-  /* A class stands in for the holder of its statics. */
-  const PetriClass *klass = petri_ref_get_class (ref);
-  if (klass->id != petri_object_get_class_id (petri_ref_get_object (ref)))
-    ref = petri_class_get_mirror (klass);
   petri_walk_report_reference (walk, kind, info, NULL, petri_walk_adopt (walk, ref));
 }
 
@@ -108,9 +102,25 @@ report_thread (PetriThread *thread, gpointer data)
   report (walk, JVMTI_HEAP_REFERENCE_OTHER, NULL, thread->exception);
 }
 
+/* The stack of a virtual thread that has left its carrier counts only once the thread is met. */
+void
+petri_walk_report_unmounted (PetriWalk *self, const PetriSubject *subject)
+{
+  static PetriKnownClass virtual_thread = { "java/lang/VirtualThread" };
+
+  if (self->virtual_threads == NULL || !petri_is_instance (subject->ref, &virtual_thread))
+    return;
+
+  Search search = { .walk = self,
+                    .place = { subject->tag, petri_jvmti_get_thread_id (subject->ref), -1 } };
+  self->virtual_threads->walk_unmounted (subject->ref, enter_frame, report_local, &search);
+}
+
 void
 petri_walk_report_roots (PetriWalk *self)
 {
+  self->virtual_threads =
+      petri_registry_find_published (PETRI_VIRTUAL_THREADS, PETRI_VIRTUAL_THREADS_VERSION);
   petri_heap.host->visit_roots (PETRI_ROOTS_GLOBAL, &(Search){ { report_global }, self }.visitor);
   petri_threads_foreach (report_thread, self);
 }

@@ -6,6 +6,7 @@
 
 #include "tags.h"
 #include <petri/live-heap.h>
+#include <petri/virtual-threads.h>
 
 typedef struct
 {
@@ -26,6 +27,7 @@ typedef struct
   PetriObjectSet *met;
   GArray *unvisited;
   gboolean is_from_roots;
+  const PetriVirtualThreads *virtual_threads; /* NULL unless from the roots, and there may be any */
 } PetriWalk;
 
 /* An object, as callbacks are told of it. */
@@ -78,3 +80,4 @@ void petri_walk_visit (PetriWalk *self, PetriRef ref);
 
 /* roots.c */
 void petri_walk_report_roots (PetriWalk *self);
+void petri_walk_report_unmounted (PetriWalk *self, const PetriSubject *subject);
