@@ -10,7 +10,8 @@ public class Switches {
 
     @SuppressWarnings("removal")
     public static void main(String[] arguments) throws Exception {
-        Thread.startVirtualThread(() -> System.out.println(Thread.currentThread().getClass())).join();
+        Thread.startVirtualThread(() -> System.out.println(Thread.currentThread().getClass()
+                + (Thread.getAllStackTraces().containsKey(Thread.currentThread()) ? " listed" : " unlisted"))).join();
 
         new Switches();
         System.gc();

@@ -72,7 +72,7 @@ class Newer:
 
     def test_virtual_threads_can_be_platform_threads(self):
         self.compile("Switches")
-        self.assertIn("BoundVirtualThread",
+        self.assertIn("BoundVirtualThread unlisted",
                       self.run_on(self.home, "-XX:-VMContinuations", "Switches"))
 
     def test_finalization_can_be_disabled(self):
@@ -125,6 +125,16 @@ class Newer:
 
 class Jdk21Test(Newer, harness.TestCase):
     version = 21
+
+    def test_pinned_threads_can_be_traced(self):
+        self.compile("Pinned")
+        for amount in ["short", "full"]:
+            ours, theirs = (
+                self.run_on(home, f"-Djdk.tracePinnedThreads={amount}", "Pinned").splitlines()
+                for home in [self.home, self.system])
+            self.assertRegex(ours[0], "reason:MONITOR")
+            self.assertIn("<== monitors:2", "".join(theirs))
+            self.assertEqual(ours[1:], theirs[1:])
 
 
 class Jdk25Test(Newer, harness.TestCase):

@@ -366,12 +366,15 @@ petri_java_thread_get_listed (const PetriThread *subject)
              : PETRI_NULL;
 }
 
+/* No virtual thread is listed, even if it has an operating-system thread to itself. */
 static void
 hold_live_thread (PetriThread *other, gpointer thread)
 {
   PetriRef object = petri_java_thread_get_listed (other);
 
   if (object != PETRI_NULL
+      && !petri_class_extends_boot_class (petri_ref_get_class (object),
+                                          "java/lang/BaseVirtualThread")
       && (petri_agent_hooks.is_agent_thread == NULL || !petri_agent_hooks.is_agent_thread (object)))
     petri_handle_new (thread, object);
 }

@@ -1,5 +1,6 @@
 /* The natives of java.lang.StackWalker. */
 #include "invoke/member-names.h"
+#include "stack/thread-snapshots.h"
 #include "stack/walks.h"
 
 /* Bits of a walk's mode. */
@@ -11,27 +12,52 @@
 static PetriKnownField info_member_name = { "java/lang/StackFrameInfo", "memberName" };
 static PetriKnownField info_bci = { "java/lang/StackFrameInfo", "bci" };
 
-/* Returns the index after the last one filled. No safepoint. */
-static gint32
-fill_batch (PetriThread *thread, PetriWalk *self, PetriRef buffer, gint32 start, gint32 count)
+/* Gives the LiveStackFrame at @index the monitors of the walk's next frame. */
+static void
+fill_monitors (PetriThread *thread, const PetriWalk *self, const PetriRef *buffer, gint32 index)
 {
-  gint32 end = MIN (start + count, petri_array_get_length (buffer));
+  static PetriKnownField monitors = { "java/lang/LiveStackFrameInfo", "monitors" };
+  g_auto (PetriScope) scope = petri_scope_open (thread);
+  gint depth = 1; /* the native that began the walk has 0 */
+
+  for (guint i = 0; i < self->next; i++)
+    depth += g_array_index (self->frames, PetriFrame, i).method->linker == PETRI_LINKER_NONE;
+  for (guint i = 0; i < self->monitors->len; i++)
+    if (g_array_index (self->monitors, PetriHeldMonitor, i).depth == depth)
+      petri_handle_new (thread, *g_array_index (self->monitors, PetriHeldMonitor, i).object);
+
+  gint32 count = (gint32) (thread->handle_top - scope.top);
+  PetriRef array = petri_heap_new_array (thread, petri_base_classes.object_array, count);
+  for (gint32 i = 0; array != PETRI_NULL && i < count; i++)
+    petri_array_store (thread, array, i, scope.top[i]);
+  petri_set_ref (thread, petri_array_load (thread, *buffer, index), &monitors, array);
+}
+
+/* Returns the index after the last one filled. */
+static gint32
+fill_batch (PetriThread *thread, PetriWalk *self, const PetriRef *buffer, gint32 start,
+            gint32 count)
+{
+  gint32 end = MIN (start + count, petri_array_get_length (*buffer));
   gint32 index = start;
 
-  for (; index < end && petri_walk_peek (self) != NULL; index++, self->next++)
+  for (; index < end && !petri_has_exception (thread) && petri_walk_peek (self) != NULL;
+       index++, self->next++)
     {
       const PetriFrame *frame = petri_walk_peek (self);
 
       if (self->mode & ONLY_CLASSES)
-        petri_array_store (thread, buffer, index, petri_class_get_mirror (frame->method->owner));
+        petri_array_store (thread, *buffer, index, petri_class_get_mirror (frame->method->owner));
       else
         {
-          PetriRef info = petri_array_load (thread, buffer, index);
+          PetriRef info = petri_array_load (thread, *buffer, index);
 
           petri_member_name_set_method (thread, petri_get_ref (thread, info, &info_member_name),
                                         frame->method);
           PETRI_FIELD (gint32, info, &info_bci) = MAX (frame->bci, 0);
         }
+      if (self->monitors != NULL)
+        fill_monitors (thread, self, buffer, index);
     }
   return index;
 }
@@ -44,6 +70,21 @@ run_walk (PetriThread *thread, PetriWalk *walk, const PetriValue *arguments,
   static PetriKnownMethod consume = { PETRI_STACK_WALKER, "doStackWalk",
                                       "(JIIII)Ljava/lang/Object;" };
 
+  /* Of a LiveStackFrame, -Djdk.tracePinnedThreads reads only the monitors. */
+  g_autoptr (GArray) monitors = NULL;
+  if (walk->mode & READS_LOCALS)
+    {
+      const PetriFrame *caller = petri_walk_peek (walk);
+
+      if (caller == NULL
+          || !petri_is_boot_method (caller->method, "java/lang/PinnedThreadPrinter",
+                                    "printStackTrace"))
+        return PETRI_THROW ("java/lang/UnsupportedOperationException",
+                            "Petri does not support java.lang.LiveStackFrame");
+      walk->monitors = monitors = g_array_new (FALSE, FALSE, sizeof (PetriHeldMonitor));
+      petri_held_monitors_list (monitors, thread, thread);
+    }
+
   walk->next += arguments[3].i;
 
   const PetriFrame *first = petri_walk_peek (walk);
@@ -53,7 +94,9 @@ run_walk (PetriThread *thread, PetriWalk *walk, const PetriValue *arguments,
                         "StackWalker::getCallerClass called from @CallerSensitive %s method",
                         first->method->name);
 
-  gint32 end = fill_batch (thread, walk, batch[2].ref, batch[1].i, batch[0].i);
+  gint32 end = fill_batch (thread, walk, &batch[2].ref, batch[1].i, batch[0].i);
+  if (petri_has_exception (thread))
+    return PETRI_VOID;
   return petri_call_known (thread, &consume,
                            PETRI_ARGUMENTS (arguments[0], PETRI_LONG ((guintptr) walk), PETRI_VOID,
                                             arguments[3], batch[0], batch[1], PETRI_INT (end)));
@@ -62,10 +105,6 @@ run_walk (PetriThread *thread, PetriWalk *walk, const PetriValue *arguments,
 /* callStackWalk (long mode, int skipFrames, ..., int batchSize, int startIndex, T[] frames) */
 PETRI_NATIVE (call_stack_walk)
 {
-  if (arguments[1].j & READS_LOCALS)
-    return PETRI_THROW ("java/lang/UnsupportedOperationException",
-                        "Petri does not support java.lang.LiveStackFrame");
-
   /* In OpenJDK 21 a scope and a continuation come before the last three. */
   const PetriValue *batch = arguments + method->argument_slots - 3;
   PetriRef continuation = batch != arguments + 4 ? batch[-1].ref : PETRI_NULL;
@@ -82,7 +121,7 @@ PETRI_NATIVE (fetch_stack_frames)
 {
   PetriWalk *walk = (PetriWalk *) (guintptr) arguments[3].j;
 
-  return PETRI_INT (fill_batch (thread, walk, arguments[7].ref, arguments[6].i, arguments[5].i));
+  return PETRI_INT (fill_batch (thread, walk, &arguments[7].ref, arguments[6].i, arguments[5].i));
 }
 
 PETRI_NATIVES (walker, PETRI_STACK_WALKER, { "callStackWalk", call_stack_walk },

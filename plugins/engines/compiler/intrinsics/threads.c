@@ -43,9 +43,11 @@ build_current_carrier (PetriParser *parser, PetriInvocation call, const PetriRec
       parser, call, petri_emit_select (petri_parser_here (parser), has_none, object, carrier));
 }
 
+/* A switch follows, and would release a kept lock by the slow path. */
 static gboolean
 build_set_current_thread (PetriParser *parser, PetriInvocation call, const PetriRecipe *self)
 {
+  parser->graph->disabled |= 1U << PETRI_OPTIMISE_LAZY_UNLOCKING;
   store (parser, FIELD (carrier, 0), call.arguments[0]);
   store (parser, FIELD (object, 0), call.arguments[1]);
   return petri_intrinsic_finish (parser, call, NULL);

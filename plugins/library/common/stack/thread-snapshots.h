@@ -18,7 +18,7 @@ typedef void (*PetriFrameWalk) (gpointer subject, PetriFrameFunc func, PetriFram
                                 gpointer data);
 void petri_held_monitors_place (GArray *monitors, PetriFrameWalk walk, gpointer subject);
 
-/* With the world stopped: appends all the holds of @subject, with their depths. */
+/* Appends all the holds of @subject, with their depths. Unless that is @thread, stop the world. */
 void petri_held_monitors_list (GArray *monitors, PetriThread *thread, PetriThread *subject);
 
 typedef struct PetriThreadSnapshot

@@ -17,6 +17,7 @@ typedef struct
   guint limit;
   guint roots_to_pass;
   guint next;
+  GArray *monitors; /* of PetriHeldMonitor, if the library wants those; or NULL */
 } PetriWalk;
 
 /* Begins in the native @root, and passes the walker's own frames; or, unless that is null, walks a
