@@ -328,11 +328,23 @@ enter (PetriThread *thread, PetriCompiledActivation *activation, PetriType retur
                                               : (PetriValue){ .j = results.general };
 }
 
+/* An initialiser for the whole would become a block instruction, which is slow to start. */
+static inline PetriCompiledActivation *
+clear (PetriCompiledActivation *self)
+{
+  self->top = NULL;
+  self->kept_locks = (PetriKeptLocks){ 0 };
+  self->is_loop = FALSE;
+  return self;
+}
+
 PetriValue
 petri_compiled_enter (PetriThread *thread, PetriType return_type, gconstpointer code,
                       const PetriValue *registers)
 {
-  return enter (thread, &(PetriCompiledActivation){ 0 }, return_type, code, registers, NULL, 0);
+  PetriCompiledActivation activation;
+
+  return enter (thread, clear (&activation), return_type, code, registers, NULL, 0);
 }
 
 PetriValue
@@ -342,6 +354,7 @@ petri_compiled_call (PetriThread *thread, PetriMethod *method, const PetriValue 
   PetriValue registers[PETRI_REGISTER_COUNT];
   PetriValue *stacked = g_newa (PetriValue, method->argument_slots);
   PetriArgument each = { method };
+  PetriCompiledActivation activation;
 
   /* Another thread may just have retired it. */
   if (G_UNLIKELY (code == NULL))
@@ -355,8 +368,8 @@ petri_compiled_call (PetriThread *thread, PetriMethod *method, const PetriValue 
       place->j = petri_type_get_width (each.type) == 8 ? arguments[each.local].j
                                                        : (guint32) arguments[each.local].i;
     }
-  return enter (thread, &(PetriCompiledActivation){ 0 }, method->return_type, code, registers,
-                stacked, each.cursor.stacked);
+  return enter (thread, clear (&activation), method->return_type, code, registers, stacked,
+                each.cursor.stacked);
 }
 
 static gboolean
