@@ -1,5 +1,6 @@
 """vm.deterministic: the same settings and seed give the same run, wherever it happens."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -91,3 +92,15 @@ class DeterministicTest(harness.TestCase):
     def test_blocked_threads_stop_no_others(self):
         result = self.java(DETERMINISTIC, "-cp", harness.compile_java(*PROGRAMS), "Waiting")
         self.assertEqual(result.stdout, "hours 24\npiped 1048576\nsent 7\n")
+
+    def test_simulated_pauses_shorten_with_more_workers(self):
+        def find_pauses(workers):
+            log = self.java(DETERMINISTIC, "-XX:turns.parallel-pauses=true", "-XX:+UseParallelGC",
+                            f"-XX:heap.workers={workers}", "-Xms90m", "-Xmn30m",
+                            "-Xlog:gc,gc+phases", "-XX:heap.verify=true", "-cp",
+                            harness.compile_java(HERE / "Wide.java"), "Wide").stdout
+            return [float(re.search(rf"{name}.* ([\d.]+)ms", log)[1])
+                    for name in ("Pause Young", "Marking Phase")]
+
+        for alone, shared in zip(find_pauses(1), find_pauses(16)):
+            self.assertTrue(alone / 16 < shared < alone / 4, (alone, shared))

@@ -1,4 +1,6 @@
 /* The parts of copying that are too rare to belong in the loop. */
+#include "strides.h"
+
 #include <petri/toolkit/copy-loop.h>
 #include <petri/toolkit/roots.h>
 
@@ -180,16 +182,14 @@ PETRI_TEMPLATE void
 scan_elements (PetriCopier *self, PetriStack *stack, PetriObject *array, gsize first,
                gboolean vectors)
 {
-  gsize count = (gsize) petri_object_get_length (array) - first;
+  gsize length = (gsize) petri_object_get_length (array);
+  gsize count = MIN (length - first, PETRI_ARRAY_STRIDE);
   PetriRef *slots = (PetriRef *) petri_object_get_elements (array) + first;
 
-  petri_stack_reserve (stack, PETRI_ARRAY_STRIDE + PETRI_FILTER_WIDTH + 1);
-  if (count > PETRI_ARRAY_STRIDE)
-    {
-      count = PETRI_ARRAY_STRIDE;
-      *stack->top++ = (guint64) petri_object_get_direct_ref (array) << 32 | (first + count) << 1
-                      | PETRI_COPIER_ARRAY_TAG;
-    }
+  petri_stack_reserve (stack, PETRI_ARRAY_STRIDE + PETRI_FILTER_WIDTH + PETRI_MOST_LEAPS);
+  for (gsize leap = petri_get_longest_leap (first, length); leap >= PETRI_ARRAY_STRIDE; leap /= 2)
+    *stack->top++ = (guint64) petri_object_get_direct_ref (array) << 32 | (first + leap) << 1
+                    | PETRI_COPIER_ARRAY_TAG;
 
   guint mask = 0;
   for (gsize i = 0;

@@ -3,8 +3,8 @@
 
 #define OPEN (1u << 31)
 
-/* Waking is slow, so each recruiter wakes only a few, and those wake others. */
-#define HELPERS_PER_CALL 2
+/* Waking is slow, and a job may end soon. A call wakes this many for each that is at work. */
+#define HELPERS_PER_WORKER 2
 
 /* The last helpers leave within microseconds: sooner than a sleeper would wake. */
 #define YIELDS_BEFORE_SLEEP 100
@@ -159,7 +159,7 @@ petri_gang_recruit (PetriGang *self)
     return;
   if (!self->has_started)
     start_helpers (self);
-  call_helpers (self, HELPERS_PER_CALL);
+  call_helpers (self, HELPERS_PER_WORKER * (petri_gang_count_helpers (self) + 1));
 }
 
 guint

@@ -4,6 +4,7 @@
  * references that they hold, and then marks those, all with hardly a branch. With little work it is
  * probably on a list, and goes an object at a time, so that branch prediction can run ahead. */
 #include "mark-loop.h"
+#include "strides.h"
 
 #include <petri/toolkit/filter.h>
 
@@ -14,7 +15,7 @@
 
 /* References are marked when more than a stride of them has been found, and after each batch. */
 #define FOUND_CAPACITY (2 * PETRI_ARRAY_STRIDE + (PETRI_BATCH_LENGTH + 1) * PETRI_FILTER_WIDTH)
-#define HEADROOM ((gsize) 2 * FOUND_CAPACITY)
+#define HEADROOM ((gsize) 2 * FOUND_CAPACITY + (gsize) PETRI_BATCH_LENGTH * PETRI_MOST_LEAPS)
 
 /* The loop's variables, which the compiler keeps in registers. */
 typedef struct
@@ -134,13 +135,12 @@ scan_elements (Marking *self, PetriRef ref, gsize first)
 {
   PetriObject *array = get_object (self, ref);
   const PetriRef *slots = petri_object_get_elements (array);
-  gsize end = (gsize) petri_object_get_length (array);
+  gsize length = (gsize) petri_object_get_length (array);
+  gsize end = MIN (first + PETRI_ARRAY_STRIDE, length);
 
-  if (end - first > PETRI_ARRAY_STRIDE)
-    {
-      end = first + PETRI_ARRAY_STRIDE;
-      *self->top++ = (guint64) end << ELEMENT_SHIFT | ref;
-    }
+  for (gsize leap = petri_get_longest_leap (first, length); leap >= PETRI_ARRAY_STRIDE; leap /= 2)
+    *self->top++ = (guint64) (first + leap) << ELEMENT_SHIFT | ref;
+
   guint mask = 0;
   for (gsize i = first;
        (i = petri_filter_search (slots, i, end, self->sieve, &mask, self->vectors)) < end;

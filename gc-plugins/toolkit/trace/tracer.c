@@ -14,6 +14,7 @@
 /* A stack with fewer entries is probably following a list, which cannot be shared. */
 #define SURPLUS 4
 #define LARGEST_OFFER 4096
+#define DEALT_ENTRIES 32
 
 #define YIELDS_BEFORE_LEAVING 200
 #define LEAN_SLICES_BEFORE_LEAVING 4
@@ -176,6 +177,21 @@ take_step (Participant *self)
   return TRUE;
 }
 
+/* Under an array's elements lie the rest of its parts. A thief that got them all would only take
+ * this worker's place, so every other one is swapped out of the @count that are offered. A shallow
+ * stack is a path in a tree, which is copied faster if left in order. */
+static void
+keep_some_oldest (PetriStack *stack, gsize count)
+{
+  for (gsize i = 1; count >= 2 * DEALT_ENTRIES && i < DEALT_ENTRIES; i += 2)
+    {
+      guint64 entry = stack->base[i];
+
+      stack->base[i] = stack->top[(gssize) (i / 2) - (gssize) count];
+      stack->top[(gssize) (i / 2) - (gssize) count] = entry;
+    }
+}
+
 static void
 offer_work (const Participant *self)
 {
@@ -186,7 +202,12 @@ offer_work (const Participant *self)
     return;
   if (size >= SURPLUS && worker->is_shared
       && g_atomic_int_get (&worker->queue_state) == QUEUE_EMPTY)
-    make_stealable (worker, MIN (size / 2, LARGEST_OFFER));
+    {
+      gsize count = MIN (size / 2, LARGEST_OFFER);
+
+      keep_some_oldest (&worker->stack, count);
+      make_stealable (worker, count);
+    }
   petri_gang_recruit (self->tracer->gang);
 }
 
