@@ -68,7 +68,10 @@ update_marked (Shenandoah *self, Cursor *cursor, PetriGatherer *gatherer, PetriR
 
   if (is_in_cset (self, petri_address_get_ref (stride.start)))
     for (guint i = 0; i < count; i++)
-      refs[i] = shenandoah_resolve (self, refs[i]);
+      {
+        __builtin_prefetch (petri_direct_ref_get_object (refs[i + LOOK_AHEAD]));
+        refs[i] = shenandoah_resolve (self, refs[i]);
+      }
   for (guint i = 0; i < count; i++)
     {
       __builtin_prefetch (petri_direct_ref_get_object (refs[i + LOOK_AHEAD]));
