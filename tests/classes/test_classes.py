@@ -37,6 +37,13 @@ class ClassesTest(harness.TestCase):
         self.assertEqual(cell, 8 + 64)
         self.assertGreater(control - factory, 64)
 
+    def test_a_class_that_is_abandoned_while_the_vm_starts_does_no_harm(self):
+        patch = harness.compile_java(HERE / "early/OSEnvironment.java",
+                                     options=["--patch-module", f"java.base={HERE / 'early'}"])
+        file = patch / "jdk/internal/misc/OSEnvironment.class"
+        self.assertEqual(self.on_petri(f"--patch-module=java.base={patch}", f"-Dfile={file}",
+                                       "-version"), ["lost"])
+
     def test_accepts_all_of_java_base(self):
         [summary] = self.on_petri("-Xverify:all", "VerifyAll", "java.base")
         self.assertGreater(int(summary.split()[0]), 6000)

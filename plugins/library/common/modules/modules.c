@@ -23,6 +23,8 @@ GMutex petri_modules_lock;
 gboolean petri_modules_have_booted;
 
 static PetriPackage *java_lang;
+
+/* Roots on their mirrors, since one that lost the race for its name would be unloaded. */
 static GSList *classes_before_java_base;
 
 static PetriModule *
@@ -158,7 +160,9 @@ petri_modules_complete_mirror (PetriThread *thread, PetriClass *klass)
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&petri_modules_lock);
 
   if (java_lang == NULL && klass->loader == petri_boot_loader)
-    classes_before_java_base = g_slist_prepend (classes_before_java_base, klass);
+    classes_before_java_base =
+        g_slist_prepend (classes_before_java_base,
+                         petri_root_new (PETRI_TABLE_GLOBAL, petri_class_get_mirror (klass)));
   else
     assign_module (thread, klass);
   return TRUE;
@@ -233,8 +237,8 @@ adopt_early_classes (PetriThread *thread)
 {
   java_lang = petri_modules_find_package (petri_boot_loader, "java/lang");
   for (GSList *link = classes_before_java_base; link != NULL; link = link->next)
-    assign_module (thread, link->data);
-  g_clear_slist (&classes_before_java_base, NULL);
+    assign_module (thread, petri_class_from_mirror (*(PetriRef *) link->data));
+  g_clear_slist (&classes_before_java_base, (GDestroyNotify) petri_root_free);
 }
 
 /* Returns the conflict that prevents it, or NULL. @arguments are defineModule0 ()'s. */
