@@ -34,6 +34,16 @@ JVM_IsSupportedJNIVersion (jint version)
              && (version & 0xffff) == 0);
 }
 
+/* A debugger's agent may be in the middle of a command as the VM ends, and takes an error for a
+ * fatal one. So its threads go on until they enter the VM, where they wait for good. */
+static gboolean
+is_cut_off (const PetriThread *thread)
+{
+  return g_atomic_int_get (&has_finished)
+         && !(petri_agent_hooks.is_agent_thread != NULL
+              && petri_agent_hooks.is_agent_thread (thread->object));
+}
+
 static jint
 get_env (JavaVM *vm, void **env, jint version)
 {
@@ -43,7 +53,7 @@ get_env (JavaVM *vm, void **env, jint version)
       petri_agents_require_jvmti ();
       return petri_agent_hooks.new_env (env, version);
     }
-  if (petri_current_thread == NULL || g_atomic_int_get (&has_finished))
+  if (petri_current_thread == NULL || is_cut_off (petri_current_thread))
     return JNI_EDETACHED;
   if (!JVM_IsSupportedJNIVersion (version))
     return JNI_EVERSION;
