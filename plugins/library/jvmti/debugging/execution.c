@@ -246,6 +246,23 @@ capabilities_changed (PetriThread *thread, PetriJvmtiEnv *env)
   petri_agent_hooks.using_field = using_field_natively;
 }
 
+/* A debugger can name only the classes that are prepared, and counts on these being so from the
+ * start, as they are in HotSpot. */
+static void
+prepare_common_exceptions (PetriThread *thread)
+{
+  static PetriKnownClass classes[] = {
+    { "java/lang/ArithmeticException" },  { "java/lang/ArrayStoreException" },
+    { "java/lang/ClassCastException" },   { "java/lang/IllegalArgumentException" },
+    { "java/lang/NullPointerException" }, { "java/lang/IllegalMonitorStateException" },
+    { "java/lang/OutOfMemoryError" },     { "java/lang/StackOverflowError" },
+  };
+
+  if (petri_debugging != NULL && petri_jvmti_phase == PETRI_PHASE_LIVE)
+    for (gsize i = 0; i < G_N_ELEMENTS (classes) && !petri_has_exception (thread); i++)
+      petri_known_class_initialise (thread, &classes[i]);
+}
+
 const PetriJvmtiArea petri_jvmti_execution_area = {
   .onload_capabilities = { .named = { .can_access_local_variables = 1,
                                       .can_generate_single_step_events = 1,
@@ -260,4 +277,5 @@ const PetriJvmtiArea petri_jvmti_execution_area = {
                                       .can_force_early_return = 1 } },
   .capabilities_changed = capabilities_changed,
   .listeners_changed = listeners_changed,
+  .phase_changed = prepare_common_exceptions,
 };
