@@ -123,10 +123,25 @@ petri_agents_get_starting (void)
   return starting ?: "a native library";
 }
 
+/* The debugger's agent would wait on its socket while it has the turn. If it did not, each command
+ * would change the schedule. */
+static gboolean
+check_repeatable (const Agent *agent, GError **error)
+{
+  g_autofree char *file = g_path_get_basename (agent->name);
+
+  if (!petri_settings.get_boolean ("vm.deterministic")
+      || !g_str_equal (file, agent->is_path ? "libjdwp.so" : "jdwp"))
+    return TRUE;
+  g_set_error (error, PETRI_VM_ERROR, 0,
+               "a debugger would change a deterministic run: leave out jdwp or vm.deterministic");
+  return FALSE;
+}
+
 static gboolean
 load (Agent *agent, GError **error)
 {
-  if (!open_library (agent, error))
+  if (!check_repeatable (agent, error) || !open_library (agent, error))
     return FALSE;
   if (agent->is_xrun && (agent->late_start = dlsym (agent->library, "JVM_OnLoad")) != NULL)
     return TRUE;
