@@ -29,11 +29,20 @@ FORMS = {
 LETTERS = {"I": "int", "L": "long", "F": "float", "D": "double"}
 TOTALS = ["@ += T", "@ -= T", "@ ^= T", "@ |= T", "@ &= T", "@ = Math.max(@, T)",
           "@ = Math.min(T, @)",
-          "@ = @ + T + T", "@ = T - @", "@ = @ * 3 + T"]
+          "@ = @ + T + T", "@ = T - @", "@ = @ * 3 + T", "@ = 31 * @ + T + T"]
+SHAPES = ["for (int i = 0; i < size; i++, j++, k -= 3) { @ }",
+          "for (int i = 0; i < size; i++, j++, k -= 3) { @ }",
+          "for (int i = 0; i <= size; i++, j++, k -= 3) { @ }",
+          "j += size; for (int i = size - 1; i >= 0; i--, j--, k -= 3) { @ }",
+          "j += size; for (int i = size; i > shift; i--, j--, k += 2) { @ }",
+          "int i = 0; do { @ j++; k -= 3; } while (++i < size);",
+          "int i = size; j += size; do { @ j--; k++; } while (--i >= shift);"]
 PROGRAM = """import java.util.*;
 
 public class P{seed} implements java.util.function.IntToLongFunction {{
-  static long sum;
+  static long sum, longField;
+  static int intField;
+  static byte byteField;
   static Random dice = new Random({seed});
   {makers}
   {loops}
@@ -90,16 +99,19 @@ class Loop:
             return f"{self.element(kind)} = ({kind}) {self.expression(widen(kind), depth)};"
         total = self.random.choice(["int", "long"])
         statement = self.fill(self.random.choice(TOTALS), total, depth)
-        return statement.replace("@", f"{total}Total") + ";"
+        place = self.random.choice([f"{total}Total", f"{total}Total", f"{total}Field"])
+        return statement.replace("@", place) + self.random.choice([";"] * 9 + ["; byteField += i;"])
 
     def method(self, number: int) -> str:
         arrays = ", ".join(f"{kind}[] {kind}{name}" for kind in self.kinds for name in "AB")
-        test = self.random.choice(["i < size", "i < size", "i <= size"])
         body = " ".join(self.statement() for _ in range(self.random.randint(1, 3)))
+        if self.random.random() < 0.2:
+            body += (f" if ((size + shift & 1) == 0) {{ {self.statement()} }}"
+                     f" else {{ {self.statement()} }}")
         return (f"static long loop{number}({arrays}, int size, int shift) {{\n"
                 "    int intTotal = size * 77, j = shift, k = 5; long longTotal = -shift;\n"
-                f"    for (int i = 0; {test}; i++, j++, k -= 3) {{ {body} }}\n"
-                "    return intTotal + 31 * longTotal + j + k;\n  }")
+                f"    {self.random.choice(SHAPES).replace('@', body)}\n"
+                "    return intTotal + 31 * longTotal + j + k + intField + longField + byteField;\n  }")
 
     def call(self, number: int) -> str:
         """Late inputs pass one array twice, or one that is too short."""

@@ -110,6 +110,28 @@ public class Passes {
         return orOrigin(x).x;
     }
 
+    static int peeling(Point p, int n) {
+        for (int i = 0; i < n; i++) {
+            p = new Point(p.y, p.x + p.y);
+        }
+        return p.x;
+    }
+
+    static int counting(Point p, int n) {
+        for (int i = 0; i < n; i++) {
+            p.y = p.y * 3 + i;
+        }
+        return n;
+    }
+
+    static int unswitching(boolean adds, int n) {
+        int total = 1;
+        for (int i = 0; i < n; i++) {
+            total = adds ? total * total + i : total / 3 - i;
+        }
+        return total;
+    }
+
     static int coarsening(Point p, Point q) {
         return p.sum() + q.x + p.sum();
     }
@@ -165,7 +187,7 @@ public class Passes {
                 + conditions(array, i % 50 - 5) + loads(p, i) + volatileLoads(p) + escape(i)
                 + hoisting(p, 20) + ranges(array, 20) + polls(i) + choice(i) + handles(p, i)
                 + boxes(i, p) + vectors(array) + rareEscape(i) + boxedSum(20) + splitting(i)
-                + coarsening(p, ORIGIN);
+                + coarsening(p, ORIGIN) + peeling(p, 20) + counting(p, 20) + unswitching(i % 2 == 0, 20);
         }
         System.out.println(sum);
     }

@@ -25,10 +25,15 @@ EFFECTS = [
     ("partial-escapes", "rareEscape", r"always:new\.L", 0, 1),
     ("partial-escapes", "boxedSum", r"new\.L", 0, 2),
     ("splitting", "splitting", r"new\.L", 0, 1),
+    ("peeling", "peeling", r"loop:new\.L", 0, 1),
     ("lock-coarsening", "coarsening", r"\block |llock ", 1, 2),
     ("hoisting", "hoisting", r"loop:load\.I|mul\.I|guard", 0, 4),
+    ("hoisting", "counting", r"loop:load\.I", 0, 1),
+    ("unswitching", "unswitching", "loop header", 2, 1),
     ("range-checks", "ranges", "loop:range-check", 0, 2),
     ("polls", "polls", "poll @", 0, 1),
+    ("polls", "hoisting", "long-loop", 1, 0),
+    ("addresses", "ranges", r"address\.J", 1, 0),
     ("if-conversion", "choice", "branch", 0, 1),
 ]
 

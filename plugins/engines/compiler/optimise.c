@@ -9,6 +9,7 @@
 #include <engine/debugging.h>
 
 #define MAX_ESCAPE_ROUNDS 4
+#define MAX_COPIED_LOOPS 3 /* by each pass that does so */
 
 static struct
 {
@@ -30,7 +31,8 @@ petri_optimiser_start (void)
   if (petri_is_debuggable)
     settings.disabled |= 1U << PETRI_OPTIMISE_LOCK_COARSENING | 1U << PETRI_OPTIMISE_LAZY_UNLOCKING;
   if (settings.disabled & 1U << PETRI_OPTIMISE_ESCAPE_ANALYSIS)
-    settings.disabled |= 1U << PETRI_OPTIMISE_PARTIAL_ESCAPES | 1U << PETRI_OPTIMISE_SPLITTING;
+    settings.disabled |= 1U << PETRI_OPTIMISE_PARTIAL_ESCAPES | 1U << PETRI_OPTIMISE_SPLITTING
+                         | 1U << PETRI_OPTIMISE_PEELING;
   /* A vector loop polls less often, and by how much would depend on the processor. A kept lock
    * would change when threads take turns. */
   if (petri_scheduler_is_deterministic ())
@@ -78,7 +80,7 @@ drop_branch_states (PetriGraph *graph)
 }
 
 static void
-optimise_objects (PetriGraph *graph)
+remove_allocations (PetriGraph *graph)
 {
   for (guint i = 0; i < MAX_ESCAPE_ROUNDS
                     && run (graph, PETRI_OPTIMISE_ESCAPE_ANALYSIS, petri_remove_allocations);
@@ -86,6 +88,19 @@ optimise_objects (PetriGraph *graph)
     {
       tidy (graph, "escape analysis");
       simplify (graph);
+    }
+}
+
+static void
+optimise_objects (PetriGraph *graph)
+{
+  remove_allocations (graph);
+  for (guint i = 0; i < MAX_COPIED_LOOPS && run (graph, PETRI_OPTIMISE_PEELING, petri_peel_loop);
+       i++)
+    {
+      tidy (graph, "peeling");
+      simplify (graph);
+      remove_allocations (graph);
     }
 
   gboolean had_states = drop_branch_states (graph);
@@ -103,12 +118,23 @@ optimise_loops (PetriGraph *graph)
 {
   gboolean changed = run (graph, PETRI_OPTIMISE_HOISTING, petri_hoist_invariants);
 
-  changed |= run (graph, PETRI_OPTIMISE_RANGE_CHECKS, petri_remove_range_checks);
-  changed |= run (graph, PETRI_OPTIMISE_POLLS, petri_remove_polls);
+  for (guint i = 0;
+       i < MAX_COPIED_LOOPS && run (graph, PETRI_OPTIMISE_UNSWITCHING, petri_unswitch_loop); i++)
+    {
+      tidy (graph, "unswitching");
+      simplify (graph);
+      changed = run (graph, PETRI_OPTIMISE_HOISTING, petri_hoist_invariants);
+    }
+  if (run (graph, PETRI_OPTIMISE_RANGE_CHECKS, petri_remove_range_checks) || changed)
+    simplify (graph);
+
+  changed = run (graph, PETRI_OPTIMISE_POLLS, petri_remove_polls);
   for (guint i = 0; i < graph->block_count; i++)
     graph->blocks[i]->loop_entry_state = NULL;
   if (changed)
     simplify (graph);
+  else if (graph->loop_count > 0)
+    tidy (graph, "the loop passes");
 }
 
 static void
@@ -131,6 +157,7 @@ run_passes (PetriGraph *graph)
     tidy (graph, "vectorising");
   run (graph, PETRI_OPTIMISE_FOLDING, petri_expand_divisions);
   run (graph, PETRI_OPTIMISE_FOLDING, petri_fold_offsets);
+  run (graph, PETRI_OPTIMISE_ADDRESSES, petri_share_addresses);
   run (graph, PETRI_OPTIMISE_LOCK_COARSENING, petri_coarsen_locks);
   tidy (graph, "the last passes");
   petri_graph_settle_roots (graph);

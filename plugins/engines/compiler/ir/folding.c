@@ -185,6 +185,33 @@ fold_rotation (PetriCursor at, PetriNode *node, PetriNode *left, PetriNode *righ
   return petri_emit_binary (at, PETRI_IR_ROTATE_LEFT, left->inputs[0], up);
 }
 
+/* x * c + y, where x is a loop's phi and nothing else uses the sum. */
+static gboolean
+is_hash_step (PetriNode *node)
+{
+  if (node->op != PETRI_IR_ADD || node->use_count > 1)
+    return FALSE;
+  petri_node_resolve_inputs (node);
+
+  PetriNode *product = node->inputs[0];
+  return match_immediate (product, PETRI_IR_MUL) != NULL && product->inputs[0]->op == PETRI_IR_PHI
+         && product->inputs[0]->block != NULL
+         && petri_block_is_loop_header (product->inputs[0]->block);
+}
+
+/* In an unrolled hash, (x * c + y) * c + z becomes x * (c * c) + (y * c + z), so that one iteration
+ * waits for only one product of the last. */
+static PetriNode *
+fold_hash_step (PetriCursor at, PetriNode *node, PetriNode *step, PetriNode *b)
+{
+  PetriNode *product = step->inputs[0];
+  PetriNode *rest = petri_emit_binary (at, node->op, step->inputs[1], b);
+
+  if (node->op == PETRI_IR_MUL)
+    product = petri_emit_binary (at, PETRI_IR_MUL, product, b);
+  return petri_emit_binary (at, PETRI_IR_ADD, product, rest);
+}
+
 static PetriNode *
 fold_binary (PetriCursor at, PetriNode *node)
 {
@@ -195,6 +222,8 @@ fold_binary (PetriCursor at, PetriNode *node)
     return fold_floating (at, node, a, b);
   if (petri_node_is_constant (a) && petri_node_is_constant (b))
     return petri_constant (at.graph, node->type, (gint64) compute_integer (node->op, a, b->bits));
+  if (node->op == (petri_node_is_constant (b) ? PETRI_IR_MUL : PETRI_IR_ADD) && is_hash_step (a))
+    return fold_hash_step (at, node, a, b);
   if (petri_node_is_constant (b))
     return fold_immediate (at, node, a, b->bits);
 

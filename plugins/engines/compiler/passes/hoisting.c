@@ -1,4 +1,5 @@
-/* Loop-invariant code motion: pure nodes, loads and guards move to before their loop.
+/* Loop-invariant code motion: pure nodes, loads and guards move to before their loop. A field that
+ * the loop counts in is read there too, and then carried from one iteration to the next.
  *
  * A load is safe only after the checks on its object and index, yet nothing links it to them. So
  * the pass notes each invariant value that a test left in the loop looks at, and moves no later
@@ -24,6 +25,9 @@ typedef struct
   guint32 *tested;
   guint32 *length_tested;
   gboolean changed;
+
+  PetriNode **carried; /* the loads of fields that only their own loop changes */
+  guint carried_count;
 } Hoister;
 
 static gboolean
@@ -80,14 +84,13 @@ has_invariant_inputs (const Hoister *self, const PetriNode *node)
 }
 
 static gboolean
-can_hoist_load (const Hoister *self, const PetriNode *load)
+is_safe_before_loop (const Hoister *self, const PetriNode *load)
 {
   const PetriNode *base = load->inputs[0];
   const PetriNode *index = load->inputs[1];
 
   if (!petri_access_is_plain (&load->access) || petri_access_is_impossible (load)
-      || (petri_access_get_effects (&load->access) & self->effects) || is_tested (self, base)
-      || is_tested (self, index))
+      || is_tested (self, base) || is_tested (self, index))
     return FALSE;
   if (!(load->access.flags & PETRI_PLACE_ELEMENT))
     return TRUE;
@@ -106,7 +109,8 @@ can_hoist (const Hoister *self, const PetriNode *node)
              && (node->block->mark == self->spine_mark
                  || node->trap.reason == PETRI_REASON_NULL_CHECK);
     case PETRI_IR_LOAD:
-      return can_hoist_load (self, node);
+      return !(petri_access_get_effects (&node->access) & self->effects)
+             && is_safe_before_loop (self, node);
     case PETRI_IR_CLASS_ID:
     case PETRI_IR_ARRAY_LENGTH:
       return !is_tested (self, node->inputs[0]);
@@ -122,10 +126,66 @@ hoist (Hoister *self, PetriNode *node)
 
   petri_node_remove (node);
   if (node->op == PETRI_IR_GUARD)
-    petri_loop_add_predicate (self->graph, self->loop, petri_node_get_test (node));
+    petri_loop_add_predicate (self->graph, self->loop, petri_node_get_test (node),
+                              PETRI_REASON_LOOP_PREDICATE);
   else
     petri_node_insert (node, entry, entry->last);
   self->changed = TRUE;
+}
+
+/* The one store that changes the field in the loop, if every iteration makes it, after @load. */
+static PetriNode *
+find_next_store (const Hoister *self, const PetriNode *load)
+{
+  PetriEffects effects = petri_access_get_effects (&load->access);
+  gboolean has_loaded = FALSE;
+  PetriNode *found = NULL;
+
+  for (guint i = self->loop->header->id; i < self->loop->end; i++)
+    for (PetriNode *node = self->graph->blocks[i]->first; node != NULL; node = node->next)
+      {
+        has_loaded |= node == load;
+        if (!(petri_node_get_effects (node) & effects))
+          continue;
+        if (node->op != PETRI_IR_STORE || !petri_access_is_plain (&node->access)
+            || node->access.field == NULL)
+          return NULL;
+        if (node->access.field != load->access.field)
+          continue;
+        if (found != NULL || !has_loaded || node->inputs[0] != load->inputs[0]
+            || node->block->mark != self->spine_mark || node->block->loop != self->loop)
+          return NULL;
+        found = node;
+      }
+  return found;
+}
+
+static void
+consider_carrying (Hoister *self, PetriNode *load)
+{
+  if (load->access.field != NULL && load->access.kind == PETRI_ACCESS_LOAD
+      && self->effects != PETRI_ALL_EFFECTS && is_safe_before_loop (self, load)
+      && (load->note = find_next_store (self, load)) != NULL)
+    petri_arena_append (&self->graph->arena, self->carried, self->carried_count, load);
+}
+
+/* The load becomes a phi of what the field held before the loop and what the store, which is its
+ * note, put there last time. */
+static void
+carry (PetriGraph *graph, PetriNode *load)
+{
+  const PetriLoop *loop = load->block->loop;
+  PetriNode *store = g_steal_pointer (&load->note);
+  PetriNode *first = petri_node_copy (graph, load);
+
+  petri_node_insert (first, petri_loop_get_entry (loop), petri_loop_get_entry (loop)->last);
+  load->inputs[0] = first;
+  load->inputs[1] = petri_emit_truncate ((PetriCursor){ graph, store->block, store },
+                                         store->access.type, store->inputs[2]);
+  load->op = PETRI_IR_PHI;
+  load->access = (PetriMemoryAccess){ 0 };
+  petri_node_remove (load);
+  petri_node_insert (load, loop->header, loop->header->first);
 }
 
 static void
@@ -139,6 +199,8 @@ hoist_from_block (Hoister *self, const PetriBlock *block)
       next = node->next;
       if (is_worthwhile && has_invariant_inputs (self, node) && can_hoist (self, node))
         hoist (self, node);
+      else if (is_worthwhile && node->op == PETRI_IR_LOAD && has_invariant_inputs (self, node))
+        consider_carrying (self, node);
       else if (node->op == PETRI_IR_GUARD || node->op == PETRI_IR_BRANCH)
         note_inputs (self, node, 2);
     }
@@ -164,10 +226,12 @@ petri_hoist_invariants (PetriGraph *graph)
       if (loop->iterations < MIN_ITERATIONS)
         continue;
       hoister.effects = effects[i];
-      hoister.may_predicate = petri_loop_may_predicate (graph, loop);
+      hoister.may_predicate = petri_loop_may_predicate (graph, loop, PETRI_REASON_LOOP_PREDICATE);
       hoister.spine_mark = petri_loop_mark_spine (graph, loop);
       for (guint j = loop->header->id; j < loop->end; j++)
         hoist_from_block (&hoister, graph->blocks[j]);
     }
-  return hoister.changed;
+  for (guint i = 0; i < hoister.carried_count; i++)
+    carry (graph, hoister.carried[i]);
+  return hoister.changed || hoister.carried_count > 0;
 }

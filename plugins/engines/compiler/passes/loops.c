@@ -4,22 +4,33 @@
 
 #define MAX_STRIDE 1024
 
+PetriNode *
+petri_loop_find_poll (const PetriLoop *loop)
+{
+  PetriNode *node = petri_loop_get_latch (loop)->last->previous;
+
+  return node != NULL && node->op == PETRI_IR_POLL ? node : NULL;
+}
+
 /* @test must hold for the loop to go on. */
 static gboolean
-match_counter (const PetriLoop *loop, PetriRelation test, PetriCountedLoop *counted)
+match_counter (const PetriLoop *loop, PetriRelation test, gboolean is_last,
+               PetriCountedLoop *counted)
 {
   if (test.a->type != PETRI_TYPE_INT || test.condition < PETRI_IF_LESS
       || test.condition > PETRI_IF_LESS_OR_EQUAL)
     return FALSE;
   if (!petri_loop_is_invariant (loop, test.b))
     test = petri_relation_mirror (test);
-  if (test.a->op != PETRI_IR_PHI || test.a->block != loop->header
+
+  PetriNode *counter = is_last && test.a->op == PETRI_IR_ADD ? test.a->inputs[0] : test.a;
+  if (counter->op != PETRI_IR_PHI || counter->block != loop->header
       || !petri_loop_is_invariant (loop, test.b))
     return FALSE;
 
-  const PetriNode *step = test.a->inputs[1];
-  if (step->op != PETRI_IR_ADD || step->inputs[0] != test.a
-      || !petri_node_is_constant (step->inputs[1]))
+  const PetriNode *step = counter->inputs[1];
+  if (step->op != PETRI_IR_ADD || step->inputs[0] != counter
+      || (test.a != counter && test.a != step) || !petri_node_is_constant (step->inputs[1]))
     return FALSE;
 
   gint64 stride = step->inputs[1]->bits;
@@ -27,8 +38,9 @@ match_counter (const PetriLoop *loop, PetriRelation test, PetriCountedLoop *coun
   if (stride == 0 || ABS (stride) > MAX_STRIDE || ascends != (stride > 0))
     return FALSE;
   *counted =
-      (PetriCountedLoop){ test.a, stride, test.b,
-                          test.condition != PETRI_IF_LESS && test.condition != PETRI_IF_GREATER };
+      (PetriCountedLoop){ counter, stride, test.b,
+                          test.condition != PETRI_IF_LESS && test.condition != PETRI_IF_GREATER,
+                          .is_tested_last = test.a == step };
   return TRUE;
 }
 
@@ -36,15 +48,21 @@ static gboolean
 match_exit (const PetriLoop *loop, const PetriNode *node, PetriCountedLoop *counted)
 {
   if (node->op == PETRI_IR_GUARD)
-    return match_counter (loop, petri_node_get_test (node), counted);
+    return match_counter (loop, petri_node_get_test (node), FALSE, counted);
   if (node->op != PETRI_IR_BRANCH)
     return FALSE;
 
   PetriBlock *const *successors = node->block->successors;
+  const PetriBlock *latch = petri_loop_get_latch (loop);
+  gboolean is_last =
+      (successors[0] == latch || successors[1] == latch)
+      && (latch->first == latch->last || latch->first == petri_loop_find_poll (loop));
+
   if (!petri_loop_contains (loop, successors[1]))
-    return match_counter (loop, petri_node_get_test (node), counted);
+    return match_counter (loop, petri_node_get_test (node), is_last, counted);
   return !petri_loop_contains (loop, successors[0])
-         && match_counter (loop, petri_relation_negate (petri_node_get_test (node)), counted);
+         && match_counter (loop, petri_relation_negate (petri_node_get_test (node)), is_last,
+                           counted);
 }
 
 /* Goes backwards, so that the earliest such test wins. */
@@ -90,27 +108,42 @@ petri_loop_mark_spine (PetriGraph *graph, const PetriLoop *loop)
 }
 
 static PetriTrap
-get_trap (const PetriLoop *loop)
+get_trap (const PetriLoop *loop, PetriReason reason)
 {
   const PetriState *state = petri_loop_get_entry (loop)->loop_entry_state;
-  return (PetriTrap){ state->method, state->bci, PETRI_REASON_LOOP_PREDICATE };
+  return (PetriTrap){ state->method, state->bci, reason };
 }
 
 gboolean
-petri_loop_may_predicate (const PetriGraph *graph, const PetriLoop *loop)
+petri_loop_may_predicate (const PetriGraph *graph, const PetriLoop *loop, PetriReason reason)
 {
   return petri_loop_get_entry (loop)->loop_entry_state != NULL
-         && petri_graph_may_speculate (graph, get_trap (loop));
+         && petri_graph_may_speculate (graph, get_trap (loop, reason));
 }
 
 void
-petri_loop_add_predicate (PetriGraph *graph, const PetriLoop *loop, PetriRelation test)
+petri_loop_add_predicate (PetriGraph *graph, const PetriLoop *loop, PetriRelation test,
+                          PetriReason reason)
 {
   PetriBlock *entry = petri_loop_get_entry (loop);
   PetriNode *guard = petri_node_new (graph, PETRI_IR_GUARD, PETRI_TYPE_VOID, 2, NULL);
 
   petri_node_set_test (guard, petri_relation_simplify (graph, test));
   guard->state = entry->loop_entry_state;
-  guard->trap = get_trap (loop);
+  guard->trap = get_trap (loop, reason);
   petri_node_insert (guard, entry, entry->last);
+}
+
+void
+petri_counted_loop_require_entry (PetriGraph *graph, const PetriLoop *loop,
+                                  const PetriCountedLoop *counted, PetriReason reason)
+{
+  PetriCondition past = counted->reaches_limit ? PETRI_IF_GREATER : PETRI_IF_GREATER_OR_EQUAL;
+  PetriCondition condition =
+      petri_condition_negate (counted->stride > 0 ? past : petri_condition_mirror (past));
+
+  if (counted->is_tested_last)
+    petri_loop_add_predicate (
+        graph, loop, (PetriRelation){ condition, counted->counter->inputs[0], counted->limit },
+        reason);
 }

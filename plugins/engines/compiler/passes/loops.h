@@ -4,7 +4,7 @@
 #include "passes/passes.h"
 
 /* A loop whose int counter steps by a constant towards an invariant limit, which every iteration
- * tests. */
+ * tests. A `do` loop tests the next value at its end, so its first one may lie past the limit. */
 typedef struct
 {
   PetriNode *counter; /* a phi */
@@ -12,6 +12,7 @@ typedef struct
   PetriNode *limit;
   gboolean reaches_limit; /* the test is <= or >= */
   PetriNode *test;        /* a branch or a guard */
+  gboolean is_tested_last;
 } PetriCountedLoop;
 
 gboolean petri_loop_find_counter (const PetriLoop *loop, PetriCountedLoop *counted);
@@ -21,6 +22,9 @@ gboolean petri_counted_loop_cannot_overflow (const PetriCountedLoop *self);
 
 /* The furthest limit for which that is so. */
 gint64 petri_counted_loop_get_safe_limit (const PetriCountedLoop *self);
+
+/* NULL if it has none. */
+PetriNode *petri_loop_find_poll (const PetriLoop *loop);
 
 /* Gives a new mark to the blocks that every whole iteration passes, and returns it. */
 guint32 petri_loop_mark_spine (PetriGraph *graph, const PetriLoop *loop);
@@ -32,7 +36,13 @@ petri_loop_get_entry_cursor (PetriGraph *graph, const PetriLoop *loop)
   return (PetriCursor){ graph, entry, entry->last };
 }
 
-gboolean petri_loop_may_predicate (const PetriGraph *graph, const PetriLoop *loop);
+gboolean petri_loop_may_predicate (const PetriGraph *graph, const PetriLoop *loop,
+                                   PetriReason reason);
 
 /* Deoptimises before the loop unless @test holds. */
-void petri_loop_add_predicate (PetriGraph *graph, const PetriLoop *loop, PetriRelation test);
+void petri_loop_add_predicate (PetriGraph *graph, const PetriLoop *loop, PetriRelation test,
+                               PetriReason reason);
+
+/* Likewise unless a `do` loop's first value would pass its test. */
+void petri_counted_loop_require_entry (PetriGraph *graph, const PetriLoop *loop,
+                                       const PetriCountedLoop *counted, PetriReason reason);

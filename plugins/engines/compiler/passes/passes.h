@@ -16,11 +16,14 @@ gboolean petri_expand_boxes (PetriGraph *graph);
 gboolean petri_hoist_invariants (PetriGraph *graph);
 gboolean petri_remove_range_checks (PetriGraph *graph);
 gboolean petri_remove_polls (PetriGraph *graph);
+gboolean petri_peel_loop (PetriGraph *graph);
+gboolean petri_unswitch_loop (PetriGraph *graph);
 gboolean petri_unroll_loops (PetriGraph *graph);
 
 /* No pass that simplifies may follow this one, since none knows vectors. */
 gboolean petri_vectorise_loops (PetriGraph *graph);
 
 gboolean petri_convert_branches (PetriGraph *graph);
+gboolean petri_share_addresses (PetriGraph *graph);
 gboolean petri_fold_offsets (PetriGraph *graph);
 gboolean petri_expand_divisions (PetriGraph *graph);

@@ -8,6 +8,8 @@
 #define MAX_INDEX_DEPTH 4
 #define MAX_SCALE 1024
 
+#define REASON PETRI_REASON_LOOP_PREDICATE
+
 typedef struct
 {
   PetriGraph *graph;
@@ -94,7 +96,7 @@ static void
 require (const Predicator *self, PetriCondition condition, PetriNode *value, PetriNode *bound)
 {
   petri_loop_add_predicate (self->graph, self->loop,
-                            (PetriRelation){ condition, value, widen (self, bound) });
+                            (PetriRelation){ condition, value, widen (self, bound) }, REASON);
 }
 
 /* Conditional elimination settles these without a check of any kind. */
@@ -104,7 +106,8 @@ is_implied (const Predicator *self, PetriRelation test)
   const PetriCountedLoop *counted = &self->counted;
 
   return test.a == counted->counter && test.b == counted->limit && counted->stride > 0
-         && !counted->reaches_limit && (test.condition != PETRI_IF_BELOW || test.a->stamp.low >= 0);
+         && !counted->is_tested_last && !counted->reaches_limit
+         && (test.condition != PETRI_IF_BELOW || test.a->stamp.low >= 0);
 }
 
 static gboolean
@@ -141,14 +144,15 @@ predicate (const Predicator *self, PetriRelation test)
   return TRUE;
 }
 
-/* Only the checks that every iteration makes, after the counter's test. */
+/* Only the checks that every iteration makes, once the counter is known to be within its limit. */
 static void
 predicate_checks (const Predicator *self)
 {
-  for (const PetriBlock *block = petri_loop_get_latch (self->loop);; block = block->dominator)
+  for (const PetriBlock *block = petri_loop_get_latch (self->loop);
+       petri_loop_contains (self->loop, block); block = block->dominator)
     for (PetriNode *node = block->last; node != NULL; node = node->previous)
       {
-        if (node == self->counted.test)
+        if (node == self->counted.test && !self->counted.is_tested_last)
           return;
         if (node->op == PETRI_IR_GUARD && predicate (self, petri_node_get_test (node)))
           petri_node_remove (node);
@@ -162,7 +166,7 @@ rule_out_overflow (const Predicator *self)
 
   if (petri_counted_loop_cannot_overflow (counted))
     return TRUE;
-  if (!petri_loop_may_predicate (self->graph, self->loop))
+  if (!petri_loop_may_predicate (self->graph, self->loop, REASON))
     return FALSE;
 
   PetriNode *safe =
@@ -170,7 +174,8 @@ rule_out_overflow (const Predicator *self)
   petri_loop_add_predicate (
       self->graph, self->loop,
       (PetriRelation){ counted->stride > 0 ? PETRI_IF_LESS_OR_EQUAL : PETRI_IF_GREATER_OR_EQUAL,
-                       counted->limit, safe });
+                       counted->limit, safe },
+      REASON);
   return TRUE;
 }
 
@@ -178,16 +183,20 @@ static gboolean
 visit_loop (PetriGraph *graph, const PetriLoop *loop)
 {
   Predicator self = { graph, loop, .entry = petri_loop_get_entry_cursor (graph, loop) };
+  gboolean may_predicate =
+      loop->iterations >= MIN_ITERATIONS && petri_loop_may_predicate (graph, loop, REASON);
 
-  if (!petri_loop_find_counter (loop, &self.counted) || !rule_out_overflow (&self))
+  if (!petri_loop_find_counter (loop, &self.counted)
+      || (self.counted.is_tested_last && !may_predicate) || !rule_out_overflow (&self))
     return FALSE;
+  petri_counted_loop_require_entry (graph, loop, &self.counted, REASON);
 
   PetriNode *counter = self.counted.counter;
   if (self.counted.stride > 0)
     counter->stamp.low = MAX (counter->stamp.low, counter->inputs[0]->stamp.low);
   else
     counter->stamp.high = MIN (counter->stamp.high, counter->inputs[0]->stamp.high);
-  if (loop->iterations >= MIN_ITERATIONS && petri_loop_may_predicate (graph, loop))
+  if (may_predicate)
     predicate_checks (&self);
   return TRUE;
 }

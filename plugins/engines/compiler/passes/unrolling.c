@@ -1,7 +1,6 @@
 /* Unrolling small counted loops without branches. A new loop that makes several iterations at a
- * time, with one test and one poll, goes before the old one, which finishes off.
- *
- * While a body is copied, the note of each of its nodes leads to that node's newest copy. */
+ * time, with one test and one poll, goes before the old one, which finishes off. */
+#include "passes/loop-copies.h"
 #include "passes/vector-plan.h"
 
 #define FACTOR 4
@@ -39,55 +38,12 @@ is_worth_unrolling (const PetriGraph *graph, const PetriLoop *loop)
   return count <= MAX_NODES;
 }
 
-static PetriNode *
-get_copy (PetriNode *node)
-{
-  return node == NULL || node->note == NULL ? node : node->note;
-}
-
-static PetriNode **
-copy_values (const Unroller *self, PetriNode *const *values, guint count)
-{
-  PetriNode **copies = petri_graph_allocate (self->graph, PetriNode *, count);
-
-  for (guint i = 0; i < count; i++)
-    copies[i] = get_copy (values[i]);
-  return copies;
-}
-
-static PetriState *
-copy_state (const Unroller *self, const PetriState *state)
-{
-  if (state == NULL)
-    return NULL;
-
-  PetriState *copy = petri_arena_copy (&self->graph->arena, state, sizeof *state);
-  copy->caller = copy_state (self, state->caller);
-  copy->values = copy_values (self, state->values, petri_state_get_size (state));
-  copy->objects = petri_graph_allocate (self->graph, PetriVirtualObject, state->object_count);
-  for (guint i = 0; i < state->object_count; i++)
-    {
-      copy->objects[i] = state->objects[i];
-      copy->objects[i].values =
-          copy_values (self, state->objects[i].values, state->objects[i].field_count);
-    }
-  return copy;
-}
-
 static void
 copy_block (const Unroller *self, const PetriBlock *block, gboolean is_last_time)
 {
   for (PetriNode *node = block->first; node != block->last; node = node->next)
     if (node->op != PETRI_IR_PHI && (node->op != PETRI_IR_POLL || is_last_time))
-      {
-        PetriNode *copy = petri_node_copy (self->graph, node);
-
-        copy->inputs = copy_values (self, node->inputs, node->input_count);
-        copy->state = copy_state (self, node->state);
-        copy->note = NULL;
-        petri_node_insert (copy, self->body, NULL);
-        node->note = copy;
-      }
+      petri_node_insert (petri_node_copy_in_loop (self->graph, node), self->body, NULL);
 }
 
 /* Gives each phi the value that it has in the next iteration, all at once. */
@@ -98,7 +54,7 @@ step_phis (const Unroller *self)
   guint count = 0;
 
   for (PetriNode *phi = self->loop->header->first; phi->op == PETRI_IR_PHI; phi = phi->next)
-    petri_arena_append (&self->graph->arena, values, count, get_copy (phi->inputs[1]));
+    petri_arena_append (&self->graph->arena, values, count, petri_node_get_copy (phi->inputs[1]));
   for (PetriNode *phi = self->loop->header->first; phi->op == PETRI_IR_PHI; phi = phi->next)
     phi->note = *values++;
 }
@@ -117,15 +73,16 @@ add_phis (const Unroller *self)
     }
 }
 
-/* The limit, drawn in by the iterations that follow the first. If that would wrap round, it stops
- * at the end of the ints, where the strict test always fails. */
+/* The limit, drawn in by the iterations that follow the first, and by one more if the old loop must
+ * make one. If that would wrap round, it stops at the end of the ints, where the strict test always
+ * fails. */
 static PetriRelation
 make_test (const Unroller *self)
 {
   const PetriCountedLoop *counted = &self->counted;
   PetriCursor entry = petri_loop_get_entry_cursor (self->graph, self->loop);
   gboolean ascends = counted->stride > 0;
-  gint64 margin = counted->stride * (FACTOR - 1);
+  gint64 margin = counted->stride * (FACTOR - 1 + counted->is_tested_last);
   PetriNode *nearest =
       petri_constant (self->graph, PETRI_TYPE_INT, (ascends ? G_MININT32 : G_MAXINT32) + margin);
   PetriCondition condition = ascends ? PETRI_IF_LESS : PETRI_IF_GREATER;
@@ -183,9 +140,9 @@ unroll (Unroller *self)
   connect (self, test);
 
   /* The old loop is left with only a few iterations, unless its counter wraps round. */
-  if (petri_counted_loop_cannot_overflow (&self->counted) && latch->last->previous != NULL
-      && latch->last->previous->op == PETRI_IR_POLL)
-    petri_node_remove (latch->last->previous);
+  if (petri_counted_loop_cannot_overflow (&self->counted) && !self->counted.is_tested_last
+      && petri_loop_find_poll (self->loop) != NULL)
+    petri_node_remove (petri_loop_find_poll (self->loop));
 
   /* A later loop must see this one's own nodes, and not their copies. */
   for (PetriNode *node = header->first; node != NULL; node = node->next)

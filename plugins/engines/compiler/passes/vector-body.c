@@ -94,11 +94,13 @@ find_stream (PetriVectorWriter *self, const PetriNode *access)
 }
 
 static PetriNode *
-write_access (PetriVectorWriter *self, const PetriNode *node, PetriNode *done, guint further)
+write_access (PetriVectorWriter *self, const PetriNode *node, PetriNode *moved, guint further)
 {
   const Stream *stream = find_stream (self, node);
-  gint64 distance = petri_access_get_index (node).addend - stream->first.addend + further;
-  PetriNode *inputs[] = { stream->pointer, done,
+  gint64 distance =
+      petri_access_get_index (node).addend - stream->first.addend
+      + (self->plan->counted.stride > 0 ? further : -(gint64) (further + self->plan->lanes - 1));
+  PetriNode *inputs[] = { stream->pointer, moved,
                           node->op == PETRI_IR_STORE ? get_vector (self, node->inputs[2]) : NULL };
   PetriNode *access =
       petri_vector_add (self, self->here, node->op,
@@ -199,7 +201,7 @@ write_operation (const PetriVectorWriter *self, const PetriNode *node)
 }
 
 void
-petri_vector_write_step (PetriVectorWriter *self, PetriNode *done, guint further)
+petri_vector_write_step (PetriVectorWriter *self, PetriNode *moved, guint further)
 {
   for (guint i = 0; i < self->plan->body_count; i++)
     {
@@ -208,7 +210,7 @@ petri_vector_write_step (PetriVectorWriter *self, PetriNode *done, guint further
 
       if (facts.is_needed && facts.role != PETRI_ROLE_UNIFORM)
         self->vectors[node->id] = petri_node_is_access (node)
-                                      ? write_access (self, node, done, further)
+                                      ? write_access (self, node, moved, further)
                                       : write_operation (self, node);
     }
 }

@@ -22,8 +22,8 @@ PetriNode *petri_vector_add (const PetriVectorWriter *self, PetriCursor at, Petr
 PetriNode *petri_vector_broadcast (const PetriVectorWriter *self, PetriType lane,
                                    PetriNode *scalar);
 
-/* Writes one step, for the iterations from @done + @further on. @done is a long. */
-void petri_vector_write_step (PetriVectorWriter *self, PetriNode *done, guint further);
+/* Writes one step, @further iterations after the counter has moved by the long @moved. */
+void petri_vector_write_step (PetriVectorWriter *self, PetriNode *moved, guint further);
 
 /* A copy at the cursor of what the loop computes as @node, given the phis' values in @scalars. */
 PetriNode *petri_vector_evaluate (const PetriLoop *loop, PetriCursor at, PetriNode **scalars,

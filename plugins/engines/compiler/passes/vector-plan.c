@@ -67,18 +67,32 @@ petri_accesses_may_conflict (const PetriNode *first, const PetriNode *second)
              & petri_access_get_effects (&second->access));
 }
 
+/* Of all the values that such a store is given, only the last can be seen. */
+static gboolean
+is_store_to_fixed_field (const PetriVectorPlan *self, const PetriNode *node)
+{
+  return node->op == PETRI_IR_STORE && node->access.field != NULL
+         && petri_access_is_plain (&node->access) && node->access.type != PETRI_TYPE_REFERENCE
+         && petri_loop_is_invariant (self->loop, node->inputs[0]);
+}
+
 static gboolean
 list_body (PetriGraph *graph, PetriVectorPlan *self)
 {
   const PetriNode *test = self->counted.test;
   const PetriBlock *latch = petri_loop_get_latch (self->loop);
+  const PetriBlock *body = self->counted.is_tested_last ? test->block : latch;
 
-  if (test->block != self->loop->header || test->previous->op != PETRI_IR_PHI
+  if (test->block != self->loop->header
+      || (test->previous->op != PETRI_IR_PHI && !self->counted.is_tested_last)
       || self->loop->end - test->block->id != (test->op == PETRI_IR_BRANCH ? 2 : 1))
     return FALSE;
-  for (PetriNode *node = test->op == PETRI_IR_BRANCH ? latch->first : test->next;
-       node != latch->last; node = node->next)
-    if (node->op != PETRI_IR_POLL)
+
+  self->leaves_one = self->counted.is_tested_last;
+  for (PetriNode *node = body->first; node != body->last; node = node->next)
+    if (is_store_to_fixed_field (self, node))
+      self->leaves_one = TRUE;
+    else if (node->op != PETRI_IR_POLL && node->op != PETRI_IR_PHI && node != test)
       {
         gboolean is_element =
             petri_node_is_access (node) && node->access.flags == PETRI_PLACE_ELEMENT
@@ -156,10 +170,10 @@ match_reduction (const PetriVectorPlan *self, const PetriNode *phi)
 }
 
 static gboolean
-rises_by_one (const PetriVectorPlan *self, const PetriNode *index)
+follows_counter (const PetriVectorPlan *self, const PetriNode *index)
 {
   if (petri_plan_get_role (self, index) == PETRI_ROLE_INDUCTION)
-    return index->inputs[1]->inputs[1]->bits == 1;
+    return index->inputs[1]->inputs[1]->bits == self->counted.stride;
   if (petri_plan_get_role (self, index) != PETRI_ROLE_VARYING
       || (index->op != PETRI_IR_ADD && index->op != PETRI_IR_SUB))
     return FALSE;
@@ -168,7 +182,7 @@ rises_by_one (const PetriVectorPlan *self, const PetriNode *index)
   guint varying =
       index->op == PETRI_IR_ADD && petri_loop_is_invariant (self->loop, index->inputs[0]);
   return petri_loop_is_invariant (self->loop, index->inputs[!varying])
-         && rises_by_one (self, index->inputs[varying]);
+         && follows_counter (self, index->inputs[varying]);
 }
 
 /* Goes backwards, so each node's users come first. Returns FALSE at an access that cannot be wide.
@@ -185,7 +199,7 @@ mark_needed (const PetriVectorPlan *self)
       facts->is_needed |= node->op == PETRI_IR_STORE;
       if (petri_node_is_access (node)
           && !(petri_loop_is_invariant (self->loop, node->inputs[0])
-               && (rises_by_one (self, node->inputs[1])
+               && (follows_counter (self, node->inputs[1])
                    || (node->op == PETRI_IR_LOAD && facts->role == PETRI_ROLE_UNIFORM))))
         return FALSE;
       if (facts->is_needed && facts->role != PETRI_ROLE_UNIFORM)
@@ -319,9 +333,11 @@ has_known_overlap (const PetriVectorPlan *self)
           continue;
 
         PetriLinearIndex a = petri_access_get_index (first), b = petri_access_get_index (second);
+        gint64 lead = (b.addend - a.addend) * self->counted.stride;
+
         if (petri_plan_get_role (self, first) == PETRI_ROLE_UNIFORM
             || petri_plan_get_role (self, second) == PETRI_ROLE_UNIFORM
-            || (a.root == b.root && b.addend > a.addend && b.addend - a.addend < self->lanes))
+            || (a.root == b.root && lead > 0 && lead < self->lanes))
           return TRUE;
       }
   return FALSE;
@@ -334,7 +350,7 @@ petri_plan_vectors (PetriGraph *graph, const PetriLoop *loop)
 
   if (!petri_graph_may (graph, PETRI_OPTIMISE_VECTORISING) || petri_target_get_vector_size () == 0
       || loop->end - loop->header->id > 2 || loop->iterations < MIN_ITERATIONS
-      || !petri_loop_find_counter (loop, &plan.counted) || plan.counted.stride != 1
+      || !petri_loop_find_counter (loop, &plan.counted) || ABS (plan.counted.stride) != 1
       || !list_body (graph, &plan))
     return NULL;
 

@@ -20,7 +20,8 @@ typedef struct
   guint uses;          /* by the loop's other nodes, not counting a select's second look */
 } PetriVectorFacts;
 
-/* An index that rises by one in each iteration. Those with one root lie at fixed distances. */
+/* An index that rises or falls by one in each iteration, as the counter does. Those with one root
+ * lie at fixed distances. */
 typedef struct
 {
   PetriNode *root;
@@ -33,6 +34,7 @@ typedef struct
   PetriCountedLoop counted;
   PetriNode **body; /* what follows the test, in order */
   guint body_count;
+  gboolean leaves_one;     /* the scalar loop must make the last iteration */
   PetriVectorFacts *facts; /* by node */
   guint fact_count;
   PetriType int_lane; /* INT, or narrower if no more of any int is ever used */

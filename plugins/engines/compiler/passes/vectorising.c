@@ -7,7 +7,8 @@
  *       the body, with its poll
  *     }
  *
- * So the old body finishes off, and lets pauses happen between strips. A strip has no safepoint. */
+ * So the old body finishes off, and lets pauses happen between strips. A strip has no safepoint,
+ * and leaves a store to a field to the old body. */
 #include "passes/vector-body.h"
 
 #define STRIP_LENGTH 16384
@@ -24,10 +25,25 @@ typedef struct
   PetriNode *done; /* iterations of this strip */
 } Vectoriser;
 
+/* A value of the counter as a long that rises, even if the counter falls. */
 static PetriNode *
-widen (PetriCursor at, PetriNode *value)
+widen (const Vectoriser *self, PetriCursor at, PetriNode *value)
 {
-  return petri_emit_convert (at, PETRI_TYPE_LONG, value);
+  PetriNode *wide = petri_emit_convert (at, PETRI_TYPE_LONG, value);
+
+  return self->plan->counted.stride > 0
+             ? wide
+             : petri_emit_unary (at, PETRI_IR_NEG, PETRI_TYPE_LONG, wide);
+}
+
+/* The first such value that vectors are not for. */
+static PetriNode *
+find_end (const Vectoriser *self, PetriCursor at)
+{
+  const PetriVectorPlan *plan = self->plan;
+
+  return petri_emit_immediate (at, PETRI_IR_ADD, widen (self, at, plan->counted.limit),
+                               plan->counted.reaches_limit - plan->leaves_one);
 }
 
 /* Ends the cursor's block, and returns the two that follow. */
@@ -52,8 +68,7 @@ find_last_start (const Vectoriser *self)
   PetriCursor at = petri_loop_get_entry_cursor (self->graph, plan->loop);
   PetriNode **firsts = petri_graph_allocate (self->graph, PetriNode *, plan->fact_count);
   PetriNode *never = petri_constant_long (self->graph, G_MININT64);
-  PetriNode *last = petri_emit_immediate (at, PETRI_IR_SUB, widen (at, plan->counted.limit),
-                                          plan->lanes - plan->counted.reaches_limit);
+  PetriNode *last = petri_emit_immediate (at, PETRI_IR_SUB, find_end (self, at), plan->lanes);
 
   for (guint i = 0; i < self->phi_count; i++)
     firsts[self->phis[i]->id] = self->phis[i]->inputs[0];
@@ -68,7 +83,9 @@ find_last_start (const Vectoriser *self)
         if (petri_plan_get_role (plan, a) != PETRI_ROLE_UNIFORM
             && petri_plan_get_role (plan, b) != PETRI_ROLE_UNIFORM)
           {
-            PetriLinearIndex x = petri_access_get_index (a), y = petri_access_get_index (b);
+            gboolean rises = plan->counted.stride > 0;
+            PetriLinearIndex x = petri_access_get_index (rises ? a : b);
+            PetriLinearIndex y = petri_access_get_index (rises ? b : a);
             PetriNode *lead = petri_emit_immediate (
                 at, PETRI_IR_ADD,
                 petri_emit_binary (at, PETRI_IR_SUB,
@@ -122,11 +139,17 @@ start_vector (const Vectoriser *self, const PetriNode *phi)
   if (facts.role == PETRI_ROLE_REDUCTION && starts_at_zero (facts.reduction))
     return petri_vector_broadcast (writer, lane, petri_constant (self->graph, phi->type, 0));
 
-  PetriNode *inputs[2] = { petri_vector_broadcast (writer, lane, writer->scalars[phi->id]) };
   if (facts.role == PETRI_ROLE_REDUCTION)
-    return inputs[0];
-  inputs[1] = petri_vector_add (writer, writer->before, PETRI_IR_IOTA, lane, 0, NULL);
-  inputs[1]->index = (gint32) get_step (phi);
+    return petri_vector_broadcast (writer, lane, writer->scalars[phi->id]);
+
+  /* Under a falling counter, the first lane is a step's last iteration. */
+  gint64 stride = self->plan->counted.stride;
+  PetriNode *first =
+      petri_emit_immediate (writer->before, PETRI_IR_ADD, writer->scalars[phi->id],
+                            stride > 0 ? 0 : get_step (phi) * (self->plan->lanes - 1));
+  PetriNode *inputs[] = { petri_vector_broadcast (writer, lane, first),
+                          petri_vector_add (writer, writer->before, PETRI_IR_IOTA, lane, 0, NULL) };
+  inputs[1]->index = (gint32) (get_step (phi) * stride);
   return petri_vector_add (writer, writer->before, PETRI_IR_ADD, lane, 2, inputs);
 }
 
@@ -206,9 +229,13 @@ write_loop (Vectoriser *self, PetriNode *length, guint steps, float probability)
           (PetriRelation){ PETRI_IF_LESS_OR_EQUAL, self->done, last }, probability, next);
 
   writer->here.block = next[0];
+  PetriNode *moved =
+      self->plan->counted.stride > 0
+          ? self->done
+          : petri_emit_unary (writer->here, PETRI_IR_NEG, PETRI_TYPE_LONG, self->done);
   for (guint step = 0; step < steps; step++)
     {
-      petri_vector_write_step (writer, self->done, step * self->plan->lanes);
+      petri_vector_write_step (writer, moved, step * self->plan->lanes);
       for (guint i = 0; i < self->phi_count; i++)
         if (carried[i] != NULL)
           carried[i]->inputs[1] = writer->vectors[self->phis[i]->id] =
@@ -235,10 +262,7 @@ write_strip (Vectoriser *self, PetriBlock *block, PetriNode *first)
 
   PetriCursor at = writer->before = (PetriCursor){ self->graph, block, block->last };
   PetriNode *most = petri_constant_long (self->graph, STRIP_LENGTH);
-  PetriNode *left = petri_emit_immediate (
-      at, PETRI_IR_ADD,
-      petri_emit_binary (at, PETRI_IR_SUB, widen (at, plan->counted.limit), first),
-      plan->counted.reaches_limit);
+  PetriNode *left = petri_emit_binary (at, PETRI_IR_SUB, find_end (self, at), first);
   PetriNode *length =
       petri_emit_select (at, (PetriRelation){ PETRI_IF_LESS, left, most }, left, most);
 
@@ -281,7 +305,7 @@ vectorise (PetriGraph *graph, const PetriVectorPlan *plan)
       petri_node_insert (phi, rest, rest->first);
     }
 
-  PetriNode *first = widen (top, self.writer.scalars[plan->counted.counter->id]);
+  PetriNode *first = widen (&self, top, self.writer.scalars[plan->counted.counter->id]);
   branch (top, (PetriRelation){ PETRI_IF_LESS_OR_EQUAL, first, last_start }, 0.3F, next);
   write_strip (&self, next[0], first);
   for (guint i = 0; i < self.phi_count; i++)
