@@ -13,14 +13,17 @@ KINDS = ["byte", "short", "char", "int", "long", "float", "double"]
 LOOPS = 12
 WRAPPING = ["(T + T)", "(T - T)", "(T ^ T)", "(T & T)", "(T | T)", "(-T)", "(~T)", "(T * T)",
             "(T << K)"]
-FLOATING = ["(T + T)", "(T - T)", "(T * T)", "(T / T)", "(-T)", "Math.abs(T)"]
+FLOATING = ["(T + T)", "(T - T)", "(T * T)", "(T / T)", "(-T)", "Math.abs(T)", "Math.min(T, T)",
+            "Math.max(T, T)", "Math.fma(T, T, T)"]
 FORMS = {
     "int": [*WRAPPING, "(T >> K)", "(T >>> K)", "(T << T)", "(T >> T)", "(T >>> T)", "((byte) T)",
             "((char) T)", "((short) T)", "Math.min(T, T)", "Math.max(T, T)", "Math.abs(T)",
             "Integer.rotateLeft(T, K)", "(T C T ? T : T)", "(F C F ? T : T)",
-            "((int) L)", "((int) F)",
+            "((int) L)", "((int) F)", "(T / K)", "(T % K)", "(T / 8)", "(T % 2)", "Math.round(F)",
+            "(T / ((T & 0x3fffffff) + 1))",
             "((int) D)", "Float.floatToRawIntBits((float) T)"],
-    "long": [*WRAPPING, "(T >>> K)", "((long) I)", "((long) I * I)", "Math.max(T, T)",
+    "long": [*WRAPPING, "(T >>> K)", "((long) I)", "((long) I * I)", "Math.max(T, T)", "(T >> K)",
+             "(T * I)", "Math.round(D)",
              "Long.rotateRight(T, K)", "(T C T ? T : T)", "(D C D ? T : T)"],
     "float": [*FLOATING, "((float) I)", "((float) D)", "Float.intBitsToFloat(I)"],
     "double": [*FLOATING, "((double) I)", "((double) F)", "Math.sqrt(T)", "Math.floor(T)",
@@ -29,7 +32,9 @@ FORMS = {
 LETTERS = {"I": "int", "L": "long", "F": "float", "D": "double"}
 TOTALS = ["@ += T", "@ -= T", "@ ^= T", "@ |= T", "@ &= T", "@ = Math.max(@, T)",
           "@ = Math.min(T, @)",
-          "@ = @ + T + T", "@ = T - @", "@ = @ * 3 + T", "@ = 31 * @ + T + T"]
+          "@ = @ + T + T", "@ = T - @", "@ = @ * 3 + T", "@ = 31 * @ + T + T",
+          "if (T C T) @++", "if (T C T) @ += T", "{ var x = T; if (x C @) @ = x; }"]
+SUMS = ["@ += T / T", "@ -= T / T", "@ = T / T - @", "@ += T", "@ += @ / T"]
 SHAPES = ["for (int i = 0; i < size; i++, j++, k -= 3) { @ }",
           "for (int i = 0; i < size; i++, j++, k -= 3) { @ }",
           "for (int i = 0; i <= size; i++, j++, k -= 3) { @ }",
@@ -43,6 +48,8 @@ public class P{seed} implements java.util.function.IntToLongFunction {{
   static long sum, longField;
   static int intField;
   static byte byteField;
+  static float floatField;
+  static double doubleField;
   static Random dice = new Random({seed});
   {makers}
   {loops}
@@ -69,7 +76,8 @@ class Loop:
     def element(self, kind: str) -> str:
         index = self.random.choices(["i", "i + 1", "i + 9", "i + shift", "j", "shift"],
                                     [12, 1, 1, 2, 1, 1])[0]
-        return f"{kind}{self.random.choice('AB')}[{index}]"
+        array = self.random.choices(["A", "B", "Rows[shift & 1]", "Rows[row]"], [10, 10, 1, 2])[0]
+        return f"{kind}{array}[{index}]"
 
     def leaf(self, kind: str) -> str:
         arrays = [each for each in self.kinds if widen(each) == kind]
@@ -97,8 +105,9 @@ class Loop:
         kind, depth = self.random.choice(self.kinds), self.random.randint(0, 3)
         if self.random.random() < 0.7:
             return f"{self.element(kind)} = ({kind}) {self.expression(widen(kind), depth)};"
-        total = self.random.choice(["int", "long"])
-        statement = self.fill(self.random.choice(TOTALS), total, depth)
+        total = self.random.choice(["int", "long", widen(kind)])
+        forms = TOTALS if total in ("int", "long") else SUMS
+        statement = self.fill(self.random.choice(forms), total, depth)
         place = self.random.choice([f"{total}Total", f"{total}Total", f"{total}Field"])
         return statement.replace("@", place) + self.random.choice([";"] * 9 + ["; byteField += i;"])
 
@@ -108,10 +117,19 @@ class Loop:
         if self.random.random() < 0.2:
             body += (f" if ((size + shift & 1) == 0) {{ {self.statement()} }}"
                      f" else {{ {self.statement()} }}")
-        return (f"static long loop{number}({arrays}, int size, int shift) {{\n"
+        rows = " ".join(f"{kind}[][] {kind}Rows = new {kind}[size][];"
+                        f" Arrays.fill({kind}Rows, {kind}B);"
+                        f" if (size > 0) {kind}Rows[0] = {kind}A;" for kind in self.kinds)
+        return (f"static long loop{number}({arrays}, int size, int shift) {{\n    {rows}\n"
+                f"    size = {self.kinds[0]}Rows.length;\n"
                 "    int intTotal = size * 77, j = shift, k = 5; long longTotal = -shift;\n"
-                f"    {self.random.choice(SHAPES).replace('@', body)}\n"
-                "    return intTotal + 31 * longTotal + j + k + intField + longField + byteField;\n  }")
+                "    float floatTotal = floatField = shift;\n"
+                "    double doubleTotal = doubleField = 0.1;\n"
+                f"    for (int row = shift / 3; row < size; row += 1 + size / 2) {{ j = shift;"
+                f" {self.random.choice(SHAPES).replace('@', body)} }}\n"
+                "    return intTotal + 31 * longTotal + j + k + intField + longField + byteField"
+                " + Arrays.hashCode(new double[] {floatTotal, floatField, doubleTotal,"
+                " doubleField});\n  }")
 
     def call(self, number: int) -> str:
         """Late inputs pass one array twice, or one that is too short."""

@@ -105,6 +105,7 @@ typedef enum
   PETRI_INTRINSIC_EXCHANGE,
 
   PETRI_INTRINSIC_FOREIGN_CALL, /* [arguments, entry point]; see plan_foreign_call () */
+  PETRI_INTRINSIC_ROUND,        /* as Math.round () */
 
   PETRI_INTRINSIC_COUNT
 } PetriIntrinsic;

@@ -23,14 +23,52 @@ build_op (PetriParser *parser, PetriInvocation call, const PetriRecipe *self)
              petri_emit (petri_parser_here (parser), make_node (parser, call, self->variant)));
 }
 
+static PetriNode *
+emit_rounding (PetriCursor here, PetriRounding rounding, PetriNode *value)
+{
+  PetriNode *node = petri_node_new (here.graph, PETRI_IR_ROUND, PETRI_TYPE_DOUBLE, 1, &value);
+
+  node->index = rounding;
+  return petri_emit (here, node);
+}
+
 static gboolean
 build_rounding (PetriParser *parser, PetriInvocation call, const PetriRecipe *self)
 {
-  PetriNode *node = make_node (parser, call, PETRI_IR_ROUND);
+  return petri_target_supports (PETRI_IR_ROUND)
+         && petri_intrinsic_finish (
+             parser, call,
+             emit_rounding (petri_parser_here (parser), self->variant, call.arguments[0]));
+}
 
-  node->index = self->variant;
-  return petri_target_supports (node->op)
-         && petri_intrinsic_finish (parser, call, petri_emit (petri_parser_here (parser), node));
+/* A half can be added to a float as a double. Added to a double, it could round the sum up. */
+static gboolean
+build_round (PetriParser *parser, PetriInvocation call, const PetriRecipe *self)
+{
+  if (!petri_target_supports (PETRI_IR_ROUND))
+    return FALSE;
+
+  PetriCursor here = petri_parser_here (parser);
+  PetriNode *half = petri_constant_floating (here.graph, PETRI_TYPE_DOUBLE, 0.5);
+  PetriNode *value = call.arguments[0];
+  if (value->type == PETRI_TYPE_FLOAT)
+    {
+      PetriNode *sum = petri_emit_binary (
+          here, PETRI_IR_ADD, petri_emit_convert (here, PETRI_TYPE_DOUBLE, value), half);
+      return petri_intrinsic_finish (
+          parser, call,
+          petri_emit_convert (here, PETRI_TYPE_INT, emit_rounding (here, PETRI_ROUND_DOWN, sum)));
+    }
+
+  PetriNode *below = emit_rounding (here, PETRI_ROUND_DOWN, value);
+  PetriRelation goes_up = { PETRI_IF_GREATER_OR_EQUAL,
+                            petri_emit_binary (here, PETRI_IR_SUB, value, below), half };
+  PetriNode *step = petri_emit_select (here, goes_up, petri_constant_long (here.graph, 1),
+                                       petri_constant_long (here.graph, 0));
+  return petri_intrinsic_finish (
+      parser, call,
+      petri_emit_binary (here, PETRI_IR_ADD, petri_emit_convert (here, PETRI_TYPE_LONG, below),
+                         step));
 }
 
 /* The variant is the condition on which the first argument wins. */
@@ -207,6 +245,7 @@ const PetriRecipe petri_number_recipes[PETRI_INTRINSIC_COUNT] = {
   [PETRI_INTRINSIC_FLOOR] = { build_rounding, PETRI_ROUND_DOWN },
   [PETRI_INTRINSIC_CEIL] = { build_rounding, PETRI_ROUND_UP },
   [PETRI_INTRINSIC_RINT] = { build_rounding, PETRI_ROUND_TO_EVEN },
+  [PETRI_INTRINSIC_ROUND] = { build_round },
   [PETRI_INTRINSIC_MULTIPLY_HIGH] = { build_op, PETRI_IR_MUL_HIGH },
   [PETRI_INTRINSIC_FMA] = { build_fma, PETRI_IR_FMA },
   [PETRI_INTRINSIC_MULTIPLY_EXACT] = { build_multiply_exact },

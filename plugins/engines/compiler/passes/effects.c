@@ -31,13 +31,26 @@ petri_access_get_effects (const PetriMemoryAccess *access)
   return (PetriEffects) 1 << (ELEMENT_BITS + hash % (64 - ELEMENT_BITS));
 }
 
+/* As a buffer's stores are: into an array of numbers or, if that is null, outside the heap. */
+static gboolean
+is_unchecked_store_to_numbers (const PetriNode *store)
+{
+  const PetriNode *base = store->inputs[0];
+
+  return store->access.flags == PETRI_PLACE_UNSAFE && base->type == PETRI_TYPE_REFERENCE
+         && base->stamp.klass != NULL && petri_class_is_array (base->stamp.klass)
+         && base->stamp.klass->element_type != PETRI_TYPE_REFERENCE;
+}
+
 PetriEffects
 petri_node_get_effects (const PetriNode *node)
 {
   if (petri_node_has (node, PETRI_TRAIT_KILLS) || petri_node_synchronises (node))
     return PETRI_ALL_EFFECTS;
   if (node->op == PETRI_IR_STORE)
-    return petri_access_get_effects (&node->access);
+    return is_unchecked_store_to_numbers (node)
+               ? get_element_effects (node->inputs[0]->stamp.klass->element_type)
+               : petri_access_get_effects (&node->access);
   if (node->op != PETRI_IR_CALL_LEAF || node->function->writes == 0)
     return 0;
   if (node->function->writes == PETRI_WRITES_FIELDS)

@@ -13,6 +13,8 @@
 /* A loop that goes round fewer times gains too little to risk a check that might not have run. */
 #define MIN_ITERATIONS 1.5F
 
+#define SPARE_NODES 128
+
 typedef struct
 {
   PetriGraph *graph;
@@ -24,6 +26,7 @@ typedef struct
   /* By node: the number of the last loop, plus one, in which it was tested. */
   guint32 *tested;
   guint32 *length_tested;
+  guint capacity;
   gboolean changed;
 
   PetriNode **carried; /* the loads of fields that only their own loop changes */
@@ -119,6 +122,28 @@ can_hoist (const Hoister *self, const PetriNode *node)
     }
 }
 
+/* As a[i] is in `for (j = 0; j < a.length; j++)`. A check before the loop makes it safe there. */
+static gboolean
+can_hoist_with_check (const Hoister *self, const PetriNode *node)
+{
+  return node->op == PETRI_IR_LOAD && node->access.flags == PETRI_PLACE_ELEMENT
+         && self->may_predicate && node->block->mark == self->spine_mark
+         && petri_access_is_plain (&node->access) && !petri_access_is_impossible (node)
+         && !(petri_access_get_effects (&node->access) & self->effects)
+         && !is_tested (self, node->inputs[0]) && node->inputs[1]->type == PETRI_TYPE_INT;
+}
+
+static void
+check_index (const Hoister *self, const PetriNode *load)
+{
+  PetriNode *length = petri_emit_unary (petri_loop_get_entry_cursor (self->graph, self->loop),
+                                        PETRI_IR_ARRAY_LENGTH, PETRI_TYPE_INT, load->inputs[0]);
+
+  petri_loop_add_predicate (self->graph, self->loop,
+                            (PetriRelation){ PETRI_IF_BELOW, load->inputs[1], length },
+                            PETRI_REASON_LOOP_PREDICATE);
+}
+
 static void
 hoist (Hoister *self, PetriNode *node)
 {
@@ -196,14 +221,32 @@ hoist_from_block (Hoister *self, const PetriBlock *block)
 
   for (PetriNode *node = block->first, *next; node != NULL; node = next)
     {
+      gboolean may_move = is_worthwhile && has_invariant_inputs (self, node);
+
       next = node->next;
-      if (is_worthwhile && has_invariant_inputs (self, node) && can_hoist (self, node))
+      if (may_move && can_hoist (self, node))
         hoist (self, node);
-      else if (is_worthwhile && node->op == PETRI_IR_LOAD && has_invariant_inputs (self, node))
+      else if (may_move && can_hoist_with_check (self, node))
+        {
+          check_index (self, node);
+          hoist (self, node);
+        }
+      else if (may_move && node->op == PETRI_IR_LOAD)
         consider_carrying (self, node);
       else if (node->op == PETRI_IR_GUARD || node->op == PETRI_IR_BRANCH)
         note_inputs (self, node, 2);
     }
+}
+
+/* The checks put before an inner loop are new nodes of the outer one. */
+static void
+make_room (Hoister *self)
+{
+  if (self->graph->node_count <= self->capacity)
+    return;
+  self->capacity = self->graph->node_count + SPARE_NODES;
+  self->tested = petri_graph_allocate (self->graph, guint32, self->capacity);
+  self->length_tested = petri_graph_allocate (self->graph, guint32, self->capacity);
 }
 
 gboolean
@@ -213,11 +256,7 @@ petri_hoist_invariants (PetriGraph *graph)
     return FALSE;
 
   const PetriEffects *effects = petri_find_loop_effects (graph);
-  Hoister hoister = {
-    .graph = graph,
-    .tested = petri_graph_allocate (graph, guint32, graph->node_count),
-    .length_tested = petri_graph_allocate (graph, guint32, graph->node_count),
-  };
+  Hoister hoister = { .graph = graph };
 
   for (guint i = graph->loop_count; i-- > 0;)
     {
@@ -225,6 +264,7 @@ petri_hoist_invariants (PetriGraph *graph)
 
       if (loop->iterations < MIN_ITERATIONS)
         continue;
+      make_room (&hoister);
       hoister.effects = effects[i];
       hoister.may_predicate = petri_loop_may_predicate (graph, loop, PETRI_REASON_LOOP_PREDICATE);
       hoister.spine_mark = petri_loop_mark_spine (graph, loop);

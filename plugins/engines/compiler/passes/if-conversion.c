@@ -5,6 +5,7 @@
 #define MIN_PROBABILITY 0.1F
 #define MAX_ARM_NODES 2
 #define MAX_PHIS 2
+#define BLOCKS_WITH_ONE_CHOICE 5 /* of a loop: its header, the test, two arms and their merge */
 
 static gboolean
 is_cheap_arm (const PetriBlock *arm)
@@ -42,6 +43,45 @@ empty_arm (const PetriBlock *arm, PetriCursor to)
 }
 
 static gboolean
+adds_to_total (const PetriNode *sum, const PetriNode *total)
+{
+  return sum->op == PETRI_IR_ADD && (sum->inputs[0] == total || sum->inputs[1] == total)
+         && total->op == PETRI_IR_PHI && petri_block_is_loop_header (total->block);
+}
+
+/* `if (…) total += x` adds either x or zero, so that the total is a reduction. */
+static PetriNode *
+choose (PetriCursor at, PetriRelation test, PetriNode *if_so, PetriNode *if_not)
+{
+  PetriNode *values[] = { if_so, if_not };
+
+  for (guint i = 0; i < 2; i++)
+    if (adds_to_total (values[i], values[!i]))
+      {
+        PetriNode *total = values[!i];
+
+        values[i] = values[i]->inputs[values[i]->inputs[0] == total];
+        values[!i] = petri_constant (at.graph, total->type, 0);
+        return petri_emit_binary (at, PETRI_IR_ADD, total,
+                                  petri_emit_select (at, test, values[0], values[1]));
+      }
+  return petri_emit_select (at, test, if_so, if_not);
+}
+
+/* `if (x > most) most = x` seldom holds, but would keep its loop from being vectorised. */
+static gboolean
+only_finds_extreme (const PetriNode *branch, const PetriBlock *merge)
+{
+  const PetriLoop *loop = merge->loop;
+  const PetriNode *phi = merge->first;
+
+  return loop != NULL && loop->end - loop->header->id == BLOCKS_WITH_ONE_CHOICE
+         && phi->op == PETRI_IR_PHI && phi->next->op != PETRI_IR_PHI && phi->type == PETRI_TYPE_INT
+         && ((phi->inputs[0] == branch->inputs[0] && phi->inputs[1] == branch->inputs[1])
+             || (phi->inputs[0] == branch->inputs[1] && phi->inputs[1] == branch->inputs[0]));
+}
+
+static gboolean
 convert (PetriGraph *graph, PetriBlock *block)
 {
   PetriNode *branch = block->last;
@@ -51,15 +91,17 @@ convert (PetriGraph *graph, PetriBlock *block)
 
   PetriBlock *if_so = block->successors[0];
   PetriBlock *if_not = block->successors[1];
-  if (MIN (block->probabilities[0], block->probabilities[1]) < MIN_PROBABILITY
-      || !is_cheap_arm (if_so) || !is_cheap_arm (if_not)
+  if (!is_cheap_arm (if_so) || !is_cheap_arm (if_not)
       || if_so->successors[0] != if_not->successors[0])
     return FALSE;
 
   PetriBlock *merge = if_so->successors[0];
   guint first = petri_block_get_predecessor_index (merge, if_so);
   guint second = petri_block_get_predecessor_index (merge, if_not);
-  if (!has_few_choices (merge, first, second))
+  gboolean is_predictable =
+      MIN (block->probabilities[0], block->probabilities[1]) < MIN_PROBABILITY;
+  if (!has_few_choices (merge, first, second)
+      || (is_predictable && !only_finds_extreme (branch, merge)))
     return FALSE;
 
   PetriCursor here = { graph, block, branch };
@@ -67,8 +109,8 @@ convert (PetriGraph *graph, PetriBlock *block)
   empty_arm (if_not, here);
   for (PetriNode *phi = merge->first; phi->op == PETRI_IR_PHI; phi = phi->next)
     if (phi->inputs[first] != phi->inputs[second])
-      phi->inputs[first] = petri_emit_select (here, petri_node_get_test (branch),
-                                              phi->inputs[first], phi->inputs[second]);
+      phi->inputs[first] =
+          choose (here, petri_node_get_test (branch), phi->inputs[first], phi->inputs[second]);
   petri_block_keep_successor (block, if_so);
   return TRUE;
 }

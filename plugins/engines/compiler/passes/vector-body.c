@@ -142,6 +142,13 @@ write_shift (const PetriVectorWriter *self, const PetriNode *node, PetriType lan
   if (node->op == PETRI_IR_ROTATE_LEFT)
     return combine (self, PETRI_IR_OR, lane, shift (self, PETRI_IR_SHL, lane, value, count->bits),
                     shift (self, PETRI_IR_USHR, lane, value, -count->bits));
+  if (node->op == PETRI_IR_SHR && lane == PETRI_TYPE_LONG)
+    return combine (
+        self, PETRI_IR_SUB, lane,
+        shift (self, PETRI_IR_USHR, lane,
+               combine (self, PETRI_IR_XOR, lane, value, splat (self, lane, G_MININT64)),
+               count->bits),
+        splat (self, lane, (gint64) ((guint64) G_MININT64 >> (count->bits & 63))));
   if (petri_node_is_constant (count))
     return shift (self, node->op, lane, value, count->bits);
   return combine (
@@ -160,6 +167,86 @@ write_truncation (const PetriVectorWriter *self, PetriType type, PetriType lane,
     return combine (self, PETRI_IR_AND, lane, value, splat (self, lane, G_MAXUINT16));
   return shift (self, PETRI_IR_SHR, lane, shift (self, PETRI_IR_SHL, lane, value, dropped),
                 dropped);
+}
+
+static gboolean
+fits_int (const PetriNode *node)
+{
+  return petri_stamp_is_within (node->stamp, petri_stamp_for_type (PETRI_TYPE_INT));
+}
+
+/* The low halves are multiplied with their signs, so a high half is one more if its low one is
+ * negative. */
+static PetriNode *
+write_long_product (const PetriVectorWriter *self, const PetriNode *node, PetriNode *const *factors)
+{
+  const PetriType lane = PETRI_TYPE_LONG;
+  PetriNode *product = combine (self, PETRI_IR_MUL, lane, factors[0], factors[1]);
+
+  for (guint i = 0; i < 2; i++)
+    if (!fits_int (node->inputs[i]))
+      {
+        PetriNode *raised =
+            combine (self, PETRI_IR_ADD, lane, factors[i], splat (self, lane, 1U << 31));
+        PetriNode *cross = combine (self, PETRI_IR_MUL, lane,
+                                    shift (self, PETRI_IR_USHR, lane, raised, 32), factors[!i]);
+
+        product = combine (self, PETRI_IR_ADD, lane, product,
+                           shift (self, PETRI_IR_SHL, lane, cross, 32));
+      }
+  return product;
+}
+
+static PetriNode *
+convert (const PetriVectorWriter *self, PetriType from, PetriType to, PetriNode *value)
+{
+  PetriNode *node = petri_vector_add (self, self->here, PETRI_IR_CONVERT, to, 1, &value);
+
+  node->index = from;
+  return node;
+}
+
+/* The divisor is positive. A shift rounds down, so a negative dividend is raised first. */
+static PetriNode *
+write_quotient (const PetriVectorWriter *self, const PetriNode *node, PetriNode *a, PetriNode *b)
+{
+  const PetriType lane = PETRI_TYPE_INT;
+  const PetriType real = PETRI_TYPE_DOUBLE;
+
+  if (petri_node_divides_as_doubles (node))
+    return convert (self, real, lane,
+                    combine (self, PETRI_IR_DIV, real, convert (self, lane, real, a),
+                             convert (self, lane, real, b)));
+
+  gint count = __builtin_ctzll (node->inputs[1]->bits);
+  PetriNode *bias =
+      shift (self, PETRI_IR_USHR, lane, shift (self, PETRI_IR_SHR, lane, a, 31), -count);
+  return shift (self, PETRI_IR_SHR, lane, combine (self, PETRI_IR_ADD, lane, a, bias), count);
+}
+
+static PetriNode *
+choose (const PetriVectorWriter *self, PetriType lane, PetriCondition condition,
+        PetriNode *const *inputs)
+{
+  PetriNode *node = petri_vector_add (self, self->here, PETRI_IR_SELECT, lane, 4, inputs);
+
+  node->index = lane;
+  node->condition = condition;
+  node->holds_if_unordered = condition == PETRI_IF_NOT_EQUAL;
+  return node;
+}
+
+/* Java gives the first NaN, and puts -0 below 0. */
+static PetriNode *
+write_extreme (const PetriVectorWriter *self, PetriIrOp op, PetriType lane, PetriNode *a,
+               PetriNode *b)
+{
+  PetriNode *if_equal =
+      combine (self, op == PETRI_IR_FLOAT_MIN ? PETRI_IR_OR : PETRI_IR_AND, lane, a, b);
+  PetriNode *winner = choose (self, lane, PETRI_IF_EQUAL,
+                              (PetriNode *[]){ a, b, if_equal, combine (self, op, lane, a, b) });
+
+  return choose (self, lane, PETRI_IF_NOT_EQUAL, (PetriNode *[]){ a, a, a, winner });
 }
 
 static PetriNode *
@@ -187,9 +274,20 @@ write_operation (const PetriVectorWriter *self, const PetriNode *node)
       return write_truncation (self, node->index, lane, inputs[0]);
     case PETRI_IR_REINTERPRET:
       return inputs[0];
+    case PETRI_IR_FLOAT_MIN:
+    case PETRI_IR_FLOAT_MAX:
+      return write_extreme (self, node->op, lane, inputs[0], inputs[1]);
+    case PETRI_IR_REM:
+      return combine (self, PETRI_IR_SUB, lane, inputs[0],
+                      combine (self, PETRI_IR_MUL, lane,
+                               write_quotient (self, node, inputs[0], inputs[1]), inputs[1]));
     default:
       break;
     }
+  if (node->op == PETRI_IR_DIV && lane == PETRI_TYPE_INT)
+    return write_quotient (self, node, inputs[0], inputs[1]);
+  if (node->op == PETRI_IR_MUL && lane == PETRI_TYPE_LONG)
+    return write_long_product (self, node, inputs);
 
   /* Its inputs may have been reinterpreted, so their own lanes do not say what they are. */
   PetriNode *result =

@@ -1,6 +1,5 @@
 /* Finds the loops that the vectoriser can take: counted ones without branches or checks, whose
- * iterations depend on each other only through integer totals. Floating-point totals stay scalar,
- * since another order would round differently. */
+ * iterations depend on each other only through totals. */
 #include "passes/vector-plan.h"
 #include "passes/effects.h"
 #include "target/target.h"
@@ -170,6 +169,21 @@ match_reduction (const PetriVectorPlan *self, const PetriNode *phi)
 }
 
 static gboolean
+match_ordered_sum (const PetriVectorPlan *self, const PetriNode *phi)
+{
+  const PetriNode *sum = phi->inputs[1];
+
+  if (!petri_type_is_floating (phi->type) || (sum->op != PETRI_IR_ADD && sum->op != PETRI_IR_SUB)
+      || (sum->inputs[0] != phi && sum->inputs[1] != phi) || get_facts (self, phi)->uses != 1
+      || get_facts (self, sum)->uses != 0
+      || petri_plan_get_role (self, petri_sum_get_term (phi)) != PETRI_ROLE_VARYING)
+    return FALSE;
+  get_facts (self, phi)->role = PETRI_ROLE_ORDERED_SUM;
+  get_facts (self, phi)->is_needed = get_facts (self, petri_sum_get_term (phi))->is_needed = TRUE;
+  return TRUE;
+}
+
+static gboolean
 follows_counter (const PetriVectorPlan *self, const PetriNode *index)
 {
   if (petri_plan_get_role (self, index) == PETRI_ROLE_INDUCTION)
@@ -242,12 +256,6 @@ count_needed_bytes (const PetriVectorPlan *self, const PetriNode *node)
 }
 
 static gboolean
-fits_int (const PetriNode *node)
-{
-  return petri_stamp_is_within (node->stamp, petri_stamp_for_type (PETRI_TYPE_INT));
-}
-
-static gboolean
 is_supported (const PetriVectorPlan *self, const PetriNode *node)
 {
   PetriIrOp op = petri_node_get_vector_op (node);
@@ -258,7 +266,7 @@ is_supported (const PetriVectorPlan *self, const PetriNode *node)
     {
     case PETRI_IR_LOAD:
     case PETRI_IR_STORE:
-    case PETRI_IR_NEG: /* the vectoriser makes these four from others */
+    case PETRI_IR_NEG: /* the vectoriser makes these from others */
     case PETRI_IR_ABS:
     case PETRI_IR_TRUNCATE:
     case PETRI_IR_REINTERPRET:
@@ -270,10 +278,15 @@ is_supported (const PetriVectorPlan *self, const PetriNode *node)
           || petri_type_get_size (from) != petri_type_get_size (lane))
         return FALSE;
       break;
-    case PETRI_IR_MUL:
-      if (lane == PETRI_TYPE_LONG && !(fits_int (node->inputs[0]) && fits_int (node->inputs[1])))
-        return FALSE;
+    case PETRI_IR_DIV:
+    case PETRI_IR_REM:
+      if (lane == PETRI_TYPE_INT)
+        return TRUE;
       break;
+    case PETRI_IR_SHR:
+      if (lane == PETRI_TYPE_LONG)
+        return petri_node_is_constant (node->inputs[1]);
+      G_GNUC_FALLTHROUGH;
     default:
       if (is_shift (node) && lane != PETRI_TYPE_INT && !petri_node_is_constant (node->inputs[1]))
         return FALSE;
@@ -303,7 +316,7 @@ choose_lanes (PetriVectorPlan *self)
         continue;
       if (!is_supported (self, node))
         return FALSE;
-      widest = MAX (widest, int_size);
+      widest = MAX (widest, petri_node_divides_as_doubles (node) ? sizeof (double) : int_size);
       widest = MAX (widest, petri_type_get_size (petri_node_is_access (node)
                                                      ? node->access.type
                                                      : petri_plan_get_lane (self, node->type)));
@@ -316,6 +329,21 @@ choose_lanes (PetriVectorPlan *self)
     size /= 2;
   self->lanes = size / widest;
   return self->loop->iterations >= (float) self->lanes;
+}
+
+/* Each addition to an ordered sum waits for the last, so only slower work gains from vectors. */
+static gboolean
+is_bound_by_sums (const PetriVectorPlan *self)
+{
+  gboolean has_sum = FALSE;
+
+  for (PetriNode *phi = self->loop->header->first; phi->op == PETRI_IR_PHI; phi = phi->next)
+    has_sum |= get_facts (self, phi)->role == PETRI_ROLE_ORDERED_SUM;
+  for (guint i = 0; i < self->body_count; i++)
+    if (is_wide (self, self->body[i])
+        && (self->body[i]->op == PETRI_IR_DIV || self->body[i]->op == PETRI_IR_SQRT))
+      return FALSE;
+  return has_sum;
 }
 
 /* A vector step makes an earlier access for all its iterations before a later one for any. That is
@@ -358,9 +386,10 @@ petri_plan_vectors (PetriGraph *graph, const PetriLoop *loop)
   plan.facts = petri_graph_allocate (graph, PetriVectorFacts, plan.fact_count);
   assign_roles (&plan);
   for (PetriNode *phi = loop->header->first; phi->op == PETRI_IR_PHI; phi = phi->next)
-    if (!is_induction (phi) && !match_reduction (&plan, phi))
+    if (!is_induction (phi) && !match_ordered_sum (&plan, phi) && !match_reduction (&plan, phi))
       return NULL;
-  if (!mark_needed (&plan) || !choose_lanes (&plan) || has_known_overlap (&plan))
+  if (!mark_needed (&plan) || is_bound_by_sums (&plan) || !choose_lanes (&plan)
+      || has_known_overlap (&plan))
     return NULL;
   return petri_arena_copy (&graph->arena, &plan, sizeof plan);
 }

@@ -6,9 +6,10 @@
 /* How a value of the loop goes from one iteration to the next. */
 typedef enum
 {
-  PETRI_ROLE_UNIFORM,   /* it stays the same */
-  PETRI_ROLE_INDUCTION, /* a phi that steps by a constant */
-  PETRI_ROLE_REDUCTION, /* a phi or a step of one, which only gathers a total */
+  PETRI_ROLE_UNIFORM,     /* it stays the same */
+  PETRI_ROLE_INDUCTION,   /* a phi that steps by a constant */
+  PETRI_ROLE_REDUCTION,   /* a phi or a step of one, which only gathers a total */
+  PETRI_ROLE_ORDERED_SUM, /* a phi of floats, to which lanes are added in turn, to round alike */
   PETRI_ROLE_VARYING,
 } PetriRole;
 
@@ -60,6 +61,22 @@ static inline gboolean
 petri_node_is_access (const PetriNode *self)
 {
   return self->op == PETRI_IR_LOAD || self->op == PETRI_IR_STORE;
+}
+
+/* What each iteration adds to an ordered sum. */
+static inline PetriNode *
+petri_sum_get_term (const PetriNode *phi)
+{
+  return phi->inputs[1]->inputs[phi->inputs[1]->inputs[0] == phi];
+}
+
+/* No instruction divides lanes of ints, but doubles hold them exactly. Powers of two are shifts. */
+static inline gboolean
+petri_node_divides_as_doubles (const PetriNode *self)
+{
+  return (self->op == PETRI_IR_DIV || self->op == PETRI_IR_REM) && self->type == PETRI_TYPE_INT
+         && !(petri_node_is_constant (self->inputs[1]) && self->inputs[1]->bits > 1
+              && __builtin_popcountll (self->inputs[1]->bits) == 1);
 }
 
 PetriLinearIndex petri_access_get_index (const PetriNode *access);

@@ -136,9 +136,10 @@ start_vector (const Vectoriser *self, const PetriNode *phi)
   PetriVectorFacts facts = get_facts (self, phi);
   PetriType lane = get_lane (self, phi);
 
+  if (facts.role == PETRI_ROLE_ORDERED_SUM)
+    return writer->scalars[phi->id];
   if (facts.role == PETRI_ROLE_REDUCTION && starts_at_zero (facts.reduction))
     return petri_vector_broadcast (writer, lane, petri_constant (self->graph, phi->type, 0));
-
   if (facts.role == PETRI_ROLE_REDUCTION)
     return petri_vector_broadcast (writer, lane, writer->scalars[phi->id]);
 
@@ -154,10 +155,41 @@ start_vector (const Vectoriser *self, const PetriNode *phi)
 }
 
 static PetriNode *
+take_lane (const PetriVectorWriter *writer, PetriType type, PetriNode *vector, guint index)
+{
+  PetriNode *node = petri_vector_add (writer, writer->here, PETRI_IR_LANE, type, 1, &vector);
+
+  node->type = type;
+  node->stamp = petri_stamp_for_type (type);
+  node->index = (gint32) index;
+  return node;
+}
+
+static PetriNode *
+add_in_order (const Vectoriser *self, const PetriNode *phi)
+{
+  const PetriVectorWriter *writer = &self->writer;
+  const PetriNode *step = phi->inputs[1];
+  PetriNode *total = writer->vectors[phi->id];
+
+  for (guint i = 0; i < self->plan->lanes; i++)
+    {
+      PetriNode *term = take_lane (writer, phi->type, writer->vectors[petri_sum_get_term (phi)->id],
+                                   self->plan->counted.stride > 0 ? i : self->plan->lanes - 1 - i);
+
+      total = step->inputs[0] == phi ? petri_emit_binary (writer->here, step->op, total, term)
+                                     : petri_emit_binary (writer->here, step->op, term, total);
+    }
+  return total;
+}
+
+static PetriNode *
 advance_vector (const Vectoriser *self, const PetriNode *phi)
 {
   const PetriVectorWriter *writer = &self->writer;
 
+  if (get_facts (self, phi).role == PETRI_ROLE_ORDERED_SUM)
+    return add_in_order (self, phi);
   if (get_facts (self, phi).role == PETRI_ROLE_REDUCTION)
     return writer->vectors[phi->inputs[1]->id];
 
@@ -177,6 +209,8 @@ finish (const Vectoriser *self, const PetriNode *phi)
   PetriNode *start = writer->scalars[phi->id];
   PetriNode *total = writer->vectors[phi->id];
 
+  if (facts.role == PETRI_ROLE_ORDERED_SUM)
+    return total;
   if (facts.role == PETRI_ROLE_INDUCTION)
     return petri_emit_binary (
         at, PETRI_IR_ADD, start,
@@ -190,9 +224,7 @@ finish (const Vectoriser *self, const PetriNode *phi)
                                 (PetriNode *[]){ total, upper });
       upper->lanes = total->lanes = lanes;
     }
-  total = petri_vector_add (writer, at, PETRI_IR_FIRST_LANE, phi->type, 1, &total);
-  total->type = phi->type;
-  total->stamp = petri_stamp_for_type (phi->type);
+  total = take_lane (writer, phi->type, total, 0);
   return starts_at_zero (facts.reduction) ? petri_emit_binary (at, facts.reduction, start, total)
                                           : total;
 }

@@ -159,9 +159,8 @@ describe_operand (const PetriX86Operand *operand, ZydisEncoderOperand *descripti
     }
 }
 
-void
-petri_assembler_emit (PetriAssembler *self, ZydisMnemonic mnemonic, const PetriX86Operand *operands,
-                      guint count)
+static void
+encode (PetriAssembler *self, ZydisMnemonic mnemonic, const PetriX86Operand *operands, guint count)
 {
   ZydisEncoderRequest request = { .machine_mode = ZYDIS_MACHINE_MODE_LONG_64,
                                   .allowed_encodings = ZYDIS_ENCODABLE_ENCODING_LEGACY
@@ -190,6 +189,39 @@ petri_assembler_emit (PetriAssembler *self, ZydisMnemonic mnemonic, const PetriX
   petri_assembler_emit_bytes (self, encoding, head);
   add_gap (self, (Gap){ GAP_ADDRESS, .target = label });
   petri_assembler_emit_bytes (self, encoding + head, length - head);
+}
+
+typedef struct
+{
+  ZydisMnemonic mnemonic;
+  gboolean reads_result; /* it names that register again, as its first input */
+} VexForm;
+
+#define VEX(name, reads_result) [ZYDIS_MNEMONIC_##name] = { ZYDIS_MNEMONIC_V##name, reads_result }
+
+static const VexForm vex_forms[] = {
+  VEX (MOVAPS, FALSE),    VEX (MOVD, FALSE),    VEX (MOVQ, FALSE),    VEX (MOVSS, FALSE),
+  VEX (MOVSD, FALSE),     VEX (UCOMISS, FALSE), VEX (UCOMISD, FALSE), VEX (CVTTSS2SI, FALSE),
+  VEX (CVTTSD2SI, FALSE), VEX (CVTSI2SS, TRUE), VEX (CVTSI2SD, TRUE), VEX (CVTSS2SD, TRUE),
+  VEX (CVTSD2SS, TRUE),   VEX (ANDPS, TRUE),    VEX (ORPS, TRUE),     VEX (XORPS, TRUE),
+  VEX (SQRTSS, TRUE),     VEX (SQRTSD, TRUE),   VEX (ROUNDSD, TRUE),  VEX (MINSS, TRUE),
+  VEX (MINSD, TRUE),      VEX (MAXSS, TRUE),    VEX (MAXSD, TRUE),
+};
+
+/* An SSE instruction takes its VEX form where there is one: in its old form, between operations on
+ * wide vectors, it can take hundreds of cycles. */
+void
+petri_assembler_emit (PetriAssembler *self, ZydisMnemonic mnemonic, const PetriX86Operand *operands,
+                      guint count)
+{
+  VexForm form = mnemonic < G_N_ELEMENTS (vex_forms) ? vex_forms[mnemonic] : (VexForm){ 0 };
+  PetriX86Operand longer[ZYDIS_ENCODER_MAX_OPERANDS];
+
+  if (form.mnemonic == 0 || !__builtin_cpu_supports ("avx"))
+    return encode (self, mnemonic, operands, count);
+  longer[0] = operands[0];
+  memcpy (longer + form.reads_result, operands, count * sizeof *operands);
+  encode (self, form.mnemonic, longer, count + form.reads_result);
 }
 
 void

@@ -32,6 +32,9 @@ static const ZydisMnemonic mnemonics[PETRI_IR_OP_COUNT][6] = {
   [PETRI_IR_USHR] = { 0, M (VPSRLW), M (VPSRLD), M (VPSRLQ) },
   [PETRI_IR_MIN] = { [2] = M (VPMINSD) },
   [PETRI_IR_MAX] = { [2] = M (VPMAXSD) },
+  [PETRI_IR_FLOAT_MIN] = { [4] = M (VMINPS), M (VMINPD) },
+  [PETRI_IR_FLOAT_MAX] = { [4] = M (VMAXPS), M (VMAXPD) },
+  [PETRI_IR_FMA] = { [4] = M (VFMADD231PS), M (VFMADD231PD) },
   [PETRI_IR_SQRT] = { [4] = M (VSQRTPS), M (VSQRTPD) },
   [PETRI_IR_ROUND] = { [5] = M (VROUNDPD) },
   [PETRI_IR_SELECT] = { [2] = M (VPBLENDVB), M (VPBLENDVB) },
@@ -269,6 +272,25 @@ emit_shift (PetriEmitter *self, PetriX86Operand result, const PetriNode *node)
             result, get_input (self, 0, result.size), count);
 }
 
+static void
+emit_lane (PetriEmitter *self, PetriX86Operand result, const PetriNode *node)
+{
+  guint offset = node->index * petri_type_get_size (node->lane);
+  PetriX86Operand value = get_input (self, 0, HALF);
+
+  if (offset >= HALF)
+    {
+      value = get_scratch (HALF);
+      EMIT (VEXTRACTI128, value, get_input (self, 0, 2 * HALF), x86_immediate (1));
+    }
+  if (offset % HALF != 0)
+    {
+      EMIT (VPSRLDQ, get_scratch (HALF), value, x86_immediate (offset % HALF));
+      value = get_scratch (HALF);
+    }
+  transfer (self, result, value);
+}
+
 void
 petri_emit_vector (PetriEmitter *self)
 {
@@ -293,8 +315,13 @@ petri_emit_vector (PetriEmitter *self)
       return emit_iota (self, result, node);
     case PETRI_IR_SHL ... PETRI_IR_USHR:
       return emit_shift (self, result, node);
-    case PETRI_IR_FIRST_LANE:
-      return transfer (self, result, get_input (self, 0, HALF));
+    case PETRI_IR_LANE:
+      return emit_lane (self, result, node);
+    case PETRI_IR_FMA:
+      EMIT (VMOVDQU, get_scratch (size), get_input (self, 2, size));
+      X86_EMIT (self->assembler, find_mnemonic (node->op, node->lane), get_scratch (size),
+                get_input (self, 0, size), get_input (self, 1, size));
+      return EMIT (VMOVDQU, result, get_scratch (size));
     case PETRI_IR_UPPER_HALF:
       if (size == HALF)
         return EMIT (VEXTRACTI128, result, get_input (self, 0, 2 * HALF), x86_immediate (1));

@@ -46,6 +46,8 @@ static const Row rows[] = {
   { MATH, "floor", "(D)D", PETRI_INTRINSIC_FLOOR },
   { MATH, "ceil", "(D)D", PETRI_INTRINSIC_CEIL },
   { MATH, "rint", "(D)D", PETRI_INTRINSIC_RINT },
+  { MATH, "round", "(F)I", PETRI_INTRINSIC_ROUND },
+  { MATH, "round", "(D)J", PETRI_INTRINSIC_ROUND },
   { MATH, "multiplyHigh", "(JJ)J", PETRI_INTRINSIC_MULTIPLY_HIGH },
   { MATH, "fma", "(DDD)D", PETRI_INTRINSIC_FMA },
   { MATH, "fma", "(FFF)F", PETRI_INTRINSIC_FMA },
