@@ -68,11 +68,13 @@ build_clone (PetriParser *parser, PetriInvocation call, const PetriRecipe *self)
   if (original->stamp.klass != NULL && petri_class_is_array (original->stamp.klass)
       && petri_intrinsic_clone_array (parser, call))
     return TRUE;
-  if (original->stamp.klass == NULL
-      || petri_stamp_is_subtype (original->stamp, petri_base_classes.cloneable) != PETRI_YES
+  if (original->stamp.klass == NULL || original->stamp.klass->super == NULL
+      || petri_class_is_interface (original->stamp.klass)
       || petri_shapes.shapes[original->stamp.klass->id].flags & PETRI_SHAPE_STRENGTH_MASK)
     return FALSE;
 
+  petri_intrinsic_require (
+      parser, call, petri_parser_test_subtype (parser, original, petri_base_classes.cloneable));
   petri_intrinsic_clone (parser, call);
   return TRUE;
 }
