@@ -17,6 +17,7 @@ public class $name implements IntToLongFunction {
   static class Cell {
     int a; long b; byte c; double d; volatile int v; Cell next;
     Cell(int x) { a = x; b = -x; }
+    Cell(Cell next, int x) { this(opaque(x)); this.next = next; }
     Cell plus(int x) { return (x & 3) == 0 ? this : new Cell(a + x); }
     Optional<Cell> half() { return (a & 1) == 0 ? Optional.of(new Cell(a / 2)) : Optional.empty(); }
     int step(int x) { return c += x; }
@@ -30,6 +31,8 @@ public class $name implements IntToLongFunction {
   static Cell kept = new Cell(1), shared = new Cell(2);
   static Object held;
   static int[] keptPair = {1, 2};
+  static final byte[] BYTES = new byte[12];
+  static final java.nio.ByteBuffer BUFFER = java.nio.ByteBuffer.wrap(BYTES);
   static long sum;
 
   static void mix(long value) { sum = (sum ^ sum >>> 29) * 0x100000001b3L + value; }
@@ -61,7 +64,9 @@ HOLES = {
             "(<int> + <int>)", "(<int> * 31)"],
     "lock": ["<cell>", "<cell>", "shared"],
     "new": ["new Cell(<int>)"] * 5 + ["new Odd(<int>)", "<cell>.plus(<int>)", "<cell>.plus(<int>)",
-                                      "<cell>.half().orElse(new Cell(<int>))"],
+                                      "<cell>.half().orElse(new Cell(<int>))",
+                                      "new Cell(<new>, <test> ? opaque(x) : 9 / (input - 181))",
+                                      "new Odd(opaque(<int>))"],
     "test": ["(<int> & 1) == 0", "(<int> & 3) != 0", "<int> > <int>", "<rare>", "<rare>",
              "<cell> == <cell>"],
     "rare": ["input % 7 == 3", "(x & 7) == 2", "input % 5 == 0", "input > 165", "input == 183"],
@@ -78,7 +83,8 @@ HOLES = {
                "i += <int>;", "i = <int> & 255;", "j = i;", "n += <int>;", "d += <int>;",
                "i = <test> ? Integer.valueOf(<int>) : Integer.valueOf(1000);", "mix(<cell>);",
                "mix(<cell> == <cell>);", "mix(<cell> == kept);", "x = x * 5 + <int>;",
-               "x += opaque(x);", "x += <cell>.step(<int>);", "x += 99 / (input - 190);",
+               "BUFFER.putInt(x & 7, <int>); x += BYTES[3];", "x += opaque(x);",
+               "x += <cell>.step(<int>);", "x += 99 / (input - 190);",
                "<lock>.add(<int>).add(<int>);", "shared.add(x).add(99 / (input - 177)).add(<int>);",
                "if (<rare>) <escape>", "if (<rare>) <escape>", "if (<rare>) <escape>"],
 }
@@ -91,6 +97,7 @@ COMPOUNDS = [
     "<cell> = kept; for (int # = 0; # < 9; #++) { p = new Cell(p.a + q.a); <simple> }",
     "{ int # = x & 1; for (int k = 0; k < 12; k++) if (# == 0) { <simple> } else { <simple> } }",
     "for (int # = input & 7; # < 12; #++) { kept.a += #; shared.c += kept.b; kept.b ^= <int>; }",
+    "BUFFER.clear(); for (int # = 0; # < 6; #++) { x += BYTES[5]; BUFFER.putShort((short) x); }",
     "switch (<int> & 3) { case 0: @ break; case 1: @ case 2: @ }",
     "synchronized (<lock>) { @ }",
     "{ Cell # = <lock>; synchronized (#) { @ } <simple> synchronized (#) { @ } }",

@@ -132,6 +132,18 @@ public class Passes {
         return total;
     }
 
+    static final class Pair {
+        final Point first;
+
+        Pair(Point first) {
+            this.first = first;
+        }
+    }
+
+    static Pair lateAllocation(int x) {
+        return new Pair(new Point(x, x));
+    }
+
     static int coarsening(Point p, Point q) {
         return p.sum() + q.x + p.sum();
     }
@@ -187,7 +199,8 @@ public class Passes {
                 + conditions(array, i % 50 - 5) + loads(p, i) + volatileLoads(p) + escape(i)
                 + hoisting(p, 20) + ranges(array, 20) + polls(i) + choice(i) + handles(p, i)
                 + boxes(i, p) + vectors(array) + rareEscape(i) + boxedSum(20) + splitting(i)
-                + coarsening(p, ORIGIN) + peeling(p, 20) + counting(p, 20) + unswitching(i % 2 == 0, 20);
+                + coarsening(p, ORIGIN) + peeling(p, 20) + counting(p, 20)
+                + unswitching(i % 2 == 0, 20) + lateAllocation(i).first.x;
         }
         System.out.println(sum);
     }

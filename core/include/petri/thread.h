@@ -42,7 +42,7 @@ struct PetriThread
    * native code and for throwing StackOverflowError. */
   char *stack_limit;
 
-  gpointer engine_words[16];
+  gpointer engine_words[24];
 
   /* An entry for each hold on a thin-locked object; holds on one object are adjacent. */
   guint32 lock_count;

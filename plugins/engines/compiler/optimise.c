@@ -32,7 +32,7 @@ petri_optimiser_start (void)
     settings.disabled |= 1U << PETRI_OPTIMISE_LOCK_COARSENING | 1U << PETRI_OPTIMISE_LAZY_UNLOCKING;
   if (settings.disabled & 1U << PETRI_OPTIMISE_ESCAPE_ANALYSIS)
     settings.disabled |= 1U << PETRI_OPTIMISE_PARTIAL_ESCAPES | 1U << PETRI_OPTIMISE_SPLITTING
-                         | 1U << PETRI_OPTIMISE_PEELING;
+                         | 1U << PETRI_OPTIMISE_PEELING | 1U << PETRI_OPTIMISE_LATE_ALLOCATION;
   /* A vector loop polls less often, and by how much would depend on the processor. A kept lock
    * would change when threads take turns. */
   if (petri_scheduler_is_deterministic ())

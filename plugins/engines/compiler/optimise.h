@@ -8,7 +8,8 @@
 #define PETRI_OPTIMISATION_NAMES                                                              \
   "inlining intrinsics speculation folding value-numbering conditions loads escape-analysis " \
   "hoisting range-checks polls if-conversion unrolling vectorising partial-escapes "          \
-  "lock-coarsening splitting lazy-unlocking peeling unswitching addresses"
+  "lock-coarsening splitting lazy-unlocking peeling unswitching addresses late-allocation "   \
+  "prefetching"
 
 /* For the plugin's table of settings. */
 /* clang-format off */

@@ -338,6 +338,9 @@ petri_parse_invoke (PetriParser *self)
   PetriInvocation call = pop_arguments (self, site);
   gboolean names_interface = *petri_parser_get_instruction (self) == PETRI_OP_INVOKEINTERFACE;
   call.results = &results;
+  if (*petri_parser_get_instruction (self) == PETRI_OP_INVOKESPECIAL
+      && strcmp (site->method->name, "<init>") == 0)
+    call.arguments[0] = petri_parser_allocate_late (self, call.arguments[0]);
   if (site->kind == PETRI_CALL_STATIC)
     petri_parser_initialise (self, site->method->owner);
   else

@@ -3,11 +3,11 @@
 #include "builder/parser.h"
 #include "builder/routines.h"
 #include "ir/traps.h"
+#include "runtime/convention.h"
 
 #include <engine/frames.h>
 #include <petri/loader.h>
 
-#define THREAD_WORD_THROWS (PETRI_THREAD_WORD_COMPILER + 1)
 #define HOT_THROW_PERIOD 16384
 
 static PetriTrap
@@ -56,8 +56,9 @@ petri_parser_guard (PetriParser *self, PetriRelation test, PetriReason reason)
 static void
 count_throw (PetriParser *self)
 {
-  const PetriMemoryAccess counter = { offsetof (PetriThread, engine_words[THREAD_WORD_THROWS]), 0,
-                                      PETRI_TYPE_INT, PETRI_PLACE_PRIVATE };
+  const PetriMemoryAccess counter = { offsetof (PetriThread,
+                                                engine_words[PETRI_THREAD_WORD_THROWS]),
+                                      0, PETRI_TYPE_INT, PETRI_PLACE_PRIVATE };
   PetriCursor here = petri_parser_here (self);
   PetriNode *thread = petri_parser_add (self, PETRI_IR_THREAD, PETRI_TYPE_LONG, 0, NULL);
   PetriNode *count =

@@ -10,6 +10,7 @@
 /* Rows times dimensions, up to which an array of arrays is allocated without the runtime. */
 #define MAX_INLINE_ROWS 16
 
+#define MIN_LATE_FREQUENCY 0.1F
 #define MAX_FIELDS_SEARCHED 64
 
 static PetriNode *
@@ -284,6 +285,37 @@ petri_parse_new (PetriParser *self)
     petri_parser_deoptimise (self, PETRI_REASON_UNRESOLVED);
   petri_parser_initialise (self, klass);
   petri_parser_push (self, petri_parser_new_instance (self, klass));
+}
+
+static gboolean
+is_locked (const PetriParser *self, const PetriNode *object)
+{
+  const PetriHeldLock *lock = self->path.locks;
+
+  while (lock != NULL && lock->object != object)
+    lock = lock->older;
+  return lock != NULL;
+}
+
+/* `new` comes before a constructor's arguments are computed, and a safepoint among them would leave
+ * the object in need of barriers. Nothing can have seen it yet, so a second one takes its place.
+ * Only frame states name the first, and escape analysis removes it. */
+PetriNode *
+petri_parser_allocate_late (PetriParser *self, PetriNode *object)
+{
+  if (object->op != PETRI_IR_NEW || object == self->builder->last_safepoint
+      || (self->receiver != NULL && object == petri_node_strip (self->receiver))
+      || self->path.frequency < MIN_LATE_FREQUENCY
+      || !petri_graph_may (self->graph, PETRI_OPTIMISE_LATE_ALLOCATION) || is_locked (self, object)
+      || petri_parser_get_state_before (self)->catches)
+    return object;
+
+  PetriNode *late = petri_parser_new_instance (self, object->klass);
+  for (guint i = 0; i < self->code->max_locals + self->stack_count_before; i++)
+    if (self->path.values[i] == object)
+      self->path.values[i] = late;
+  self->state_before = NULL;
+  return late;
 }
 
 void

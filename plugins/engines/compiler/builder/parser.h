@@ -52,6 +52,7 @@ typedef struct
   PetriKnownField *known_fields;
   guint known_field_count;
   gboolean has_allocations;
+  const PetriNode *last_safepoint;
   guint split_depth;
 } PetriBuilder;
 
@@ -265,6 +266,9 @@ void petri_parse_field (PetriParser *self, guint8 opcode);
 void petri_parse_array_load (PetriParser *self, PetriType type);
 void petri_parse_array_store (PetriParser *self, PetriType type);
 void petri_parse_new (PetriParser *self);
+
+/* Before a call of a constructor: returns the object to construct, which may be made afresh. */
+PetriNode *petri_parser_allocate_late (PetriParser *self, PetriNode *object);
 void petri_parse_new_array (PetriParser *self, guint8 opcode);
 void petri_parse_new_multi_array (PetriParser *self);
 

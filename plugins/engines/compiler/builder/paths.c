@@ -10,6 +10,8 @@ petri_parser_add (PetriParser *self, PetriIrOp op, PetriType type, guint input_c
   petri_node_insert (node, self->path.block, NULL);
   self->builder->has_allocations |=
       op == PETRI_IR_NEW || op == PETRI_IR_NEW_ARRAY || op == PETRI_IR_BOX;
+  if (petri_node_has (node, PETRI_TRAIT_SAFEPOINT))
+    self->builder->last_safepoint = node;
   return node;
 }
 
@@ -88,10 +90,11 @@ petri_parser_branch (PetriParser *self, PetriRelation test, float probability)
   return other;
 }
 
+/* The test at a loop's head also follows the allocations of its body, which are yet to be seen. */
 void
 petri_parser_lend_state (PetriParser *self, PetriNode *node)
 {
-  if (self->builder->has_allocations
+  if ((self->builder->has_allocations || self->block->assigned != NULL)
       && petri_graph_may (self->graph, PETRI_OPTIMISE_PARTIAL_ESCAPES))
     node->state = petri_parser_get_state_before (self);
 }

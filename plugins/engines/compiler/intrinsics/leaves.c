@@ -1,10 +1,8 @@
 /* Calls of the leaf functions that the engines share: copying, comparing and coding arrays, and
- * the like. Their arguments and result pass through the last of the thread's engine words. */
+ * the like. Their arguments and result pass through some of the thread's engine words. */
 #include "intrinsics/table.h"
 
-#define SLOTS_OFFSET                                                                  \
-  (offsetof (PetriThread, engine_words) + sizeof ((PetriThread *) NULL)->engine_words \
-   - PETRI_PASSING_SLOTS * sizeof (PetriValue))
+#define SLOTS_OFFSET offsetof (PetriThread, engine_words[PETRI_THREAD_WORD_PASSING])
 
 static PetriMemoryAccess
 get_slot (guint slot, PetriType type)

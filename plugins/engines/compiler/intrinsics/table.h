@@ -2,6 +2,7 @@
 #pragma once
 
 #include "intrinsics/intrinsics.h"
+#include "runtime/convention.h"
 
 #include <petri/intrinsics.h>
 #include <petri/vm.h>
@@ -26,8 +27,6 @@ extern const PetriRecipe petri_memory_recipes[PETRI_INTRINSIC_COUNT];
 extern const PetriRecipe petri_foreign_recipes[PETRI_INTRINSIC_COUNT];
 
 /* Each thread has a few slots, through which compiled code passes values to C. */
-#define PETRI_PASSING_SLOTS 8
-
 void petri_intrinsic_fill_slot (PetriParser *parser, guint slot, PetriNode *value);
 PetriNode *petri_intrinsic_get_slots (PetriParser *parser);
 

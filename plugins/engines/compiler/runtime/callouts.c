@@ -181,15 +181,31 @@ is_fresh (const PetriThread *thread, PetriRef ref)
          || (collector->is_young != NULL && collector->is_young (collector, ref));
 }
 
+/* A buffer is zeroed when it is taken, and the thread would then wait for all its memory at once.
+ * So each allocation prefetches what lies a buffer ahead, but only while the thread's buffers
+ * follow each other: otherwise that memory is another thread's. */
+static void
+plan_prefetching (PetriThread *thread, const char *old_limit, PetriRef ref)
+{
+  const PetriMutator *mutator = &thread->mutator;
+  gboolean follows = (const char *) petri_ref_get_object (ref) == old_limit;
+
+  if (mutator->limit != old_limit)
+    thread->engine_words[PETRI_THREAD_WORD_LOOK_AHEAD] =
+        GSIZE_TO_POINTER (follows ? mutator->limit - old_limit : 0);
+}
+
 PetriReturnSlot
 petri_callout_allocate (PetriThread *thread, PetriCallout *callout)
 {
   PetriValue *scratch = &callout->registers[PETRI_SCRATCH];
   PetriAllocationRequest request = { .bits = scratch->j };
+  const char *old_limit = thread->mutator.limit;
   PetriRef ref = petri_heap_allocate (thread, request.id, request.length);
 
   if (ref == PETRI_NULL)
     return petri_callout_unwind (thread, callout);
+  plan_prefetching (thread, old_limit, ref);
 
   /* The stores that follow have no barriers. The interpreter's do, and it allocates again. */
   if (request.must_be_fresh && !is_fresh (thread, ref))

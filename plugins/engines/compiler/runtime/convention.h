@@ -98,5 +98,17 @@ petri_argument_advance (PetriArgument *self)
   return TRUE;
 }
 
-/* Under compiler.stress, how many more guards pass before one deoptimises. */
-#define PETRI_THREAD_WORD_COUNTDOWN PETRI_THREAD_WORD_COMPILER
+#define PETRI_PASSING_SLOTS 8
+
+/* The compiler's part of PetriThread.engine_words. */
+enum
+{
+  /* Under compiler.stress, how many more guards pass before one deoptimises. */
+  PETRI_THREAD_WORD_COUNTDOWN = PETRI_THREAD_WORD_COMPILER,
+  PETRI_THREAD_WORD_THROWS,     /* how many exceptions its checks have thrown */
+  PETRI_THREAD_WORD_LOOK_AHEAD, /* the bytes by which an allocation prefetches */
+  PETRI_THREAD_WORD_PASSING,    /* the first slot for the arguments of a function in C */
+};
+
+G_STATIC_ASSERT (PETRI_THREAD_WORD_PASSING + PETRI_PASSING_SLOTS
+                 <= G_N_ELEMENTS (((PetriThread *) NULL)->engine_words));

@@ -1,6 +1,9 @@
 /* Allocation from the allocator's statement of its fast path, and subtype tests. */
+#include "ir/edit.h"
 #include "lowering/allocation.h"
 #include "x86-64/emitter.h"
+
+#define MIN_PREFETCH_FREQUENCY 0.1F
 
 /* Allocation. Each fast path leaves the new object's address in @object. Its size is the number
  * @size, or for 0 is in the scratch register. */
@@ -16,6 +19,12 @@ bump_own_buffer (PetriEmitter *self, PetriRegister object, gsize size, PetriLabe
   EMIT (CMP, SCRATCH64, PETRI_THREAD_FIELD (mutator.limit));
   petri_assembler_branch (self->assembler, PETRI_CC_ABOVE, slow);
   EMIT (MOV, PETRI_THREAD_FIELD (mutator.cursor), SCRATCH64);
+  if (self->block->source->frequency >= MIN_PREFETCH_FREQUENCY
+      && petri_graph_may (self->lir->graph, PETRI_OPTIMISE_PREFETCHING))
+    {
+      EMIT (ADD, SCRATCH64, PETRI_THREAD_FIELD (engine_words[PETRI_THREAD_WORD_LOOK_AHEAD]));
+      EMIT (PREFETCHT0, x86_memory (PETRI_SCRATCH, 0, 1));
+    }
 }
 
 static void
