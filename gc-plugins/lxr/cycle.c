@@ -178,6 +178,21 @@ final_mark (Lxr *self, PetriPause *pause)
 
 /* Sweeping. */
 
+/* Now, and not when the later blocks are swept: by then a new object may have the same address. */
+static void
+forget_dead_extent (Lxr *self, Block *block, PetriRefRange refs)
+{
+  PetriRef leaving = block[1].entering;
+
+  if (leaving - refs.first >= refs.count || petri_bitmap_test (&self->marker.reached, leaving))
+    return;
+  while ((++block)->entering == leaving)
+    {
+      block->entering = PETRI_NULL;
+      block->is_dirty = TRUE;
+    }
+}
+
 /* The unmarked lose their counts. What they referred to keeps too high a count, which is safe. */
 static void
 sweep_block (Lxr *self, gsize index)
@@ -195,11 +210,7 @@ sweep_block (Lxr *self, gsize index)
       for (; dead != 0; dead >>= COUNTS_PER_WORD)
         *counts++ &= ~(spread (dead & 0xffff) * STUCK);
     }
-  if (block->entering != PETRI_NULL && !petri_bitmap_test (&self->marker.reached, block->entering))
-    {
-      block->entering = PETRI_NULL;
-      block->is_dirty = TRUE;
-    }
+  forget_dead_extent (self, block, refs);
   block->live_bytes = (guint32) petri_bitmap_count_bytes (&self->marker.marks, range);
   self->cycle.live_bytes += block->live_bytes;
   if (block->is_dirty)
