@@ -71,11 +71,11 @@ try_to_open (Lxr *self, gsize spared)
   if (self->old.available < wanted)
     lxr_grow (self, wanted);
 
-  gsize available = self->old.available;
-  gsize limit = CLAMP (available - MIN (available, spared), SMALLEST_NURSERY, wanted);
+  gsize usable = lxr_get_usable_bytes (&self->old);
+  gsize limit = CLAMP (usable - MIN (usable, spared), SMALLEST_NURSERY, wanted);
   gsize closed = 0;
 
-  if (available >= MIN (self->policy.least_nursery, wanted)
+  if (self->old.available >= MIN (self->policy.least_nursery, wanted)
       && atomic_compare_exchange_strong (&nursery->limit, &closed,
                                          petri_align_down (limit, PETRI_LINE_SIZE)))
     nursery->openings++;
@@ -92,7 +92,7 @@ is_behind (const Lxr *self)
 static gboolean
 needs_pacing (const Lxr *self)
 {
-  return self->old.available < self->policy.floor
+  return lxr_get_usable_bytes (&self->old) < self->policy.floor
          && lxr_get_heap_size (self) + PETRI_MB > self->plan.host->maximum_size;
 }
 

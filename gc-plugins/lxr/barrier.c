@@ -13,6 +13,12 @@
 
 #define LOG_LENGTH 256
 #define SLOT_SHIFT 2
+#define SLOTS_PER_WORD 64 /* of their bits */
+
+/* Nanoseconds of a pause, at a guess, for a logged slot, and for one beside the one before. */
+#define SLOT_TIME 16
+#define NEXT_SLOT_TIME 2
+#define LEAST_LOG_TIME (4096 * SLOT_TIME)
 
 static Lxr *
 get_collector (const PetriMutator *mutator)
@@ -32,12 +38,24 @@ move_log (PetriMutator *mutator, gpointer data)
   Batch *batch = data;
   const PetriLoggedSlot *end = (PetriLoggedSlot *) mutator->words[CURSOR_WORD];
 
+  petri_stack_reserve (&batch->slots, LOG_LENGTH);
+  petri_stack_reserve (&batch->decrements, LOG_LENGTH);
+
+  guint64 *slots = batch->slots.top, *decrements = batch->decrements.top;
+  const PetriRef *next = NULL;
+  gsize time = 0;
+
   for (const PetriLoggedSlot *entry = get_log (mutator); entry < end; entry++)
     {
-      petri_stack_push (&batch->slots, (guint64) entry->slot);
-      if (entry->old_value != PETRI_NULL)
-        petri_stack_push (&batch->decrements, entry->old_value);
+      time += entry->slot == next ? NEXT_SLOT_TIME : SLOT_TIME;
+      next = entry->slot + 1;
+      *slots++ = (guint64) entry->slot;
+      *decrements = entry->old_value;
+      decrements += entry->old_value != PETRI_NULL;
     }
+  batch->slots.top = slots;
+  batch->decrements.top = decrements;
+  batch->log_time += time;
   mutator->words[CURSOR_WORD] = (guintptr) get_log (mutator);
 }
 
@@ -50,7 +68,8 @@ flush_log (PetriMutator *mutator)
 
   g_mutex_lock (&self->lock);
   move_log (mutator, self->batch);
-  gboolean is_full = petri_stack_get_size (&self->batch->slots) > self->policy.longest_log;
+  gboolean is_full =
+      (double) self->batch->log_time > MAX (lxr_get_copying_time (self), LEAST_LOG_TIME);
   g_mutex_unlock (&self->lock);
 
   if (is_full && !self->is_log_full)
@@ -61,27 +80,56 @@ flush_log (PetriMutator *mutator)
   lxr_report_delay (self, mutator, "Log Flush", start);
 }
 
-static void
-log_slots (PetriMutator *mutator, PetriObject *object, PetriRef *slots, gsize count)
+static PetriLoggedSlot *
+reserve_log (PetriMutator *mutator, gsize count)
 {
-  Lxr *self = get_collector (mutator);
-  const PetriBarrier *barrier = &self->plan.collector.barriers.before_store;
-
-  if (is_in_nursery (self, petri_object_get_direct_ref (object)))
-    return;
-  for (PetriRef *slot = slots; slot < slots + count; slot++)
-    if (!petri_side_table_get_bit (&barrier->table, mutator, (guintptr) slot))
-      {
-        if (mutator->words[CURSOR_WORD] == mutator->words[LIMIT_WORD])
-          flush_log (mutator);
-        petri_barrier_log_slot (barrier, mutator, slot);
-      }
+  if (mutator->words[LIMIT_WORD] - mutator->words[CURSOR_WORD] < count * sizeof (PetriLoggedSlot))
+    flush_log (mutator);
+  return (PetriLoggedSlot *) mutator->words[CURSOR_WORD];
 }
 
 static void
 log_slot (PetriAccess *access)
 {
-  log_slots (access->mutator, access->object, access->slot, 1);
+  reserve_log (access->mutator, 1);
+  petri_barrier_log_slot (&get_collector (access->mutator)->plan.collector.barriers.before_store,
+                          access->mutator, access->slot);
+}
+
+/* The same for those of the slots from @base on that @wanted has a bit for, with one atomic
+ * operation. Here too the old values are read first. */
+static void
+log_word (PetriMutator *mutator, PetriRef *base, guint64 wanted)
+{
+  guint64 *word = (guint64 *) petri_metadata_get_byte (&get_collector (mutator)->log_bits, base);
+  PetriRef values[SLOTS_PER_WORD];
+
+  wanted &= ~__atomic_load_n (word, __ATOMIC_ACQUIRE);
+  if (wanted == 0)
+    return;
+
+  PetriLoggedSlot *entry = reserve_log (mutator, SLOTS_PER_WORD);
+  for (guint64 bits = wanted; bits != 0; bits &= bits - 1)
+    values[__builtin_ctzll (bits)] =
+        __atomic_load_n (base + __builtin_ctzll (bits), __ATOMIC_RELAXED);
+  wanted &= ~__atomic_fetch_or (word, wanted, __ATOMIC_ACQ_REL);
+  for (guint64 bits = wanted; bits != 0; bits &= bits - 1)
+    *entry++ = (PetriLoggedSlot){ base + __builtin_ctzll (bits), values[__builtin_ctzll (bits)] };
+  mutator->words[CURSOR_WORD] = (guintptr) entry;
+}
+
+static void
+log_slots (PetriMutator *mutator, PetriObject *object, PetriRef *slots, gsize count)
+{
+  if (is_in_nursery (get_collector (mutator), petri_object_get_direct_ref (object)))
+    return;
+  for (gsize length; count > 0; slots += length, count -= length)
+    {
+      gsize first = ((gsize) slots >> SLOT_SHIFT) % SLOTS_PER_WORD;
+
+      length = MIN (count, SLOTS_PER_WORD - first);
+      log_word (mutator, slots - first, G_MAXUINT64 >> (SLOTS_PER_WORD - length) << first);
+    }
 }
 
 void

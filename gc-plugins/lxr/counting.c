@@ -42,6 +42,7 @@ reset_batch (Batch *batch)
 
   for (PetriStack **stack = stacks; *stack != NULL; stack++)
     reset_stack (*stack);
+  batch->skipped_bytes = batch->log_time = 0;
   batch->starts_trace = FALSE;
 }
 
@@ -136,6 +137,7 @@ admit_objects (Lxr *self, const Batch *batch)
       lxr_note_extent (old, (PetriObject *) pair[0], pair[1] - pair[0], TRUE);
       old->blocks[get_block_index (old, (char *) pair[0])].is_refilled = TRUE;
     }
+  self->counting.unswept_bytes += batch->skipped_bytes;
   for (const guint64 *index = batch->closed.base; index < batch->closed.top; index++)
     {
       old->blocks[*index].is_dirty = TRUE;

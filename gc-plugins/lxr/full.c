@@ -75,7 +75,7 @@ reset_blocks (OldSpace *self, gsize count)
       lxr_set_block_state (self, i, i < count ? BLOCK_FULL : BLOCK_FREE);
       self->blocks[i] = (Block){ 0 };
     }
-  self->small = self->medium = self->large = (Cursor){ 0 };
+  self->small = self->medium = self->large = self->huge = (Cursor){ 0 };
   self->high_water = count;
   self->untouched = MAX (self->untouched, count);
 }

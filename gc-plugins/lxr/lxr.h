@@ -29,6 +29,8 @@ typedef struct
   PetriStack slots;    /* that the barrier logged */
   PetriStack promoted; /* ranges that new old objects fill, as pairs of start and end */
   PetriStack closed;   /* blocks that get no more of them */
+  gsize skipped_bytes; /* in lines that those blocks still have free */
+  gsize log_time;      /* what the slots will cost a pause, at a guess, in nanoseconds */
   gboolean starts_trace;
 } Batch;
 
@@ -36,8 +38,11 @@ typedef enum
 {
   BLOCK_ABSENT, /* beyond the heap's present size */
   BLOCK_FREE,
-  BLOCK_SPARSE, /* at least half of its lines are free */
-  BLOCK_DENSE,  /* fewer are */
+  BLOCK_VACATED, /* free, and kept for huge objects, since it held one */
+  BLOCK_HUGE,    /* its free lines lie between objects longer than a block */
+  BLOCK_LARGE,   /* between other objects that are too large to evacuate */
+  BLOCK_SPARSE,  /* between small ones, and are at least half of it */
+  BLOCK_DENSE,   /* are fewer */
   BLOCK_FULL,
   BLOCK_OPEN, /* is being filled, or has objects that are not counted yet */
   BLOCK_EVACUATING,
@@ -51,6 +56,7 @@ typedef struct
 {
   Lines free_lines;    /* at the last sweep; under the lock */
   guint8 longest_hole; /* in lines; likewise */
+  guint8 use;          /* BLOCK_HUGE or BLOCK_LARGE, if last opened for such objects, or 0 */
 
   /* The rest is the collector's thread's. */
   guint8 is_dirty;    /* a sweep might find more free lines */
@@ -81,12 +87,15 @@ typedef struct
   gsize totals[BLOCK_STATE_COUNT];   /* of blocks */
   gsize searched[BLOCK_STATE_COUNT]; /* where the next search begins */
   gsize untouched;                   /* blocks from here on are zero */
-  Cursor small, medium, large;
+  Cursor small, medium, large, huge;
   _Atomic gsize capacity;   /* blocks from here on are absent */
   _Atomic gsize high_water; /* and from here on, at least free */
   _Atomic gsize available;  /* bytes in free lines, outside open blocks */
   _Atomic gsize free_bytes; /* of those, in free blocks */
   _Atomic gsize taken;      /* bytes, ever */
+  _Atomic gsize long_bytes; /* ever, of objects that few holes can take */
+
+  _Atomic double long_share; /* of what was taken lately; the collector's thread sets it */
 } OldSpace;
 
 typedef struct
@@ -160,7 +169,6 @@ typedef struct
 {
   gint64 pause_goal;
   gsize chosen_young; /* heap.young, or 0 */
-  gsize longest_log;  /* slots */
   gboolean always_defragments;
 
   /* Pauses keep these. */
@@ -176,9 +184,11 @@ typedef struct
   gsize first_taken;        /* as the last cycle began */
   gsize last_taken;         /* and as it ended */
   gsize first_level;
+  gsize sampled_taken; /* when the old space's long_share was last set */
+  gsize sampled_long_bytes;
   gsize marked_bytes;
   gsize expected_marked_bytes;
-  _Atomic gsize floor; /* threads are paced while less is available */
+  _Atomic gsize floor; /* threads are paced while less is usable */
 } Policy;
 
 typedef struct
@@ -242,6 +252,18 @@ static inline BlockState
 get_block_state (const OldSpace *self, gsize index)
 {
   return __atomic_load_n (&self->states[index], __ATOMIC_RELAXED);
+}
+
+static inline gboolean
+is_free (BlockState state)
+{
+  return state == BLOCK_FREE || state == BLOCK_VACATED;
+}
+
+static inline gboolean
+has_holes (BlockState state)
+{
+  return state >= BLOCK_HUGE && state <= BLOCK_DENSE;
 }
 
 static inline gsize
@@ -393,6 +415,9 @@ gboolean lxr_collect (PetriPlan *plan, PetriCollection *collection);
 
 void lxr_init_old_space (OldSpace *self, PetriRange extent);
 void lxr_clear_old_space (OldSpace *self);
+
+/* What is available, less what new objects of the recent sizes could not have. */
+gsize lxr_get_usable_bytes (const OldSpace *self);
 
 /* These need the lock. A block offers its free lines, unless it is open or to be evacuated. */
 gsize lxr_get_offered_bytes (const OldSpace *self, gsize index);

@@ -15,14 +15,13 @@
 #define LARGEST_NURSERY (64 * PETRI_MB)
 #define NURSERY_SHARE 8
 
-/* Nanoseconds of a pause, at a guess, for each logged slot. */
-#define SLOT_TIME 16
-#define SHORTEST_LOG 4096
-
 /* Threads wait for memory rather than go on with a nursery of less than this share of the heap. */
 #define LEAST_NURSERY_SHARE 64
 
 #define GROWTH_SHARE 4
+
+/* The sizes of new old objects are looked at whenever they have taken this share of the heap. */
+#define SAMPLE_SHARE 16
 
 /* A trace starts when the memory that is left, the runway, should last twice as long as it does,
  * with this share of the heap to spare. Before the first, the runway is the second share. */
@@ -130,8 +129,8 @@ lxr_get_copying_time (const Lxr *self)
   return (double) self->policy.pause_goal / GOAL_SHARE;
 }
 
-/* However long the roots take, as much goes to the survivors. A smaller nursery would only make
- * such pauses more frequent. */
+/* However long the roots and the log take, as much goes to the survivors. A smaller nursery would
+ * only make such pauses more frequent. */
 void
 lxr_learn_from_pause (Lxr *self, gsize used, gint64 root_time, gint64 other_time)
 {
@@ -157,7 +156,7 @@ lxr_is_sweep_due (const Lxr *self)
 {
   const Counting *counting = &self->counting;
 
-  return counting->unswept_bytes > self->old.available / 2 + PETRI_BLOCK_SIZE
+  return counting->unswept_bytes > lxr_get_usable_bytes (&self->old) / 2 + PETRI_BLOCK_SIZE
          || counting->unswept_large_bytes > self->old.free_bytes / 2;
 }
 
@@ -172,16 +171,31 @@ get_runway (const Lxr *self)
   return 2 * (gsize) petri_average_get_padded (consumption) + capacity / BURST_SHARE;
 }
 
+static void
+sample_sizes (Lxr *self)
+{
+  Policy *policy = &self->policy;
+  gsize taken = self->old.taken - policy->sampled_taken;
+  gsize long_bytes = self->old.long_bytes - policy->sampled_long_bytes;
+
+  if (taken < lxr_get_heap_size (self) / SAMPLE_SHARE)
+    return;
+  self->old.long_share = (self->old.long_share + MIN ((double) long_bytes / (double) taken, 1)) / 2;
+  policy->sampled_taken += taken;
+  policy->sampled_long_bytes += long_bytes;
+}
+
 /* While the counts free as much as is promoted, the level holds and no trace is needed. */
 void
 lxr_consider_cycle (Lxr *self)
 {
   Policy *policy = &self->policy;
-  gsize level = self->old.available + self->counting.unswept_bytes;
+  gsize level = lxr_get_usable_bytes (&self->old) + self->counting.unswept_bytes;
 
   if (self->counting.is_sweeping || self->cycle.cause != NULL
       || __atomic_load_n (&self->plan.cycle_edges, __ATOMIC_SEQ_CST) % 2 == 1)
     return;
+  sample_sizes (self);
   policy->highest_level = MAX (policy->highest_level, level);
 
   gsize gap = policy->highest_level / GAP_SHARE;
@@ -200,7 +214,7 @@ lxr_begin_pacing (Lxr *self)
   Policy *policy = &self->policy;
 
   policy->first_taken = self->old.taken;
-  policy->first_level = self->old.available;
+  policy->first_level = lxr_get_usable_bytes (&self->old);
   policy->marked_bytes = 0;
   if (policy->expected_marked_bytes == 0)
     policy->expected_marked_bytes = self->old.high_water * PETRI_BLOCK_SIZE;
@@ -243,7 +257,6 @@ lxr_init_policy (Lxr *self, const PetriHost *host)
   policy->pause_goal = settings->get_number ("heap.pause-goal") ?: DEFAULT_PAUSE_GOAL;
   policy->chosen_young = (gsize) settings->get_number ("heap.young");
   policy->always_defragments = g_str_equal (settings->get_text ("lxr.defragment"), "always");
-  policy->longest_log = MAX ((gsize) lxr_get_copying_time (self) / SLOT_TIME, SHORTEST_LOG);
   policy->wanted_nursery =
       MAX (policy->chosen_young ?: (gsize) policy->pause_goal, SMALLEST_NURSERY);
 }

@@ -75,7 +75,7 @@ can_be_swept (const OldSpace *self, gsize index)
 {
   BlockState state = get_block_state (self, index);
 
-  return state == BLOCK_SPARSE || state == BLOCK_DENSE || state == BLOCK_FULL;
+  return has_holes (state) || state == BLOCK_FULL;
 }
 
 /* A pause may take the block meanwhile, for the lines that it had before. */

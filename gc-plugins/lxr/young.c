@@ -243,6 +243,19 @@ visit_roots (Promotion *self)
                      &self->table_roots);
 }
 
+static void
+sort_logged_slots (Lxr *self)
+{
+  const PetriStack *logged = &self->batch->slots;
+  Loop loop = { petri_address_get_ref (self->nursery.extent.start) };
+
+  lxr_gather_logs (self);
+  load_stacks (self, &loop, petri_stack_get_size (logged) + 1);
+  for (const guint64 *slot = logged->base, *end = logged->top; slot < end; slot++)
+    sort_slot ((PetriRef *) *slot, &loop);
+  save_stacks (self, &loop);
+}
+
 /* The roots now hold their objects' lasting addresses. */
 static void
 settle_roots (Lxr *self)
@@ -262,7 +275,6 @@ void
 lxr_collect_young (Lxr *self, PetriPause *pause)
 {
   const PetriHost *host = self->plan.host;
-  const PetriStack *logged = &self->batch->slots;
   Promotion promotion = {
     { survives, keep, drain, self->discovered }, { visit_thread_root }, { visit_table_root }, self
   };
@@ -270,15 +282,13 @@ lxr_collect_young (Lxr *self, PetriPause *pause)
   gint64 time = start;
 
   visit_roots (&promotion);
+  sort_logged_slots (self);
+  host->count_work (petri_stack_get_size (&self->batch->slots) * sizeof (PetriLoggedSlot));
   petri_report_phase (host, "Scan roots", &time);
   gint64 root_time = time - start;
 
-  lxr_gather_logs (self);
-  for (const guint64 *slot = logged->base; slot < logged->top; slot++)
-    visit_later (self, (PetriRef *) *slot);
   drain (&promotion.liveness);
-  host->count_work (promotion.copied_bytes
-                    + petri_stack_get_size (logged) * sizeof (PetriLoggedSlot));
+  host->count_work (promotion.copied_bytes);
   petri_report_phase (host, "Promote survivors", &time);
 
   petri_process_references (host, &promotion.liveness, FALSE,

@@ -94,5 +94,17 @@ class LxrTest(harness.TestCase):
     def test_counts_free_large_arrays(self):
         self.assertNotIn("Pause Full", self.log_of(["-Xmx48m"], "Surge", "12", "1000000"))
 
+    def test_arrays_of_mixed_sizes_need_no_compaction(self):
+        for heap, *arguments in ("40m", "5000", "20", "false"), ("24m", "400", "100", "true"):
+            log = self.log_of([f"-Xms{heap}", f"-Xmx{heap}", "-XX:heap.pause-goal=1ms", UNCHECKED],
+                              "Parcels", *arguments)
+            self.assertNotIn("Pause Full", log)
+
+    def test_large_objects_are_placed_while_a_trace_sweeps(self):
+        for seed in range(1, 30 if harness.SOAK else 2):
+            self.log_of(["-Xms16m", "-Xmx16m", "-Xmn256k", UNCHECKED, f"-XX:vm.seed={seed}",
+                         "-XX:tools.counters=false", "-XX:races.provoke=true"],
+                        "Parcels", "200", "100", "true")
+
     def test_it_logs_the_elements_of_old_arrays(self):
         self.assertIn("Pause Young", self.log_of(["-Xmx24m", "-Xmn2m"], "OldArrays"))
