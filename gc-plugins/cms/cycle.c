@@ -66,8 +66,7 @@ rescan_some_cards (PetriWorkSource *source, PetriWorker *worker)
                          &slots);
   for (const guint64 *entry = slots.base; entry < slots.top; entry++)
     if (petri_bitmap_test (&marker->marks, petri_address_get_ref ((gpointer) *entry)))
-      petri_marker_mark_on (marker, worker,
-                            __atomic_load_n ((PetriRef *) *entry, __ATOMIC_RELAXED));
+      petri_marker_rescan_slot (marker, worker, self->rescan.starts, (PetriRef *) *entry);
   petri_stack_clear (&slots);
   return TRUE;
 }

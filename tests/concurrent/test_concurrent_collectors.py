@@ -61,6 +61,13 @@ class ConcurrentTest(harness.TestCase):
                                        "-XX:heap.verify=true", "-XX:heap.workers=4")
                     self.assertIn("Pause Remark", log)
 
+    def test_a_cycle_clears_a_weak_reference_whose_fields_keep_changing(self):
+        classes = harness.compile_java(HERE / "BusyEntry.java")
+        for collector in "cms", "g1", "shenandoah", "lxr":
+            result = self.java(f"-XX:heap.collector={collector}", "-XX:heap.verify=true",
+                               "-XX:+ExplicitGCInvokesConcurrent", "-cp", classes, "BusyEntry")
+            self.assertEqual(result.stdout, "cleared\n", collector)
+
     def test_cms_takes_any_allocator_for_its_old_generation(self):
         for allocator in "tlab", "bump", "free-list":
             with self.subTest(allocator):

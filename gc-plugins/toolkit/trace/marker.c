@@ -41,6 +41,25 @@ load (const PetriRef *slot)
   return __atomic_load_n (slot, __ATOMIC_RELAXED);
 }
 
+static PetriStrength
+get_strength (const PetriHost *host, const PetriObject *object)
+{
+  return host->shapes->shapes[petri_object_get_class_id (object)].flags & PETRI_SHAPE_STRENGTH_MASK;
+}
+
+static void
+scan_referent (PetriMarker *self, PetriWorker *worker, PetriRef ref, PetriObject *reference)
+{
+  const PetriHost *host = self->tracer.host;
+  PetriStrength strength = get_strength (host, reference);
+  PetriRef referent = load (petri_reference_get_referent (host, reference));
+
+  if (petri_reference_is_strong (host, reference, strength))
+    petri_marker_mark_on (self, worker, referent);
+  else if (!petri_marker_is_reached (self, referent))
+    petri_stack_push (&worker->discovered.lists[strength], ref);
+}
+
 void
 petri_marker_scan_unusual (PetriMarker *self, PetriWorker *worker, PetriRef ref,
                            PetriObject *object)
@@ -48,21 +67,29 @@ petri_marker_scan_unusual (PetriMarker *self, PetriWorker *worker, PetriRef ref,
   const PetriHost *host = self->tracer.host;
   PetriClassId id = petri_object_get_class_id (object);
   guint flags = host->shapes->shapes[id].flags;
-  PetriStrength strength = flags & PETRI_SHAPE_STRENGTH_MASK;
 
   if (!is_kept (self, id))
     keep_class (self, worker, id);
   if (flags & PETRI_SHAPE_HAS_FURTHER_SLOTS)
     for (const guint32 *offset = host->shapes->further_slots[id]; *offset != 0; offset++)
       petri_marker_mark_on (self, worker, load (petri_object_get_slot (object, *offset)));
-  if (strength == PETRI_STRENGTH_STRONG)
-    return;
+  if (flags & PETRI_SHAPE_STRENGTH_MASK)
+    scan_referent (self, worker, ref, object);
+}
 
-  PetriRef referent = load (petri_reference_get_referent (host, object));
-  if (petri_reference_is_strong (host, object, strength))
-    petri_marker_mark_on (self, worker, referent);
-  else if (!petri_marker_is_reached (self, referent))
-    petri_stack_push (&worker->discovered.lists[strength], ref);
+void
+petri_marker_rescan_slot (PetriMarker *self, PetriWorker *worker, const PetriBitmap *starts,
+                          const PetriRef *slot)
+{
+  const PetriHost *host = self->tracer.host;
+  PetriObject *holder = (PetriObject *) ((char *) slot - host->reference_layout->referent_offset);
+  PetriRef ref = petri_address_get_ref (holder);
+
+  if (petri_direct_ref_get_object (ref) == holder && ref - self->scope.first < self->scope.count
+      && petri_bitmap_test (starts, ref) && get_strength (host, holder) != PETRI_STRENGTH_STRONG)
+    scan_referent (self, worker, ref, holder);
+  else
+    petri_marker_mark_on (self, worker, load (slot));
 }
 
 static void

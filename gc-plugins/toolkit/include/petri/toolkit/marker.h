@@ -82,3 +82,8 @@ void petri_marker_finish (PetriMarker *self, gboolean clear_soft);
 
 /* As petri_marker_mark (), for a work source. */
 void petri_marker_mark_on (PetriMarker *self, PetriWorker *worker, PetriRef ref);
+
+/* The same for a slot of a marked object, such as one on a dirty card. A referent stays weak: the
+ * bitmap of the objects' @starts tells it from other slots. */
+void petri_marker_rescan_slot (PetriMarker *self, PetriWorker *worker, const PetriBitmap *starts,
+                               const PetriRef *slot);
