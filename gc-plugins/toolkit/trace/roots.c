@@ -49,6 +49,14 @@ make_visitor (const Job *job, guint worker)
   return (Visitor){ { visit, job->task.keep_class != NULL ? keep_class : NULL }, job, worker };
 }
 
+/* Observers follow objects through weak roots, and must not move the virtual clock. */
+static void
+count_work (const Visitor *self)
+{
+  if (!(self->job->roots & PETRI_ROOTS_WEAK))
+    self->job->host->count_work (self->count * WORK_PER_ROOT);
+}
+
 static gboolean
 visit_part (gpointer data, guint worker, guint part)
 {
@@ -61,7 +69,7 @@ visit_part (gpointer data, guint worker, guint part)
     job->host->visit_stack ((PetriMutator *) job->mutators.base[part], &visitor.visitor);
   else
     exists = job->host->visit_root_chunk (job->roots, part - stack_count, &visitor.visitor);
-  job->host->count_work (visitor.count * WORK_PER_ROOT);
+  count_work (&visitor);
   return exists;
 }
 
@@ -111,7 +119,7 @@ petri_roots_visit (const PetriHost *host, PetriGang *gang, PetriRoots roots, Pet
   else
     {
       host->visit_roots (roots, &visitor.visitor);
-      host->count_work (visitor.count * WORK_PER_ROOT);
+      count_work (&visitor);
     }
   petri_stack_clear (&job.mutators);
 }
