@@ -2,7 +2,7 @@
 
 import harness
 
-THREADED_COLLECTORS = ["parnew", "parallel", "cms", "g1", "shenandoah"]
+THREADED_COLLECTORS = ["parnew", "parallel", "cms", "g1", "shenandoah", "lxr"]
 
 # The sanitizers need fixed addresses, and must see GLib's small allocations.
 LAUNCH = ["env", "G_SLICE=always-malloc", "setarch", "--addr-no-randomize"]

@@ -45,6 +45,6 @@ class ExhaustionTest(harness.TestCase):
     @harness.only_on_17
     def test_the_vm_says_what_it_could_not_allocate(self):
         classes = harness.compile_java(Path(__file__).with_name("TakeAllMemory.java"))
-        result = self.command("prlimit", f"--as={3 << 30}", harness.JAVA, "-Xmx128m",
+        result = self.command("prlimit", f"--as={3 << 30}", harness.JAVA, "-Xmx128m", "-Xint",
                               "-cp", classes, "TakeAllMemory", status=1)
         self.assertRegex(result.stderr, r"^petri: .* \d+ bytes .*for .*\n$")

@@ -23,7 +23,8 @@ PROGRAMS = {
 ALTERNATIVES = {"cc": "gcc", "gnuplot": "gnuplot-nox"}
 # Tests that only ./run soak runs.
 SOAK_SOURCES = ("tests/soak/", "tests/support/fuzzing.py",
-                "tests/class-library/test_other_programs.py")
+                "tests/class-library/test_other_programs.py", "tests/agents/test_real_agents.py",
+                "tests/agents/real/")
 
 
 def ask(*command):

@@ -8,6 +8,7 @@ import workloads
 
 COLLECTORS = ["serial", "parallel", "cms", "g1", "shenandoah", "lxr", "immix"]
 FIRST_KILOBYTES = 20 * 1024
+LEAST_KILOBYTES = 1024  # the VM refuses a smaller heap
 OUT_OF_MEMORY_STATUS = 3
 
 
@@ -29,5 +30,6 @@ class TightHeapsTest(harness.TestCase):
                 kilobytes = FIRST_KILOBYTES
                 while not self.fits(workload, collector, kilobytes):
                     kilobytes *= 2
-                while self.fits(workload, collector, kilobytes := kilobytes * 3 // 4):
-                    pass
+                while (kilobytes := kilobytes * 3 // 4) >= LEAST_KILOBYTES:
+                    if not self.fits(workload, collector, kilobytes):
+                        break
