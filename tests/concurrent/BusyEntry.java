@@ -2,10 +2,11 @@ import java.lang.ref.WeakReference;
 
 /** Like an entry of a WeakHashMap whose value is replaced all the time, so that its card is dirty. */
 public class BusyEntry extends WeakReference<Object> {
+    static Object key = new Object();
     volatile Object value;
 
     BusyEntry() {
-        super(new Object());
+        super(key);
     }
 
     public static void main(String[] arguments) {
@@ -15,6 +16,8 @@ public class BusyEntry extends WeakReference<Object> {
         });
         writer.setDaemon(true);
         writer.start();
+        System.gc(); // promotes the key, which a young collection would otherwise judge
+        key = null;
         System.gc();
         System.out.println(entry.refersTo(null) ? "cleared" : "kept");
     }
