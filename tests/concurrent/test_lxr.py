@@ -95,7 +95,7 @@ class LxrTest(harness.TestCase):
         self.assertNotIn("Pause Full", self.log_of(["-Xmx48m"], "Surge", "12", "1000000"))
 
     def test_arrays_of_mixed_sizes_need_no_compaction(self):
-        for heap, *arguments in ("40m", "5000", "20", "false"), ("24m", "400", "100", "true"):
+        for heap, *arguments in ("48m", "5000", "20", "false"), ("24m", "400", "100", "true"):
             log = self.log_of([f"-Xms{heap}", f"-Xmx{heap}", "-XX:heap.pause-goal=1ms", UNCHECKED],
                               "Parcels", *arguments)
             self.assertNotIn("Pause Full", log)

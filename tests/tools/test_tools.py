@@ -95,8 +95,11 @@ class CollectorTest(harness.TestCase):
 
                 def agree():
                     count, counters = int(subject.order("count")), subject.read_counters()
-                    return count == sum(counters[f"sun.gc.collector.{kind}.invocations"]
-                                        for kind in range(3)) and counters
+                    pauses = sum(counters[f"sun.gc.collector.{kind}.invocations"]
+                                 for kind in range(3))
+                    # Shenandoah's beans count its cycles as well as their pauses.
+                    is_right = 0 < pauses <= count if name == "shenandoah" else pauses == count
+                    return is_right and counters
 
                 counters = wait_until(agree)
                 used = sum(counters[f"sun.gc.generation.{number}.used"] for number in range(2))
