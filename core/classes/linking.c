@@ -84,8 +84,39 @@ petri_class_verify (PetriThread *thread, PetriClass *klass)
 }
 
 static gboolean
+assign_constant (PetriThread *thread, PetriField *field)
+{
+  PetriClass *klass = field->owner;
+  PetriBytes attribute = petri_field_get_attribute (field, "ConstantValue");
+  if (attribute.length != 2)
+    return TRUE;
+
+  guint index = petri_read_u16 (attribute.data);
+  if (field->type == PETRI_TYPE_REFERENCE)
+    {
+      PetriRef text =
+          petri_vm.library->loading->intern_string (thread, petri_pool_get_text (klass, index));
+      petri_heap_store (thread, *klass->statics, field->offset, text);
+      return text != PETRI_NULL;
+    }
+
+  PetriValue value = petri_pool_get_number (klass, index);
+  if (field->type == PETRI_TYPE_BOOLEAN)
+    value.i &= 1;
+  memcpy (petri_ref_get_field (*klass->statics, field->offset), &value,
+          petri_type_get_size (field->type));
+  return TRUE;
+}
+
+/* Constants cannot wait for initialisation: the library reads some through Unsafe before that. */
+static gboolean
 prepare (PetriThread *thread, PetriClass *klass)
 {
+  for (guint i = 0; i < klass->field_count; i++)
+    if ((klass->fields[i].access & PETRI_ACC_STATIC)
+        && !assign_constant (thread, &klass->fields[i]))
+      return FALSE;
+
   if (!petri_class_fill_tables (thread, klass))
     return FALSE;
   if (petri_vm.engine->class_linked != NULL)
@@ -120,31 +151,6 @@ petri_class_link (PetriThread *thread, PetriClass *self)
   gboolean succeeded = get_state (self) != PETRI_CLASS_LOADED || prepare (thread, self);
   release (lock);
   return succeeded;
-}
-
-static gboolean
-assign_constant (PetriThread *thread, PetriField *field)
-{
-  PetriClass *klass = field->owner;
-  PetriBytes attribute = petri_field_get_attribute (field, "ConstantValue");
-  if (attribute.length != 2)
-    return TRUE;
-
-  guint index = petri_read_u16 (attribute.data);
-  if (field->type == PETRI_TYPE_REFERENCE)
-    {
-      PetriRef text =
-          petri_vm.library->loading->intern_string (thread, petri_pool_get_text (klass, index));
-      petri_heap_store (thread, *klass->statics, field->offset, text);
-      return text != PETRI_NULL;
-    }
-
-  PetriValue value = petri_pool_get_number (klass, index);
-  if (field->type == PETRI_TYPE_BOOLEAN)
-    value.i &= 1;
-  memcpy (petri_ref_get_field (*klass->statics, field->offset), &value,
-          petri_type_get_size (field->type));
-  return TRUE;
 }
 
 static gboolean
@@ -183,11 +189,6 @@ initialise_interfaces (PetriThread *thread, PetriClass *klass)
 static gboolean
 run_initialiser (PetriThread *thread, PetriClass *klass, const char *trigger)
 {
-  for (guint i = 0; i < klass->field_count; i++)
-    if ((klass->fields[i].access & PETRI_ACC_STATIC)
-        && !assign_constant (thread, &klass->fields[i]))
-      return FALSE;
-
   if (!petri_class_is_interface (klass) && klass->super != NULL
       && (!petri_class_initialise (thread, klass->super, "a subclass")
           || !initialise_interfaces (thread, klass)))
