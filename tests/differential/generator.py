@@ -162,6 +162,20 @@ class Statements(Expressions):
             lines = [f"{label}: {head}", *self.block(depth, 4), tail]
         return [f"int {name} = 0;", *lines] if head == "do {" else lines
 
+    def empty_loop(self, depth: int) -> Lines:
+        """A loop that only counts, sometimes near an end of the ints."""
+        name, total, gain = self.new_name("i"), self.new_name("v"), self.new_name("v")
+        kind, step = self.random.choice(["int", "long"]), self.random.choice([1, 1, 2, 3, 7])
+        origin = self.random.choice(["0", "0", "0x7fffffe8", "0x80000018"])
+        first = f"{origin} + {self.random.choice(['input % 9', '-2', '15'])}"
+        limit = f"{origin} + {self.random.choice(['(input & 15)', 'input % 16', '0', '11'])}"
+        test, sign = self.random.choice([("<", "+"), ("<=", "+"), (">", "-"), (">=", "-")])
+        self.cost += 20 * self.repeats
+        return [f"{kind} {total} = {self.expression(kind, 1)};",
+                f"{kind} {gain} = {self.expression(kind, 1)};", f"int {name} = {first};",
+                f"for (; {name} {test} {limit}; {name} {sign}= {step}) {total} += {gain};",
+                f"mix({name});", f"mix({total});"]
+
     def array_loop(self, depth: int) -> Lines:
         """The shape whose range checks a compiler removes, sometimes off by one."""
         kind, array = self.random.choice(ARRAYS), self.new_name("v")
@@ -235,7 +249,7 @@ class Statements(Expressions):
         kinds: list[tuple[Callable[[int], Lines], int]] = [
             (self.declaration, 6), (self.assign, 12), (self.observe, 4), (self.leave, 1),
             (self.array_operation, 1), (self.guarded_access, 1), (self.indirect_store, 2),
-            (self.merged_receiver, 2)]
+            (self.merged_receiver, 2), (self.empty_loop, 1)]
         if depth > 0 and self.cost < self.budget:
             kinds += [(self.condition, 5), (self.loop, 6), (self.switch, 1), (self.attempt, 4),
                       (self.lock, 1), (self.local_objects, 2), (self.iteration, 2)]

@@ -132,6 +132,14 @@ public class Passes {
         return total;
     }
 
+    static long tally(int n) {
+        long total = 7;
+        for (int i = -3; i < n % 64; i += 2) {
+            total += n;
+        }
+        return total;
+    }
+
     static final class Pair {
         final Point first;
 
@@ -200,7 +208,7 @@ public class Passes {
                 + hoisting(p, 20) + ranges(array, 20) + polls(i) + choice(i) + handles(p, i)
                 + boxes(i, p) + vectors(array) + rareEscape(i) + boxedSum(20) + splitting(i)
                 + coarsening(p, ORIGIN) + peeling(p, 20) + counting(p, 20)
-                + unswitching(i % 2 == 0, 20) + lateAllocation(i).first.x;
+                + unswitching(i % 2 == 0, 20) + lateAllocation(i).first.x + tally(i % 40 - 9);
         }
         System.out.println(sum);
     }

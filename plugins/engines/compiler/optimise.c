@@ -127,6 +127,11 @@ optimise_loops (PetriGraph *graph)
     }
   if (run (graph, PETRI_OPTIMISE_RANGE_CHECKS, petri_remove_range_checks) || changed)
     simplify (graph);
+  while (run (graph, PETRI_OPTIMISE_EMPTY_LOOPS, petri_remove_empty_loops))
+    {
+      tidy (graph, "removing empty loops");
+      simplify (graph);
+    }
 
   changed = run (graph, PETRI_OPTIMISE_POLLS, petri_remove_polls);
   for (guint i = 0; i < graph->block_count; i++)

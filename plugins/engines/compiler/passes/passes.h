@@ -15,6 +15,7 @@ gboolean petri_coarsen_locks (PetriGraph *graph);
 gboolean petri_expand_boxes (PetriGraph *graph);
 gboolean petri_hoist_invariants (PetriGraph *graph);
 gboolean petri_remove_range_checks (PetriGraph *graph);
+gboolean petri_remove_empty_loops (PetriGraph *graph);
 gboolean petri_remove_polls (PetriGraph *graph);
 gboolean petri_peel_loop (PetriGraph *graph);
 gboolean petri_unswitch_loop (PetriGraph *graph);
