@@ -253,10 +253,14 @@ petri_thread_get_cpu_time (PetriThread *self)
   return read_thread_clock (self, CLOCK_KIND_TOTAL);
 }
 
+/* The kernel counts this one in whole ticks, which can come to more than the exact total. */
 gint64
 petri_thread_get_user_time (PetriThread *self)
 {
-  return read_thread_clock (self, CLOCK_KIND_USER);
+  gint64 user = read_thread_clock (self, CLOCK_KIND_USER);
+  gint64 total = petri_thread_get_cpu_time (self);
+
+  return MIN (user, total);
 }
 
 gboolean

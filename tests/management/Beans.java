@@ -73,6 +73,15 @@ public class Beans {
             System.out.println("  " + (bean.getThreadCpuTime(thread.getId()) > 0) + " " + (bean.getThreadUserTime(thread.getId()) >= 0));
         }
         System.out.println(bean.findMonitorDeadlockedThreads() + " " + bean.getThreadInfo(1 << 30) + " " + bean.getThreadCpuTime(1 << 30));
+        for (int i = 0; i < 50; i++) {
+            Thread brief = new Thread(() -> {
+                for (long end = System.nanoTime() + 1_000_000; System.nanoTime() < end;) continue;
+                if (bean.getCurrentThreadUserTime() > bean.getCurrentThreadCpuTime())
+                    System.out.println("more user time than time");
+            });
+            brief.start();
+            brief.join();
+        }
         long before = bean.getCurrentThreadAllocatedBytes();
         kept = new byte[1_000_000];
         System.out.println("allocated " + (bean.getCurrentThreadAllocatedBytes() - before) / 10_000);
