@@ -67,6 +67,9 @@ class Newer:
             with self.subTest(scenario.name):
                 self.assertEqual(scenario.check(java=self.home / "bin/java"), "")
 
+    def test_reflection_refuses_wrong_arguments_however_often(self):
+        self.check_like_hotspot([[], EAGER], "WrongArguments")
+
     def test_virtual_threads(self):
         self.check_like_hotspot(SWITCHING, "VirtualThreads", "2000")
 

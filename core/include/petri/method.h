@@ -40,6 +40,7 @@ typedef enum
   PETRI_MARK_INJECTED = 1 << 7,   /* a field of the VM's own, unseen by reflection */
   PETRI_MARK_WATCHED = 1 << 8,    /* engines report entry and exit; see linking.h */
   PETRI_MARK_REFERENT = 1 << 9,   /* the field of a Reference that is no strong slot */
+  PETRI_MARK_TRACED = 1 << 10,    /* what its checks throw always has a stack trace */
   PETRI_MARK_CONTENDED = 1 << 13, /* a field to keep off the cache lines of the others */
   PETRI_MARK_OBSOLETE = 1 << 14,  /* a copy that keeps the body which redefinition has replaced */
   PETRI_MARK_REDEFINED = 1 << 15, /* its bytecode is no longer what the class was loaded with */

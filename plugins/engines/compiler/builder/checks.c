@@ -79,6 +79,7 @@ fail_check (PetriParser *self, const PetriRoutine *thrower, guint count,
             PetriNode *const *arguments)
 {
   if (thrower->exception != NULL && self->builder->options.omits_stack_traces
+      && !(self->method->marks & PETRI_MARK_TRACED)
       && petri_graph_may (self->graph, PETRI_OPTIMISE_SPECULATION))
     {
       PetriClass *klass = petri_loader_find_loaded (petri_boot_loader, thrower->exception);

@@ -56,6 +56,11 @@ amend_boot_class (PetriClass *klass)
     petri_require_field (klass, "referent")->marks |= PETRI_MARK_REFERENT;
   if (g_strcmp0 (klass->name, petri_jdk.unchecked_class) == 0)
     klass->flags |= PETRI_CLASS_UNCHECKED;
+
+  /* Reflection tells a wrong argument from its callee's failure by the exception's stack trace. */
+  if (g_str_equal (klass->name, "sun/invoke/util/ValueConversions"))
+    for (guint i = 0; i < klass->method_count; i++)
+      klass->methods[i].marks |= PETRI_MARK_TRACED;
   petri_jdk_amend_class (klass);
 }
 
