@@ -14,6 +14,7 @@ public final class Races extends Thread {
     private static final int THREADS = 3;
     private static final int CELLS = 600;
     private static final int COMMONS = 256;
+    private static final int NOTES = 6000;
     private static final int STEPS = 120_000;
     private static final int STEPS_PER_TENANCY = 8000;
 
@@ -44,6 +45,10 @@ public final class Races extends Thread {
     private static final int[] ids = new int[CELLS];
     private static final int[] nextIds = new int[CELLS];
     private static final int[] versions = new int[CELLS];
+
+    // These are used so seldom that a collector's thread often reaches one before a barrier has.
+    private static final Cell[] notes = new Cell[NOTES];
+    private static final int[] noteIds = new int[NOTES];
 
     // Anyone may write these, by the range.
     private static final Cell[] commons = new Cell[COMMONS];
@@ -92,6 +97,14 @@ public final class Races extends Thread {
         return random.nextInt(CELLS / THREADS) * THREADS + number;
     }
 
+    private void note(Cell cell) {
+        int own = random.nextInt(NOTES / THREADS) * THREADS + number;
+        require(notes[own] == null || notes[own].check().id == noteIds[own],
+                "a store into an array has been lost");
+        notes[own] = cell;
+        noteIds[own] = cell.id;
+    }
+
     private void step(int id, boolean litters) {
         int own = pickOwn();
         Cell other = cells[random.nextInt(CELLS)].check();
@@ -104,6 +117,7 @@ public final class Races extends Thread {
         cell.next = other;
         nextIds[own] = other.id;
         other.guest = cell;
+        note(other);
         switch (random.nextInt(20)) {
             case 0 -> {
                 replace(own, id);
