@@ -15,6 +15,7 @@ BUILD_SCRIPTS = {"SConstruct", "SConscript"}
 TIDY = ["clang-tidy", "--config-file=.clang-tidy", "--quiet", "-p", "build/lint",
         "--extra-arg=-Wno-unknown-warning-option",
         "--extra-arg=-Wno-ignored-optimization-argument", "--extra-arg=-Wno-unknown-attributes",
+        "--extra-arg=-Wno-unused-command-line-argument",
         "--extra-arg=-Wno-error", "--extra-arg=-fno-caret-diagnostics"]
 
 

@@ -221,7 +221,8 @@ static void
 end_cycle (Lxr *self)
 {
   lxr_enter_phase (self, PHASE_IDLE);
-  self->policy.highest_level = self->policy.floor = 0;
+  self->policy.highest_level = 0;
+  self->policy.floor = 0;
   self->policy.last_taken = self->old.taken;
   petri_background_end_cycle (&self->background, CYCLE_NAME);
   petri_plan_set_in_cycle (&self->plan, FALSE);

@@ -113,7 +113,8 @@ lxr_collect_full (Lxr *self, PetriCollection *collection)
                                      host->maximum_size),
               used + (used + needed < host->maximum_size ? needed : 0));
   self->counting.unswept_bytes = self->counting.unswept_large_bytes = self->counting.backed = 0;
-  self->counting.is_sweeping = self->is_exhausted = FALSE;
+  self->counting.is_sweeping = FALSE;
+  self->is_exhausted = FALSE;
   self->policy.highest_level = 0;
   self->policy.least_nursery =
       MIN (self->policy.least_nursery, MAX (old->available / 2, SMALLEST_NURSERY));

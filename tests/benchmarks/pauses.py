@@ -28,7 +28,8 @@ def measure(options: list[str], kind: str, count: int) -> float:
         sys.exit(f"failed on {count} {kind}:\n{result.stdout}{result.stderr}")
     rounds = [[float(pause) for pause in re.findall(r"Pause .* ([\d.]+)ms", log)]
               for log in re.findall(r"(?s)collecting\n(.*?)collected\n", result.stdout)]
-    return statistics.median(sum(rounds, []) if "-Dyoung=true" in options else map(max, rounds))
+    is_young = "-Dyoung=true" in options
+    return statistics.median(sum(rounds, []) if is_young else [max(each) for each in rounds])
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-"""Classic races, put into the shipped collectors by making an atomic operation plain in one file."""
+"""Classic races, put into the shipped collectors by making one file's atomic operation plain."""
 
 from pathlib import Path
 from typing import NamedTuple

@@ -160,7 +160,8 @@ class Jdk25Test(Newer, harness.TestCase):
                               "Dump", "50", "print", "json", "hprof")
         self.assertEqual(printed, "WAITING java.lang.VirtualThread 0 [run, runContinuation]\n")
         self.assertRegex(self.read("dump.print"),
-                         r"Carrying virtual thread #(\d+)\n(\tat .*\n)+   Mounted virtual thread #\1\n"
+                         r"Carrying virtual thread #(\d+)\n(\tat .*\n)+"
+                         r"   Mounted virtual thread #\1\n"
                          r"\tat Dump.spin.*\n\t- locked .*StringBuilder")
 
         containers = json.loads(self.read("dump.json"))["threadDump"]["threadContainers"]

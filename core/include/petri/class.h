@@ -206,7 +206,7 @@ gpointer petri_class_allocate (PetriClass *self, gsize size);
   ((Type *) petri_class_allocate (klass, sizeof (Type) * (count)))
 
 PetriClass *petri_class_get_array_class (PetriThread *thread, PetriClass *self);
-gboolean petri_class_verify (PetriThread *thread, PetriClass *self); /* a step of linking */
+gboolean petri_class_verify (PetriThread *thread, PetriClass *klass); /* a step of linking */
 gboolean petri_class_link (PetriThread *thread, PetriClass *self);
 
 /* Also succeeds while this thread is initialising it. @trigger says why, for observers: "new". */

@@ -63,7 +63,7 @@ PetriCandidateSet petri_escapes_find_in_frames (const PetriEscapes *self, PetriS
 PetriCandidateSet petri_escapes_find_in_state (const PetriEscapes *self, PetriState *state);
 
 /* escape-analysis.c: decides where each is real, and keeps those that gain by it. */
-void petri_escapes_analyse (PetriEscapes *self);
+void petri_escapes_analyse (PetriEscapes *escapes);
 
 static inline PetriCandidate *
 petri_node_get_candidate (const PetriNode *node)

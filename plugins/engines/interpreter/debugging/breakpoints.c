@@ -48,7 +48,8 @@ petri_watch_may_apply (PetriMethod *method, guint bci)
   if (!has_watches () || bytes[0] < PETRI_OP_GETSTATIC || bytes[0] > PETRI_OP_PUTFIELD)
     return FALSE;
 
-  PetriMemberReference member = petri_pool_get_member (petri_method_get_version (method), petri_read_u16 (bytes + 1));
+  PetriMemberReference member =
+      petri_pool_get_member (petri_method_get_version (method), petri_read_u16 (bytes + 1));
   return g_hash_table_find (watches, is_named, &member) != NULL;
 }
 

@@ -30,8 +30,8 @@ can_call_again (const PetriFoundFrame *caller, const PetriMethod *callee)
   if (bytes[0] < PETRI_OP_INVOKEVIRTUAL || bytes[0] > PETRI_OP_INVOKEINTERFACE)
     return FALSE;
 
-  PetriMemberReference named =
-      petri_pool_get_member (petri_method_get_version (caller->frame.method), petri_read_u16 (bytes + 1));
+  PetriMemberReference named = petri_pool_get_member (
+      petri_method_get_version (caller->frame.method), petri_read_u16 (bytes + 1));
   return named.name == callee->name && named.descriptor == callee->descriptor;
 }
 

@@ -59,7 +59,7 @@ LEAF (has_negatives)
 INLINE gboolean
 widen (Operands operands, gsize start, gsize width)
 {
-#pragma GCC ivdep
+#pragma GCC ivdep // NOLINT(clang-diagnostic-unknown-pragmas): GCC builds this
   for (gsize i = start; i < start + width; i++)
     ((guint16 *) operands.second)[i] = ((const guint8 *) operands.first)[i];
   return TRUE;

@@ -92,7 +92,7 @@ lacks_ends (Operands operands, gsize start, gsize width)
       narrow_hits |= -((((const guint8 *) operands.first)[i] == (guint8) operands.values[0])
                        & (((const guint8 *) operands.second)[i] == (guint8) operands.values[1]));
     else
-      wide_hits |= -((get_element (operands.first, 2, i) == operands.values[0])
+      wide_hits |= -((int) (get_element (operands.first, 2, i) == operands.values[0])
                      & (get_element (operands.second, 2, i) == operands.values[1]));
   return (narrow_hits | wide_hits) == 0;
 }

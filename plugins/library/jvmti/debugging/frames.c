@@ -185,10 +185,10 @@ force_early_return_void (jvmtiEnv *env, jthread object)
   return return_early (env, object, PETRI_TYPE_VOID, (jvalue){ .j = 0 });
 }
 
-#define FOR_EACH_TYPE(APPLY)                                                             \
-  APPLY (Object, jobject, REFERENCE, l)                                                  \
-  APPLY (Int, jint, INT, i) APPLY (Long, jlong, LONG, j) APPLY (Float, jfloat, FLOAT, f) \
-      APPLY (Double, jdouble, DOUBLE, d)
+#define FOR_EACH_TYPE(APPLY)            \
+  APPLY (Object, jobject, REFERENCE, l) \
+  APPLY (Int, jint, INT, i)             \
+  APPLY (Long, jlong, LONG, j) APPLY (Float, jfloat, FLOAT, f) APPLY (Double, jdouble, DOUBLE, d)
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): a type cannot have them */
 #define DEFINE_FUNCTIONS(Name, Value, TYPE, member)                                               \

@@ -15,7 +15,7 @@ enum
   PETRI_THREAD_WORD_SLOT_LIMIT,
   PETRI_THREAD_WORD_WATERMARK,    /* a PetriWatermark, or NULL */
   PETRI_THREAD_WORD_DROPS_FRAMES, /* not NULL if its frames may go without returning */
-  PETRI_THREAD_WORD_PROBE_FLAGS, /* these two serve a debugger */
+  PETRI_THREAD_WORD_PROBE_FLAGS,  /* these two serve a debugger */
   PETRI_THREAD_WORD_DEBUG_REQUESTS,
   PETRI_THREAD_WORD_COMPILER, /* this one and all after it */
 };
