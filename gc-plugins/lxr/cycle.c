@@ -184,7 +184,8 @@ forget_dead_extent (Lxr *self, Block *block, PetriRefRange refs)
 {
   PetriRef leaving = block[1].entering;
 
-  if (leaving - refs.first >= refs.count || petri_bitmap_test (&self->marker.reached, leaving))
+  if (!petri_ref_range_contains (refs, leaving)
+      || petri_bitmap_test (&self->marker.reached, leaving))
     return;
   while ((++block)->entering == leaving)
     {

@@ -85,7 +85,7 @@ petri_marker_rescan_slot (PetriMarker *self, PetriWorker *worker, const PetriBit
   PetriObject *holder = (PetriObject *) ((char *) slot - host->reference_layout->referent_offset);
   PetriRef ref = petri_address_get_ref (holder);
 
-  if (petri_direct_ref_get_object (ref) == holder && ref - self->scope.first < self->scope.count
+  if (petri_direct_ref_get_object (ref) == holder && petri_ref_range_contains (self->scope, ref)
       && petri_bitmap_test (starts, ref) && get_strength (host, holder) != PETRI_STRENGTH_STRONG)
     scan_referent (self, worker, ref, holder);
   else

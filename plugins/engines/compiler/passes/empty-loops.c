@@ -30,10 +30,7 @@ only_counts (const PetriLoop *loop, const PetriBlock *block)
 static PetriNode *
 count_iterations (PetriCursor at, const PetriCountedLoop *counted)
 {
-  PetriNode *first = petri_emit_convert (at, PETRI_TYPE_LONG, counted->counter->inputs[0]);
-  PetriNode *limit = petri_emit_convert (at, PETRI_TYPE_LONG, counted->limit);
-  PetriNode *distance = counted->stride > 0 ? petri_emit_binary (at, PETRI_IR_SUB, limit, first)
-                                            : petri_emit_binary (at, PETRI_IR_SUB, first, limit);
+  PetriNode *distance = petri_counted_loop_emit_distance (at, counted);
   gint64 stride = ABS (counted->stride);
   PetriNode *rounded =
       petri_emit_immediate (at, PETRI_IR_ADD, distance, stride - !counted->reaches_limit);

@@ -96,6 +96,16 @@ petri_counted_loop_cannot_overflow (const PetriCountedLoop *self)
   return self->stride > 0 ? self->limit->stamp.high <= safe : self->limit->stamp.low >= safe;
 }
 
+PetriNode *
+petri_counted_loop_emit_distance (PetriCursor at, const PetriCountedLoop *self)
+{
+  PetriNode *first = petri_emit_convert (at, PETRI_TYPE_LONG, self->counter->inputs[0]);
+  PetriNode *limit = petri_emit_convert (at, PETRI_TYPE_LONG, self->limit);
+
+  return self->stride > 0 ? petri_emit_binary (at, PETRI_IR_SUB, limit, first)
+                          : petri_emit_binary (at, PETRI_IR_SUB, first, limit);
+}
+
 guint32
 petri_loop_mark_spine (PetriGraph *graph, const PetriLoop *loop)
 {

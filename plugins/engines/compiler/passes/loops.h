@@ -23,6 +23,9 @@ gboolean petri_counted_loop_cannot_overflow (const PetriCountedLoop *self);
 /* The furthest limit for which that is so. */
 gint64 petri_counted_loop_get_safe_limit (const PetriCountedLoop *self);
 
+/* From the first value to the limit, as a long. It is negative if the counter starts past that. */
+PetriNode *petri_counted_loop_emit_distance (PetriCursor at, const PetriCountedLoop *self);
+
 /* NULL if it has none. */
 PetriNode *petri_loop_find_poll (const PetriLoop *loop);
 

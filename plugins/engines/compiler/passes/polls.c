@@ -42,10 +42,7 @@ static void
 require_short (PetriGraph *graph, const PetriLoop *loop, const PetriCountedLoop *counted)
 {
   PetriCursor entry = petri_loop_get_entry_cursor (graph, loop);
-  PetriNode *first = petri_emit_convert (entry, PETRI_TYPE_LONG, counted->counter->inputs[0]);
-  PetriNode *limit = petri_emit_convert (entry, PETRI_TYPE_LONG, counted->limit);
-  PetriNode *distance = counted->stride > 0 ? petri_emit_binary (entry, PETRI_IR_SUB, limit, first)
-                                            : petri_emit_binary (entry, PETRI_IR_SUB, first, limit);
+  PetriNode *distance = petri_counted_loop_emit_distance (entry, counted);
   PetriNode *most = petri_constant_long (graph, MAX_CHECKED_ITERATIONS * ABS (counted->stride));
 
   petri_counted_loop_require_entry (graph, loop, counted, PETRI_REASON_LONG_LOOP);
