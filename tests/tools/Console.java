@@ -26,7 +26,7 @@ public class Console {
                     new Object[] {new String[] {"-l"}}, new String[] {String[].class.getName()});
             System.out.println(threads.contains("at Subject.main("));
             for (var operation : server.getMBeanInfo(commands).getOperations())
-                if (operation.getName().contains("HeapDump")) System.out.println(operation.getName());
+                if (operation.getName().contains("Dump")) System.out.println(operation.getName());
         }
     }
 }

@@ -32,7 +32,7 @@ public class Subject {
             case "count" -> {
                 long count = 0;
                 for (var bean : ManagementFactory.getGarbageCollectorMXBeans())
-                    count += bean.getCollectionCount();
+                    if (!bean.getName().endsWith("Cycles")) count += bean.getCollectionCount();
                 return Long.toString(count);
             }
             case "collect" -> System.gc();

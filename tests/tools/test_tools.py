@@ -78,7 +78,8 @@ class ToolTest(harness.TestCase):
         classes = harness.compile_java(HERE / "Subject.java", HERE / "Console.java")
         result = self.java("-cp", classes, "Console", subject.pid)
         self.assertEqual(result.stdout.splitlines(),
-                         ["[Subject one two]", "Petri", "Subject one two", subject.pid, "true"])
+                         ["[Subject one two]", "Petri", "Subject one two", subject.pid, "true",
+                          "jvmtiDataDump"])
         self.assertIn("service:jmx:rmi:",
                       subject.read_counters()["sun.management.JMXConnectorServer.address"])
 
@@ -95,11 +96,10 @@ class CollectorTest(harness.TestCase):
 
                 def agree():
                     count, counters = int(subject.order("count")), subject.read_counters()
-                    pauses = sum(counters[f"sun.gc.collector.{kind}.invocations"]
-                                 for kind in range(3))
-                    # Shenandoah's beans count its cycles as well as their pauses.
-                    is_right = 0 < pauses <= count if name == "shenandoah" else pauses == count
-                    return is_right and counters
+                    # Shenandoah's full pauses are in its bean of cycles, which is left out.
+                    kinds = (0, 2) if name == "shenandoah" else range(3)
+                    return count == sum(counters[f"sun.gc.collector.{kind}.invocations"]
+                                        for kind in kinds) and counters
 
                 counters = wait_until(agree)
                 used = sum(counters[f"sun.gc.generation.{number}.used"] for number in range(2))
