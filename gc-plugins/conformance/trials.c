@@ -88,6 +88,44 @@ try_growth (GRand *dice)
   churn (dice, 3 * MB, 16 * MB, FALSE);
 }
 
+/* Leaves in root @depth a tree that deep, some of whose nodes also refer to root 0's object. */
+static void
+grow_tree (GRand *dice, guint depth)
+{
+  static const PetriClassId classes[] = { CLASS_PAIR, CLASS_RECORD, CLASS_WIDE, CLASS_OBJECTS };
+  PetriClassId id = depth == 1 ? CLASS_BYTES : classes[g_rand_int_range (dice, 0, 4)];
+  guint32 length = id == CLASS_BYTES || id == CLASS_OBJECTS ? g_rand_int_range (dice, 1, 40) : 0;
+
+  model_set_root (depth, require_value (model_new (id, length * (depth == 1 ? 8 : 1))));
+
+  guint count = model_get_root (depth).node->slot_count;
+  for (guint i = 0; i < 3 && count > 0; i++)
+    {
+      if (i > 0)
+        grow_tree (dice, depth - 1);
+      model_store (model_get_root (depth), (guint) g_rand_int_range (dice, 0, (gint32) count),
+                   model_get_root (i > 0 ? depth - 1 : 0));
+    }
+}
+
+/* Enough survives at once for a collector to use the loops that it keeps for large jobs. */
+static void
+try_forest (GRand *dice)
+{
+  const guint depth = 6;
+  const guint32 count = 4000;
+
+  model_set_root (depth + 1, require_value (model_new (CLASS_OBJECTS, count)));
+  for (guint i = 0; i < count; i++)
+    {
+      grow_tree (dice, depth);
+      model_store (model_get_root (depth + 1), i, model_get_root (depth));
+      model_set_root (0, model_get_root ((guint) g_rand_int_range (dice, 1, (gint32) depth)));
+    }
+  for (gsize bytes = 0; bytes < mock.host.maximum_size && model_litter (4096);)
+    bytes += 4096;
+}
+
 /* Adds a chain of about @bytes to root @root, and returns how many it got. */
 static gsize
 hoard (GRand *dice, guint root, gsize bytes)
@@ -214,6 +252,7 @@ const Trial trials[] = {
   { "graphs", try_random_graphs, TRUE, 12 * MB, 12 * MB },
   { "references", try_references, TRUE, 8 * MB, 8 * MB },
   { "growth", try_growth, TRUE, 2 * MB, 48 * MB },
+  { "forest", try_forest, TRUE, 96 * MB, 96 * MB },
   { "pressure", try_pressure, TRUE, 8 * MB, 8 * MB },
   { "exhaustion", try_exhaustion, TRUE, 4 * MB, 8 * MB },
   { NULL },

@@ -90,7 +90,7 @@ note_slot (PetriCopier *copier, PetriRef *slot, PetriRef value)
 }
 
 PETRI_DEFINE_COPY_LOOP (copy_loop, .by_region = TRUE, .records_starts = TRUE,
-                        .records_all_starts = TRUE, .note_slot = note_slot);
+                        .records_all_starts = TRUE, .note_slot = note_slot, .descends = TRUE);
 
 /* The cards. */
 

@@ -19,7 +19,8 @@ dirty_if_young (PetriCopier *copier, PetriRef *slot, PetriRef value)
                       __ATOMIC_RELAXED);
 }
 
-PETRI_DEFINE_COPY_LOOP (young_loop, .records_starts = TRUE, .note_slot = dirty_if_young);
+PETRI_DEFINE_COPY_LOOP (young_loop, .records_starts = TRUE, .note_slot = dirty_if_young,
+                        .descends = TRUE);
 
 /* At its full size, but with nothing committed until the capacities are set. */
 static void

@@ -48,6 +48,14 @@ class CollectorTest(harness.TestCase):
                                    f"-XX:{setting}", "-cp", classes, "Room")
                 self.assertGreaterEqual(int(result.stdout), 22)
 
+    def test_a_large_young_collection_keeps_related_objects_together(self):
+        classes = harness.compile_java(harness.ROOT / "tests/collectors/Neighbours.java")
+        for collector in "serial", "parallel", "cms", "g1":
+            with self.subTest(collector):
+                result = self.java("-Xms192m", "-Xmx192m", "-Xmn64m", "-XX:heap.verify=true",
+                                   f"-XX:heap.collector={collector}", "-cp", classes, "Neighbours")
+                self.assertGreater(int(result.stdout), 50)
+
     def test_each_allocator_serves_many_threads(self):
         for collector in "serial", "mark-sweep":
             for allocator in "bump", "free-list":

@@ -9,6 +9,17 @@
 /* While others work too, a buffer is given up only when no more than this share of it is left. */
 #define WASTE_SHARE 16
 
+/* A larger object that does not fit a descent's buffer goes to the worker's. */
+#define LARGEST_WASTE_OF_DESCENT (PETRI_DESCENT_BUFFER_SIZE / WASTE_SHARE)
+
+/* A longer array's elements are shared out among the descents. */
+#define LONGEST_ARRAY_OF_DESCENT 32
+
+/* Descents leave their last buffers half empty, which only a large collection can afford. */
+#define BYTES_BEFORE_DESCENTS (4 * PETRI_MB)
+#define SLICES_BEFORE_DESCENTS \
+  (BYTES_BEFORE_DESCENTS / PETRI_SLICE_LENGTH / PETRI_TYPICAL_OBJECT_SIZE)
+
 /* Two buffers may meet within the heap bytes that one word of the starts bitmap covers. */
 #define BITMAP_WORD_SPAN ((gsize) PETRI_BITMAP_WORD_BITS * PETRI_OBJECT_ALIGNMENT)
 
@@ -36,8 +47,12 @@ refill (PetriCopier *self, PetriDestination destination, PetriCopyBuffer *buffer
 
   g_mutex_lock (&self->source_lock);
   give_back (self, destination, buffer);
+  /* Buffers mostly follow each other, and are filled faster if they meet between bitmap words. */
+  if (wanted == PETRI_DESCENT_BUFFER_SIZE)
+    wanted -= (gsize) self->buffer_ends[destination] % BITMAP_WORD_SPAN;
   if (minimum > 0)
     buffer->range = source->take (source, minimum, MAX (minimum, wanted));
+  self->buffer_ends[destination] = buffer->range.end;
   buffer->cursor = buffer->range.start;
   g_mutex_unlock (&self->source_lock);
 }
@@ -58,17 +73,24 @@ set_fast_limit (const PetriCopier *self, PetriCopyBuffer *buffer)
   buffer->fast_limit = (gsize) buffer->cursor >= start ? (char *) end - PETRI_COPY_BLOCK : NULL;
 }
 
-/* Returns a buffer with room for @size bytes: the worker's own, or else @single, or else NULL. */
+/* Returns a buffer with room for @size bytes: one of @buffers or the worker's own, or else @single,
+ * or else NULL. */
 static PetriCopyBuffer *
-find_room (PetriCopier *self, PetriCopyWorker *worker, PetriDestination destination, gsize size,
-           PetriCopyBuffer *single)
+find_room (PetriCopier *self, PetriCopyWorker *worker, PetriCopyBuffer *buffers,
+           PetriDestination destination, gsize size, PetriCopyBuffer *single)
 {
-  PetriCopyBuffer *buffer = &worker->buffers[destination];
+  PetriCopyBuffer *buffer = &buffers[destination];
   gsize rest = (gsize) (buffer->range.end - buffer->cursor);
   gsize wanted = self->buffer_sizes[destination];
 
   if (size <= rest)
     return buffer;
+  if (buffers != worker->buffers)
+    {
+      if (size > LARGEST_WASTE_OF_DESCENT || size >= worker->refused_sizes[destination])
+        return find_room (self, worker, worker->buffers, destination, size, single);
+      wanted = PETRI_DESCENT_BUFFER_SIZE;
+    }
   if (size >= worker->refused_sizes[destination])
     return NULL;
   if (worker->worker.is_shared && rest > wanted / WASTE_SHARE)
@@ -111,8 +133,8 @@ copy_into (PetriCopier *self, PetriCopyBuffer *buffer, PetriObject *object, guin
 }
 
 PetriObject *
-petri_copier_evacuate_slowly (PetriCopier *self, PetriCopyWorker *worker, PetriObject *object,
-                              guint64 header, gsize size)
+petri_copier_evacuate_slowly (PetriCopier *self, PetriCopyWorker *worker, PetriCopyBuffer *buffers,
+                              PetriObject *object, guint64 header, gsize size)
 {
   guint age = petri_header_get_age (header);
   PetriCopyBuffer single = { 0 };
@@ -120,13 +142,13 @@ petri_copier_evacuate_slowly (PetriCopier *self, PetriCopyWorker *worker, PetriO
 
   if (age < worker->threshold)
     {
-      buffer = find_room (self, worker, PETRI_TO_SURVIVOR, size, &single);
+      buffer = find_room (self, worker, buffers, PETRI_TO_SURVIVOR, size, &single);
       if (buffer == NULL && size <= PETRI_LARGEST_INLINE_COPY)
         worker->threshold = 0;
     }
   PetriDestination destination = buffer != NULL ? PETRI_TO_SURVIVOR : PETRI_TO_OLD;
   if (buffer == NULL)
-    buffer = find_room (self, worker, PETRI_TO_OLD, size, &single);
+    buffer = find_room (self, worker, buffers, PETRI_TO_OLD, size, &single);
   if (buffer == NULL)
     return fail_evacuation (worker, object, header);
 
@@ -211,7 +233,8 @@ scan_referent (PetriCopier *self, PetriWorker *worker, PetriObject *object, Petr
 
 /* Scans @object, from the element @first on if it is an array. */
 PETRI_TEMPLATE void
-scan (PetriCopier *self, PetriWorker *worker, PetriObject *object, gsize first, gboolean vectors)
+scan (PetriCopier *self, PetriWorker *worker, PetriStack *stack, PetriObject *object, gsize first,
+      gboolean vectors)
 {
   const PetriShapeTable *table = self->tracer.host->shapes;
   PetriClassId id = petri_object_get_class_id (object);
@@ -220,13 +243,15 @@ scan (PetriCopier *self, PetriWorker *worker, PetriObject *object, gsize first, 
 
   if (shape.flags & PETRI_SHAPE_REFERENCE_ARRAY)
     {
-      scan_elements (self, &worker->stack, object, first, vectors);
+      gboolean is_long = petri_object_get_length (object) > LONGEST_ARRAY_OF_DESCENT;
+
+      scan_elements (self, is_long ? &worker->stack : stack, object, first, vectors);
       return;
     }
-  petri_stack_reserve (&worker->stack, PETRI_SHAPE_MAP_SLOTS + PETRI_FILTER_WIDTH);
+  petri_stack_reserve (stack, PETRI_SHAPE_MAP_SLOTS + PETRI_FILTER_WIDTH);
   for (guint32 map = shape.reference_map; map != 0;
        map >>= PETRI_FILTER_WIDTH, slots += PETRI_FILTER_WIDTH)
-    scan_group (self, &worker->stack, slots, map & 0xff, vectors);
+    scan_group (self, stack, slots, map & 0xff, vectors);
   if (shape.flags & PETRI_SHAPE_HAS_FURTHER_SLOTS)
     for (const guint32 *offset = table->further_slots[id]; *offset != 0; offset++)
       push_if_condemned (self, worker, petri_object_get_slot (object, *offset));
@@ -235,30 +260,33 @@ scan (PetriCopier *self, PetriWorker *worker, PetriObject *object, gsize first, 
 }
 
 PETRI_VECTOR_CODE static void
-scan_with_vectors (PetriCopier *self, PetriWorker *worker, PetriObject *object, gsize first)
+scan_with_vectors (PetriCopier *self, PetriWorker *worker, PetriStack *stack, PetriObject *object,
+                   gsize first)
 {
-  scan (self, worker, object, first, TRUE);
+  scan (self, worker, stack, object, first, TRUE);
 }
 
 static void
-scan_from (PetriCopier *self, PetriWorker *worker, PetriObject *object, gsize first)
+scan_from (PetriCopier *self, PetriWorker *worker, PetriStack *stack, PetriObject *object,
+           gsize first)
 {
   if (self->has_vectors)
-    scan_with_vectors (self, worker, object, first);
+    scan_with_vectors (self, worker, stack, object, first);
   else
-    scan (self, worker, object, first, FALSE);
+    scan (self, worker, stack, object, first, FALSE);
 }
 
 void
-petri_copier_scan_slowly (PetriCopier *self, PetriWorker *worker, PetriObject *object)
+petri_copier_scan_slowly (PetriCopier *self, PetriWorker *worker, PetriStack *stack,
+                          PetriObject *object)
 {
-  scan_from (self, worker, object, 0);
+  scan_from (self, worker, stack, object, 0);
 }
 
 void
 petri_copier_continue_array (PetriCopier *self, PetriWorker *worker, guint64 entry)
 {
-  scan_from (self, worker, petri_direct_ref_get_object ((PetriRef) (entry >> 32)),
+  scan_from (self, worker, &worker->stack, petri_direct_ref_get_object ((PetriRef) (entry >> 32)),
              (guint32) entry >> 1);
 }
 
@@ -350,6 +378,8 @@ petri_copier_begin (PetriCopier *self)
       worker->patience = PETRI_RUN_THRESHOLD;
       worker->streak = 0;
       worker->old_bytes = 0;
+      if (self->copied_bytes < BYTES_BEFORE_DESCENTS)
+        worker->descent_delay = MAX (worker->descent_delay, SLICES_BEFORE_DESCENTS);
       worker->refused_sizes[PETRI_TO_SURVIVOR] = worker->refused_sizes[PETRI_TO_OLD] = G_MAXSIZE;
       memset (worker->bytes, 0, sizeof worker->bytes);
     }
@@ -385,7 +415,11 @@ petri_copier_end (PetriCopier *self)
       PetriCopyWorker *worker = get_worker (self, i);
 
       for (guint destination = 0; destination < PETRI_DESTINATION_COUNT; destination++)
-        give_back (self, destination, &worker->buffers[destination]);
+        {
+          give_back (self, destination, &worker->buffers[destination]);
+          for (guint j = 0; j < PETRI_DESCENT_COUNT; j++)
+            give_back (self, destination, &worker->descents[j].buffers[destination]);
+        }
       add_figures (self, worker);
       petri_stack_move (&worker->failures, &self->stranded,
                         petri_stack_get_size (&worker->failures));
@@ -426,6 +460,9 @@ petri_copier_init (PetriCopier *self, const PetriHost *host, PetriGang *gang,
 void
 petri_copier_clear (PetriCopier *self)
 {
+  for (guint i = 0; i < self->tracer.worker_count; i++)
+    for (guint j = 0; j < PETRI_DESCENT_COUNT; j++)
+      petri_stack_clear (&get_worker (self, i)->descents[j].stack);
   petri_tracer_clear (&self->tracer);
   petri_stack_clear (&self->stranded);
   g_mutex_clear (&self->source_lock);

@@ -32,6 +32,7 @@ typedef struct
   gboolean records_all_starts; /* with that: it surely gets the others' too */
   gboolean keeps_classes; /* each copy keeps its class, for a collector that condemns everything */
   PetriNoteSlotFunc note_slot; /* NULL for none */
+  gboolean descends; /* may spend a few percent more room, to keep related objects together */
 } PetriCopyPolicy;
 
 /* Made by PETRI_DEFINE_COPY_LOOP (). */
@@ -48,6 +49,17 @@ typedef struct
   PetriRange range;
 } PetriCopyBuffer;
 
+#define PETRI_DESCENT_COUNT 32
+#define PETRI_DESCENT_BUFFER_SIZE (4 * PETRI_KB)
+
+/* See copy-descents.h. Between slices it keeps only its buffers. */
+typedef struct
+{
+  PetriRef *slot; /* comes next, and its object has been prefetched; or NULL */
+  PetriStack stack;
+  PetriCopyBuffer buffers[PETRI_DESTINATION_COUNT];
+} PetriDescent;
+
 typedef struct
 {
   PetriWorker worker;
@@ -62,6 +74,10 @@ typedef struct
   PetriStack failures;                                       /* of evacuation */
   PetriStack new_classes;                                    /* ids that it was first to meet */
   guint64 old_bytes;                                         /* copied out of old regions */
+
+  guint descent_delay;   /* slices before it tries descents */
+  guint descent_penalty; /* the delay after they last found nothing deep */
+  PetriDescent descents[PETRI_DESCENT_COUNT];
 } PetriCopyWorker;
 
 struct PetriCopier
@@ -70,7 +86,8 @@ struct PetriCopier
   const PetriCopyPolicy *policy;
   gboolean has_vectors;
   GMutex source_lock;
-  guint8 *kept_classes;  /* by id */
+  char *buffer_ends[PETRI_DESTINATION_COUNT]; /* of the last taken */
+  guint8 *kept_classes;                       /* by id */
   PetriRef *class_slots; /* by id: stand-ins for the host's own, which are updated as weak roots */
 
   /* The collector sets these before begin (). */
@@ -151,10 +168,12 @@ petri_copier_keep_class (PetriCopier *self, PetriCopyWorker *worker, PetriClassI
 /* Copies and forwards @object, or leaves it in place if there is no room. Returns where it is now,
  * or NULL if another worker came first. */
 PetriObject *petri_copier_evacuate_slowly (PetriCopier *self, PetriCopyWorker *worker,
-                                           PetriObject *object, guint64 header, gsize size);
+                                           PetriCopyBuffer *buffers, PetriObject *object,
+                                           guint64 header, gsize size);
 
-/* Pushes the condemned slots of any @object. */
-void petri_copier_scan_slowly (PetriCopier *self, PetriWorker *worker, PetriObject *object);
+/* Pushes the condemned slots of any @object on @stack, or those of a long array on @worker's. */
+void petri_copier_scan_slowly (PetriCopier *self, PetriWorker *worker, PetriStack *stack,
+                               PetriObject *object);
 
 /* A stack entry with this bit stands for the rest of a long array. */
 #define PETRI_COPIER_ARRAY_TAG 1

@@ -1,4 +1,4 @@
-/* What the two copying loops, in copy-loop.h and copy-run.h, are made of. */
+/* What the copying loops, in copy-loop.h, copy-run.h and copy-descents.h, are made of. */
 #pragma once
 
 #include <petri/toolkit/copier.h>
@@ -8,8 +8,11 @@
 #define PETRI_COPY_BLOCK 64
 #define PETRI_DESTINATION_PREFETCH_DISTANCE 1024
 
+/* The most slots that a loop pushes by itself for one object. */
+#define PETRI_MOST_INLINE_SLOTS (2 * PETRI_FILTER_WIDTH)
+
 #define PETRI_COPY_HEADROOM \
-  ((gsize) (PETRI_SLICE_LENGTH + 2 * PETRI_BATCH_LENGTH) * PETRI_FILTER_WIDTH)
+  ((gsize) (PETRI_SLICE_LENGTH + 2 * PETRI_BATCH_LENGTH) * PETRI_MOST_INLINE_SLOTS)
 
 /* The loop's variables, which the compiler keeps in registers. */
 typedef struct
@@ -20,26 +23,30 @@ typedef struct
   PetriCopier *copier;
   PetriCopyWorker *worker;
   PetriRefRange condemned;
-  guint64 *top; /* of the worker's stack */
+  PetriStack *stack;        /* the worker's, or a descent's */
+  PetriCopyBuffer *buffers; /* likewise */
+  gboolean is_descending;
+  guint64 *top; /* of that stack */
 } PetriCopying;
 
 PETRI_TEMPLATE void
 petri_copying_save_stack (PetriCopying *self)
 {
-  self->worker->worker.stack.top = self->top;
+  self->stack->top = self->top;
 }
 
 PETRI_TEMPLATE void
 petri_copying_load_stack (PetriCopying *self)
 {
-  petri_stack_reserve (&self->worker->worker.stack, PETRI_COPY_HEADROOM);
-  self->top = self->worker->worker.stack.top;
+  petri_stack_reserve (self->stack,
+                       self->is_descending ? PETRI_MOST_INLINE_SLOTS : PETRI_COPY_HEADROOM);
+  self->top = self->stack->top;
 }
 
 PETRI_TEMPLATE gboolean
 petri_copying_has_slots (const PetriCopying *self)
 {
-  return self->top != self->worker->worker.stack.base;
+  return self->top != self->stack->base;
 }
 
 PETRI_TEMPLATE void
@@ -68,7 +75,10 @@ PETRI_TEMPLATE PetriCopying
 petri_copying_start (PetriCopyWorker *worker, PetriCopier *copier, PetriCopyPolicy policy,
                      gboolean vectors, gboolean shared)
 {
-  PetriCopying self = { policy, vectors, shared, copier, worker, copier->condemned };
+  PetriCopying self = {
+    policy,         vectors, shared, copier, worker, copier->condemned, &worker->worker.stack,
+    worker->buffers
+  };
 
   petri_copying_load_stack (&self);
   return self;
