@@ -197,6 +197,8 @@ public class Intrinsics extends Operations {
     static void addCodes(int size) {
         byte[] bytes = randomBytes(size), text = Base64.getEncoder().encode(bytes);
 
+        int[] shuffled = new java.util.Random(size).ints(size).toArray();
+        add("Arrays.sort-" + size, n -> { while (n-- > 0) Arrays.sort(shuffled.clone()); return 0; });
         add("Base64-encode-" + size, n -> { while (n-- > 0) escaped = Base64.getEncoder().encode(bytes); return 0; });
         add("Base64-decode-" + size, n -> { while (n-- > 0) escaped = Base64.getDecoder().decode(text); return 0; });
         for (Checksum sum : List.of(new CRC32(), new CRC32C(), new Adler32())) {

@@ -163,6 +163,38 @@ public class LibraryMethods {
         note(() -> { text[RANDOM.nextInt(text.length)] = (byte) (RANDOM.nextBoolean() ? "=+/-_ \n@[`{:".charAt(RANDOM.nextInt(12)) : RANDOM.nextInt()); return Arrays.hashCode(decoder.decode(text)); });
     }
 
+    /** Lengths on both sides of what one masked vector holds, with overlaps in both directions. */
+    static void shortSpans() {
+        int from = RANDOM.nextInt(20), to = RANDOM.nextInt(20), count = RANDOM.nextInt(RANDOM.nextBoolean() ? 20 : 80);
+        byte[] bytes = randomBytes(100), first = Arrays.copyOf(bytes, count), second = Arrays.copyOf(bytes, RANDOM.nextBoolean() ? count : from + to);
+        Integer[] boxes = RANDOM.ints(100, 0, 99).boxed().toArray(Integer[]::new);
+        long[] longs = RANDOM.longs(100).toArray();
+        if (count > 0 && RANDOM.nextBoolean()) first[RANDOM.nextInt(count)] = (byte) (RANDOM.nextBoolean() ? 0 : to * 13);
+        String a = new String(first, StandardCharsets.ISO_8859_1), b = new String(second, StandardCharsets.ISO_8859_1);
+
+        note(() -> new Object[] {Arrays.equals(first, to == 0 ? null : second), Arrays.compare(first, second), a.compareTo(b), b.compareTo(a), a.compareTo(a + '\0'), a.equals(b)});
+        note(() -> { System.arraycopy(bytes, from, bytes, to, count); return bytes; });
+        note(() -> { System.arraycopy(boxes, from, boxes, to, count); return Arrays.copyOf(boxes, count + 20).clone(); });
+        note(() -> { System.arraycopy(longs, from, longs, to, count); return Arrays.hashCode(longs); });
+        note(() -> { Arrays.fill(bytes, from, from + count, (byte) to); return bytes; });
+        note(() -> new long[] {~longs[0] & longs[1], from & ~count, (~from & to) == 0 ? 1 : 2, Long.rotateLeft(longs[2], 13), Integer.rotateRight((int) longs[3], 39)});
+    }
+
+    static void sorts() {
+        int length = RANDOM.nextInt(RANDOM.nextInt(50) == 0 ? 6000 : 200), start = RANDOM.nextInt(4), kinds = 1 + RANDOM.nextInt(RANDOM.nextBoolean() ? 3 : 300);
+        long[] pool = RANDOM.longs(kinds).map(x -> x % 5 == 0 ? Long.MAX_VALUE + (x & 1) : x).toArray();
+        long[] longs = RANDOM.ints(length, 0, kinds).mapToLong(i -> pool[i]).toArray();
+        int[] ints = Arrays.stream(longs).mapToInt(x -> (int) (x >> 32)).toArray();
+        double[] doubles = Arrays.stream(longs).mapToDouble(x -> x % 3 == 0 ? DOUBLES[Math.floorMod(x, DOUBLES.length)] : x).toArray();
+        float[] floats = new float[length];
+        for (int i = 0; i < length; i++) floats[i] = (float) doubles[i];
+
+        note(() -> { Arrays.sort(ints, start, length - start); return Arrays.hashCode(ints); });
+        note(() -> { Arrays.sort(longs, start, length - start); return Arrays.hashCode(longs); });
+        note(() -> { Arrays.sort(floats, start, length - start); return Arrays.hashCode(floats); });
+        note(() -> { Arrays.parallelSort(doubles, start, length - start); return Arrays.hashCode(doubles); });
+    }
+
     static byte[] randomBytes(int length) {
         byte[] bytes = new byte[length];
         RANDOM.nextBytes(bytes);
@@ -201,7 +233,8 @@ public class LibraryMethods {
     }
 
     public static void main(String[] args) {
-        for (Runnable group : new Runnable[] {LibraryMethods::strings, LibraryMethods::similarStrings, LibraryMethods::arrays, LibraryMethods::numbers, LibraryMethods::checksums, LibraryMethods::base64, LibraryMethods::ciphers}) {
+        for (Runnable group : new Runnable[] {LibraryMethods::strings, LibraryMethods::similarStrings, LibraryMethods::arrays, LibraryMethods::numbers, LibraryMethods::checksums, LibraryMethods::base64, LibraryMethods::ciphers,
+                                              LibraryMethods::shortSpans, LibraryMethods::sorts}) {
             for (int i = 0; i < Integer.parseInt(args[0]); i++) group.run();
             System.out.println(checksum);
         }

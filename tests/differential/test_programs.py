@@ -23,13 +23,14 @@ WAYS_TO_RUN = {
 
 
 class DifferentialTest(harness.TestCase):
-    def compare(self, line_count: int, *program: harness.Argument) -> None:
+    def compare(self, line_count: int, *program: harness.Argument) -> list[str]:
         expected = self.command(harness.HOTSPOT, "-Xint", *program).stdout.splitlines()
         self.assertEqual(len(expected), line_count)
         for name, options in WAYS_TO_RUN.items():
             with self.subTest(name, options=options):
                 result = self.java(SMALL_EDEN, *options, *program)
                 self.assertEqual(result.stdout.splitlines(), expected)
+        return expected
 
     def compare_programs(self, seeds: range, writer=generator) -> None:
         sources = [self.write(f"P{seed}.java", writer.generate(seed)) for seed in seeds]
@@ -54,8 +55,12 @@ class DifferentialTest(harness.TestCase):
         self.compare_bytecode(200)
 
     def test_library_methods(self) -> None:
-        self.compare(7, "-cp", harness.compile_java(HERE / "LibraryMethods.java"), "LibraryMethods",
-                     "1000")
+        program = ["-cp", harness.compile_java(HERE / "LibraryMethods.java"), "LibraryMethods",
+                   "1000"]
+        expected = self.compare(9, *program)
+        unmasked = self.java(*WAYS_TO_RUN["compiler"], *program,
+                             env={"GLIBC_TUNABLES": "glibc.cpu.hwcaps=-AVX512BW"})
+        self.assertEqual(unmasked.stdout.splitlines(), expected)
 
     @harness.soak_only
     def test_many_programs(self) -> None:

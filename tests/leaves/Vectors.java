@@ -52,6 +52,7 @@ public class Vectors {
                 cipher.doFinal(bytes);
             });
             check("Base64", () -> Base64.getUrlDecoder().decode(Base64.getUrlEncoder().encode(bytes)));
+            check("sort", () -> Arrays.sort(new java.util.Random(size).ints(size).toArray()));
             check("hashCode", () -> Arrays.hashCode(bytes));
             check("arraycopy", () -> System.arraycopy(bytes, 0, copy, 0, size));
             check("fill", () -> Arrays.fill(copy, (byte) 0));

@@ -46,8 +46,13 @@ dirty_slots (PetriMutator *mutator, PetriObject *object, PetriRef *slots, gsize 
 {
   PetriCardTable table = { .cards = (guint8 *) mutator->words[CARDS_WORD] };
 
-  petri_card_table_set_range (&table, (PetriRange){ (char *) slots, (char *) (slots + count) },
-                              PETRI_CARD_DIRTY);
+  /* Most ranges lie on one card or two, and are not worth a call. */
+  if (count - 1 < PETRI_CARD_SIZE / sizeof (PetriRef))
+    *petri_card_table_get_card (&table, slots) =
+        *petri_card_table_get_card (&table, slots + count - 1) = PETRI_CARD_DIRTY;
+  else
+    petri_card_table_set_range (&table, (PetriRange){ (char *) slots, (char *) (slots + count) },
+                                PETRI_CARD_DIRTY);
 }
 
 PetriBarrier

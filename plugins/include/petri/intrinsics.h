@@ -84,12 +84,14 @@ typedef enum
   PETRI_INTRINSIC_GET_THREAD_CACHE,
   PETRI_INTRINSIC_SET_THREAD_CACHE, /* [array] */
 
-  PETRI_INTRINSIC_ARRAY_COPY,     /* as System.arraycopy () */
-  PETRI_INTRINSIC_ARRAY_LENGTH,   /* [object] */
-  PETRI_INTRINSIC_NEW_ARRAY,      /* [component class, length] */
-  PETRI_INTRINSIC_BYTES_EQUAL,    /* [bytes, bytes], neither of them null */
-  PETRI_INTRINSIC_GET_CHAR,       /* [bytes, index of a pair], unchecked */
-  PETRI_INTRINSIC_PUT_CHAR,       /* [bytes, index of a pair, char], unchecked */
+  PETRI_INTRINSIC_ARRAY_COPY,        /* as System.arraycopy () */
+  PETRI_INTRINSIC_ARRAY_LENGTH,      /* [object] */
+  PETRI_INTRINSIC_NEW_ARRAY,         /* [component class, length] */
+  PETRI_INTRINSIC_BYTES_EQUAL,       /* [bytes, bytes], neither of them null */
+  PETRI_INTRINSIC_BYTE_ARRAYS_EQUAL, /* the same, but either may be null */
+  PETRI_INTRINSIC_BYTES_COMPARE,     /* as Latin-1 strings */
+  PETRI_INTRINSIC_GET_CHAR,          /* [bytes, index of a pair], unchecked */
+  PETRI_INTRINSIC_PUT_CHAR,          /* [bytes, index of a pair, char], unchecked */
   PETRI_INTRINSIC_CHARS_TO_BYTES, /* [chars, start, count]: a new array of their pairs of bytes */
 
   PETRI_INTRINSIC_ACQUIRE_FENCE,

@@ -1,5 +1,6 @@
 /* Copying many references at once, with the barriers of a range copy. */
 #include <petri/compound-objects.h>
+#include <petri/short-spans.h>
 
 /* memmove () may move single bytes, and another thread could then see half of a reference. */
 static void
@@ -55,7 +56,10 @@ copy_range (PetriMutator *mutator, PetriObject *source, const PetriRef *sources,
       if (before != NULL)
         before->range (mutator, target, targets, (gsize) count);
       petri_fence (PETRI_FENCE_RELEASE);
-      move_slots (targets, sources, (gsize) count);
+      if (petri_has_short_spans () && count * sizeof (PetriRef) <= PETRI_SHORT_MOVE)
+        petri_short_move (targets, sources, count * sizeof (PetriRef));
+      else
+        move_slots (targets, sources, (gsize) count);
       if (after != NULL)
         after->range (mutator, target, targets, (gsize) count);
     }

@@ -2,10 +2,9 @@
 #include "intrinsics/table.h"
 
 #include <petri/compound-objects.h>
-#include <string.h>
+#include <petri/short-spans.h>
 
 #define MAX_COPIED_IN_LINE 4
-#define MAX_COMPARED_IN_LINE 400
 
 /* The callers of these two have checked the index. Chars overlap the array's bytes. */
 static const PetriMemoryAccess char_in_bytes = { PETRI_ARRAY_ELEMENTS_OFFSET, 1, PETRI_TYPE_CHAR,
@@ -88,8 +87,8 @@ build_new_array (PetriParser *parser, PetriInvocation call, const PetriRecipe *s
 static void
 move_bytes (PetriRef from, gint64 from_offset, PetriRef to, gint64 to_offset, gint64 size)
 {
-  memmove ((char *) petri_array_get_elements (to) + to_offset,
-           (char *) petri_array_get_elements (from) + from_offset, (gsize) size);
+  petri_move_bytes ((char *) petri_array_get_elements (to) + to_offset,
+                    (char *) petri_array_get_elements (from) + from_offset, (gsize) size);
 }
 
 static PetriNode *
@@ -225,59 +224,10 @@ build_chars_to_bytes (PetriParser *parser, PetriInvocation call, const PetriReci
   return petri_intrinsic_finish (parser, call, bytes);
 }
 
-/* Compares the bytes of two strings a word at a time: the padding after an array's
- * last element is always zero. Most strings are too short to repay a call. */
-static gboolean
-build_equals (PetriParser *parser, PetriInvocation call, const PetriRecipe *self)
-{
-  const PetriMemoryAccess word = { PETRI_ARRAY_ELEMENTS_OFFSET, 0, PETRI_TYPE_LONG,
-                                   PETRI_PLACE_UNSAFE };
-  PetriGraph *graph = parser->graph;
-  PetriNode *no = petri_constant_int (graph, 0);
-  PetriNode *length = petri_parser_get_length (parser, call.arguments[0]);
-  PetriPath same =
-      petri_parser_branch (parser,
-                           (PetriRelation){ PETRI_IF_NOT_EQUAL, length,
-                                            petri_parser_get_length (parser, call.arguments[1]) },
-                           0.4F);
-
-  petri_intrinsic_finish (parser, call, no);
-  parser->path = same;
-  petri_intrinsic_require (parser, call,
-                           (PetriRelation){ PETRI_IF_LESS_OR_EQUAL, length,
-                                            petri_constant_int (graph, MAX_COMPARED_IN_LINE) });
-
-  PetriBlock *header = petri_block_new (graph);
-  petri_block_jump (graph, parser->path.block, header);
-  parser->path.block = header;
-
-  PetriNode *offset =
-      petri_parser_add (parser, PETRI_IR_PHI, PETRI_TYPE_INT, 2, (PetriNode *[]){ no, no });
-  PetriPath more = petri_parser_branch (
-      parser, (PetriRelation){ PETRI_IF_ABOVE_OR_EQUAL, offset, length }, 0.3F);
-  petri_intrinsic_finish (parser, call, petri_constant_int (graph, 1));
-  parser->path = more;
-
-  more = petri_parser_branch (
-      parser,
-      (PetriRelation){ PETRI_IF_NOT_EQUAL,
-                       petri_parser_load (parser, call.arguments[0], offset, word),
-                       petri_parser_load (parser, call.arguments[1], offset, word) },
-      0.2F);
-  petri_intrinsic_finish (parser, call, no);
-  offset->inputs[1] =
-      petri_emit_immediate ((PetriCursor){ graph, more.block }, PETRI_IR_ADD, offset, 8);
-  offset->input_count = 1 + !more.is_dead;
-  if (!more.is_dead)
-    petri_block_jump (graph, more.block, header);
-  return TRUE;
-}
-
 const PetriRecipe petri_array_recipes[PETRI_INTRINSIC_COUNT] = {
   [PETRI_INTRINSIC_ARRAY_COPY] = { build_copy },
   [PETRI_INTRINSIC_ARRAY_LENGTH] = { build_get_length },
   [PETRI_INTRINSIC_NEW_ARRAY] = { build_new_array },
-  [PETRI_INTRINSIC_BYTES_EQUAL] = { build_equals },
   [PETRI_INTRINSIC_GET_CHAR] = { build_get_char },
   [PETRI_INTRINSIC_PUT_CHAR] = { build_put_char },
   [PETRI_INTRINSIC_CHARS_TO_BYTES] = { build_chars_to_bytes },

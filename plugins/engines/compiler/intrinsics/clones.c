@@ -4,6 +4,7 @@
 #include "lowering/allocation.h"
 
 #include <petri/compound-objects.h>
+#include <petri/short-spans.h>
 
 static gboolean
 is_needless_on_fresh_object (PetriBarrierPoint point)
@@ -40,8 +41,11 @@ try_clone (PetriThread *thread, PetriRef original)
   guint64 *to = petri_fast_path_allocate (&petri_heap.fast_path, &thread->mutator, size);
   if (to == NULL)
     return PETRI_NULL;
-  for (gsize i = 1; i < size / sizeof (guint64); i++)
-    to[i] = __atomic_load_n ((const guint64 *) from + i, __ATOMIC_RELAXED);
+  if (petri_has_short_spans () && size - sizeof *from <= PETRI_SHORT_MOVE)
+    petri_short_move (to + 1, from + 1, size - sizeof *from);
+  else
+    for (gsize i = 1; i < size / sizeof (guint64); i++)
+      to[i] = __atomic_load_n ((const guint64 *) from + i, __ATOMIC_RELAXED);
   to[0] = petri_header_for_class (klass->id) | petri_heap.new_header_bits;
   __atomic_thread_fence (__ATOMIC_RELEASE);
   return (PetriRef) ((guintptr) to >> PETRI_REF_SHIFT);

@@ -4,9 +4,10 @@
 static const PetriRecipe *
 find_recipe (const PetriMethod *method)
 {
-  static const PetriRecipe *const subjects[] = { petri_number_recipes, petri_object_recipes,
-                                                 petri_array_recipes,  petri_memory_recipes,
-                                                 petri_thread_recipes, petri_foreign_recipes };
+  static const PetriRecipe *const subjects[] = { petri_number_recipes,    petri_object_recipes,
+                                                 petri_array_recipes,     petri_memory_recipes,
+                                                 petri_thread_recipes,    petri_foreign_recipes,
+                                                 petri_comparison_recipes };
   PetriIntrinsic intrinsic = petri_vm.library->intrinsics->bind (method).intrinsic;
 
   for (guint i = 0; i < G_N_ELEMENTS (subjects); i++)

@@ -23,6 +23,7 @@ extern const PetriRecipe petri_number_recipes[PETRI_INTRINSIC_COUNT];
 extern const PetriRecipe petri_object_recipes[PETRI_INTRINSIC_COUNT];
 extern const PetriRecipe petri_thread_recipes[PETRI_INTRINSIC_COUNT];
 extern const PetriRecipe petri_array_recipes[PETRI_INTRINSIC_COUNT];
+extern const PetriRecipe petri_comparison_recipes[PETRI_INTRINSIC_COUNT];
 extern const PetriRecipe petri_memory_recipes[PETRI_INTRINSIC_COUNT];
 extern const PetriRecipe petri_foreign_recipes[PETRI_INTRINSIC_COUNT];
 

@@ -122,6 +122,8 @@ emit_binary (PetriEmitter *self)
   PetriX86Operand a = first (self);
   PetriX86Operand b = second (self);
 
+  if (self->instruction->selection.inverts_first)
+    return EMIT (ANDN, result, a, b);
   if (emit_three_address (self, result, a, b))
     return;
   if (mentions (b, result.base) && !x86_is_register (a, result.base))
@@ -202,6 +204,13 @@ emit_shift (PetriEmitter *self)
       PetriX86Operand result = petri_emitter_get_result (self);
       return X86_EMIT (self->assembler, three_address[op], result, first (self),
                        x86_resize (count, result.size));
+    }
+  if (count.kind == PETRI_X86_IMMEDIATE && first (self).kind != PETRI_X86_IMMEDIATE
+      && op == PETRI_IR_ROTATE_LEFT && __builtin_cpu_supports ("bmi2"))
+    {
+      PetriX86Operand result = petri_emitter_get_result (self);
+      return EMIT (RORX, result, first (self),
+                   x86_immediate (-count.value & (result.size * 8 - 1)));
     }
   if (count.kind == PETRI_X86_IMMEDIATE)
     count.value &= petri_type_get_width (get_node (self)->type) * 8 - 1;

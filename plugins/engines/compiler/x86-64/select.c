@@ -269,6 +269,24 @@ fold_mask (Selector *self, PetriLirInstruction *instruction)
   return TRUE;
 }
 
+static gboolean
+fold_inversion (Selector *self, PetriLirInstruction *instruction, guint input)
+{
+  const PetriNode *inverse = instruction->node->inputs[input];
+  const PetriNode *other = instruction->node->inputs[!input];
+  PetriLirInstruction *producer = find_private_producer (self, inverse);
+
+  if (producer == NULL || producer->selection.folded != 0 || inverse->op != PETRI_IR_XOR
+      || !is_immediate (inverse->inputs[1]) || inverse->inputs[1]->bits != -1
+      || petri_node_is_constant (other) || !__builtin_cpu_supports ("bmi"))
+    return FALSE;
+  remove_last (self);
+  instruction->selection.inverts_first = TRUE;
+  instruction->uses[PETRI_USE_FIRST] = use (self, inverse->inputs[0], IN_REGISTER);
+  instruction->uses[PETRI_USE_SECOND] = use (self, other, OR_MEMORY);
+  return TRUE;
+}
+
 static void
 select_binary (Selector *self, PetriLirInstruction *instruction)
 {
@@ -276,6 +294,9 @@ select_binary (Selector *self, PetriLirInstruction *instruction)
   const PetriNode *left = node->inputs[0];
   const PetriNode *right = node->inputs[1];
 
+  if (node->op == PETRI_IR_AND
+      && (fold_inversion (self, instruction, 0) || fold_inversion (self, instruction, 1)))
+    return;
   if (petri_node_has (node, PETRI_TRAIT_COMMUTES) && self->lir->by_node[right->id] != NULL
       && fold_load (self, instruction, PETRI_USE_SECOND, left, FALSE))
     left = right;
@@ -327,7 +348,7 @@ fold_bit_test (Selector *self, PetriLirInstruction *instruction)
 
   if (node->condition > PETRI_IF_NOT_EQUAL || !petri_node_is_constant (node->inputs[1])
       || node->inputs[1]->bits != 0 || bits->op != PETRI_IR_AND || producer == NULL
-      || producer->selection.folded != 0)
+      || producer->selection.folded != 0 || producer->selection.inverts_first)
     return FALSE;
   remove_last (self);
   instruction->selection.is_bit_test = TRUE;

@@ -8,37 +8,6 @@
 
 #define LONGEST_FILLED_BY_LOOP 256
 
-/* Moves from @width to twice @width bytes, as a first and a last piece that may overlap. */
-INLINE void
-move_ends (char *to, const char *from, gsize size, gsize width)
-{
-  char first[16];
-  char last[16];
-
-  memcpy (first, from, width);
-  memcpy (last, from + size - width, width);
-  memcpy (to, first, width);
-  memcpy (to + size - width, last, width);
-}
-
-/* Most copies are too short to be worth a call. */
-static inline void
-move_bytes (char *to, const char *from, gsize size)
-{
-  if (size > 32)
-    memmove (to, from, size);
-  else if (size >= 16)
-    move_ends (to, from, size, 16);
-  else if (size >= 8)
-    move_ends (to, from, size, 8);
-  else if (size >= 4)
-    move_ends (to, from, size, 4);
-  else if (size >= 2)
-    move_ends (to, from, size, 2);
-  else if (size == 1)
-    *to = *from;
-}
-
 /* Another thread may change the source meanwhile, so each element is read once, and checked and
  * stored from there. */
 gboolean
@@ -114,8 +83,9 @@ LEAF (copy_array)
   if (has_references)
     return copy_references (thread, arguments);
 
-  move_bytes ((char *) petri_object_get_elements (to) + arguments[3].i * size,
-              (char *) petri_object_get_elements (from) + arguments[1].i * size, count * size);
+  petri_move_bytes ((char *) petri_object_get_elements (to) + arguments[3].i * size,
+                    (char *) petri_object_get_elements (from) + arguments[1].i * size,
+                    count * size);
   return TRUE;
 }
 
@@ -140,8 +110,10 @@ fill_span (PetriRef array, gint32 start, gint32 end, guint64 value, gsize size)
 
   if (bytes == NULL)
     return FALSE;
-  if (length < sizeof pattern)
-    move_bytes ((char *) bytes, (const char *) &pattern, length);
+  if (petri_has_short_spans () && length <= PETRI_SHORT_MOVE)
+    petri_short_fill (bytes, pattern, length);
+  else if (length < sizeof pattern)
+    petri_move_bytes ((char *) bytes, (const char *) &pattern, length);
   else if (length > LONGEST_FILLED_BY_LOOP && pattern == (guint8) pattern * (G_MAXUINT64 / 0xff))
     memset (bytes, (guint8) pattern, length);
   else
@@ -183,8 +155,8 @@ LEAF (compare_arrays)
 static PetriValue
 copy_memory_directly (const PetriValue *arguments)
 {
-  move_bytes (petri_ref_get_field (arguments[4].ref, arguments[5].j),
-              petri_ref_get_field (arguments[1].ref, arguments[2].j), arguments[7].j);
+  petri_move_bytes (petri_ref_get_field (arguments[4].ref, arguments[5].j),
+                    petri_ref_get_field (arguments[1].ref, arguments[2].j), arguments[7].j);
   return (PetriValue){ 0 };
 }
 

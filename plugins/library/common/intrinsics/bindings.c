@@ -122,6 +122,8 @@ static const Row rows[] = {
   { ARRAY, "getLength", "(Ljava/lang/Object;)I", PETRI_INTRINSIC_ARRAY_LENGTH },
   { ARRAY, "newArray", "(Ljava/lang/Class;I)Ljava/lang/Object;", PETRI_INTRINSIC_NEW_ARRAY },
   { "java/lang/StringLatin1", "equals", "([B[B)Z", PETRI_INTRINSIC_BYTES_EQUAL },
+  { "java/lang/StringLatin1", "compareTo", "([B[B)I", PETRI_INTRINSIC_BYTES_COMPARE },
+  { "java/util/Arrays", "equals", "([B[B)Z", PETRI_INTRINSIC_BYTE_ARRAYS_EQUAL },
   { UTF16, "equals", "([B[B)Z", PETRI_INTRINSIC_BYTES_EQUAL },
   { UTF16, "getChar", "([BI)C", PETRI_INTRINSIC_GET_CHAR },
   { UTF16, "putChar", "([BII)V", PETRI_INTRINSIC_PUT_CHAR },

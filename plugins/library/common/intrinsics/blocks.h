@@ -3,6 +3,7 @@
  * block of constant width without stopping, and then says whether the whole block has passed. */
 #pragma once
 
+#include <petri/short-spans.h>
 #include <processor.h>
 #include <string.h>
 
@@ -46,6 +47,35 @@ pass_blocks (Step step, Operands operands, gsize start, gsize end)
   return index;
 }
 
+/* A step's twin in the functions of <petri/short-spans.h>. Returns a bit for each of the @count
+ * elements that does not pass. */
+typedef guint32 (*ShortStep) (Operands operands, gsize start, gsize count);
+
+/* Moves @index past those of the next few elements that pass. Returns whether more may follow. */
+INLINE gboolean
+pass_short_span (ShortStep step, Operands operands, gsize *index, gsize count)
+{
+  gsize passed = (gsize) __builtin_ctzll (step (operands, *index, count) | (guint64) 1 << count);
+
+  *index += passed;
+  return passed == PETRI_SHORT_SPAN;
+}
+
+/* As pass_blocks (), and quicker for a few elements. @start is at most @end. */
+INLINE gsize
+pass_spans (Step step, ShortStep short_step, Operands operands, gsize start, gsize end)
+{
+  gsize index = start;
+
+  if (!petri_has_short_spans ())
+    return pass_blocks (step, operands, start, end);
+  while (index + 128 <= end && step (operands, index, 128))
+    index += 128;
+  while (pass_short_span (short_step, operands, &index, MIN (end - index, PETRI_SHORT_SPAN)))
+    continue;
+  return index;
+}
+
 /* Bytes are quicker to combine as words. @width is 1, or a multiple of a word. */
 INLINE guint64
 get_word (gconstpointer bytes, gsize start, gsize width)
@@ -67,14 +97,24 @@ bytes_match (Operands operands, gsize start, gsize width)
   return differences == 0;
 }
 
+INLINE guint32
+find_unequal_bytes (Operands operands, gsize start, gsize count)
+{
+  return petri_short_find_unequal ((const guint8 *) operands.first + start,
+                                   (const guint8 *) operands.second + start, count);
+}
+
 /* The offset of the first byte that differs, or @size. */
 INLINE gsize
 find_mismatch (gconstpointer first, gconstpointer second, gsize size)
 {
   /* Most differences come early. */
-  guint64 differences = size >= 8 ? get_word (first, 0, 8) ^ get_word (second, 0, 8) : 0;
+  guint64 differences = size >= (petri_has_short_spans () ? PETRI_SHORT_SPAN : 8)
+                            ? get_word (first, 0, 8) ^ get_word (second, 0, 8)
+                            : 0;
 
   if (differences != 0)
     return __builtin_ctzll (GUINT64_TO_LE (differences)) / 8;
-  return pass_blocks (bytes_match, (Operands){ first, (gpointer) second }, 0, size);
+  return pass_spans (bytes_match, find_unequal_bytes, (Operands){ first, (gpointer) second }, 0,
+                     size);
 }

@@ -24,7 +24,7 @@ LEAF (get_characters)
 
   if (from == NULL || to == NULL)
     return FALSE;
-  memcpy (to, from, (gsize) count * 2);
+  petri_move_bytes (to, from, (gsize) count * 2);
   return TRUE;
 }
 
@@ -38,13 +38,19 @@ is_ascii (Operands operands, gsize start, gsize width)
   return (bits & G_MAXUINT64 / G_MAXUINT8 * ASCII_LIMIT) == 0;
 }
 
+INLINE guint32
+find_negatives (Operands operands, gsize start, gsize count)
+{
+  return petri_short_find_negative ((const guint8 *) operands.first + start, count);
+}
+
 /* (text, start, count) */
 VECTOR_LEAF (count_positives)
 {
   Operands text = { get_elements (arguments[0].ref, arguments[1].i, arguments[2].i, 1) };
 
   return text.first != NULL
-         && give (result, (gint64) pass_blocks (is_ascii, text, 0, arguments[2].i));
+         && give (result, (gint64) pass_spans (is_ascii, find_negatives, text, 0, arguments[2].i));
 }
 
 LEAF (has_negatives)
@@ -65,6 +71,14 @@ widen (Operands operands, gsize start, gsize width)
   return TRUE;
 }
 
+INLINE guint32
+widen_few (Operands operands, gsize start, gsize count)
+{
+  petri_short_widen ((guint16 *) operands.second + start, (const guint8 *) operands.first + start,
+                     count);
+  return 0;
+}
+
 VECTOR_LEAF (inflate)
 {
   gint32 count = arguments[4].i;
@@ -73,7 +87,7 @@ VECTOR_LEAF (inflate)
 
   if (texts.first == NULL || texts.second == NULL)
     return FALSE;
-  pass_blocks (widen, texts, 0, count);
+  pass_spans (widen, widen_few, texts, 0, count);
   return TRUE;
 }
 
@@ -97,6 +111,14 @@ narrow (Operands operands, gsize start, gsize width)
   return TRUE;
 }
 
+INLINE guint32
+narrow_few (Operands operands, gsize start, gsize count)
+{
+  return petri_short_find_too_wide ((guint8 *) operands.second + start,
+                                    (const guint16 *) operands.first + start, operands.values[0],
+                                    count);
+}
+
 /* Gives how many characters were below @limit, and so were copied. */
 INLINE gboolean
 deflate (const PetriValue *arguments, guint16 limit, PetriValue *result)
@@ -107,7 +129,7 @@ deflate (const PetriValue *arguments, guint16 limit, PetriValue *result)
                      .values = { limit } };
 
   return texts.first != NULL && texts.second != NULL
-         && give (result, (gint64) pass_blocks (narrow, texts, 0, count));
+         && give (result, (gint64) pass_spans (narrow, narrow_few, texts, 0, count));
 }
 
 VECTOR_LEAF (encode_latin1)

@@ -12,11 +12,12 @@
   FOUR_WEIGHTS ((lowest) *POWER_4 *POWER_4 *POWER_4), FOUR_WEIGHTS ((lowest) *POWER_4 *POWER_4), \
       FOUR_WEIGHTS ((lowest) *POWER_4), FOUR_WEIGHTS (lowest)
 
-/* The powers of 31, falling to 1. */
-static const guint32 weights[LANES] = { SIXTEEN_WEIGHTS (POWER_16), SIXTEEN_WEIGHTS (1U) };
+/* The powers of 31, falling to 1; then zeros. */
+static const guint32 weights[LANES + LANES / 2] = { SIXTEEN_WEIGHTS (POWER_16),
+                                                    SIXTEEN_WEIGHTS (1U) };
 
 /* Each lane hashes every LANES-th element by itself, so that no multiplication waits for the last.
- */
+ * The rest are read in whole halves, even past the array's end, where their weight is zero. */
 #define HASH_FUNCTION(name, type)                                                              \
   PETRI_FOR_EACH_VECTOR_WIDTH static gint32 name (const type *next, gsize count, guint32 hash) \
   {                                                                                            \
@@ -31,10 +32,10 @@ static const guint32 weights[LANES] = { SIXTEEN_WEIGHTS (POWER_16), SIXTEEN_WEIG
         for (guint i = 0; i < LANES; i++)                                                      \
           hash += lanes[i] * weights[i];                                                       \
       }                                                                                        \
-    for (; count >= 4; count -= 4, next += 4)                                                  \
-      hash = hash * POWER_4 + (((next[0] * 31U + next[1]) * 31 + next[2]) * 31 + next[3]);     \
-    for (; count > 0; count--)                                                                 \
-      hash = hash * 31 + *next++;                                                              \
+    hash *= weights[LANES - 1 - count];                                                        \
+    for (gsize done = 0; done < count; done += LANES / 2)                                      \
+      for (gsize i = 0; i < LANES / 2; i++)                                                    \
+        hash += next[done + i] * weights[LANES - count + done + i];                            \
     return (gint32) hash;                                                                      \
   }
 

@@ -8,6 +8,7 @@
 
 #define CIPHERS "libpetri-ciphers.so"
 #define GMP "libpetri-gmp.so"
+#define HIGHWAY "libpetri-highway.so"
 #define LIBCRYPTO "libpetri-libcrypto.so"
 #define NETTLE "libpetri-nettle.so"
 
@@ -20,6 +21,7 @@ typedef struct
   /* The last bit of their results depends on the C library, so a deterministic run does without. */
   gboolean varies;
   const char *accelerator; /* which has the methods, if they are not here */
+  const char *sole_name;   /* of them all, if set: the class's others then need not load it */
 } LeafClass;
 
 /* Of two leaves for one method, the first that applies is used. */
@@ -48,6 +50,7 @@ static const LeafClass classes[] = {
   { "java/util/Arrays", petri_array_hashes },
   { "java/util/Base64$Encoder", .accelerator = LIBCRYPTO },
   { "java/util/Base64$Decoder", .accelerator = LIBCRYPTO },
+  { "java/util/DualPivotQuicksort", .accelerator = HIGHWAY, .sole_name = "tryMergeRuns" },
   { "java/util/zip/Adler32", petri_adler32_leaves },
   { "java/util/zip/CRC32", petri_crc32_leaves },
   { "java/util/zip/CRC32C", petri_crc32c_leaves },
@@ -120,7 +123,8 @@ petri_leaf_find (const PetriMethod *method)
     }
 
   for (guint i = 0; i < G_N_ELEMENTS (classes); i++)
-    if (rows[i].symbol == method->owner->name)
+    if (rows[i].symbol == method->owner->name
+        && (classes[i].sole_name == NULL || strcmp (classes[i].sole_name, method->name) == 0))
       for (const PetriLeafMethod *leaf = get_methods (i, method->owner); leaf->name != NULL; leaf++)
         if (strcmp (leaf->name, method->name) == 0
             && strcmp (leaf->descriptor, method->descriptor) == 0)

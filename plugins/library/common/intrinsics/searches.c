@@ -4,13 +4,18 @@
 
 #define NOT_FOUND (-1)
 
-/* Up to this many bytes, a search is over before one in blocks has got going. */
-#define SHORT_TEXT 48
+/* Up to this many characters, a search is over before one in blocks has got going. */
+#define SHORT_TEXT PETRI_SHORT_SPAN
 
 /* The index of the first @character from @start, or @end. */
 INLINE gsize
 find_simply (const guint8 *text, gsize size, guint16 character, gsize start, gsize end)
 {
+  if (petri_has_short_spans () && end - start <= PETRI_SHORT_SPAN)
+    return start
+           + (gsize) __builtin_ctzll (
+               petri_short_find_equal (text + start * size, size, character, end - start)
+               | (guint64) 1 << (end - start));
   if (size == 1)
     {
       const guint8 *found = start < end ? memchr (text + start, character, end - start) : NULL;
@@ -74,8 +79,8 @@ LEAF (utf16_find_character)
   if (text == NULL || start < 0 || start > end || character > G_MAXUINT16)
     return FALSE;
 
-  gsize index = end - start <= SHORT_TEXT / 2 ? find_simply (text, 2, character, start, end)
-                                              : find_in_blocks (text, character, start, end);
+  gsize index = end - start <= SHORT_TEXT ? find_simply (text, 2, character, start, end)
+                                          : find_in_blocks (text, character, start, end);
   return give (result, index < (gsize) end ? (gint64) index : NOT_FOUND);
 }
 
@@ -95,6 +100,17 @@ lacks_ends (Operands operands, gsize start, gsize width)
       wide_hits |= -((int) (get_element (operands.first, 2, i) == operands.values[0])
                      & (get_element (operands.second, 2, i) == operands.values[1]));
   return (narrow_hits | wide_hits) == 0;
+}
+
+INLINE guint32
+find_ends (Operands operands, gsize start, gsize count)
+{
+  gsize size = operands.sizes[0];
+
+  return petri_short_find_equal ((const guint8 *) operands.first + start * size, size,
+                                 operands.values[0], count)
+         & petri_short_find_equal ((const guint8 *) operands.second + start * size, size,
+                                   operands.values[1], count);
 }
 
 typedef struct
@@ -119,14 +135,18 @@ find_text (Text whole, Text part, gint32 start, gboolean is_short, PetriValue *r
                     text + last * whole.size,
                     { whole.size },
                     { get_element (needle, part.size, 0), get_element (needle, part.size, last) } };
-  for (gsize index = start;; index++)
+  for (gsize index = start; index < end; index++)
     {
       gsize matched = 1;
 
-      index = is_short ? find_simply (text, whole.size, ends.values[0], index, end)
-                       : pass_blocks (lacks_ends, ends, index, end);
-      if (index >= end)
-        return give (result, NOT_FOUND);
+      if (!is_short)
+        index = pass_spans (lacks_ends, find_ends, ends, index, end);
+      else if (petri_has_short_spans ())
+        pass_short_span (find_ends, ends, &index, end - index);
+      else
+        index = find_simply (text, whole.size, ends.values[0], index, end);
+      if (index == end)
+        break;
       while (matched <= last
              && get_element (text, whole.size, index + matched)
                     == get_element (needle, part.size, matched))
@@ -134,6 +154,7 @@ find_text (Text whole, Text part, gint32 start, gboolean is_short, PetriValue *r
       if (matched > last)
         return give (result, (gint64) index);
     }
+  return give (result, NOT_FOUND);
 }
 
 INLINE Text
@@ -153,7 +174,7 @@ get_all (PetriRef bytes, gsize size)
   }                                                                                              \
   INLINE gboolean name##_from (Text whole, Text part, gint32 start, PetriValue *result)          \
   {                                                                                              \
-    return whole.length - start <= SHORT_TEXT / (text_size)                                      \
+    return whole.length - start <= SHORT_TEXT                                                    \
                ? find_text (whole, part, start, TRUE, result)                                    \
                : name##_in_blocks (whole.bytes, whole.length, part.bytes, part.length, start,    \
                                    result);                                                      \

@@ -125,5 +125,6 @@ typedef struct
   guint8 folded; /* the operand that is really the memory at the address, or 0 */
   PetriConditionCode condition;
   PetriParity parity;
-  guint8 is_bit_test; /* the condition is on first & second */
+  guint8 is_bit_test;   /* the condition is on first & second */
+  guint8 inverts_first; /* the result is ~first & second */
 } PetriSelection;
