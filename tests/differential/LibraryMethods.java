@@ -149,7 +149,7 @@ public class LibraryMethods {
             note(() -> { sum.update(bytes, position(), position() * 7); return sum.getValue(); });
             note(() -> { sum.update(ByteBuffer.allocateDirect(bytes.length).put(bytes).position(position())); return sum.getValue(); });
         }
-        for (String algorithm : new String[] {"MD5", "SHA-1", "SHA-224", "SHA-256", "SHA-384", "SHA-512"}) note(() -> digest(algorithm, bytes, position()));
+        for (String algorithm : new String[] {"MD5", "SHA-1", "SHA-224", "SHA-256", "SHA-384", "SHA-512", "SHA3-256"}) note(() -> digest(algorithm, bytes, position()));
     }
 
     static void base64() {

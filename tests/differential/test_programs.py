@@ -32,11 +32,16 @@ class DifferentialTest(harness.TestCase):
                 self.assertEqual(result.stdout.splitlines(), expected)
         return expected
 
-    def compare_programs(self, seeds: range, writer=generator) -> None:
+    def compare_programs(self, seeds: range, writer=generator) -> list[str]:
         sources = [self.write(f"P{seed}.java", writer.generate(seed)) for seed in seeds]
         self.command(harness.SYSTEM_JDK / "bin/javac", "-J-XX:TieredStopAtLevel=1", "-d", "classes",
                      HERE / "RunPrograms.java", *sources)
-        self.compare(len(seeds), "-cp", "classes", "RunPrograms", str(seeds.start), str(seeds.stop))
+        return self.compare(len(seeds), "-cp", "classes", "RunPrograms", str(seeds.start),
+                            str(seeds.stop))
+
+    def run_without_avx512(self, *program: harness.Argument) -> list[str]:
+        return self.java(*WAYS_TO_RUN["compiler"], *program,
+                         env={"GLIBC_TUNABLES": "glibc.cpu.hwcaps=-AVX512VL"}).stdout.splitlines()
 
     def compare_bytecode(self, count: int) -> None:
         classes = harness.compile_java(HERE / "StackShuffles.java", options=["-cp", ASM])
@@ -46,7 +51,9 @@ class DifferentialTest(harness.TestCase):
         self.compare_programs(range(100))
 
     def test_vector_loops(self) -> None:
-        self.compare_programs(range(12), vector_loops)
+        expected = self.compare_programs(range(12), vector_loops)
+        self.assertEqual(self.run_without_avx512("-cp", "classes", "RunPrograms", "0", "12"),
+                         expected)
 
     def test_escapes(self) -> None:
         self.compare_programs(range(25), escapes)
@@ -57,10 +64,7 @@ class DifferentialTest(harness.TestCase):
     def test_library_methods(self) -> None:
         program = ["-cp", harness.compile_java(HERE / "LibraryMethods.java"), "LibraryMethods",
                    "1000"]
-        expected = self.compare(9, *program)
-        unmasked = self.java(*WAYS_TO_RUN["compiler"], *program,
-                             env={"GLIBC_TUNABLES": "glibc.cpu.hwcaps=-AVX512BW"})
-        self.assertEqual(unmasked.stdout.splitlines(), expected)
+        self.assertEqual(self.run_without_avx512(*program), self.compare(9, *program))
 
     @harness.soak_only
     def test_many_programs(self) -> None:

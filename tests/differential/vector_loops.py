@@ -20,7 +20,7 @@ FORMS = {
             "((char) T)", "((short) T)", "Math.min(T, T)", "Math.max(T, T)", "Math.abs(T)",
             "Integer.rotateLeft(T, K)", "(T C T ? T : T)", "(F C F ? T : T)",
             "((int) L)", "((int) F)", "(T / K)", "(T % K)", "(T / 8)", "(T % 2)", "Math.round(F)",
-            "(T / ((T & 0x3fffffff) + 1))",
+            "(T / ((T & 0x3fffffff) + 1))", "Integer.bitCount(T)", "Long.bitCount(L)",
             "((int) D)", "Float.floatToRawIntBits((float) T)"],
     "long": [*WRAPPING, "(T >>> K)", "((long) I)", "((long) I * I)", "Math.max(T, T)", "(T >> K)",
              "(T * I)", "Math.round(D)",
@@ -34,7 +34,8 @@ TOTALS = ["@ += T", "@ -= T", "@ ^= T", "@ |= T", "@ &= T", "@ = Math.max(@, T)"
           "@ = Math.min(T, @)",
           "@ = @ + T + T", "@ = T - @", "@ = @ * 3 + T", "@ = 31 * @ + T + T",
           "if (T C T) @++", "if (T C T) @ += T", "{ var x = T; if (x C @) @ = x; }"]
-SUMS = ["@ += T / T", "@ -= T / T", "@ = T / T - @", "@ += T", "@ += @ / T"]
+SUMS = ["@ += T / T", "@ -= T / T", "@ = T / T - @", "@ += T", "@ += @ / T",
+        "@ = Math.max(@, T)", "@ = Math.min(T, @)"]
 SHAPES = ["for (int i = 0; i < size; i++, j++, k -= 3) { @ }",
           "for (int i = 0; i < size; i++, j++, k -= 3) { @ }",
           "for (int i = 0; i <= size; i++, j++, k -= 3) { @ }",

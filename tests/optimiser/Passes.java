@@ -140,6 +140,16 @@ public class Passes {
         return total;
     }
 
+    static int neighbours(int n) {
+        int total = 0;
+        for (int dy = -1; dy <= 1; dy++) {
+            for (int dx = 4; dx > -2; dx -= 2) {
+                total = total * n + (dx ^ dy);
+            }
+        }
+        return total;
+    }
+
     static final class Pair {
         final Point first;
 
@@ -208,7 +218,8 @@ public class Passes {
                 + hoisting(p, 20) + ranges(array, 20) + polls(i) + choice(i) + handles(p, i)
                 + boxes(i, p) + vectors(array) + rareEscape(i) + boxedSum(20) + splitting(i)
                 + coarsening(p, ORIGIN) + peeling(p, 20) + counting(p, 20)
-                + unswitching(i % 2 == 0, 20) + lateAllocation(i).first.x + tally(i % 40 - 9);
+                + unswitching(i % 2 == 0, 20) + lateAllocation(i).first.x + tally(i % 40 - 9)
+                + neighbours(i);
         }
         System.out.println(sum);
     }

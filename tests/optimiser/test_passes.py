@@ -33,6 +33,7 @@ EFFECTS = [
     ("unswitching", "unswitching", "loop header", 2, 1),
     ("range-checks", "ranges", "loop:range-check", 0, 2),
     ("empty-loops", "tally", "loop header", 0, 1),
+    ("full-unrolling", "neighbours", "loop header", 0, 2),
     ("polls", "polls", "poll @", 0, 1),
     ("polls", "counting", "long-loop", 1, 0),
     ("addresses", "ranges", r"address\.J", 1, 0),

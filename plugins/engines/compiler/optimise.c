@@ -9,7 +9,8 @@
 #include <engine/debugging.h>
 
 #define MAX_ESCAPE_ROUNDS 4
-#define MAX_COPIED_LOOPS 3 /* by each pass that does so */
+#define MAX_COPIED_LOOPS 3 /* by peeling, and by unswitching */
+#define MAX_UNROLLED_LOOPS 6
 
 static struct
 {
@@ -91,6 +92,19 @@ remove_allocations (PetriGraph *graph)
     }
 }
 
+/* Before escape analysis, which can follow an array whose indices are constants. */
+static void
+unroll_fully (PetriGraph *graph)
+{
+  for (guint i = 0; i < MAX_UNROLLED_LOOPS
+                    && run (graph, PETRI_OPTIMISE_FULL_UNROLLING, petri_unroll_loop_fully);
+       i++)
+    {
+      tidy (graph, "full unrolling");
+      simplify (graph);
+    }
+}
+
 static void
 optimise_objects (PetriGraph *graph)
 {
@@ -148,6 +162,7 @@ run_passes (PetriGraph *graph)
   petri_graph_build (graph, settings.building);
   tidy (graph, "parsing");
   simplify (graph);
+  unroll_fully (graph);
   optimise_objects (graph);
   optimise_loops (graph);
 

@@ -81,11 +81,28 @@ can_expand (const PetriNode *node)
   return divisor > 1 || (divisor < -1 && divisor != petri_stamp_for_type (node->type).low);
 }
 
+/* In `x % 8 == 0`, the sign of x does not matter. */
+static void
+simplify_divisibility (PetriGraph *graph, PetriNode *test)
+{
+  const PetriNode *rest = test->inputs[0];
+
+  if (test->condition <= PETRI_IF_NOT_EQUAL && rest->op == PETRI_IR_REM && can_expand (rest)
+      && __builtin_popcountll (rest->inputs[1]->bits) == 1 && petri_node_is (test->inputs[1], 0))
+    test->inputs[0] = petri_emit_immediate ((PetriCursor){ graph, test->block, test }, PETRI_IR_AND,
+                                            rest->inputs[0], rest->inputs[1]->bits - 1);
+}
+
 gboolean
 petri_expand_divisions (PetriGraph *graph)
 {
   gboolean changed = FALSE;
 
+  for (guint i = 0; i < graph->block_count; i++)
+    for (PetriNode *node = graph->blocks[i]->first; node != NULL; node = node->next)
+      if (node->op == PETRI_IR_BRANCH || node->op == PETRI_IR_GUARD
+          || (node->op == PETRI_IR_SELECT && node->lanes == 0))
+        simplify_divisibility (graph, node);
   for (guint i = 0; i < graph->block_count; i++)
     for (PetriNode *node = graph->blocks[i]->first; node != NULL; node = node->next)
       if (can_expand (node))

@@ -149,29 +149,29 @@ static void
 merge_values (PetriGraph *graph, const PetriBlock *block, const PetriLoopCopy *copies, guint index,
               PetriBlock *exit)
 {
-  PetriNode *first = copies[0].blocks[index]->first;
-
-  for (PetriNode *node = block->first; node != NULL; node = node->next, first = first->next)
+  for (PetriNode *node = block->first; node != NULL; node = node->next)
     if (node->type != PETRI_TYPE_VOID)
       {
-        PetriNode *phi = petri_block_add_phi (graph, exit, node->type, 2);
-
-        phi->inputs[0] = first;
-        phi->inputs[1] = node->note;
-        phi->stamp = node->stamp;
-        node->replacement = phi;
+        node->replacement = petri_block_add_phi (graph, exit, node->type, exit->predecessor_count);
+        node->replacement->stamp = node->stamp;
       }
+  for (guint i = 0; i < exit->predecessor_count; i++)
+    for (PetriNode *node = block->first, *copy = copies[i].blocks[index]->first; node != NULL;
+         node = node->next, copy = copy->next)
+      if (node->type != PETRI_TYPE_VOID)
+        node->replacement->inputs[i] = copy;
 }
 
 void
-petri_loop_make_copies (PetriGraph *graph, const PetriLoop *loop, PetriLoopCopy copies[2])
+petri_loop_make_copies (PetriGraph *graph, const PetriLoop *loop, PetriLoopCopy *copies,
+                        guint count)
 {
   PetriBlock *exit = petri_loop_find_sole_exit (graph, loop, G_MAXUINT);
   const PetriBlock *last = exit->predecessors[0];
   PetriBlock *entry = petri_loop_get_entry (loop);
 
   exit->predecessor_count = 0;
-  for (guint i = 0; i < 2; i++)
+  for (guint i = 0; i < count; i++)
     copies[i] = copy_loop (graph, loop, exit);
   for (; petri_loop_contains (loop, last); last = last->dominator)
     merge_values (graph, last, copies, last->id - loop->header->id, exit);
@@ -194,4 +194,37 @@ petri_loop_copy_enter (PetriGraph *graph, const PetriLoopCopy *self, PetriBlock 
       phi->inputs[0] = *values++;
       phi->input_count = 2;
     }
+}
+
+/* Cuts the copy's back edge, and returns the block from which that came. */
+static PetriBlock *
+open_latch (const PetriLoopCopy *copy)
+{
+  PetriBlock *latch = copy->header->predecessors[1];
+
+  petri_block_unlink (latch, NULL);
+  petri_node_remove (latch->last);
+  return latch;
+}
+
+void
+petri_loop_peel (PetriGraph *graph, const PetriLoop *loop, PetriLoopCopy *copies, guint iterations)
+{
+  PetriBlock *entry = petri_loop_get_entry (loop);
+  PetriNode **values = petri_block_list_phi_inputs (graph, loop->header, 0);
+
+  petri_loop_make_copies (graph, loop, copies, iterations + 1);
+  for (guint i = 0; i < iterations; i++)
+    {
+      petri_loop_copy_enter (graph, &copies[i], entry, values);
+      entry->loop_entry_state = NULL;
+      values = petri_block_list_phi_inputs (graph, copies[i].header, 1);
+      entry = open_latch (&copies[i]);
+      if (entry->last != NULL && entry->last->op == PETRI_IR_POLL)
+        {
+          entry->loop_entry_state = entry->last->state;
+          petri_node_remove (entry->last);
+        }
+    }
+  petri_loop_copy_enter (graph, &copies[iterations], entry, values);
 }

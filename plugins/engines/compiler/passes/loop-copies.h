@@ -14,7 +14,7 @@ petri_node_get_copy (PetriNode *self)
 PetriNode *petri_node_copy_in_loop (PetriGraph *graph, PetriNode *self);
 
 /* The block that the only way out of @loop leads to; NULL if there is not just one, or if the loop
- * has inner ones or over @max_nodes. Such a loop can be replaced by two copies. */
+ * has inner ones or over @max_nodes. Such a loop can be replaced by copies. */
 PetriBlock *petri_loop_find_sole_exit (const PetriGraph *graph, const PetriLoop *loop,
                                        guint max_nodes);
 
@@ -24,9 +24,15 @@ typedef struct
   PetriBlock *header;  /* its one predecessor is its latch, and so its phis have one input */
 } PetriLoopCopy;
 
-/* Makes two copies, which both lead to the loop's exit, and cuts the loop off from its entry. The
+/* Makes @count copies, which all lead to the loop's exit, and cuts the loop off from its entry. The
  * graph is to be tidied once they have been entered. */
-void petri_loop_make_copies (PetriGraph *graph, const PetriLoop *loop, PetriLoopCopy copies[2]);
+void petri_loop_make_copies (PetriGraph *graph, const PetriLoop *loop, PetriLoopCopy *copies,
+                             guint count);
+
+/* Replaces the loop by a copy for each of its first @iterations, and one more that is still a loop.
+ */
+void petri_loop_peel (PetriGraph *graph, const PetriLoop *loop, PetriLoopCopy *copies,
+                      guint iterations);
 
 /* Ends @from with a jump into the copy. @values are for its phis, in their order. */
 void petri_loop_copy_enter (PetriGraph *graph, const PetriLoopCopy *self, PetriBlock *from,

@@ -19,6 +19,7 @@ gboolean petri_remove_empty_loops (PetriGraph *graph);
 gboolean petri_remove_polls (PetriGraph *graph);
 gboolean petri_peel_loop (PetriGraph *graph);
 gboolean petri_unswitch_loop (PetriGraph *graph);
+gboolean petri_unroll_loop_fully (PetriGraph *graph);
 gboolean petri_unroll_loops (PetriGraph *graph);
 
 /* No pass that simplifies may follow this one, since none knows vectors. */

@@ -46,30 +46,6 @@ would_gain (const PetriGraph *graph, const PetriLoop *loop)
   return FALSE;
 }
 
-/* The first copy is entered once, and its latch leads to the second. */
-static void
-peel (PetriGraph *graph, const PetriLoop *loop)
-{
-  PetriBlock *entry = petri_loop_get_entry (loop);
-  PetriNode **values = petri_block_list_phi_inputs (graph, loop->header, 0);
-  PetriLoopCopy copies[2];
-
-  petri_loop_make_copies (graph, loop, copies);
-  petri_loop_copy_enter (graph, &copies[0], entry, values);
-  entry->loop_entry_state = NULL;
-
-  PetriBlock *latch = copies[0].header->predecessors[1];
-  values = petri_block_list_phi_inputs (graph, copies[0].header, 1);
-  petri_block_unlink (latch, NULL);
-  petri_node_remove (latch->last);
-  if (latch->last != NULL && latch->last->op == PETRI_IR_POLL)
-    {
-      latch->loop_entry_state = latch->last->state;
-      petri_node_remove (latch->last);
-    }
-  petri_loop_copy_enter (graph, &copies[1], latch, values);
-}
-
 gboolean
 petri_peel_loop (PetriGraph *graph)
 {
@@ -80,7 +56,9 @@ petri_peel_loop (PetriGraph *graph)
       if (loop->iterations >= MIN_ITERATIONS && loop->header->frequency >= MIN_FREQUENCY
           && petri_loop_find_sole_exit (graph, loop, MAX_NODES) && would_gain (graph, loop))
         {
-          peel (graph, loop);
+          PetriLoopCopy copies[2];
+
+          petri_loop_peel (graph, loop, copies, 1);
           return TRUE;
         }
     }

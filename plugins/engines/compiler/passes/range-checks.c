@@ -179,6 +179,20 @@ rule_out_overflow (const Predicator *self)
   return TRUE;
 }
 
+/* It moves one way from its first value, and at most a step past the limit. */
+static void
+narrow_counter (const PetriCountedLoop *counted)
+{
+  PetriStamp *stamp = &counted->counter->stamp;
+  PetriStamp first = counted->counter->inputs[0]->stamp;
+  PetriStamp limit = counted->limit->stamp;
+  gboolean ascends = counted->stride > 0;
+
+  stamp->low = MAX (stamp->low, ascends ? first.low : MIN (first.low, limit.low + counted->stride));
+  stamp->high =
+      MIN (stamp->high, ascends ? MAX (first.high, limit.high + counted->stride) : first.high);
+}
+
 static gboolean
 visit_loop (PetriGraph *graph, const PetriLoop *loop)
 {
@@ -191,11 +205,7 @@ visit_loop (PetriGraph *graph, const PetriLoop *loop)
     return FALSE;
   petri_counted_loop_require_entry (graph, loop, &self.counted, REASON);
 
-  PetriNode *counter = self.counted.counter;
-  if (self.counted.stride > 0)
-    counter->stamp.low = MAX (counter->stamp.low, counter->inputs[0]->stamp.low);
-  else
-    counter->stamp.high = MIN (counter->stamp.high, counter->inputs[0]->stamp.high);
+  narrow_counter (&self.counted);
   if (may_predicate)
     predicate_checks (&self);
   return TRUE;

@@ -33,7 +33,7 @@ unswitch (PetriGraph *graph, const PetriLoop *loop, const PetriBlock *choice)
   PetriNode *branch = petri_node_copy (graph, choice->last);
   PetriLoopCopy copies[2];
 
-  petri_loop_make_copies (graph, loop, copies);
+  petri_loop_make_copies (graph, loop, copies, 2);
   petri_node_insert (branch, entry, NULL);
   for (guint i = 0; i < 2; i++)
     {

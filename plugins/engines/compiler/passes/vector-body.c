@@ -1,5 +1,6 @@
 /* The vector form of each node of a loop. */
 #include "passes/vector-body.h"
+#include "target/target.h"
 
 /* The accesses to one array whose indices have one root. No object moves during the vector loops,
  * so they share a raw pointer. */
@@ -175,15 +176,15 @@ fits_int (const PetriNode *node)
   return petri_stamp_is_within (node->stamp, petri_stamp_for_type (PETRI_TYPE_INT));
 }
 
-/* The low halves are multiplied with their signs, so a high half is one more if its low one is
- * negative. */
+/* Where only the low halves are multiplied, it is with their signs, so a high half is one more if
+ * its low one is negative. */
 static PetriNode *
 write_long_product (const PetriVectorWriter *self, const PetriNode *node, PetriNode *const *factors)
 {
   const PetriType lane = PETRI_TYPE_LONG;
   PetriNode *product = combine (self, PETRI_IR_MUL, lane, factors[0], factors[1]);
 
-  for (guint i = 0; i < 2; i++)
+  for (guint i = 0; i < 2 && !petri_target_multiplies_whole_longs (); i++)
     if (!fits_int (node->inputs[i]))
       {
         PetriNode *raised =
@@ -286,6 +287,9 @@ write_operation (const PetriVectorWriter *self, const PetriNode *node)
     }
   if (node->op == PETRI_IR_DIV && lane == PETRI_TYPE_INT)
     return write_quotient (self, node, inputs[0], inputs[1]);
+  if (node->op == PETRI_IR_BIT_COUNT && node->inputs[0]->type == PETRI_TYPE_LONG)
+    return convert (self, PETRI_TYPE_LONG, lane,
+                    petri_vector_add (self, self->here, node->op, PETRI_TYPE_LONG, 1, inputs));
   if (node->op == PETRI_IR_MUL && lane == PETRI_TYPE_LONG)
     return write_long_product (self, node, inputs);
 

@@ -159,6 +159,17 @@ describe_operand (const PetriX86Operand *operand, ZydisEncoderOperand *descripti
     }
 }
 
+/* AVX-512's instructions name a mask after their result. k0 means every lane. */
+static void
+ask_for_evex (ZydisEncoderRequest *request)
+{
+  request->allowed_encodings = ZYDIS_ENCODABLE_ENCODING_EVEX;
+  for (guint i = request->operand_count++; i > 1; i--)
+    request->operands[i] = request->operands[i - 1];
+  request->operands[1] =
+      (ZydisEncoderOperand){ ZYDIS_OPERAND_TYPE_REGISTER, .reg.value = ZYDIS_REGISTER_K0 };
+}
+
 static void
 encode (PetriAssembler *self, ZydisMnemonic mnemonic, const PetriX86Operand *operands, guint count)
 {
@@ -178,6 +189,9 @@ encode (PetriAssembler *self, ZydisMnemonic mnemonic, const PetriX86Operand *ope
     }
   /* Its fourth register is encoded in an immediate. */
   request.operands[3].reg.is4 = mnemonic == ZYDIS_MNEMONIC_VPBLENDVB;
+  if (mnemonic == ZYDIS_MNEMONIC_VPMULLQ || mnemonic == ZYDIS_MNEMONIC_VPOPCNTD
+      || mnemonic == ZYDIS_MNEMONIC_VPOPCNTQ)
+    ask_for_evex (&request);
   if (ZYAN_FAILED (ZydisEncoderEncodeInstruction (&request, encoding, &length)))
     g_error ("%s has no encoding with these operands", ZydisMnemonicGetString (mnemonic));
 

@@ -99,6 +99,12 @@ emit_three_address (PetriEmitter *self, PetriX86Operand result, PetriX86Operand 
       EMIT (MOVZX, x86_resize (result, 4), x86_resize (a, b.value == G_MAXUINT8 ? 1 : 2));
       return TRUE;
     }
+  if (op == PETRI_IR_MUL && b.kind == PETRI_X86_IMMEDIATE && a.kind == PETRI_X86_REGISTER
+      && (b.value == 3 || b.value == 5 || b.value == 9))
+    {
+      EMIT (LEA, result, x86_indexed (a.base, a.base, __builtin_ctzll (b.value - 1), 0, 8));
+      return TRUE;
+    }
   if (op == PETRI_IR_MUL && b.kind == PETRI_X86_IMMEDIATE)
     {
       if (a.kind != PETRI_X86_REGISTER)

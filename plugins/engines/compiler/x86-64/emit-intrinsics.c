@@ -1,5 +1,8 @@
 /* Operations that only intrinsics make. Operands are in registers, and the result may share one. */
+#include "ir/edit.h"
 #include "x86-64/emitter.h"
+
+#define MAX_CHAIN 3 /* as an unrolled loop has */
 
 #define SCALAR(name)                                                             \
   (self->instruction->node->type == PETRI_TYPE_FLOAT ? ZYDIS_MNEMONIC_##name##SS \
@@ -27,6 +30,35 @@ emit_fma (PetriEmitter *self)
   X86_EMIT (self->assembler, SCALAR (VFMADD231), result, a, b);
 }
 
+/* Whether @value is the result so far of a loop that repeats @op. */
+static gboolean
+is_running_extreme (const PetriNode *value, PetriIrOp op, guint depth)
+{
+  if (value->op == PETRI_IR_PHI)
+    return petri_block_is_loop_header (value->block) && value->inputs[1]->op == op;
+  return value->op == op && depth > 0
+         && (is_running_extreme (value->inputs[0], op, depth - 1)
+             || is_running_extreme (value->inputs[1], op, depth - 1));
+}
+
+/* Such a result seldom changes, and a branch lets the next iteration start without waiting. */
+static void
+skip_if_unchanged (PetriEmitter *self, PetriX86Operand value, PetriLabel done)
+{
+  const PetriNode *node = self->instruction->node;
+
+  for (guint i = 0; i < 2; i++)
+    if (is_running_extreme (node->inputs[i], node->op, MAX_CHAIN))
+      {
+        guint greater = node->op == PETRI_IR_FLOAT_MAX ? i : !i;
+
+        petri_emit_move (self->assembler, value, get_operand (self, i));
+        X86_EMIT (self->assembler, SCALAR (UCOMI), get_operand (self, greater),
+                  get_operand (self, !greater));
+        return petri_assembler_branch (self->assembler, PETRI_CC_ABOVE, done);
+      }
+}
+
 /* The processor's instruction is right unless the numbers compare as equal, which NaN does too.
  * Then Java wants the first NaN, or else puts -0 below 0. */
 static void
@@ -38,12 +70,14 @@ emit_extreme (PetriEmitter *self)
   PetriX86Operand value = x86_register (PETRI_VECTOR_SCRATCH, a.size);
   PetriLabel unusual = petri_assembler_new_label (self->assembler);
   PetriLabel unordered = petri_assembler_new_label (self->assembler);
+  PetriLabel done = petri_assembler_new_label (self->assembler);
 
+  skip_if_unchanged (self, value, done);
   petri_emit_move (self->assembler, value, a);
   X86_EMIT (self->assembler, SCALAR (UCOMI), a, b);
   petri_assembler_branch (self->assembler, PETRI_CC_EQUAL, unusual);
   X86_EMIT (self->assembler, is_min ? SCALAR (MIN) : SCALAR (MAX), value, b);
-  PetriLabel done = petri_assembler_mark (self->assembler);
+  petri_assembler_bind (self->assembler, done);
   petri_emit_move (self->assembler, petri_emitter_get_result (self), value);
 
   petri_emit_cold_start (self, unusual);

@@ -1,9 +1,10 @@
-/* Operations on vectors, with AVX2. A vector of under 16 bytes lies at the bottom of its register,
- * and what lies above it means nothing. */
+/* Operations on vectors, with AVX2 and a little of AVX-512. A vector of under 16 bytes lies at the
+ * bottom of its register, and what lies above it means nothing. */
 #include "x86-64/emitter.h"
 
 #include <math.h>
 #include <string.h>
+#include <sys/platform/x86.h>
 
 #define LANE_TYPES "BSIJFD"
 #define HALF 16
@@ -37,6 +38,7 @@ static const ZydisMnemonic mnemonics[PETRI_IR_OP_COUNT][6] = {
   [PETRI_IR_FMA] = { [4] = M (VFMADD231PS), M (VFMADD231PD) },
   [PETRI_IR_SQRT] = { [4] = M (VSQRTPS), M (VSQRTPD) },
   [PETRI_IR_ROUND] = { [5] = M (VROUNDPD) },
+  [PETRI_IR_BIT_COUNT] = { [2] = M (VPOPCNTD), M (VPOPCNTQ) },
   [PETRI_IR_SELECT] = { [2] = M (VPBLENDVB), M (VPBLENDVB) },
   [PETRI_IR_BROADCAST] = { M (VPBROADCASTB), M (VPBROADCASTW), M (VPBROADCASTD), M (VPBROADCASTQ),
                            M (VPBROADCASTD), M (VPBROADCASTQ) },
@@ -57,8 +59,16 @@ petri_target_get_vector_size (void)
 }
 
 gboolean
+petri_target_multiplies_whole_longs (void)
+{
+  return CPU_FEATURE_ACTIVE (AVX512VL) && CPU_FEATURE_ACTIVE (AVX512DQ);
+}
+
+gboolean
 petri_target_supports_lanes (PetriIrOp op, PetriType type, PetriType from)
 {
+  if (op == PETRI_IR_BIT_COUNT)
+    return CPU_FEATURE_ACTIVE (AVX512VL) && CPU_FEATURE_ACTIVE (AVX512_VPOPCNTDQ);
   if (op != PETRI_IR_CONVERT)
     return find_mnemonic (op, type) != 0;
   return !(from == PETRI_TYPE_LONG && petri_type_is_floating (type))
@@ -326,6 +336,13 @@ petri_emit_vector (PetriEmitter *self)
       if (size == HALF)
         return EMIT (VEXTRACTI128, result, get_input (self, 0, 2 * HALF), x86_immediate (1));
       return EMIT (VPSRLDQ, result, get_input (self, 0, HALF), x86_immediate (size));
+    case PETRI_IR_MUL:
+      return X86_EMIT (self->assembler,
+                       node->lane == PETRI_TYPE_LONG && petri_target_multiplies_whole_longs ()
+                           ? M (VPMULLQ)
+                           : find_mnemonic (node->op, node->lane),
+                       result, get_input (self, 0, size), get_input (self, 1, size));
+    case PETRI_IR_BIT_COUNT:
     case PETRI_IR_SQRT:
       return X86_EMIT (self->assembler, find_mnemonic (node->op, node->lane), result,
                        get_input (self, 0, size));

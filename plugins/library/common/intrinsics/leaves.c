@@ -60,6 +60,7 @@ static const LeafClass classes[] = {
   { "sun/security/provider/MD5", .accelerator = NETTLE },
   { "sun/security/provider/SHA", .accelerator = NETTLE },
   { "sun/security/provider/SHA2", .accelerator = NETTLE },
+  { "sun/security/provider/SHA3", .accelerator = NETTLE },
   { "sun/security/provider/SHA5", .accelerator = NETTLE },
   { "com/sun/crypto/provider/AESCrypt", .accelerator = CIPHERS },
   { "com/sun/crypto/provider/CipherBlockChaining", .accelerator = CIPHERS },
