@@ -11,6 +11,7 @@
 #define MAX_ESCAPE_ROUNDS 4
 #define MAX_COPIED_LOOPS 3 /* by peeling, and by unswitching */
 #define MAX_UNROLLED_LOOPS 6
+#define MAX_NESTED_CHOICES 2
 
 static struct
 {
@@ -139,6 +140,7 @@ optimise_loops (PetriGraph *graph)
       simplify (graph);
       changed = run (graph, PETRI_OPTIMISE_HOISTING, petri_hoist_invariants);
     }
+  changed |= run (graph, PETRI_OPTIMISE_EXIT_TESTS, petri_order_exit_tests);
   if (run (graph, PETRI_OPTIMISE_RANGE_CHECKS, petri_remove_range_checks) || changed)
     simplify (graph);
   while (run (graph, PETRI_OPTIMISE_EMPTY_LOOPS, petri_remove_empty_loops))
@@ -166,7 +168,11 @@ run_passes (PetriGraph *graph)
   optimise_objects (graph);
   optimise_loops (graph);
 
-  if (run (graph, PETRI_OPTIMISE_IF_CONVERSION, petri_convert_branches) && graph->loop_count > 0)
+  /* A choice may become an arm of the one around it. */
+  for (guint i = 0;
+       i < MAX_NESTED_CHOICES && run (graph, PETRI_OPTIMISE_IF_CONVERSION, petri_convert_branches)
+       && graph->loop_count > 0;
+       i++)
     tidy (graph, "if-conversion");
   if (run (graph, PETRI_OPTIMISE_UNROLLING, petri_unroll_loops))
     {

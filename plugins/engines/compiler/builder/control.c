@@ -52,11 +52,11 @@ pop_test (PetriParser *self, guint8 opcode)
              : (PetriRelation){ get_condition (opcode), petri_parser_pop (self), last };
 }
 
-gboolean
-petri_parser_branch_is_decided (PetriParser *self, guint8 opcode)
+PetriAnswer
+petri_parser_decide_branch (PetriParser *self, guint8 opcode)
 {
   PetriRelation test = petri_relation_simplify (self->graph, pop_test (self, opcode));
-  return petri_relation_decide (test, test.a->stamp, test.b->stamp) != PETRI_MAYBE;
+  return petri_relation_decide (test, test.a->stamp, test.b->stamp);
 }
 
 /* Goes to @bci on a path where @test holds. */

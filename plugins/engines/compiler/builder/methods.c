@@ -184,13 +184,49 @@ petri_parse_instructions (PetriParser *self, guint start, guint end)
 }
 
 /* Tries the block's moves, which make no nodes, on a copy of @path. */
-static gboolean
-settles_branch (PetriParser *self, const PetriPath *path)
+static PetriAnswer
+settle_branch (PetriParser *self, const PetriPath *path)
 {
   self->path = petri_parser_copy_path (self, path);
   for (self->next_bci = self->block->start; self->next_bci < self->block->last;)
     parse_next_instruction (self);
-  return petri_parser_branch_is_decided (self, self->code->bytes[self->block->last]);
+  return petri_parser_decide_branch (self, self->code->bytes[self->block->last]);
+}
+
+/* The first block of @path since it last parted from another, or met one. */
+static PetriBlock *
+find_way (const PetriPath *path)
+{
+  PetriBlock *block = path->block;
+
+  while (block->predecessor_count == 1 && block->predecessors[0]->successor_count == 1)
+    block = block->predecessors[0];
+  return block;
+}
+
+/* A callee such as hasNext () has one profile for all its callers. Where its branch settles the
+ * caller's, the caller's counts are the better guide. */
+static void
+lend_probabilities (PetriParser *self, PetriPath *paths)
+{
+  PetriBlock *ways[] = { find_way (&paths[0]), find_way (&paths[1]) };
+  PetriAnswer jumps[] = { settle_branch (self, &paths[0]), settle_branch (self, &paths[1]) };
+
+  if (self->profile == NULL || jumps[0] == PETRI_MAYBE || jumps[1] == PETRI_MAYBE
+      || jumps[0] == jumps[1] || ways[0]->predecessor_count != 1 || ways[1]->predecessor_count != 1
+      || ways[0]->predecessors[0] != ways[1]->predecessors[0])
+    return;
+
+  PetriBlock *fork = ways[0]->predecessors[0];
+  float taken = petri_parser_get_taken_share (self, self->block->last);
+  float frequency = paths[0].frequency + paths[1].frequency;
+  for (guint i = 0; i < 2 && fork->last->op == PETRI_IR_BRANCH; i++)
+    {
+      float share = jumps[i] == PETRI_YES ? taken : 1 - taken;
+
+      fork->probabilities[fork->successors[1] == ways[i]] = share;
+      paths[i].frequency = frequency * share;
+    }
 }
 
 /* Jump threading. A block that only returns, jumps, or makes a test that a path has already
@@ -205,8 +241,10 @@ thread_arrivals (PetriParser *self, PetriJoin *arrivals)
   if (petri_flow_skip_moves (self->flow, self->block->start) != self->block->last
       || !(is_branch || petri_opcode_is_return (opcode) || opcode == PETRI_OP_GOTO))
     return;
+  if (is_branch && arrivals->count == 2)
+    lend_probabilities (self, arrivals->paths);
   for (guint i = 0; i < arrivals->count; i++)
-    if (is_branch && !settles_branch (self, &arrivals->paths[i]))
+    if (is_branch && settle_branch (self, &arrivals->paths[i]) == PETRI_MAYBE)
       arrivals->paths[kept++] = arrivals->paths[i];
     else
       {

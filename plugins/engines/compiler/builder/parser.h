@@ -277,8 +277,8 @@ void petri_parse_new_multi_array (PetriParser *self);
 /* How often the branch at @bci jumps; a half when that is unknown. */
 float petri_parser_get_taken_share (const PetriParser *self, guint bci);
 
-/* Pops the operands of a branch, and tells whether they settle it. */
-gboolean petri_parser_branch_is_decided (PetriParser *self, guint8 opcode);
+/* Pops the operands of a branch, and tells whether it jumps. */
+PetriAnswer petri_parser_decide_branch (PetriParser *self, guint8 opcode);
 void petri_parse_branch (PetriParser *self);
 void petri_parse_comparison (PetriParser *self, gint result_for_nan);
 void petri_parse_switch (PetriParser *self);

@@ -145,6 +145,27 @@ build_multiply_exact (PetriParser *parser, PetriInvocation call, const PetriReci
   return petri_intrinsic_finish (parser, call, low);
 }
 
+/* The sign of a hash cannot be predicted, so a negative remainder is raised without a branch. */
+static gboolean
+build_floor_mod (PetriParser *parser, PetriInvocation call, const PetriRecipe *self)
+{
+  PetriNode *divisor = call.arguments[1];
+  PetriNode *zero = petri_constant (parser->graph, divisor->type, 0);
+
+  if (!petri_parser_may_speculate (parser, PETRI_REASON_INTRINSIC))
+    return FALSE;
+  petri_intrinsic_require (parser, call, (PetriRelation){ PETRI_IF_GREATER, divisor, zero });
+
+  PetriCursor here = petri_parser_here (parser);
+  PetriNode *rest = petri_emit_binary (here, PETRI_IR_REM, call.arguments[0], divisor);
+  PetriNode *sign =
+      petri_emit_immediate (here, PETRI_IR_SHR, rest, 8 * petri_type_get_size (rest->type) - 1);
+  return petri_intrinsic_finish (
+      parser, call,
+      petri_emit_binary (here, PETRI_IR_ADD, rest,
+                         petri_emit_binary (here, PETRI_IR_AND, sign, divisor)));
+}
+
 /* The leaf function takes other powers. */
 static gboolean
 build_square (PetriParser *parser, PetriInvocation call, const PetriRecipe *self)
@@ -259,6 +280,7 @@ const PetriRecipe petri_number_recipes[PETRI_INTRINSIC_COUNT] = {
   [PETRI_INTRINSIC_TRAILING_ZEROS] = { build_op, PETRI_IR_TRAILING_ZEROS },
   [PETRI_INTRINSIC_REVERSE_BYTES] = { build_op, PETRI_IR_REVERSE_BYTES },
   [PETRI_INTRINSIC_ROTATE_LEFT] = { build_op, PETRI_IR_ROTATE_LEFT },
+  [PETRI_INTRINSIC_FLOOR_MOD] = { build_floor_mod },
   [PETRI_INTRINSIC_ROTATE_RIGHT] = { build_rotate_right },
   [PETRI_INTRINSIC_RAW_BITS] = { build_op, PETRI_IR_REINTERPRET },
   [PETRI_INTRINSIC_BOX] = { build_box },

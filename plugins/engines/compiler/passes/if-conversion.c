@@ -1,6 +1,7 @@
 /* If-conversion: a branch that goes both ways, and only chooses between cheap values, becomes
  * selects, which cannot be mispredicted. */
 #include "passes/passes.h"
+#include "target/target.h"
 
 #define MIN_PROBABILITY 0.1F
 #define MAX_ARM_NODES 2
@@ -19,14 +20,24 @@ is_cheap_arm (const PetriBlock *arm)
   return arm->last->op == PETRI_IR_JUMP;
 }
 
+/* Floating-point numbers are chosen as lanes are, by a mask from comparing others of their type. */
 static gboolean
-has_few_choices (const PetriBlock *merge, guint first, guint second)
+can_choose (const PetriGraph *graph, const PetriNode *branch, PetriType type)
+{
+  return !petri_type_is_floating (type)
+         || (branch->inputs[0]->type == type && petri_graph_may (graph, PETRI_OPTIMISE_VECTORISING)
+             && petri_target_get_vector_size () != 0);
+}
+
+static gboolean
+has_few_choices (const PetriGraph *graph, const PetriNode *branch, const PetriBlock *merge,
+                 guint first, guint second)
 {
   guint count = 0;
 
   for (const PetriNode *phi = merge->first; phi->op == PETRI_IR_PHI; phi = phi->next)
     if (phi->inputs[first] != phi->inputs[second]
-        && (++count > MAX_PHIS || petri_type_is_floating (phi->type)))
+        && (++count > MAX_PHIS || !can_choose (graph, branch, phi->type)))
       return FALSE;
   return TRUE;
 }
@@ -45,8 +56,25 @@ empty_arm (const PetriBlock *arm, PetriCursor to)
 static gboolean
 adds_to_total (const PetriNode *sum, const PetriNode *total)
 {
-  return sum->op == PETRI_IR_ADD && (sum->inputs[0] == total || sum->inputs[1] == total)
-         && total->op == PETRI_IR_PHI && petri_block_is_loop_header (total->block);
+  return sum->op == PETRI_IR_ADD && petri_type_is_integer (sum->type)
+         && (sum->inputs[0] == total || sum->inputs[1] == total) && total->op == PETRI_IR_PHI
+         && petri_block_is_loop_header (total->block);
+}
+
+/* A long that counts ints is chosen as an int, so that its lanes match those of the test. */
+static PetriNode *
+select_term (PetriCursor at, PetriRelation test, PetriNode **terms)
+{
+  PetriStamp ints = petri_stamp_for_type (PETRI_TYPE_INT);
+
+  if (terms[0]->type != PETRI_TYPE_LONG || petri_type_get_size (test.a->type) == sizeof (gint64)
+      || !petri_stamp_is_within (terms[0]->stamp, ints)
+      || !petri_stamp_is_within (terms[1]->stamp, ints))
+    return petri_emit_select (at, test, terms[0], terms[1]);
+  return petri_emit_convert (at, PETRI_TYPE_LONG,
+                             petri_emit_select (at, test,
+                                                petri_emit_convert (at, PETRI_TYPE_INT, terms[0]),
+                                                petri_emit_convert (at, PETRI_TYPE_INT, terms[1])));
 }
 
 /* `if (…) total += x` adds either x or zero, so that the total is a reduction. */
@@ -62,23 +90,28 @@ choose (PetriCursor at, PetriRelation test, PetriNode *if_so, PetriNode *if_not)
 
         values[i] = values[i]->inputs[values[i]->inputs[0] == total];
         values[!i] = petri_constant (at.graph, total->type, 0);
-        return petri_emit_binary (at, PETRI_IR_ADD, total,
-                                  petri_emit_select (at, test, values[0], values[1]));
+        return petri_emit_binary (at, PETRI_IR_ADD, total, select_term (at, test, values));
       }
   return petri_emit_select (at, test, if_so, if_not);
 }
 
-/* `if (x > most) most = x` seldom holds, but would keep its loop from being vectorised. */
+/* `if (x > most) most = x` and `if (x == wanted) count++` seldom hold, but would keep their loop
+ * from being vectorised. */
 static gboolean
-only_finds_extreme (const PetriNode *branch, const PetriBlock *merge)
+only_gathers_total (const PetriNode *branch, const PetriBlock *merge)
 {
   const PetriLoop *loop = merge->loop;
   const PetriNode *phi = merge->first;
 
-  return loop != NULL && loop->end - loop->header->id == BLOCKS_WITH_ONE_CHOICE
-         && phi->op == PETRI_IR_PHI && phi->next->op != PETRI_IR_PHI && phi->type == PETRI_TYPE_INT
-         && ((phi->inputs[0] == branch->inputs[0] && phi->inputs[1] == branch->inputs[1])
-             || (phi->inputs[0] == branch->inputs[1] && phi->inputs[1] == branch->inputs[0]));
+  if (loop == NULL || loop->end - loop->header->id != BLOCKS_WITH_ONE_CHOICE
+      || phi->op != PETRI_IR_PHI || phi->next->op == PETRI_IR_PHI
+      || !petri_type_is_integer (phi->type))
+    return FALSE;
+  for (guint i = 0; i < 2; i++)
+    if ((phi->inputs[i] == branch->inputs[0] && phi->inputs[!i] == branch->inputs[1])
+        || adds_to_total (phi->inputs[i], phi->inputs[!i]))
+      return TRUE;
+  return FALSE;
 }
 
 static gboolean
@@ -100,8 +133,8 @@ convert (PetriGraph *graph, PetriBlock *block)
   guint second = petri_block_get_predecessor_index (merge, if_not);
   gboolean is_predictable =
       MIN (block->probabilities[0], block->probabilities[1]) < MIN_PROBABILITY;
-  if (!has_few_choices (merge, first, second)
-      || (is_predictable && !only_finds_extreme (branch, merge)))
+  if (!has_few_choices (graph, branch, merge, first, second)
+      || (is_predictable && !only_gathers_total (branch, merge)))
     return FALSE;
 
   PetriCursor here = { graph, block, branch };

@@ -14,6 +14,31 @@ turn_into_deoptimisation (PetriNode *guard)
   petri_block_unlink (guard->block, NULL);
 }
 
+/* A way that does nothing but deoptimise is better as a guard, which can leave a loop. It arises
+ * where a callee's branch has gone both ways, but never for this caller. */
+static void
+turn_into_guard (PetriWalk *self, PetriNode *branch)
+{
+  for (guint i = 0; i < 2; i++)
+    {
+      const PetriNode *exit = self->block->successors[i]->first;
+
+      if (exit->op != PETRI_IR_DEOPTIMISE || exit->block->predecessor_count != 1)
+        continue;
+
+      PetriRelation test = petri_node_get_test (branch);
+      PetriNode *guard = petri_node_new (self->graph, PETRI_IR_GUARD, PETRI_TYPE_VOID, 2, NULL);
+
+      petri_node_set_test (guard, i == 0 ? petri_relation_negate (test) : test);
+      guard->state = exit->state;
+      guard->trap = exit->trap;
+      petri_node_insert (guard, self->block, branch);
+      petri_conditions_learn (self, petri_node_get_test (guard));
+      petri_block_keep_successor (self->block, self->block->successors[!i]);
+      return;
+    }
+}
+
 static void
 visit_test (PetriWalk *self, PetriNode *node)
 {
@@ -25,6 +50,8 @@ visit_test (PetriWalk *self, PetriNode *node)
     {
       if (answer != PETRI_MAYBE)
         petri_block_keep_successor (self->block, self->block->successors[answer == PETRI_NO]);
+      else if (petri_graph_may (self->graph, PETRI_OPTIMISE_SPECULATION))
+        turn_into_guard (self, node);
     }
   else if (answer == PETRI_YES)
     petri_node_remove (node);

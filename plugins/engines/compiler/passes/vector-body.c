@@ -8,6 +8,7 @@ typedef struct PetriStream
 {
   const PetriNode *array;
   PetriLinearIndex first;
+  guint scale;
   PetriNode *pointer; /* to that first index's element, where the loops start */
 } Stream;
 
@@ -79,17 +80,20 @@ find_stream (PetriVectorWriter *self, const PetriNode *access)
   PetriCursor at = self->before;
 
   for (guint i = 0; i < self->stream_count; i++)
-    if (self->streams[i].array == access->inputs[0] && self->streams[i].first.root == index.root)
+    if (self->streams[i].array == access->inputs[0] && self->streams[i].first.root == index.root
+        && self->streams[i].scale == petri_access_get_element_scale (access))
       return &self->streams[i];
 
   PetriNode *offset = petri_emit_immediate (
       at, PETRI_IR_SHL,
-      petri_emit_convert (at, PETRI_TYPE_LONG, evaluate (self, access->inputs[1])),
-      access->access.scale);
-  Stream stream = { access->inputs[0], index,
-                    petri_emit_binary (
-                        at, PETRI_IR_ADD,
-                        add (at, PETRI_IR_ADDRESS, PETRI_TYPE_LONG, 1, access->inputs), offset) };
+      petri_emit_convert (at, PETRI_TYPE_LONG,
+                          evaluate (self, petri_access_count_elements (access))),
+      petri_access_get_element_scale (access));
+  PetriNode *base = petri_access_is_off_heap (access)
+                        ? access->inputs[0]
+                        : add (at, PETRI_IR_ADDRESS, PETRI_TYPE_LONG, 1, access->inputs);
+  Stream stream = { access->inputs[0], index, petri_access_get_element_scale (access),
+                    petri_emit_binary (at, PETRI_IR_ADD, base, offset) };
   petri_arena_append (&at.graph->arena, self->streams, self->stream_count, stream);
   return &self->streams[self->stream_count - 1];
 }
@@ -109,7 +113,8 @@ write_access (PetriVectorWriter *self, const PetriNode *node, PetriNode *moved, 
                         node->input_count, inputs);
 
   access->access = node->access;
-  access->access.offset += (gint32) (distance * (1 << node->access.scale));
+  access->access.scale = (guint8) stream->scale;
+  access->access.offset += (gint32) (distance * (1 << stream->scale));
   return access;
 }
 

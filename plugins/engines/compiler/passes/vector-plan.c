@@ -18,8 +18,9 @@ get_facts (const PetriVectorPlan *self, const PetriNode *node)
 PetriIrOp
 petri_node_get_vector_op (const PetriNode *node)
 {
-  if (node->op != PETRI_IR_SELECT || node->type != PETRI_TYPE_INT || node->condition < PETRI_IF_LESS
-      || node->condition > PETRI_IF_LESS_OR_EQUAL)
+  if (node->op != PETRI_IR_SELECT || node->condition < PETRI_IF_LESS
+      || node->condition > PETRI_IF_LESS_OR_EQUAL
+      || !petri_target_supports_lanes (PETRI_IR_MIN, node->type, node->type))
     return node->op;
 
   PetriNode *const *inputs = node->inputs;
@@ -46,10 +47,29 @@ petri_node_get_vector_inputs (const PetriNode *node, guint *first)
   return petri_node_get_vector_op (node) != node->op ? 2 : node->input_count;
 }
 
+PetriNode *
+petri_access_count_elements (const PetriNode *access)
+{
+  PetriNode *index = access->inputs[1];
+  guint scale = petri_access_get_element_scale (access);
+
+  if (!petri_access_is_off_heap (access))
+    return index;
+  if (index->op != PETRI_IR_CONVERT || index->inputs[0]->type != PETRI_TYPE_INT)
+    return NULL;
+  index = index->inputs[0];
+  if (access->access.scale == scale)
+    return index;
+  return access->access.scale == 0 && index->op == PETRI_IR_SHL
+                 && petri_node_is (index->inputs[1], scale)
+             ? index->inputs[0]
+             : NULL;
+}
+
 PetriLinearIndex
 petri_access_get_index (const PetriNode *access)
 {
-  PetriNode *index = access->inputs[1];
+  PetriNode *index = petri_access_count_elements (access);
 
   if (index->op == PETRI_IR_ADD && petri_node_is_constant (index->inputs[1])
       && ABS (index->inputs[1]->bits) <= MAX_ADDEND)
@@ -62,8 +82,9 @@ petri_accesses_may_conflict (const PetriNode *first, const PetriNode *second)
 {
   return petri_node_is_access (first) && petri_node_is_access (second)
          && (first->op == PETRI_IR_STORE || second->op == PETRI_IR_STORE)
-         && (petri_access_get_effects (&first->access)
-             & petri_access_get_effects (&second->access));
+         && ((petri_access_get_effects (&first->access)
+              & petri_access_get_effects (&second->access))
+             || (petri_access_is_off_heap (first) && petri_access_is_off_heap (second)));
 }
 
 /* Of all the values that such a store is given, only the last can be seen. */
@@ -73,6 +94,23 @@ is_store_to_fixed_field (const PetriVectorPlan *self, const PetriNode *node)
   return node->op == PETRI_IR_STORE && node->access.field != NULL
          && petri_access_is_plain (&node->access) && node->access.type != PETRI_TYPE_REFERENCE
          && petri_loop_is_invariant (self->loop, node->inputs[0]);
+}
+
+static gboolean
+is_element_access (const PetriNode *node)
+{
+  return petri_node_is_access (node) && node->access.order == PETRI_ORDER_PLAIN
+         && node->access.type != PETRI_TYPE_REFERENCE
+         && (node->access.flags == PETRI_PLACE_ELEMENT
+             || (petri_access_is_off_heap (node) && node->access.type != PETRI_TYPE_BOOLEAN
+                 && petri_access_count_elements (node) != NULL));
+}
+
+/* The scalar loop stays, and keeps the object alive. */
+static gboolean
+keeps_fixed_object (const PetriVectorPlan *self, const PetriNode *node)
+{
+  return node->op == PETRI_IR_KEEP_ALIVE && petri_loop_is_invariant (self->loop, node->inputs[0]);
 }
 
 static gboolean
@@ -91,13 +129,11 @@ list_body (PetriGraph *graph, PetriVectorPlan *self)
   for (PetriNode *node = body->first; node != body->last; node = node->next)
     if (is_store_to_fixed_field (self, node))
       self->leaves_one = TRUE;
-    else if (node->op != PETRI_IR_POLL && node->op != PETRI_IR_PHI && node != test)
+    else if (node->op != PETRI_IR_POLL && node->op != PETRI_IR_PHI && node != test
+             && !keeps_fixed_object (self, node))
       {
-        gboolean is_element =
-            petri_node_is_access (node) && node->access.flags == PETRI_PLACE_ELEMENT
-            && petri_access_is_plain (&node->access) && node->access.type != PETRI_TYPE_REFERENCE;
-
-        if (!(is_element || petri_node_is_harmless (node)) || self->body_count == MAX_NODES)
+        if (!(is_element_access (node) || petri_node_is_harmless (node))
+            || self->body_count == MAX_NODES)
           return FALSE;
         petri_arena_append (&graph->arena, self->body, self->body_count, node);
       }
@@ -213,8 +249,9 @@ mark_needed (const PetriVectorPlan *self)
       facts->is_needed |= node->op == PETRI_IR_STORE;
       if (petri_node_is_access (node)
           && !(petri_loop_is_invariant (self->loop, node->inputs[0])
-               && (follows_counter (self, node->inputs[1])
-                   || (node->op == PETRI_IR_LOAD && facts->role == PETRI_ROLE_UNIFORM))))
+               && (follows_counter (self, petri_access_count_elements (node))
+                   || (node->op == PETRI_IR_LOAD && !petri_access_is_off_heap (node)
+                       && facts->role == PETRI_ROLE_UNIFORM))))
         return FALSE;
       if (facts->is_needed && facts->role != PETRI_ROLE_UNIFORM)
         for (guint end = petri_node_get_vector_inputs (node, &first); first < end; first++)
@@ -357,7 +394,11 @@ has_known_overlap (const PetriVectorPlan *self)
       {
         const PetriNode *first = self->body[i], *second = self->body[j];
 
-        if (!petri_accesses_may_conflict (first, second) || first->inputs[0] != second->inputs[0])
+        if (!petri_accesses_may_conflict (first, second))
+          continue;
+        if (petri_access_get_element_scale (first) != petri_access_get_element_scale (second))
+          return TRUE;
+        if (first->inputs[0] != second->inputs[0])
           continue;
 
         PetriLinearIndex a = petri_access_get_index (first), b = petri_access_get_index (second);

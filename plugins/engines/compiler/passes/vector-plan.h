@@ -79,6 +79,23 @@ petri_node_divides_as_doubles (const PetriNode *self)
               && __builtin_popcountll (self->inputs[1]->bits) == 1);
 }
 
+/* As a direct buffer's accesses are. Its base is an address. */
+static inline gboolean
+petri_access_is_off_heap (const PetriNode *access)
+{
+  return access->access.flags == (PETRI_PLACE_UNSAFE | PETRI_PLACE_PRIVATE);
+}
+
+static inline guint
+petri_access_get_element_scale (const PetriNode *access)
+{
+  return __builtin_ctz (petri_type_get_size (access->access.type));
+}
+
+/* The int that says how many elements past its base @access lies; NULL if there is none. Off the
+ * heap, it is right only while its product with the element's size fits an int. */
+PetriNode *petri_access_count_elements (const PetriNode *access);
+
 PetriLinearIndex petri_access_get_index (const PetriNode *access);
 
 /* Whether one of two accesses writes elements of the type that the other touches. */

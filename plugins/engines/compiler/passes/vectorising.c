@@ -59,47 +59,106 @@ branch (PetriCursor at, PetriRelation test, float probability, PetriBlock **succ
                       i == 0 ? probability : 1 - probability);
 }
 
-/* The highest value of the counter at which a whole step fits; or one that it never has, if two
- * accesses overlap as vector-plan.c describes. */
+/* Tests that are made before the loop. One that fails leaves it no vector steps. */
+typedef struct
+{
+  const PetriVectorPlan *plan;
+  PetriCursor at;
+  PetriNode **firsts; /* by node: its value in the first iteration */
+  PetriNode *never;
+} Checker;
+
+static PetriNode *
+find_first_index (const Checker *self, const PetriNode *access)
+{
+  return petri_emit_convert (self->at, PETRI_TYPE_LONG,
+                             petri_vector_evaluate (self->plan->loop, self->at, self->firsts,
+                                                    petri_access_count_elements (access)));
+}
+
+/* In bytes, from its array's start or else from address zero. */
+static PetriNode *
+find_first_place (const Checker *self, const PetriNode *access)
+{
+  PetriNode *offset = petri_emit_immediate (self->at, PETRI_IR_SHL, find_first_index (self, access),
+                                            petri_access_get_element_scale (access));
+
+  return petri_access_is_off_heap (access)
+             ? petri_emit_binary (self->at, PETRI_IR_ADD, access->inputs[0], offset)
+             : offset;
+}
+
+/* Returns @last, unless the two accesses overlap as vector-plan.c describes. */
+static PetriNode *
+rule_out_overlap (const Checker *self, const PetriNode *a, const PetriNode *b, PetriNode *last)
+{
+  const PetriVectorPlan *plan = self->plan;
+  PetriCursor at = self->at;
+  PetriNode *if_shared = self->never;
+
+  if (petri_plan_get_role (plan, a) != PETRI_ROLE_UNIFORM
+      && petri_plan_get_role (plan, b) != PETRI_ROLE_UNIFORM)
+    {
+      gboolean rises = plan->counted.stride > 0;
+      PetriNode *lead = petri_emit_binary (at, PETRI_IR_SUB, find_first_place (self, rises ? b : a),
+                                           find_first_place (self, rises ? a : b));
+      PetriNode *reach = petri_constant_long (
+          at.graph, ((gint64) plan->lanes << petri_access_get_element_scale (a)) - 1);
+
+      if_shared = petri_emit_select (
+          at,
+          (PetriRelation){ PETRI_IF_BELOW, petri_emit_immediate (at, PETRI_IR_ADD, lead, -1),
+                           reach },
+          self->never, last);
+    }
+  return petri_access_is_off_heap (a)
+             ? if_shared
+             : petri_emit_select (at, (PetriRelation){ PETRI_IF_EQUAL, a->inputs[0], b->inputs[0] },
+                                  if_shared, last);
+}
+
+/* Likewise unless the offset of an access that has no range check would wrap round. */
+static PetriNode *
+rule_out_wrapping (const Checker *self, const PetriNode *access, PetriNode *last)
+{
+  PetriCursor at = self->at;
+  PetriNode *first = find_first_index (self, access);
+  PetriNode *ends[] = {
+    first, petri_emit_binary (at, self->plan->counted.stride > 0 ? PETRI_IR_ADD : PETRI_IR_SUB,
+                              first, petri_counted_loop_emit_distance (at, &self->plan->counted))
+  };
+  gint64 limit = G_MAXINT32 >> petri_access_get_element_scale (access);
+
+  for (guint i = 0; i < 2; i++)
+    last = petri_emit_select (
+        at,
+        (PetriRelation){ PETRI_IF_BELOW, petri_emit_immediate (at, PETRI_IR_ADD, ends[i], limit),
+                         petri_constant_long (at.graph, 2 * limit) },
+        last, self->never);
+  return last;
+}
+
+/* The highest value of the counter at which a whole step fits; or one that it never has. */
 static PetriNode *
 find_last_start (const Vectoriser *self)
 {
   const PetriVectorPlan *plan = self->plan;
-  PetriCursor at = petri_loop_get_entry_cursor (self->graph, plan->loop);
-  PetriNode **firsts = petri_graph_allocate (self->graph, PetriNode *, plan->fact_count);
-  PetriNode *never = petri_constant_long (self->graph, G_MININT64);
-  PetriNode *last = petri_emit_immediate (at, PETRI_IR_SUB, find_end (self, at), plan->lanes);
+  Checker checker = { plan, petri_loop_get_entry_cursor (self->graph, plan->loop),
+                      petri_graph_allocate (self->graph, PetriNode *, plan->fact_count),
+                      petri_constant_long (self->graph, G_MININT64) };
+  PetriNode *last =
+      petri_emit_immediate (checker.at, PETRI_IR_SUB, find_end (self, checker.at), plan->lanes);
 
   for (guint i = 0; i < self->phi_count; i++)
-    firsts[self->phis[i]->id] = self->phis[i]->inputs[0];
+    checker.firsts[self->phis[i]->id] = self->phis[i]->inputs[0];
   for (guint i = 0; i < plan->body_count; i++)
-    for (guint j = i + 1; j < plan->body_count; j++)
-      {
-        const PetriNode *a = plan->body[i], *b = plan->body[j];
-        PetriNode *if_shared = never;
-
-        if (!petri_accesses_may_conflict (a, b))
-          continue;
-        if (petri_plan_get_role (plan, a) != PETRI_ROLE_UNIFORM
-            && petri_plan_get_role (plan, b) != PETRI_ROLE_UNIFORM)
-          {
-            gboolean rises = plan->counted.stride > 0;
-            PetriLinearIndex x = petri_access_get_index (rises ? a : b);
-            PetriLinearIndex y = petri_access_get_index (rises ? b : a);
-            PetriNode *lead = petri_emit_immediate (
-                at, PETRI_IR_ADD,
-                petri_emit_binary (at, PETRI_IR_SUB,
-                                   petri_vector_evaluate (plan->loop, at, firsts, y.root),
-                                   petri_vector_evaluate (plan->loop, at, firsts, x.root)),
-                y.addend - x.addend - 1);
-            PetriNode *reach = petri_constant_int (self->graph, (gint32) plan->lanes - 1);
-
-            if_shared =
-                petri_emit_select (at, (PetriRelation){ PETRI_IF_BELOW, lead, reach }, never, last);
-          }
-        last = petri_emit_select (at, (PetriRelation){ PETRI_IF_EQUAL, a->inputs[0], b->inputs[0] },
-                                  if_shared, last);
-      }
+    {
+      if (petri_node_is_access (plan->body[i]) && petri_access_is_off_heap (plan->body[i]))
+        last = rule_out_wrapping (&checker, plan->body[i], last);
+      for (guint j = i + 1; j < plan->body_count; j++)
+        if (petri_accesses_may_conflict (plan->body[i], plan->body[j]))
+          last = rule_out_overlap (&checker, plan->body[i], plan->body[j], last);
+    }
   return last;
 }
 

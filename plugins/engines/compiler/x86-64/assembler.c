@@ -159,6 +159,14 @@ describe_operand (const PetriX86Operand *operand, ZydisEncoderOperand *descripti
     }
 }
 
+static gboolean
+needs_evex (ZydisMnemonic mnemonic)
+{
+  return mnemonic == ZYDIS_MNEMONIC_VPMULLQ || mnemonic == ZYDIS_MNEMONIC_VPOPCNTD
+         || mnemonic == ZYDIS_MNEMONIC_VPOPCNTQ || mnemonic == ZYDIS_MNEMONIC_VPMINSQ
+         || mnemonic == ZYDIS_MNEMONIC_VPMAXSQ || mnemonic == ZYDIS_MNEMONIC_VCVTQQ2PD;
+}
+
 /* AVX-512's instructions name a mask after their result. k0 means every lane. */
 static void
 ask_for_evex (ZydisEncoderRequest *request)
@@ -189,8 +197,7 @@ encode (PetriAssembler *self, ZydisMnemonic mnemonic, const PetriX86Operand *ope
     }
   /* Its fourth register is encoded in an immediate. */
   request.operands[3].reg.is4 = mnemonic == ZYDIS_MNEMONIC_VPBLENDVB;
-  if (mnemonic == ZYDIS_MNEMONIC_VPMULLQ || mnemonic == ZYDIS_MNEMONIC_VPOPCNTD
-      || mnemonic == ZYDIS_MNEMONIC_VPOPCNTQ)
+  if (needs_evex (mnemonic))
     ask_for_evex (&request);
   if (ZYAN_FAILED (ZydisEncoderEncodeInstruction (&request, encoding, &length)))
     g_error ("%s has no encoding with these operands", ZydisMnemonicGetString (mnemonic));

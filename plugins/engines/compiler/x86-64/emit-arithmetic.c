@@ -401,6 +401,8 @@ emit_select (PetriEmitter *self)
   PetriX86Operand no = petri_emit_operand (self, PETRI_USE_FOURTH);
   PetriConditionCode condition = instruction->selection.condition;
 
+  if (x86_is_vector (result))
+    return petri_emit_blend (self, result, instruction->node->type);
   petri_emit_comparison (self);
   if (instruction->selection.parity != PETRI_PARITY_IGNORED)
     {

@@ -31,15 +31,16 @@ static const ZydisMnemonic mnemonics[PETRI_IR_OP_COUNT][6] = {
   [PETRI_IR_SHL] = { 0, M (VPSLLW), M (VPSLLD), M (VPSLLQ) },
   [PETRI_IR_SHR] = { 0, M (VPSRAW), M (VPSRAD) },
   [PETRI_IR_USHR] = { 0, M (VPSRLW), M (VPSRLD), M (VPSRLQ) },
-  [PETRI_IR_MIN] = { [2] = M (VPMINSD) },
-  [PETRI_IR_MAX] = { [2] = M (VPMAXSD) },
+  [PETRI_IR_MIN] = { [2] = M (VPMINSD), M (VPMINSQ) },
+  [PETRI_IR_MAX] = { [2] = M (VPMAXSD), M (VPMAXSQ) },
   [PETRI_IR_FLOAT_MIN] = { [4] = M (VMINPS), M (VMINPD) },
   [PETRI_IR_FLOAT_MAX] = { [4] = M (VMAXPS), M (VMAXPD) },
   [PETRI_IR_FMA] = { [4] = M (VFMADD231PS), M (VFMADD231PD) },
   [PETRI_IR_SQRT] = { [4] = M (VSQRTPS), M (VSQRTPD) },
   [PETRI_IR_ROUND] = { [5] = M (VROUNDPD) },
+  [PETRI_IR_REVERSE_BYTES] = { [2] = M (VPSHUFB), M (VPSHUFB) },
   [PETRI_IR_BIT_COUNT] = { [2] = M (VPOPCNTD), M (VPOPCNTQ) },
-  [PETRI_IR_SELECT] = { [2] = M (VPBLENDVB), M (VPBLENDVB) },
+  [PETRI_IR_SELECT] = { [2] = M (VPBLENDVB), M (VPBLENDVB), M (VPBLENDVB), M (VPBLENDVB) },
   [PETRI_IR_BROADCAST] = { M (VPBROADCASTB), M (VPBROADCASTW), M (VPBROADCASTD), M (VPBROADCASTQ),
                            M (VPBROADCASTD), M (VPBROADCASTQ) },
 };
@@ -58,17 +59,27 @@ petri_target_get_vector_size (void)
   return __builtin_cpu_supports ("avx2") ? PETRI_MAX_VECTOR_SIZE : 0;
 }
 
+static gboolean
+has_avx512 (void)
+{
+  return CPU_FEATURE_ACTIVE (AVX512VL) && CPU_FEATURE_ACTIVE (AVX512DQ);
+}
+
 gboolean
 petri_target_multiplies_whole_longs (void)
 {
-  return CPU_FEATURE_ACTIVE (AVX512VL) && CPU_FEATURE_ACTIVE (AVX512DQ);
+  return has_avx512 ();
 }
 
 gboolean
 petri_target_supports_lanes (PetriIrOp op, PetriType type, PetriType from)
 {
   if (op == PETRI_IR_BIT_COUNT)
-    return CPU_FEATURE_ACTIVE (AVX512VL) && CPU_FEATURE_ACTIVE (AVX512_VPOPCNTDQ);
+    return has_avx512 () && CPU_FEATURE_ACTIVE (AVX512_VPOPCNTDQ);
+  if (type == PETRI_TYPE_LONG && (op == PETRI_IR_MIN || op == PETRI_IR_MAX))
+    return has_avx512 ();
+  if (op == PETRI_IR_CONVERT && from == PETRI_TYPE_LONG && type == PETRI_TYPE_DOUBLE)
+    return has_avx512 ();
   if (op != PETRI_IR_CONVERT)
     return find_mnemonic (op, type) != 0;
   return !(from == PETRI_TYPE_LONG && petri_type_is_floating (type))
@@ -201,7 +212,9 @@ emit_conversion (PetriEmitter *self, PetriX86Operand result, PetriType to, Petri
 {
   PetriX86Operand value = get_input (self, 0, get_size (self, from));
 
-  if (from == PETRI_TYPE_LONG)
+  if (from == PETRI_TYPE_LONG && to == PETRI_TYPE_DOUBLE)
+    EMIT (VCVTQQ2PD, result, value);
+  else if (from == PETRI_TYPE_LONG)
     narrow (self, result, value, sizeof (gint64), sizeof (gint32));
   else if (to == PETRI_TYPE_INT)
     emit_truncation (self, result, value, from);
@@ -216,32 +229,33 @@ emit_conversion (PetriEmitter *self, PetriX86Operand result, PetriType to, Petri
               value);
 }
 
-static void
-emit_select (PetriEmitter *self, PetriX86Operand result, const PetriNode *node)
+void
+petri_emit_blend (PetriEmitter *self, PetriX86Operand result, PetriType tested)
 {
   /* By condition, for those that fail on NaN. Flipping bit 3 gives the one that holds on it. */
   static const guint8 predicates[] = { 0x00, 0x0c, 0x01, 0x0d, 0x0e, 0x02 };
+  const PetriNode *node = self->instruction->node;
   PetriX86Operand mask = get_scratch (result.size);
-  gboolean is_wide = petri_type_get_size (node->index) == 8;
+  gboolean is_wide = petri_type_get_size (tested) == 8;
   gboolean is_negated = FALSE;
 
-  if (petri_type_is_floating (node->index))
+  if (petri_type_is_floating (tested))
     X86_EMIT (self->assembler, is_wide ? M (VCMPPD) : M (VCMPPS), mask,
               get_input (self, 0, result.size), get_input (self, 1, result.size),
               x86_immediate (predicates[node->condition] ^ (node->holds_if_unordered ? 8 : 0)));
   else
     {
-      PetriCondition tested = node->condition & ~1;
-      guint greater = tested == PETRI_IF_LESS;
+      PetriCondition condition = node->condition & ~1;
+      guint greater = condition == PETRI_IF_LESS;
 
       X86_EMIT (self->assembler,
-                tested == PETRI_IF_EQUAL ? (is_wide ? M (VPCMPEQQ) : M (VPCMPEQD))
-                                         : (is_wide ? M (VPCMPGTQ) : M (VPCMPGTD)),
+                condition == PETRI_IF_EQUAL ? (is_wide ? M (VPCMPEQQ) : M (VPCMPEQD))
+                                            : (is_wide ? M (VPCMPGTQ) : M (VPCMPGTD)),
                 mask, get_input (self, greater, result.size),
                 get_input (self, !greater, result.size));
       is_negated = node->condition & 1;
     }
-  EMIT (VPBLENDVB, result, get_input (self, 3 - is_negated, result.size),
+  EMIT (VPBLENDVB, fit (result, result.size), get_input (self, 3 - is_negated, result.size),
         get_input (self, 2 + is_negated, result.size), mask);
 }
 
@@ -283,6 +297,16 @@ emit_shift (PetriEmitter *self, PetriX86Operand result, const PetriNode *node)
 }
 
 static void
+emit_reversal (PetriEmitter *self, PetriX86Operand result, guint width)
+{
+  guint8 picks[PETRI_MAX_VECTOR_SIZE];
+
+  for (guint i = 0; i < sizeof picks; i++)
+    picks[i] = (guint8) (i % HALF ^ (width - 1));
+  EMIT (VPSHUFB, result, get_input (self, 0, result.size), emit_table (self, picks, result.size));
+}
+
+static void
 emit_lane (PetriEmitter *self, PetriX86Operand result, const PetriNode *node)
 {
   guint offset = node->index * petri_type_get_size (node->lane);
@@ -318,7 +342,7 @@ petri_emit_vector (PetriEmitter *self)
     case PETRI_IR_CONVERT:
       return emit_conversion (self, result, node->lane, node->index);
     case PETRI_IR_SELECT:
-      return emit_select (self, result, node);
+      return petri_emit_blend (self, result, node->index);
     case PETRI_IR_BROADCAST:
       return emit_broadcast (self, result, node->lane);
     case PETRI_IR_IOTA:
@@ -336,6 +360,8 @@ petri_emit_vector (PetriEmitter *self)
       if (size == HALF)
         return EMIT (VEXTRACTI128, result, get_input (self, 0, 2 * HALF), x86_immediate (1));
       return EMIT (VPSRLDQ, result, get_input (self, 0, HALF), x86_immediate (size));
+    case PETRI_IR_REVERSE_BYTES:
+      return emit_reversal (self, result, petri_type_get_size (node->lane));
     case PETRI_IR_MUL:
       return X86_EMIT (self->assembler,
                        node->lane == PETRI_TYPE_LONG && petri_target_multiplies_whole_longs ()

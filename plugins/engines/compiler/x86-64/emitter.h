@@ -83,6 +83,9 @@ void petri_emit_barrier (PetriEmitter *self, const PetriBarrier *statement, cons
 /* Any instruction that has lanes. */
 void petri_emit_vector (PetriEmitter *self);
 
+/* A SELECT between vectors, or floating-point numbers, that compares values of type @tested. */
+void petri_emit_blend (PetriEmitter *self, PetriX86Operand result, PetriType tested);
+
 /* Each family's functions, by operation; NULL for the operations of the others. */
 typedef void (*PetriEmitFunc) (PetriEmitter *self);
 

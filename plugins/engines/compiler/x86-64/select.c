@@ -498,6 +498,8 @@ constrain (Selector *self, PetriLirInstruction *instruction)
                 petri_type_get_result_register (node->inputs[0]->type));
       return;
     case PETRI_IR_SELECT:
+      if (petri_type_is_floating (node->type))
+        return select_operands (self, instruction, IN_REGISTER);
       select_condition (self, instruction);
       set_operand (self, instruction, 2, ANYWHERE);
       return set_operand (self, instruction, 3, ANYWHERE);

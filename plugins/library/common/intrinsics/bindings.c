@@ -51,6 +51,8 @@ static const Row rows[] = {
   { MATH, "multiplyHigh", "(JJ)J", PETRI_INTRINSIC_MULTIPLY_HIGH },
   { MATH, "fma", "(DDD)D", PETRI_INTRINSIC_FMA },
   { MATH, "fma", "(FFF)F", PETRI_INTRINSIC_FMA },
+  { MATH, "floorMod", "(II)I", PETRI_INTRINSIC_FLOOR_MOD },
+  { MATH, "floorMod", "(JJ)J", PETRI_INTRINSIC_FLOOR_MOD },
   { MATH, "multiplyExact", "(JJ)J", PETRI_INTRINSIC_MULTIPLY_EXACT },
   { MATH, "pow", "(DD)D", PETRI_INTRINSIC_POW },
   { "java/lang/Float", "floatToFloat16", "(F)S", PETRI_INTRINSIC_TO_HALF },

@@ -43,6 +43,7 @@ static const LeafClass classes[] = {
   { "sun/nio/cs/ISO_8859_1$Encoder", petri_coding_conversions },
   { "java/lang/Math", petri_library_math_leaves, .varies = TRUE },
   { "java/lang/Math", petri_math_leaves },
+  { "java/lang/StrictMath", petri_strict_math_leaves, petri_strict_math_prepare },
   { "java/lang/Integer", petri_integer_leaves },
   { "java/lang/Long", petri_long_leaves },
   { "java/math/BigInteger", .accelerator = GMP },

@@ -18,6 +18,9 @@ extern const PetriLeafMethod petri_object_leaves[], petri_system_leaves[], petri
     petri_library_math_leaves[], petri_integer_leaves[], petri_long_leaves[], petri_crc32_leaves[],
     petri_crc32c_leaves[], petri_adler32_leaves[];
 
+extern PetriLeafMethod petri_strict_math_leaves[];
+
+void petri_strict_math_prepare (PetriClass *klass);
 void petri_string_leaves_prepare (PetriClass *klass);
 void petri_utf16_conversions_prepare (PetriClass *klass);
 
