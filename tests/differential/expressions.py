@@ -29,6 +29,7 @@ INTEGER_FORMS = ["(T + T)", "(T + T)", "(T - T)", "(T * T)", "(T & T)", "(T | T)
                  "(T / K)", "(T % K)", "(T * K)", "(T + K)", "(T & K)", "(~T)", "(-T)",
                  "(T & ~T)", "(T * 5)", "BOX.rotateRight(T, 7)", "(T % 4 == 0 ? T : T)",
                  "Math.min(T, T)", "Math.max(T, T)", "Math.abs(T)", "Math.floorMod(T, 7)",
+                 "Math.floorMod(T, T)",
                  "BOX.rotateLeft(T, {int})", "BOX.reverseBytes(T)", "BOX.highestOneBit(T)"]
 FLOATING_FORMS = ["(T + T)", "(T - T)", "(T * T)", "(T / T)", "(T % T)", "(T * K)", "(T / K)",
                   "(T + K)", "(-T)", "Math.min(T, T)", "Math.max(T, T)", "Math.abs(T)"]

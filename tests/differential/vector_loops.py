@@ -10,24 +10,26 @@ from random import Random
 from expressions import EDGES
 
 KINDS = ["byte", "short", "char", "int", "long", "float", "double"]
+SIZES = dict(zip(KINDS, [1, 2, 2, 4, 8, 4, 8]))
 LOOPS = 12
 WRAPPING = ["(T + T)", "(T - T)", "(T ^ T)", "(T & T)", "(T | T)", "(-T)", "(~T)", "(T * T)",
             "(T << K)"]
 FLOATING = ["(T + T)", "(T - T)", "(T * T)", "(T / T)", "(-T)", "Math.abs(T)", "Math.min(T, T)",
-            "Math.max(T, T)", "Math.fma(T, T, T)"]
+            "Math.max(T, T)", "Math.fma(T, T, T)", "(T C T ? T : T)"]
 FORMS = {
     "int": [*WRAPPING, "(T >> K)", "(T >>> K)", "(T << T)", "(T >> T)", "(T >>> T)", "((byte) T)",
             "((char) T)", "((short) T)", "Math.min(T, T)", "Math.max(T, T)", "Math.abs(T)",
             "Integer.rotateLeft(T, K)", "(T C T ? T : T)", "(F C F ? T : T)",
             "((int) L)", "((int) F)", "(T / K)", "(T % K)", "(T / 8)", "(T % 2)", "Math.round(F)",
             "(T / ((T & 0x3fffffff) + 1))", "Integer.bitCount(T)", "Long.bitCount(L)",
+            "Integer.reverseBytes(T)", "Math.floorMod(T, K)", "clamp(T)",
             "((int) D)", "Float.floatToRawIntBits((float) T)"],
     "long": [*WRAPPING, "(T >>> K)", "((long) I)", "((long) I * I)", "Math.max(T, T)", "(T >> K)",
-             "(T * I)", "Math.round(D)",
+             "(T * I)", "Math.round(D)", "Long.reverseBytes(T)", "Math.floorMod(T, 7L - 2 * shift)",
              "Long.rotateRight(T, K)", "(T C T ? T : T)", "(D C D ? T : T)"],
     "float": [*FLOATING, "((float) I)", "((float) D)", "Float.intBitsToFloat(I)"],
     "double": [*FLOATING, "((double) I)", "((double) F)", "Math.sqrt(T)", "Math.floor(T)",
-               "Math.rint(T)"],
+               "Math.rint(T)", "((double) L)"],
 }
 LETTERS = {"I": "int", "L": "long", "F": "float", "D": "double"}
 TOTALS = ["@ += T", "@ -= T", "@ ^= T", "@ |= T", "@ &= T", "@ = Math.max(@, T)",
@@ -41,9 +43,12 @@ SHAPES = ["for (int i = 0; i < size; i++, j++, k -= 3) { @ }",
           "for (int i = 0; i <= size; i++, j++, k -= 3) { @ }",
           "j += size; for (int i = size - 1; i >= 0; i--, j--, k -= 3) { @ }",
           "j += size; for (int i = size; i > shift; i--, j--, k += 2) { @ }",
+          "for (int i = 0; i != size; i++, j++, k -= 3) { @ }",
+          "j += size; for (int i = size; i != shift; i--, j--, k++) { @ }",
           "int i = 0; do { @ j++; k -= 3; } while (++i < size);",
           "int i = size; j += size; do { @ j--; k++; } while (--i >= shift);"]
-PROGRAM = """import java.util.*;
+PROGRAM = """import java.nio.*;
+import java.util.*;
 
 public class P{seed} implements java.util.function.IntToLongFunction {{
   static long sum, longField;
@@ -52,10 +57,13 @@ public class P{seed} implements java.util.function.IntToLongFunction {{
   static float floatField;
   static double doubleField;
   static Random dice = new Random({seed});
+  static ByteBuffer memory = ByteBuffer.allocateDirect(8 * 17100), bufferA, bufferB;
+  static int clamp(int x) {{ if (x > 1000) x = 1000; else if (x < -9) x = -9; return x; }}
   {makers}
   {loops}
   public long applyAsLong(int input) {{
-    int size = input == 190 ? 17000 : input > 150 ? dice.nextInt(140) : {size};
+    int size = input == 190 ? 17000 : input > 150 ? dice.nextInt(140)
+        : {size} < 900 || input < 12 || input % 16 == 0 ? {size} : 70;
     int shift = input < 100 ? 0 : dice.nextInt(10);
     {calls}
     return sum;
@@ -68,15 +76,24 @@ def widen(kind: str) -> str:
     return kind if kind in FORMS else "int"
 
 
+def name_accessor(kind: str) -> str:
+    return "" if kind == "byte" else kind.title()
+
+
 class Loop:
     def __init__(self, random: Random) -> None:
         self.random = random
         self.kinds = random.sample(KINDS, random.choice([1, 1, 1, 2, 3]))
         self.wraps = random.random() < 0.3  # so that narrow lanes will do
+        self.buffered = self.kinds[0] if random.random() < 0.25 else None  # the kind off the heap
+        self.order = random.choice(["LITTLE_ENDIAN", "LITTLE_ENDIAN", "BIG_ENDIAN"])
 
     def element(self, kind: str) -> str:
         index = self.random.choices(["i", "i + 1", "i + 9", "i + shift", "j", "shift"],
                                     [12, 1, 1, 2, 1, 1])[0]
+        if kind == self.buffered and self.random.random() < 0.8:
+            buffer = self.random.choice(["bufferA", "bufferB"])
+            return f"{buffer}.get{name_accessor(kind)}(({index}) * {SIZES[kind]})"
         array = self.random.choices(["A", "B", "Rows[shift & 1]", "Rows[row]"], [10, 10, 1, 2])[0]
         return f"{kind}{array}[{index}]"
 
@@ -105,7 +122,9 @@ class Loop:
     def statement(self) -> str:
         kind, depth = self.random.choice(self.kinds), self.random.randint(0, 3)
         if self.random.random() < 0.7:
-            return f"{self.element(kind)} = ({kind}) {self.expression(widen(kind), depth)};"
+            place, value = self.element(kind), f"({kind}) {self.expression(widen(kind), depth)}"
+            return (f"{place.replace('.get', '.put')[:-1]}, {value});" if "buffer" in place
+                    else f"{place} = {value};")
         total = self.random.choice(["int", "long", widen(kind)])
         forms = TOTALS if total in ("int", "long") else SUMS
         statement = self.fill(self.random.choice(forms), total, depth)
@@ -138,10 +157,31 @@ class Loop:
                         f" input > 100 && dice.nextBoolean() ? {kind}A : {kind}s(size + 12);"
                         for kind in self.kinds)
         names = [f"{kind}{name}" for kind in self.kinds for name in "AB"]
-        return (f"{{ {make}\n"
+        return (f"{{ {make} {self.fill_buffers()}\n"
                 f"      try {{ sum = sum * 31 + loop{number}({', '.join(names)}, size, shift); }}"
                 " catch (IndexOutOfBoundsException e) { sum++; }\n      "
-                + " ".join(f"sum = sum * 31 + Arrays.hashCode({name});" for name in names) + " }")
+                + " ".join(f"sum = sum * 31 + Arrays.hashCode({name});" for name in names)
+                + self.hash_buffers() + " }")
+
+    def fill_buffers(self) -> str:
+        """They may overlap; by part of an element only if that cannot show the bits of a NaN."""
+        if (kind := self.buffered) is None:
+            return ""
+        size = SIZES[kind]
+        gap = f"dice.nextInt(70) * {size if kind in ('float', 'double') else 1}"
+        return (f"bufferA = memory.slice(0, (size + 12) * {size}).order(ByteOrder.{self.order});"
+                f" bufferB = memory.slice(input > 100 ? {gap} : bufferA.limit(), bufferA.limit())"
+                ".order(bufferA.order());"
+                f" for (int i = 0; i < {kind}A.length; i++) {{"
+                f" bufferA.put{name_accessor(kind)}(i * {size}, {kind}A[i]);"
+                f" bufferB.put{name_accessor(kind)}(i * {size}, {kind}B[i]); }}")
+
+    def hash_buffers(self) -> str:
+        if (kind := self.buffered) is None:
+            return ""
+        get = f"get{name_accessor(kind)}(i * {SIZES[kind]})"
+        return (f" for (int i = 0; i < {kind}A.length; i++)"
+                f" sum = sum * 31 + Objects.hash(bufferA.{get}, bufferB.{get});")
 
 
 def write_maker(kind: str) -> str:
@@ -158,7 +198,7 @@ def generate(seed: int) -> str:
     random = Random(seed)
     loops = [Loop(random) for _ in range(LOOPS)]
     return PROGRAM.format(
-        seed=seed, size=random.choice([12, 40, 70, 300]),
+        seed=seed, size=random.choice([12, 40, 70, 300, 900]),
         makers="\n  ".join(map(write_maker, KINDS)),
         loops="\n  ".join(loop.method(number) for number, loop in enumerate(loops)),
         calls="\n    ".join(loop.call(number) for number, loop in enumerate(loops)))

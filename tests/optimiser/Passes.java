@@ -150,6 +150,14 @@ public class Passes {
         return total;
     }
 
+    static int untilEqual(int[] values, int start) {
+        int total = 0;
+        for (int i = start; i != values.length; i++) {
+            total = total * 3 + values[i];
+        }
+        return total;
+    }
+
     static final class Pair {
         final Point first;
 
@@ -219,7 +227,7 @@ public class Passes {
                 + boxes(i, p) + vectors(array) + rareEscape(i) + boxedSum(20) + splitting(i)
                 + coarsening(p, ORIGIN) + peeling(p, 20) + counting(p, 20)
                 + unswitching(i % 2 == 0, 20) + lateAllocation(i).first.x + tally(i % 40 - 9)
-                + neighbours(i);
+                + neighbours(i) + untilEqual(new int[30], i % 3);
         }
         System.out.println(sum);
     }

@@ -34,6 +34,7 @@ EFFECTS = [
     ("range-checks", "ranges", "loop:range-check", 0, 2),
     ("empty-loops", "tally", "loop header", 0, 1),
     ("full-unrolling", "neighbours", "loop header", 0, 2),
+    ("exit-tests", "untilEqual", "loop:range-check", 0, 1),
     ("polls", "polls", "poll @", 0, 1),
     ("polls", "counting", "long-loop", 1, 0),
     ("addresses", "ranges", r"address\.J", 1, 0),
@@ -72,8 +73,8 @@ class PassesTest(harness.TestCase):
 
     def test_vectorising(self) -> None:
         self.assertEqual(self.compile_passes(""), self.compile_passes("vectorising"))
-        self.assertEqual(self.count("vectorising", "vectors", r"mul\.\dxI"), 0)
-        self.assertEqual(self.count("", "vectors", r"mul\.\dxI") > 0,
+        self.assertEqual(self.count("vectorising", "vectors", r"mul\.\d+xI"), 0)
+        self.assertEqual(self.count("", "vectors", r"mul\.\d+xI") > 0,
                          "avx2" in Path("/proc/cpuinfo").read_text().split())
 
     def test_handles_and_lambdas_leave_no_calls(self) -> None:

@@ -172,6 +172,7 @@ struct PetriNode
   PetriCondition condition;
   guint8 holds_if_unordered : 1; /* whether a condition on floats holds when one is NaN */
   guint8 must_be_fresh : 1;      /* an allocation whose stores leave their barriers out */
+  guint8 assumes_failure : 1;    /* a guard whose state is right only if its test has failed */
   guint32 id;                    /* below PetriGraph.node_count */
   guint32 input_count;
   guint32 use_count; /* by nodes and states; good once petri_optimise () returns */

@@ -32,6 +32,7 @@ turn_into_guard (PetriWalk *self, PetriNode *branch)
       petri_node_set_test (guard, i == 0 ? petri_relation_negate (test) : test);
       guard->state = exit->state;
       guard->trap = exit->trap;
+      guard->assumes_failure = TRUE;
       petri_node_insert (guard, self->block, branch);
       petri_conditions_learn (self, petri_node_get_test (guard));
       petri_block_keep_successor (self->block, self->block->successors[!i]);

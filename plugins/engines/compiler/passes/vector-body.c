@@ -58,6 +58,22 @@ petri_vector_evaluate (const PetriLoop *loop, PetriCursor at, PetriNode **scalar
   return scalars[node->id];
 }
 
+PetriNode *
+petri_vector_locate (const PetriLoop *loop, PetriCursor at, PetriNode **scalars,
+                     const PetriNode *access)
+{
+  PetriNode *index =
+      petri_vector_evaluate (loop, at, scalars, petri_access_count_elements (access));
+  PetriNode *offset =
+      petri_emit_immediate (at, PETRI_IR_SHL, petri_emit_convert (at, PETRI_TYPE_LONG, index),
+                            petri_access_get_element_scale (access));
+  PetriNode *base = petri_access_is_off_heap (access)
+                        ? access->inputs[0]
+                        : add (at, PETRI_IR_ADDRESS, PETRI_TYPE_LONG, 1, access->inputs);
+
+  return petri_emit_binary (at, PETRI_IR_ADD, base, offset);
+}
+
 static PetriNode *
 evaluate (const PetriVectorWriter *self, PetriNode *node)
 {
@@ -84,16 +100,8 @@ find_stream (PetriVectorWriter *self, const PetriNode *access)
         && self->streams[i].scale == petri_access_get_element_scale (access))
       return &self->streams[i];
 
-  PetriNode *offset = petri_emit_immediate (
-      at, PETRI_IR_SHL,
-      petri_emit_convert (at, PETRI_TYPE_LONG,
-                          evaluate (self, petri_access_count_elements (access))),
-      petri_access_get_element_scale (access));
-  PetriNode *base = petri_access_is_off_heap (access)
-                        ? access->inputs[0]
-                        : add (at, PETRI_IR_ADDRESS, PETRI_TYPE_LONG, 1, access->inputs);
   Stream stream = { access->inputs[0], index, petri_access_get_element_scale (access),
-                    petri_emit_binary (at, PETRI_IR_ADD, base, offset) };
+                    petri_vector_locate (self->plan->loop, at, self->scalars, access) };
   petri_arena_append (&at.graph->arena, self->streams, self->stream_count, stream);
   return &self->streams[self->stream_count - 1];
 }

@@ -28,3 +28,7 @@ void petri_vector_write_step (PetriVectorWriter *self, PetriNode *moved, guint f
 /* A copy at the cursor of what the loop computes as @node, given the phis' values in @scalars. */
 PetriNode *petri_vector_evaluate (const PetriLoop *loop, PetriCursor at, PetriNode **scalars,
                                   PetriNode *node);
+
+/* Likewise the address of an @access, less its offset. It is good until a safepoint. */
+PetriNode *petri_vector_locate (const PetriLoop *loop, PetriCursor at, PetriNode **scalars,
+                                const PetriNode *access);

@@ -8,6 +8,7 @@
 #define MAX_ADDEND (1 << 20)
 #define MIN_ITERATIONS 8.0F
 #define SMALLEST_VECTOR 16
+#define MIN_WIDEST_STEPS 8.0F
 
 static PetriVectorFacts *
 get_facts (const PetriVectorPlan *self, const PetriNode *node)
@@ -332,11 +333,20 @@ is_supported (const PetriVectorPlan *self, const PetriNode *node)
 }
 
 static gboolean
-choose_lanes (PetriVectorPlan *self)
+has_ordered_sum (const PetriVectorPlan *self)
+{
+  for (PetriNode *phi = self->loop->header->first; phi->op == PETRI_IR_PHI; phi = phi->next)
+    if (get_facts (self, phi)->role == PETRI_ROLE_ORDERED_SUM)
+      return TRUE;
+  return FALSE;
+}
+
+/* For vectors of at most @size bytes. */
+static gboolean
+choose_lanes (PetriVectorPlan *self, guint size)
 {
   guint int_size = 1;
   guint widest = 0;
-  guint size = petri_target_get_vector_size ();
 
   for (guint i = 0; i < self->body_count; i++)
     if (is_wide (self, self->body[i]))
@@ -353,6 +363,9 @@ choose_lanes (PetriVectorPlan *self)
         continue;
       if (!is_supported (self, node))
         return FALSE;
+      if (!petri_target_supports_widest_lanes (petri_node_get_vector_op (node), node->type,
+                                               node->inputs[0]->type))
+        size = MIN (size, PETRI_COMMON_VECTOR_SIZE);
       widest = MAX (widest, petri_node_divides_as_doubles (node) ? sizeof (double) : int_size);
       widest = MAX (widest, petri_type_get_size (petri_node_is_access (node)
                                                      ? node->access.type
@@ -362,6 +375,9 @@ choose_lanes (PetriVectorPlan *self)
     return FALSE;
 
   /* A short loop would leave most of its work to the scalar iterations that finish it off. */
+  if (has_ordered_sum (self)
+      || self->loop->iterations * (float) widest < MIN_WIDEST_STEPS * (float) size)
+    size = MIN (size, PETRI_COMMON_VECTOR_SIZE);
   while (size > SMALLEST_VECTOR && self->loop->iterations * (float) widest < 2.0F * (float) size)
     size /= 2;
   self->lanes = size / widest;
@@ -372,15 +388,11 @@ choose_lanes (PetriVectorPlan *self)
 static gboolean
 is_bound_by_sums (const PetriVectorPlan *self)
 {
-  gboolean has_sum = FALSE;
-
-  for (PetriNode *phi = self->loop->header->first; phi->op == PETRI_IR_PHI; phi = phi->next)
-    has_sum |= get_facts (self, phi)->role == PETRI_ROLE_ORDERED_SUM;
   for (guint i = 0; i < self->body_count; i++)
     if (is_wide (self, self->body[i])
         && (self->body[i]->op == PETRI_IR_DIV || self->body[i]->op == PETRI_IR_SQRT))
       return FALSE;
-  return has_sum;
+  return has_ordered_sum (self);
 }
 
 /* A vector step makes an earlier access for all its iterations before a later one for any. That is
@@ -429,8 +441,10 @@ petri_plan_vectors (PetriGraph *graph, const PetriLoop *loop)
   for (PetriNode *phi = loop->header->first; phi->op == PETRI_IR_PHI; phi = phi->next)
     if (!is_induction (phi) && !match_ordered_sum (&plan, phi) && !match_reduction (&plan, phi))
       return NULL;
-  if (!mark_needed (&plan) || is_bound_by_sums (&plan) || !choose_lanes (&plan)
-      || has_known_overlap (&plan))
+  if (!mark_needed (&plan) || is_bound_by_sums (&plan))
     return NULL;
-  return petri_arena_copy (&graph->arena, &plan, sizeof plan);
+  for (guint size = petri_target_get_vector_size (); size >= SMALLEST_VECTOR; size /= 2)
+    if (choose_lanes (&plan, size) && !has_known_overlap (&plan))
+      return petri_arena_copy (&graph->arena, &plan, sizeof plan);
+  return NULL;
 }

@@ -14,6 +14,7 @@
 #define STRIP_LENGTH 16384
 #define STEPS_AT_A_TIME 4
 #define MAX_UNROLLED_NODES 24
+#define MIN_ALIGNED_STEPS 12
 
 typedef struct
 {
@@ -367,6 +368,33 @@ write_strip (Vectoriser *self, PetriBlock *block, PetriNode *first)
   write_loop (self, length, 1, 0.8F);
 }
 
+/* A store that straddles two cache lines is slow. So in a long loop the scalar iterations go on
+ * until the first store's vectors are aligned: till then, this gives a value past any start. */
+static PetriNode *
+wait_for_alignment (const Vectoriser *self, PetriCursor at, PetriNode *first)
+{
+  const PetriVectorPlan *plan = self->plan;
+  const PetriNode *store = NULL;
+
+  for (guint i = plan->body_count; i-- > 0;)
+    if (plan->body[i]->op == PETRI_IR_STORE)
+      store = plan->body[i];
+  if (store == NULL || plan->loop->iterations < (float) (MIN_ALIGNED_STEPS * plan->lanes))
+    return first;
+
+  gint64 size = petri_type_get_size (store->access.type);
+  PetriNode **scalars = petri_arena_copy (&self->graph->arena, self->writer.scalars,
+                                          plan->fact_count * sizeof (PetriNode *));
+  PetriNode *address =
+      petri_emit_immediate (at, PETRI_IR_ADD, petri_vector_locate (plan->loop, at, scalars, store),
+                            store->access.offset + (plan->counted.stride > 0 ? 0 : size));
+  PetriRelation is_aligned = {
+    PETRI_IF_EQUAL, petri_emit_immediate (at, PETRI_IR_AND, address, (plan->lanes - 1) * size),
+    petri_constant_long (self->graph, 0)
+  };
+  return petri_emit_select (at, is_aligned, first, petri_constant_long (self->graph, G_MAXINT64));
+}
+
 /* The loop's phis move down to where the strip rejoins it, so that their users need no change. New
  * ones take their place at the top. */
 static void
@@ -397,7 +425,10 @@ vectorise (PetriGraph *graph, const PetriVectorPlan *plan)
     }
 
   PetriNode *first = widen (&self, top, self.writer.scalars[plan->counted.counter->id]);
-  branch (top, (PetriRelation){ PETRI_IF_LESS_OR_EQUAL, first, last_start }, 0.3F, next);
+  branch (
+      top,
+      (PetriRelation){ PETRI_IF_LESS_OR_EQUAL, wait_for_alignment (&self, top, first), last_start },
+      0.3F, next);
   write_strip (&self, next[0], first);
   for (guint i = 0; i < self.phi_count; i++)
     {

@@ -32,7 +32,7 @@ static inline guint
 petri_type_get_width (PetriType type)
 {
   if (type == PETRI_TYPE_VECTOR)
-    return PETRI_MAX_VECTOR_SIZE;
+    return petri_target_get_vector_size ();
   return type == PETRI_TYPE_LONG || type == PETRI_TYPE_DOUBLE ? 8 : 4;
 }
 

@@ -122,7 +122,10 @@ name_register (PetriRegister number, guint size)
   if (number == PETRI_NO_REGISTER)
     return ZYDIS_REGISTER_NONE;
   if (number >= XMM0)
-    return (size == 32 ? ZYDIS_REGISTER_YMM0 : ZYDIS_REGISTER_XMM0) + (number - XMM0);
+    return (size == 64   ? ZYDIS_REGISTER_ZMM0
+            : size == 32 ? ZYDIS_REGISTER_YMM0
+                         : ZYDIS_REGISTER_XMM0)
+           + (number - XMM0);
   switch (size)
     {
     case 1:
@@ -160,11 +163,33 @@ describe_operand (const PetriX86Operand *operand, ZydisEncoderOperand *descripti
 }
 
 static gboolean
-needs_evex (ZydisMnemonic mnemonic)
+needs_evex (ZydisMnemonic mnemonic, const PetriX86Operand *operands, guint count)
 {
+  for (guint i = 0; i < count; i++)
+    if (operands[i].kind == PETRI_X86_REGISTER && operands[i].size == PETRI_MAX_VECTOR_SIZE)
+      return TRUE;
   return mnemonic == ZYDIS_MNEMONIC_VPMULLQ || mnemonic == ZYDIS_MNEMONIC_VPOPCNTD
          || mnemonic == ZYDIS_MNEMONIC_VPOPCNTQ || mnemonic == ZYDIS_MNEMONIC_VPMINSQ
          || mnemonic == ZYDIS_MNEMONIC_VPMAXSQ || mnemonic == ZYDIS_MNEMONIC_VCVTQQ2PD;
+}
+
+/* Since lanes can be masked, even a bitwise instruction says how wide they are. */
+static ZydisMnemonic
+get_evex_mnemonic (ZydisMnemonic mnemonic)
+{
+  switch (mnemonic)
+    {
+    case ZYDIS_MNEMONIC_VPAND:
+      return ZYDIS_MNEMONIC_VPANDD;
+    case ZYDIS_MNEMONIC_VPOR:
+      return ZYDIS_MNEMONIC_VPORD;
+    case ZYDIS_MNEMONIC_VPXOR:
+      return ZYDIS_MNEMONIC_VPXORD;
+    case ZYDIS_MNEMONIC_VMOVDQU:
+      return ZYDIS_MNEMONIC_VMOVDQU32;
+    default:
+      return mnemonic;
+    }
 }
 
 /* AVX-512's instructions name a mask after their result. k0 means every lane. */
@@ -172,6 +197,7 @@ static void
 ask_for_evex (ZydisEncoderRequest *request)
 {
   request->allowed_encodings = ZYDIS_ENCODABLE_ENCODING_EVEX;
+  request->mnemonic = get_evex_mnemonic (request->mnemonic);
   for (guint i = request->operand_count++; i > 1; i--)
     request->operands[i] = request->operands[i - 1];
   request->operands[1] =
@@ -197,7 +223,7 @@ encode (PetriAssembler *self, ZydisMnemonic mnemonic, const PetriX86Operand *ope
     }
   /* Its fourth register is encoded in an immediate. */
   request.operands[3].reg.is4 = mnemonic == ZYDIS_MNEMONIC_VPBLENDVB;
-  if (needs_evex (mnemonic))
+  if (needs_evex (mnemonic, operands, count))
     ask_for_evex (&request);
   if (ZYAN_FAILED (ZydisEncoderEncodeInstruction (&request, encoding, &length)))
     g_error ("%s has no encoding with these operands", ZydisMnemonicGetString (mnemonic));

@@ -1,4 +1,4 @@
-/* Operations on vectors, with AVX2 and a little of AVX-512. A vector of under 16 bytes lies at the
+/* Operations on vectors, with AVX2 or AVX-512. A vector of under 16 bytes lies at the
  * bottom of its register, and what lies above it means nothing. */
 #include "x86-64/emitter.h"
 
@@ -53,16 +53,40 @@ find_mnemonic (PetriIrOp op, PetriType lane)
   return place != NULL ? mnemonics[op][place - LANE_TYPES] : 0;
 }
 
-guint
-petri_target_get_vector_size (void)
-{
-  return __builtin_cpu_supports ("avx2") ? PETRI_MAX_VECTOR_SIZE : 0;
-}
-
 static gboolean
 has_avx512 (void)
 {
   return CPU_FEATURE_ACTIVE (AVX512VL) && CPU_FEATURE_ACTIVE (AVX512DQ);
+}
+
+/* Processors from before VBMI2 lower their clock for 64-byte vectors. */
+guint
+petri_target_get_vector_size (void)
+{
+  if (has_avx512 () && CPU_FEATURE_ACTIVE (AVX512BW) && CPU_FEATURE_ACTIVE (AVX512_VBMI2))
+    return PETRI_MAX_VECTOR_SIZE;
+  return __builtin_cpu_supports ("avx2") ? PETRI_COMMON_VECTOR_SIZE : 0;
+}
+
+/* The others would need mask registers, or shuffles across the whole vector. */
+gboolean
+petri_target_supports_widest_lanes (PetriIrOp op, PetriType type, PetriType from)
+{
+  switch (op)
+    {
+    case PETRI_IR_SELECT:
+    case PETRI_IR_FLOAT_MIN:
+    case PETRI_IR_FLOAT_MAX:
+    case PETRI_IR_ROUND:
+      return FALSE;
+    case PETRI_IR_DIV:
+    case PETRI_IR_REM:
+      return petri_type_is_floating (type);
+    case PETRI_IR_CONVERT:
+      return type != PETRI_TYPE_INT || from == PETRI_TYPE_LONG;
+    default:
+      return TRUE;
+    }
 }
 
 gboolean
@@ -117,7 +141,7 @@ emit_table (PetriEmitter *self, gconstpointer bytes, guint size)
   PetriSection previous = petri_assembler_switch (self->assembler, PETRI_SECTION_DATA);
   PetriLabel label = petri_assembler_mark (self->assembler);
 
-  petri_assembler_emit_bytes (self->assembler, bytes, PETRI_MAX_VECTOR_SIZE);
+  petri_assembler_emit_bytes (self->assembler, bytes, MAX (size, HALF));
   petri_assembler_switch (self->assembler, previous);
   return x86_at_label (label, MAX (size, HALF));
 }
@@ -140,8 +164,15 @@ transfer (PetriEmitter *self, PetriX86Operand to, PetriX86Operand from)
 static void
 narrow (PetriEmitter *self, PetriX86Operand to, PetriX86Operand from, guint width, guint kept)
 {
-  guint8 picks[PETRI_MAX_VECTOR_SIZE];
+  guint8 picks[PETRI_COMMON_VECTOR_SIZE];
 
+  if (from.size == PETRI_MAX_VECTOR_SIZE)
+    return X86_EMIT (self->assembler,
+                     width == 8   ? M (VPMOVQD)
+                     : width == 2 ? M (VPMOVWB)
+                     : kept == 2  ? M (VPMOVDW)
+                                  : M (VPMOVDB),
+                     x86_resize (to, from.size / width * kept), from);
   for (guint i = 0; i < sizeof picks; i++)
     picks[i] = (guint8) ((i % HALF / kept * width + i % kept) % HALF);
   to = x86_resize (to, from.size);
@@ -357,8 +388,9 @@ petri_emit_vector (PetriEmitter *self)
                 get_input (self, 0, size), get_input (self, 1, size));
       return EMIT (VMOVDQU, result, get_scratch (size));
     case PETRI_IR_UPPER_HALF:
-      if (size == HALF)
-        return EMIT (VEXTRACTI128, result, get_input (self, 0, 2 * HALF), x86_immediate (1));
+      if (size >= HALF)
+        return X86_EMIT (self->assembler, size == HALF ? M (VEXTRACTI128) : M (VEXTRACTI64X4),
+                         result, get_input (self, 0, 2 * size), x86_immediate (1));
       return EMIT (VPSRLDQ, result, get_input (self, 0, HALF), x86_immediate (size));
     case PETRI_IR_REVERSE_BYTES:
       return emit_reversal (self, result, petri_type_get_size (node->lane));

@@ -43,7 +43,7 @@ petri_emit_move (PetriAssembler *assembler, PetriX86Operand to, PetriX86Operand 
       petri_emit_move (assembler, x86_register (PETRI_VECTOR_SCRATCH, to.size), from);
       petri_emit_move (assembler, to, x86_register (PETRI_VECTOR_SCRATCH, to.size));
     }
-  else if (to.size == PETRI_MAX_VECTOR_SIZE)
+  else if (to.size > sizeof (guint64))
     X86 (assembler, VMOVDQU, to, from);
   else if (!x86_is_vector (to) && !x86_is_vector (from))
     X86 (assembler, MOV, to, from);

@@ -72,7 +72,8 @@ static const PetriRegister petri_java_arguments[PETRI_ARGUMENT_REGISTERS] = { RS
 #define PETRI_COMPUTED_CALLEE RAX /* holds the PetriMethod in a computed call */
 
 #define PETRI_SLOT_SIZE 8
-#define PETRI_MAX_VECTOR_SIZE 32
+#define PETRI_MAX_VECTOR_SIZE 64
+#define PETRI_COMMON_VECTOR_SIZE 32
 
 /* The size of a frame that has this many slots, keeping the stack aligned as C needs it. */
 static inline guint
