@@ -14,7 +14,8 @@ ROOT = harness.ROOT
 PROGRAMS = {
     "compile": ["bin/gcc", "bin/ar", "bin/scons", "bin/pkg-config"],
     "use": ["bin/dot", "bin/gnuplot-nox", "DejaVuSans.ttf"],
-    "build": ["bin/python3", "bin/dpkg-shlibdeps", "bin/patchelf"],
+    "build": ["bin/python3", "bin/dpkg-shlibdeps", "bin/patchelf",
+              "pkgconfig/libhwy-contrib.pc"],  # a C++ library, whose headers go unread
     "test": ["sbin/slurmctld-wlm", "sbin/slurmd-wlm", "bin/sbatch", "sbin/munged",
              "bin/gdb", "bin/perf", "bin/rsvg-convert", "bin/chromium"],
     "lint": ["bin/clang-format", "bin/clang-tidy", "bin/flake8", "bin/mypy"],

@@ -1,11 +1,17 @@
 /* The functions of <petri/short-spans.h> in AVX-512. Only that header includes this one.
  *
- * They are assembly so that they can be inlined into code built for any x86-64. Such code uses
- * neither k1 and k2 nor the vector registers from 16 up, and those leave no state that slows SSE.
- */
+ * They are assembly so that they can be inlined into code built for any x86-64. They use k1, k2
+ * and vector registers from 16 up, which leave no state that slows SSE. */
 #pragma once
 
 #include <sys/platform/x86.h>
+
+/* The compiler knows those registers only in a build for AVX-512, where it uses them too. */
+#ifdef __AVX512F__
+#define PETRI_SHORT_CLOBBERS "memory", "k1", "k2", "xmm16", "xmm17"
+#else
+#define PETRI_SHORT_CLOBBERS "memory"
+#endif
 
 static gboolean petri_short_spans_are_usable;
 
@@ -40,7 +46,7 @@ petri_short_move (gpointer to, gconstpointer from, gsize size)
                    "vmovdqu8 %%zmm16, (%0)%{%%k1%}"
                    :
                    : "r"(to), "r"(from), "r"(petri_short_get_lanes (size))
-                   : "memory");
+                   : PETRI_SHORT_CLOBBERS);
 }
 
 static inline void
@@ -51,7 +57,7 @@ petri_short_fill (gpointer to, guint64 pattern, gsize size)
                    "vmovdqu8 %%zmm16, (%0)%{%%k1%}"
                    :
                    : "r"(to), "r"(pattern), "r"(petri_short_get_lanes (size))
-                   : "memory");
+                   : PETRI_SHORT_CLOBBERS);
 }
 
 static inline void
@@ -63,7 +69,7 @@ petri_short_widen (guint16 *to, const guint8 *from, gsize count)
                    "vmovdqu16 %%zmm16, (%0)%{%%k1%}"
                    :
                    : "r"(to), "r"(from), "r"(petri_short_get_lanes (count))
-                   : "memory");
+                   : PETRI_SHORT_CLOBBERS);
 }
 
 static inline guint32
@@ -77,7 +83,7 @@ petri_short_find_unequal (const guint8 *first, const guint8 *second, gsize count
           "kmovd %%k1, %0"
           : "=r"(found)
           : "r"(first), "r"(second), "r"(petri_short_get_lanes (count))
-          : "memory");
+          : PETRI_SHORT_CLOBBERS);
   return found;
 }
 
@@ -92,7 +98,7 @@ petri_short_find_negative (const guint8 *bytes, gsize count)
           "kmovd %%k1, %0"
           : "=r"(found)
           : "r"(bytes), "r"(petri_short_get_lanes (count))
-          : "memory");
+          : PETRI_SHORT_CLOBBERS);
   return found;
 }
 
@@ -108,7 +114,7 @@ petri_short_find_equal (gconstpointer elements, gsize size, guint16 value, gsize
             "kmovd %%k1, %0"
             : "=r"(found)
             : "r"(elements), "r"(value), "r"(petri_short_get_lanes (count))
-            : "memory");
+            : PETRI_SHORT_CLOBBERS);
   else
     __asm__("kmovq %3, %%k1\n"
             "vpbroadcastw %k2, %%zmm16\n"
@@ -116,7 +122,7 @@ petri_short_find_equal (gconstpointer elements, gsize size, guint16 value, gsize
             "kmovd %%k1, %0"
             : "=r"(found)
             : "r"(elements), "r"(value), "r"(petri_short_get_lanes (count))
-            : "memory");
+            : PETRI_SHORT_CLOBBERS);
   return found;
 }
 
@@ -137,6 +143,6 @@ petri_short_find_too_wide (guint8 *to, const guint16 *from, guint16 limit, gsize
                    "vpmovwb %%zmm16, (%2)%{%%k1%}"
                    : "=&r"(found), "=&r"(before)
                    : "r"(to), "r"(from), "r"(limit), "r"(petri_short_get_lanes (count))
-                   : "memory", "cc");
+                   : PETRI_SHORT_CLOBBERS, "cc");
   return found;
 }
