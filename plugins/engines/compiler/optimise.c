@@ -81,29 +81,23 @@ drop_branch_states (PetriGraph *graph)
   return changed;
 }
 
+/* Runs @pass until it changes nothing, but at most @rounds times. */
 static void
-remove_allocations (PetriGraph *graph)
+repeat (PetriGraph *graph, PetriOptimisation optimisation, gboolean (*pass) (PetriGraph *graph),
+        guint rounds, const char *name)
 {
-  for (guint i = 0; i < MAX_ESCAPE_ROUNDS
-                    && run (graph, PETRI_OPTIMISE_ESCAPE_ANALYSIS, petri_remove_allocations);
-       i++)
+  for (guint i = 0; i < rounds && run (graph, optimisation, pass); i++)
     {
-      tidy (graph, "escape analysis");
+      tidy (graph, name);
       simplify (graph);
     }
 }
 
-/* Before escape analysis, which can follow an array whose indices are constants. */
 static void
-unroll_fully (PetriGraph *graph)
+remove_allocations (PetriGraph *graph)
 {
-  for (guint i = 0; i < MAX_UNROLLED_LOOPS
-                    && run (graph, PETRI_OPTIMISE_FULL_UNROLLING, petri_unroll_loop_fully);
-       i++)
-    {
-      tidy (graph, "full unrolling");
-      simplify (graph);
-    }
+  repeat (graph, PETRI_OPTIMISE_ESCAPE_ANALYSIS, petri_remove_allocations, MAX_ESCAPE_ROUNDS,
+          "escape analysis");
 }
 
 static void
@@ -143,11 +137,8 @@ optimise_loops (PetriGraph *graph)
   changed |= run (graph, PETRI_OPTIMISE_EXIT_TESTS, petri_order_exit_tests);
   if (run (graph, PETRI_OPTIMISE_RANGE_CHECKS, petri_remove_range_checks) || changed)
     simplify (graph);
-  while (run (graph, PETRI_OPTIMISE_EMPTY_LOOPS, petri_remove_empty_loops))
-    {
-      tidy (graph, "removing empty loops");
-      simplify (graph);
-    }
+  repeat (graph, PETRI_OPTIMISE_EMPTY_LOOPS, petri_remove_empty_loops, G_MAXUINT,
+          "removing empty loops");
 
   changed = run (graph, PETRI_OPTIMISE_POLLS, petri_remove_polls);
   for (guint i = 0; i < graph->block_count; i++)
@@ -164,7 +155,9 @@ run_passes (PetriGraph *graph)
   petri_graph_build (graph, settings.building);
   tidy (graph, "parsing");
   simplify (graph);
-  unroll_fully (graph);
+  /* Before escape analysis, which can follow an array whose indices are constants. */
+  repeat (graph, PETRI_OPTIMISE_FULL_UNROLLING, petri_unroll_loop_fully, MAX_UNROLLED_LOOPS,
+          "full unrolling");
   optimise_objects (graph);
   optimise_loops (graph);
 

@@ -5,20 +5,6 @@
 #define MIN_ITERATIONS 3.0F
 #define REASON PETRI_REASON_LOOP_PREDICATE
 
-/* 1 or -1 if @value is a phi of @loop that steps so, and otherwise 0. */
-static gint64
-get_unit_stride (const PetriLoop *loop, const PetriNode *value)
-{
-  if (value->op != PETRI_IR_PHI || value->block != loop->header || value->type != PETRI_TYPE_INT)
-    return 0;
-
-  const PetriNode *step = value->inputs[1];
-  return step->op == PETRI_IR_ADD && step->inputs[0] == value
-                 && (petri_node_is (step->inputs[1], 1) || petri_node_is (step->inputs[1], -1))
-             ? step->inputs[1]->bits
-             : 0;
-}
-
 /* Every iteration makes the test, so a counter that starts short of the limit cannot pass it. */
 static gboolean
 order_test (PetriGraph *graph, const PetriLoop *loop, PetriNode *branch)
@@ -28,8 +14,9 @@ order_test (PetriGraph *graph, const PetriLoop *loop, PetriNode *branch)
   if (!petri_loop_is_invariant (loop, test.b))
     test = petri_relation_mirror (test);
 
-  gint64 stride = get_unit_stride (loop, test.a);
-  if (stride == 0 || !petri_loop_is_invariant (loop, test.b))
+  gboolean is_phi = test.a->op == PETRI_IR_PHI && test.a->block == loop->header;
+  gint64 stride = is_phi ? petri_phi_get_stride (test.a) : 0;
+  if (ABS (stride) != 1 || !petri_loop_is_invariant (loop, test.b))
     return FALSE;
 
   PetriRelation start = { stride > 0 ? PETRI_IF_LESS_OR_EQUAL : PETRI_IF_GREATER_OR_EQUAL,

@@ -12,6 +12,17 @@ petri_loop_find_poll (const PetriLoop *loop)
   return node != NULL && node->op == PETRI_IR_POLL ? node : NULL;
 }
 
+gint64
+petri_phi_get_stride (const PetriNode *phi)
+{
+  const PetriNode *step = phi->inputs[1];
+
+  return phi->type == PETRI_TYPE_INT && step->op == PETRI_IR_ADD && step->inputs[0] == phi
+                 && petri_node_is_constant (step->inputs[1])
+             ? step->inputs[1]->bits
+             : 0;
+}
+
 /* @test must hold for the loop to go on. */
 static gboolean
 match_counter (const PetriLoop *loop, PetriRelation test, gboolean is_last,
@@ -29,11 +40,10 @@ match_counter (const PetriLoop *loop, PetriRelation test, gboolean is_last,
     return FALSE;
 
   const PetriNode *step = counter->inputs[1];
-  if (step->op != PETRI_IR_ADD || step->inputs[0] != counter
-      || (test.a != counter && test.a != step) || !petri_node_is_constant (step->inputs[1]))
+  if (test.a != counter && test.a != step)
     return FALSE;
 
-  gint64 stride = step->inputs[1]->bits;
+  gint64 stride = petri_phi_get_stride (counter);
   gboolean ascends = test.condition == PETRI_IF_LESS || test.condition == PETRI_IF_LESS_OR_EQUAL;
   if (stride == 0 || ABS (stride) > MAX_STRIDE || ascends != (stride > 0))
     return FALSE;

@@ -15,6 +15,9 @@ typedef struct
   gboolean is_tested_last;
 } PetriCountedLoop;
 
+/* The constant that each iteration adds to an int @phi of a loop; 0 if there is none. */
+gint64 petri_phi_get_stride (const PetriNode *phi);
+
 gboolean petri_loop_find_counter (const PetriLoop *loop, PetriCountedLoop *counted);
 
 /* Whether the stamps show that the counter cannot step past the end of the ints. */

@@ -144,10 +144,9 @@ list_body (PetriGraph *graph, PetriVectorPlan *self)
 static gboolean
 is_induction (const PetriNode *phi)
 {
-  const PetriNode *step = phi->inputs[1];
+  gint64 stride = petri_phi_get_stride (phi);
 
-  return phi->type == PETRI_TYPE_INT && step->op == PETRI_IR_ADD && step->inputs[0] == phi
-         && petri_node_is_constant (step->inputs[1]) && ABS (step->inputs[1]->bits) <= MAX_ADDEND;
+  return stride != 0 && ABS (stride) <= MAX_ADDEND;
 }
 
 static void
@@ -224,7 +223,7 @@ static gboolean
 follows_counter (const PetriVectorPlan *self, const PetriNode *index)
 {
   if (petri_plan_get_role (self, index) == PETRI_ROLE_INDUCTION)
-    return index->inputs[1]->inputs[1]->bits == self->counted.stride;
+    return petri_phi_get_stride (index) == self->counted.stride;
   if (petri_plan_get_role (self, index) != PETRI_ROLE_VARYING
       || (index->op != PETRI_IR_ADD && index->op != PETRI_IR_SUB))
     return FALSE;
@@ -374,7 +373,8 @@ choose_lanes (PetriVectorPlan *self, guint size)
   if (widest == 0)
     return FALSE;
 
-  /* A short loop would leave most of its work to the scalar iterations that finish it off. */
+  /* A short loop would leave most of its work to the scalar iterations that finish it off. An
+   * ordered sum takes its lanes one by one, which only the common sizes allow. */
   if (has_ordered_sum (self)
       || self->loop->iterations * (float) widest < MIN_WIDEST_STEPS * (float) size)
     size = MIN (size, PETRI_COMMON_VECTOR_SIZE);

@@ -163,12 +163,6 @@ find_last_start (const Vectoriser *self)
   return last;
 }
 
-static gint64
-get_step (const PetriNode *induction)
-{
-  return induction->inputs[1]->inputs[1]->bits;
-}
-
 static PetriVectorFacts
 get_facts (const Vectoriser *self, const PetriNode *phi)
 {
@@ -207,10 +201,10 @@ start_vector (const Vectoriser *self, const PetriNode *phi)
   gint64 stride = self->plan->counted.stride;
   PetriNode *first =
       petri_emit_immediate (writer->before, PETRI_IR_ADD, writer->scalars[phi->id],
-                            stride > 0 ? 0 : get_step (phi) * (self->plan->lanes - 1));
+                            stride > 0 ? 0 : petri_phi_get_stride (phi) * (self->plan->lanes - 1));
   PetriNode *inputs[] = { petri_vector_broadcast (writer, lane, first),
                           petri_vector_add (writer, writer->before, PETRI_IR_IOTA, lane, 0, NULL) };
-  inputs[1]->index = (gint32) (get_step (phi) * stride);
+  inputs[1]->index = (gint32) (petri_phi_get_stride (phi) * stride);
   return petri_vector_add (writer, writer->before, PETRI_IR_ADD, lane, 2, inputs);
 }
 
@@ -253,7 +247,8 @@ advance_vector (const Vectoriser *self, const PetriNode *phi)
   if (get_facts (self, phi).role == PETRI_ROLE_REDUCTION)
     return writer->vectors[phi->inputs[1]->id];
 
-  PetriNode *step = petri_constant_int (self->graph, (gint32) (get_step (phi) * self->plan->lanes));
+  PetriNode *step =
+      petri_constant_int (self->graph, (gint32) (petri_phi_get_stride (phi) * self->plan->lanes));
   PetriNode *inputs[] = { writer->vectors[phi->id],
                           petri_vector_broadcast (writer, get_lane (self, phi), step) };
   return petri_vector_add (writer, writer->here, PETRI_IR_ADD, get_lane (self, phi), 2, inputs);
@@ -275,7 +270,7 @@ finish (const Vectoriser *self, const PetriNode *phi)
     return petri_emit_binary (
         at, PETRI_IR_ADD, start,
         petri_emit_immediate (at, PETRI_IR_MUL, petri_emit_convert (at, PETRI_TYPE_INT, self->done),
-                              get_step (phi)));
+                              petri_phi_get_stride (phi)));
   for (guint8 lanes = (guint8) self->plan->lanes / 2; lanes > 0; lanes /= 2)
     {
       PetriNode *upper = petri_vector_add (writer, at, PETRI_IR_UPPER_HALF, phi->type, 1, &total);

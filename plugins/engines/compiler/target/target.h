@@ -17,14 +17,14 @@ gboolean petri_target_supports (PetriIrOp op);
 /* The bytes in this machine's widest vector, which is at most PETRI_MAX_VECTOR_SIZE; 0 for none. */
 guint petri_target_get_vector_size (void);
 
+/* Whether it can do @op on lanes of @type. For CONVERT, @from is their type before. */
+gboolean petri_target_supports_lanes (PetriIrOp op, PetriType type, PetriType from);
+
 /* Whether that holds even in the widest vector, if it has over PETRI_COMMON_VECTOR_SIZE bytes. */
 gboolean petri_target_supports_widest_lanes (PetriIrOp op, PetriType type, PetriType from);
 
-/* If not, a product of long lanes is that of their low halves, with their signs. */
+/* Where this is false, a product of long lanes is that of their low halves, with their signs. */
 gboolean petri_target_multiplies_whole_longs (void);
-
-/* Whether it can do @op on lanes of @type. For CONVERT, @from is their type before. */
-gboolean petri_target_supports_lanes (PetriIrOp op, PetriType type, PetriType from);
 
 /* A buffer of machine code. */
 
