@@ -169,9 +169,29 @@ petri_task_join (PetriTask *task)
   task_unref (task);
 }
 
+/* A detached thread would unmap stacks after its last turn, and so move the library that another
+ * is loading. In a deterministic run they are joined instead, by a task that has the turn. */
+static void
+join_when_ended (PetriTask *task)
+{
+  static GQueue unjoined = G_QUEUE_INIT;
+
+  g_queue_push_tail (&unjoined, task);
+  for (guint count = unjoined.length; count > 0; count--)
+    {
+      task = g_queue_pop_head (&unjoined);
+      if (task->has_finished && pthread_tryjoin_np (task->thread, NULL) == 0)
+        task_unref (task);
+      else
+        g_queue_push_tail (&unjoined, task);
+    }
+}
+
 void
 petri_task_detach (PetriTask *task)
 {
+  if (petri_scheduler != NULL)
+    return join_when_ended (task);
   pthread_detach (task->thread);
   task_unref (task);
 }

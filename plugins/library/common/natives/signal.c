@@ -153,8 +153,10 @@ unblock_own_signals (void)
 }
 
 static gpointer
-await_signals (gpointer unused)
+await_signals (gpointer started)
 {
+  g_async_queue_push (started, started);
+  g_async_queue_unref (started);
   if (!petri_options_reduces_signal_use ())
     unblock_own_signals ();
   for (;;)
@@ -194,7 +196,12 @@ petri_signal_prepare (void)
 void
 petri_signal_start (void)
 {
-  g_thread_unref (g_thread_new ("signals", await_signals, NULL));
+  g_autoptr (GAsyncQueue) started = g_async_queue_new ();
+
+  g_thread_unref (g_thread_new ("signals", await_signals, g_async_queue_ref (started)));
+  /* A thread's first allocation maps an arena, which would move a library that is being loaded. */
+  if (petri_scheduler_is_deterministic ())
+    g_async_queue_pop (started);
 }
 
 static gboolean
