@@ -12,9 +12,10 @@
 #define WARM_DIVISOR 6
 #define ITERATION_FACTOR 20
 
-/* Starting the compiler costs about as much as interpreting until this many reports of hot code,
- * so a short run never does it. A threshold that the user gives is followed from the first. */
-#define EARLY_REPORTS 600
+/* Profiling and starting the compiler cost about as much as interpreting until methods have grown
+ * warm this often, so a short run does neither. A threshold that the user gives is followed from
+ * the first. */
+#define EARLY_REPORTS 10000
 
 static PetriTier tier;
 static gint reports_to_ignore;
@@ -40,27 +41,22 @@ load_compiler (void)
 }
 
 static gboolean
-is_too_early (void)
+may_profile (void)
 {
-  return g_atomic_int_get (&reports_to_ignore) > 0 && g_atomic_int_add (&reports_to_ignore, -1) > 0;
+  return g_atomic_int_get (&reports_to_ignore) <= 0
+         || g_atomic_int_add (&reports_to_ignore, -1) <= 0;
 }
 
 static void
 method_is_hot (PetriThread *thread, PetriProfile *profile)
 {
-  if (is_too_early ())
-    profile->invocation_limit = profile->invocations + tier.invocation_limit;
-  else
-    load_compiler ()->method_is_hot (thread, profile);
+  load_compiler ()->method_is_hot (thread, profile);
 }
 
 static gconstpointer
 loop_is_hot (PetriThread *thread, PetriProfile *profile, guint bci)
 {
-  if (!is_too_early ())
-    return load_compiler ()->loop_is_hot (thread, profile, bci);
-  profile->iteration_limit = profile->iterations + tier.iteration_limit;
-  return NULL;
+  return load_compiler ()->loop_is_hot (thread, profile, bci);
 }
 
 static PetriValue
@@ -148,6 +144,7 @@ start (GError **error)
   guint32 threshold = petri_settings.get_number ("compiler.threshold");
 
   tier = (PetriTier){ .warm_count = threshold / WARM_DIVISOR,
+                      .may_profile = may_profile,
                       .invocation_limit = threshold,
                       .iteration_limit = threshold * ITERATION_FACTOR,
                       .method_is_hot = method_is_hot,

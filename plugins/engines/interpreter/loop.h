@@ -51,6 +51,18 @@ petri_slot_stack_is_full (const PetriThread *thread, const PetriValue *fp)
   return (gconstpointer) fp > thread->engine_words[PETRI_THREAD_WORD_SLOT_LIMIT];
 }
 
+/* Counts a call or an iteration, and returns whether it is time to profile the method. */
+static inline gboolean
+petri_translation_warm_up (PetriTranslation *self)
+{
+  if (G_LIKELY (self->warmth++ < petri_tier->warm_count))
+    return FALSE;
+  if (petri_tier->may_profile ())
+    return TRUE;
+  self->warmth = 0;
+  return FALSE;
+}
+
 /* What @call runs on an instance of @receiver; NULL or an abstract method if selection fails. */
 static inline PetriMethod *
 petri_call_select (const PetriCall *call, const PetriClass *receiver)

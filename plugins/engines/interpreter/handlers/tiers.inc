@@ -4,7 +4,7 @@
 
 HANDLER (WARM_UP)
 {
-  if (G_LIKELY (TRANSLATION->warmth++ < petri_tier->warm_count))
+  if (G_LIKELY (!petri_translation_warm_up (TRANSLATION)))
     NEXT;
 
   /* The two prologues match up to here. */
@@ -17,7 +17,7 @@ HANDLER (WARM_UP)
 /* Also takes a stepwise frame back to faster code. */
 HANDLER (WARM_UP_LOOP)
 {
-  if (G_LIKELY (TRANSLATION->profile == NULL && TRANSLATION->warmth++ < petri_tier->warm_count))
+  if (G_LIKELY (TRANSLATION->profile == NULL && !petri_translation_warm_up (TRANSLATION)))
     NEXT;
 
   guint bci = petri_position_get_site ((PetriPosition){ fp, pc }).bci;

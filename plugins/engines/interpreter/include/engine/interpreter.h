@@ -33,6 +33,9 @@ typedef struct
   /* Invocations and loop iterations, together, after which a method is profiled; 0 is at once. */
   guint32 warm_count;
 
+  /* Asked when a method has reached that count. If FALSE, the count starts again. */
+  gboolean (*may_profile) (void);
+
   /* The first limits of each PetriProfile. */
   guint32 invocation_limit;
   guint32 iteration_limit;
