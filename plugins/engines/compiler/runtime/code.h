@@ -50,8 +50,8 @@ typedef struct
   guint16 bci;
   guint16 local_count;
   guint16 stack_count;
-  guint16 lock_count;
-  PetriResume resume;
+  guint16 lock_count : 15;
+  PetriResume resume : 1;
 } PetriInlinedFrame;
 
 typedef enum __attribute__ ((packed))
@@ -62,7 +62,7 @@ typedef enum __attribute__ ((packed))
   PETRI_VALUE_VIRTUAL,
 } PetriValueKind;
 
-typedef struct
+typedef struct __attribute__ ((packed))
 {
   PetriValueKind kind;
   PetriType type;
