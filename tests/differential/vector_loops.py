@@ -11,7 +11,8 @@ from expressions import EDGES
 
 KINDS = ["byte", "short", "char", "int", "long", "float", "double"]
 SIZES = dict(zip(KINDS, [1, 2, 2, 4, 8, 4, 8]))
-LOOPS = 12
+LOOPS = 16
+ARRAYS = ["A", "B", "Table"]
 WRAPPING = ["(T + T)", "(T - T)", "(T ^ T)", "(T & T)", "(T | T)", "(-T)", "(~T)", "(T * T)",
             "(T << K)"]
 FLOATING = ["(T + T)", "(T - T)", "(T * T)", "(T / T)", "(-T)", "Math.abs(T)", "Math.min(T, T)",
@@ -44,9 +45,24 @@ SHAPES = ["for (int i = 0; i < size; i++, j++, k -= 3) { @ }",
           "j += size; for (int i = size - 1; i >= 0; i--, j--, k -= 3) { @ }",
           "j += size; for (int i = size; i > shift; i--, j--, k += 2) { @ }",
           "for (int i = 0; i != size; i++, j++, k -= 3) { @ }",
-          "j += size; for (int i = size; i != shift; i--, j--, k++) { @ }",
+          "j += size; for (int i = size; i != (shift & size); i--, j--, k++) { @ }",
           "int i = 0; do { @ j++; k -= 3; } while (++i < size);",
           "int i = size; j += size; do { @ j--; k++; } while (--i >= shift);"]
+# With these, arrays are four times as long.
+SPREAD_SHAPES = ["for (int i = 0; i < size; i++, j += 3, k -= 3) { @ }",
+                 "for (int i = 0; i + 1 < size; i += 2, j++, k++) { @ }",
+                 "for (int i = shift; i <= size; i += 3, j += 4, k++) { @ }",
+                 "for (int i = size; i > shift; i -= 2, j += 2, k++) { @ }",
+                 "j += size; for (int i = 0; i < j; i++, j--, k++) { @ }",
+                 "k = Integer.MAX_VALUE - size; for (int i = 0; k > shift; i++, j += 2, k++) { @ }",
+                 "k = Integer.MIN_VALUE + size; for (int i = 0; k < shift; i++, j++, k -= 2) { @ }"]
+SPREAD_INDICES = ["2 * i", "2 * i + 1", "3 * i + 2", "4 * i + shift", "size - i", "j + 1", "j + 2"]
+# Each is seldom true.
+EXITS = {"int": ["(T & 127) == 77", "(T & 255) > 253 - shift", "(T & 511) <= (i & 3) * shift - 20",
+                 "Integer.compareUnsigned((byte) T - 77, 2) < 0", "(byte) T == (byte) T + 9"],
+         "long": ["(T & 127) == 77", "(T ^ 0x5555L << 48) >>> 57 < 1"],
+         "float": ["Math.abs(T - 500) < 9", "!(Math.abs(T - 500) > 2 * shift)"],
+         "double": ["Math.abs(T - 500) <= 9", "!(Math.abs(T - 500) >= 9)"]}
 PROGRAM = """import java.nio.*;
 import java.util.*;
 
@@ -87,10 +103,14 @@ class Loop:
         self.wraps = random.random() < 0.3  # so that narrow lanes will do
         self.buffered = self.kinds[0] if random.random() < 0.25 else None  # the kind off the heap
         self.order = random.choice(["LITTLE_ENDIAN", "LITTLE_ENDIAN", "BIG_ENDIAN"])
+        self.spread = 4 if self.buffered is None and random.random() < 0.4 else 1
+        self.exit_chance = 0.15
 
     def element(self, kind: str) -> str:
         index = self.random.choices(["i", "i + 1", "i + 9", "i + shift", "j", "shift"],
                                     [12, 1, 1, 2, 1, 1])[0]
+        if self.spread > 1 and self.random.random() < 0.6:
+            index = self.random.choice([*SPREAD_INDICES, "j"])
         if kind == self.buffered and self.random.random() < 0.8:
             buffer = self.random.choice(["bufferA", "bufferB"])
             return f"{buffer}.get{name_accessor(kind)}(({index}) * {SIZES[kind]})"
@@ -99,6 +119,9 @@ class Loop:
 
     def leaf(self, kind: str) -> str:
         arrays = [each for each in self.kinds if widen(each) == kind]
+        if arrays and self.random.random() < 0.12:
+            mask = self.random.choice([1, 15, 15, 40, 63, 127, 255])
+            return f"{self.random.choice(arrays)}Table[{self.leaf('int')} & {mask}]"
         if arrays and self.random.random() < 0.7:
             return self.element(self.random.choice(arrays))
         return self.random.choice([f"({self.random.choice(EDGES[kind])})", f"(({kind}) shift)",
@@ -131,12 +154,21 @@ class Loop:
         place = self.random.choice([f"{total}Total", f"{total}Total", f"{total}Field"])
         return statement.replace("@", place) + self.random.choice([";"] * 9 + ["; byteField += i;"])
 
+    def exit(self) -> str:
+        kind = widen(self.random.choice(self.kinds))
+        test = self.fill(self.random.choice(EXITS[kind]), kind, 1)
+        way_out = self.random.choice(["break;", "break;", "return i + intTotal + longTotal;"])
+        return f" if ({test}) {way_out} "
+
     def method(self, number: int) -> str:
-        arrays = ", ".join(f"{kind}[] {kind}{name}" for kind in self.kinds for name in "AB")
+        arrays = ", ".join(f"{kind}[] {kind}{name}" for kind in self.kinds for name in ARRAYS)
         body = " ".join(self.statement() for _ in range(self.random.randint(1, 3)))
+        while self.random.random() < self.exit_chance:
+            body = self.exit() + body if self.random.random() < 0.8 else body + self.exit()
         if self.random.random() < 0.2:
             body += (f" if ((size + shift & 1) == 0) {{ {self.statement()} }}"
                      f" else {{ {self.statement()} }}")
+        shape = self.random.choice(SHAPES + SPREAD_SHAPES * 2 if self.spread > 1 else SHAPES)
         rows = " ".join(f"{kind}[][] {kind}Rows = new {kind}[size][];"
                         f" Arrays.fill({kind}Rows, {kind}B);"
                         f" if (size > 0) {kind}Rows[0] = {kind}A;" for kind in self.kinds)
@@ -146,17 +178,19 @@ class Loop:
                 "    float floatTotal = floatField = shift;\n"
                 "    double doubleTotal = doubleField = 0.1;\n"
                 f"    for (int row = shift / 3; row < size; row += 1 + size / 2) {{ j = shift;"
-                f" {self.random.choice(SHAPES).replace('@', body)} }}\n"
+                f" {shape.replace('@', body)} }}\n"
                 "    return intTotal + 31 * longTotal + j + k + intField + longField + byteField"
                 " + Arrays.hashCode(new double[] {floatTotal, floatField, doubleTotal,"
                 " doubleField});\n  }")
 
     def call(self, number: int) -> str:
         """Late inputs pass one array twice, or one that is too short."""
-        make = " ".join(f"{kind}[] {kind}A = {kind}s(size + (input == 195 ? 0 : 12)), {kind}B ="
-                        f" input > 100 && dice.nextBoolean() ? {kind}A : {kind}s(size + 12);"
+        length = f"{self.spread} * size + 12"
+        make = " ".join(f"{kind}[] {kind}A = {kind}s(input == 195 ? size : {length}), {kind}B ="
+                        f" input > 100 && dice.nextBoolean() ? {kind}A : {kind}s({length}),"
+                        f" {kind}Table = input > 170 && dice.nextBoolean() ? {kind}B : {kind}s(256);"
                         for kind in self.kinds)
-        names = [f"{kind}{name}" for kind in self.kinds for name in "AB"]
+        names = [f"{kind}{name}" for kind in self.kinds for name in ARRAYS]
         return (f"{{ {make} {self.fill_buffers()}\n"
                 f"      try {{ sum = sum * 31 + loop{number}({', '.join(names)}, size, shift); }}"
                 " catch (IndexOutOfBoundsException e) { sum++; }\n      "
@@ -184,6 +218,24 @@ class Loop:
                 f" sum = sum * 31 + Objects.hash(bufferA.{get}, bufferB.{get});")
 
 
+class PickingLoop(Loop):
+    """Simple enough that its spread accesses, tables and exits mostly get vectors."""
+
+    def __init__(self, random: Random) -> None:
+        super().__init__(random)
+        self.kinds = [random.choice(["byte", "byte", "short", "char", *KINDS])]
+        self.buffered, self.wraps, self.spread = None, True, 4
+        self.indices = random.choice([["i"], ["i", "i + 1"], ["j", "j + 1", "j + 2"], ["size - i"],
+                                      ["2 * i", "2 * i + 1"], ["i", *SPREAD_INDICES]])
+        self.exit_chance = 0.45
+
+    def element(self, kind: str) -> str:
+        return f"{kind}{self.random.choice('AB')}[{self.random.choice(self.indices)}]"
+
+    def expression(self, kind: str, depth: int) -> str:
+        return super().expression(kind, min(depth, 1))
+
+
 def write_maker(kind: str) -> str:
     usual = "dice.nextLong()" if kind in KINDS[:5] else "dice.nextGaussian() * 1000"
     return (f"static {kind}[] {kind}s(int size) {{"
@@ -196,9 +248,9 @@ def write_maker(kind: str) -> str:
 def generate(seed: int) -> str:
     """The source of the class P<seed>."""
     random = Random(seed)
-    loops = [Loop(random) for _ in range(LOOPS)]
+    loops = [random.choice([Loop, PickingLoop])(random) for _ in range(LOOPS)]
     return PROGRAM.format(
-        seed=seed, size=random.choice([12, 40, 70, 300, 900]),
+        seed=seed, size=random.choice([12, 40, 70, 150, 300, 900]),
         makers="\n  ".join(map(write_maker, KINDS)),
         loops="\n  ".join(loop.method(number) for number, loop in enumerate(loops)),
         calls="\n    ".join(loop.call(number) for number, loop in enumerate(loops)))

@@ -198,6 +198,14 @@ public class Passes {
         return sum;
     }
 
+    static int pickedLanes(byte[] pixels, byte[] table, byte[] reds) {
+        int count = 0;
+        for (int i = 0; i + 2 < pixels.length && pixels[i + 1] != 77; i += 3) {
+            reds[count++] = table[pixels[i] & 255];
+        }
+        return count + reds[count / 2];
+    }
+
     static int polls(int x) {
         for (int i = 0; i < 20; i++) {
             x = x * 31 + i;
@@ -219,6 +227,10 @@ public class Passes {
         Point p = new Point(1, 2);
         int[] array = new int[40];
         java.util.Arrays.setAll(array, i -> i * i);
+        byte[] pixels = new byte[600];
+        for (int i = 0; i < pixels.length; i++) {
+            pixels[i] = (byte) (i * i % 70);
+        }
         long sum = 0;
         for (int i = 0; i < 1000; i++) {
             sum += inlining(i) + intrinsics(i) + speculation(p) + folding(i) + numbering(i, 7)
@@ -227,7 +239,8 @@ public class Passes {
                 + boxes(i, p) + vectors(array) + rareEscape(i) + boxedSum(20) + splitting(i)
                 + coarsening(p, ORIGIN) + peeling(p, 20) + counting(p, 20)
                 + unswitching(i % 2 == 0, 20) + lateAllocation(i).first.x + tally(i % 40 - 9)
-                + neighbours(i) + untilEqual(new int[30], i % 3);
+                + neighbours(i) + untilEqual(new int[30], i % 3)
+                + pickedLanes(pixels, pixels, new byte[200]);
         }
         System.out.println(sum);
     }

@@ -8,6 +8,7 @@ import harness
 HERE = Path(__file__).parent
 ASM = harness.JARS / "asm.jar"
 COMPILER = ["-XX:vm.engine=compiler", "-XX:compiler.background=false", "-XX:compiler.check=true"]
+PLAIN = "unrolling,vectorising"  # which would copy what is counted
 
 # The optimisation, the method of Passes.java, a node, and how many there are with it and without.
 # A node marked "loop:" counts only in blocks that run more often than the method, and one marked
@@ -59,12 +60,12 @@ class PassesTest(harness.TestCase):
                    if float(frequency) >= {"": 0, "always": 0.99, "loop": 2}[where])
 
     def test_each_optimisation(self) -> None:
-        expected = self.compile_passes("unrolling")
+        expected = self.compile_passes(PLAIN)
         for name, method, node, with_it, without_it in EFFECTS:
             with self.subTest(name):
-                self.assertEqual(self.compile_passes(f"unrolling,{name}"), expected)
-                self.assertEqual(self.count("unrolling", method, node), with_it)
-                self.assertEqual(self.count(f"unrolling,{name}", method, node), without_it)
+                self.assertEqual(self.compile_passes(f"{PLAIN},{name}"), expected)
+                self.assertEqual(self.count(PLAIN, method, node), with_it)
+                self.assertEqual(self.count(f"{PLAIN},{name}", method, node), without_it)
 
     def test_unrolling(self) -> None:
         self.assertEqual(self.compile_passes(""), self.compile_passes("unrolling"))
@@ -74,8 +75,10 @@ class PassesTest(harness.TestCase):
     def test_vectorising(self) -> None:
         self.assertEqual(self.compile_passes(""), self.compile_passes("vectorising"))
         self.assertEqual(self.count("vectorising", "vectors", r"mul\.\d+xI"), 0)
-        self.assertEqual(self.count("", "vectors", r"mul\.\d+xI") > 0,
-                         "avx2" in Path("/proc/cpuinfo").read_text().split())
+        features = Path("/proc/cpuinfo").read_text().split()
+        self.assertEqual(self.count("", "vectors", r"mul\.\d+xI") > 0, "avx2" in features)
+        for node in [r"load\.16xI/3", r"matches\.16xI", r"look-up\.16xB"]:
+            self.assertEqual(self.count("", "pickedLanes", node) > 0, "avx512_vbmi2" in features)
 
     def test_handles_and_lambdas_leave_no_calls(self) -> None:
         self.compile_passes("")
@@ -117,6 +120,7 @@ class PassesTest(harness.TestCase):
         names = [f"{name}Exception" for name in
                  ("NullPointer", "ArrayIndexOutOfBounds", "Arithmetic", "ClassCast", "ArrayStore")]
         for omits, later in (("true", "false 0"), ("false", "true 2")):
-            result = self.java(*COMPILER, f"-XX:compiler.omit-stack-traces={omits}", *program)
+            result = self.java(*COMPILER, "-XX:compiler.threshold=300",
+                               f"-XX:compiler.omit-stack-traces={omits}", *program)
             self.assertEqual(result.stdout,
                              "".join(f"{name} true 2\n{name} {later}\n" for name in names))

@@ -15,7 +15,7 @@
 /* Profiling and starting the compiler cost about as much as interpreting until methods have grown
  * warm this often, so a short run does neither. A threshold that the user gives is followed from
  * the first. */
-#define EARLY_REPORTS 10000
+#define EARLY_REPORTS 6000
 
 static PetriTier tier;
 static gint reports_to_ignore;

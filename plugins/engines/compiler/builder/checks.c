@@ -48,6 +48,9 @@ petri_parser_guard (PetriParser *self, PetriRelation test, PetriReason reason)
       PetriNode *guard = petri_parser_add (self, PETRI_IR_GUARD, PETRI_TYPE_VOID, 2, NULL);
       petri_node_set_test (guard, test);
       arm_trap (self, guard, reason);
+
+      /* An intrinsic's guard may follow work that is left undone only when the guard fails. */
+      guard->assumes_failure = reason == PETRI_REASON_INTRINSIC;
     }
 }
 

@@ -169,6 +169,7 @@ struct PetriNode
   PetriType type; /* INT, LONG, FLOAT, DOUBLE, REFERENCE, VECTOR or VOID */
   PetriType lane; /* what an operation on vectors works on, which may be BYTE or SHORT */
   guint8 lanes;   /* how many at once; 0 for any other node */
+  gint8 spread;   /* of a vector's access: the elements from one lane's to the next's */
   PetriCondition condition;
   guint8 holds_if_unordered : 1; /* whether a condition on floats holds when one is NaN */
   guint8 must_be_fresh : 1;      /* an allocation whose stores leave their barriers out */

@@ -71,8 +71,8 @@ describe_details (const PetriNode *node, GString *text)
 void
 petri_node_describe (const PetriNode *self, GString *text)
 {
-  gboolean has_test =
-      self->op == PETRI_IR_BRANCH || self->op == PETRI_IR_GUARD || self->op == PETRI_IR_SELECT;
+  gboolean has_test = self->op == PETRI_IR_BRANCH || self->op == PETRI_IR_GUARD
+                      || self->op == PETRI_IR_SELECT || self->op == PETRI_IR_MATCHES;
 
   if (self->type != PETRI_TYPE_VOID)
     g_string_append_printf (text, "v%u = ", self->id);
@@ -81,6 +81,8 @@ petri_node_describe (const PetriNode *self, GString *text)
     g_string_append_printf (text, ".%ux%c", self->lanes, self->lane);
   else if (self->type != PETRI_TYPE_VOID)
     g_string_append_printf (text, ".%c", self->type);
+  if (self->spread != 0 && self->spread != 1)
+    g_string_append_printf (text, "/%d", self->spread);
   for (guint i = 0; i < self->input_count; i++)
     {
       if (has_test && i == 1)

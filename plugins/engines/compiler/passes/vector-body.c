@@ -21,6 +21,18 @@ add (PetriCursor at, PetriIrOp op, PetriType type, guint input_count, PetriNode 
   return node;
 }
 
+void
+petri_vector_branch (PetriCursor at, PetriRelation test, float probability, PetriBlock **successors)
+{
+  PetriNode *node = petri_node_new (at.graph, PETRI_IR_BRANCH, PETRI_TYPE_VOID, 2, NULL);
+
+  petri_node_set_test (node, test);
+  petri_node_insert (node, at.block, NULL);
+  for (guint i = 0; i < 2; i++)
+    petri_block_link (at.graph, at.block, successors[i] = petri_block_new (at.graph),
+                      i == 0 ? probability : 1 - probability);
+}
+
 PetriNode *
 petri_vector_add (const PetriVectorWriter *self, PetriCursor at, PetriIrOp op, PetriType lane,
                   guint input_count, PetriNode *const *inputs)
@@ -110,16 +122,19 @@ static PetriNode *
 write_access (PetriVectorWriter *self, const PetriNode *node, PetriNode *moved, guint further)
 {
   const Stream *stream = find_stream (self, node);
-  gint64 distance =
-      petri_access_get_index (node).addend - stream->first.addend
-      + (self->plan->counted.stride > 0 ? further : -(gint64) (further + self->plan->lanes - 1));
-  PetriNode *inputs[] = { stream->pointer, moved,
+  gint64 step = petri_plan_get_access_step (self->plan, node);
+  gint64 spread = step * self->plan->direction;
+  gint64 distance = petri_access_get_index (node).addend - stream->first.addend
+                    + step * (further + (self->plan->direction > 0 ? 0 : self->plan->lanes - 1));
+  PetriNode *inputs[] = { stream->pointer,
+                          petri_emit_immediate (self->here, PETRI_IR_MUL, moved, spread),
                           node->op == PETRI_IR_STORE ? get_vector (self, node->inputs[2]) : NULL };
   PetriNode *access =
       petri_vector_add (self, self->here, node->op,
                         petri_plan_get_lane (self->plan, petri_type_widen (node->access.type)),
                         node->input_count, inputs);
 
+  access->spread = (gint8) spread;
   access->access = node->access;
   access->access.scale = (guint8) stream->scale;
   access->access.offset += (gint32) (distance * (1 << stream->scale));
@@ -315,6 +330,65 @@ write_operation (const PetriVectorWriter *self, const PetriNode *node)
   return result;
 }
 
+/* As many elements as a vector holds, from @first on, read ahead of the loops. */
+static PetriNode *
+get_table_part (const PetriVectorWriter *self, const PetriNode *load, guint first)
+{
+  PetriNode *inputs[] = { load->inputs[0], petri_constant_int (self->here.graph, (gint32) first) };
+  guint length = MIN (petri_look_up_get_length (load), PETRI_MAX_VECTOR_SIZE >> load->access.scale);
+
+  for (PetriNode *node = self->before.block->first; node != self->before.next; node = node->next)
+    if (node->op == PETRI_IR_LOAD && node->lanes == length
+        && node->access.scale == load->access.scale && node->inputs[0] == inputs[0]
+        && node->inputs[1] == inputs[1])
+      return node;
+
+  PetriNode *part =
+      petri_vector_add (self, self->before, PETRI_IR_LOAD, load->access.type, 2, inputs);
+  part->lanes = (guint8) length;
+  part->spread = 1;
+  part->access = load->access;
+  return part;
+}
+
+static PetriNode *
+write_look_up (const PetriVectorWriter *self, const PetriNode *load)
+{
+  PetriNode *indices = get_vector (self, load->inputs[1]);
+  PetriNode *found = NULL;
+
+  for (guint first = 0; first < petri_look_up_get_length (load); first += found->inputs[1]->lanes)
+    {
+      found =
+          petri_vector_add (self, self->here, PETRI_IR_LOOK_UP, load->access.type, 2 + (first > 0),
+                            (PetriNode *[]){ indices, get_table_part (self, load, first), found });
+      found->index = (gint32) first;
+    }
+  return write_truncation (self, load->access.type, PETRI_TYPE_INT, found);
+}
+
+static void
+write_exit (PetriVectorWriter *self, const PetriNode *node)
+{
+  PetriGraph *graph = self->here.graph;
+  PetriRelation leaves = petri_relation_negate (petri_plan_get_test (self->plan, node));
+  PetriNode *matches =
+      petri_vector_add (self, self->here, PETRI_IR_MATCHES, leaves.a->type, 2, NULL);
+  PetriBlock *next[2];
+
+  petri_node_set_test (matches, leaves);
+  matches->inputs[0] = get_vector (self, leaves.a);
+  matches->inputs[1] = get_vector (self, leaves.b);
+  matches->type = PETRI_TYPE_INT;
+  matches->stamp = petri_stamp_for_type (PETRI_TYPE_INT);
+  matches = petri_emit_immediate (self->here, PETRI_IR_AND, matches, (1 << self->plan->lanes) - 1);
+  petri_vector_branch (self->here,
+                       (PetriRelation){ PETRI_IF_EQUAL, matches, petri_constant_int (graph, 0) },
+                       0.97F, next);
+  self->here.block = next[0];
+  petri_arena_append (&graph->arena, self->exits, self->exit_count, next[1]);
+}
+
 void
 petri_vector_write_step (PetriVectorWriter *self, PetriNode *moved, guint further)
 {
@@ -323,9 +397,12 @@ petri_vector_write_step (PetriVectorWriter *self, PetriNode *moved, guint furthe
       const PetriNode *node = self->plan->body[i];
       PetriVectorFacts facts = self->plan->facts[node->id];
 
-      if (facts.is_needed && facts.role != PETRI_ROLE_UNIFORM)
-        self->vectors[node->id] = petri_node_is_access (node)
-                                      ? write_access (self, node, moved, further)
-                                      : write_operation (self, node);
+      if (facts.role == PETRI_ROLE_EXIT)
+        write_exit (self, node);
+      else if (facts.is_needed && facts.role != PETRI_ROLE_UNIFORM)
+        self->vectors[node->id] =
+            petri_plan_is_look_up (self->plan, node) ? write_look_up (self, node)
+            : petri_node_is_access (node)            ? write_access (self, node, moved, further)
+                                                     : write_operation (self, node);
     }
 }

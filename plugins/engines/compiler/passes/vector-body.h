@@ -1,7 +1,7 @@
 /* Writes the vector form of a loop's body. */
 #pragma once
 
-#include "passes/vector-plan.h"
+#include "passes/vector-accesses.h"
 
 typedef struct
 {
@@ -12,7 +12,16 @@ typedef struct
   PetriNode **scalars; /* by node: its value where the vector loops start */
   struct PetriStream *streams;
   guint stream_count;
+  PetriBlock **exits; /* where a step goes if one of its lanes would leave the loop */
+  guint exit_count;
 } PetriVectorWriter;
+
+/* A long, made ahead of the loop: see vector-limits.c. It may be negative. */
+PetriNode *petri_vector_count_iterations (PetriGraph *graph, const PetriVectorPlan *plan);
+
+/* Ends the cursor's block, and gives the two that follow. */
+void petri_vector_branch (PetriCursor at, PetriRelation test, float probability,
+                          PetriBlock **successors);
 
 /* An operation on the plan's number of lanes, at the cursor. */
 PetriNode *petri_vector_add (const PetriVectorWriter *self, PetriCursor at, PetriIrOp op,
@@ -22,7 +31,8 @@ PetriNode *petri_vector_add (const PetriVectorWriter *self, PetriCursor at, Petr
 PetriNode *petri_vector_broadcast (const PetriVectorWriter *self, PetriType lane,
                                    PetriNode *scalar);
 
-/* Writes one step, @further iterations after the counter has moved by the long @moved. */
+/* Writes one step, @further iterations after the long @moved, which counts them in the plan's
+ * direction. */
 void petri_vector_write_step (PetriVectorWriter *self, PetriNode *moved, guint further);
 
 /* A copy at the cursor of what the loop computes as @node, given the phis' values in @scalars. */

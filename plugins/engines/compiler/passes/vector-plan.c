@@ -1,14 +1,18 @@
-/* Finds the loops that the vectoriser can take: counted ones without branches or checks, whose
- * iterations depend on each other only through totals. */
-#include "passes/vector-plan.h"
+/* Finds the loops that the vectoriser can take: those with one path, whose iterations depend on
+ * each other only through totals. */
 #include "passes/effects.h"
+#include "passes/vector-accesses.h"
 #include "target/target.h"
 
 #define MAX_NODES 100
-#define MAX_ADDEND (1 << 20)
+#define MAX_STEP (1 << 20)
 #define MIN_ITERATIONS 8.0F
 #define SMALLEST_VECTOR 16
 #define MIN_WIDEST_STEPS 8.0F
+
+/* Accesses that pick their lanes, and exits, cost too much for fewer lanes or steps than these. */
+#define MIN_PICKED_LANES 8
+#define MIN_STEPS_TO_EXIT 4.0F
 
 static PetriVectorFacts *
 get_facts (const PetriVectorPlan *self, const PetriNode *node)
@@ -48,46 +52,6 @@ petri_node_get_vector_inputs (const PetriNode *node, guint *first)
   return petri_node_get_vector_op (node) != node->op ? 2 : node->input_count;
 }
 
-PetriNode *
-petri_access_count_elements (const PetriNode *access)
-{
-  PetriNode *index = access->inputs[1];
-  guint scale = petri_access_get_element_scale (access);
-
-  if (!petri_access_is_off_heap (access))
-    return index;
-  if (index->op != PETRI_IR_CONVERT || index->inputs[0]->type != PETRI_TYPE_INT)
-    return NULL;
-  index = index->inputs[0];
-  if (access->access.scale == scale)
-    return index;
-  return access->access.scale == 0 && index->op == PETRI_IR_SHL
-                 && petri_node_is (index->inputs[1], scale)
-             ? index->inputs[0]
-             : NULL;
-}
-
-PetriLinearIndex
-petri_access_get_index (const PetriNode *access)
-{
-  PetriNode *index = petri_access_count_elements (access);
-
-  if (index->op == PETRI_IR_ADD && petri_node_is_constant (index->inputs[1])
-      && ABS (index->inputs[1]->bits) <= MAX_ADDEND)
-    return (PetriLinearIndex){ index->inputs[0], index->inputs[1]->bits };
-  return (PetriLinearIndex){ index, 0 };
-}
-
-gboolean
-petri_accesses_may_conflict (const PetriNode *first, const PetriNode *second)
-{
-  return petri_node_is_access (first) && petri_node_is_access (second)
-         && (first->op == PETRI_IR_STORE || second->op == PETRI_IR_STORE)
-         && ((petri_access_get_effects (&first->access)
-              & petri_access_get_effects (&second->access))
-             || (petri_access_is_off_heap (first) && petri_access_is_off_heap (second)));
-}
-
 /* Of all the values that such a store is given, only the last can be seen. */
 static gboolean
 is_store_to_fixed_field (const PetriVectorPlan *self, const PetriNode *node)
@@ -95,16 +59,6 @@ is_store_to_fixed_field (const PetriVectorPlan *self, const PetriNode *node)
   return node->op == PETRI_IR_STORE && node->access.field != NULL
          && petri_access_is_plain (&node->access) && node->access.type != PETRI_TYPE_REFERENCE
          && petri_loop_is_invariant (self->loop, node->inputs[0]);
-}
-
-static gboolean
-is_element_access (const PetriNode *node)
-{
-  return petri_node_is_access (node) && node->access.order == PETRI_ORDER_PLAIN
-         && node->access.type != PETRI_TYPE_REFERENCE
-         && (node->access.flags == PETRI_PLACE_ELEMENT
-             || (petri_access_is_off_heap (node) && node->access.type != PETRI_TYPE_BOOLEAN
-                 && petri_access_count_elements (node) != NULL));
 }
 
 /* The scalar loop stays, and keeps the object alive. */
@@ -115,29 +69,49 @@ keeps_fixed_object (const PetriVectorPlan *self, const PetriNode *node)
 }
 
 static gboolean
+is_test (const PetriNode *node)
+{
+  return node->op == PETRI_IR_GUARD || node->op == PETRI_IR_BRANCH;
+}
+
+PetriRelation
+petri_plan_get_test (const PetriVectorPlan *self, const PetriNode *node)
+{
+  PetriRelation test = petri_node_get_test (node);
+
+  if (node->op == PETRI_IR_BRANCH && !petri_loop_contains (self->loop, node->block->successors[0]))
+    test = petri_relation_negate (test);
+  return petri_loop_is_invariant (self->loop, test.a) ? petri_relation_mirror (test) : test;
+}
+
+/* A branch must lead out of the loop, so that its blocks form one path. */
+static gboolean
+is_plain_test (const PetriVectorPlan *self, const PetriNode *node)
+{
+  PetriBlock *const *successors = node->block->successors;
+
+  return is_test (node) && node->inputs[0]->type != PETRI_TYPE_REFERENCE
+         && node->condition < PETRI_IF_SUBTYPE
+         && (node->op == PETRI_IR_GUARD || !petri_loop_contains (self->loop, successors[0])
+             || !petri_loop_contains (self->loop, successors[1]));
+}
+
+static gboolean
 list_body (PetriGraph *graph, PetriVectorPlan *self)
 {
-  const PetriNode *test = self->counted.test;
-  const PetriBlock *latch = petri_loop_get_latch (self->loop);
-  const PetriBlock *body = self->counted.is_tested_last ? test->block : latch;
-
-  if (test->block != self->loop->header
-      || (test->previous->op != PETRI_IR_PHI && !self->counted.is_tested_last)
-      || self->loop->end - test->block->id != (test->op == PETRI_IR_BRANCH ? 2 : 1))
-    return FALSE;
-
-  self->leaves_one = self->counted.is_tested_last;
-  for (PetriNode *node = body->first; node != body->last; node = node->next)
-    if (is_store_to_fixed_field (self, node))
-      self->leaves_one = TRUE;
-    else if (node->op != PETRI_IR_POLL && node->op != PETRI_IR_PHI && node != test
-             && !keeps_fixed_object (self, node))
-      {
-        if (!(is_element_access (node) || petri_node_is_harmless (node))
-            || self->body_count == MAX_NODES)
-          return FALSE;
-        petri_arena_append (&graph->arena, self->body, self->body_count, node);
-      }
+  for (guint i = self->loop->header->id; i < self->loop->end; i++)
+    for (PetriNode *node = graph->blocks[i]->first; node != NULL; node = node->next)
+      if (is_store_to_fixed_field (self, node))
+        self->leaves_one = TRUE;
+      else if (node->op != PETRI_IR_POLL && node->op != PETRI_IR_PHI && node->op != PETRI_IR_JUMP
+               && !keeps_fixed_object (self, node))
+        {
+          if (!(petri_node_is_element_access (node) || petri_node_is_harmless (node)
+                || is_plain_test (self, node))
+              || self->body_count == MAX_NODES)
+            return FALSE;
+          petri_arena_append (&graph->arena, self->body, self->body_count, node);
+        }
   return TRUE;
 }
 
@@ -146,19 +120,53 @@ is_induction (const PetriNode *phi)
 {
   gint64 stride = petri_phi_get_stride (phi);
 
-  return stride != 0 && ABS (stride) <= MAX_ADDEND;
+  return stride != 0 && ABS (stride) <= MAX_STEP;
+}
+
+/* What is combined with a stepping int must be known before the loop, where limits are found. */
+static gint64
+find_step (const PetriVectorPlan *self, const PetriNode *node)
+{
+  if (node->type != PETRI_TYPE_INT || node->input_count != 2)
+    return 0;
+
+  const PetriNode *right = node->inputs[1];
+  gint64 a = petri_plan_get_step (self, node->inputs[0]), b = petri_plan_get_step (self, right);
+  if ((a == 0 && !petri_loop_is_invariant (self->loop, node->inputs[0]))
+      || (b == 0 && !petri_loop_is_invariant (self->loop, right)))
+    return 0;
+  switch (node->op)
+    {
+    case PETRI_IR_ADD:
+      return a + b;
+    case PETRI_IR_SUB:
+      return a - b;
+    case PETRI_IR_MUL:
+      return petri_node_is_constant (right) ? a * right->bits : 0;
+    case PETRI_IR_SHL:
+      return petri_node_is_constant (right) ? a * ((gint64) 1 << (right->bits & 31)) : 0;
+    default:
+      return 0;
+    }
 }
 
 static void
-assign_roles (const PetriVectorPlan *self)
+assign_roles (PetriVectorPlan *self)
 {
   for (PetriNode *phi = self->loop->header->first; phi->op == PETRI_IR_PHI; phi = phi->next)
-    get_facts (self, phi)->role = is_induction (phi) ? PETRI_ROLE_INDUCTION : PETRI_ROLE_REDUCTION;
+    *get_facts (self, phi) = is_induction (phi)
+                                 ? (PetriVectorFacts){ PETRI_ROLE_INDUCTION,
+                                                       .step = (gint32) petri_phi_get_stride (phi) }
+                                 : (PetriVectorFacts){ PETRI_ROLE_REDUCTION };
   for (guint i = 0; i < self->body_count; i++)
     {
       const PetriNode *node = self->body[i];
       guint count = petri_node_get_vector_op (node) != node->op ? 2 : node->input_count;
+      gint64 step = find_step (self, node);
 
+      get_facts (self, node)->step = ABS (step) <= MAX_STEP ? (gint32) step : 0;
+      if (petri_node_is_access (node) && self->direction == 0)
+        self->direction = CLAMP (petri_plan_get_access_step (self, node), -1, 1);
       for (guint j = 0; j < count; j++)
         {
           get_facts (self, node->inputs[j])->uses++;
@@ -166,6 +174,57 @@ assign_roles (const PetriVectorPlan *self)
             get_facts (self, node)->role = PETRI_ROLE_VARYING;
         }
     }
+  self->direction = self->direction ?: 1;
+}
+
+static gboolean
+is_table_index (const PetriVectorPlan *self, const PetriNode *index)
+{
+  for (guint i = 0; i < self->body_count; i++)
+    if (petri_plan_is_look_up (self, self->body[i]) && self->body[i]->inputs[1] == index)
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean
+is_bound (const PetriVectorPlan *self, const PetriNode *node)
+{
+  PetriRelation test = petri_plan_get_test (self, node);
+
+  if (!petri_loop_is_invariant (self->loop, test.b))
+    return FALSE;
+  if (petri_plan_get_step (self, test.a) != 0)
+    return test.condition >= PETRI_IF_LESS && test.condition <= PETRI_IF_BELOW;
+  return node->op == PETRI_IR_GUARD && test.condition == PETRI_IF_BELOW
+         && is_table_index (self, test.a);
+}
+
+/* A step that meets an exit is left to the scalar loop, so it must not have stored anything. It has
+ * read past that point, which is safe in an array, whose bounds are known. */
+static gboolean
+classify_tests (PetriVectorPlan *self)
+{
+  gboolean has_stored = self->leaves_one;
+  gboolean is_off_heap = FALSE;
+  gboolean is_bounded = FALSE;
+
+  for (guint i = 0; i < self->body_count; i++)
+    {
+      const PetriNode *node = self->body[i];
+      PetriVectorFacts *facts = get_facts (self, node);
+
+      has_stored |= node->op == PETRI_IR_STORE;
+      is_off_heap |= petri_node_is_access (node) && petri_access_is_off_heap (node);
+      if (!is_test (node))
+        continue;
+      if (facts->role == PETRI_ROLE_UNIFORM || (has_stored && !is_bound (self, node)))
+        return FALSE;
+      facts->role = is_bound (self, node) ? PETRI_ROLE_BOUND : PETRI_ROLE_EXIT;
+      facts->is_needed = facts->role == PETRI_ROLE_EXIT;
+      self->has_exits |= facts->is_needed;
+      is_bounded |= !facts->is_needed;
+    }
+  return is_bounded && !(self->has_exits && is_off_heap);
 }
 
 /* Follows the total from @node back to @phi. Nothing else may use it on the way. */
@@ -219,25 +278,8 @@ match_ordered_sum (const PetriVectorPlan *self, const PetriNode *phi)
   return TRUE;
 }
 
-static gboolean
-follows_counter (const PetriVectorPlan *self, const PetriNode *index)
-{
-  if (petri_plan_get_role (self, index) == PETRI_ROLE_INDUCTION)
-    return petri_phi_get_stride (index) == self->counted.stride;
-  if (petri_plan_get_role (self, index) != PETRI_ROLE_VARYING
-      || (index->op != PETRI_IR_ADD && index->op != PETRI_IR_SUB))
-    return FALSE;
-
-  /* Its other term must be known before the loop, where overlaps are looked for. */
-  guint varying =
-      index->op == PETRI_IR_ADD && petri_loop_is_invariant (self->loop, index->inputs[0]);
-  return petri_loop_is_invariant (self->loop, index->inputs[!varying])
-         && follows_counter (self, index->inputs[varying]);
-}
-
-/* Goes backwards, so each node's users come first. Returns FALSE at an access that cannot be wide.
- */
-static gboolean
+/* Goes backwards, so each node's users come first. */
+static void
 mark_needed (const PetriVectorPlan *self)
 {
   for (guint i = self->body_count; i-- > 0;)
@@ -247,17 +289,13 @@ mark_needed (const PetriVectorPlan *self)
       guint first = 0;
 
       facts->is_needed |= node->op == PETRI_IR_STORE;
-      if (petri_node_is_access (node)
-          && !(petri_loop_is_invariant (self->loop, node->inputs[0])
-               && (follows_counter (self, petri_access_count_elements (node))
-                   || (node->op == PETRI_IR_LOAD && !petri_access_is_off_heap (node)
-                       && facts->role == PETRI_ROLE_UNIFORM))))
-        return FALSE;
-      if (facts->is_needed && facts->role != PETRI_ROLE_UNIFORM)
-        for (guint end = petri_node_get_vector_inputs (node, &first); first < end; first++)
-          get_facts (self, node->inputs[first])->is_needed = TRUE;
+      if (!facts->is_needed || facts->role == PETRI_ROLE_UNIFORM)
+        continue;
+      for (guint end = petri_node_get_vector_inputs (node, &first); first < end; first++)
+        get_facts (self, node->inputs[first])->is_needed = TRUE;
+      if (petri_plan_is_look_up (self, node))
+        get_facts (self, node->inputs[1])->is_needed = TRUE;
     }
-  return TRUE;
 }
 
 static gboolean
@@ -271,7 +309,7 @@ is_wide (const PetriVectorPlan *self, const PetriNode *node)
 static guint
 count_needed_bytes (const PetriVectorPlan *self, const PetriNode *node)
 {
-  if (petri_node_is_access (node))
+  if (petri_node_is_access (node) && !petri_plan_is_look_up (self, node))
     return MIN (petri_type_get_size (node->access.type), 4);
   if (node->type != PETRI_TYPE_INT || get_facts (self, node)->role == PETRI_ROLE_REDUCTION)
     return 4;
@@ -308,6 +346,9 @@ is_supported (const PetriVectorPlan *self, const PetriNode *node)
     case PETRI_IR_TRUNCATE:
     case PETRI_IR_REINTERPRET:
       return TRUE;
+    case PETRI_IR_GUARD:
+    case PETRI_IR_BRANCH:
+      return petri_target_picks_lanes ();
     case PETRI_IR_ROTATE_LEFT:
       return petri_node_is_constant (node->inputs[1]);
     case PETRI_IR_SELECT:
@@ -340,6 +381,32 @@ has_ordered_sum (const PetriVectorPlan *self)
   return FALSE;
 }
 
+static PetriType
+get_worked_type (const PetriVectorPlan *self, const PetriNode *node)
+{
+  if (petri_node_is_access (node))
+    return node->access.type;
+  return petri_plan_get_lane (self, is_test (node) ? node->inputs[0]->type : node->type);
+}
+
+/* Lowers the number of lanes to what accesses and exits allow. Returns whether enough are left. */
+static gboolean
+limit_lanes (PetriVectorPlan *self)
+{
+  gboolean picks = self->has_exits;
+
+  for (guint i = 0; i < self->body_count; i++)
+    if (petri_node_is_access (self->body[i]))
+      {
+        self->lanes = MIN (self->lanes, petri_plan_get_most_lanes (self, self->body[i]));
+        picks |= is_wide (self, self->body[i])
+                 && petri_plan_get_access_step (self, self->body[i]) != self->direction;
+      }
+  while (self->has_exits && self->loop->iterations < MIN_STEPS_TO_EXIT * (float) self->lanes)
+    self->lanes /= 2;
+  return self->lanes >= (picks ? MIN_PICKED_LANES : 1);
+}
+
 /* For vectors of at most @size bytes. */
 static gboolean
 choose_lanes (PetriVectorPlan *self, guint size)
@@ -366,9 +433,7 @@ choose_lanes (PetriVectorPlan *self, guint size)
                                                node->inputs[0]->type))
         size = MIN (size, PETRI_COMMON_VECTOR_SIZE);
       widest = MAX (widest, petri_node_divides_as_doubles (node) ? sizeof (double) : int_size);
-      widest = MAX (widest, petri_type_get_size (petri_node_is_access (node)
-                                                     ? node->access.type
-                                                     : petri_plan_get_lane (self, node->type)));
+      widest = MAX (widest, petri_type_get_size (get_worked_type (self, node)));
     }
   if (widest == 0)
     return FALSE;
@@ -381,7 +446,7 @@ choose_lanes (PetriVectorPlan *self, guint size)
   while (size > SMALLEST_VECTOR && self->loop->iterations * (float) widest < 2.0F * (float) size)
     size /= 2;
   self->lanes = size / widest;
-  return self->loop->iterations >= (float) self->lanes;
+  return limit_lanes (self) && self->loop->iterations >= (float) self->lanes;
 }
 
 /* Each addition to an ordered sum waits for the last, so only slower work gains from vectors. */
@@ -395,56 +460,28 @@ is_bound_by_sums (const PetriVectorPlan *self)
   return has_ordered_sum (self);
 }
 
-/* A vector step makes an earlier access for all its iterations before a later one for any. That is
- * wrong if the later one runs a little ahead, as in a[i + 1] = a[i]. Where that cannot be told yet,
- * the vectoriser tests for it. */
-static gboolean
-has_known_overlap (const PetriVectorPlan *self)
-{
-  for (guint i = 0; i < self->body_count; i++)
-    for (guint j = i + 1; j < self->body_count; j++)
-      {
-        const PetriNode *first = self->body[i], *second = self->body[j];
-
-        if (!petri_accesses_may_conflict (first, second))
-          continue;
-        if (petri_access_get_element_scale (first) != petri_access_get_element_scale (second))
-          return TRUE;
-        if (first->inputs[0] != second->inputs[0])
-          continue;
-
-        PetriLinearIndex a = petri_access_get_index (first), b = petri_access_get_index (second);
-        gint64 lead = (b.addend - a.addend) * self->counted.stride;
-
-        if (petri_plan_get_role (self, first) == PETRI_ROLE_UNIFORM
-            || petri_plan_get_role (self, second) == PETRI_ROLE_UNIFORM
-            || (a.root == b.root && lead > 0 && lead < self->lanes))
-          return TRUE;
-      }
-  return FALSE;
-}
-
 PetriVectorPlan *
 petri_plan_vectors (PetriGraph *graph, const PetriLoop *loop)
 {
   PetriVectorPlan plan = { loop };
 
   if (!petri_graph_may (graph, PETRI_OPTIMISE_VECTORISING) || petri_target_get_vector_size () == 0
-      || loop->end - loop->header->id > 2 || loop->iterations < MIN_ITERATIONS
-      || !petri_loop_find_counter (loop, &plan.counted) || ABS (plan.counted.stride) != 1
-      || !list_body (graph, &plan))
+      || loop->has_inner_loops || loop->iterations < MIN_ITERATIONS || !list_body (graph, &plan))
     return NULL;
 
   plan.fact_count = graph->node_count;
   plan.facts = petri_graph_allocate (graph, PetriVectorFacts, plan.fact_count);
   assign_roles (&plan);
+  if (!classify_tests (&plan))
+    return NULL;
   for (PetriNode *phi = loop->header->first; phi->op == PETRI_IR_PHI; phi = phi->next)
     if (!is_induction (phi) && !match_ordered_sum (&plan, phi) && !match_reduction (&plan, phi))
       return NULL;
-  if (!mark_needed (&plan) || is_bound_by_sums (&plan))
+  mark_needed (&plan);
+  if (is_bound_by_sums (&plan))
     return NULL;
   for (guint size = petri_target_get_vector_size (); size >= SMALLEST_VECTOR; size /= 2)
-    if (choose_lanes (&plan, size) && !has_known_overlap (&plan))
+    if (choose_lanes (&plan, size) && !petri_plan_has_known_overlap (&plan))
       return petri_arena_copy (&graph->arena, &plan, sizeof plan);
   return NULL;
 }

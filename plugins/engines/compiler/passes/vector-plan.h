@@ -11,6 +11,8 @@ typedef enum
   PETRI_ROLE_REDUCTION,   /* a phi or a step of one, which only gathers a total */
   PETRI_ROLE_ORDERED_SUM, /* a phi of floats, to which lanes are added in turn, to round alike */
   PETRI_ROLE_VARYING,
+  PETRI_ROLE_BOUND, /* a test, of which it can be told beforehand how many iterations pass it */
+  PETRI_ROLE_EXIT,  /* a test that is made on every lane */
 } PetriRole;
 
 typedef struct
@@ -18,24 +20,18 @@ typedef struct
   PetriRole role;
   gboolean is_needed;  /* as a vector */
   PetriIrOp reduction; /* of such a phi: ADD, AND, OR, XOR, MIN or MAX */
+  gint32 step;         /* what each iteration adds to it; 0 if that is not fixed */
   guint uses;          /* by the loop's other nodes, not counting a select's second look */
 } PetriVectorFacts;
-
-/* An index that rises or falls by one in each iteration, as the counter does. Those with one root
- * lie at fixed distances. */
-typedef struct
-{
-  PetriNode *root;
-  gint64 addend;
-} PetriLinearIndex;
 
 typedef struct
 {
   const PetriLoop *loop;
-  PetriCountedLoop counted;
-  PetriNode **body; /* what follows the test, in order */
+  gint direction;   /* 1, or -1 if the first lane is a step's last iteration */
+  PetriNode **body; /* in order, with the tests */
   guint body_count;
-  gboolean leaves_one;     /* the scalar loop must make the last iteration */
+  gboolean leaves_one; /* the scalar loop must make the last iteration */
+  gboolean has_exits;
   PetriVectorFacts *facts; /* by node */
   guint fact_count;
   PetriType int_lane; /* INT, or narrower if no more of any int is ever used */
@@ -51,16 +47,20 @@ petri_plan_get_role (const PetriVectorPlan *self, const PetriNode *node)
   return node->id < self->fact_count ? self->facts[node->id].role : PETRI_ROLE_UNIFORM;
 }
 
+static inline gint32
+petri_plan_get_step (const PetriVectorPlan *self, const PetriNode *node)
+{
+  return node->id < self->fact_count ? self->facts[node->id].step : 0;
+}
+
+/* What must hold at a guard or a branch for the loop to go on. Only its second side is invariant.
+ */
+PetriRelation petri_plan_get_test (const PetriVectorPlan *self, const PetriNode *node);
+
 static inline PetriType
 petri_plan_get_lane (const PetriVectorPlan *self, PetriType type)
 {
   return type == PETRI_TYPE_INT ? self->int_lane : type;
-}
-
-static inline gboolean
-petri_node_is_access (const PetriNode *self)
-{
-  return self->op == PETRI_IR_LOAD || self->op == PETRI_IR_STORE;
 }
 
 /* What each iteration adds to an ordered sum. */
@@ -78,28 +78,6 @@ petri_node_divides_as_doubles (const PetriNode *self)
          && !(petri_node_is_constant (self->inputs[1]) && self->inputs[1]->bits > 1
               && __builtin_popcountll (self->inputs[1]->bits) == 1);
 }
-
-/* As a direct buffer's accesses are. Its base is an address. */
-static inline gboolean
-petri_access_is_off_heap (const PetriNode *access)
-{
-  return access->access.flags == (PETRI_PLACE_UNSAFE | PETRI_PLACE_PRIVATE);
-}
-
-static inline guint
-petri_access_get_element_scale (const PetriNode *access)
-{
-  return __builtin_ctz (petri_type_get_size (access->access.type));
-}
-
-/* The int that says how many elements past its base @access lies; NULL if there is none. Off the
- * heap, it is right only while its product with the element's size fits an int. */
-PetriNode *petri_access_count_elements (const PetriNode *access);
-
-PetriLinearIndex petri_access_get_index (const PetriNode *access);
-
-/* Whether one of two accesses writes elements of the type that the other touches. */
-gboolean petri_accesses_may_conflict (const PetriNode *first, const PetriNode *second);
 
 /* MIN or MAX if @node is a select that gives one of the two that it compares; otherwise its op. */
 PetriIrOp petri_node_get_vector_op (const PetriNode *node);

@@ -2,18 +2,20 @@
  *
  *   for (; i < n; i++)
  *     {
- *       if (enough iterations are left, and no arrays overlap)
+ *       if (enough iterations are left that may have vectors)
  *         do a strip of them with vectors, four steps at a time and then one; and test i again
  *       the body, with its poll
  *     }
  *
  * So the old body finishes off, and lets pauses happen between strips. A strip has no safepoint,
- * and leaves a store to a field to the old body. */
+ * and leaves a store to a field to the old body. So too all that follows a step which meets an
+ * exit.
+ */
 #include "passes/vector-body.h"
 
 #define STRIP_LENGTH 16384
 #define STEPS_AT_A_TIME 4
-#define MAX_UNROLLED_NODES 24
+#define MAX_UNROLLED_NODES 25
 #define MIN_ALIGNED_STEPS 12
 
 typedef struct
@@ -23,145 +25,9 @@ typedef struct
   const PetriVectorPlan *plan;
   PetriNode **phis; /* the loop's own */
   guint phi_count;
+  PetriNode *left; /* iterations that may have vectors, where this strip starts */
   PetriNode *done; /* iterations of this strip */
 } Vectoriser;
-
-/* A value of the counter as a long that rises, even if the counter falls. */
-static PetriNode *
-widen (const Vectoriser *self, PetriCursor at, PetriNode *value)
-{
-  PetriNode *wide = petri_emit_convert (at, PETRI_TYPE_LONG, value);
-
-  return self->plan->counted.stride > 0
-             ? wide
-             : petri_emit_unary (at, PETRI_IR_NEG, PETRI_TYPE_LONG, wide);
-}
-
-/* The first such value that vectors are not for. */
-static PetriNode *
-find_end (const Vectoriser *self, PetriCursor at)
-{
-  const PetriVectorPlan *plan = self->plan;
-
-  return petri_emit_immediate (at, PETRI_IR_ADD, widen (self, at, plan->counted.limit),
-                               plan->counted.reaches_limit - plan->leaves_one);
-}
-
-/* Ends the cursor's block, and returns the two that follow. */
-static void
-branch (PetriCursor at, PetriRelation test, float probability, PetriBlock **successors)
-{
-  PetriNode *node = petri_node_new (at.graph, PETRI_IR_BRANCH, PETRI_TYPE_VOID, 2, NULL);
-
-  petri_node_set_test (node, test);
-  petri_node_insert (node, at.block, NULL);
-  for (guint i = 0; i < 2; i++)
-    petri_block_link (at.graph, at.block, successors[i] = petri_block_new (at.graph),
-                      i == 0 ? probability : 1 - probability);
-}
-
-/* Tests that are made before the loop. One that fails leaves it no vector steps. */
-typedef struct
-{
-  const PetriVectorPlan *plan;
-  PetriCursor at;
-  PetriNode **firsts; /* by node: its value in the first iteration */
-  PetriNode *never;
-} Checker;
-
-static PetriNode *
-find_first_index (const Checker *self, const PetriNode *access)
-{
-  return petri_emit_convert (self->at, PETRI_TYPE_LONG,
-                             petri_vector_evaluate (self->plan->loop, self->at, self->firsts,
-                                                    petri_access_count_elements (access)));
-}
-
-/* In bytes, from its array's start or else from address zero. */
-static PetriNode *
-find_first_place (const Checker *self, const PetriNode *access)
-{
-  PetriNode *offset = petri_emit_immediate (self->at, PETRI_IR_SHL, find_first_index (self, access),
-                                            petri_access_get_element_scale (access));
-
-  return petri_access_is_off_heap (access)
-             ? petri_emit_binary (self->at, PETRI_IR_ADD, access->inputs[0], offset)
-             : offset;
-}
-
-/* Returns @last, unless the two accesses overlap as vector-plan.c describes. */
-static PetriNode *
-rule_out_overlap (const Checker *self, const PetriNode *a, const PetriNode *b, PetriNode *last)
-{
-  const PetriVectorPlan *plan = self->plan;
-  PetriCursor at = self->at;
-  PetriNode *if_shared = self->never;
-
-  if (petri_plan_get_role (plan, a) != PETRI_ROLE_UNIFORM
-      && petri_plan_get_role (plan, b) != PETRI_ROLE_UNIFORM)
-    {
-      gboolean rises = plan->counted.stride > 0;
-      PetriNode *lead = petri_emit_binary (at, PETRI_IR_SUB, find_first_place (self, rises ? b : a),
-                                           find_first_place (self, rises ? a : b));
-      PetriNode *reach = petri_constant_long (
-          at.graph, ((gint64) plan->lanes << petri_access_get_element_scale (a)) - 1);
-
-      if_shared = petri_emit_select (
-          at,
-          (PetriRelation){ PETRI_IF_BELOW, petri_emit_immediate (at, PETRI_IR_ADD, lead, -1),
-                           reach },
-          self->never, last);
-    }
-  return petri_access_is_off_heap (a)
-             ? if_shared
-             : petri_emit_select (at, (PetriRelation){ PETRI_IF_EQUAL, a->inputs[0], b->inputs[0] },
-                                  if_shared, last);
-}
-
-/* Likewise unless the offset of an access that has no range check would wrap round. */
-static PetriNode *
-rule_out_wrapping (const Checker *self, const PetriNode *access, PetriNode *last)
-{
-  PetriCursor at = self->at;
-  PetriNode *first = find_first_index (self, access);
-  PetriNode *ends[] = {
-    first, petri_emit_binary (at, self->plan->counted.stride > 0 ? PETRI_IR_ADD : PETRI_IR_SUB,
-                              first, petri_counted_loop_emit_distance (at, &self->plan->counted))
-  };
-  gint64 limit = G_MAXINT32 >> petri_access_get_element_scale (access);
-
-  for (guint i = 0; i < 2; i++)
-    last = petri_emit_select (
-        at,
-        (PetriRelation){ PETRI_IF_BELOW, petri_emit_immediate (at, PETRI_IR_ADD, ends[i], limit),
-                         petri_constant_long (at.graph, 2 * limit) },
-        last, self->never);
-  return last;
-}
-
-/* The highest value of the counter at which a whole step fits; or one that it never has. */
-static PetriNode *
-find_last_start (const Vectoriser *self)
-{
-  const PetriVectorPlan *plan = self->plan;
-  Checker checker = { plan, petri_loop_get_entry_cursor (self->graph, plan->loop),
-                      petri_graph_allocate (self->graph, PetriNode *, plan->fact_count),
-                      petri_constant_long (self->graph, G_MININT64) };
-  PetriNode *last =
-      petri_emit_immediate (checker.at, PETRI_IR_SUB, find_end (self, checker.at), plan->lanes);
-
-  for (guint i = 0; i < self->phi_count; i++)
-    checker.firsts[self->phis[i]->id] = self->phis[i]->inputs[0];
-  for (guint i = 0; i < plan->body_count; i++)
-    {
-      if (petri_node_is_access (plan->body[i]) && petri_access_is_off_heap (plan->body[i]))
-        last = rule_out_wrapping (&checker, plan->body[i], last);
-      for (guint j = i + 1; j < plan->body_count; j++)
-        if (petri_accesses_may_conflict (plan->body[i], plan->body[j]))
-          last = rule_out_overlap (&checker, plan->body[i], plan->body[j], last);
-    }
-  return last;
-}
 
 static PetriVectorFacts
 get_facts (const Vectoriser *self, const PetriNode *phi)
@@ -197,14 +63,13 @@ start_vector (const Vectoriser *self, const PetriNode *phi)
   if (facts.role == PETRI_ROLE_REDUCTION)
     return petri_vector_broadcast (writer, lane, writer->scalars[phi->id]);
 
-  /* Under a falling counter, the first lane is a step's last iteration. */
-  gint64 stride = self->plan->counted.stride;
-  PetriNode *first =
-      petri_emit_immediate (writer->before, PETRI_IR_ADD, writer->scalars[phi->id],
-                            stride > 0 ? 0 : petri_phi_get_stride (phi) * (self->plan->lanes - 1));
+  gint direction = self->plan->direction;
+  PetriNode *first = petri_emit_immediate (
+      writer->before, PETRI_IR_ADD, writer->scalars[phi->id],
+      direction > 0 ? 0 : petri_phi_get_stride (phi) * (self->plan->lanes - 1));
   PetriNode *inputs[] = { petri_vector_broadcast (writer, lane, first),
                           petri_vector_add (writer, writer->before, PETRI_IR_IOTA, lane, 0, NULL) };
-  inputs[1]->index = (gint32) (petri_phi_get_stride (phi) * stride);
+  inputs[1]->index = (gint32) (petri_phi_get_stride (phi) * direction);
   return petri_vector_add (writer, writer->before, PETRI_IR_ADD, lane, 2, inputs);
 }
 
@@ -229,7 +94,7 @@ add_in_order (const Vectoriser *self, const PetriNode *phi)
   for (guint i = 0; i < self->plan->lanes; i++)
     {
       PetriNode *term = take_lane (writer, phi->type, writer->vectors[petri_sum_get_term (phi)->id],
-                                   self->plan->counted.stride > 0 ? i : self->plan->lanes - 1 - i);
+                                   self->plan->direction > 0 ? i : self->plan->lanes - 1 - i);
 
       total = step->inputs[0] == phi ? petri_emit_binary (writer->here, step->op, total, term)
                                      : petri_emit_binary (writer->here, step->op, term, total);
@@ -290,6 +155,7 @@ add_phi (const Vectoriser *self, PetriBlock *header, PetriNode *first)
   PetriNode *phi = petri_block_add_phi (self->graph, header, first->type, 2);
 
   phi->inputs[0] = first;
+  phi->inputs[1] = phi; /* until the other value has been made */
   phi->lane = first->lane;
   phi->lanes = first->lanes;
   return phi;
@@ -312,14 +178,14 @@ write_loop (Vectoriser *self, PetriNode *length, guint steps, float probability)
     if (get_facts (self, self->phis[i]).is_needed)
       carried[i] = writer->vectors[self->phis[i]->id] =
           add_phi (self, header, writer->vectors[self->phis[i]->id]);
-  branch ((PetriCursor){ self->graph, header },
-          (PetriRelation){ PETRI_IF_LESS_OR_EQUAL, self->done, last }, probability, next);
+  petri_vector_branch ((PetriCursor){ self->graph, header },
+                       (PetriRelation){ PETRI_IF_LESS_OR_EQUAL, self->done, last }, probability,
+                       next);
 
   writer->here.block = next[0];
-  PetriNode *moved =
-      self->plan->counted.stride > 0
-          ? self->done
-          : petri_emit_unary (writer->here, PETRI_IR_NEG, PETRI_TYPE_LONG, self->done);
+  PetriNode *moved = self->plan->direction > 0 ? self->done
+                                               : petri_emit_unary (writer->here, PETRI_IR_NEG,
+                                                                   PETRI_TYPE_LONG, self->done);
   for (guint step = 0; step < steps; step++)
     {
       petri_vector_write_step (writer, moved, step * self->plan->lanes);
@@ -329,7 +195,7 @@ write_loop (Vectoriser *self, PetriNode *length, guint steps, float probability)
               advance_vector (self, self->phis[i]);
     }
   self->done->inputs[1] = petri_emit_immediate (writer->here, PETRI_IR_ADD, self->done, stride);
-  petri_block_jump (self->graph, next[0], header);
+  petri_block_jump (self->graph, writer->here.block, header);
 
   writer->here.block = next[1];
   for (guint i = 0; i < self->phi_count; i++)
@@ -337,9 +203,28 @@ write_loop (Vectoriser *self, PetriNode *length, guint steps, float probability)
       writer->vectors[self->phis[i]->id] = carried[i];
 }
 
-/* Starts in @block, where the counter is the long @first. */
+/* The loop is about to end after an exit, so no iteration is left for vectors. */
 static void
-write_strip (Vectoriser *self, PetriBlock *block, PetriNode *first)
+join_exits (Vectoriser *self)
+{
+  PetriVectorWriter *writer = &self->writer;
+  PetriBlock *join = petri_block_new (self->graph);
+  PetriNode *left =
+      petri_block_add_phi (self->graph, join, PETRI_TYPE_LONG, writer->exit_count + 1);
+
+  petri_block_jump (self->graph, writer->here.block, join);
+  left->inputs[0] = self->left;
+  for (guint i = 0; i < writer->exit_count; i++)
+    {
+      petri_block_jump (self->graph, writer->exits[i], join);
+      left->inputs[i + 1] = petri_constant_long (self->graph, 0);
+    }
+  self->left = left;
+  writer->here.block = join;
+}
+
+static void
+write_strip (Vectoriser *self, PetriBlock *block)
 {
   const PetriVectorPlan *plan = self->plan;
   PetriVectorWriter *writer = &self->writer;
@@ -349,45 +234,47 @@ write_strip (Vectoriser *self, PetriBlock *block, PetriNode *first)
 
   PetriCursor at = writer->before = (PetriCursor){ self->graph, block, block->last };
   PetriNode *most = petri_constant_long (self->graph, STRIP_LENGTH);
-  PetriNode *left = petri_emit_binary (at, PETRI_IR_SUB, find_end (self, at), first);
   PetriNode *length =
-      petri_emit_select (at, (PetriRelation){ PETRI_IF_LESS, left, most }, left, most);
+      petri_emit_select (at, (PetriRelation){ PETRI_IF_LESS, self->left, most }, self->left, most);
 
   self->done = petri_constant_long (self->graph, 0);
   for (guint i = 0; i < self->phi_count; i++)
     if (get_facts (self, self->phis[i]).is_needed)
       writer->vectors[self->phis[i]->id] = start_vector (self, self->phis[i]);
-  if (plan->body_count <= MAX_UNROLLED_NODES
+  if (plan->body_count <= MAX_UNROLLED_NODES && !plan->has_exits
       && plan->loop->iterations >= (float) (2 * STEPS_AT_A_TIME * plan->lanes))
     write_loop (self, length, STEPS_AT_A_TIME, 0.95F);
   write_loop (self, length, 1, 0.8F);
+  if (plan->has_exits)
+    join_exits (self);
 }
 
 /* A store that straddles two cache lines is slow. So in a long loop the scalar iterations go on
- * until the first store's vectors are aligned: till then, this gives a value past any start. */
+ * until the first store's vectors are aligned: till then, this says that none are left. */
 static PetriNode *
-wait_for_alignment (const Vectoriser *self, PetriCursor at, PetriNode *first)
+wait_for_alignment (const Vectoriser *self, PetriCursor at)
 {
   const PetriVectorPlan *plan = self->plan;
   const PetriNode *store = NULL;
 
   for (guint i = plan->body_count; i-- > 0;)
-    if (plan->body[i]->op == PETRI_IR_STORE)
+    if (plan->body[i]->op == PETRI_IR_STORE
+        && petri_plan_get_access_step (plan, plan->body[i]) == plan->direction)
       store = plan->body[i];
   if (store == NULL || plan->loop->iterations < (float) (MIN_ALIGNED_STEPS * plan->lanes))
-    return first;
+    return self->left;
 
   gint64 size = petri_type_get_size (store->access.type);
   PetriNode **scalars = petri_arena_copy (&self->graph->arena, self->writer.scalars,
                                           plan->fact_count * sizeof (PetriNode *));
   PetriNode *address =
       petri_emit_immediate (at, PETRI_IR_ADD, petri_vector_locate (plan->loop, at, scalars, store),
-                            store->access.offset + (plan->counted.stride > 0 ? 0 : size));
+                            store->access.offset + (plan->direction > 0 ? 0 : size));
   PetriRelation is_aligned = {
     PETRI_IF_EQUAL, petri_emit_immediate (at, PETRI_IR_AND, address, (plan->lanes - 1) * size),
     petri_constant_long (self->graph, 0)
   };
-  return petri_emit_select (at, is_aligned, first, petri_constant_long (self->graph, G_MAXINT64));
+  return petri_emit_select (at, is_aligned, self->left, petri_constant_long (self->graph, 0));
 }
 
 /* The loop's phis move down to where the strip rejoins it, so that their users need no change. New
@@ -407,7 +294,11 @@ vectorise (PetriGraph *graph, const PetriVectorPlan *plan)
   for (PetriNode *phi = header->first; phi->op == PETRI_IR_PHI; phi = phi->next)
     petri_arena_append (&graph->arena, self.phis, self.phi_count, phi);
 
-  PetriNode *last_start = find_last_start (&self);
+  /* After a strip, a field is out of date until the old body has stored to it. */
+  for (guint i = 0; i < plan->body_count; i++)
+    plan->body[i]->assumes_failure |= plan->leaves_one && plan->body[i]->op == PETRI_IR_GUARD;
+
+  PetriNode *count = petri_vector_count_iterations (graph, plan);
   PetriBlock *rest = petri_block_split (graph, self.phis[self.phi_count - 1]);
   rest->id = header->id; /* or its nodes would look invariant */
   for (guint i = 0; i < self.phi_count; i++)
@@ -419,12 +310,17 @@ vectorise (PetriGraph *graph, const PetriVectorPlan *plan)
       petri_node_insert (phi, rest, rest->first);
     }
 
-  PetriNode *first = widen (&self, top, self.writer.scalars[plan->counted.counter->id]);
-  branch (
-      top,
-      (PetriRelation){ PETRI_IF_LESS_OR_EQUAL, wait_for_alignment (&self, top, first), last_start },
-      0.3F, next);
-  write_strip (&self, next[0], first);
+  PetriNode *left = self.left = add_phi (&self, header, count);
+  petri_vector_branch (top,
+                       (PetriRelation){ PETRI_IF_GREATER_OR_EQUAL, wait_for_alignment (&self, top),
+                                        petri_constant_long (graph, plan->lanes) },
+                       0.3F, next);
+  write_strip (&self, next[0]);
+
+  PetriNode *still_left = add_phi (&self, rest, left);
+  still_left->inputs[1] = petri_emit_binary (self.writer.here, PETRI_IR_SUB, self.left, self.done);
+  left->inputs[1] =
+      petri_emit_immediate ((PetriCursor){ graph, rest, rest->last }, PETRI_IR_ADD, still_left, -1);
   for (guint i = 0; i < self.phi_count; i++)
     {
       PetriNode *phi = self.phis[i];

@@ -23,6 +23,9 @@ gboolean petri_target_supports_lanes (PetriIrOp op, PetriType type, PetriType fr
 /* Whether that holds even in the widest vector, if it has over PETRI_COMMON_VECTOR_SIZE bytes. */
 gboolean petri_target_supports_widest_lanes (PetriIrOp op, PetriType type, PetriType from);
 
+/* Whether it has MATCHES, LOOK_UP, and accesses that are spread over at most the widest vector. */
+gboolean petri_target_picks_lanes (void);
+
 /* Where this is false, a product of long lanes is that of their low halves, with their signs. */
 gboolean petri_target_multiplies_whole_longs (void);
 

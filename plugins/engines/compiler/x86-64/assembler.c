@@ -68,6 +68,8 @@ struct PetriAssembler
   GByteArray *bytes; /* these two are that section's */
   GArray *gaps;
   GArray *labels; /* of Place */
+  gboolean masks_next;
+  gboolean clears_unmasked;
 };
 
 PetriAssembler *
@@ -148,6 +150,10 @@ describe_operand (const PetriX86Operand *operand, ZydisEncoderOperand *descripti
       description->type = ZYDIS_OPERAND_TYPE_REGISTER;
       description->reg.value = name_register (operand->base, operand->size);
       break;
+    case PETRI_X86_MASK:
+      description->type = ZYDIS_OPERAND_TYPE_REGISTER;
+      description->reg.value = ZYDIS_REGISTER_K1;
+      break;
     case PETRI_X86_MEMORY:
       description->type = ZYDIS_OPERAND_TYPE_MEMORY;
       description->mem.base = name_register (operand->base, 8);
@@ -170,7 +176,8 @@ needs_evex (ZydisMnemonic mnemonic, const PetriX86Operand *operands, guint count
       return TRUE;
   return mnemonic == ZYDIS_MNEMONIC_VPMULLQ || mnemonic == ZYDIS_MNEMONIC_VPOPCNTD
          || mnemonic == ZYDIS_MNEMONIC_VPOPCNTQ || mnemonic == ZYDIS_MNEMONIC_VPMINSQ
-         || mnemonic == ZYDIS_MNEMONIC_VPMAXSQ || mnemonic == ZYDIS_MNEMONIC_VCVTQQ2PD;
+         || mnemonic == ZYDIS_MNEMONIC_VPMAXSQ || mnemonic == ZYDIS_MNEMONIC_VCVTQQ2PD
+         || mnemonic == ZYDIS_MNEMONIC_VPERMB;
 }
 
 /* Since lanes can be masked, even a bitwise instruction says how wide they are. */
@@ -194,14 +201,17 @@ get_evex_mnemonic (ZydisMnemonic mnemonic)
 
 /* AVX-512's instructions name a mask after their result. k0 means every lane. */
 static void
-ask_for_evex (ZydisEncoderRequest *request)
+ask_for_evex (PetriAssembler *self, ZydisEncoderRequest *request)
 {
   request->allowed_encodings = ZYDIS_ENCODABLE_ENCODING_EVEX;
   request->mnemonic = get_evex_mnemonic (request->mnemonic);
   for (guint i = request->operand_count++; i > 1; i--)
     request->operands[i] = request->operands[i - 1];
-  request->operands[1] =
-      (ZydisEncoderOperand){ ZYDIS_OPERAND_TYPE_REGISTER, .reg.value = ZYDIS_REGISTER_K0 };
+  request->operands[1] = (ZydisEncoderOperand){ ZYDIS_OPERAND_TYPE_REGISTER,
+                                                .reg.value = self->masks_next ? ZYDIS_REGISTER_K1
+                                                                              : ZYDIS_REGISTER_K0 };
+  request->evex.zeroing_mask = self->masks_next && self->clears_unmasked;
+  self->masks_next = FALSE;
 }
 
 static void
@@ -223,8 +233,8 @@ encode (PetriAssembler *self, ZydisMnemonic mnemonic, const PetriX86Operand *ope
     }
   /* Its fourth register is encoded in an immediate. */
   request.operands[3].reg.is4 = mnemonic == ZYDIS_MNEMONIC_VPBLENDVB;
-  if (needs_evex (mnemonic, operands, count))
-    ask_for_evex (&request);
+  if (self->masks_next || needs_evex (mnemonic, operands, count))
+    ask_for_evex (self, &request);
   if (ZYAN_FAILED (ZydisEncoderEncodeInstruction (&request, encoding, &length)))
     g_error ("%s has no encoding with these operands", ZydisMnemonicGetString (mnemonic));
 
@@ -281,6 +291,13 @@ void
 petri_assembler_lock (PetriAssembler *self)
 {
   petri_assembler_emit_bytes (self, "\xf0", 1);
+}
+
+void
+petri_assembler_mask (PetriAssembler *self, gboolean clears)
+{
+  self->masks_next = TRUE;
+  self->clears_unmasked = clears;
 }
 
 PetriLabel

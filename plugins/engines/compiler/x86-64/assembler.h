@@ -12,6 +12,7 @@ typedef enum __attribute__ ((packed))
   PETRI_X86_REGISTER,
   PETRI_X86_MEMORY,
   PETRI_X86_IMMEDIATE,
+  PETRI_X86_MASK, /* k1, which holds nothing for longer than one node */
 } PetriX86Kind;
 
 typedef struct
@@ -43,6 +44,9 @@ void petri_assembler_emit_bytes (PetriAssembler *self, gconstpointer bytes, guin
 
 /* Makes the next instruction atomic. */
 void petri_assembler_lock (PetriAssembler *self);
+
+/* Makes it work only on the lanes in the mask. The result's others stay, or are cleared. */
+void petri_assembler_mask (PetriAssembler *self, gboolean clears);
 
 PetriLabel petri_assembler_new_label (PetriAssembler *self);
 void petri_assembler_bind (PetriAssembler *self, PetriLabel label);

@@ -80,9 +80,7 @@ emit_guard (PetriEmitter *self)
 {
   PetriLabel failure = petri_assembler_new_label (self->assembler);
 
-  /* An intrinsic's guard may follow work that is left undone only when the guard fails. */
-  if (self->instruction->node->trap.reason != PETRI_REASON_INTRINSIC
-      && !self->instruction->node->assumes_failure)
+  if (!self->instruction->node->assumes_failure)
     emit_stress (self);
   petri_emit_comparison (self);
   branch_on (self, FALSE, failure);

@@ -1,19 +1,16 @@
-/* Operations on vectors, with AVX2 or AVX-512. A vector of under 16 bytes lies at the
- * bottom of its register, and what lies above it means nothing. */
-#include "x86-64/emitter.h"
+/* Operations on vectors, with AVX2 or AVX-512. */
+#include "x86-64/vectors.h"
 
 #include <math.h>
+#include <petri/x86-64/wide-vectors.h>
 #include <string.h>
-#include <sys/platform/x86.h>
 
 #define LANE_TYPES "BSIJFD"
-#define HALF 16
 
 /* Predicates of vcmpps. */
 #define IS_ORDERED 0x07
 #define IS_AT_LEAST 0x1d
 
-#define M(name) ZYDIS_MNEMONIC_##name
 #define BITWISE(name)                                          \
   {                                                            \
     M (name), M (name), M (name), M (name), M (name), M (name) \
@@ -59,11 +56,10 @@ has_avx512 (void)
   return CPU_FEATURE_ACTIVE (AVX512VL) && CPU_FEATURE_ACTIVE (AVX512DQ);
 }
 
-/* Processors from before VBMI2 lower their clock for 64-byte vectors. */
 guint
 petri_target_get_vector_size (void)
 {
-  if (has_avx512 () && CPU_FEATURE_ACTIVE (AVX512BW) && CPU_FEATURE_ACTIVE (AVX512_VBMI2))
+  if (petri_has_wide_vectors ())
     return PETRI_MAX_VECTOR_SIZE;
   return __builtin_cpu_supports ("avx2") ? PETRI_COMMON_VECTOR_SIZE : 0;
 }
@@ -110,42 +106,6 @@ petri_target_supports_lanes (PetriIrOp op, PetriType type, PetriType from)
          && !(type == PETRI_TYPE_LONG && petri_type_is_floating (from));
 }
 
-/* The bytes that the instruction's lanes take, if they are of @type. */
-static guint
-get_size (const PetriEmitter *self, PetriType type)
-{
-  return self->instruction->node->lanes * petri_type_get_size (type);
-}
-
-static PetriX86Operand
-fit (PetriX86Operand operand, guint size)
-{
-  return x86_is_vector (operand) ? x86_resize (operand, MAX (size, HALF)) : operand;
-}
-
-static PetriX86Operand
-get_input (PetriEmitter *self, guint input, guint size)
-{
-  return fit (petri_emit_operand (self, PETRI_USE_FIRST + input), size);
-}
-
-static PetriX86Operand
-get_scratch (guint size)
-{
-  return x86_register (PETRI_VECTOR_SCRATCH, MAX (size, HALF));
-}
-
-static PetriX86Operand
-emit_table (PetriEmitter *self, gconstpointer bytes, guint size)
-{
-  PetriSection previous = petri_assembler_switch (self->assembler, PETRI_SECTION_DATA);
-  PetriLabel label = petri_assembler_mark (self->assembler);
-
-  petri_assembler_emit_bytes (self->assembler, bytes, MAX (size, HALF));
-  petri_assembler_switch (self->assembler, previous);
-  return x86_at_label (label, MAX (size, HALF));
-}
-
 /* Between a register and exactly as much memory as the other operand has. */
 static void
 transfer (PetriEmitter *self, PetriX86Operand to, PetriX86Operand from)
@@ -188,17 +148,23 @@ static void
 emit_load (PetriEmitter *self, PetriX86Operand result, PetriType lane)
 {
   PetriType type = self->instruction->access.type;
-  PetriX86Operand memory = x86_resize (petri_emit_address (self), get_size (self, type));
+  gboolean is_spread = self->instruction->node->spread != 1;
+  gboolean extends = petri_type_get_size (type) != petri_type_get_size (lane);
+  PetriX86Operand elements = is_spread
+                                 ? fit (result, get_size (self, type))
+                                 : x86_resize (petri_emit_address (self), get_size (self, type));
 
-  if (petri_type_get_size (type) == petri_type_get_size (lane))
-    transfer (self, result, memory);
-  else
+  if (is_spread)
+    petri_emit_spread_load (self, result);
+  else if (!extends)
+    transfer (self, result, elements);
+  if (extends)
     X86_EMIT (self->assembler,
               lane == PETRI_TYPE_SHORT  ? M (VPMOVSXBW)
               : type == PETRI_TYPE_BYTE ? M (VPMOVSXBD)
               : type == PETRI_TYPE_CHAR ? M (VPMOVZXWD)
                                         : M (VPMOVSXWD),
-              result, memory);
+              result, elements);
 }
 
 static void
@@ -263,8 +229,6 @@ emit_conversion (PetriEmitter *self, PetriX86Operand result, PetriType to, Petri
 void
 petri_emit_blend (PetriEmitter *self, PetriX86Operand result, PetriType tested)
 {
-  /* By condition, for those that fail on NaN. Flipping bit 3 gives the one that holds on it. */
-  static const guint8 predicates[] = { 0x00, 0x0c, 0x01, 0x0d, 0x0e, 0x02 };
   const PetriNode *node = self->instruction->node;
   PetriX86Operand mask = get_scratch (result.size);
   gboolean is_wide = petri_type_get_size (tested) == 8;
@@ -273,7 +237,7 @@ petri_emit_blend (PetriEmitter *self, PetriX86Operand result, PetriType tested)
   if (petri_type_is_floating (tested))
     X86_EMIT (self->assembler, is_wide ? M (VCMPPD) : M (VCMPPS), mask,
               get_input (self, 0, result.size), get_input (self, 1, result.size),
-              x86_immediate (predicates[node->condition] ^ (node->holds_if_unordered ? 8 : 0)));
+              get_floating_predicate (node));
   else
     {
       PetriCondition condition = node->condition & ~1;
@@ -363,7 +327,7 @@ petri_emit_vector (PetriEmitter *self)
   guint size = get_size (self, node->lane);
 
   if (node->op == PETRI_IR_STORE)
-    return emit_store (self, node->lane);
+    return node->spread == 1 ? emit_store (self, node->lane) : petri_emit_spread_store (self);
 
   PetriX86Operand result = fit (petri_emitter_get_result (self), size);
   switch (node->op)
@@ -382,6 +346,10 @@ petri_emit_vector (PetriEmitter *self)
       return emit_shift (self, result, node);
     case PETRI_IR_LANE:
       return emit_lane (self, result, node);
+    case PETRI_IR_MATCHES:
+      return petri_emit_matches (self, result);
+    case PETRI_IR_LOOK_UP:
+      return petri_emit_look_up (self, result);
     case PETRI_IR_FMA:
       EMIT (VMOVDQU, get_scratch (size), get_input (self, 2, size));
       X86_EMIT (self->assembler, find_mnemonic (node->op, node->lane), get_scratch (size),

@@ -4,7 +4,7 @@
  * and vector registers from 16 up, which leave no state that slows SSE. */
 #pragma once
 
-#include <sys/platform/x86.h>
+#include <petri/x86-64/wide-vectors.h>
 
 /* The compiler knows those registers only in a build for AVX-512, where it uses them too. */
 #ifdef __AVX512F__
@@ -15,12 +15,10 @@
 
 static gboolean petri_short_spans_are_usable;
 
-/* Processors from before VBMI2 lower their clock for 64-byte vectors. */
 __attribute__ ((constructor)) static void
 petri_short_spans_detect (void)
 {
-  petri_short_spans_are_usable = CPU_FEATURE_ACTIVE (AVX512BW) && CPU_FEATURE_ACTIVE (AVX512VL)
-                                 && CPU_FEATURE_ACTIVE (AVX512_VBMI2) && CPU_FEATURE_ACTIVE (BMI2);
+  petri_short_spans_are_usable = petri_has_wide_vectors ();
 }
 
 static inline gboolean

@@ -4,6 +4,7 @@
 #include "intrinsics/leaves.h"
 
 #include <openssl/evp.h>
+#include <petri/scheduler.h>
 
 #define GROUPS 512 /* of three bytes, or four letters, at a time */
 
@@ -89,7 +90,7 @@ VECTOR_LEAF (decode)
   return give (result, (gint64) (3 * groups));
 }
 
-static const PetriLeafMethod leaves[] = {
+static PetriLeafMethod leaves[] = {
   { "encodeBlock", "([BII[BIZ)V", encode, TRUE, PETRI_TYPE_BYTE },
   { "decodeBlock", "([BII[BIZZ)I", decode, TRUE, PETRI_TYPE_BYTE },
   { 0 },
@@ -98,5 +99,8 @@ static const PetriLeafMethod leaves[] = {
 const PetriLeafMethod *
 petri_accelerator_find_leaves (PetriClass *klass)
 {
+  /* Where vectors have masks, the vectoriser makes a faster encoder of the library's own loop. */
+  if (g_str_has_suffix (klass->name, "Encoder"))
+    leaves[0].suits_compiler = !petri_has_short_spans () || petri_scheduler_is_deterministic ();
   return leaves;
 }
