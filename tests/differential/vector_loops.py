@@ -46,6 +46,9 @@ SHAPES = ["for (int i = 0; i < size; i++, j++, k -= 3) { @ }",
           "j += size; for (int i = size; i > shift; i--, j--, k += 2) { @ }",
           "for (int i = 0; i != size; i++, j++, k -= 3) { @ }",
           "j += size; for (int i = size; i != (shift & size); i--, j--, k++) { @ }",
+          "for (long n = 0; n < size; n++, j++, k++) { int i = (int) n; @ longTotal += n; }",
+          "j += size; for (long n = size; n >= shift; n--, j--) { int i = (int) n; @ }",
+          "for (long n = start; start + size > n; n++, j++) { int i = j; @ longTotal ^= n; }",
           "int i = 0; do { @ j++; k -= 3; } while (++i < size);",
           "int i = size; j += size; do { @ j--; k++; } while (--i >= shift);"]
 # With these, arrays are four times as long.
@@ -175,6 +178,7 @@ class Loop:
         return (f"static long loop{number}({arrays}, int size, int shift) {{\n    {rows}\n"
                 f"    size = {self.kinds[0]}Rows.length;\n"
                 "    int intTotal = size * 77, j = shift, k = 5; long longTotal = -shift;\n"
+                "    long start = shift < 5 ? -shift : (1L << 31) * (shift - 7) - size / 2 - 2048;\n"
                 "    float floatTotal = floatField = shift;\n"
                 "    double doubleTotal = doubleField = 0.1;\n"
                 f"    for (int row = shift / 3; row < size; row += 1 + size / 2) {{ j = shift;"

@@ -198,6 +198,14 @@ public class Passes {
         return sum;
     }
 
+    static long longCounter(int[] array, long n) {
+        long sum = 0;
+        for (long i = 0; i < n; i++) {
+            sum += array[(int) i] * i;
+        }
+        return sum;
+    }
+
     static int pickedLanes(byte[] pixels, byte[] table, byte[] reds) {
         int count = 0;
         for (int i = 0; i + 2 < pixels.length && pixels[i + 1] != 77; i += 3) {
@@ -240,7 +248,7 @@ public class Passes {
                 + coarsening(p, ORIGIN) + peeling(p, 20) + counting(p, 20)
                 + unswitching(i % 2 == 0, 20) + lateAllocation(i).first.x + tally(i % 40 - 9)
                 + neighbours(i) + untilEqual(new int[30], i % 3)
-                + pickedLanes(pixels, pixels, new byte[200]);
+                + longCounter(array, 30) + pickedLanes(pixels, pixels, new byte[200]);
         }
         System.out.println(sum);
     }

@@ -36,6 +36,7 @@ EFFECTS = [
     ("empty-loops", "tally", "loop header", 0, 1),
     ("full-unrolling", "neighbours", "loop header", 0, 2),
     ("exit-tests", "untilEqual", "loop:range-check", 0, 1),
+    ("long-counters", "longCounter", "loop:range-check", 0, 1),
     ("polls", "polls", "poll @", 0, 1),
     ("polls", "counting", "long-loop", 1, 0),
     ("addresses", "ranges", r"address\.J", 1, 0),

@@ -134,6 +134,7 @@ optimise_loops (PetriGraph *graph)
       simplify (graph);
       changed = run (graph, PETRI_OPTIMISE_HOISTING, petri_hoist_invariants);
     }
+  repeat (graph, PETRI_OPTIMISE_LONG_COUNTERS, petri_narrow_long_counters, 1, "narrowing counters");
   changed |= run (graph, PETRI_OPTIMISE_EXIT_TESTS, petri_order_exit_tests);
   if (run (graph, PETRI_OPTIMISE_RANGE_CHECKS, petri_remove_range_checks) || changed)
     simplify (graph);

@@ -197,31 +197,6 @@ build_half_conversion (PetriParser *parser, PetriInvocation call, const PetriRec
   return petri_intrinsic_finish (parser, call, result);
 }
 
-/* Range-check removal knows only ints. So where a long index is a loop's int times a power of two,
- * as in a memory segment, this tests the int. It fails for the largest int, even if that is good.
- */
-static PetriRelation
-narrow_index_test (PetriCursor here, PetriRelation test)
-{
-  gboolean is_scaled = test.a->op == PETRI_IR_SHL && petri_node_is_constant (test.a->inputs[1])
-                       && (guint64) test.a->inputs[1]->bits < 32;
-  gint64 shift = is_scaled ? test.a->inputs[1]->bits : 0;
-  const PetriNode *count = is_scaled ? test.a->inputs[0] : test.a;
-
-  if (test.a->type != PETRI_TYPE_LONG || count->op != PETRI_IR_CONVERT
-      || count->inputs[0]->type != PETRI_TYPE_INT || count->inputs[0]->op != PETRI_IR_PHI)
-    return test;
-
-  PetriNode *rounded_up =
-      petri_emit_immediate (here, PETRI_IR_ADD, test.b, ((gint64) 1 << shift) - 1);
-  PetriNode *limit = petri_emit_immediate (here, PETRI_IR_USHR, rounded_up, shift);
-  PetriNode *largest = petri_constant_long (here.graph, G_MAXINT32);
-  limit =
-      petri_emit_select (here, (PetriRelation){ PETRI_IF_LESS, limit, largest }, limit, largest);
-  return (PetriRelation){ PETRI_IF_BELOW, count->inputs[0],
-                          petri_emit_convert (here, PETRI_TYPE_INT, limit) };
-}
-
 /* A check in the form that range-check removal knows. */
 static gboolean
 build_check_index (PetriParser *parser, PetriInvocation call, const PetriRecipe *self)
@@ -232,9 +207,7 @@ build_check_index (PetriParser *parser, PetriInvocation call, const PetriRecipe 
   petri_intrinsic_require (parser, call,
                            (PetriRelation){ PETRI_IF_GREATER_OR_EQUAL, length,
                                             petri_constant (parser->graph, length->type, 0) });
-  petri_intrinsic_require (parser, call,
-                           narrow_index_test (petri_parser_here (parser),
-                                              (PetriRelation){ PETRI_IF_BELOW, index, length }));
+  petri_intrinsic_require (parser, call, (PetriRelation){ PETRI_IF_BELOW, index, length });
   return petri_intrinsic_finish (parser, call,
                                  call.method->return_type == PETRI_TYPE_VOID ? NULL : index);
 }

@@ -13,28 +13,61 @@ petri_loop_find_poll (const PetriLoop *loop)
 }
 
 gint64
-petri_phi_get_stride (const PetriNode *phi)
+petri_phi_get_addend (const PetriNode *phi)
 {
   const PetriNode *step = phi->inputs[1];
 
-  return phi->type == PETRI_TYPE_INT && step->op == PETRI_IR_ADD && step->inputs[0] == phi
+  return step->op == PETRI_IR_ADD && step->inputs[0] == phi
                  && petri_node_is_constant (step->inputs[1])
              ? step->inputs[1]->bits
              : 0;
 }
 
-/* @test must hold for the loop to go on. */
-static gboolean
-match_counter (const PetriLoop *loop, PetriRelation test, gboolean is_last,
-               PetriCountedLoop *counted)
+gboolean
+petri_loop_may_leave_at (const PetriLoop *loop, const PetriNode *node)
 {
+  PetriBlock *const *successors = node->block->successors;
+
+  return (node->op == PETRI_IR_GUARD
+          || (node->op == PETRI_IR_BRANCH
+              && !(petri_loop_contains (loop, successors[0])
+                   && petri_loop_contains (loop, successors[1]))))
+         && node->inputs[0]->type != PETRI_TYPE_REFERENCE
+         && !petri_condition_is_subtype_test (node->condition);
+}
+
+PetriRelation
+petri_loop_get_test (const PetriLoop *loop, const PetriNode *node)
+{
+  PetriRelation test = petri_node_get_test (node);
+
+  if (node->op == PETRI_IR_BRANCH && !petri_loop_contains (loop, node->block->successors[0]))
+    test = petri_relation_negate (test);
+  return petri_loop_is_invariant (loop, test.a) ? petri_relation_mirror (test) : test;
+}
+
+/* Whether only a poll follows it. */
+static gboolean
+ends_iteration (const PetriLoop *loop, const PetriNode *node)
+{
+  PetriBlock *const *successors = node->block->successors;
+  const PetriBlock *latch = petri_loop_get_latch (loop);
+
+  return node->op == PETRI_IR_BRANCH && (successors[0] == latch || successors[1] == latch)
+         && (latch->first == latch->last || latch->first == petri_loop_find_poll (loop));
+}
+
+static gboolean
+match_counter (const PetriLoop *loop, const PetriNode *node, PetriCountedLoop *counted)
+{
+  PetriRelation test = petri_loop_get_test (loop, node);
+
   if (test.a->type != PETRI_TYPE_INT || test.condition < PETRI_IF_LESS
       || test.condition > PETRI_IF_LESS_OR_EQUAL)
     return FALSE;
-  if (!petri_loop_is_invariant (loop, test.b))
-    test = petri_relation_mirror (test);
 
-  PetriNode *counter = is_last && test.a->op == PETRI_IR_ADD ? test.a->inputs[0] : test.a;
+  PetriNode *counter =
+      ends_iteration (loop, node) && test.a->op == PETRI_IR_ADD ? test.a->inputs[0] : test.a;
   if (counter->op != PETRI_IR_PHI || counter->block != loop->header
       || !petri_loop_is_invariant (loop, test.b))
     return FALSE;
@@ -54,27 +87,6 @@ match_counter (const PetriLoop *loop, PetriRelation test, gboolean is_last,
   return TRUE;
 }
 
-static gboolean
-match_exit (const PetriLoop *loop, const PetriNode *node, PetriCountedLoop *counted)
-{
-  if (node->op == PETRI_IR_GUARD)
-    return match_counter (loop, petri_node_get_test (node), FALSE, counted);
-  if (node->op != PETRI_IR_BRANCH)
-    return FALSE;
-
-  PetriBlock *const *successors = node->block->successors;
-  const PetriBlock *latch = petri_loop_get_latch (loop);
-  gboolean is_last =
-      (successors[0] == latch || successors[1] == latch)
-      && (latch->first == latch->last || latch->first == petri_loop_find_poll (loop));
-
-  if (!petri_loop_contains (loop, successors[1]))
-    return match_counter (loop, petri_node_get_test (node), is_last, counted);
-  return !petri_loop_contains (loop, successors[0])
-         && match_counter (loop, petri_relation_negate (petri_node_get_test (node)), is_last,
-                           counted);
-}
-
 /* Goes backwards, so that the earliest such test wins. */
 gboolean
 petri_loop_find_counter (const PetriLoop *loop, PetriCountedLoop *counted)
@@ -84,7 +96,7 @@ petri_loop_find_counter (const PetriLoop *loop, PetriCountedLoop *counted)
   for (const PetriBlock *block = petri_loop_get_latch (loop); petri_loop_contains (loop, block);
        block = block->dominator)
     for (PetriNode *node = block->last; block->loop == loop && node != NULL; node = node->previous)
-      if (match_exit (loop, node, counted))
+      if (petri_loop_may_leave_at (loop, node) && match_counter (loop, node, counted))
         {
           counted->test = node;
           found = TRUE;

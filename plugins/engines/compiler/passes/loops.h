@@ -15,8 +15,21 @@ typedef struct
   gboolean is_tested_last;
 } PetriCountedLoop;
 
-/* The constant that each iteration adds to an int @phi of a loop; 0 if there is none. */
-gint64 petri_phi_get_stride (const PetriNode *phi);
+/* The constant that each iteration adds to @phi, a loop's int or long; 0 if there is none. */
+gint64 petri_phi_get_addend (const PetriNode *phi);
+
+/* Likewise, but only for an int. */
+static inline gint64
+petri_phi_get_stride (const PetriNode *phi)
+{
+  return phi->type == PETRI_TYPE_INT ? petri_phi_get_addend (phi) : 0;
+}
+
+/* Whether @node is a guard, or a branch with a way out of the loop, that compares numbers. */
+gboolean petri_loop_may_leave_at (const PetriLoop *loop, const PetriNode *node);
+
+/* What must hold at such a node for the loop to go on. If one side is invariant, the second is. */
+PetriRelation petri_loop_get_test (const PetriLoop *loop, const PetriNode *node);
 
 gboolean petri_loop_find_counter (const PetriLoop *loop, PetriCountedLoop *counted);
 

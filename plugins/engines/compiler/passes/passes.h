@@ -14,6 +14,7 @@ gboolean petri_remove_allocations (PetriGraph *graph);
 gboolean petri_coarsen_locks (PetriGraph *graph);
 gboolean petri_expand_boxes (PetriGraph *graph);
 gboolean petri_hoist_invariants (PetriGraph *graph);
+gboolean petri_narrow_long_counters (PetriGraph *graph);
 gboolean petri_order_exit_tests (PetriGraph *graph);
 gboolean petri_remove_range_checks (PetriGraph *graph);
 gboolean petri_remove_empty_loops (PetriGraph *graph);

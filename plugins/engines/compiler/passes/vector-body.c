@@ -371,7 +371,7 @@ static void
 write_exit (PetriVectorWriter *self, const PetriNode *node)
 {
   PetriGraph *graph = self->here.graph;
-  PetriRelation leaves = petri_relation_negate (petri_plan_get_test (self->plan, node));
+  PetriRelation leaves = petri_relation_negate (petri_loop_get_test (self->plan->loop, node));
   PetriNode *matches =
       petri_vector_add (self, self->here, PETRI_IR_MATCHES, leaves.a->type, 2, NULL);
   PetriBlock *next[2];

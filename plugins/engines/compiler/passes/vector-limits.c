@@ -135,7 +135,7 @@ petri_vector_count_iterations (PetriGraph *graph, const PetriVectorPlan *plan)
       const PetriNode *node = plan->body[i];
 
       if (petri_plan_get_role (plan, node) == PETRI_ROLE_BOUND)
-        apply_bound (&self, petri_plan_get_test (plan, node));
+        apply_bound (&self, petri_loop_get_test (plan->loop, node));
       else if (petri_node_is_access (node))
         limit_access (&self, node);
       for (guint j = 0; j < i; j++)

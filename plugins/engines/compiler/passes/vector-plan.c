@@ -74,28 +74,7 @@ is_test (const PetriNode *node)
   return node->op == PETRI_IR_GUARD || node->op == PETRI_IR_BRANCH;
 }
 
-PetriRelation
-petri_plan_get_test (const PetriVectorPlan *self, const PetriNode *node)
-{
-  PetriRelation test = petri_node_get_test (node);
-
-  if (node->op == PETRI_IR_BRANCH && !petri_loop_contains (self->loop, node->block->successors[0]))
-    test = petri_relation_negate (test);
-  return petri_loop_is_invariant (self->loop, test.a) ? petri_relation_mirror (test) : test;
-}
-
-/* A branch must lead out of the loop, so that its blocks form one path. */
-static gboolean
-is_plain_test (const PetriVectorPlan *self, const PetriNode *node)
-{
-  PetriBlock *const *successors = node->block->successors;
-
-  return is_test (node) && node->inputs[0]->type != PETRI_TYPE_REFERENCE
-         && node->condition < PETRI_IF_SUBTYPE
-         && (node->op == PETRI_IR_GUARD || !petri_loop_contains (self->loop, successors[0])
-             || !petri_loop_contains (self->loop, successors[1]));
-}
-
+/* Each branch must lead out of the loop, so that its blocks form one path. */
 static gboolean
 list_body (PetriGraph *graph, PetriVectorPlan *self)
 {
@@ -107,7 +86,7 @@ list_body (PetriGraph *graph, PetriVectorPlan *self)
                && !keeps_fixed_object (self, node))
         {
           if (!(petri_node_is_element_access (node) || petri_node_is_harmless (node)
-                || is_plain_test (self, node))
+                || petri_loop_may_leave_at (self->loop, node))
               || self->body_count == MAX_NODES)
             return FALSE;
           petri_arena_append (&graph->arena, self->body, self->body_count, node);
@@ -189,7 +168,7 @@ is_table_index (const PetriVectorPlan *self, const PetriNode *index)
 static gboolean
 is_bound (const PetriVectorPlan *self, const PetriNode *node)
 {
-  PetriRelation test = petri_plan_get_test (self, node);
+  PetriRelation test = petri_loop_get_test (self->loop, node);
 
   if (!petri_loop_is_invariant (self->loop, test.b))
     return FALSE;

@@ -53,10 +53,6 @@ petri_plan_get_step (const PetriVectorPlan *self, const PetriNode *node)
   return node->id < self->fact_count ? self->facts[node->id].step : 0;
 }
 
-/* What must hold at a guard or a branch for the loop to go on. Only its second side is invariant.
- */
-PetriRelation petri_plan_get_test (const PetriVectorPlan *self, const PetriNode *node);
-
 static inline PetriType
 petri_plan_get_lane (const PetriVectorPlan *self, PetriType type)
 {
