@@ -4,6 +4,7 @@ from pathlib import Path
 
 import harness
 
+import byte_orders
 import escapes
 import generator
 import vector_loops
@@ -55,6 +56,9 @@ class DifferentialTest(harness.TestCase):
         self.assertEqual(self.run_without_avx512("-cp", "classes", "RunPrograms", "0", "12"),
                          expected)
 
+    def test_byte_orders(self) -> None:
+        self.compare_programs(range(10), byte_orders)
+
     def test_escapes(self) -> None:
         self.compare_programs(range(25), escapes)
 
@@ -75,6 +79,10 @@ class DifferentialTest(harness.TestCase):
     def test_many_vector_loops(self) -> None:
         for start in range(0, 1000, BATCH):
             self.compare_programs(range(start, start + BATCH), vector_loops)
+
+    @harness.soak_only
+    def test_many_byte_orders(self) -> None:
+        self.compare_programs(range(BATCH), byte_orders)
 
     @harness.soak_only
     def test_many_escapes(self) -> None:

@@ -206,6 +206,16 @@ public class Passes {
         return sum;
     }
 
+    static int bytes(byte[] b, int i) {
+        int n = b[i] << 24 | (b[i + 1] & 255) << 16 | (b[i + 2] & 255) << 8 | b[i + 3] & 255;
+        n = n * 31 + 7;
+        b[i + 4] = (byte) n;
+        b[i + 5] = (byte) (n >> 8);
+        b[i + 6] = (byte) (n >> 16);
+        b[i + 7] = (byte) (n >> 24);
+        return n;
+    }
+
     static int pickedLanes(byte[] pixels, byte[] table, byte[] reds) {
         int count = 0;
         for (int i = 0; i + 2 < pixels.length && pixels[i + 1] != 77; i += 3) {
@@ -235,7 +245,7 @@ public class Passes {
         Point p = new Point(1, 2);
         int[] array = new int[40];
         java.util.Arrays.setAll(array, i -> i * i);
-        byte[] pixels = new byte[600];
+        byte[] pixels = new byte[600], noise = new byte[30];
         for (int i = 0; i < pixels.length; i++) {
             pixels[i] = (byte) (i * i % 70);
         }
@@ -248,7 +258,8 @@ public class Passes {
                 + coarsening(p, ORIGIN) + peeling(p, 20) + counting(p, 20)
                 + unswitching(i % 2 == 0, 20) + lateAllocation(i).first.x + tally(i % 40 - 9)
                 + neighbours(i) + untilEqual(new int[30], i % 3)
-                + longCounter(array, 30) + pickedLanes(pixels, pixels, new byte[200]);
+                + longCounter(array, 30) + bytes(noise, i % 20)
+                + pickedLanes(pixels, pixels, new byte[200]);
         }
         System.out.println(sum);
     }

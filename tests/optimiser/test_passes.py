@@ -37,6 +37,8 @@ EFFECTS = [
     ("full-unrolling", "neighbours", "loop header", 0, 2),
     ("exit-tests", "untilEqual", "loop:range-check", 0, 1),
     ("long-counters", "longCounter", "loop:range-check", 0, 1),
+    ("check-merging", "bytes", "guard", 3, 9),
+    ("byte-merging", "bytes", r"load\.I|store", 2, 8),
     ("polls", "polls", "poll @", 0, 1),
     ("polls", "counting", "long-loop", 1, 0),
     ("addresses", "ranges", r"address\.J", 1, 0),

@@ -175,6 +175,10 @@ run_passes (PetriGraph *graph)
     }
   if (run (graph, PETRI_OPTIMISE_VECTORISING, petri_vectorise_loops))
     tidy (graph, "vectorising");
+  if (run (graph, PETRI_OPTIMISE_CHECK_MERGING, petri_merge_checks))
+    tidy (graph, "merging checks");
+  if (run (graph, PETRI_OPTIMISE_BYTE_MERGING, petri_merge_bytes))
+    tidy (graph, "merging bytes");
   run (graph, PETRI_OPTIMISE_FOLDING, petri_expand_divisions);
   run (graph, PETRI_OPTIMISE_FOLDING, petri_fold_offsets);
   run (graph, PETRI_OPTIMISE_ADDRESSES, petri_share_addresses);

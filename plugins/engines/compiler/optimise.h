@@ -9,7 +9,7 @@
   "inlining intrinsics speculation folding value-numbering conditions loads escape-analysis " \
   "hoisting range-checks polls if-conversion unrolling vectorising partial-escapes "          \
   "lock-coarsening splitting lazy-unlocking peeling unswitching addresses late-allocation "   \
-  "prefetching empty-loops full-unrolling exit-tests long-counters"
+  "prefetching empty-loops full-unrolling exit-tests long-counters check-merging byte-merging"
 
 /* For the plugin's table of settings. */
 /* clang-format off */

@@ -29,8 +29,9 @@ const char *const petri_barrier_point_names[] = {
 };
 
 const char *const petri_reason_names[PETRI_REASON_COUNT] = {
-  "null-check",   "range-check",    "cast",      "division",  "unresolved", "unreached",
-  "type-profile", "loop-predicate", "intrinsic", "exception", "hot-throw",  "long-loop",
+  "null-check", "range-check",  "cast",           "division",  "unresolved",
+  "unreached",  "type-profile", "loop-predicate", "intrinsic", "exception",
+  "hot-throw",  "long-loop",    "merged-check",
 };
 
 PetriCondition

@@ -71,7 +71,8 @@ typedef enum __attribute__ ((packed))
   PETRI_REASON_INTRINSIC,      /* a case that the intrinsic leaves to the real method */
   PETRI_REASON_EXCEPTION,      /* see PetriState.catches */
   PETRI_REASON_HOT_THROW,      /* a check that fails so often that its exception should be cheap */
-  PETRI_REASON_LONG_LOOP, /* the loop that starts here runs too long for no poll, or for an int */
+  PETRI_REASON_LONG_LOOP,      /* the loop that starts here needs a poll, or a long counter */
+  PETRI_REASON_MERGED_CHECK,   /* a range check that also stands for later ones */
   PETRI_REASON_COUNT
 } PetriReason;
 

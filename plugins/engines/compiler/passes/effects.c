@@ -1,6 +1,9 @@
 /* Which memory a node, or a loop, may change. */
 #include "passes/effects.h"
 
+/* So that an addend still fits an offset once it is scaled. */
+#define MAX_ADDEND (1 << 20)
+
 #include <petri/intrinsics.h>
 #include <string.h>
 
@@ -90,4 +93,16 @@ petri_find_loop_effects (PetriGraph *graph)
     if (graph->loops[i]->parent != NULL)
       effects[graph->loops[i]->parent->id] |= effects[i];
   return effects;
+}
+
+PetriLinearIndex
+petri_index_split (PetriNode *index)
+{
+  gboolean is_sum = index->op == PETRI_IR_ADD;
+  const PetriNode *addend = is_sum ? index->inputs[1] : index;
+
+  if (index->type != PETRI_TYPE_INT || !petri_node_is_constant (addend)
+      || ABS (addend->bits) > MAX_ADDEND)
+    return (PetriLinearIndex){ index, 0 };
+  return (PetriLinearIndex){ is_sum ? index->inputs[0] : NULL, addend->bits };
 }

@@ -20,6 +20,21 @@ PetriEffects *petri_find_loop_effects (PetriGraph *graph);
  * test that always fails, though no pass may have seen that yet. */
 gboolean petri_access_is_impossible (const PetriNode *node);
 
+/* Indices with one root lie at fixed distances. */
+typedef struct
+{
+  PetriNode *root; /* NULL for a constant */
+  gint64 addend;
+} PetriLinearIndex;
+
+static inline gboolean
+petri_node_is_access (const PetriNode *self)
+{
+  return self->op == PETRI_IR_LOAD || self->op == PETRI_IR_STORE;
+}
+
+PetriLinearIndex petri_index_split (PetriNode *index);
+
 /* Whether it may be merged with others, and moved. */
 static inline gboolean
 petri_access_is_plain (const PetriMemoryAccess *access)

@@ -77,7 +77,7 @@ narrow_counter (PetriGraph *graph, const PetriLoop *loop, PetriNode *node)
 static gboolean
 narrow_index_check (PetriGraph *graph, const PetriLoop *loop, PetriNode *guard)
 {
-  PetriNode *index = petri_node_resolve (guard->inputs[0]);
+  PetriNode *index = guard->inputs[0];
   gboolean is_scaled = index->op == PETRI_IR_SHL && petri_node_is_constant (index->inputs[1])
                        && (guint64) index->inputs[1]->bits < 32;
   gint64 shift = is_scaled ? index->inputs[1]->bits : 0;
@@ -115,6 +115,7 @@ visit_loop (PetriGraph *graph, const PetriLoop *loop)
         if (node->block->mark != spine || node->block->loop != loop
             || !petri_loop_may_leave_at (loop, node))
           continue;
+        petri_node_resolve_inputs (node);
         if (may_narrow && narrow_counter (graph, loop, node))
           {
             may_narrow = FALSE;

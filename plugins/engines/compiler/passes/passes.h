@@ -29,5 +29,7 @@ gboolean petri_vectorise_loops (PetriGraph *graph);
 
 gboolean petri_convert_branches (PetriGraph *graph);
 gboolean petri_share_addresses (PetriGraph *graph);
+gboolean petri_merge_checks (PetriGraph *graph);
+gboolean petri_merge_bytes (PetriGraph *graph);
 gboolean petri_fold_offsets (PetriGraph *graph);
 gboolean petri_expand_divisions (PetriGraph *graph);

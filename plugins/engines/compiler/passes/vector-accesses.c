@@ -1,9 +1,7 @@
 /* The loads and stores of a loop that may get vectors. */
 #include "passes/vector-accesses.h"
-#include "passes/effects.h"
 #include "target/target.h"
 
-#define MAX_ADDEND (1 << 20)
 #define SMALLEST_TABLE 4
 
 PetriNode *
@@ -23,17 +21,6 @@ petri_access_count_elements (const PetriNode *access)
                  && petri_node_is (index->inputs[1], scale)
              ? index->inputs[0]
              : NULL;
-}
-
-PetriLinearIndex
-petri_access_get_index (const PetriNode *access)
-{
-  PetriNode *index = petri_access_count_elements (access);
-
-  if (index->op == PETRI_IR_ADD && petri_node_is_constant (index->inputs[1])
-      && ABS (index->inputs[1]->bits) <= MAX_ADDEND)
-    return (PetriLinearIndex){ index->inputs[0], index->inputs[1]->bits };
-  return (PetriLinearIndex){ index, 0 };
 }
 
 gboolean

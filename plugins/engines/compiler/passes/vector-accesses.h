@@ -1,23 +1,11 @@
 /* The loads and stores of a loop that may get vectors. */
 #pragma once
 
+#include "passes/effects.h"
 #include "passes/vector-plan.h"
 
 /* The most bytes of a table in which a vector of indices is looked up. It is held in registers. */
 #define PETRI_MAX_VECTOR_TABLE 256
-
-/* Indices with one root lie at fixed distances. */
-typedef struct
-{
-  PetriNode *root;
-  gint64 addend;
-} PetriLinearIndex;
-
-static inline gboolean
-petri_node_is_access (const PetriNode *self)
-{
-  return self->op == PETRI_IR_LOAD || self->op == PETRI_IR_STORE;
-}
 
 /* As a direct buffer's accesses are. Its base is an address. */
 static inline gboolean
@@ -36,7 +24,11 @@ petri_access_get_element_scale (const PetriNode *access)
  * heap, it is right only while its product with the element's size fits an int. */
 PetriNode *petri_access_count_elements (const PetriNode *access);
 
-PetriLinearIndex petri_access_get_index (const PetriNode *access);
+static inline PetriLinearIndex
+petri_access_get_index (const PetriNode *access)
+{
+  return petri_index_split (petri_access_count_elements (access));
+}
 
 /* Whether one of two accesses writes elements of the type that the other touches. */
 gboolean petri_accesses_may_conflict (const PetriNode *first, const PetriNode *second);

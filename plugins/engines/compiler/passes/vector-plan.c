@@ -1,6 +1,5 @@
 /* Finds the loops that the vectoriser can take: those with one path, whose iterations depend on
  * each other only through totals. */
-#include "passes/effects.h"
 #include "passes/vector-accesses.h"
 #include "target/target.h"
 
