@@ -163,8 +163,7 @@ class Loop:
         way_out = self.random.choice(["break;", "break;", "return i + intTotal + longTotal;"])
         return f" if ({test}) {way_out} "
 
-    def method(self, number: int) -> str:
-        arrays = ", ".join(f"{kind}[] {kind}{name}" for kind in self.kinds for name in ARRAYS)
+    def loop(self) -> str:
         body = " ".join(self.statement() for _ in range(self.random.randint(1, 3)))
         while self.random.random() < self.exit_chance:
             body = self.exit() + body if self.random.random() < 0.8 else body + self.exit()
@@ -172,6 +171,10 @@ class Loop:
             body += (f" if ((size + shift & 1) == 0) {{ {self.statement()} }}"
                      f" else {{ {self.statement()} }}")
         shape = self.random.choice(SHAPES + SPREAD_SHAPES * 2 if self.spread > 1 else SHAPES)
+        return shape.replace("@", body)
+
+    def method(self, number: int) -> str:
+        arrays = ", ".join(f"{kind}[] {kind}{name}" for kind in self.kinds for name in ARRAYS)
         rows = " ".join(f"{kind}[][] {kind}Rows = new {kind}[size][];"
                         f" Arrays.fill({kind}Rows, {kind}B);"
                         f" if (size > 0) {kind}Rows[0] = {kind}A;" for kind in self.kinds)
@@ -182,7 +185,7 @@ class Loop:
                 "    float floatTotal = floatField = shift;\n"
                 "    double doubleTotal = doubleField = 0.1;\n"
                 f"    for (int row = shift / 3; row < size; row += 1 + size / 2) {{ j = shift;"
-                f" {shape.replace('@', body)} }}\n"
+                f" {self.loop()} }}\n"
                 "    return intTotal + 31 * longTotal + j + k + intField + longField + byteField"
                 " + Arrays.hashCode(new double[] {floatTotal, floatField, doubleTotal,"
                 " doubleField});\n  }")
@@ -240,6 +243,31 @@ class PickingLoop(Loop):
         return super().expression(kind, min(depth, 1))
 
 
+class UnrolledLoop(Loop):
+    """Has one statement several times, each an element further on; now and then one differs."""
+
+    def __init__(self, random: Random) -> None:
+        super().__init__(random)
+        self.buffered, self.spread, self.copies = None, 4, random.choice([2, 2, 3, 4, 4, 8])
+
+    def element(self, kind: str) -> str:
+        index = self.random.choices(["i + #", "i + # + 1", "i + shift + #", "shift"], [9, 1, 2, 1])
+        return f"{kind}{self.random.choice('AB')}[{index[0]}]"
+
+    def leaf(self, kind: str) -> str:
+        return re.sub(r"\b[ik]\)", "size)", super().leaf(kind))
+
+    def loop(self) -> str:
+        kind = self.random.choice(self.kinds)
+        values = [self.expression(widen(kind), self.random.randint(0, 2)) for _ in range(2)]
+        copies = [f"{kind} x{n} = ({kind}) {values[self.random.random() < 0.04]};".replace("#", str(n))
+                  for n in range(self.copies)]
+        stores = [f"{kind}A[i + {n}] = x{n};" for n in range(self.copies)]
+        in_turn = [copy + store for copy, store in zip(copies, stores)]
+        body = " ".join(self.random.choice([in_turn, in_turn, copies + stores]))
+        return f"for (int i = 0; i < 2 * size; i += {self.copies}) {{ {body} }}"
+
+
 def write_maker(kind: str) -> str:
     usual = "dice.nextLong()" if kind in KINDS[:5] else "dice.nextGaussian() * 1000"
     return (f"static {kind}[] {kind}s(int size) {{"
@@ -252,7 +280,7 @@ def write_maker(kind: str) -> str:
 def generate(seed: int) -> str:
     """The source of the class P<seed>."""
     random = Random(seed)
-    loops = [random.choice([Loop, PickingLoop])(random) for _ in range(LOOPS)]
+    loops = [random.choice([Loop, Loop, PickingLoop, PickingLoop, UnrolledLoop])(random) for _ in range(LOOPS)]
     return PROGRAM.format(
         seed=seed, size=random.choice([12, 40, 70, 150, 300, 900]),
         makers="\n  ".join(map(write_maker, KINDS)),

@@ -60,7 +60,7 @@ petri_look_up_get_length (const PetriNode *load)
 guint
 petri_plan_get_most_lanes (const PetriVectorPlan *self, const PetriNode *access)
 {
-  gint32 spread = petri_plan_get_access_step (self, access) * self->direction;
+  gint32 spread = petri_plan_get_spread (self, access);
   guint scale = petri_access_get_element_scale (access);
 
   if (!petri_loop_is_invariant (self->loop, access->inputs[0]))
@@ -100,8 +100,15 @@ is_known_to_overlap (const PetriVectorPlan *self, const PetriNode *first, const 
     return TRUE;
 
   gint64 lead = petri_access_get_index (second).addend - petri_access_get_index (first).addend;
-  return petri_accesses_move_together (first, second) && lead % step == 0 && lead / step > 0
-         && lead / step < self->lanes;
+  if (!petri_accesses_move_together (first, second))
+    return FALSE;
+
+  /* Such a load would be right, but must wait until the store has reached the cache. */
+  if (second->op == PETRI_IR_LOAD && petri_plan_get_spread (self, second) != 1)
+    return TRUE;
+
+  gint32 pitch = step / (gint32) self->copies;
+  return lead % pitch == 0 && lead / pitch > 0 && lead / pitch < self->lanes;
 }
 
 gboolean

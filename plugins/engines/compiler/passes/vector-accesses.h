@@ -43,6 +43,13 @@ petri_plan_get_access_step (const PetriVectorPlan *self, const PetriNode *access
   return petri_plan_get_step (self, petri_access_count_elements (access));
 }
 
+/* The elements from one of its lanes to the next. */
+static inline gint32
+petri_plan_get_spread (const PetriVectorPlan *self, const PetriNode *access)
+{
+  return petri_plan_get_access_step (self, access) * self->direction / (gint32) self->copies;
+}
+
 /* Whether it is a load whose index varies, but by no fixed step. */
 static inline gboolean
 petri_plan_is_look_up (const PetriVectorPlan *self, const PetriNode *node)
@@ -62,5 +69,6 @@ gboolean petri_accesses_move_together (const PetriNode *first, const PetriNode *
 
 /* A vector step makes an earlier access for all its iterations before a later one for any. That is
  * wrong if the later one runs a little ahead, as in a[i + 1] = a[i]. Where that cannot be told yet,
- * vector-limits.c tests for it. */
+ * vector-limits.c tests for it.
+ */
 gboolean petri_plan_has_known_overlap (const PetriVectorPlan *self);

@@ -123,18 +123,18 @@ write_access (PetriVectorWriter *self, const PetriNode *node, PetriNode *moved, 
 {
   const Stream *stream = find_stream (self, node);
   gint64 step = petri_plan_get_access_step (self->plan, node);
-  gint64 spread = step * self->plan->direction;
   gint64 distance = petri_access_get_index (node).addend - stream->first.addend
                     + step * (further + (self->plan->direction > 0 ? 0 : self->plan->lanes - 1));
   PetriNode *inputs[] = { stream->pointer,
-                          petri_emit_immediate (self->here, PETRI_IR_MUL, moved, spread),
+                          petri_emit_immediate (self->here, PETRI_IR_MUL, moved,
+                                                step * self->plan->direction),
                           node->op == PETRI_IR_STORE ? get_vector (self, node->inputs[2]) : NULL };
   PetriNode *access =
       petri_vector_add (self, self->here, node->op,
                         petri_plan_get_lane (self->plan, petri_type_widen (node->access.type)),
                         node->input_count, inputs);
 
-  access->spread = (gint8) spread;
+  access->spread = (gint8) petri_plan_get_spread (self->plan, node);
   access->access = node->access;
   access->access.scale = (guint8) stream->scale;
   access->access.offset += (gint32) (distance * (1 << stream->scale));

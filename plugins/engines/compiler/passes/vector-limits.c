@@ -111,7 +111,8 @@ rule_out_overlap (Limiter *self, const PetriNode *a, const PetriNode *b)
       PetriNode *lead =
           petri_emit_binary (self->at, PETRI_IR_SUB, find_first_place (self, step > 0 ? b : a),
                              find_first_place (self, step > 0 ? a : b));
-      gint64 reach = ABS (step) * self->plan->lanes << petri_access_get_element_scale (a);
+      gint64 reach = ABS (step) * petri_plan_count_step_iterations (self->plan)
+                     << petri_access_get_element_scale (a);
 
       require (self, PETRI_IF_ABOVE_OR_EQUAL, add (self, lead, -1), number (self, reach - 1));
     }

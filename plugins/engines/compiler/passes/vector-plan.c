@@ -12,6 +12,7 @@
 /* Accesses that pick their lanes, and exits, cost too much for fewer lanes or steps than these. */
 #define MIN_PICKED_LANES 8
 #define MIN_STEPS_TO_EXIT 4.0F
+#define MIN_STORING_STEPS_TO_EXIT 8.0F
 
 static PetriVectorFacts *
 get_facts (const PetriVectorPlan *self, const PetriNode *node)
@@ -256,9 +257,9 @@ match_ordered_sum (const PetriVectorPlan *self, const PetriNode *phi)
   return TRUE;
 }
 
-/* Goes backwards, so each node's users come first. */
+/* Goes backwards, so each node's users come first. @sole_store is NULL if all are needed. */
 static void
-mark_needed (const PetriVectorPlan *self)
+mark_needed (const PetriVectorPlan *self, const PetriNode *sole_store)
 {
   for (guint i = self->body_count; i-- > 0;)
     {
@@ -266,7 +267,7 @@ mark_needed (const PetriVectorPlan *self)
       PetriVectorFacts *facts = get_facts (self, node);
       guint first = 0;
 
-      facts->is_needed |= node->op == PETRI_IR_STORE;
+      facts->is_needed |= node == sole_store || (sole_store == NULL && node->op == PETRI_IR_STORE);
       if (!facts->is_needed || facts->role == PETRI_ROLE_UNIFORM)
         continue;
       for (guint end = petri_node_get_vector_inputs (node, &first); first < end; first++)
@@ -274,6 +275,19 @@ mark_needed (const PetriVectorPlan *self)
       if (petri_plan_is_look_up (self, node))
         get_facts (self, node->inputs[1])->is_needed = TRUE;
     }
+}
+
+/* The first copy's accesses are all that vectors make, so only they can get in each other's way. */
+static void
+drop_copies (PetriVectorPlan *self)
+{
+  guint kept = 0;
+
+  for (guint i = 0; i < self->body_count; i++)
+    if (!petri_node_is_access (self->body[i]) || get_facts (self, self->body[i])->is_needed
+        || get_facts (self, self->body[i])->role == PETRI_ROLE_UNIFORM)
+      self->body[kept++] = self->body[i];
+  self->body_count = kept;
 }
 
 static gboolean
@@ -372,23 +386,26 @@ static gboolean
 limit_lanes (PetriVectorPlan *self)
 {
   gboolean picks = self->has_exits;
+  float steps = MIN_STEPS_TO_EXIT;
 
   for (guint i = 0; i < self->body_count; i++)
     if (petri_node_is_access (self->body[i]))
       {
         self->lanes = MIN (self->lanes, petri_plan_get_most_lanes (self, self->body[i]));
-        picks |= is_wide (self, self->body[i])
-                 && petri_plan_get_access_step (self, self->body[i]) != self->direction;
+        picks |= is_wide (self, self->body[i]) && petri_plan_get_spread (self, self->body[i]) != 1;
+        if (self->body[i]->op == PETRI_IR_STORE)
+          steps = MIN_STORING_STEPS_TO_EXIT;
       }
-  while (self->has_exits && self->loop->iterations < MIN_STEPS_TO_EXIT * (float) self->lanes)
+  while (self->has_exits && self->loop->iterations < steps * (float) self->lanes)
     self->lanes /= 2;
-  return self->lanes >= (picks ? MIN_PICKED_LANES : 1);
+  return self->lanes >= (picks ? MIN_PICKED_LANES : self->copies);
 }
 
 /* For vectors of at most @size bytes. */
 static gboolean
 choose_lanes (PetriVectorPlan *self, guint size)
 {
+  float elements = self->loop->iterations * (float) self->copies;
   guint int_size = 1;
   guint widest = 0;
 
@@ -418,13 +435,12 @@ choose_lanes (PetriVectorPlan *self, guint size)
 
   /* A short loop would leave most of its work to the scalar iterations that finish it off. An
    * ordered sum takes its lanes one by one, which only the common sizes allow. */
-  if (has_ordered_sum (self)
-      || self->loop->iterations * (float) widest < MIN_WIDEST_STEPS * (float) size)
+  if (has_ordered_sum (self) || elements * (float) widest < MIN_WIDEST_STEPS * (float) size)
     size = MIN (size, PETRI_COMMON_VECTOR_SIZE);
-  while (size > SMALLEST_VECTOR && self->loop->iterations * (float) widest < 2.0F * (float) size)
+  while (size > SMALLEST_VECTOR && elements * (float) widest < 2.0F * (float) size)
     size /= 2;
   self->lanes = size / widest;
-  return limit_lanes (self) && self->loop->iterations >= (float) self->lanes;
+  return limit_lanes (self) && elements >= (float) self->lanes;
 }
 
 /* Each addition to an ordered sum waits for the last, so only slower work gains from vectors. */
@@ -441,7 +457,7 @@ is_bound_by_sums (const PetriVectorPlan *self)
 PetriVectorPlan *
 petri_plan_vectors (PetriGraph *graph, const PetriLoop *loop)
 {
-  PetriVectorPlan plan = { loop };
+  PetriVectorPlan plan = { loop, .copies = 1 };
 
   if (!petri_graph_may (graph, PETRI_OPTIMISE_VECTORISING) || petri_target_get_vector_size () == 0
       || loop->has_inner_loops || loop->iterations < MIN_ITERATIONS || !list_body (graph, &plan))
@@ -452,10 +468,18 @@ petri_plan_vectors (PetriGraph *graph, const PetriLoop *loop)
   assign_roles (&plan);
   if (!classify_tests (&plan))
     return NULL;
+
+  gboolean only_stores = !plan.has_exits;
   for (PetriNode *phi = loop->header->first; phi->op == PETRI_IR_PHI; phi = phi->next)
-    if (!is_induction (phi) && !match_ordered_sum (&plan, phi) && !match_reduction (&plan, phi))
-      return NULL;
-  mark_needed (&plan);
+    {
+      only_stores &= is_induction (phi);
+      if (!is_induction (phi) && !match_ordered_sum (&plan, phi) && !match_reduction (&plan, phi))
+        return NULL;
+    }
+  mark_needed (&plan,
+               only_stores && plan.direction > 0 ? petri_plan_find_copied_store (&plan) : NULL);
+  if (plan.copies > 1)
+    drop_copies (&plan);
   if (is_bound_by_sums (&plan))
     return NULL;
   for (guint size = petri_target_get_vector_size (); size >= SMALLEST_VECTOR; size /= 2)

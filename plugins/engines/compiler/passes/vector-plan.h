@@ -36,6 +36,7 @@ typedef struct
   guint fact_count;
   PetriType int_lane; /* INT, or narrower if no more of any int is ever used */
   guint lanes;
+  guint copies; /* the lanes that one iteration fills: see vector-copies.c */
 } PetriVectorPlan;
 
 /* NULL if the loop is to be left as it is. */
@@ -46,6 +47,15 @@ petri_plan_get_role (const PetriVectorPlan *self, const PetriNode *node)
 {
   return node->id < self->fact_count ? self->facts[node->id].role : PETRI_ROLE_UNIFORM;
 }
+
+static inline guint
+petri_plan_count_step_iterations (const PetriVectorPlan *self)
+{
+  return self->lanes / self->copies;
+}
+
+/* If the loop's stores are all copies of its first, sets .copies and returns that one. */
+const PetriNode *petri_plan_find_copied_store (PetriVectorPlan *self);
 
 static inline gint32
 petri_plan_get_step (const PetriVectorPlan *self, const PetriNode *node)

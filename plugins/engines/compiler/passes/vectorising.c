@@ -167,7 +167,7 @@ write_loop (Vectoriser *self, PetriNode *length, guint steps, float probability)
 {
   PetriVectorWriter *writer = &self->writer;
   PetriNode **carried = petri_graph_allocate (self->graph, PetriNode *, self->phi_count);
-  gint64 stride = (gint64) steps * self->plan->lanes;
+  gint64 stride = (gint64) steps * petri_plan_count_step_iterations (self->plan);
   PetriNode *last = petri_emit_immediate (writer->before, PETRI_IR_SUB, length, stride);
   PetriBlock *header = petri_block_new (self->graph);
   PetriBlock *next[2];
@@ -188,7 +188,7 @@ write_loop (Vectoriser *self, PetriNode *length, guint steps, float probability)
                                                                    PETRI_TYPE_LONG, self->done);
   for (guint step = 0; step < steps; step++)
     {
-      petri_vector_write_step (writer, moved, step * self->plan->lanes);
+      petri_vector_write_step (writer, moved, step * petri_plan_count_step_iterations (self->plan));
       for (guint i = 0; i < self->phi_count; i++)
         if (carried[i] != NULL)
           carried[i]->inputs[1] = writer->vectors[self->phis[i]->id] =
@@ -242,7 +242,8 @@ write_strip (Vectoriser *self, PetriBlock *block)
     if (get_facts (self, self->phis[i]).is_needed)
       writer->vectors[self->phis[i]->id] = start_vector (self, self->phis[i]);
   if (plan->body_count <= MAX_UNROLLED_NODES && !plan->has_exits
-      && plan->loop->iterations >= (float) (2 * STEPS_AT_A_TIME * plan->lanes))
+      && plan->loop->iterations
+             >= (float) (2 * STEPS_AT_A_TIME * petri_plan_count_step_iterations (plan)))
     write_loop (self, length, STEPS_AT_A_TIME, 0.95F);
   write_loop (self, length, 1, 0.8F);
   if (plan->has_exits)
@@ -258,8 +259,7 @@ wait_for_alignment (const Vectoriser *self, PetriCursor at)
   const PetriNode *store = NULL;
 
   for (guint i = plan->body_count; i-- > 0;)
-    if (plan->body[i]->op == PETRI_IR_STORE
-        && petri_plan_get_access_step (plan, plan->body[i]) == plan->direction)
+    if (plan->body[i]->op == PETRI_IR_STORE && petri_plan_get_spread (plan, plan->body[i]) == 1)
       store = plan->body[i];
   if (store == NULL || plan->loop->iterations < (float) (MIN_ALIGNED_STEPS * plan->lanes))
     return self->left;
@@ -270,10 +270,10 @@ wait_for_alignment (const Vectoriser *self, PetriCursor at)
   PetriNode *address =
       petri_emit_immediate (at, PETRI_IR_ADD, petri_vector_locate (plan->loop, at, scalars, store),
                             store->access.offset + (plan->direction > 0 ? 0 : size));
-  PetriRelation is_aligned = {
-    PETRI_IF_EQUAL, petri_emit_immediate (at, PETRI_IR_AND, address, (plan->lanes - 1) * size),
-    petri_constant_long (self->graph, 0)
-  };
+  PetriRelation is_aligned = { PETRI_IF_EQUAL,
+                               petri_emit_immediate (at, PETRI_IR_AND, address,
+                                                     (plan->lanes - plan->copies) * size),
+                               petri_constant_long (self->graph, 0) };
   return petri_emit_select (at, is_aligned, self->left, petri_constant_long (self->graph, 0));
 }
 
@@ -311,10 +311,11 @@ vectorise (PetriGraph *graph, const PetriVectorPlan *plan)
     }
 
   PetriNode *left = self.left = add_phi (&self, header, count);
-  petri_vector_branch (top,
-                       (PetriRelation){ PETRI_IF_GREATER_OR_EQUAL, wait_for_alignment (&self, top),
-                                        petri_constant_long (graph, plan->lanes) },
-                       0.3F, next);
+  petri_vector_branch (
+      top,
+      (PetriRelation){ PETRI_IF_GREATER_OR_EQUAL, wait_for_alignment (&self, top),
+                       petri_constant_long (graph, petri_plan_count_step_iterations (plan)) },
+      0.3F, next);
   write_strip (&self, next[0]);
 
   PetriNode *still_left = add_phi (&self, rest, left);
