@@ -6,6 +6,7 @@ import java.nio.charset.StandardCharsets;
 import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.security.spec.AlgorithmParameterSpec;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.Objects;
@@ -16,6 +17,7 @@ import java.util.zip.CRC32;
 import java.util.zip.CRC32C;
 import java.util.zip.Checksum;
 import javax.crypto.Cipher;
+import javax.crypto.spec.ChaCha20ParameterSpec;
 import javax.crypto.spec.GCMParameterSpec;
 import javax.crypto.spec.IvParameterSpec;
 import javax.crypto.spec.SecretKeySpec;
@@ -201,12 +203,17 @@ public class LibraryMethods {
         return bytes;
     }
 
+    static AlgorithmParameterSpec describe(String name, byte[] start) {
+        if (name.equals("ChaCha20")) return new ChaCha20ParameterSpec(start, start[0] % 2 == 0 ? start[1] & 1 : start[1]); // it may wrap round
+        return name.contains("ECB") ? null : name.contains("GCM") ? new GCMParameterSpec(128, start) : new IvParameterSpec(start);
+    }
+
     /** Works in pieces of any length, into an array that may overlap the input. */
     static byte[] crypt(String name, int mode, SecretKeySpec key, byte[] start, byte[] input) {
         try {
             Cipher cipher = Cipher.getInstance(name);
-            cipher.init(mode, key, name.contains("ECB") ? null : name.contains("GCM") ? new GCMParameterSpec(128, start) : new IvParameterSpec(start));
-            if (name.contains("GCM")) cipher.updateAAD(start);
+            cipher.init(mode, key, describe(name, start));
+            if (name.contains("GCM") || name.contains("Poly")) cipher.updateAAD(start);
             byte[] from = new byte[input.length + 100];
             byte[] to = RANDOM.nextBoolean() ? from : new byte[from.length];
             int read = 32, first = RANDOM.nextInt(5) * 8, written = first;
@@ -232,9 +239,19 @@ public class LibraryMethods {
         note(() -> Arrays.hashCode(crypt(name, Cipher.DECRYPT_MODE, key, start, sealed)));
     }
 
+    static void chaCha() {
+        String name = RANDOM.nextBoolean() ? "ChaCha20" : "ChaCha20-Poly1305";
+        SecretKeySpec key = new SecretKeySpec(randomBytes(32), "ChaCha20");
+        byte[] nonce = randomBytes(12);
+        byte[] sealed = crypt(name, Cipher.ENCRYPT_MODE, key, nonce, randomBytes(RANDOM.nextInt(RANDOM.nextInt(50) == 0 ? 70_000 : 2000)));
+
+        note(() -> Arrays.hashCode(sealed));
+        note(() -> Arrays.hashCode(crypt(name, Cipher.DECRYPT_MODE, key, nonce, sealed)));
+    }
+
     public static void main(String[] args) {
         for (Runnable group : new Runnable[] {LibraryMethods::strings, LibraryMethods::similarStrings, LibraryMethods::arrays, LibraryMethods::numbers, LibraryMethods::checksums, LibraryMethods::base64, LibraryMethods::ciphers,
-                                              LibraryMethods::shortSpans, LibraryMethods::sorts}) {
+                                              LibraryMethods::chaCha, LibraryMethods::shortSpans, LibraryMethods::sorts}) {
             for (int i = 0; i < Integer.parseInt(args[0]); i++) group.run();
             System.out.println(checksum);
         }

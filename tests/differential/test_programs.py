@@ -68,7 +68,7 @@ class DifferentialTest(harness.TestCase):
     def test_library_methods(self) -> None:
         program = ["-cp", harness.compile_java(HERE / "LibraryMethods.java"), "LibraryMethods",
                    "1000"]
-        self.assertEqual(self.run_without_avx512(*program), self.compare(9, *program))
+        self.assertEqual(self.run_without_avx512(*program), self.compare(10, *program))
 
     @harness.soak_only
     def test_many_programs(self) -> None:

@@ -64,10 +64,12 @@ static const LeafClass classes[] = {
   { "sun/security/provider/SHA3", .accelerator = NETTLE },
   { "sun/security/provider/SHA5", .accelerator = NETTLE },
   { "com/sun/crypto/provider/AESCrypt", .accelerator = CIPHERS },
+  { "com/sun/crypto/provider/ChaCha20Cipher", .accelerator = CIPHERS },
   { "com/sun/crypto/provider/CipherBlockChaining", .accelerator = CIPHERS },
   { "com/sun/crypto/provider/CounterMode", .accelerator = CIPHERS },
   { "com/sun/crypto/provider/ElectronicCodeBook", .accelerator = CIPHERS },
   { "com/sun/crypto/provider/GHASH", .accelerator = CIPHERS },
+  { "com/sun/crypto/provider/Poly1305", .accelerator = CIPHERS },
 };
 
 /* What has been found out about each row. */

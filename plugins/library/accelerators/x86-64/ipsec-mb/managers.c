@@ -45,5 +45,5 @@ petri_accelerator_find_leaves (PetriClass *klass)
 {
   if ((imb_get_feature_flags () & IMB_CPUFLAGS_SSE) != IMB_CPUFLAGS_SSE)
     return NULL;
-  return petri_ghash_find_leaves (klass) ?: petri_aes_find_leaves (klass);
+  return petri_ghash_find_leaves (klass) ?: petri_chacha_find_leaves (klass) ?: petri_aes_find_leaves (klass);
 }

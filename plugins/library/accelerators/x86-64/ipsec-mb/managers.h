@@ -32,6 +32,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (PetriManager, petri_manager_give_back)
 
 /* Each returns NULL if @klass is not one of its own, or lacks the fields that it should have. */
 const PetriLeafMethod *petri_aes_find_leaves (PetriClass *klass);
+const PetriLeafMethod *petri_chacha_find_leaves (PetriClass *klass);
 const PetriLeafMethod *petri_ghash_find_leaves (PetriClass *klass);
 
 #pragma GCC visibility pop
