@@ -181,7 +181,8 @@ class Loop:
         return (f"static long loop{number}({arrays}, int size, int shift) {{\n    {rows}\n"
                 f"    size = {self.kinds[0]}Rows.length;\n"
                 "    int intTotal = size * 77, j = shift, k = 5; long longTotal = -shift;\n"
-                "    long start = shift < 5 ? -shift : (1L << 31) * (shift - 7) - size / 2 - 2048;\n"
+                "    long start = shift < 5 ? -shift"
+                " : (1L << 31) * (shift - 7) - size / 2 - 2048;\n"
                 "    float floatTotal = floatField = shift;\n"
                 "    double doubleTotal = doubleField = 0.1;\n"
                 f"    for (int row = shift / 3; row < size; row += 1 + size / 2) {{ j = shift;"
@@ -195,7 +196,8 @@ class Loop:
         length = f"{self.spread} * size + 12"
         make = " ".join(f"{kind}[] {kind}A = {kind}s(input == 195 ? size : {length}), {kind}B ="
                         f" input > 100 && dice.nextBoolean() ? {kind}A : {kind}s({length}),"
-                        f" {kind}Table = input > 170 && dice.nextBoolean() ? {kind}B : {kind}s(256);"
+                        f" {kind}Table = input > 170 && dice.nextBoolean() ? {kind}B"
+                        f" : {kind}s(256);"
                         for kind in self.kinds)
         names = [f"{kind}{name}" for kind in self.kinds for name in ARRAYS]
         return (f"{{ {make} {self.fill_buffers()}\n"
@@ -260,8 +262,8 @@ class UnrolledLoop(Loop):
     def loop(self) -> str:
         kind = self.random.choice(self.kinds)
         values = [self.expression(widen(kind), self.random.randint(0, 2)) for _ in range(2)]
-        copies = [f"{kind} x{n} = ({kind}) {values[self.random.random() < 0.04]};".replace("#", str(n))
-                  for n in range(self.copies)]
+        copies = [f"{kind} x{n} = ({kind}) {values[self.random.random() < 0.04]};"
+                  .replace("#", str(n)) for n in range(self.copies)]
         stores = [f"{kind}A[i + {n}] = x{n};" for n in range(self.copies)]
         in_turn = [copy + store for copy, store in zip(copies, stores)]
         body = " ".join(self.random.choice([in_turn, in_turn, copies + stores]))
@@ -280,7 +282,8 @@ def write_maker(kind: str) -> str:
 def generate(seed: int) -> str:
     """The source of the class P<seed>."""
     random = Random(seed)
-    loops = [random.choice([Loop, Loop, PickingLoop, PickingLoop, UnrolledLoop])(random) for _ in range(LOOPS)]
+    kinds = [Loop, Loop, PickingLoop, PickingLoop, UnrolledLoop]
+    loops = [random.choice(kinds)(random) for _ in range(LOOPS)]
     return PROGRAM.format(
         seed=seed, size=random.choice([12, 40, 70, 150, 300, 900]),
         makers="\n  ".join(map(write_maker, KINDS)),
