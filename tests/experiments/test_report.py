@@ -144,6 +144,12 @@ class SummaryTest(ReportCase):
                       self.read("made/figures/min-heaps.tex"))
         self.assertIn("Minimum heap (MB)", self.text_of("min-heap"))
 
+    def test_findings_do_not_pass_noise_off_as_a_tie(self):
+        self.record("heap.collector", "wall_ms", {"a": [(50,), (100,), (150,)],
+                                                  "b": [(100,), (200,), (300,)]})
+        self.assertIn("- Wall time: none is clearly over 5% above the least. Noise may explain why "
+                      "one has 2.0 times as much; more runs would tell.", self.report())
+
     def test_findings_claim_only_what_the_runs_show(self):
         def around(wall, pause):
             return [(wall + step, pause + step / 100) for step in (-2, -1, 0, 1, 2)]

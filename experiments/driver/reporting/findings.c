@@ -105,6 +105,7 @@ compare_field (const Finder *self, int figure, guint step)
   g_autoptr (GPtrArray) level = g_ptr_array_new_with_free_func (g_free); /* with the least */
   const PetriContender *worst = NULL;
   double factor = 1;
+  double widest = 1; /* of the gaps, whether or not noise may explain it */
   if (field->len < 2 || has_untestable (self, quantity, step))
     return;
 
@@ -113,6 +114,7 @@ compare_field (const Finder *self, int figure, guint step)
     {
       PetriEstimate ratio =
           petri_quantity_compare (quantity, field->pdata[i], field->pdata[0], pairs);
+      widest = MAX (widest, ratio.value);
       if (i == 0 || !(ratio.low > 1))
         g_ptr_array_add (level, name_contender (self, field->pdata[i], 0));
       else if (ratio.value > factor)
@@ -132,6 +134,12 @@ compare_field (const Finder *self, int figure, guint step)
   if (factor < 1 + SLIGHT_PERCENT / 100.0)
     {
       g_string_append_printf (text, ": none is clearly over %d%% above the least.", SLIGHT_PERCENT);
+      if (widest >= 1 + SLIGHT_PERCENT / 100.0)
+        {
+          g_string_append (text, " Noise may explain why one has ");
+          append_factor (text, widest);
+          g_string_append (text, "; more runs would tell.");
+        }
       state (self, text);
       return;
     }

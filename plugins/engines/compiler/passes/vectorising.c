@@ -16,7 +16,7 @@
 #define STRIP_LENGTH 16384
 #define STEPS_AT_A_TIME 4
 #define MAX_UNROLLED_NODES 25
-#define MIN_ALIGNED_STEPS 12
+#define MIN_ALIGNED_STEPS 12U
 
 typedef struct
 {
@@ -261,7 +261,10 @@ wait_for_alignment (const Vectoriser *self, PetriCursor at)
   for (guint i = plan->body_count; i-- > 0;)
     if (plan->body[i]->op == PETRI_IR_STORE && petri_plan_get_spread (plan, plan->body[i]) == 1)
       store = plan->body[i];
-  if (store == NULL || plan->loop->iterations < (float) (MIN_ALIGNED_STEPS * plan->lanes))
+
+  /* Waiting takes longer the more lanes there are, and each step gains the same. */
+  if (store == NULL
+      || plan->loop->iterations < (float) (MAX (MIN_ALIGNED_STEPS, plan->lanes) * plan->lanes))
     return self->left;
 
   gint64 size = petri_type_get_size (store->access.type);
