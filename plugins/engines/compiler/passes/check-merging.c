@@ -41,7 +41,8 @@ is_member (const Group *self, const PetriNode *node, gint64 *addend)
   return is_check && index.root == self->root && length == self->length;
 }
 
-/* What follows a call, or any other guard, may be reached only when the indices are good. */
+/* What follows a call, or a branch that has become a guard, may be reached only when the indices
+ * are good. */
 static Group
 gather (const PetriNode *first, PetriLinearIndex index, PetriNode *length)
 {

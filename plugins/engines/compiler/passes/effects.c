@@ -1,10 +1,10 @@
 /* Which memory a node, or a loop, may change. */
 #include "passes/effects.h"
 
+#include <petri/intrinsics.h>
+
 /* So that an addend still fits an offset once it is scaled. */
 #define MAX_ADDEND (1 << 20)
-
-#include <petri/intrinsics.h>
 #include <string.h>
 
 #define ELEMENT_TYPES "BCSIJFDL"

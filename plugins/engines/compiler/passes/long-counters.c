@@ -3,28 +3,11 @@
 #include "passes/loops.h"
 
 #define MIN_ITERATIONS 8.0F
-#define MAX_STRIDE 1024
 
 /* A counter goes at most a stride past this, and its next value one more. */
-#define LARGEST_LIMIT (G_MAXINT32 - 2 * MAX_STRIDE)
+#define LARGEST_LIMIT (G_MAXINT32 - 2 * PETRI_MAX_STRIDE)
 
 #define REASON PETRI_REASON_LONG_LOOP
-
-/* The stride of the long phi that @test holds short of a limit; 0 if it is no such test. */
-static gint64
-match_counter (const PetriLoop *loop, PetriRelation test)
-{
-  const PetriNode *phi = test.a;
-
-  if (phi->op != PETRI_IR_PHI || phi->block != loop->header || phi->type != PETRI_TYPE_LONG
-      || !petri_loop_is_invariant (loop, test.b) || test.condition < PETRI_IF_LESS
-      || test.condition > PETRI_IF_LESS_OR_EQUAL)
-    return 0;
-
-  gint64 stride = petri_phi_get_addend (phi);
-  gboolean ascends = test.condition == PETRI_IF_LESS || test.condition == PETRI_IF_LESS_OR_EQUAL;
-  return stride >= -MAX_STRIDE && stride <= MAX_STRIDE && ascends == (stride > 0) ? stride : 0;
-}
 
 static gboolean
 may_be_small (const PetriNode *value)
@@ -52,7 +35,8 @@ static gboolean
 narrow_counter (PetriGraph *graph, const PetriLoop *loop, PetriNode *node)
 {
   PetriRelation test = petri_loop_get_test (loop, node);
-  gint64 stride = match_counter (loop, test);
+  gint64 stride =
+      test.a->type == PETRI_TYPE_LONG ? petri_loop_match_stride (loop, test.a, test) : 0;
 
   if (stride == 0 || !may_be_small (test.a->inputs[0]) || !may_be_small (test.b))
     return FALSE;

@@ -2,8 +2,6 @@
 #include "passes/loops.h"
 #include "ir/traps.h"
 
-#define MAX_STRIDE 1024
-
 PetriNode *
 petri_loop_find_poll (const PetriLoop *loop)
 {
@@ -46,6 +44,20 @@ petri_loop_get_test (const PetriLoop *loop, const PetriNode *node)
   return petri_loop_is_invariant (loop, test.a) ? petri_relation_mirror (test) : test;
 }
 
+gint64
+petri_loop_match_stride (const PetriLoop *loop, const PetriNode *counter, PetriRelation test)
+{
+  if (counter->op != PETRI_IR_PHI || counter->block != loop->header
+      || !petri_loop_is_invariant (loop, test.b) || test.condition < PETRI_IF_LESS
+      || test.condition > PETRI_IF_LESS_OR_EQUAL)
+    return 0;
+
+  gint64 stride = petri_phi_get_addend (counter);
+  gboolean ascends = test.condition == PETRI_IF_LESS || test.condition == PETRI_IF_LESS_OR_EQUAL;
+  gboolean is_small = stride >= -PETRI_MAX_STRIDE && stride <= PETRI_MAX_STRIDE;
+  return is_small && ascends == (stride > 0) ? stride : 0;
+}
+
 /* Whether only a poll follows it. */
 static gboolean
 ends_iteration (const PetriLoop *loop, const PetriNode *node)
@@ -61,29 +73,17 @@ static gboolean
 match_counter (const PetriLoop *loop, const PetriNode *node, PetriCountedLoop *counted)
 {
   PetriRelation test = petri_loop_get_test (loop, node);
-
-  if (test.a->type != PETRI_TYPE_INT || test.condition < PETRI_IF_LESS
-      || test.condition > PETRI_IF_LESS_OR_EQUAL)
-    return FALSE;
-
   PetriNode *counter =
       ends_iteration (loop, node) && test.a->op == PETRI_IR_ADD ? test.a->inputs[0] : test.a;
-  if (counter->op != PETRI_IR_PHI || counter->block != loop->header
-      || !petri_loop_is_invariant (loop, test.b))
-    return FALSE;
+  gint64 stride =
+      test.a->type == PETRI_TYPE_INT ? petri_loop_match_stride (loop, counter, test) : 0;
 
-  const PetriNode *step = counter->inputs[1];
-  if (test.a != counter && test.a != step)
-    return FALSE;
-
-  gint64 stride = petri_phi_get_stride (counter);
-  gboolean ascends = test.condition == PETRI_IF_LESS || test.condition == PETRI_IF_LESS_OR_EQUAL;
-  if (stride == 0 || ABS (stride) > MAX_STRIDE || ascends != (stride > 0))
+  if (stride == 0 || (test.a != counter && test.a != counter->inputs[1]))
     return FALSE;
   *counted =
       (PetriCountedLoop){ counter, stride, test.b,
                           test.condition != PETRI_IF_LESS && test.condition != PETRI_IF_GREATER,
-                          .is_tested_last = test.a == step };
+                          .is_tested_last = test.a != counter };
   return TRUE;
 }
 

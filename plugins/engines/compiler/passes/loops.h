@@ -3,6 +3,8 @@
 
 #include "passes/passes.h"
 
+#define PETRI_MAX_STRIDE 1024
+
 /* A loop whose int counter steps by a constant towards an invariant limit, which every iteration
  * tests. A `do` loop tests the next value at its end, so its first one may lie past the limit. */
 typedef struct
@@ -30,6 +32,11 @@ gboolean petri_loop_may_leave_at (const PetriLoop *loop, const PetriNode *node);
 
 /* What must hold at such a node for the loop to go on. If one side is invariant, the second is. */
 PetriRelation petri_loop_get_test (const PetriLoop *loop, const PetriNode *node);
+
+/* The stride of @counter, if that is a phi of the loop which steps towards the invariant limit of
+ * @test; otherwise 0. */
+gint64 petri_loop_match_stride (const PetriLoop *loop, const PetriNode *counter,
+                                PetriRelation test);
 
 gboolean petri_loop_find_counter (const PetriLoop *loop, PetriCountedLoop *counted);
 

@@ -1,5 +1,6 @@
 /* Moving the constant of an index like i + 1 into the address's offset. It comes last, since the
  * other passes take all elements of an array to have one offset. */
+#include "passes/effects.h"
 #include "passes/passes.h"
 
 #define MAX_ADDEND 4096
@@ -30,8 +31,7 @@ petri_fold_offsets (PetriGraph *graph)
 
   for (guint i = 0; i < graph->block_count; i++)
     for (PetriNode *node = graph->blocks[i]->first; node != NULL; node = node->next)
-      if ((node->op == PETRI_IR_LOAD || node->op == PETRI_IR_STORE)
-          && (node->access.flags & PETRI_PLACE_ELEMENT))
+      if (petri_node_is_access (node) && (node->access.flags & PETRI_PLACE_ELEMENT))
         changed |= fold_offset (node);
   return changed;
 }

@@ -20,13 +20,6 @@ static const PetriField *round_keys; /* of AESCrypt: those for encrypting, and f
 static const PetriField *ecb_cipher, *cbc_cipher, *cbc_previous;
 static const PetriField *ctr_cipher, *ctr_counter, *ctr_stream, *ctr_used;
 
-/* The library works in place, or on ranges that lie apart. */
-static gboolean
-are_usable (const guint8 *from, const guint8 *to, gsize size)
-{
-  return from != NULL && to != NULL && (from == to || from + size <= to || to + size <= from);
-}
-
 /* @input and @output are each an array and a start. */
 static gboolean
 read_job (PetriThread *thread, PetriRef cipher, const PetriValue *input, const PetriValue *output,

@@ -44,8 +44,8 @@ LEAF (transform)
   gint64 counter = FIELD (gint64, self, cipher.counter);
   gint64 last_counter = MIN (FIELD (gint64, self, cipher.last_counter), G_MAXUINT32);
 
-  if (from == NULL || to == NULL || stream == NULL || state == NULL
-      || (from != to && from < to + size && to < from + size) || used < 0 || used > STREAM_BLOCK
+  if (!are_usable (from, to, size) || stream == NULL || state == NULL || used < 0
+      || used > STREAM_BLOCK
       || (cipher.limit != NULL && FIELD (gint32, self, cipher.limit) != STREAM_BLOCK) || counter < 1
       || counter + size / STREAM_BLOCK + 1 > last_counter)
     return FALSE;
@@ -129,9 +129,9 @@ hash_blocks (Context *context, const guint8 *from, gint32 size)
   g_autoptr (PetriManager) manager = petri_manager_take ();
   guint8 waste[PIECE];
 
-  for (gint32 piece; size > 0; from += piece, size -= piece)
+  for (; size > 0; from += PIECE, size -= PIECE)
     IMB_CHACHA20_POLY1305_DEC_UPDATE (manager->library, any_key, context, waste, from,
-                                      piece = MIN (size, PIECE));
+                                      MIN (size, PIECE));
 }
 
 /* (hash, input, its start, size) */

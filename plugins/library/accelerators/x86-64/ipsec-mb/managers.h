@@ -30,6 +30,13 @@ void petri_manager_give_back (PetriManager *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PetriManager, petri_manager_give_back)
 
+/* The library works in place, or on ranges that lie apart. */
+static inline gboolean
+are_usable (const guint8 *from, const guint8 *to, gsize size)
+{
+  return from != NULL && to != NULL && (from == to || from + size <= to || to + size <= from);
+}
+
 /* Each returns NULL if @klass is not one of its own, or lacks the fields that it should have. */
 const PetriLeafMethod *petri_aes_find_leaves (PetriClass *klass);
 const PetriLeafMethod *petri_chacha_find_leaves (PetriClass *klass);
